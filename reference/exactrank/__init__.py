@@ -1,0 +1,110 @@
+"""The executable specification of label ranking by pairwise comparison.
+
+This module is the exact layer, and needs only the standard library. Docstrings cite two papers:
+
+- HF: Hüllermeier and Fürnkranz, *On Loss Functions in Label Ranking and Risk Minimization by
+  Pairwise Learning*.
+- CV: Clémençon and Vogel, *A Multiclass Classification Approach to Label Ranking*.
+"""
+
+from exactrank.aggregate.coupling import couple
+from exactrank.aggregate.kendall import kemeny, kendall_risk
+from exactrank.aggregate.majority import is_strictly_transitive, margin
+from exactrank.aggregate.ric import iterated_choice, ric_p
+from exactrank.aggregate.sorting import (
+    condition,
+    sort_by_probability,
+    sort_by_probability_over_cost,
+)
+from exactrank.aggregate.voting import copeland, hard_votes, weighted_votes, weighted_voting
+from exactrank.distribution import Distribution, top_label_distribution
+from exactrank.errors import (
+    ExactrankError,
+    InexactError,
+    InvalidInputError,
+    LimitError,
+    MissingExtraError,
+    TieError,
+)
+from exactrank.losses.cumulative import CDistribution, c_distribution
+from exactrank.losses.position import (
+    first_target_error,
+    last_target_error,
+    normalized_position_error,
+    position_error,
+    search_cost,
+    top_k,
+    weighted_position_error,
+)
+from exactrank.losses.ranking import (
+    cayley,
+    footrule,
+    hamming,
+    kendall,
+    kendall_tau,
+    spearman,
+    spearman_rho,
+    ulam,
+    zero_one,
+)
+from exactrank.models.mallows import Mallows
+from exactrank.models.plackett_luce import PlackettLuce
+from exactrank.optima import Optima
+from exactrank.ranking import Ranking, all_rankings
+from exactrank.relation import Relation, marginals
+from exactrank.risk import expected_loss, mean_over_ties, risk_minimizers
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CDistribution",
+    "Distribution",
+    "ExactrankError",
+    "InexactError",
+    "InvalidInputError",
+    "LimitError",
+    "Mallows",
+    "MissingExtraError",
+    "Optima",
+    "PlackettLuce",
+    "Ranking",
+    "Relation",
+    "TieError",
+    "all_rankings",
+    "c_distribution",
+    "cayley",
+    "condition",
+    "copeland",
+    "couple",
+    "expected_loss",
+    "first_target_error",
+    "footrule",
+    "hamming",
+    "hard_votes",
+    "is_strictly_transitive",
+    "iterated_choice",
+    "kemeny",
+    "kendall",
+    "kendall_risk",
+    "kendall_tau",
+    "last_target_error",
+    "margin",
+    "marginals",
+    "mean_over_ties",
+    "normalized_position_error",
+    "position_error",
+    "ric_p",
+    "risk_minimizers",
+    "search_cost",
+    "sort_by_probability",
+    "sort_by_probability_over_cost",
+    "spearman",
+    "spearman_rho",
+    "top_k",
+    "top_label_distribution",
+    "ulam",
+    "weighted_position_error",
+    "weighted_votes",
+    "weighted_voting",
+    "zero_one",
+]

@@ -1,0 +1,1 @@
+"""Ranking procedures: from pairwise or class probabilities to every best ranking."""

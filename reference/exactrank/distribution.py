@@ -1,0 +1,125 @@
+"""A probability distribution over rankings (HF (2)), labels (HF (3)) or sets of labels."""
+
+from collections.abc import Hashable, ItemsView, Iterable, Mapping
+from fractions import Fraction
+from typing import Any, Generic, TypeVar, cast, overload
+
+from exactrank.errors import InvalidInputError
+from exactrank.ranking import K, L, Ranking, natural_order, require_ranking, require_same_labels
+from exactrank.scalar import Exact, FractionByDefault, S, Sym, exact, scalar, total
+
+T = TypeVar("T", bound=Hashable)
+
+
+class Distribution(FractionByDefault, Generic[T, S]):
+    """Exact probabilities of finitely many outcomes. An outcome that is given twice adds up.
+
+    The probabilities must be non-negative and sum to 1. Symbolic ones are taken on trust.
+
+    >>> Distribution({"a": Fraction(3, 4), "b": Fraction(1, 4)}).probability("b")
+    Fraction(1, 4)
+    """
+
+    __slots__ = ("_probabilities",)
+    _probabilities: dict[T, S]
+
+    @overload
+    def __init__(
+        self: "Distribution[K, Fraction]",
+        probabilities: Mapping[K, Exact] | Iterable[tuple[K, Exact]],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: "Distribution[K, Sym]", probabilities: Mapping[K, Sym] | Iterable[tuple[K, Sym]]
+    ) -> None: ...
+    def __init__(self, probabilities: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> None:
+        given = probabilities.items() if isinstance(probabilities, Mapping) else probabilities
+        merged: dict[T, S] = {}
+        for outcome, value in given:
+            p = value if type(value) is Fraction else scalar(value, f"P({outcome})")
+            if isinstance(p, Fraction) and p < 0:
+                raise InvalidInputError(f"P({outcome}) is negative: {p}")
+            merged[outcome] = cast(S, merged[outcome] + p if outcome in merged else p)
+        if all(isinstance(p, Fraction) for p in merged.values()):
+            mass: object = total(merged.values())
+            if mass != 1:
+                raise InvalidInputError(f"the probabilities sum to {mass}, not to 1")
+        if any(isinstance(outcome, Ranking) for outcome in merged):
+            _require_rankings_of_one_set(list(merged))
+        self._probabilities = merged
+
+    @staticmethod
+    def uniform(outcomes: Iterable[K]) -> "Distribution[K, Fraction]":
+        """Equal probability for each entry; an outcome listed twice gets twice as much."""
+        return Distribution.from_weights((outcome, 1) for outcome in outcomes)
+
+    @staticmethod
+    def from_weights(
+        weights: Mapping[K, Exact] | Iterable[tuple[K, Exact]],
+    ) -> "Distribution[K, Fraction]":
+        """Probabilities in proportion to non-negative weights, such as counts of voters."""
+        given = weights.items() if isinstance(weights, Mapping) else weights
+        checked = [(outcome, exact(weight, "a weight")) for outcome, weight in given]
+        for outcome, weight in checked:
+            if weight < 0:
+                raise InvalidInputError(f"the weight of {outcome} is negative: {weight}")
+        mass = total(weight for _, weight in checked)
+        if mass == 0:
+            raise InvalidInputError("a distribution needs an outcome with a positive weight")
+        return Distribution((outcome, weight / mass) for outcome, weight in checked)
+
+    @property
+    def outcomes(self) -> tuple[T, ...]:
+        """The outcomes in the order given, those of probability 0 included."""
+        return tuple(self._probabilities)
+
+    def probability(self, outcome: T) -> S:
+        """P(outcome), which is 0 for one that was not given."""
+        return self._probabilities.get(outcome, cast(S, Fraction(0)))
+
+    def items(self) -> ItemsView[T, S]:
+        """The pairs (outcome, probability)."""
+        return self._probabilities.items()
+
+    def _support(self) -> dict[T, S]:
+        return {outcome: p for outcome, p in self.items() if cast(object, p) != 0}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        return self._support() == other._support()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._support().items()))
+
+    def __repr__(self) -> str:
+        return f"Distribution({self._probabilities!r})"
+
+
+def _require_rankings_of_one_set(outcomes: list[Any]) -> None:
+    for outcome in outcomes:
+        require_ranking(outcome, "each outcome of a distribution over rankings")
+    labels = outcomes[0].labels
+    for outcome in outcomes:
+        if outcome.labels != labels:
+            require_same_labels(outcomes[0].order, outcome.order, "two rankings of a distribution")
+
+
+def ranked_labels(distribution: Distribution[Ranking[L], S]) -> tuple[L, ...]:
+    """The labels that a distribution's rankings order, sorted if they can be."""
+    first = distribution.outcomes[0]
+    require_ranking(first, "each outcome of the distribution")
+    return natural_order(first.order)
+
+
+def top_label_distribution(distribution: Distribution[Ranking[L], S]) -> Distribution[L, S]:
+    """The probability of each label to come first (HF section 2.2)."""
+    terms: dict[L, list[S]] = {label: [] for label in ranked_labels(distribution)}
+    for ranking, p in distribution.items():
+        terms[ranking.order[0]].append(p)
+    return distribution_of({label: total(ps) for label, ps in terms.items()})
+
+
+def distribution_of(probabilities: Mapping[T, S]) -> Distribution[T, S]:
+    """The constructor, typed for code that is generic in its scalar."""
+    return cast("Distribution[T, S]", Distribution(cast("Mapping[T, Exact]", probabilities)))

@@ -1,0 +1,1 @@
+"""Losses between rankings, and between a ranking and its target labels."""

@@ -1,0 +1,1 @@
+"""Parametric distributions over rankings."""

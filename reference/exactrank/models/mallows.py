@@ -1,0 +1,73 @@
+"""The Mallows model with Kendall's distance."""
+
+import math
+import random
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, cast, overload
+
+from exactrank.errors import InvalidInputError
+from exactrank.losses.ranking import kendall
+from exactrank.models.model import RankingModel
+from exactrank.optima import draw
+from exactrank.ranking import K, L, Ranking, require_ranking
+from exactrank.relation import Relation, relation_of
+from exactrank.scalar import Exact, S, Sym, exact, scalar, scale_to_integers
+
+
+class Mallows(RankingModel[L, S]):
+    """P(τ) is in proportion to φ^kendall(τ, center): certain at φ = 0, and uniform at φ = 1."""
+
+    _center: Ranking[L]
+
+    @overload
+    def __init__(self: "Mallows[K, Fraction]", center: Ranking[K], phi: Exact) -> None: ...
+    @overload
+    def __init__(self: "Mallows[K, Sym]", center: Ranking[K], phi: Sym) -> None: ...
+    def __init__(self, center: Ranking[Any], phi: Any) -> None:
+        require_ranking(center, "the center")
+        self._center, self._phi = center, scalar(phi, "phi")
+        if isinstance(self._phi, Fraction) and not 0 <= self._phi <= 1:
+            raise InvalidInputError(f"phi = {phi} is outside [0, 1]")
+        self._powers = [self._phi**k for k in range(len(center))]
+        self._sums = list(accumulate(self._powers))  # [k] is 1 + φ + ... + φ^k
+
+    @property
+    def labels(self) -> tuple[L, ...]:
+        """The labels, in the order of the center."""
+        return self._center.order
+
+    def probability(self, ranking: Ranking[L]) -> S:
+        """φ^distance / Z, where Z is the product of 1 + φ + ... + φ^k over k < m."""
+        return cast(S, self._phi ** kendall(ranking, self._center) / math.prod(self._sums))
+
+    def marginals(self) -> Relation[L, S]:
+        """Two labels g places apart in the center keep their order with the probability
+
+        (1 + 2φ + ... + g φ^(g-1)) / ((1 + ... + φ^(g-1)) (1 + ... + φ^g)).
+        """
+        numerators = list(accumulate(k * power for k, power in enumerate(self._powers, start=1)))
+        kept = {
+            g: numerators[g - 1] / (self._sums[g - 1] * self._sums[g])
+            for g in range(1, len(self._center))
+        }
+
+        def before(a: L, b: L) -> S:
+            gap = self._center.position(b) - self._center.position(a)
+            return cast(S, kept[gap] if gap in kept else 1 - kept[-gap])
+
+        return relation_of(self.labels, before)
+
+    @cached_property
+    def _tickets(self) -> list[int]:
+        return scale_to_integers([exact(power, "phi") for power in self._powers])
+
+    def _draw(self, rng: random.Random) -> Sequence[L]:
+        # Insert the center's labels in turn. Passing k earlier ones adds k to the distance.
+        order: list[L] = []
+        for placed, label in enumerate(self.labels):
+            passed = draw(rng, range(placed + 1), self._tickets[: placed + 1])
+            order.insert(placed - passed, label)
+        return order

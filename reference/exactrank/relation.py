@@ -1,0 +1,146 @@
+"""A valued preference relation: the probability that one label precedes another (HF (11))."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, permutations
+from typing import Any, Generic, cast, overload
+
+from exactrank.distribution import Distribution, ranked_labels
+from exactrank.errors import InvalidInputError
+from exactrank.ranking import K, L, Ranking, distinct_labels
+from exactrank.scalar import Exact, FractionByDefault, S, Sym, scalar, total
+
+
+class Relation(FractionByDefault, Generic[L, S]):
+    """`relation[a, b]` is P(a before b): within [0, 1], and `1 - relation[b, a]`.
+
+    The matrix has a row and a column for each label, and its diagonal is ignored. Symbolic
+    entries are taken on trust.
+
+    >>> Relation("ab", [[0, Fraction(3, 5)], [Fraction(2, 5), 0]])["b", "a"]
+    Fraction(2, 5)
+    """
+
+    __slots__ = ("_index", "_labels", "_matrix")
+    _labels: tuple[L, ...]
+    _index: dict[L, int]
+    _matrix: tuple[tuple[S, ...], ...]
+
+    @overload
+    def __init__(
+        self: "Relation[K, Fraction]", labels: Iterable[K], matrix: Sequence[Sequence[Exact]]
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: "Relation[K, Sym]", labels: Iterable[K], matrix: Sequence[Sequence[Sym]]
+    ) -> None: ...
+    def __init__(self, labels: Iterable[Any], matrix: Sequence[Sequence[Any]]) -> None:
+        names = distinct_labels(labels)
+        m = len(names)
+        if len(matrix) != m or any(len(row) != m for row in matrix):
+            raise InvalidInputError(f"a relation on {m} labels needs {m} rows of {m} entries")
+        rows: list[list[Any]] = [[Fraction(0)] * m for _ in names]
+        for i, j in combinations(range(m), 2):
+            rows[i][j], rows[j][i] = _reciprocal(names[i], names[j], matrix[i][j], matrix[j][i])
+        self._fill(names, rows)
+
+    def _fill(self, labels: tuple[L, ...], rows: Iterable[Iterable[S]]) -> None:
+        self._labels = labels
+        self._index = {label: i for i, label in enumerate(labels)}
+        self._matrix = tuple(map(tuple, rows))
+
+    @overload
+    @staticmethod
+    def from_pairs(pairs: Mapping[tuple[K, K], Exact]) -> "Relation[K, Fraction]": ...
+    @overload
+    @staticmethod
+    def from_pairs(pairs: Mapping[tuple[K, K], Sym]) -> "Relation[K, Sym]": ...
+    @staticmethod
+    def from_pairs(pairs: Mapping[tuple[Any, Any], Any]) -> "Relation[Any, Any]":
+        """Complete a relation from one direction of each pair: R(b, a) = 1 - R(a, b), HF (11).
+
+        The labels keep the order in which they first appear.
+        """
+        for a, b in pairs:
+            if a == b:
+                raise InvalidInputError(f"label {a!r} is paired with itself")
+
+        def entry(a: Any, b: Any) -> Any:
+            if (a, b) in pairs:
+                return pairs[a, b]
+            if (b, a) in pairs:
+                return 1 - scalar(pairs[b, a], f"R({b!r}, {a!r})")
+            raise InvalidInputError(f"the pair ({a!r}, {b!r}) has no probability")
+
+        return relation_of(dict.fromkeys(label for pair in pairs for label in pair), entry)
+
+    @property
+    def labels(self) -> tuple[L, ...]:
+        """The labels, in the order of the matrix's rows."""
+        return self._labels
+
+    @property
+    def matrix(self) -> tuple[tuple[S, ...], ...]:
+        """`matrix[i][j]` is P(labels[i] before labels[j]), and the diagonal is 0."""
+        return self._matrix
+
+    def __getitem__(self, pair: tuple[L, L]) -> S:
+        first, second = pair
+        return self._matrix[self._row_of(first)][self._row_of(second)]
+
+    def restricted_to(self, labels: Iterable[L]) -> "Relation[L, S]":
+        """The rows and columns of these labels alone, in the order given."""
+        kept = distinct_labels(labels)
+        rows = [self._row_of(label) for label in kept]
+        part: Relation[L, S] = object.__new__(Relation)
+        part._fill(kept, ([self._matrix[i][j] for j in rows] for i in rows))
+        return part
+
+    def _row_of(self, label: L) -> int:
+        if label not in self._index:
+            raise InvalidInputError(f"label {label!r} is not in the relation")
+        return self._index[label]
+
+    def _entries(self) -> dict[tuple[L, L], S]:
+        return {(a, b): self[a, b] for a in self._labels for b in self._labels}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Relation):
+            return NotImplemented
+        return self._entries() == other._entries()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._entries().items()))
+
+    def __repr__(self) -> str:
+        return f"Relation({list(self._labels)!r}, {[list(row) for row in self._matrix]!r})"
+
+
+def _reciprocal(a: object, b: object, forth: object, back: object) -> tuple[Any, Any]:
+    ab, ba = scalar(forth, f"R({a!r}, {b!r})"), scalar(back, f"R({b!r}, {a!r})")
+    if isinstance(ab, Fraction) and isinstance(ba, Fraction):
+        if not 0 <= ab <= 1:
+            raise InvalidInputError(f"R({a!r}, {b!r}) = {ab} is outside [0, 1]")
+        if ab + ba != 1:
+            raise InvalidInputError(
+                f"the relation is not reciprocal: R({a!r}, {b!r}) = {ab} and "
+                f"R({b!r}, {a!r}) = {ba} sum to {ab + ba}, not to 1"
+            )
+    return ab, ba
+
+
+def relation_of(labels: Iterable[L], entry: Callable[[L, L], S]) -> Relation[L, S]:
+    """The relation with R(a, b) = `entry(a, b)` for all a ≠ b."""
+    names = tuple(labels)
+    matrix: list[list[Any]] = [[0 if a == b else entry(a, b) for b in names] for a in names]
+    return cast("Relation[L, S]", Relation(names, matrix))
+
+
+def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
+    """The pairwise probabilities P(a before b) of a distribution over rankings, HF (24)."""
+    labels = ranked_labels(distribution)
+    terms: dict[tuple[L, ...], list[S]] = {pair: [] for pair in permutations(labels, 2)}
+    for ranking, p in distribution.items():
+        for pair in combinations(ranking.order, 2):
+            terms[pair].append(p)
+    return relation_of(labels, lambda a, b: total(terms[a, b]))
