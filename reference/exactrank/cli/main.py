@@ -1,0 +1,120 @@
+"""The `exactrank` command: finds the subcommand, and turns errors into exit statuses.
+
+A command's module has `EXAMPLE`, `add_arguments(parser)` and `run(arguments) -> status`, and its
+docstring is the description in `--help`. Only the module that is asked for is imported.
+"""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+
+from exactrank import __version__
+from exactrank.cli.text import printable
+from exactrank.errors import ExactrankError
+
+COMMANDS = {
+    "verify": "check the claims of the papers",
+    "check-certificate": "re-check certificates with the independent checker",
+    "decide": "decide whether pairwise probabilities can minimise a loss",
+    "distance": "give every loss between two orders",
+    "aggregate": "find the consensus of ballots",
+    "evaluate": "cross-validate learners and ranking strategies",
+    "rank": "rank the labels for new rows",
+    "reproduce": "run the published experiments",
+    "oracle": "test other implementations",
+}
+SUBCOMMANDS = {
+    "reproduce": {
+        "table1": "Tables 1 and 2 of Hüllermeier and Fürnkranz",
+        "benchmarks": "RPC on the label-ranking benchmarks",
+        "toy": "the simulation of Clémençon and Vogel",
+    },
+    "oracle": {
+        "serve": "answer the protocol on standard input and output",
+        "check": "test a program that speaks the protocol",
+        "vectors": "write test vectors",
+    },
+}
+GROUP_EXAMPLES = {
+    (): "exactrank distance 'a>b>c' 'b>a>c'",
+    ("reproduce",): "exactrank reproduce toy",
+    ("oracle",): "exactrank oracle check --op kendall -- ./my-program",
+}
+
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+            status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on exit, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except KeyboardInterrupt:
+        print("exactrank: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except ExactrankError as error:
+        _say("error", error)
+        return BAD_INPUT
+    except OSError as error:
+        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        return BAD_INPUT
+    return status
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"exactrank: {kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def _run(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="exactrank",
+        description="The executable specification of label ranking by pairwise comparison.",
+    )
+    parser.add_argument("--version", action="version", version=f"exactrank {__version__}")
+    _add_commands(parser, (), COMMANDS, words)
+    try:
+        arguments = parser.parse_args(words)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return int(arguments.run(arguments))
+
+
+def _add_commands(
+    parser: argparse.ArgumentParser,
+    path: tuple[str, ...],
+    commands: Mapping[str, str],
+    words: list[str],
+) -> None:
+    _add_example(parser, GROUP_EXAMPLES[path])
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in commands.items():
+        command = choices.add_parser(name, help=summary, allow_abbrev=False)
+        if words[:1] != [name]:
+            continue
+        if name in SUBCOMMANDS:
+            command.description = f"{summary.capitalize()}."
+            _add_commands(command, (name,), SUBCOMMANDS[name], words[1:])
+            continue
+        module = import_module(f"exactrank.cli.{'_'.join((*path, name)).replace('-', '_')}")
+        command.description = module.__doc__
+        _add_example(command, module.EXAMPLE)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+
+
+def _add_example(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = "example:\n" + "\n".join(f"  {line}" for line in example.splitlines())

@@ -1,0 +1,1 @@
+"""Reading and writing: data sets, ballots, and the JSON spellings of the value types."""

@@ -1,0 +1,1 @@
+"""The float path: base learners, ranking strategies and their evaluation, in numpy."""

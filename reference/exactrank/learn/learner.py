@@ -1,0 +1,35 @@
+"""What the strategies ask of a base learner."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol
+
+import numpy as np
+
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.training import TrainingSet
+
+
+class Model(Protocol):
+    """A trained base learner."""
+
+    def probabilities(self, values: Floats) -> Floats:
+        """For each encoded row, the probabilities of all m declared classes."""
+        ...
+
+
+class Learner(ABC):
+    """Turns a training set into a model, and is not changed by doing so."""
+
+    @abstractmethod
+    def _train(self, data: TrainingSet) -> Model:
+        """Learn from at least one row."""
+
+    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
+        """For each of `rows`, its probabilities under the model trained on all the other rows.
+
+        `data` has at least two rows. A learner may override this with a faster way to the same.
+        """
+        held_out = np.empty((len(rows), data.m))
+        for k, row in enumerate(rows):
+            held_out[k] = self._train(data.without(row)).probabilities(data.values[[row]])[0]
+        return held_out

@@ -1,0 +1,1 @@
+"""The oracle: test another implementation against the exact layer."""

@@ -1,0 +1,50 @@
+"""Settings and fixtures for every test."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Tests run side by side, so a thread pool in each would only get in the way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference figures, which is not part of the repository."""
+    folder = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "data").is_dir():
+        reason = "needs the data in ../shared (or in $EXACTRANK_SHARED)"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return folder
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `exactrank ...` in this process."""
+    from exactrank.cli.main import main
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return Finished(status, *capsys.readouterr())
+
+    return run
