@@ -1,0 +1,260 @@
+"""From lists, arrays and data frames to the encoded rows that learners work on.
+
+A column of numbers is numeric. A column of text or of booleans is nominal, and so is a data
+frame's categorical column, whose categories are its declared values. None, NaN, "?" and "" are
+missing.
+"""
+
+import math
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Attribute, Classes, Features, Floats, Indices
+
+MISSING_TEXT = ("?", "")
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    cells: NDArray[Any]
+    declared: tuple[str, ...] | None = None
+
+
+def has_names(X: Any) -> bool:
+    """Whether the columns of `X` have names, and not just places."""
+    named_frame = hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
+    return named_frame or isinstance(X, Features)
+
+
+def as_features(X: Any) -> Features:
+    """Encode training rows. Columns without names are called x0, x1, ..."""
+    if isinstance(X, Features):
+        return _finite(X)
+    columns = _columns(X)
+    return _encode(columns, tuple(map(_attribute, columns)), len(X))
+
+
+def as_queries(X: Any, attributes: tuple[Attribute, ...], *, by_name: bool) -> Floats:
+    """Encode rows as the training rows were: by name if both have names, or else by place.
+
+    A nominal value that the training rows did not declare counts as missing, with a warning.
+    """
+    if isinstance(X, Features) and X.attributes == attributes:
+        return _finite(X).values
+    columns = _columns(X)
+    if by_name and has_names(X):
+        named = {column.name: column for column in columns}
+        if absent := [a.name for a in attributes if a.name not in named]:
+            raise InvalidInputError(f"X lacks columns that were used in training: {absent}")
+        columns = [named[attribute.name] for attribute in attributes]
+    elif len(columns) != len(attributes):
+        raise InvalidInputError(
+            f"X has {len(columns)} columns, but the training rows had {len(attributes)}"
+        )
+    return _encode(columns, attributes, len(X)).values
+
+
+def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[Any], Indices]:
+    """The labels, and each row's index among them.
+
+    The labels are `classes` if given, or those that `y` declares, or else its own, sorted.
+    """
+    if isinstance(y, Classes):
+        if classes is None:
+            return label_array(y.labels), y.codes
+        y = label_array(y.labels)[y.codes]
+    cells = _labels_of_rows(y)
+    try:
+        labels = _in_order(set(cells)) if classes is None else list(map(_plain, classes))
+        index = {label: k for k, label in enumerate(labels)}
+        codes = np.array([index[cell] for cell in cells], dtype=np.intp)
+    except KeyError as error:
+        raise InvalidInputError(f"y holds {error.args[0]!r}, which is not in classes") from None
+    except TypeError as error:
+        raise InvalidInputError(f"y must hold one label a row: {error}") from None
+    if len(index) < len(labels):
+        raise InvalidInputError(f"classes names {_repeated(labels)!r} twice")
+    return label_array(labels), codes
+
+
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """The labels as `classes_`: a typed array if that changes none of them, else of objects."""
+    kinds = {type(label) for label in labels}
+    if len(kinds) == 1 and kinds <= {str, int, float, bool}:
+        typed = np.array(labels)
+        if typed.tolist() == list(labels):
+            return typed
+    return np.fromiter(labels, dtype=object, count=len(labels))
+
+
+def as_weights(sample_weight: Any, rows: int) -> Floats:
+    """One finite weight of 0 or more for each row, and some weight in all."""
+    if rows == 0:
+        raise InvalidInputError("there are no rows")
+    if sample_weight is None:
+        return np.ones(rows)
+    try:
+        weights = np.asarray(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"sample_weight must hold numbers: {error}") from None
+    if weights.shape != (rows,):
+        raise InvalidInputError(f"X has {rows} rows, but sample_weight has shape {weights.shape}")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InvalidInputError("row weights must be finite, 0 or more, and not all zero")
+    return weights
+
+
+def require_same_rows(features: int, targets: int) -> None:
+    """Refuse an X and a y of different lengths."""
+    if features != targets:
+        raise InvalidInputError(f"X has {features} rows, but y has {targets}")
+
+
+def _labels_of_rows(y: Any) -> list[Any]:
+    if isinstance(y, str | Mapping) or not isinstance(y, Iterable):
+        raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
+    if hasattr(y, "shape") and len(y.shape) != 1:
+        if tuple(y.shape[1:]) != (1,):
+            raise InvalidInputError(f"y must hold one label a row, but has shape {y.shape}")
+        y = np.asarray(y)[:, 0]
+    cells = [_plain(cell) for cell in y]
+    for row, cell in enumerate(cells):
+        if _is_missing(cell):
+            raise InvalidInputError(f"y has no label in row {row}")
+    return cells
+
+
+def _in_order(labels: set[Any]) -> list[Any]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        return sorted(labels, key=repr)
+
+
+def _repeated(items: Iterable[Any]) -> Any:
+    return Counter(items).most_common(1)[0][0]
+
+
+def _plain(cell: Any) -> Any:
+    return cell.item() if isinstance(cell, np.generic) else cell
+
+
+def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, float | np.floating):
+        return math.isnan(cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
+
+
+def _columns(X: Any) -> list[_Column]:
+    if isinstance(X, Features):
+        return [_decoded(a, cells) for a, cells in zip(X.attributes, X.values.T, strict=True)]
+    if hasattr(X, "columns"):
+        names = [str(name) for name in X.columns]
+        if len(set(names)) < len(names):
+            raise InvalidInputError(f"X has two columns named {_repeated(names)!r}")
+        return [_frame_column(str(name), X[name]) for name in X.columns]
+    if hasattr(X, "toarray"):
+        raise InvalidInputError("sparse matrices are not supported: pass X.toarray()")
+    table = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
+    if table.ndim != 2:
+        raise InvalidInputError(
+            "X must be a table with rows of equal length: for one row write [row], "
+            "and for one attribute [[x] for x in values]"
+        )
+    return [_Column(f"x{j}", cells) for j, cells in enumerate(table.T)]
+
+
+def _decoded(attribute: Attribute, cells: Floats) -> _Column:
+    if attribute.values is None:
+        return _Column(attribute.name, cells)
+    names = np.array([*attribute.values, None], dtype=object)
+    return _Column(attribute.name, names[np.nan_to_num(cells, nan=-1).astype(np.intp)])
+
+
+def _frame_column(name: str, series: Any) -> _Column:
+    categories = getattr(series.dtype, "categories", None)
+    declared = None if categories is None else tuple(dict.fromkeys(map(_text, categories)))
+    return _Column(name, np.asarray(series), declared)
+
+
+def _text(cell: Any) -> str:
+    """The name of a nominal value. A gap turns a frame's 1 into 1.0, which is the same value."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _number(cell: Any) -> float | None:
+    if _is_missing(cell) or (isinstance(cell, str) and cell in MISSING_TEXT):
+        return math.nan
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return None
+    except OverflowError:
+        return math.inf
+
+
+def _attribute(column: _Column) -> Attribute:
+    if column.declared is not None or column.cells.dtype.kind in "iuf":
+        return Attribute(column.name, column.declared)
+    if column.cells.dtype.kind in "mMc":
+        raise InvalidInputError(
+            f"column {column.name!r} holds {column.cells.dtype}; convert it to real numbers or text"
+        )
+    known = [cell for cell in column.cells.tolist() if not _is_missing(cell)]
+    if known and all(isinstance(cell, bool | np.bool_) for cell in known):
+        return Attribute(column.name, ("False", "True"))
+    # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
+    if any(isinstance(cell, Real) for cell in known) or None not in map(_number, known):
+        return Attribute(column.name)
+    return Attribute(column.name, tuple(sorted(set(map(_text, known)) - set(MISSING_TEXT))))
+
+
+def _encode(columns: list[_Column], attributes: tuple[Attribute, ...], rows: int) -> Features:
+    values = np.empty((rows, len(attributes)))
+    for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
+        nominal = attribute.values
+        values[:, j] = _numeric(column) if nominal is None else _nominal(column, nominal)
+    return _finite(Features(attributes, values))
+
+
+def _numeric(column: _Column) -> NDArray[Any]:
+    if column.cells.dtype.kind in "iufb":
+        return column.cells
+    cells = column.cells.tolist()
+    numbers = [_number(cell) for cell in cells]
+    if None in numbers:
+        row = numbers.index(None)
+        raise InvalidInputError(
+            f"column {column.name!r} is numeric, but row {row} holds {cells[row]!r}; "
+            "write None for a missing value"
+        )
+    return np.array(numbers, dtype=np.float64)
+
+
+def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
+    index: dict[str | None, float] = dict.fromkeys((None, *MISSING_TEXT), math.nan)
+    index |= {value: k for k, value in enumerate(values)}
+    names = [None if _is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
+    if unseen := [name for name in names if name not in index]:
+        warnings.warn(
+            f"column {column.name!r} holds values unknown in training, such as {unseen[0]!r}; "
+            "they count as missing",
+            stacklevel=2,
+        )
+    return np.array([index.get(name, math.nan) for name in names], dtype=np.float64)
+
+
+def _finite(features: Features) -> Features:
+    if np.isinf(features.values).any():
+        row, j = np.argwhere(np.isinf(features.values))[0]
+        raise InvalidInputError(f"column {features.attributes[j].name!r} is infinite in row {row}")
+    return features

@@ -1,0 +1,49 @@
+"""What every estimator that learns from a table does with its arguments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactrank.formats.dataset import Attribute, Features, Floats
+from exactrank.learn import inputs
+from exactrank.learn.estimator import Estimator
+from exactrank.learn.training import TrainingSet
+
+
+class TabularEstimator(Estimator):
+    """Remembers the training columns and labels, so that queries are read in the same way."""
+
+    classes_: NDArray[Any]
+    attributes_: tuple[Attribute, ...]
+    n_features_in_: int
+    _by_name: bool
+
+    def _read_features(self, X: Any) -> Features:
+        features = inputs.as_features(X)
+        vars(self).pop("classes_", None)  # a fit that fails must not leave half of an earlier one
+        self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
+        self._by_name = inputs.has_names(X)
+        return features
+
+    def _read_training(
+        self, X: Any, y: Any, sample_weight: Any, classes: Iterable[Any] | None
+    ) -> tuple[NDArray[Any], TrainingSet]:
+        """The labels, and the rows that have weight. Set `classes_` once training has succeeded."""
+        features = self._read_features(X)
+        labels, codes = inputs.as_classes(y, classes)
+        inputs.require_same_rows(len(features), len(codes))
+        weights = inputs.as_weights(sample_weight, len(codes))
+        data = TrainingSet(features.attributes, features.values, codes, len(labels), weights)
+        return labels, data if weights.all() else data.subset(weights > 0)
+
+    def _read_queries(self, X: Any) -> Floats:
+        self._require_fitted()
+        return inputs.as_queries(X, self.attributes_, by_name=self._by_name)
+
+    def _accuracy(self, predicted: NDArray[Any], y: Any, sample_weight: Any) -> float:
+        labels, codes = inputs.as_classes(y)
+        inputs.require_same_rows(len(predicted), len(codes))
+        right = predicted.astype(object) == labels.astype(object)[codes]
+        return float(np.average(right, weights=inputs.as_weights(sample_weight, len(codes))))
