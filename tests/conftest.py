@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,5 +48,34 @@ def cli(capsys):
     def run(*words):
         status = main([str(word) for word in words])
         return Finished(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def capped(tmp_path):
+    """Run Python code, or `exactrank` with a list of arguments, under a cap on memory and CPU time.
+
+    The caps are far above what a prompt refusal needs; they turn a runaway into a failed test.
+    """
+    resource = pytest.importorskip("resource", reason="needs POSIX resource limits")
+
+    def run(what, *, stdin="", megabytes=1500, cpu_seconds=20):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+            resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+
+        words = ["-c", what] if isinstance(what, str) else ["-m", "exactrank", *map(str, what)]
+        child = subprocess.run(
+            [sys.executable, *words],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            preexec_fn=cap,
+            timeout=600,
+            check=False,
+        )
+        return Finished(child.returncode, child.stdout, child.stderr)
 
     return run

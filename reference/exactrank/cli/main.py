@@ -79,17 +79,22 @@ def _say(kind: str, message: object) -> None:
 
 
 def _run(words: list[str]) -> int:
+    try:
+        arguments = parse(words)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return int(arguments.run(arguments))
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    """The arguments of a command line, with the command's function as `run`."""
     parser = argparse.ArgumentParser(
         prog="exactrank",
         description="The executable specification of label ranking by pairwise comparison.",
     )
     parser.add_argument("--version", action="version", version=f"exactrank {__version__}")
     _add_commands(parser, (), COMMANDS, words)
-    try:
-        arguments = parser.parse_args(words)
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return int(arguments.run(arguments))
+    return parser.parse_args(words)
 
 
 def _add_commands(
