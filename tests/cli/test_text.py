@@ -1,0 +1,44 @@
+"""Labels stay text wherever they are printed."""
+
+import csv
+
+from exactrank.cli import output
+from exactrank.cli.text import csv_table, markdown_table, plot_text, printable
+
+
+def test_control_characters_are_shown_and_scripts_are_kept():
+    assert printable("\x1b[2Jλ名\n\x9b\u202e") == r"\x1b[2Jλ名\n\x9b\u202e"
+
+
+def test_a_table_reads_no_markup_and_cuts_nothing(capsys):
+    output.print_table(["[bold]"], [["[red]"], [":smile:"], ["\x1b[31m"], ["x" * 500]])
+    header, _, *rows = capsys.readouterr().out.splitlines()
+    assert [header, *rows] == ["[bold]", "[red]", ":smile:", r"\x1b[31m", "x" * 500]
+
+
+def test_csv_holds_no_formula_but_keeps_negative_numbers():
+    cells = ["=1+1", " @x", "-a", "+b", "a,b", -0.5]
+    header, row = csv.reader(csv_table(["=h"], [cells]).splitlines())
+    assert header == ["'=h"]
+    assert row == ["'=1+1", "' @x", "'-a", "'+b", "a,b", "-0.5"]
+
+
+def test_markdown_holds_no_markup():
+    assert markdown_table(["a|b", "$x"], [["<i>", "[r](u)"]]).splitlines() == [
+        r"| a\|b | \$x |",
+        "|---|---|",
+        r"| \<i\> | \[r\](u) |",
+    ]
+
+
+def test_a_plot_reads_no_formula():
+    assert plot_text("$x$") == r"\$x\$"
+
+
+def test_progress_goes_to_standard_error_once_a_run_is_long(capsys, monkeypatch):
+    with output.progress("folds") as report:
+        monkeypatch.setattr(output, "SECONDS_BETWEEN_LOG_LINES", float("inf"))
+        report(1, 2000)
+        monkeypatch.setattr(output, "SECONDS_BETWEEN_LOG_LINES", 0)
+        report(2, 2000)
+    assert capsys.readouterr() == ("", "folds: 2 of 2,000\n")

@@ -1,0 +1,62 @@
+import math
+from fractions import Fraction as F
+from itertools import combinations
+
+from hypothesis import given
+
+import exactrank as er
+from tests.exact.examples import distributions, order, orders, refused, relation, relations, uniform
+
+
+def ring(m):
+    """Each label beats the next, the last beats the first, and all other duels are drawn."""
+    pairs = dict.fromkeys(combinations(range(m), 2), F(1, 2))
+    return er.Relation.from_pairs(pairs | {(i, i + 1): 1 for i in range(m - 1)} | {(0, m - 1): 0})
+
+
+@given(distributions())
+def test_equation_17_is_the_expected_distance(d):
+    r = er.marginals(d)
+    for ranking in er.all_rankings(r.labels):
+        assert er.kendall_risk(r, ranking) == er.expected_loss(d, er.kendall, ranking)
+
+
+@given(relations(max_labels=5))
+def test_kemeny_agrees_with_brute_force(r):
+    risks = {ranking: er.kendall_risk(r, ranking) for ranking in er.all_rankings(r.labels)}
+    least = min(risks.values())
+    best = [ranking for ranking, risk in risks.items() if risk == least]
+    optima = er.kemeny(r)
+    assert list(optima) == best
+    assert optima.count == len(best)
+    assert [ranking for ranking in risks if ranking in optima] == best
+
+
+def test_a_condorcet_cycle_has_three_optima():
+    r = er.marginals(uniform("abc", "bca", "cab"))
+    assert orders(er.kemeny(r)) == ["abc", "bca", "cab"]
+    assert 3 * er.kendall_risk(r, order("bca")) == 4
+
+
+def test_a_ring_is_cut_at_any_one_arc():
+    assert [ranking.order for ranking in er.kemeny(ring(11))] == [
+        tuple((start + i) % 11 for i in range(11)) for start in range(11)
+    ]
+
+
+def test_only_the_largest_cycle_counts_towards_the_limit():
+    pairs = list(combinations(range(40), 2))
+    assert er.kemeny(er.Relation.from_pairs(dict.fromkeys(pairs, 1))).only() == order(range(40))
+    drawn = er.Relation.from_pairs(dict.fromkeys(pairs, F(1, 2)))
+    assert er.kemeny(drawn).count == math.factorial(40)
+    with refused("for kemeny: 21 is past the limit of 20; raise max_labels to", er.LimitError):
+        er.kemeny(ring(21))
+    with refused("4 is past the limit of 3", er.LimitError):
+        er.kemeny(ring(4), max_labels=3)
+
+
+def test_the_prediction_must_rank_the_relation_s_labels():
+    with refused("the relation and the ranking have different labels: 'c' is only in the first"):
+        er.kendall_risk(relation(ab=1, ac=1, bc=1), order("ab"))
+    with refused("the prediction must be a Ranking"):
+        er.kendall_risk(relation(ab=1), "ab")

@@ -1,0 +1,83 @@
+import math
+from collections import Counter
+from fractions import Fraction as F
+
+import pytest
+import sympy
+
+import exactrank as er
+from tests.exact.examples import order, refused
+
+_, X = sympy.field("x", sympy.QQ)
+LUCE = er.PlackettLuce({"b": F(1, 2), "a": 2, "c": 1})
+MALLOWS = er.Mallows(order("bca"), F(2, 5))
+
+
+def test_plackett_luce_by_hand():
+    assert LUCE.labels == ("b", "a", "c")
+    assert LUCE.probability(order("cab")) == F(2, 7) * F(4, 5)
+    assert LUCE.marginals()["a", "b"] == F(4, 5)
+
+
+def test_mallows_by_hand():
+    z = 1 + 2 * F(2, 5) + 2 * F(4, 25) + F(8, 125)
+    assert MALLOWS.labels == ("b", "c", "a")
+    assert MALLOWS.probability(order("abc")) == F(4, 25) / z
+
+
+def test_mallows_runs_from_certain_to_uniform():
+    assert er.Mallows(order("bca"), 0).distribution() == er.Distribution({order("bca"): 1})
+    assert er.Mallows(order("bca"), 0).sample(2, seed=0) == [order("bca")] * 2
+    assert er.Mallows(order("bca"), 1).distribution() == er.Distribution.uniform(
+        er.all_rankings("abc")
+    )
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        er.PlackettLuce({"d": 5, "a": F(1, 3), "c": 2, "b": 2}),
+        er.PlackettLuce({"a": X, "b": 1 - X, "c": X * X}),
+        *(er.Mallows(order("cebad"), phi) for phi in (0, F(2, 7), 1)),
+        er.Mallows(order("bdac"), X),
+    ],
+)
+def test_the_closed_form_marginals_are_those_of_the_distribution(model):
+    assert sum(p for _, p in model.distribution().items()) == 1
+    assert model.marginals() == er.marginals(model.distribution())
+
+
+@pytest.mark.parametrize("model", [LUCE, MALLOWS])
+def test_samples_are_seeded_and_follow_the_probabilities(model):
+    n = 3000
+    counts = Counter(model.sample(n, seed=1))
+    assert counts.total() == n
+    for ranking, p in model.distribution().items():
+        assert abs(counts[ranking] - n * p) < 4 * math.sqrt(n * p)
+    assert model.sample(20, seed=1) == model.sample(20, seed=1) != model.sample(20, seed=2)
+    assert model.sample(0, seed=1) == []
+
+
+@pytest.mark.parametrize("model", [LUCE, MALLOWS])
+def test_bad_requests(model):
+    with refused("the size of the sample is negative: -1"):
+        model.sample(-1, seed=0)
+    with refused("the seed must be an int"):
+        model.sample(1, seed=None)
+    with refused("have different labels: 'c'"):
+        model.probability(order("ab"))
+    with refused("must be a Ranking"):
+        model.probability("abc")
+    with refused("3 is past the limit of 2", er.LimitError):
+        model.distribution(max_labels=2)
+
+
+def test_bad_parameters():
+    for weight in (0, -1):
+        with refused(f"the weight of label 'b' is not positive: {weight}"):
+            er.PlackettLuce({"a": 1, "b": weight})
+    for phi in (F(-1, 2), F(3, 2)):
+        with refused(f"phi = {phi} is outside [0, 1]"):
+            er.Mallows(order("ab"), phi)
+    with refused("the center must be a Ranking"):
+        er.Mallows("ab", 1)

@@ -1,0 +1,105 @@
+"""Each kind of `Optima` behaves as the plain list of its members."""
+
+import math
+from collections import Counter
+from itertools import islice, permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactrank import LimitError, TieError, all_rankings
+from exactrank.optima import ChainedOptima, ChosenOptima, ListedOptima, SortedOptima
+from tests.exact.examples import order, orders, refused
+
+
+def lopsided(remaining):
+    """b or a comes first; b follows a; once b is placed, any order goes."""
+    return "ba" if len(remaining) == 4 else remaining[:1] if "b" in remaining else remaining
+
+
+CASES = {
+    "listed": (ListedOptima("cab", map(order, ["abc", "cba", "bca"])), "cba abc bca"),
+    "sorted": (SortedOptima({"d": 0, "b": 1, "a": 0, "c": 1}), "bcda bcad cbda cbad"),
+    "chosen": (ChosenOptima("abcd", lopsided, 99), "abcd abdc bacd badc bcad bcda bdac bdca"),
+    "chained": (
+        ChainedOptima("aebdc", [SortedOptima(dict.fromkeys(x, 0)) for x in ("ed", "b", "ac")]),
+        "edbac edbca debac debca",
+    ),
+}
+every_kind = pytest.mark.parametrize(("optima", "members"), CASES.values(), ids=CASES)
+
+
+@every_kind
+def test_count_iteration_and_membership_agree(optima, members):
+    members = members.split()
+    assert orders(islice(optima, 99)) == members
+    assert optima.count == len(members)
+    assert orders(r for r in all_rankings(optima.labels) if r in optima) == members
+    assert optima.first() == order(members[0])
+
+
+@every_kind
+def test_a_ranking_of_other_labels_is_no_member(optima, members):
+    first = members.split()[0]
+    assert order(first[:-1]) not in optima
+    assert order(first + "z") not in optima
+    with refused("a candidate optimum must be a Ranking, not list"):
+        assert list(first) in optima
+
+
+@every_kind
+def test_sampling_is_seeded_and_uniform(optima, members):
+    draws = 1400
+    counts = Counter(orders(optima.sample(seed=seed) for seed in range(draws)))
+    assert set(counts) == set(members.split())
+    mean = draws / len(counts)
+    assert all(abs(count - mean) < 4 * math.sqrt(mean) for count in counts.values())
+    assert all(optima.sample(seed=seed) == optima.sample(seed=seed) for seed in range(9))
+    with refused("the seed must be an int, not None"):
+        optima.sample(seed=None)
+
+
+def test_no_tie_is_broken_silently():
+    assert SortedOptima({"a": 0, "b": 1}).only() == order("ba")
+    with refused("a>b and b>a are both optimal; break the tie with .first() or .sample", TieError):
+        SortedOptima({"a": 0, "b": 0}).only()
+
+
+def test_a_long_list_is_shown_in_part():
+    assert repr(CASES["listed"][0]) == "<Optima: c>b>a, a>b>c, b>c>a>"
+    assert repr(CASES["chosen"][0]) == "<Optima: a>b>c>d, a>b>d>c, b>a>c>d, ...>"
+
+
+@given(st.lists(st.integers(0, 2), min_size=1, max_size=5))
+def test_sorted_optima_are_the_orders_with_falling_scores(scores):
+    falling = sorted(scores, reverse=True)
+    expected = [o for o in permutations(range(len(scores))) if [scores[i] for i in o] == falling]
+    optima = SortedOptima(dict(enumerate(scores)))
+    assert [ranking.order for ranking in islice(optima, 200)] == expected
+    assert optima.count == len(expected)
+
+
+def test_a_huge_tie_is_not_listed():
+    optima = SortedOptima(dict.fromkeys(range(2000), 0))
+    assert optima.count == math.factorial(2000)
+    assert order(range(2000)).reversed() in optima
+    assert [r.order[-3:] for r in islice(optima, 2)] == [(1997, 1998, 1999), (1997, 1999, 1998)]
+
+
+def test_only_counting_is_held_to_the_budget_of_subsets():
+    assert ChosenOptima("abcd", tuple, 15).count == 24
+    over = ChosenOptima("abcd", tuple, 14)
+    with refused("ties reach: 15 is past the limit of 14; raise max_subsets to", LimitError):
+        _ = over.count
+    assert order("dbca") in over
+    assert over.first() == order("abcd")
+
+
+def test_each_subset_of_two_or_more_is_asked_about_once():
+    asked = []
+    optima = ChosenOptima("cba", lambda rest: asked.append("".join(rest)) or rest, 9)
+    assert order("bac") in optima
+    assert asked == ["cba", "ca"]
+    assert optima.count == len(list(optima))
+    assert sorted(asked) == ["ba", "ca", "cb", "cba"]

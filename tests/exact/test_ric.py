@@ -1,0 +1,73 @@
+"""Coupling, iterated choice and RIC-P against their definitions."""
+
+from fractions import Fraction as F
+from itertools import combinations
+
+import pytest
+import sympy
+from hypothesis import given
+
+import exactrank as er
+from exactrank.aggregate.linear import solve
+from tests.exact.examples import order, orders, refused, relation, relations
+
+
+def test_ric_p_is_not_one_sort():
+    r = relation(ab="9/10", ac="3/5", bc="3/5")
+    assert er.couple(r) == er.Distribution({"a": F(33, 56), "b": F(9, 56), "c": F(1, 4)})
+    assert orders(er.sort_by_probability(er.couple(r))) == ["acb"]
+    assert orders(er.ric_p(r)) == ["abc"]
+
+
+@given(relations(max_labels=7))
+def test_the_coupled_probabilities_satisfy_equation_21(r):
+    p = dict(er.couple(r).items())
+    assert sum(p.values()) == 1
+    for i in p:
+        assert p[i] == sum(r[i, j] * (p[i] + p[j]) for j in p if j != i) / (len(p) - 1)
+
+
+def test_coupling_is_generic_in_its_scalar():
+    _, x, y = sympy.field("x y", sympy.QQ)
+    p = er.couple(er.PlackettLuce({"a": x, "b": y, "c": 1}).marginals())
+    assert dict(p.items()) == {"a": x / (x + y + 1), "b": y / (x + y + 1), "c": 1 / (x + y + 1)}
+
+
+def test_the_solver_exchanges_rows_and_refuses_a_singular_system():
+    assert solve([[0, 2, 3], [F(1, 2), 1, 1]]) == [-1, F(3, 2)]
+    with refused("no unique solution"):
+        solve([[1, 2, 3], [2, 4, 6]])
+
+
+@given(relations(max_labels=4))
+def test_ric_p_gives_every_order_that_some_tie_breaking_gives(r):
+    def allowed(labels):
+        p = er.couple(r.restricted_to(labels))
+        return all(p.probability(labels[0]) >= p.probability(other) for other in labels)
+
+    expected = [
+        ranking
+        for ranking in er.all_rankings(r.labels)
+        if all(allowed(ranking.order[k:]) for k in range(len(ranking)))
+    ]
+    assert list(er.ric_p(r)) == expected
+    assert er.ric_p(r).count == len(expected)
+
+
+def test_one_order_can_be_tested_where_counting_is_past_the_budget():
+    drawn = er.Relation.from_pairs(dict.fromkeys(combinations(range(8), 2), F(1, 2)))
+    optima = er.ric_p(drawn, max_subsets=20)
+    assert order(range(8)).reversed() in optima
+    with refused("past the limit of 20; raise max_subsets", er.LimitError):
+        _ = optima.count
+
+
+def test_algorithm_1_asks_again_after_each_choice():
+    choices = {("a", "b", "c"): ["a", "b"], ("b", "c"): {"c"}, ("a", "c"): ("a",)}
+    assert orders(er.iterated_choice("abc", choices.get)) == ["acb", "bac"]
+
+
+@pytest.mark.parametrize("chosen", ["a", [], ["z"], ["a", "z"], None])
+def test_a_bad_choice_is_named(chosen):
+    with refused(f"returned {chosen!r}; it must return a list or set of one or more of ['a', 'b']"):
+        er.iterated_choice("ab", lambda _: chosen).first()

@@ -1,0 +1,81 @@
+from fractions import Fraction as F
+from functools import partial
+
+import pytest
+import sympy
+
+import exactrank as er
+from tests.exact.examples import order, orders, refused, uniform
+
+SECTION_2_2 = er.Distribution.from_weights({order("abc"): 5, order("cba"): 3, order("bac"): 2})
+
+
+@pytest.mark.parametrize(
+    ("loss", "of_acb", "least"),
+    [
+        (er.spearman, "4", "14/5"),
+        (er.kendall, "3/2", "11/10"),
+        (er.footrule, "3", "8/5"),
+        (er.hamming, "5/2", "1"),
+        (er.cayley, "3/2", "1/2"),
+        (er.ulam, "1", "4/5"),
+        (er.zero_one, "1", "1/2"),
+    ],
+)
+def test_sorting_by_top_label_is_suboptimal_in_section_2_2(loss, of_acb, least):
+    by_top_label = er.sort_by_probability(er.top_label_distribution(SECTION_2_2)).only()
+    assert by_top_label == order("acb")
+    assert er.expected_loss(SECTION_2_2, loss, by_top_label) == F(of_acb)
+    optima = er.risk_minimizers(SECTION_2_2, loss)
+    assert {er.expected_loss(SECTION_2_2, loss, ranking) for ranking in optima} == {F(least)}
+
+
+def test_the_loss_gets_the_prediction_first():
+    def true_position_of_predicted_top(predicted, true):
+        return true.position(predicted.order[0])
+
+    assert er.expected_loss(uniform("bca"), true_position_of_predicted_top, order("abc")) == 3
+
+
+def test_every_minimiser_is_returned():
+    assert orders(er.risk_minimizers(uniform("cab", "abc", "bca"), er.kendall)) == [
+        *("abc", "bca", "cab")
+    ]
+
+
+def test_outcomes_may_be_labels_or_sets_of_them():
+    classes = er.Distribution.uniform("bbc")
+    assert orders(er.risk_minimizers(classes, er.position_error, labels="abc")) == ["bca"]
+    sets = er.Distribution.uniform([frozenset("bc")])
+    assert orders(er.risk_minimizers(sets, er.last_target_error, labels="cba")) == ["cba", "bca"]
+    with refused("say what to rank: labels="):
+        er.risk_minimizers(classes, er.position_error)
+
+
+def test_risk_is_generic_in_its_scalar():
+    p, q = sympy.symbols("p q")
+    d = er.Distribution({order("abc"): p, order("cab"): q})
+    assert er.expected_loss(d, er.kendall, order("bac")) == p + 3 * q
+    with refused("the risk must be an int or a Fraction"):
+        er.risk_minimizers(d, er.kendall)
+    with refused("the value of the loss is the float 0.5"):
+        er.expected_loss(d, lambda *_: 0.5, order("abc"))
+
+
+def test_factorial_work_is_refused_at_once():
+    two = uniform("abc", "cba")
+    assert er.risk_minimizers(two, er.kendall, max_evaluations=12).count == 6
+    with refused(
+        "(3! rankings for each outcome): 12 is past the limit of 11; raise", er.LimitError
+    ):
+        er.risk_minimizers(two, er.kendall, max_evaluations=11)
+    with refused("limit of 5,000,000; raise max_evaluations to", er.LimitError):
+        er.risk_minimizers(uniform(range(30)), er.kendall)
+
+
+def test_ties_are_averaged_and_not_broken_by_index():
+    optima = er.sort_by_probability(er.Distribution.uniform("aabbc"))
+    assert er.mean_over_ties(optima, partial(er.top_k, k=1), "a") == F(1, 2)
+    assert er.mean_over_ties(optima, er.position_error, "a") == F(3, 2)
+    with refused("average: 2 is past the limit of 1; raise max_evaluations to", er.LimitError):
+        er.mean_over_ties(optima, er.position_error, "a", max_evaluations=1)
