@@ -9,20 +9,33 @@ import exactrank as er
 from tests.exact.examples import order, refused
 
 _, X = sympy.field("x", sympy.QQ)
-LUCE = er.PlackettLuce({"b": F(1, 2), "a": 2, "c": 1})
-MALLOWS = er.Mallows(order("bca"), F(2, 5))
 
 
-def test_plackett_luce_by_hand():
-    assert LUCE.labels == ("b", "a", "c")
-    assert LUCE.probability(order("cab")) == F(2, 7) * F(4, 5)
-    assert LUCE.marginals()["a", "b"] == F(4, 5)
+@pytest.fixture
+def luce():
+    return er.PlackettLuce({"b": F(1, 2), "a": 2, "c": 1})
 
 
-def test_mallows_by_hand():
+@pytest.fixture
+def mallows():
+    return er.Mallows(order("bca"), F(2, 5))
+
+
+@pytest.fixture(params=["luce", "mallows"])
+def model(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_plackett_luce_by_hand(luce):
+    assert luce.labels == ("b", "a", "c")
+    assert luce.probability(order("cab")) == F(2, 7) * F(4, 5)
+    assert luce.marginals()["a", "b"] == F(4, 5)
+
+
+def test_mallows_by_hand(mallows):
     z = 1 + 2 * F(2, 5) + 2 * F(4, 25) + F(8, 125)
-    assert MALLOWS.labels == ("b", "c", "a")
-    assert MALLOWS.probability(order("abc")) == F(4, 25) / z
+    assert mallows.labels == ("b", "c", "a")
+    assert mallows.probability(order("abc")) == F(4, 25) / z
 
 
 def test_mallows_runs_from_certain_to_uniform():
@@ -34,20 +47,20 @@ def test_mallows_runs_from_certain_to_uniform():
 
 
 @pytest.mark.parametrize(
-    "model",
+    ("kind", "parameters"),
     [
-        er.PlackettLuce({"d": 5, "a": F(1, 3), "c": 2, "b": 2}),
-        er.PlackettLuce({"a": X, "b": 1 - X, "c": X * X}),
-        *(er.Mallows(order("cebad"), phi) for phi in (0, F(2, 7), 1)),
-        er.Mallows(order("bdac"), X),
+        (er.PlackettLuce, [{"d": 5, "a": F(1, 3), "c": 2, "b": 2}]),
+        (er.PlackettLuce, [{"a": X, "b": 1 - X, "c": X * X}]),
+        *((er.Mallows, [order("cebad"), phi]) for phi in (0, F(2, 7), 1)),
+        (er.Mallows, [order("bdac"), X]),
     ],
 )
-def test_the_closed_form_marginals_are_those_of_the_distribution(model):
+def test_the_closed_form_marginals_are_those_of_the_distribution(kind, parameters):
+    model = kind(*parameters)
     assert sum(p for _, p in model.distribution().items()) == 1
     assert model.marginals() == er.marginals(model.distribution())
 
 
-@pytest.mark.parametrize("model", [LUCE, MALLOWS])
 def test_samples_are_seeded_and_follow_the_probabilities(model):
     n = 3000
     counts = Counter(model.sample(n, seed=1))
@@ -58,7 +71,6 @@ def test_samples_are_seeded_and_follow_the_probabilities(model):
     assert model.sample(0, seed=1) == []
 
 
-@pytest.mark.parametrize("model", [LUCE, MALLOWS])
 def test_bad_requests(model):
     with refused("the size of the sample is negative: -1"):
         model.sample(-1, seed=0)

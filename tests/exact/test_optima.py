@@ -18,16 +18,29 @@ def lopsided(remaining):
     return "ba" if len(remaining) == 4 else remaining[:1] if "b" in remaining else remaining
 
 
-CASES = {
-    "listed": (ListedOptima("cab", map(order, ["abc", "cba", "bca"])), "cba abc bca"),
-    "sorted": (SortedOptima({"d": 0, "b": 1, "a": 0, "c": 1}), "bcda bcad cbda cbad"),
-    "chosen": (ChosenOptima("abcd", lopsided, 99), "abcd abdc bacd badc bcad bcda bdac bdca"),
-    "chained": (
-        ChainedOptima("aebdc", [SortedOptima(dict.fromkeys(x, 0)) for x in ("ed", "b", "ac")]),
-        "edbac edbca debac debca",
+KINDS = {
+    "listed": lambda: ListedOptima("cab", map(order, ["abc", "cba", "bca"])),
+    "sorted": lambda: SortedOptima({"d": 0, "b": 1, "a": 0, "c": 1}),
+    "chosen": lambda: ChosenOptima("abcd", lopsided, 99),
+    "chained": lambda: ChainedOptima(
+        "aebdc", [SortedOptima(dict.fromkeys(part, 0)) for part in ("ed", "b", "ac")]
     ),
 }
-every_kind = pytest.mark.parametrize(("optima", "members"), CASES.values(), ids=CASES)
+every_kind = pytest.mark.parametrize(
+    ("optima", "members"),
+    [
+        ("listed", "cba abc bca"),
+        ("sorted", "bcda bcad cbda cbad"),
+        ("chosen", "abcd abdc bacd badc bcad bcda bdac bdca"),
+        ("chained", "edbac edbca debac debca"),
+    ],
+    indirect=["optima"],
+)
+
+
+@pytest.fixture
+def optima(request):
+    return KINDS[request.param]()
 
 
 @every_kind
@@ -67,8 +80,8 @@ def test_no_tie_is_broken_silently():
 
 
 def test_a_long_list_is_shown_in_part():
-    assert repr(CASES["listed"][0]) == "<Optima: c>b>a, a>b>c, b>c>a>"
-    assert repr(CASES["chosen"][0]) == "<Optima: a>b>c>d, a>b>d>c, b>a>c>d, ...>"
+    assert repr(KINDS["listed"]()) == "<Optima: c>b>a, a>b>c, b>c>a>"
+    assert repr(KINDS["chosen"]()) == "<Optima: a>b>c>d, a>b>d>c, b>a>c>d, ...>"
 
 
 @given(st.lists(st.integers(0, 2), min_size=1, max_size=5))

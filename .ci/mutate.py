@@ -1,0 +1,56 @@
+"""Mutation-test the exact layer with mutmut, in a copy: `python .ci/mutate.py FOLDER [PATTERN]`.
+
+It takes too long for CI. Needs `pip install mutmut`. Afterwards, `mutmut results` in FOLDER lists
+the survivors and `mutmut show NAME` prints one.
+"""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+OUTSIDE = ("cli", "formats", "learn", "oracle", "__main__.py", "__init__.py")
+TESTS = ("tests/exact", "tests/consensus")
+
+
+def expose_properties(file: Path) -> None:
+    """mutmut passes over decorated methods, so write `@property` as `name = property(name)`."""
+    lines = file.read_text(encoding="utf-8").splitlines()
+    for node in ast.walk(ast.parse("\n".join(lines))):
+        if isinstance(node, ast.FunctionDef) and len(node.decorator_list) == 1:
+            decorator = ast.unparse(node.decorator_list[0])
+            if decorator in ("property", "cached_property") and node.end_lineno:
+                lines[node.decorator_list[0].lineno - 1] = ""
+                lines[node.end_lineno - 1] += f"\n    {node.name} = {decorator}({node.name})"
+    file.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def main(folder: Path, patterns: list[str]) -> None:
+    clutter = shutil.ignore_patterns("__pycache__")
+    for source in ("reference/exactrank", "proofs/exactrank_proofs", "tests"):
+        shutil.copytree(ROOT / source, folder / Path(source).name, ignore=clutter)
+    mutated = [
+        file.relative_to(folder).as_posix()
+        for file in sorted((folder / "exactrank").rglob("*.py"))
+        if file.relative_to(folder).parts[1] not in OUTSIDE
+    ]
+    for name in mutated:
+        expose_properties(folder / name)
+    (folder / "pyproject.toml").write_text(
+        "[tool.pytest.ini_options]\npythonpath = ['.']\naddopts = '--import-mode=importlib'\n"
+        f"[tool.mutmut]\nsource_paths = ['exactrank']\nonly_mutate = {mutated}\n"
+        "also_copy = ['exactrank_proofs']\ntimeout_multiplier = 4.0\n"
+        f"pytest_add_cli_args_test_selection = {[t for t in TESTS if (folder / t).exists()]}\n"
+    )
+    os.environ["HYPOTHESIS_PROFILE"] = "unshrunk"
+    subprocess.run(["mutmut", "run", "--max-children", "1", *patterns], cwd=folder, check=True)
+    results = subprocess.check_output(["mutmut", "results", "--all", "true"], cwd=folder, text=True)
+    print(dict(Counter(line.rpartition(": ")[2] for line in results.splitlines())))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])
