@@ -1,0 +1,72 @@
+"""The choice of RIC (HF section 6.2): a model trained on the rows of the labels that remain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from exactrank.errors import require_within
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.choice import Choice
+from exactrank.learn.learner import Learner, Model
+from exactrank.learn.ties import Mask
+from exactrank.learn.training import TrainingSet
+
+MAX_RIC_LABELS = 500
+CACHED_MODELS = 4096
+
+
+@dataclass(frozen=True)
+class SubsetModels:
+    """Models for subsets of the labels, trained when first needed. All m labels stay declared.
+
+    The first `keep` are cached. One ranking or evaluation of a batch asks for each subset once.
+    """
+
+    learner: Learner
+    data: TrainingSet
+    keep: int = CACHED_MODELS
+    cache: dict[bytes, Model] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require_within(self.data.m, MAX_RIC_LABELS, "labels for RIC")
+        _ = self.data.sorted_rows  # every subset inherits this order
+
+    def model(self, labels: Mask) -> Model:
+        """The model of the rows that have one of these labels."""
+        key = labels.tobytes()
+        if key in self.cache:
+            return self.cache[key]
+        model = self.learner._train(self.data.subset(labels[self.data.classes]))
+        if len(self.cache) < self.keep:
+            self.cache[key] = model
+        return model
+
+    def choice(self, values: Floats) -> Choice:
+        """The choice for these encoded queries."""
+        return _by_subset(lambda rows, labels: self.model(labels).probabilities(values[rows]))
+
+    def leave_one_out_choice(self, held_out: Indices) -> Choice:
+        """The choice for training rows, each left out in turn, while its own label remains."""
+
+        def probabilities(rows: Indices, labels: Mask) -> Floats:
+            kept = labels[self.data.classes]
+            within = (np.cumsum(kept) - 1)[held_out[rows]]
+            return self.learner._leave_one_out(self.data.subset(kept), within)
+
+        return _by_subset(probabilities)
+
+
+def _by_subset(probabilities: Callable[[Indices, Mask], Floats]) -> Choice:
+    """Ask once for each distinct subset, with all the rows that have reached it."""
+
+    def choice(rows: Indices, subsets: Mask) -> Floats:
+        groups: dict[bytes, list[int]] = {}
+        for k, subset in enumerate(subsets):
+            groups.setdefault(subset.tobytes(), []).append(k)
+        p = np.empty(subsets.shape)
+        for group in groups.values():
+            p[group] = probabilities(rows[group], subsets[group[0]])
+        return p
+
+    return choice
