@@ -3,5 +3,14 @@
 from collections.abc import Callable
 
 from exactrank.learn.classifier import Classifier
+from exactrank.learn.learners.forest import Forest
+from exactrank.learn.learners.logistic import Logistic
+from exactrank.learn.learners.naive_bayes import NaiveBayes
+from exactrank.learn.learners.stump import Stump
 
-LEARNERS: dict[str, Callable[..., Classifier]] = {}
+LEARNERS: dict[str, Callable[..., Classifier]] = {
+    "logistic": Logistic,
+    "forest": Forest,
+    "stump": Stump,
+    "naive-bayes": NaiveBayes,
+}

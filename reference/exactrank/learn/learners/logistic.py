@@ -1,0 +1,181 @@
+"""L2-regularised logistic regression, binary or multinomial, by Newton's method."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from numbers import Real
+
+import numpy as np
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.classifier import Classifier
+from exactrank.learn.learners.logistic_design import Design
+from exactrank.learn.training import TrainingSet
+
+NEWTON_STEPS = 200
+CONVERGED = 1e-10
+"""The last step is one that promises to lower the objective by less than this share of it."""
+LARGEST_HESSIAN = 600
+"""With more coefficients than this, conjugate gradients find the Newton step."""
+CELLS_AT_ONCE = 1 << 17
+
+
+class Logistic(Classifier):
+    """Logistic regression, multinomial for more than two classes, with an L2 penalty.
+
+    It minimises the weighted sum of -log P(class | row), plus `penalty` / 2 times the sum of the
+    squared coefficients; the intercepts are free. The penalty keeps the coefficients finite on
+    separable data. Numeric attributes are standardised, so units do not matter. A nominal
+    attribute has a coefficient for each value, and being missing has a coefficient of its own.
+    """
+
+    def __init__(self, *, penalty: float = 0.01) -> None:
+        self.penalty = penalty
+
+    def _train(self, data: TrainingSet) -> "LogisticModel":
+        if not (isinstance(self.penalty, Real) and 0 < self.penalty < np.inf):
+            raise InvalidInputError(f"penalty must be a positive number, not {self.penalty!r}")
+        design = Design(data)
+        present = np.flatnonzero(data.class_weights)
+        classes = np.searchsorted(present, data.classes)
+        objective = Objective(design.encode(data.values), classes, data.weights, self.penalty)
+        return LogisticModel(design, objective.basis @ newton(objective), present, data.m)
+
+
+@dataclass(frozen=True)
+class LogisticModel:
+    """A row of coefficients for each of the m declared classes that is `present` in training."""
+
+    design: Design
+    coefficients: Floats
+    present: Indices
+    m: int
+
+    def probabilities(self, values: Floats) -> Floats:
+        """The softmax of the scores. A class without training rows gets 0."""
+        result = np.zeros((len(values), self.m))
+        step = max(1, CELLS_AT_ONCE // self.design.width)
+        for start in range(0, len(values), step):
+            scores = self.coefficients @ self.design.encode(values[start : start + step])
+            result[start : start + step, self.present] = np.exp(_log_softmax(scores)).T
+        return result
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(axis=0)
+    logs: Floats = shifted - np.log(np.exp(shifted).sum(axis=0))
+    return logs
+
+
+def _class_basis(m: int) -> Floats:
+    """The m scores as combinations of m - 1 free ones, since only their differences matter.
+
+    Two classes have the usual single score. More have scores that sum to 0, as the penalty would
+    have them anyway; the columns are orthonormal, so the penalty keeps its value.
+    """
+    if m == 2:
+        return np.array([[0.0], [1.0]])
+    k = np.arange(1, m)
+    helmert = np.triu(np.ones((m, m - 1))) - np.eye(m, m - 1, -1) * k
+    basis: Floats = helmert / np.sqrt(k * (k + 1))
+    return basis
+
+
+class Objective:
+    """The penalised log loss, as a function of (m - 1) × width coefficients."""
+
+    def __init__(self, x: Floats, classes: Indices, weights: Floats, penalty: float) -> None:
+        self.x = x
+        self.basis = _class_basis(int(classes.max()) + 1)
+        self.weights = weights / weights.max()
+        self.observed = (classes == np.arange(len(self.basis))[:, None]) * self.weights
+        self.penalties = np.full(len(x), penalty / weights.max())
+        self.penalties[0] = 0
+
+    def start(self) -> Floats:
+        """The best coefficients that ignore the attributes."""
+        w = np.zeros((self.basis.shape[1], len(self.x)))
+        logs = np.log(self.observed.sum(axis=1))
+        w[:, 0] = self.basis.T @ (logs - logs[0])
+        return w
+
+    def at(self, w: Floats) -> tuple[float, Floats]:
+        """The value, and the probability of each class for each row."""
+        logs = _log_softmax(self.basis @ w @ self.x)
+        value = np.vdot(self.penalties * w, w) / 2 - np.vdot(self.observed, logs)
+        return float(value), np.exp(logs)
+
+    def gradient(self, w: Floats, p: Floats) -> Floats:
+        residuals = p * self.weights - self.observed
+        slope: Floats = self.basis.T @ (residuals @ self.x.T) + self.penalties * w
+        return slope
+
+    def hessian(self, p: Floats) -> Floats:
+        """Block (a, b) is X diag(weight × the covariance of scores a and b under p) Xᵀ."""
+        free, width = self.basis.shape[1], len(self.x)
+        blocks = np.empty((free, width, free, width))
+        means = self.basis.T @ p
+        for a, b in combinations_with_replacement(range(free), 2):
+            covariance = (self.basis[:, a] * self.basis[:, b]) @ p - means[a] * means[b]
+            blocks[a, :, b] = blocks[b, :, a] = (self.x * (self.weights * covariance)) @ self.x.T
+        matrix = blocks.reshape(free * width, -1)
+        matrix.flat[:: len(matrix) + 1] += np.tile(self.penalties, free)
+        return matrix
+
+    def hessian_times(self, p: Floats, v: Floats) -> Floats:
+        """The Hessian's product with v, without the Hessian."""
+        change = self.basis @ v @ self.x
+        spread = self.weights * p * (change - (p * change).sum(axis=0))
+        product: Floats = self.basis.T @ (spread @ self.x.T) + self.penalties * v
+        return product
+
+
+def newton(objective: Objective) -> Floats:
+    """The minimiser. A step is halved until it lowers the objective enough."""
+    w = objective.start()
+    value, p = objective.at(w)
+    for _ in range(NEWTON_STEPS):
+        gradient = objective.gradient(w, p)
+        if not gradient.any():
+            return w
+        step = _newton_step(objective, p, gradient)
+        promised = float(np.vdot(gradient, step))
+        if abs(promised) <= CONVERGED * (1 + value):
+            return w - step
+        for length in 0.5 ** np.arange(50):
+            new_value, new_p = objective.at(w - length * step)
+            if new_value < value - length * max(promised, 0) / 10:
+                w, value, p = w - length * step, new_value, new_p
+                break
+        else:
+            break
+    warnings.warn("logistic regression did not converge; raise its penalty", stacklevel=2)
+    return w
+
+
+def _newton_step(objective: Objective, p: Floats, gradient: Floats) -> Floats:
+    if gradient.size > LARGEST_HESSIAN:
+        return _conjugate_gradients(lambda v: objective.hessian_times(p, v), gradient)
+    hessian = objective.hessian(p)
+    # Dependent columns leave it singular to the last bit when the penalty is tiny.
+    hessian.flat[:: len(hessian) + 1] += 1e-13 * hessian.max() + np.finfo(np.float64).tiny
+    return np.asarray(np.linalg.solve(hessian, gradient.ravel())).reshape(gradient.shape)
+
+
+def _conjugate_gradients(times: Callable[[Floats], Floats], target: Floats) -> Floats:
+    """Solve `times(x) = target`, the more closely the smaller the target is."""
+    x, residual, direction = np.zeros_like(target), target, target
+    norm = np.vdot(target, target)
+    close_enough = norm * min(0.01, np.sqrt(norm))
+    for _ in range(target.size):
+        image = times(direction)
+        curvature = np.vdot(direction, image)
+        if norm <= close_enough or curvature <= 0:
+            break
+        x = x + norm / curvature * direction
+        residual = residual - norm / curvature * image
+        norm, previous = np.vdot(residual, residual), norm
+        direction = residual + norm / previous * direction
+    return x
