@@ -1,0 +1,50 @@
+"""Kendall's tau and Spearman's rho of predictions, against preferences that may be partial."""
+
+import numpy as np
+
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.coupling import ric_p_orders
+from exactrank.learn.ties import Mask, TieBreaker, labels_ahead
+from exactrank.learn.voting import hard_votes, soft_votes
+
+VOTES = {"rpc": soft_votes, "ovo": hard_votes}
+
+
+def correlations(strategy: str, relations: Floats, before: Mask, ties: TieBreaker) -> Floats:
+    """Each row's tau and rho under "rpc", "ovo" or "ric-p", as in `rank_correlations`.
+
+    Tied votes are averaged over, unless `ties` goes by frequency. RIC-P flips its seeded coins.
+    """
+    if strategy == "ric-p":
+        return rank_correlations(places_in(ric_p_orders(relations, ties)), before)
+    votes = VOTES[strategy](relations)
+    if ties.frequencies is None:
+        return rank_correlations(labels_ahead(votes, relative=False), before)
+    return rank_correlations(places_in(ties.sort(votes, relative=False)), before)
+
+
+def places_in(orders: Indices) -> Indices:
+    """For each order and label, the number of labels ahead of it."""
+    return np.argsort(orders, axis=1)
+
+
+def rank_correlations(places: Indices, before: Mask) -> Floats:
+    """For each row, tau and rho of the prediction in which a lower place is better.
+
+    Labels with equal places give the mean over all the ways of breaking their tie. Both measures
+    are 1 for a prediction that keeps every true preference, and -1 for one that reverses them all.
+    Tau is (kept - reversed) / (pairs that the row orders). Rho is taken among the labels that the
+    row orders, if it ranks those, with or without ties. Where one is undefined it is NaN.
+    """
+    true = before.astype(np.intp) - before.transpose(0, 2, 1)
+    mentioned = true.any(axis=2)
+    among = mentioned[:, :, None] & mentioned[:, None, :]
+    predicted = np.sign(places[:, None, :] - places[:, :, None]) * among
+
+    # Wins less losses is a label's mid-rank, centred and scaled.
+    true_net, predicted_net = true.sum(axis=2), predicted.sum(axis=2)
+    is_ranking = (np.sign(true_net[:, :, None] - true_net[:, None, :]) * among == true).all((1, 2))
+    with np.errstate(invalid="ignore"):
+        tau = (true * predicted).sum(axis=(1, 2)) / (true * true).sum(axis=(1, 2))
+        rho = (true_net * predicted_net).sum(axis=1) / (true_net * true_net).sum(axis=1)
+    return np.column_stack([tau, np.where(is_ranking, rho, np.nan)])
