@@ -1,0 +1,229 @@
+"""Naive Bayes, with a normal distribution on a grid for each numeric attribute.
+
+Numbers are handled in grid units, round(x / h), so their own unit and size do not matter.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.classifier import Classifier
+from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
+from exactrank.learn.training import TrainingSet
+
+LEAST_FACTOR = 1e-75
+LEAST_DEVIATION = 1 / 6
+DEFAULT_STEP = 0.01
+"""The grid step of an attribute with fewer than two distinct values."""
+
+_FARTHEST = 1e100  # in grid steps; its square is still a float
+_BLOCK = 1 << 20  # factors worked on at once
+
+
+class NaiveBayes(Classifier):
+    """Naive Bayes with Laplace's correction, and normal distributions for numeric attributes.
+
+    A number is rounded to a grid whose step is the mean gap between the training values, and its
+    factor is the normal probability of its cell. A missing value gives no factor.
+    """
+
+    def _train(self, data: TrainingSet) -> "NaiveBayesModel":
+        nominal, numeric = columns_by_kind(data)
+        bins = Bins.nominal(data, nominal)
+        counts, totals = _smoothed_counts(data, bins)
+        log_factors = np.where(np.isnan(bins.values), 0, _log_factor(counts / totals))
+        x = data.values.T[numeric]
+        steps = np.array([_step(_distinct(column)) for column in np.sort(x, axis=1)])
+        sizes, means, squares = _moments(_on_grid(x, steps[:, None]), data)
+        return NaiveBayesModel(
+            np.log(data.class_weights + 1),
+            _Nominal(nominal, bins.first, bins.last, log_factors.T.copy()),
+            _Numeric(numeric, steps, means, _deviations(sizes, squares)),
+        )
+
+    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
+        if len(rows) == 0 or data.weights.max() > 1e6:  # too heavy to subtract from a count
+            return super()._leave_one_out(data, rows)
+        nominal, numeric = columns_by_kind(data)
+        own = data.weights[rows, None] * (data.classes[rows, None] == np.arange(data.m))
+        scores = np.log(data.class_weights - own + 1)
+        bins = Bins.nominal(data, nominal)
+        counts, totals = _smoothed_counts(data, bins)
+        for codes in bins.codes[rows].T:
+            known = ~np.isnan(bins.values[codes])
+            at, lost = codes[known], own[known]
+            scores[known] += _log_factor((counts.T[at] - lost) / (totals.T[at] - lost))
+        for column in numeric:
+            x = data.values[:, column]
+            known = np.flatnonzero(~np.isnan(x[rows]))
+            steps = _steps_without(x, x[rows[known]])
+            for step in np.unique(steps):
+                group = known[steps == step]
+                scores[group] += _held_out_log_factors(_on_grid(x, step), data, rows[group])
+        return _normalised(scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Nominal:
+    columns: Indices
+    first: Indices
+    last: Indices
+    log_factors: Floats  # bin, class
+
+    def score(self, values: Floats) -> Floats:
+        codes = np.fmin(values.T[self.columns] + self.first[:, None], self.last[:, None])
+        result: Floats = self.log_factors.take(codes.astype(np.intp), axis=0).sum(axis=0)
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class _Numeric:
+    columns: Indices
+    steps: Floats
+    means: Floats  # attribute, class
+    deviations: Floats
+
+    def score(self, values: Floats) -> Floats:
+        points = _on_grid(values.T[self.columns], self.steps[:, None])
+        means, deviations = self.means[:, None], self.deviations[:, None]
+        low = points.min(axis=1, keepdims=True)
+        span = (points.max(axis=1, keepdims=True) - low).max(initial=0) + 1
+        if span < len(values) and np.abs(low).max(initial=0) < 2**52:
+            # Many rows on few grid points, and none missing: work out each point once.
+            grid = low + np.arange(span)
+            table = _log_cells(grid[:, :, None], means, deviations).reshape(-1, means.shape[2])
+            points -= low - span * np.arange(len(points))[:, None]
+            logs = table.take(points.astype(np.intp), axis=0)
+        else:
+            logs = np.nan_to_num(_log_cells(points[:, :, None], means, deviations), copy=False)
+        result: Floats = logs.sum(axis=0)
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class NaiveBayesModel:
+    """The logarithm of the prior, up to a constant, and the factors of each kind of attribute."""
+
+    log_prior: Floats
+    nominal: _Nominal
+    numeric: _Numeric
+
+    def probabilities(self, values: Floats) -> Floats:
+        """Prior times factors, normalised."""
+        scores = np.tile(self.log_prior, (len(values), 1))
+        height = 1 + _BLOCK // (1 + len(self.log_prior) * values.shape[1])
+        for part in (self.nominal, self.numeric):
+            for start in range(0, len(values) if len(part.columns) else 0, height):
+                scores[start : start + height] += part.score(values[start : start + height])
+        return _normalised(scores)
+
+
+def normal_mass(lower: Floats, upper: Floats) -> Floats:
+    """Phi(upper) - Phi(lower), taken in the nearer tail so that it does not cancel to 0."""
+    side = np.where(lower + upper < 0, -math.sqrt(0.5), math.sqrt(0.5))
+    return np.abs(_erfc(lower * side) - _erfc(upper * side)) / 2
+
+
+def _erfc(x: Floats) -> Floats:
+    return np.fromiter(map(math.erfc, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)
+
+
+def _log_factor(factors: Floats) -> Floats:
+    return np.log(np.maximum(factors, LEAST_FACTOR))
+
+
+def _log_cells(points: Floats, means: Floats, deviations: Floats) -> Floats:
+    offsets = points - means
+    return _log_factor(normal_mass((offsets - 0.5) / deviations, (offsets + 0.5) / deviations))
+
+
+def _normalised(scores: Floats) -> Floats:
+    by_class = scores.T.copy()  # numpy is slow to reduce many short rows
+    odds = np.exp(by_class - by_class.max(axis=0))
+    probabilities: Floats = (odds / odds.cumsum(axis=0)[-1]).T.copy()
+    return probabilities
+
+
+def _smoothed_counts(data: TrainingSet, bins: Bins) -> tuple[Floats, Floats]:
+    """By class and bin: the weight plus 1, and the sum of that over the attribute's values."""
+    counts = histogram(bins.codes, len(bins), data.classes, data.m, data.weights) + 1
+    counts[:, bins.last] = 0
+    totals = np.add.reduceat(counts, bins.first, axis=1)
+    return counts, np.maximum(totals, 1)[:, bins.owners]
+
+
+def _distinct(ordered: Floats) -> Floats:
+    """The known values, once each, of an ascending column."""
+    keep = ~np.isnan(ordered)
+    keep[1:] &= ordered[1:] != ordered[:-1]
+    return ordered[keep]
+
+
+def _step(distinct: Floats) -> float:
+    """The mean gap, added up from left to right: its last bit decides where half-way values go."""
+    if len(distinct) < 2:
+        return DEFAULT_STEP
+    return float((distinct[1:] - distinct[:-1]).cumsum()[-1]) / (len(distinct) - 1)
+
+
+def _steps_without(x: Floats, leaving: Floats) -> Floats:
+    """The grid step of column `x` without one copy of each value of `leaving`, to the last bit."""
+    distinct, copies = np.unique(x[~np.isnan(x)], return_counts=True)
+    places = np.searchsorted(distinct, leaving)
+    steps = np.full(len(leaving), _step(distinct))
+    changed = copies[places] == 1
+    if len(distinct) > 2:
+        # Losing an inner value merges two gaps. If the running sum just after them is as it was,
+        # so is the total.
+        sums = np.concatenate([[0], np.diff(distinct).cumsum()])
+        same_total = np.zeros(len(distinct), dtype=np.bool_)
+        same_total[1:-1] = sums[:-2] + (distinct[2:] - distinct[:-2]) == sums[2:]
+        steps[changed] = sums[-1] / (len(distinct) - 2)
+        changed &= ~same_total[places]
+    steps[changed] = [_step(np.delete(distinct, place)) for place in places[changed]]
+    return steps
+
+
+def _on_grid(x: Floats, step: Floats | float) -> Floats:
+    with np.errstate(over="ignore"):
+        points = x / step
+    return np.rint(points, out=points).clip(-_FARTHEST, _FARTHEST, out=points)
+
+
+def _moments(points: Floats, data: TrainingSet) -> tuple[Floats, Floats, Floats]:
+    """By attribute and class: the known weight, the mean, and the sum of squared deviations."""
+    cells = data.classes + data.m * np.arange(len(points))[:, None]
+
+    def total(terms: Floats) -> Floats:
+        sums = np.bincount(cells.ravel(), terms.ravel(), minlength=len(points) * data.m)
+        return sums.astype(np.float64, copy=False).reshape(len(points), data.m)
+
+    known = ~np.isnan(points)
+    weights, points = known * data.weights, np.where(known, points, 0)
+    sizes = total(weights)
+    means = total(weights * points) / np.where(sizes > 0, sizes, 1)
+    return sizes, means, total(weights * (points - means.take(cells)) ** 2)
+
+
+def _deviations(sizes: Floats, squares: Floats) -> Floats:
+    return np.sqrt(np.maximum(squares / np.where(sizes > 0, sizes, 1), LEAST_DEVIATION**2))
+
+
+def _held_out_log_factors(points: Floats, data: TrainingSet, rows: Indices) -> Floats:
+    """The factors of one attribute for each of `rows`, once it is taken out of its class."""
+    sizes, means, squares = (moment[0] for moment in _moments(points[None], data))
+    distinct, places = np.unique(points[rows], return_inverse=True)
+    logs = _log_cells(distinct[:, None], means, _deviations(sizes, squares))[places]
+    own, weights = data.classes[rows], data.weights[rows]
+    size, offsets = sizes[own] - weights, points[rows] - means[own]
+    shift = offsets * weights / np.where(size > 0, size, 1)
+    mean, square = means[own] - shift, squares[own] - shift * offsets * sizes[own]
+    # Subtraction loses the others where one row has nearly all the weight or all the spread.
+    for k in np.flatnonzero((size < 1e-3 * weights) | (square < 1e-3 * squares[own])):
+        others = points.copy()
+        others[rows[k]] = np.nan
+        size[k], mean[k], square[k] = (moment[0, own[k]] for moment in _moments(others[None], data))
+    logs[np.arange(len(rows)), own] = _log_cells(points[rows], mean, _deviations(size, square))
+    return logs
