@@ -19,7 +19,7 @@ from exactrank.learn.ties import TieBreaker, TieRule, require_natural, require_t
 from exactrank.learn.training import TrainingSet
 
 
-class _Strategy(Ranker):
+class Strategy(Ranker):
     def __init__(self, learner: Any, *, ties: TieRule = "coin", seed: int = 0) -> None:
         self.learner = learner
         self.ties = ties
@@ -47,7 +47,7 @@ class _Strategy(Ranker):
         return iterated_orders(choice, seen, self._tie_breaker(values), places)
 
 
-class PR(_Strategy):
+class PR(Strategy):
     """Probabilistic ranking: sort the labels by the probabilities of one multi-class model.
 
     `learner` is one of ours or any scikit-learn classifier. A tie is broken by coins drawn from
@@ -67,7 +67,7 @@ class PR(_Strategy):
         return self._tie_breaker(values).sort(self.model_.probabilities(values), relative=True)
 
 
-class RIC(_Strategy):
+class RIC(Strategy):
     """Ranking through iterated choice: take the likeliest label, retrain without it, and repeat.
 
     The parameters are those of `PR`. Labels without training rows tie for last. The training rows
@@ -91,7 +91,7 @@ class RIC(_Strategy):
         return self._iterate(self._models.choice(values), values, places)
 
 
-class RICP(_Strategy):
+class RICP(Strategy):
     """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
 
     The parameters are those of `PR`. Labels without training rows tie for last.
