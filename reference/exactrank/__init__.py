@@ -10,7 +10,9 @@ This module is the exact layer, and needs only the standard library. Docstrings 
 from exactrank.aggregate.coupling import couple
 from exactrank.aggregate.kendall import kemeny, kendall_risk
 from exactrank.aggregate.majority import is_strictly_transitive, margin
+from exactrank.aggregate.medians import footrule_median, hamming_median
 from exactrank.aggregate.ric import iterated_choice, ric_p
+from exactrank.aggregate.search import KemenyResult, kemeny_search
 from exactrank.aggregate.sorting import (
     condition,
     sort_by_probability,
@@ -62,6 +64,7 @@ __all__ = [
     "ExactrankError",
     "InexactError",
     "InvalidInputError",
+    "KemenyResult",
     "LimitError",
     "Mallows",
     "MissingExtraError",
@@ -79,11 +82,14 @@ __all__ = [
     "expected_loss",
     "first_target_error",
     "footrule",
+    "footrule_median",
     "hamming",
+    "hamming_median",
     "hard_votes",
     "is_strictly_transitive",
     "iterated_choice",
     "kemeny",
+    "kemeny_search",
     "kendall",
     "kendall_risk",
     "kendall_tau",

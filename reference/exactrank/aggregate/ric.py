@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 
-from exactrank.aggregate.coupling import couple
+from exactrank.aggregate.likeliest import Shortcut, likeliest
 from exactrank.errors import InvalidInputError
 from exactrank.optima import ChosenOptima, Optima
 from exactrank.ranking import L
 from exactrank.relation import Relation
-from exactrank.scalar import exact
 
 MAX_SUBSETS = 5_000
+FEW_LABELS = 8
 
 
 def iterated_choice(
@@ -41,13 +41,15 @@ def iterated_choice(
 def ric_p(relation: Relation[L, Fraction], *, max_subsets: int = MAX_SUBSETS) -> Optima[L]:
     """RIC-P: in each round, solve (21) again for the labels that remain and take a likeliest one.
 
-    This is not a sort by the first solution: removing a label can reorder the others.
+    This is not a sort by the first solution: removing a label can reorder the others. With more
+    than a few labels, an exact shortcut finds the likeliest without the whole solution.
     """
-
-    def likeliest(remaining: tuple[L, ...]) -> list[L]:
-        solution = couple(relation.restricted_to(remaining))
-        p = {label: exact(value, "a coupled probability") for label, value in solution.items()}
-        greatest = max(p.values())
-        return [label for label in remaining if p[label] == greatest]
-
-    return iterated_choice(relation.labels, likeliest, max_subsets=max_subsets)
+    if len(relation.labels) > FEW_LABELS:
+        return iterated_choice(
+            relation.labels, Shortcut(relation).likeliest, max_subsets=max_subsets
+        )
+    return iterated_choice(
+        relation.labels,
+        lambda remaining: likeliest(relation.restricted_to(remaining)),
+        max_subsets=max_subsets,
+    )

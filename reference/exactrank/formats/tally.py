@@ -1,0 +1,90 @@
+"""From ballots to what the aggregators take: a relation, or a distribution over rankings."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from exactrank.distribution import Distribution
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.ballots import Ballot, Profile
+from exactrank.ranking import Ranking
+from exactrank.relation import Relation
+
+MAX_TALLIED_LABELS = 1_000
+
+Unranked: TypeAlias = Literal["unknown", "last"]
+
+
+def ballot_relation(profile: Profile, *, unranked: Unranked = "unknown") -> Relation[str]:
+    """The share of voters who prefer a to b, for all pairs of alternatives.
+
+    A voter who ties a pair, or says nothing about it, gives half a vote to each side. With
+    `unranked="last"`, the alternatives on a ballot beat those that are left off it.
+    """
+    return relation_from_wins(profile, pairwise_wins(profile, unranked))
+
+
+def ballot_distribution(
+    profile: Profile, *, unranked: Unranked = "unknown"
+) -> Distribution[Ranking[str]]:
+    """The share of voters who cast each ranking. A tied or incomplete ballot is refused.
+
+    With `unranked="last"`, a ballot that leaves off one alternative is complete.
+    """
+    weights = []
+    for ballot, tiers in _readings(profile, unranked):
+        if len(tiers) < len(profile.labels):
+            fault = "has a tie" if any(len(tier) > 1 for tier in ballot.tiers) else "is incomplete"
+            shown = ">".join("=".join(profile.labels[a] for a in tier) for tier in ballot.tiers)
+            raise InvalidInputError(
+                f"every ballot must rank all {len(profile.labels)} alternatives without ties, "
+                f"but {shown[:200]!r} {fault}"
+            )
+        weights.append((Ranking.from_order([profile.labels[a] for (a,) in tiers]), ballot.voters))
+    return Distribution.from_weights(weights)
+
+
+def pairwise_wins(profile: Profile, unranked: Unranked) -> list[list[int]]:
+    """`[a][b]` is the number of voters who strictly prefer alternative a to b."""
+    m = len(profile.labels)
+    require_within(m, MAX_TALLIED_LABELS, "alternatives to compare in pairs")
+    # A row is one long number with a field for each b, so a ballot costs an addition a label.
+    width = profile.voters.bit_length()
+    fields = [1 << width * b for b in range(m)]
+    rows = [0] * m
+    for ballot, tiers in _readings(profile, unranked):
+        below = 0
+        for tier in reversed(tiers):
+            for a in tier:
+                rows[a] += below
+            for b in tier:
+                below += ballot.voters * fields[b]
+    return [[(row >> width * b) % (1 << width) for b in range(m)] for row in rows]
+
+
+def relation_from_wins(profile: Profile, wins: list[list[int]]) -> Relation[str]:
+    """The relation in which the voters who prefer neither side are split in half."""
+    n, labels = profile.voters, range(len(wins))
+    matrix = [[Fraction(n + wins[a][b] - wins[b][a], 2 * n) for b in labels] for a in labels]
+    return Relation(profile.labels, matrix)
+
+
+def _readings(
+    profile: Profile, unranked: Unranked
+) -> Iterator[tuple[Ballot, tuple[tuple[int, ...], ...]]]:
+    """Each ballot that someone cast, and its tiers as `unranked` reads them."""
+    if unranked not in ("unknown", "last"):
+        raise InvalidInputError(f"unranked must be 'unknown' or 'last', not {unranked!r}")
+    if profile.voters == 0:
+        raise InvalidInputError("there are no voters, so there is no consensus")
+    everyone = set(range(len(profile.labels)))
+    for ballot in profile.ballots:
+        listed = [a for tier in ballot.tiers for a in tier]
+        distinct = set(listed)
+        if ballot.voters < 0 or len(distinct) < len(listed) or not distinct <= everyone:
+            raise InvalidInputError(
+                f"{ballot} must have 0 or more voters, and list each index of a label at most once"
+            )
+        rest = tuple(everyone - distinct) if unranked == "last" else ()
+        if ballot.voters:
+            yield ballot, tuple(tier for tier in (*ballot.tiers, rest) if tier)
