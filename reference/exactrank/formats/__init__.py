@@ -1,1 +1,23 @@
-"""Reading and writing: data sets, ballots, and the JSON spellings of the value types."""
+"""Reading data sets (ARFF, CSV), ballots (PrefLib, CSV) and orders such as `a>b>c`."""
+
+from exactrank.formats.ballot_files import read_ballots
+from exactrank.formats.ballots import Ballot, Profile
+from exactrank.formats.dataset import Attribute, Classes, Dataset, Features, Preferences
+from exactrank.formats.dataset_files import read_dataset, read_queries
+from exactrank.formats.orders import parse_order
+from exactrank.formats.preferences import parse_preferences
+
+__all__ = [
+    "Attribute",
+    "Ballot",
+    "Classes",
+    "Dataset",
+    "Features",
+    "Preferences",
+    "Profile",
+    "parse_order",
+    "parse_preferences",
+    "read_ballots",
+    "read_dataset",
+    "read_queries",
+]

@@ -1,6 +1,17 @@
 """Ballots, as readers return them."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
+
+from exactrank.errors import require_within
+from exactrank.formats.reading import Source, quoted
+
+MAX_ALTERNATIVES = 100_000
+MAX_COUNT_DIGITS = 100
+
+Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -11,7 +22,7 @@ class Ballot:
     a label in no tier is unranked.
     """
 
-    tiers: tuple[tuple[int, ...], ...]
+    tiers: Tiers
     voters: int
 
 
@@ -26,3 +37,23 @@ class Profile:
     def voters(self) -> int:
         """The number of voters."""
         return sum(ballot.voters for ballot in self.ballots)
+
+
+def profile_of(source: Source, labels: tuple[str, ...], tally: Mapping[Tiers, int]) -> Profile:
+    """The profile of the ballots that somebody cast."""
+    ballots = tuple(Ballot(tiers, voters) for tiers, voters in tally.items() if voters)
+    if not (ballots and labels):
+        raise source.error("it has no ballots")
+    return Profile(labels, ballots)
+
+
+def whole_number(text: str, source: Source, line: int) -> int:
+    """A count in a file of ballots. A spreadsheet's `12.0` is 12; `1.000` could be two numbers."""
+    text = text.strip()
+    if len(text) > MAX_COUNT_DIGITS:
+        require_within(len(text), MAX_COUNT_DIGITS, f"{source.where(line)}: digits in a count")
+    if text.isdecimal():
+        return int(text)
+    if found := re.fullmatch(r"(\d+)[.,]00?", text):
+        return int(found[1])
+    raise source.error(f"{quoted(text)} is not a whole number in plain digits, such as 1200", line)

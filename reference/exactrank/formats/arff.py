@@ -1,0 +1,215 @@
+"""ARFF, the format of Weka: declared attributes, then dense or sparse rows."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.decimals import to_float
+from exactrank.formats.names import composed
+from exactrank.formats.reading import Source, quoted
+from exactrank.formats.table import Column, Row, Table, require_size
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# A quote opens a value only at its start, so that O'Neill needs none.
+_PIECE = re.compile(rf"""{_QUOTED}|[^\s,%{{}}'"][^\s,%{{}}]*+|%.*|\s++|.""")
+_ATTRIBUTE = re.compile(rf"""@attribute\s++({_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(.*)""", re.IGNORECASE)
+_NEEDS_CARE = re.compile(r"""['"%{}\t]""")
+_SIMPLY_QUOTED = re.compile(r"""(?: *+(?:'[^'\\,]*+'|[^'"%{}\t,]*+) *+(?:,|\Z))*+""")
+_NUMERIC = re.compile(r"(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?\s*+(?:%.*)?", re.I)
+_OTHER_KINDS = re.compile(r"(string|date|relational)\b", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def is_arff(source: Source) -> bool:
+    """Whether the file starts as ARFF does, or its name says so."""
+    first = next(_content(source), (0, ""))[1]
+    return source.path.suffix.lower() == ".arff" or bool(re.match(r"(?i)@relation\s", first))
+
+
+def read_arff(source: Source) -> Table:
+    """The file's cells, with the declared type of each column and the weight of each row."""
+    lines = _content(source)
+    columns = _declarations(source, lines)
+    data = list(lines)
+    require_size(source, len(data), len(columns))  # before sparse rows are filled in
+    left_out = [_left_out(column) for column in columns]
+    weights = np.ones(len(data))
+
+    def rows() -> Iterator[Row]:
+        for row, (number, line) in enumerate(data):
+            plain = not _NEEDS_CARE.search(line) or _SIMPLY_QUOTED.fullmatch(line)
+            cells = line.split(",")
+            if not plain or len(cells) != len(columns):
+                try:
+                    cells, weights[row] = _row(line, left_out)
+                except InvalidInputError as error:
+                    raise source.error(error, number) from None
+            yield number, cells
+
+    table = Table(source, columns, rows(), _meaning)
+    table.weights = weights
+    return table
+
+
+def _content(source: Source) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(source.lines, start=1):
+        if (text := line.strip()) and text[0] != "%":
+            yield number, text
+
+
+def _declarations(source: Source, lines: Iterator[tuple[int, str]]) -> list[Column]:
+    """The attributes, taking the lines up to `@data`."""
+    columns: dict[str, Column] = {}
+    depth = 0  # the attributes inside a relational one are no columns
+    for number, line in lines:
+        keyword = line.split(maxsplit=1)[0].partition("%")[0].lower()
+        if keyword == "@data" and columns and not depth:
+            if line[len(keyword) :].partition("%")[0].strip():
+                raise source.error("the rows start on the line after @data", number)
+            return list(columns.values())
+        if keyword == "@end" and depth:
+            depth -= 1
+        elif keyword == "@attribute":
+            try:
+                column = _attribute(line, lines, source.where(number))
+            except InvalidInputError as error:
+                raise source.error(error, number) from None
+            if not depth and columns.setdefault(column.name, column) is not column:
+                raise source.error(f"attribute {quoted(column.name)} is declared twice", number)
+            require_size(source, 0, len(columns))
+            depth += column.kind == "relational"
+        elif keyword != "@relation":
+            expected = "@end" if depth else "@attribute or @data" if columns else "@attribute"
+            raise source.error(f"expected {expected}, not {quoted(line)}", number)
+    raise source.error("it has no @data line")
+
+
+def _attribute(line: str, later: Iterator[tuple[int, str]], where: str) -> Column:
+    if not (found := _ATTRIBUTE.fullmatch(line)):
+        raise InvalidInputError("write an attribute as @attribute NAME TYPE")
+    name, kind = composed(_unquoted(found[1]), where), found[2]
+    if _NUMERIC.fullmatch(kind):
+        return Column(name, "numeric")
+    if other := _OTHER_KINDS.match(kind):
+        return Column(name, other[1].lower())
+    if not kind.startswith("{"):
+        raise InvalidInputError(
+            f"attribute {quoted(name)} has the unknown type {quoted(kind)}; "
+            "a name with spaces needs quotes"
+        )
+    pieces = _pieces(kind)
+    while pieces[-1] != "}":  # a long list may go on over several lines
+        line = next(later, (0, "@"))[1]
+        if line.startswith("@"):
+            raise InvalidInputError(f"the values of {quoted(name)} do not end with '}}'")
+        pieces += ["\t", *_pieces(line)]
+    values = [composed(_unquoted(cell), where) for cell in _cells(pieces[1:-1])]
+    if len(set(values)) < len(values):
+        seen: set[str] = set()
+        twice = next(value for value in values if value in seen or seen.add(value))
+        raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
+    return Column(name, "nominal", tuple(values))
+
+
+def _pieces(line: str) -> list[str]:
+    """The line as values, signs and runs of white space, without its comment."""
+    pieces: list[str] = _PIECE.findall(line)
+    while pieces and (pieces[-1][0] == "%" or pieces[-1].isspace()):
+        pieces.pop()
+    if "'" in pieces or '"' in pieces:
+        raise InvalidInputError("a quote is not closed")
+    return pieces
+
+
+def _cells(pieces: list[str], *, at_spaces: bool = False) -> list[str]:
+    """The values between commas or tabs. Bare words with only spaces between are one value."""
+    cells: list[str] = []
+    gap = ","
+    for piece in pieces:
+        if piece in ("{", "}"):
+            raise InvalidInputError(
+                f"{piece!r} is out of place; a value that holds it needs quotes"
+            )
+        if piece == "," and gap == ",":
+            raise InvalidInputError("a value is empty; write ? for a missing one")
+        if piece == "," or piece.isspace():
+            gap = gap if gap == "," else piece
+            continue
+        if gap == "," or "\t" in gap or (gap and at_spaces):
+            cells.append(piece)
+        elif piece[0] in "'\"" or cells[-1][0] in "'\"":
+            raise InvalidInputError(f"a comma is missing before {quoted(piece)}")
+        else:
+            cells[-1] += gap + piece
+        gap = ""
+    return cells
+
+
+def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
+    """The cells and the weight of a row."""
+    pieces, weight = _without_weight(_pieces(line))
+    if pieces[0] == "{":
+        return _sparse(pieces, left_out), weight
+    cells = _cells(pieces, at_spaces="," not in pieces and "\t" not in line and len(left_out) > 1)
+    if len(cells) != len(left_out):
+        raise InvalidInputError(f"{len(cells)} values, but {len(left_out)} attributes are declared")
+    return cells, weight
+
+
+def _without_weight(pieces: list[str]) -> tuple[list[str], float]:
+    if pieces[-1] != "}" or "{" not in pieces[1:]:
+        return pieces, 1.0
+    start = pieces.index("{", 1)
+    text = "".join(pieces[start + 1 : -1]).strip()
+    weight = None if "," in text else to_float(text, "point")
+    if weight is None or not 0 <= weight < math.inf:
+        raise InvalidInputError(f"the weight {quoted(text)} is not a number of 0 or more")
+    while start > 1 and (pieces[start - 1] == "," or pieces[start - 1].isspace()):
+        start -= 1
+    return pieces[:start], weight
+
+
+def _sparse(pieces: list[str], left_out: list[str]) -> list[str]:
+    if pieces[-1] != "}":
+        raise InvalidInputError("a sparse row does not end with '}'")
+    words = _cells(pieces[1:-1], at_spaces=True)
+    if len(words) % 2:
+        raise InvalidInputError("a sparse row holds pairs of index and value, as {0 1.5, 3 yes}")
+    cells, seen = left_out.copy(), set()
+    for word, value in zip(words[::2], words[1::2], strict=True):
+        if not (word.isdecimal() and len(word) < 10 and int(word) < len(cells)):
+            raise InvalidInputError(f"{quoted(word)} is not an index from 0 to {len(cells) - 1}")
+        if int(word) in seen:
+            raise InvalidInputError(f"index {word} appears twice")
+        seen.add(int(word))
+        cells[int(word)] = value
+    return cells
+
+
+def _left_out(column: Column) -> str:
+    """What a sparse row means by leaving the column out: zero, or the first nominal value."""
+    if column.values:
+        return "'" + re.sub(r"['\\]", r"\\\g<0>", column.values[0]) + "'"
+    return "0" if column.kind == "numeric" else "?"
+
+
+def _meaning(cell: str) -> str | None:
+    text = cell.strip()
+    return None if text == "?" else _unquoted(text)
+
+
+def _unquoted(text: str) -> str:
+    if not text.startswith(("'", '"')):
+        return text
+    return _ESCAPE.sub(_unescaped, text[1:-1])
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    if len(found[1]) == 1:
+        return _ESCAPED.get(found[1], found[1])
+    code = int(found[1][1:], 16)
+    return found[0] if code == 0 or 0xD800 <= code <= 0xDFFF else chr(code)

@@ -1,0 +1,146 @@
+"""Columns of floating-point numbers, with a decimal point or a decimal comma."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Floats
+from exactrank.formats.reading import quoted
+from exactrank.formats.table import Table, first_row
+
+DecimalMark: TypeAlias = Literal["point", "comma"]
+
+NOT_AVAILABLE = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+"""What stands for a missing number in a CSV file, in any letter case."""
+
+_SPACES = " \u00a0\u202f\u2009'’"
+_TO_ASCII = str.maketrans("−－＋．，", "--+.,")
+_NOT_PLAIN = re.compile(r"[^0-9eE+\-. \x00]")
+_ONE_GROUP = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
+
+
+def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"(?!0)\d{{1,3}}(?:[{thousands}{_SPACES}]\d{{3}})++"
+    return re.compile(
+        rf"[+-]?(?:(?:{grouped}|\d++)(?:[{mark}]\d*+)?|[{mark}]\d++)(?:[eE][+-]?\d++)?"
+    )
+
+
+_NUMBER = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_TO_PYTHON = {
+    "point": str.maketrans("", "", f",{_SPACES}"),
+    "comma": str.maketrans(",", ".", f".{_SPACES}"),
+}
+
+
+def to_float(text: str, mark: str) -> float | None:
+    """The number that the text spells with this decimal mark, if it spells one."""
+    if not text.isascii():
+        text = text.translate(_TO_ASCII)
+    return float(text.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(text) else None
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number with either decimal mark."""
+    return any(to_float(text, mark) is not None for mark in _NUMBER)
+
+
+class NumberReader:
+    """Reads the numeric columns of one table.
+
+    `1,234` and `1.234` are numbers with either mark. The rest of the column decides, or else the
+    other columns, and if nothing does then `decimal` must.
+    """
+
+    def __init__(self, table: Table, decimal: DecimalMark | None) -> None:
+        if decimal not in (None, *_NUMBER):
+            raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
+        self._table = table
+        self._decimal = "point" if table.columns[0].kind else decimal
+
+    def plain(self, column: int) -> Floats | None:
+        """Quickly, a column of numbers as programs write them; None for any other column."""
+        joined = self._table.joined(column)
+        if _NOT_PLAIN.search(joined) or (self._decimal == "comma" and "." in joined):
+            return None
+        cells = joined.split("\0")
+        if self._decimal is None and "." in joined and _may_be_thousands(cells):
+            return None
+        try:
+            values = np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            return None
+        return values if np.isfinite(values).all() else None
+
+    def read(self, column: int, advice: str = "") -> Floats:
+        """The column, with NaN where a cell is missing. `advice` ends the error for other text."""
+        if (values := self.plain(column)) is not None:
+            return values
+        texts, codes = self._table.texts(column)
+        present = self.present(texts)
+
+        def error(code: int, cause: str) -> InvalidInputError:
+            cell = quoted(present[code])
+            return self._table.error(f"{cell} {cause}", column, first_row(codes == code))
+
+        marks = [self._decimal] if self._decimal else _marks_that_fit(present.values())
+        if len(marks) > 1:
+            two_ways = (c for c, t in present.items() if len({to_float(t, m) for m in marks}) > 1)
+            if (code := next(two_ways, None)) is not None:
+                marks = self._marks_of_file or self._usual_marks(present.values())
+                if len(marks) > 1:
+                    raise error(code, _TWO_WAYS)
+        numbers = np.full(len(texts), np.nan)
+        for code, text in present.items():
+            number = to_float(text, marks[0])
+            if number is None and is_number(text):
+                raise error(code, f"is not a number with a decimal {marks[0]}, as others are")
+            if number is None:
+                raise error(code, f"is not a number{advice}")
+            if abs(number) == np.inf:
+                raise error(code, "is past the limit of a floating-point number, about 1.8e308")
+            numbers[code] = number
+        return numbers[codes]
+
+    def present(self, texts: Iterable[str | None]) -> dict[int, str]:
+        """The texts that do not stand for a missing number, by their index."""
+        absent = frozenset() if self._table.columns[0].kind else NOT_AVAILABLE
+        return {i: t for i, t in enumerate(texts) if t is not None and t.lower() not in absent}
+
+    def _usual_marks(self, texts: Iterable[str]) -> list[str]:
+        """`1.234` has a decimal point, unless semicolons hint at a land of decimal commas."""
+        doubt = self._table.delimiter == ";" or any("," in text for text in texts)
+        return list(_NUMBER) if doubt else ["point"]
+
+    @cached_property
+    def _marks_of_file(self) -> list[str]:
+        """The marks that the columns of numbers alone call for."""
+        marks: set[str] = set()
+        for column in range(len(self._table.columns)):
+            texts = self.present(self._table.texts(column)[0]).values()
+            if all(map(is_number, texts)) and len(fit := _marks_that_fit(texts)) == 1:
+                marks.update(fit)
+        return sorted(marks)
+
+
+_TWO_WAYS = (
+    "may have a decimal mark or a thousands separator; give --decimal point or --decimal comma"
+)
+
+
+def _may_be_thousands(cells: Iterable[str]) -> bool:
+    return all(_ONE_GROUP.fullmatch(cell) for cell in cells if "." in cell)
+
+
+def _marks_that_fit(texts: Iterable[str]) -> list[str]:
+    """The mark of the first number that allows only one; or else both."""
+    for text in texts:
+        if not text.isdigit():
+            fit = [mark for mark in _NUMBER if to_float(text, mark) is not None]
+            if len(fit) == 1:
+                return fit
+    return list(_NUMBER)

@@ -1,0 +1,82 @@
+"""Rows of a CSV file: finding the delimiter, and undoing the quotes."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from exactrank.errors import InvalidInputError, LimitError
+from exactrank.formats.reading import Source
+from exactrank.formats.table import Row
+
+SAMPLE_ROWS = 200
+"""How many rows at the top of a file decide its delimiter and its header."""
+
+DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+
+
+def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> str:
+    """The delimiter that is given, or named by Excel's `sep=` line, or that fits the rows best.
+
+    A tab or a semicolon wins a draw against the comma, which is also part of numbers and names.
+    """
+    if given is not None:
+        delimiter = DELIMITERS.get(given, "\t" if given == r"\t" else given)
+        if len(delimiter) != 1 or delimiter in '"\r\n\0':
+            raise InvalidInputError(
+                f"the delimiter is one character or one of {', '.join(DELIMITERS)}, not {given!r}"
+            )
+        return delimiter
+    if (named := _SEP_LINE.fullmatch(source.lines[0])) and named[1] != '"':
+        return named[1]
+    sample = islice(filter(str.strip, source.lines), SAMPLE_ROWS)
+    lines = [re.sub(r'"[^"]*+"', "x", line) for line in sample]
+    if ragged:
+        split = {d: sum(d in line.strip() for line in lines) for d in "\t;,"}
+        return next(d for d, rows in split.items() if 2 * rows > split[","] or d == ",")
+
+    def rows_alike(delimiter: str) -> int:
+        counts = Counter(line.count(delimiter) for line in lines if delimiter in line.strip())
+        return max(counts.values(), default=0)
+
+    best = max("\t;,|", key=rows_alike)
+    return best if rows_alike(best) else ","
+
+
+def read_rows(source: Source, delimiter: str) -> Iterator[Row]:
+    """The rows that are not blank. Their cells may still have spaces around them."""
+    # One more line end lets a quote that is open on the last line show as a row of two lines.
+    lines = (f"{line}\n" for line in chain(source.lines, [""]))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            if reader.line_num > start:
+                _check_quotes(source, start, reader.line_num, delimiter)
+            if "".join(cells).strip() and not (start == 1 and _SEP_LINE.fullmatch(source.lines[0])):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error:
+        raise LimitError(
+            f"{source.where(start)}: a cell is past the limit of {csv.field_size_limit():,} "
+            "characters, or a quote is not closed"
+        ) from None
+
+
+def _check_quotes(source: Source, first: int, last: int, delimiter: str) -> None:
+    """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
+    d = re.escape(delimiter)
+    cell = rf' *+(?:"(?:[^"]|"")*+" *+|(?!")[^{d}\n]*+)'
+    if not re.fullmatch(rf"{cell}(?:{d}{cell})*+", "\n".join(source.lines[first - 1 : last])):
+        raise source.error("a quote is not closed", first)
+
+
+def trimmed(row: Row) -> Row:
+    """The row without spaces around its cells, and without the empty cells at its end."""
+    cells = [cell.strip() for cell in row[1]]
+    while not cells[-1]:
+        cells.pop()
+    return row[0], cells

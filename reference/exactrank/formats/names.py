@@ -1,0 +1,94 @@
+"""Names of labels, values and columns: tidying, ordering and matching them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from exactrank.errors import require_within
+from exactrank.formats.reading import Source, quoted
+
+MAX_NAME_CHARACTERS = 1_000
+
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060"))
+
+
+def composed(name: str, where: str = "") -> str:
+    """The name in Unicode's composed form, so that the two ways to store `é` are one name."""
+    if len(name) > MAX_NAME_CHARACTERS:
+        what = f"{where}{': ' if where else ''}characters in the name {quoted(name)}"
+        require_within(len(name), MAX_NAME_CHARACTERS, what)
+    return unicodedata.normalize("NFC", name)
+
+
+def in_natural_order(names: Iterable[str]) -> tuple[str, ...]:
+    """Distinct names, sorted with 2 before 10 and L2 before L10: row order plays no part."""
+
+    def key(name: str) -> tuple[float, list[tuple[int, str]], str]:
+        value = float(name) if _PLAIN_NUMBER.fullmatch(name) else float("inf")
+        parts = re.split("([0-9]+)", name)
+        return value, [(len(part) * (i % 2), part) for i, part in enumerate(parts)], name
+
+    return tuple(sorted(set(names), key=key))
+
+
+def loosely(name: str) -> str:
+    """What is left of a name without its case, width, spacing and final full stop."""
+    plain = unicodedata.normalize("NFKC", name[:MAX_NAME_CHARACTERS]).translate(_INVISIBLE)
+    plain = " ".join(plain.casefold().split()).removesuffix(".")
+    return repr(float(plain)) if _PLAIN_NUMBER.fullmatch(plain) else plain
+
+
+def warn_of_near_duplicates(
+    source: Source, names: Iterable[str], what: str, *, declared: bool = False
+) -> None:
+    """Warn once of names such as `Yes` and `yes`. Declared names may differ by case alone."""
+    seen: dict[str, str] = {}
+    pairs = []
+    for name in names:
+        other = seen.setdefault(loosely(name), name)
+        if other != name and not (declared and other.casefold() == name.casefold()):
+            pairs.append(f"{quoted(other)} and {quoted(name)}")
+    if pairs:
+        more = f" and {len(pairs) - 3} more pairs" if len(pairs) > 3 else ""
+        source.warn(f"{what} look alike but are kept apart: {'; '.join(pairs[:3])}{more}")
+
+
+class Header:
+    """Finds columns by name: as spelt, or else whatever the case and spacing."""
+
+    def __init__(self, source: Source, names: Sequence[str]) -> None:
+        self._source, self._names = source, names
+        self._exact: dict[str, list[int]] = {}
+        self._loose: dict[str, list[int]] = {}
+        for column, name in enumerate(names):
+            self._exact.setdefault(name, []).append(column)
+            self._loose.setdefault(loosely(name), []).append(column)
+
+    def find(self, name: str) -> int | None:
+        """The index of the column of this name, if there is one."""
+        found = self._exact.get(composed(name)) or self._loose.get(loosely(name), [])
+        if len(found) > 1:
+            raise self._source.error(
+                f"columns {found[0] + 1} and {found[1] + 1} are both called {quoted(name)}"
+            )
+        return found[0] if found else None
+
+    def require(self, name: str, option: str) -> int:
+        """The index of the column that an option gives by its name or its number from 1."""
+        if (found := self.find(name)) is not None:
+            return found
+        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self._names):
+            return int(name) - 1
+        raise self._source.error(
+            f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
+        )
+
+    def require_all(self, names: str | Iterable[str], option: str) -> set[int]:
+        """The same for one name or several."""
+        return {self.require(n, option) for n in ([names] if isinstance(names, str) else names)}
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, for a message."""
+    return ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")

@@ -1,0 +1,87 @@
+"""Orders as text: `a>b>c`, with ties (`a=b`) and several chains (`a>b; c>d`).
+
+A label that holds one of the signs goes in double quotes: `"<=50K" > ">50K"`.
+"""
+
+import re
+from typing import TypeAlias
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.names import composed
+from exactrank.formats.reading import quoted
+from exactrank.ranking import Ranking, distinct_labels
+
+Chain: TypeAlias = list[list[str]]
+"""Tiers of tied labels, best first."""
+
+_BEFORE = ">≻＞"
+_LABEL_AND_SIGN = re.compile(rf'\s*+(?:"((?:[^"]|"")*+)"\s*+|([^{_BEFORE}=;]*+))([{_BEFORE}=;]|\Z)')
+_BETWEEN_LABELS = re.compile(rf"[^\s{_BEFORE}=<-]\s*+[{_BEFORE}]\s*+[^\s{_BEFORE}=]")
+_MORE_THAN_BEFORE = re.compile(rf'[{_BEFORE[1:]}=;"<]|->')
+
+
+def looks_like_order(text: str) -> bool:
+    """Whether `>` stands between two labels, as it does not in the class names `>50` or `a->b`."""
+    return _BETWEEN_LABELS.search(text) is not None
+
+
+def parse_order(text: str) -> Ranking[str]:
+    """The ranking that `a>b>c` spells, best first. Ties and several chains are refused.
+
+    >>> parse_order("tea > coffee > water").position("coffee")
+    2
+    """
+    chain, *others = parse_chains(text)
+    if others:
+        raise InvalidInputError(f"{quoted(text)} has several chains; a ranking is one, as a>b>c")
+    for tier in chain:
+        if len(tier) > 1:
+            raise InvalidInputError(
+                f"{quoted(text)} ties {quoted(tier[0])} with {quoted(tier[1])}; "
+                "a ranking has no ties"
+            )
+    return Ranking.from_order(tier[0] for tier in chain)
+
+
+def parse_chains(text: str) -> list[Chain]:
+    """The chains of `a>b=c; d>e`. No label appears twice in one chain."""
+    if not _MORE_THAN_BEFORE.search(text):  # the usual case, at a third of the cost
+        labels = [composed(part.strip()) for part in text.split(">")]
+        if all(labels):
+            return [[[label] for label in distinct_labels(labels)]]
+    if not text.strip():
+        raise InvalidInputError("the order is empty; write one as a>b>c")
+    if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
+        raise InvalidInputError(
+            f"{quoted(text)} has arrows; write an order as a>b>c, "
+            "with a space after a label that ends in '-'"
+        )
+    chains: list[Chain] = []
+    sign = ";"
+    for found in _LABEL_AND_SIGN.finditer(text.strip().removesuffix(";")):
+        if sign == ";":
+            chains.append([])
+        if sign != "=":
+            chains[-1].append([])
+        chains[-1][-1].append(_label(found, text))
+        if not (sign := found[3]):
+            break
+    for chain in chains:
+        distinct_labels(label for tier in chain for label in tier)
+    return chains
+
+
+def _label(found: re.Match[str], text: str) -> str:
+    in_quotes, bare, _ = found.groups()
+    if bare and "<" in bare:
+        raise InvalidInputError(
+            f"{quoted(text)} has '<'; write an order best first, as a>b>c, "
+            "and put a label that holds '<' in double quotes"
+        )
+    label = bare.strip() if in_quotes is None else in_quotes.replace('""', '"')
+    if not label:
+        raise InvalidInputError(
+            f"{quoted(text)} lacks a label beside a sign; "
+            "put a label that holds >, = or ; in double quotes"
+        )
+    return composed(label)

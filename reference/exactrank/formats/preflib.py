@@ -1,0 +1,186 @@
+"""PrefLib's files of orders (soc, soi, toc, toi), in the current layout and the legacy one."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, Tiers, profile_of, whole_number
+from exactrank.formats.names import composed
+from exactrank.formats.reading import Source, quoted
+
+_TYPES = ("soc", "soi", "toc", "toi")
+_KEY = re.compile(r"#\s*+([^:]*+):(.*)")
+_KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)", re.IGNORECASE)
+_NAME_KEY = re.compile(r"ALTERNATIVE NAME (\S+)")
+_ORDER = re.compile(r"(?:(?:\{[^{}]*+\}|[^{},]++)(?:,|\Z))*+")
+_TIER = re.compile(r"\{([^{}]*+)\}|([^{},]++)")
+_TOTALS = re.compile(r"\d++\s*+,\s*+\d++\s*+,\s*+\d++")
+
+Lines = list[tuple[int, str]]
+
+
+@dataclass
+class _Header:
+    """What a file says of itself. Any of it may be absent."""
+
+    names: dict[int, str] = field(default_factory=dict)
+    alternatives: int | None = None
+    voters: int | None = None
+    orders: int | None = None
+    data_type: str = ""
+
+
+def is_preflib(source: Source) -> bool:
+    """Whether the file has one of PrefLib's extensions or headers."""
+    if source.path.suffix.lower()[1:] in _TYPES:
+        return True
+    top = list(islice(filter(None, map(_tidy, source.lines)), MAX_ALTERNATIVES + 2))
+    if any(_KNOWN_KEY.match(line) for line in top[:50]):
+        return True
+    m = int(top[0]) if top and re.fullmatch("[0-9]{1,6}", top[0]) else 0
+    numbered = all(line.startswith(f"{i},") for i, line in enumerate(top[1 : m + 1], start=1))
+    return 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
+
+
+def read_preflib(source: Source) -> Profile:
+    """The profile. Where the header disagrees with the orders, the orders count."""
+    lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
+    legacy = bool(lines) and lines[0][1].isdecimal()
+    header, body = (_legacy_header if legacy else _current_header)(source, lines)
+    if not body:
+        raise source.error("it has no ballots")
+    names = _names(source, header, body)
+    index = {str(number): (i,) for i, number in enumerate(names)}
+    tally: Counter[Tiers] = Counter()
+    for number, line in body:
+        count, found, order = line.partition("," if legacy else ":")
+        if not (found or legacy):
+            raise source.error(
+                f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}", number
+            )
+        try:
+            tally[_tiers(order, index)] += whole_number(count, source, number)
+        except _BadOrderError as error:
+            raise source.error(error, number) from None
+    profile = profile_of(source, tuple(names.values()), tally)
+    _compare(source, header, profile, orders=(len(tally), len(body)))
+    return profile
+
+
+class _BadOrderError(InvalidInputError):
+    """A fault in one order, before its line is known."""
+
+
+def _tidy(line: str) -> str:
+    """Without padding, which includes the commas that a spreadsheet adds."""
+    return line.strip().rstrip(", \t")
+
+
+def _current_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
+    header = _Header()
+    for number, line in lines:
+        if not (found := _KEY.fullmatch(line)):
+            continue
+        key, value = " ".join(found[1].upper().split()), found[2].strip()
+        if named := _NAME_KEY.fullmatch(key):
+            _add_name(source, header, named[1], value, number)
+        elif key == "NUMBER ALTERNATIVES":
+            header.alternatives = _alternatives(source, value, number)
+        elif key == "NUMBER VOTERS":
+            header.voters = whole_number(value, source, number)
+        elif key == "NUMBER UNIQUE ORDERS":
+            header.orders = whole_number(value, source, number)
+        elif key == "DATA TYPE":
+            header.data_type = value.lower()
+            if value and header.data_type not in _TYPES:
+                cause = f"the data type is {quoted(value)}; ballots are {', '.join(_TYPES)}"
+                raise source.error(cause, number)
+    return header, [(number, line) for number, line in lines if line[0] != "#"]
+
+
+def _legacy_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
+    m = _alternatives(source, lines[0][1], lines[0][0])
+    if len(lines) < m + 2:
+        raise source.error(f"it ends before the {m:,} names and the totals", lines[-1][0])
+    header = _Header(alternatives=m)
+    for number, line in lines[1 : m + 1]:
+        alternative, _, name = line.partition(",")
+        _add_name(source, header, alternative, re.sub(r'^"(.*)"$', r"\1", name.strip()), number)
+    number, totals = lines[m + 1]
+    if not _TOTALS.fullmatch(totals):
+        cause = f"expected voters,sum,unique after {m:,} names, not {quoted(totals)}"
+        raise source.error(cause, number)
+    _, header.voters, header.orders = (whole_number(x, source, number) for x in totals.split(","))
+    return header, lines[m + 2 :]
+
+
+def _alternatives(source: Source, text: str, line: int) -> int:
+    m = whole_number(text, source, line)
+    require_within(m, MAX_ALTERNATIVES, f"{source.where(line)}: alternatives")
+    return m
+
+
+def _add_name(source: Source, header: _Header, alternative: str, name: str, line: int) -> None:
+    number, name = whole_number(alternative, source, line), composed(name, source.where(line))
+    if header.names.setdefault(number, name) != name:
+        raise source.error(f"alternative {number} has two names", line)
+
+
+def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
+    """A distinct name for each alternative, by its number. An unnamed one is called by that."""
+    numbers = set(header.names)
+    if len(numbers) < (header.alternatives or 0):
+        first = 0 if 0 in numbers else 1
+        numbers.update(range(first, first + (header.alternatives or 0)))
+    if not numbers:
+        source.warn("the header declares no alternatives, so they are those on the ballots")
+        orders = (line.partition(":")[2] for _, line in body)
+        numbers = {int(x) for order in orders for x in re.findall("[0-9]{1,9}", order)}
+    require_within(len(numbers), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
+    names = {number: header.names.get(number) or str(number) for number in sorted(numbers)}
+    uses = Counter(names.values())
+    if shared := [name for name, times in uses.items() if times > 1]:
+        source.warn(f"several alternatives are called {quoted(shared[0])}; each gets its number")
+        names = {n: f"{name} ({n})" if uses[name] > 1 else name for n, name in names.items()}
+    if len(set(names.values())) < len(names):
+        raise source.error("the names of the alternatives cannot be told apart")
+    return names
+
+
+def _tiers(order: str, index: dict[str, tuple[int]]) -> Tiers:
+    order = re.sub(r"\s*+([{},])\s*+", r"\1", order) if " " in order.strip() else order
+    order = order.strip()
+    try:
+        if "{" not in order:
+            tiers: Tiers = tuple(map(index.__getitem__, order.split(","))) if order else ()
+            if len(set(tiers)) == len(tiers):
+                return tiers
+        if not _ORDER.fullmatch(order):
+            raise _BadOrderError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
+        groups = [(tied or one).split(",") for tied, one in _TIER.findall(order) if tied or one]
+        tiers = tuple(tuple(sorted(index[x][0] for x in group)) for group in groups)
+    except KeyError as error:
+        raise _BadOrderError(f"{quoted(error.args[0])} is not one of the alternatives") from None
+    listed = [x for group in groups for x in group]
+    if len(set(listed)) < len(listed):
+        raise _BadOrderError(f"alternative {Counter(listed).most_common(1)[0][0]} appears twice")
+    return tiers
+
+
+def _compare(source: Source, header: _Header, profile: Profile, orders: tuple[int, int]) -> None:
+    """Warn of each thing in the header that the ballots contradict."""
+    for what, said, found in (
+        ("alternatives", header.alternatives, (len(header.names) or len(profile.labels),)),
+        ("voters", header.voters, (profile.voters,)),
+        ("distinct orders", header.orders, orders),
+    ):
+        if said is not None and said not in found:
+            source.warn(f"the header says {said:,} {what}, but the file has {found[0]:,}")
+    kind = header.data_type or source.path.suffix.lower()[1:]
+    m, ballots = len(profile.labels), profile.ballots
+    if kind in ("soc", "soi") and any(sum(map(len, b.tiers)) > len(b.tiers) for b in ballots):
+        source.warn(f"the type {kind} says that orders are strict, but some have ties")
+    if kind in ("soc", "toc") and any(sum(map(len, b.tiers)) < m for b in ballots):
+        source.warn(f"the type {kind} says that orders are complete, but some are not")

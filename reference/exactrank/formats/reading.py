@@ -1,0 +1,160 @@
+"""From a file to its text and lines, whichever program saved it."""
+
+import codecs
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from exactrank.errors import InvalidInputError, require_within
+
+MAX_FILE_BYTES = 500_000_000
+MAX_LINES = 20_000_000
+MAX_LINE_CHARACTERS = 10_000_000
+
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or a ZIP archive; save the sheet as CSV, or unpack it",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
+    b"\x1f\x8b": "compressed with gzip; unpack it",
+    b"\xfd7zXZ": "compressed with xz; unpack it",
+    b"PAR1\x15": "a Parquet file; save the table as CSV",
+    b"%PDF-": "a PDF document, not text",
+    b"{\\rtf": "rich text; save it as plain text",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """The lines of a file, and the means to say where in it something is wrong."""
+
+    path: Path
+    lines: list[str]
+
+    def where(self, line: int | None = None) -> str:
+        """The file's name, and the line (from 1) if there is one."""
+        return f"{self.path}, line {line}" if line else str(self.path)
+
+    def error(self, cause: object, line: int | None = None) -> InvalidInputError:
+        """An error to raise."""
+        return InvalidInputError(f"{self.where(line)}: {cause}")
+
+    def warn(self, cause: str, line: int | None = None) -> None:
+        """Warn of something that was read, but may not be what was meant."""
+        warnings.warn(f"{self.where(line)}: {cause}", stacklevel=2)
+
+
+def read_source(path: str | Path, encoding: str | None = None, skip_lines: int = 0) -> Source:
+    """The file's lines. Skipped ones and a Markdown fence become blank, so numbering is kept."""
+    text = read_text(path, encoding=encoding)
+    require_within(text.count("\n"), MAX_LINES, f"{path}: lines")
+    source = Source(Path(path), text.split("\n"))
+    lines = source.lines
+    longest = max(lines, key=len)
+    what = f"{source.where(lines.index(longest) + 1)}: characters in a line"
+    require_within(len(longest), MAX_LINE_CHARACTERS, what)
+    if skip_lines < 0:
+        raise InvalidInputError(f"cannot skip {skip_lines} lines")
+    lines[:skip_lines] = [""] * min(skip_lines, len(lines))
+    first = next((i for i, line in enumerate(lines) if line.strip()), None)
+    if first is None:
+        raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")
+    last = next(i for i in reversed(range(len(lines))) if lines[i].strip())
+    if lines[first].startswith("```") and lines[last].strip() == "```":
+        lines[first] = lines[last] = ""
+    return source
+
+
+def read_text(path: str | Path, *, encoding: str | None = None) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` for each line end.
+
+    A byte-order mark decides the encoding; without one, `encoding` does if it is given.
+    """
+    data = _read_bytes(path)
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InvalidInputError(f"{path}: it is {kind}")
+    marked = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
+    known = marked or encoding or _unmarked_utf16(data)
+    text = _decode(data, known, path) if known else _utf8_or_western(data, path)
+    # Joining files leaves marks inside, and DOS ended a file with Ctrl-Z.
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InvalidInputError(
+            f"{path}, line {line}: a NUL character; the file is not text, or needs --encoding"
+        )
+    return text
+
+
+def _read_bytes(path: str | Path) -> bytes:
+    data = bytearray()
+    try:
+        require_within(Path(path).stat().st_size, MAX_FILE_BYTES, f"{path}: bytes in a file")
+        with open(path, "rb") as file:
+            while block := file.read(1 << 20):  # a pipe does not tell its size
+                data += block
+                require_within(len(data), MAX_FILE_BYTES, f"{path}: bytes in a file")
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error
+    return bytes(data)
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    """Separators, digits and line ends each have a zero byte in UTF-16, always on one side."""
+    start = data[:4096]
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if max(even, odd) <= len(start) // 8 or min(even, odd) * 4 > max(even, odd):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _decode(data: bytes, encoding: str, path: str | Path) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise InvalidInputError(
+            f"{path}, line {line}: the text is not valid {encoding}; the file is damaged, "
+            "or needs another --encoding"
+        ) from None
+    except (LookupError, ValueError):
+        raise InvalidInputError(f"{encoding!r} is not an encoding; try cp1251 or gbk") from None
+
+
+def _utf8_or_western(data: bytes, path: str | Path) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        pass
+    # Line by line, since a UTF-8 file may have had rows added by an older program.
+    require_within(data.count(b"\n") + data.count(b"\r") // 2, MAX_LINES, f"{path}: lines")
+    lines, doubtful = [], None
+    for number, line in enumerate(data.splitlines(keepends=True), start=1):
+        try:
+            lines.append(line.decode())
+        except UnicodeDecodeError:
+            if re.search(rb"[\x81\x8d\x8f\x90\x9d]", line):
+                raise InvalidInputError(
+                    f"{path}, line {number}: the text is not UTF-8, UTF-16 or Windows-1252; "
+                    "name its encoding with --encoding"
+                ) from None
+            lines.append(line.decode("cp1252"))
+            if not doubtful and re.search(rb"[\x80-\xff]{2}", line):
+                doubtful = f"{path}, line {number}: read as Windows-1252, {quoted(lines[-1])}"
+    if doubtful:
+        warnings.warn(f"{doubtful}; if that is garbled, give --encoding", stacklevel=2)
+    return "".join(lines)
+
+
+def quoted(text: str) -> str:
+    """A piece of a file for a message: in quotes, and cut if it is long."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -1,0 +1,116 @@
+"""A file's cells by column, before their types are settled. ARFF and CSV both read into it."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.formats.names import composed, in_natural_order
+from exactrank.formats.reading import Source, quoted
+
+MAX_COLUMNS = 100_000
+MAX_CELLS = 100_000_000
+
+_CELLS_IN_A_BATCH = 200_000
+
+Row: TypeAlias = tuple[int, Sequence[str]]
+"""The number of the line on which a row starts, and its cells."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and what the file declares of it: a CSV file declares nothing."""
+
+    name: str
+    kind: str | None = None
+    values: tuple[str, ...] | None = None
+
+
+class Table:
+    """Rows of equal length, stored by column.
+
+    `meaning` gives a cell's text without its padding or quotes, or None if it is missing. Cells
+    are kept joined by NUL, which no file holds: a string for each would take ten times the room.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        columns: Sequence[Column],
+        rows: Iterable[Row],
+        meaning: Callable[[str], str | None],
+        delimiter: str = ",",
+    ) -> None:
+        self.source, self.columns = source, columns
+        self.meaning, self.delimiter = meaning, delimiter
+        self.lines = array("q")
+        self._batches: list[list[str]] = [[] for _ in columns]
+        rows = iter(rows)
+        while batch := list(islice(rows, max(64, _CELLS_IN_A_BATCH // len(columns)))):
+            self.lines.extend(line for line, _ in batch)
+            require_size(source, len(self.lines), len(columns))
+            by_column = zip(*(cells for _, cells in batch), strict=True)
+            for batches, cells in zip(self._batches, by_column, strict=True):
+                batches.append("\0".join(cells))
+        if not self.lines:
+            raise source.error("it has a header but no rows of data")
+        self.weights: Floats = np.ones(len(self.lines))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the columns."""
+        return [column.name for column in self.columns]
+
+    def joined(self, column: int) -> str:
+        """The column's cells as written, joined by NUL."""
+        return "\0".join(self._batches[column])
+
+    def texts(self, column: int) -> tuple[list[str | None], Indices]:
+        """The meanings of the distinct cells in order of appearance, and each row's index there."""
+        cells = self.joined(column).split("\0")
+        index = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
+        codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
+        return [self.meaning(cell) for cell in index], codes
+
+    def nominal(self, column: int) -> tuple[tuple[str, ...], Indices]:
+        """The declared values, or else those that occur; and each row's index, -1 if missing."""
+        texts, codes = self.texts(column)
+        where = f"{self.source.where()}, column {quoted(self.columns[column].name)}"
+        names = [None if text is None else composed(text, where) for text in texts]
+        values = self.columns[column].values
+        if values is None:
+            values = in_natural_order(name for name in names if name is not None)
+        index = {None: -1} | {value: i for i, value in enumerate(values)}
+        for code, name in enumerate(names):
+            if name is not None and name not in index:
+                cause = f"{quoted(name)} is not among the declared values"
+                raise self.error(cause, column, first_row(codes == code))
+        return values, np.array([index[name] for name in names], np.intp)[codes]
+
+    def where(self, column: int, row: int) -> str:
+        """The file, line and column of a cell."""
+        return f"{self.source.where(self.lines[row])}, column {quoted(self.columns[column].name)}"
+
+    def error(self, cause: str, column: int, row: int) -> InvalidInputError:
+        """An error to raise about one cell."""
+        return InvalidInputError(f"{self.where(column, row)}: {cause}")
+
+
+def first_row(mask: Iterable[bool]) -> int:
+    """The first row that the mask selects."""
+    return int(np.argmax(np.asarray(mask)))
+
+
+def require_size(source: Source, rows: int, columns: int) -> None:
+    """Refuse a table that is too wide or too large."""
+    require_within(columns, MAX_COLUMNS, f"{source.where()}: columns")
+    what = f"{source.where()}: rows x columns ({rows:,} x {columns:,})"
+    require_within(rows * columns, MAX_CELLS, what)

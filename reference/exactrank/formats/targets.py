@@ -1,0 +1,131 @@
+"""The target of a table: a class, a column of orders, or the columns L1..Lm."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from exactrank.formats.dataset import Classes, Floats, Preferences
+from exactrank.formats.decimals import NumberReader, is_number
+from exactrank.formats.names import composed, in_natural_order, listed, warn_of_near_duplicates
+from exactrank.formats.orders import looks_like_order
+from exactrank.formats.preferences import preferences_of, require_room
+from exactrank.formats.reading import quoted
+from exactrank.formats.table import Table, first_row
+
+RankingColumns: TypeAlias = Literal["positions", "order"]
+
+_OR_TARGET = "if these columns are no ranking, name the class with --target"
+_MANY_CLASSES = 20
+
+
+def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
+    """The columns L1..Lm in that order, or none if the table has no such target."""
+    numbered = sorted(
+        (int(found[1]), column)
+        for column, name in enumerate(table.names)
+        if (found := re.fullmatch("[Ll]([0-9]{1,6})", name))
+    )
+    columns = [column for _, column in numbered if column not in ignored]
+    if len(columns) < 2:
+        return []
+    if [number for number, _ in numbered] != list(range(1, len(numbered) + 1)):
+        names = listed([table.columns[column].name for column in columns])
+        raise table.source.error(f"the columns {names} are not L1..Lm in full; {_OR_TARGET}")
+    if len(columns) < len(numbered):
+        raise table.source.error("--ignore cannot drop only some of the columns L1..Lm")
+    return columns
+
+
+def from_positions(table: Table, columns: Sequence[int], numbers: NumberReader) -> Preferences:
+    """Lj holds the position of label j, 1 being best. Equal positions tie."""
+    m = len(columns)
+    require_room(len(table), m, table.source.where())
+    advice = f"; if Lk is the label in place k, give --ranking-columns order; {_OR_TARGET}"
+    positions = np.column_stack([numbers.read(column, advice) for column in columns])
+    wrong = (positions < 1) | (positions > m) | (positions % 0.5 > 0)
+    if wrong.any():
+        row, j = np.argwhere(wrong)[0]
+        cause = (
+            f"{positions[row, j]:g} is not a position from 1 (best) to {m}; "
+            f"leave an unranked label empty; {_OR_TARGET}"
+        )
+        raise table.error(cause, columns[j], row)
+    return Preferences.from_positions(_numbered_labels(m), positions)
+
+
+def from_order(table: Table, columns: Sequence[int]) -> Preferences:
+    """Lk holds the label in place k: its number from 1, or its name."""
+    read = [table.texts(column) for column in columns]
+    texts = {text for distinct, _ in read for text in distinct if text is not None}
+    by_number = all(re.fullmatch(r"[Ll]?[0-9]{1,9}(\.0*)?|NA", text) for text in texts)
+    if by_number:
+        labels = _numbered_labels(len(columns))
+        name_of = {text: f"L{int(float(text.lstrip('Ll')))}" for text in texts - {"NA"}}
+    else:
+        name_of = {text: composed(text, table.source.where()) for text in texts}
+        labels = in_natural_order(name_of.values())
+        warn_of_near_duplicates(table.source, labels, "labels")
+    require_room(len(table), len(labels), table.source.where())
+    index = {label: i for i, label in enumerate(labels)}
+    positions: Floats = np.full((len(table), len(labels)), np.nan)
+    for place, (column, (distinct, codes)) in enumerate(zip(columns, read, strict=True)):
+        known = [index.get(name_of[text], -2) if text in name_of else -1 for text in distinct]
+        chosen = np.array(known)[codes]
+        rows = np.flatnonzero(chosen != -1)
+        if (chosen == -2).any():
+            row = first_row(chosen == -2)
+            cause = f"{quoted(str(distinct[codes[row]]))} is not a label from 1 to {len(labels)}"
+            raise table.error(cause, column, row)
+        if (again := ~np.isnan(positions[rows, chosen[rows]])).any():
+            row = rows[first_row(again)]
+            raise table.error(f"label {quoted(labels[chosen[row]])} appears twice", column, row)
+        positions[rows, chosen[rows]] = place
+    return Preferences.from_positions(labels, positions)
+
+
+def _numbered_labels(m: int) -> tuple[str, ...]:
+    return tuple(f"L{number}" for number in range(1, m + 1))
+
+
+def from_one_column(
+    table: Table, column: int, *, nominal: bool, ranking_columns: RankingColumns
+) -> Classes | Preferences:
+    """Orders such as `a>b>c`, or else classes, with the code -1 where the class is missing."""
+    if not nominal and _holds_orders(table, column, ranking_columns):
+        texts, codes = table.texts(column)
+        orders = [texts[code] or "" for code in codes.tolist()]
+        preferences = preferences_of(orders, None, lambda row: table.where(column, row))
+        warn_of_near_duplicates(table.source, preferences.labels, "labels")
+        return preferences
+    declared = table.columns[column]
+    advice = f"name the class with --target, or give --nominal {quoted(declared.name)}"
+    if not nominal and declared.kind not in (None, "nominal", "string"):
+        raise table.source.error(f"the target {quoted(declared.name)} is {declared.kind}; {advice}")
+    labels, codes = table.nominal(column)
+    if not nominal and declared.values is None and len(labels) > _MANY_CLASSES:
+        cause = f"the target {quoted(declared.name)} has {len(labels):,} different values"
+        if all(map(is_number, labels)) and any(re.search("[.,]0*[1-9]", x) for x in labels):
+            raise table.source.error(f"{cause}, which look like measurements; {advice}")
+        if 2 * len(labels) > len(table):
+            table.source.warn(f"{cause} in {len(table):,} rows; {advice}")
+    warn_of_near_duplicates(table.source, labels, "classes", declared=declared.values is not None)
+    return Classes(labels, codes)
+
+
+def _holds_orders(table: Table, column: int, ranking_columns: RankingColumns) -> bool:
+    texts, codes = table.texts(column)
+    orders = np.array([text is not None and looks_like_order(text) for text in texts])[codes]
+    if not orders.any():
+        return False
+    others = np.array([t is not None and not re.search(r"[^<\s]\s*+=", t) for t in texts])[codes]
+    if ranking_columns != "order" and np.sum(others & ~orders) >= np.sum(orders):
+        row = first_row(orders)
+        cause = (
+            f"{quoted(str(texts[codes[row]]))} looks like an order, but other cells do not; give "
+            f"--nominal {quoted(table.columns[column].name)} if they are classes, or "
+            "--ranking-columns order if they are orders"
+        )
+        raise table.error(cause, column, row)
+    return True
