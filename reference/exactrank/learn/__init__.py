@@ -1,9 +1,16 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
+from exactrank.learn.evaluation import Evaluation, evaluate
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
+from exactrank.learn.strategies import PR, RIC, RICP
 
 __all__ = [
+    "PR",
+    "RIC",
+    "RICP",
+    "Evaluation",
     "Forest",
     "Logistic",
+    "evaluate",
 ]

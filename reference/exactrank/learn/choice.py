@@ -108,8 +108,7 @@ def _merged(rows: Indices, remaining: Mask, mass: Floats) -> tuple[Indices, Mask
 
 def _drawn(rows: Indices, mass: Floats, over: Indices, ties: TieBreaker, turn: int) -> Floats:
     """The masses after each row of `over` has given all of its own to one branch."""
-    mass = mass.copy()
-    coins = ties[over].precedence(1, turn)[:, 0] if len(over) else []
+    mass, coins = mass.copy(), ties[over].precedence(1, turn)[:, 0]
     for row, coin in zip(over, coins, strict=True):
         start, stop = np.searchsorted(rows, [row, row + 1])
         sums = np.cumsum(mass[start:stop])

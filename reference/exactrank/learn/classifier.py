@@ -39,8 +39,8 @@ class Classifier(TabularEstimator, Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest label of each row; in a tie, the first in `classes_`."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, likeliest)
+        likeliest: Indices = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy of `predict`."""

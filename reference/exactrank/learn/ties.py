@@ -50,7 +50,8 @@ def labels_ahead(scores: Floats, *, relative: bool) -> Indices:
 def likeliest(probabilities: Floats, among: Mask) -> Mask:
     """In each row, those labels of `among` that tie for its highest probability."""
     ahead = labels_ahead(np.where(among, probabilities, 0), relative=True)
-    return among & (ahead == 0)
+    tied: Mask = among & (ahead == 0)
+    return tied
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class TieBreaker:
         """A number for each row and label; the least wins a tie. Each turn has fresh coins."""
         if self.frequencies is not None:
             return labels_ahead(self.frequencies, relative=True) + np.arange(m) / m
-        return _uniform(self.keys[:, None] + np.arange(turn * m, (turn + 1) * m, dtype=np.uint64))
+        steps = np.arange(turn * m, (turn + 1) * m, dtype=np.uint64)
+        return _uniform(np.add.outer(self.keys, steps))
 
     def pick(self, tied: Mask, turn: int = 0) -> Indices:
         """One of each row's tied labels."""

@@ -1,0 +1,73 @@
+"""What the commands that train models share: learners by name, ties, workers."""
+
+import argparse
+
+from exactrank.cli.options import at_least, load_object
+from exactrank.errors import InvalidInputError
+from exactrank.learn.choice import TIE_BUDGET
+from exactrank.learn.classifier import as_learner
+from exactrank.learn.learner import Learner
+from exactrank.learn.learners import LEARNERS
+from exactrank.learn.ties import TIE_RULES
+
+LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-learn classifier"
+STRATEGY_HELP = (
+    "pr (sort by probability), ric (iterated choice), ric-p (its pairwise form), "
+    "rpc (soft votes) or ovo (hard votes)"
+)
+TIE_WORDS = {"coin": "coin flips", "frequency": "class frequency"}
+
+
+def load_learner(name: str, seed: int) -> Learner:
+    """The learner of this name. `seed` becomes its seed, or any random state that is unset."""
+    if name not in LEARNERS and ":" not in name:
+        raise InvalidInputError(f"there is no learner {name!r}; use {LEARNER_HELP}")
+    found = LEARNERS.get(name) or load_object(name)
+    try:
+        learner = found() if callable(found) and _is_factory(found) else found
+    except Exception as error:  # the user's code may raise anything
+        raise InvalidInputError(f"cannot call {name}(): {type(error).__name__}: {error}") from error
+    if hasattr(learner, "get_params") and hasattr(learner, "set_params"):
+        for key, value in learner.get_params().items():
+            unset = key.endswith("random_state") and value is None
+            if unset or (key == "seed" and name in LEARNERS):
+                learner.set_params(**{key: seed % 2**32 if unset else seed})
+    return as_learner(learner)
+
+
+def _is_factory(found: object) -> bool:
+    return isinstance(found, type) or not hasattr(found, "fit")
+
+
+def add_tie_options(parser: argparse.ArgumentParser, of: str = "a tie") -> None:
+    """Add `--ties` and `--seed`."""
+    parser.add_argument(
+        "--ties",
+        choices=TIE_RULES,
+        default="coin",
+        help=f"break {of} by coin flips (the default), or for the class with more training rows",
+    )
+    parser.add_argument(
+        "--seed", type=at_least(0), default=0, metavar="N", help="seed of all chance (default 0)"
+    )
+
+
+def add_tie_budget(parser: argparse.ArgumentParser, default: int = TIE_BUDGET) -> None:
+    """Add `--tie-budget`."""
+    parser.add_argument(
+        "--tie-budget",
+        type=at_least(0),
+        default=default,
+        metavar="N",
+        help="ric and ric-p follow ties into N further label subsets a row, then flip coins "
+        f"(default {default})",
+    )
+
+
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--jobs` and `--scheduler`."""
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--jobs", type=at_least(1), default=1, metavar="N", help="work in N processes (default 1)"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")

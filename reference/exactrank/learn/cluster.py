@@ -1,0 +1,58 @@
+"""Scoring folds on a Dask cluster. This is the only module that imports Dask."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager, suppress
+
+from distributed import Client, KilledWorker, Worker, WorkerPlugin
+
+from exactrank import __version__
+from exactrank.errors import ExactrankError, InvalidInputError
+from exactrank.learn.workers import RESIDENT, Data
+
+SECONDS_TO_CONNECT = 10
+
+
+class Supply(WorkerPlugin):
+    """The data sets of a run. The scheduler gives them to each worker once, also to a new one."""
+
+    def __init__(self, run: str, data: Mapping[str, Data]) -> None:
+        self.run, self.data, self.version = run, data, __version__
+
+    def setup(self, worker: Worker) -> None:
+        if self.version != __version__:
+            raise InvalidInputError(f"a worker has exactrank {__version__}, not {self.version}")
+        RESIDENT[self.run] = self.data
+
+    def teardown(self, worker: Worker) -> None:
+        # Workers that share a process share RESIDENT, so one that leaves takes nothing with it.
+        if worker.status.name not in ("closing", "closing_gracefully", "closed"):
+            RESIDENT.pop(self.run, None)
+
+
+@contextmanager
+def cluster(address: str, run: str, data: Mapping[str, Data]) -> Iterator[Executor]:
+    """The cluster at `address` as an executor. Dask repeats the tasks of a worker that dies."""
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InvalidInputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            _supply(client, Supply(run, data))
+            yield client.get_executor(pure=False)
+        except (KilledWorker, CancelledError) as error:
+            raise ExactrankError(f"the Dask cluster gave up on a task: {error!r}") from error
+        finally:
+            with suppress(Exception):  # the scheduler may be gone, and that error says more
+                client.unregister_worker_plugin(run)
+
+
+def _supply(client: Client, supply: Supply) -> None:
+    try:
+        client.register_plugin(supply, name=supply.run)
+    except ImportError as error:
+        raise InvalidInputError(f"every Dask worker needs exactrank installed: {error}") from error
+    if not client.nthreads():
+        warnings.warn("the Dask cluster has no workers yet; waiting for one", stacklevel=1)

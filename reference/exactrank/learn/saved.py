@@ -1,0 +1,80 @@
+"""Finished folds on disk, so that an interrupted run resumes."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+
+from exactrank import __version__
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Classes, Dataset, Preferences
+from exactrank.formats.writing import write_file
+from exactrank.learn.experiment import Settings, Sums
+from exactrank.learn.protocols import Fold
+
+FORMAT_VERSION = 1
+
+
+def data_digest(dataset: Dataset, taught: Preferences | None) -> str:
+    """A hash of everything in the data that a result can depend on."""
+    target = dataset.target
+    truth = target.codes if isinstance(target, Classes) else target.before
+    arrays = [dataset.features.values, dataset.weights, truth]
+    if taught is not None:
+        arrays.append(taught.before)
+    shapes = [array.shape for array in arrays]
+    digest = hashlib.sha256(ascii((dataset.features.attributes, dataset.labels, shapes)).encode())
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array, dtype="<f8").tobytes())
+    return digest.hexdigest()
+
+
+class SavedFold:
+    """The file of one fold, named after a hash of the data, the settings and our version."""
+
+    def __init__(self, folder: Path, data: str, settings: Settings, fold: Fold) -> None:
+        rows = hashlib.sha256(fold.test.astype("<i8").tobytes()).hexdigest()
+        self._key = {
+            "exactrank": __version__,
+            "data": data,
+            "settings": repr(settings),
+            "rows": rows,
+        }
+        name = hashlib.sha256(json.dumps(self._key).encode()).hexdigest()[:32]
+        self.path = folder / f"{type(settings.learner).__name__}-{settings.strategy}-{name}.json"
+
+    def load(self) -> Sums | None:
+        """The saved totals, or None if the file is absent, damaged or about something else."""
+        document = _read(self.path)
+        version, sums = document.get("version"), document.get("sums")
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InvalidInputError(
+                f"{self.path} has format version {version}, and this exactrank reads version "
+                f"{FORMAT_VERSION}; upgrade it, or save the work in another folder"
+            )
+        intact = document.get("key") == self._key and document.get("check") == _check(sums)
+        return sums if intact and isinstance(sums, dict) else None
+
+    def save(self, sums: Sums, cpu_seconds: float) -> None:
+        """Write the totals atomically, with what they cost."""
+        document = {
+            "version": FORMAT_VERSION,
+            "key": self._key,
+            "sums": sums,
+            "check": _check(sums),
+            "cpu_seconds": round(cpu_seconds, 3),
+        }
+        write_file(self.path, json.dumps(document) + "\n")
+
+
+def _check(sums: object) -> str:
+    return hashlib.sha256(json.dumps(sums).encode()).hexdigest()[:16]
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        document = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}

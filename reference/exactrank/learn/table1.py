@@ -1,0 +1,106 @@
+"""The experiment of HF section 7: the cells of Table 1, and the sign tests of Table 2."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb
+
+from exactrank.learn.evaluation import Evaluation
+from exactrank.learn.table1_paper import TABLE_2, printed_error
+from exactrank.learn.ties import TIE_RULES, TieRule
+
+LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")
+STRATEGY_NAMES = ("pr", "ric", "ric-p")
+LETTER_PROTOCOL = "split:16000"
+DECIMALS = 3
+
+SLOW_CELLS: frozenset[tuple[str, str, str]] = frozenset()
+"""The cells whose leave-one-out takes over five minutes of one core."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Our figure for one data set, learner, strategy and tie rule."""
+
+    dataset: str
+    learner: str
+    strategy: str
+    ties: TieRule
+    protocol: str
+    result: Evaluation
+
+    @property
+    def error(self) -> float:
+        """The mean position of the true label."""
+        assert self.result.position_error is not None
+        return self.result.position_error
+
+    @property
+    def paper(self) -> float | None:
+        """The paper's figure, if it has one."""
+        return printed_error(self.dataset, self.learner, self.strategy)
+
+    @property
+    def as_in_paper(self) -> bool:
+        """Whether the rows were held out as the paper did."""
+        return self.protocol == protocol_of(self.dataset, self.learner, self.strategy, "loo")
+
+
+def strategies_of(learner: str) -> tuple[str, ...]:
+    """The paper gives naive Bayes with PR alone, since retraining it hardly changes an order."""
+    return ("pr",) if learner == "naive-bayes" else STRATEGY_NAMES
+
+
+def protocol_of(dataset: str, learner: str, strategy: str, asked: str) -> str:
+    """The protocol of a cell. letter keeps its split; "auto" is loo, or 10-fold in a slow cell."""
+    if dataset == "letter":
+        return LETTER_PROTOCOL
+    if asked == "auto":
+        return "kfold:10" if (dataset, learner, strategy) in SLOW_CELLS else "loo"
+    return asked
+
+
+@dataclass(frozen=True)
+class Contest:
+    """An entry of Table 2: on how many data sets `strategy` has a lower error than `rival`."""
+
+    learner: str
+    strategy: str
+    rival: str
+    rival_ties: TieRule
+    wins: int
+    losses: int
+    draws: int
+
+    @property
+    def paper(self) -> tuple[int, int] | None:
+        """The paper's wins and losses over all 18 data sets, if it has them."""
+        return TABLE_2.get((self.learner, self.strategy, self.rival))
+
+
+def sign_test(wins: int, losses: int) -> tuple[Fraction, Fraction]:
+    """Exact p-values under a fair coin: of at least this many wins, and two-sided."""
+    n = wins + losses
+
+    def at_least(k: int) -> Fraction:
+        return Fraction(sum(comb(n, i) for i in range(k, n + 1)), 2**n)
+
+    return at_least(wins), min(Fraction(1), 2 * at_least(max(wins, losses)))
+
+
+def contests(cells: Sequence[Cell]) -> Iterator[Contest]:
+    """Table 2, with PR under each tie rule. Errors are compared as printed, to three decimals."""
+    for learner in dict.fromkeys(cell.learner for cell in cells):
+        own = [cell for cell in cells if cell.learner == learner]
+        for strategy, rival in (("ric", "pr"), ("ric-p", "pr"), ("ric-p", "ric")):
+            ours = _errors(cell for cell in own if cell.strategy == strategy)
+            for rule in TIE_RULES:
+                theirs = _errors(c for c in own if (c.strategy, c.ties) == (rival, rule))
+                gaps = [theirs[name] - ours[name] for name in ours if name in theirs]
+                if gaps:
+                    wins, losses = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
+                    yield Contest(learner, strategy, rival, rule, wins, losses, gaps.count(0))
+
+
+def _errors(cells: Iterable[Cell]) -> dict[str, float]:
+    return {cell.dataset: round(cell.error, DECIMALS) for cell in cells}
