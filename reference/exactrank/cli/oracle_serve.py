@@ -1,0 +1,22 @@
+"""Answer the oracle protocol exactly: one JSON request a line in, one reply a line out.
+
+A bad line gets an error reply and the server goes on. It ends when its input does.
+"""
+
+import argparse
+import sys
+
+from exactrank.oracle.server import serve
+
+EXAMPLE = """\
+echo '{"id": 1, "op": "coupling", "input": {"relation": [[0, 0.6], [0.4, 0]]}}' |
+  exactrank oracle serve"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """There are no options: each request says all that is needed."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    serve(sys.stdin.buffer, sys.stdout.buffer)
+    return 0

@@ -1,0 +1,100 @@
+"""Estimates of an operation's work, made before it starts, so that no request hangs the server.
+
+A step is about a microsecond of arithmetic on short numbers. Steps are counted, never timed, so a
+request gets the same reply on every machine.
+"""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+
+from exactrank.aggregate.kendall import MAX_COMPONENT
+from exactrank.aggregate.majority import majority_components
+from exactrank.aggregate.ric import MAX_SUBSETS
+from exactrank.distribution import Distribution
+from exactrank.errors import LimitError, require_within
+from exactrank.formats.json_values import MAX_DIGITS
+from exactrank.ranking import MAX_ENUMERATED_LABELS, Ranking
+from exactrank.relation import Relation
+from exactrank.scalar import HALF
+
+MAX_STEPS = 30_000_000
+MAX_DENOMINATOR_BITS = 100_000
+
+
+def require(additions: int, numbers: Iterable[Fraction], what: str) -> None:
+    """Refuse so many additions of fractions like these, if they are too much work."""
+    _require_steps(additions * _addition(_common_bits(numbers)), what)
+
+
+def require_short_denominator(numbers: Iterable[Fraction]) -> None:
+    """Refuse probabilities whose sum would be longer than a number may be."""
+    digits = int(_common_bits(numbers) * math.log10(2))
+    require_within(digits, MAX_DIGITS, "digits in the common denominator of the probabilities")
+
+
+def require_votes(relation: Relation[int]) -> None:
+    """Weighted voting adds up each row."""
+    steps = 0.0
+    for row in relation.matrix:
+        steps += len(row) * _addition(_common_bits(row))
+        _require_steps(steps, "adding the votes")
+
+
+def require_enumeration(distribution: Distribution[Ranking[int]]) -> None:
+    """Brute force evaluates the loss of m! predictions against each outcome."""
+    m, outcomes = len(distribution.outcomes[0]), len(distribution.outcomes)
+    require_within(m, MAX_ENUMERATED_LABELS, "labels for trying every ranking")
+    addition = _addition(_common_bits(p for _, p in distribution.items()))
+    _require_steps(math.factorial(m) * outcomes * (m + 4 * addition), "trying every ranking")
+
+
+def require_kemeny(relation: Relation[int]) -> None:
+    """The risk adds up the pairs, and a majority cycle of k labels takes k · 2^k steps."""
+    require(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
+    steps = 0.0
+    for labels in majority_components(relation):
+        k, entries = len(labels), list(chain(*relation.restricted_to(labels).matrix))
+        if entries.count(HALF) < k * (k - 1):
+            require_within(k, MAX_COMPONENT, "labels in one majority cycle")
+            steps += k * 2**k * (1 + _common_bits(entries) / 500)
+            _require_steps(steps, "finding every Kemeny optimum")
+
+
+def require_solves(relation: Relation[int], solves: int) -> None:
+    """Refuse so many solutions of the coupling equations, if they are too much work."""
+    _require_steps(solves * _solve(relation), "solving the coupling equations")
+
+
+def affordable_subsets(relation: Relation[int]) -> int:
+    """For how many sets of remaining labels RIC-P may solve the equations. One order takes m."""
+    return max(len(relation.labels), min(MAX_SUBSETS, int(MAX_STEPS / _solve(relation))))
+
+
+def _solve(relation: Relation[int]) -> float:
+    """Elimination updates m³ / 3 integers, which grow by the length of a row at each pivot."""
+    m = len(relation.labels)
+    _require_steps(m**3 / 10, "solving the coupling equations")
+    bits = sum(_common_bits(row) + m.bit_length() for row in relation.matrix)
+    return 3 * m * m + m**3 / 10 * (1 + (bits / 800) ** 2)
+
+
+def _addition(bits: int) -> float:
+    """Adding fractions takes a greatest common divisor, in time quadratic in their length."""
+    return 2 * (1 + (bits / 1000) ** 2)
+
+
+def _common_bits(numbers: Iterable[Fraction]) -> int:
+    common = 1
+    for denominator in {number.denominator for number in numbers}:
+        common = math.lcm(common, denominator)
+        if common.bit_length() > MAX_DENOMINATOR_BITS:
+            raise LimitError(
+                f"the common denominator is longer than the limit of {MAX_DENOMINATOR_BITS:,} bits"
+            )
+    return common.bit_length()
+
+
+def _require_steps(steps: float, what: str) -> None:
+    require_within(int(steps), MAX_STEPS, f"steps of work for {what}")
