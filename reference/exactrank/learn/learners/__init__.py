@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 from exactrank.learn.classifier import Classifier
+from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
 from exactrank.learn.learners.naive_bayes import NaiveBayes
+from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
 
 LEARNERS: dict[str, Callable[..., Classifier]] = {
+    "ripper": Ripper,
+    "c45": C45,
     "logistic": Logistic,
     "forest": Forest,
     "stump": Stump,

@@ -1,0 +1,156 @@
+"""Ripper's rules: their conditions, the rows that they cover, and how one is grown."""
+
+import operator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactrank.formats.dataset import Floats, Indices
+from exactrank.learn.learners.bins import Bins, columns_by_kind
+from exactrank.learn.training import TrainingSet
+
+LEAST_POSITIVES = 2
+"""A condition must leave this weight of positive rows."""
+
+RowSet: TypeAlias = int
+"""A set of rows, as the bits of an integer."""
+
+_OPERATORS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge}
+_SIGNS = tuple(_OPERATORS)
+
+
+class Condition(NamedTuple):
+    """A comparison of an attribute with a value. A missing value satisfies none."""
+
+    column: int
+    sign: str
+    value: float
+
+    def holds(self, x: Floats) -> NDArray[np.bool_]:
+        """Which of the attribute's values `x` satisfy it."""
+        result: NDArray[np.bool_] = _OPERATORS[self.sign](x, self.value)
+        return result
+
+
+Rule: TypeAlias = tuple[Condition, ...]
+
+
+class Table:
+    """A training set in an order that depends on neither the order of its rows nor their units."""
+
+    def __init__(self, data: TrainingSet) -> None:
+        nominal, numeric = columns_by_kind(data)
+        a, b = Bins.nominal(data, nominal), Bins.numeric(data, numeric)
+        codes = np.hstack([a.codes, b.codes + len(a)])
+        self.bin_values = np.concatenate([a.values, b.values])
+        self.bin_columns = np.concatenate([nominal[a.owners], numeric[b.owners]])
+        self.nominal_bins = len(a)
+        self.possible_conditions = len(a) - len(nominal) + 2 * (len(b) - len(numeric))
+
+        hashes = data.classes.astype(np.uint64) + codes.astype(np.uint64) @ np.cumprod(
+            np.full(codes.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64)
+        )
+        order = np.lexsort((data.weights, hashes))
+        self.fingerprint = int(hashes.sum())
+        self.codes, self.columns = codes[order], data.values[order].T.copy()
+        self.classes, self.weights = data.classes[order], data.weights[order]
+        self.weighted = bool((self.weights != 1).any())
+        self.everything: RowSet = (1 << len(data)) - 1
+        self._satisfying: dict[Condition, RowSet] = {}
+
+    def pack(self, chosen: NDArray[np.bool_]) -> RowSet:
+        """The rows that are marked."""
+        return int.from_bytes(np.packbits(chosen, bitorder="little").tobytes(), "little")
+
+    def unpack(self, rows: RowSet) -> Indices:
+        """The rows' numbers, ascending."""
+        packed = np.frombuffer(rows.to_bytes(len(self.classes) // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, bitorder="little").view(np.bool_).nonzero()[0]
+
+    def weigh(self, rows: RowSet) -> float:
+        """The rows' total weight."""
+        return float(self.weights[self.unpack(rows)].sum()) if self.weighted else rows.bit_count()
+
+    def covered(self, rule: Rule, rows: RowSet) -> RowSet:
+        """Those of `rows` that satisfy every condition."""
+        for condition in rule:
+            if condition not in self._satisfying:
+                holds = condition.holds(self.columns[condition.column])
+                self._satisfying[condition] = self.pack(holds)
+            rows &= self._satisfying[condition]
+        return rows
+
+
+class Grower:
+    """Grows rules for the rows `positive`.
+
+    Only their values can be in a best condition, so each run of bins between those values becomes
+    one bin. Every condition is then a range of bins, and one running total scores them all.
+    """
+
+    def __init__(self, table: Table, positive: RowSet) -> None:
+        self._table = table
+        positives = table.unpack(positive)
+        missing = np.isnan(table.bin_values)
+        kept = missing.copy()
+        kept[table.codes[positives]] = True
+        merged = (kept | np.roll(kept, 1)).cumsum()  # from 1, so that the total before bin 1 is 0
+        size = int(merged.max(initial=0)) + 1
+        self._cells, self._size = merged.take(table.codes), 2 * size
+        self._cells[positives] += size
+
+        # Ties go to the earlier attribute, and to the threshold that is tight on the covered rows.
+        values = (kept & ~missing).nonzero()[0]
+        equal, ordered = np.split(values, [values.searchsorted(table.nominal_bins)])
+        ends = np.concatenate([[0], merged[missing]])
+        attribute = missing.cumsum()[ordered]
+        bins = np.concatenate([equal, ordered, ordered[::-1]])
+        after = np.concatenate([merged[equal] - 1, ends[attribute], merged[ordered[::-1]] - 1])
+        until = np.concatenate([merged[equal], merged[ordered], ends[attribute[::-1] + 1] - 1])
+        signs = np.repeat(np.arange(3), [len(equal), len(ordered), len(ordered)])
+        order = table.bin_columns[bins].argsort(kind="stable")
+        self._bins, self._signs = bins[order], signs[order]
+        self._after, self._until = (np.add.outer([size, 0], end[order]) for end in (after, until))
+        self._is_positive = np.zeros(len(table.classes), dtype=np.bool_)
+        self._is_positive[positives] = True
+        self._logs = np.log2(np.arange(len(table.classes) + 1) + 1.0)
+
+    def grow(self, rule: Rule, rows: Indices) -> Rule:
+        """`rule` and the conditions of greatest gain on `rows`, added while there is a gain."""
+        for condition in rule:
+            rows = self._narrowed(rows, condition)
+        while added := self._best_condition(rows):
+            rule, rows = (*rule, added), self._narrowed(rows, added)
+        return rule
+
+    def _narrowed(self, rows: Indices, condition: Condition) -> Indices:
+        return rows[condition.holds(self._table.columns[condition.column].take(rows))]
+
+    def _best_condition(self, rows: Indices) -> Condition | None:
+        table, positive = self._table, self._is_positive.take(rows)
+        positives = np.count_nonzero(positive)
+        if positives in (0, len(rows)) or len(self._bins) == 0:
+            return None
+        cells = self._cells.take(rows, axis=0)
+        weights = table.weights.take(rows) if table.weighted else None
+        repeated = None if weights is None else weights.repeat(cells.shape[1])
+        totals = np.bincount(cells.ravel(), repeated, self._size).cumsum()
+        counts = totals.take(self._until)
+        counts -= totals.take(self._after)
+        p, t = counts[0], counts[1]
+        t += p
+        if weights is None:
+            logs, before = self._logs.take(counts), self._logs[positives] - self._logs[len(rows)]
+        else:
+            logs = np.log2(counts + 1)
+            before = np.log2((weights[positive].sum() + 1) / (weights.sum() + 1))
+        gains = logs[0] - logs[1]
+        gains -= before
+        gains *= p
+        best = gains.argmax()
+        # With weights, rounding gives a trace of gain to a condition that changes nothing.
+        if gains[best] <= 1e-9 * p[best] or p[best] < LEAST_POSITIVES - 1e-6:
+            return None
+        at, sign = self._bins[best], _SIGNS[self._signs[best]]
+        return Condition(int(table.bin_columns[at]), sign, float(table.bin_values[at]))
