@@ -13,19 +13,13 @@ VOTES = {"rpc": soft_votes, "ovo": hard_votes}
 def correlations(strategy: str, relations: Floats, before: Mask, ties: TieBreaker) -> Floats:
     """Each row's tau and rho under "rpc", "ovo" or "ric-p", as in `rank_correlations`.
 
-    Tied votes are averaged over, unless `ties` goes by frequency. RIC-P flips its seeded coins.
+    Tied votes are averaged over. RIC-P flips the coins of `ties`.
     """
     if strategy == "ric-p":
-        return rank_correlations(places_in(ric_p_orders(relations, ties)), before)
-    votes = VOTES[strategy](relations)
-    if ties.frequencies is None:
-        return rank_correlations(labels_ahead(votes, relative=False), before)
-    return rank_correlations(places_in(ties.sort(votes, relative=False)), before)
-
-
-def places_in(orders: Indices) -> Indices:
-    """For each order and label, the number of labels ahead of it."""
-    return np.argsort(orders, axis=1)
+        places = np.argsort(ric_p_orders(relations, ties), axis=1)
+    else:
+        places = labels_ahead(VOTES[strategy](relations), relative=False)
+    return rank_correlations(places, before)
 
 
 def rank_correlations(places: Indices, before: Mask) -> Floats:
@@ -37,7 +31,7 @@ def rank_correlations(places: Indices, before: Mask) -> Floats:
     row orders, if it ranks those, with or without ties. Where one is undefined it is NaN.
     """
     true = before.astype(np.intp) - before.transpose(0, 2, 1)
-    mentioned = true.any(axis=2)
+    mentioned = np.count_nonzero(true, axis=2) > 0
     among = mentioned[:, :, None] & mentioned[:, None, :]
     predicted = np.sign(places[:, None, :] - places[:, :, None]) * among
 

@@ -32,9 +32,12 @@ class Strategy(Ranker):
         require_tie_rule(self.ties)
         require_natural(self.seed, "seed")
         labels, data = self._read_training(X, y, sample_weight, classes)
-        self._learn(as_learner(self.learner), data)
+        self._learn(self._base_learner(), data)
         self.class_weights_, self.classes_ = data.class_weights, labels
         return self
+
+    def _base_learner(self) -> Learner:
+        return as_learner(self.learner)
 
     @abstractmethod
     def _learn(self, learner: Learner, data: TrainingSet) -> None: ...

@@ -1,0 +1,109 @@
+"""The losses as scorers for scikit-learn's `cross_val_score` and `GridSearchCV`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Floats
+from exactrank.learn import inputs
+from exactrank.learn.coupling import blocks
+from exactrank.learn.ranked import rank_correlations
+from exactrank.learn.targets import as_preferences, holds_preferences
+from exactrank.losses.position import normalized_position_error, position_error, top_k
+from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.ranking import Ranking
+
+CORRELATIONS = ("kendall_tau", "spearman_rho")
+POSITION_LOSSES: dict[str, Callable[..., Any]] = {
+    "position_error": position_error,
+    "normalized_position_error": normalized_position_error,
+    "top_k": top_k,
+}
+
+
+def scorer(name: str, *, k: int | None = None) -> Callable[..., float]:
+    """A function `(estimator, X, y, sample_weight=None)` for scikit-learn's `scoring` argument.
+
+    It scores `predict_ranking`, in which the estimator has broken ties by its own rule. Greater is
+    better, so a loss has its sign turned. "kendall_tau" and "spearman_rho" take any preferences,
+    and leave out the rows for which they are undefined. "position_error",
+    "normalized_position_error" and "top_k" (with `k`) take class labels; one that the estimator
+    has never seen comes after all the others. The names of `RANKING_LOSSES` take full rankings.
+    """
+    names = (*CORRELATIONS, *POSITION_LOSSES, *RANKING_LOSSES)
+    if name not in names:
+        raise InvalidInputError(f"there is no scorer {name!r}; there are {', '.join(names)}")
+    if (name == "top_k") != (k is not None):
+        raise InvalidInputError("the scorer 'top_k' needs k, and no other takes it")
+    return Scorer(name, k)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """What `scorer` returns: an object, so that it can be sent to another process."""
+
+    name: str
+    k: int | None
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        if holds_preferences(y) == (self.name in POSITION_LOSSES):
+            needed = "class labels" if self.name in POSITION_LOSSES else "rankings"
+            raise InvalidInputError(f"the scorer {self.name!r} needs {needed} in y")
+        ranker, X = _last_step(estimator, X)
+        predicted = ranker.predict_ranking(X)
+        weights = inputs.as_weights(sample_weight, len(predicted))
+        if self.name in POSITION_LOSSES:
+            scores = self._against_labels(predicted, y)
+        else:
+            scores = self._against_preferences(predicted, y, ranker.classes_.tolist())
+        counted = ~np.isnan(scores) & (weights > 0)
+        if not counted.any():
+            raise InvalidInputError(f"{self.name} is undefined for every row of y")
+        return float(np.average(scores[counted], weights=weights[counted]))
+
+    def _against_labels(self, predicted: list[Ranking[Any]], y: Any) -> Floats:
+        labels, codes = inputs.as_classes(y)
+        inputs.require_same_rows(len(predicted), len(codes))
+        loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
+        losses = [
+            loss(ranking if y in ranking.labels else Ranking.from_order([*ranking.order, y]), y)
+            for ranking, y in zip(predicted, labels[codes].tolist(), strict=True)
+        ]
+        return -np.array(losses, dtype=np.float64)
+
+    def _against_preferences(
+        self, predicted: list[Ranking[Any]], y: Any, labels: list[Any]
+    ) -> Floats:
+        _, before = as_preferences(y, labels)
+        inputs.require_same_rows(len(predicted), len(before))
+        if self.name in CORRELATIONS:
+            places = np.array([[ranking.position(x) for x in labels] for ranking in predicted])
+            both = [rank_correlations(places[b], before[b]) for b in blocks(*places.shape)]
+            return np.vstack(both)[:, CORRELATIONS.index(self.name)]
+        losses, m = np.empty(len(before)), len(labels)
+        for row, ahead in enumerate(before.sum(axis=1)):
+            if ahead.sum() != m * (m - 1) // 2:
+                raise InvalidInputError(
+                    f"{self.name} needs a ranking of all labels without ties, which row {row} of y "
+                    "is not; kendall_tau takes any preferences"
+                )
+            true = Ranking.from_order([labels[i] for i in np.argsort(ahead)])
+            losses[row] = RANKING_LOSSES[self.name](predicted[row], true)
+        return -losses
+
+
+def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """The ranker inside pipelines and searches, which hide `predict_ranking`, and its input."""
+    if hasattr(estimator, "predict_ranking"):
+        return estimator, X
+    if hasattr(estimator, "best_estimator_"):
+        return _last_step(estimator.best_estimator_, X)
+    if hasattr(estimator, "steps"):
+        return _last_step(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+    raise InvalidInputError(
+        f"{type(estimator).__name__} has no predict_ranking; wrap a classifier in PR"
+    )
