@@ -23,7 +23,8 @@ def kemeny_certificate(
     index = {label: i for i, label in enumerate(relation.labels)}
     return {
         "version": VERSION,
-        "kind": "kemeny",
+        "claim": "kemeny",
+        "m": len(index),
         "labels": [str(label) for label in relation.labels],
         "relation": [[_spelled(r) for r in row] for row in relation.matrix],
         "order": [index[label] for label in ranking.order],
@@ -33,8 +34,8 @@ def kemeny_certificate(
 
 
 def _proof(indices: list[int], search: Search | None) -> dict[str, Any]:
-    if search is None:
-        return {"size": len(indices), "proof": "subsets"}
+    if search is None or len(indices) == 1:
+        return {"size": len(indices)}
     leaves = [node for node in search.nodes() if not node.children]
     common = math.gcd(search.scale, *(y for leaf in leaves for y in leaf.multipliers.values()))
     tree: list[dict[str, Any]] = []
@@ -47,8 +48,7 @@ def _proof(indices: list[int], search: Search | None) -> dict[str, Any]:
                 for (a, b, c), y in node.multipliers.items()
             ]
             tree.append({"cycles": cycles})
-    denominator = _spelled(search.scale // common)
-    return {"size": len(indices), "proof": "tree", "denominator": denominator, "tree": tree}
+    return {"size": len(indices), "unit": _spelled(Fraction(common, search.scale)), "tree": tree}
 
 
 def _spelled(value: int | Fraction) -> str:

@@ -6,6 +6,7 @@ from exactrank.formats.dataset import Attribute, Classes, Dataset, Features, Pre
 from exactrank.formats.dataset_files import read_dataset, read_queries
 from exactrank.formats.orders import parse_order
 from exactrank.formats.preferences import parse_preferences
+from exactrank.formats.tally import ballot_distribution, ballot_relation
 
 __all__ = [
     "Attribute",
@@ -15,6 +16,8 @@ __all__ = [
     "Features",
     "Preferences",
     "Profile",
+    "ballot_distribution",
+    "ballot_relation",
     "parse_order",
     "parse_preferences",
     "read_ballots",

@@ -1,13 +1,13 @@
 """From ballots to what the aggregators take: a relation, or a distribution over rankings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from exactrank.distribution import Distribution
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.ballots import Ballot, Profile
-from exactrank.ranking import Ranking
+from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
 
 MAX_TALLIED_LABELS = 1_000
@@ -21,7 +21,7 @@ def ballot_relation(profile: Profile, *, unranked: Unranked = "unknown") -> Rela
     A voter who ties a pair, or says nothing about it, gives half a vote to each side. With
     `unranked="last"`, the alternatives on a ballot beat those that are left off it.
     """
-    return relation_from_wins(profile, pairwise_wins(profile, unranked))
+    return relation_from_wins(profile.labels, pairwise_wins(profile, unranked), profile.voters)
 
 
 def ballot_distribution(
@@ -31,6 +31,13 @@ def ballot_distribution(
 
     With `unranked="last"`, a ballot that leaves off one alternative is complete.
     """
+    return strict_rankings(profile.labels, profile, unranked)
+
+
+def strict_rankings(
+    labels: Sequence[L], profile: Profile, unranked: Unranked
+) -> Distribution[Ranking[L]]:
+    """`ballot_distribution`, with these labels in place of the names."""
     weights = []
     for ballot, tiers in _readings(profile, unranked):
         if len(tiers) < len(profile.labels):
@@ -40,7 +47,7 @@ def ballot_distribution(
                 f"every ballot must rank all {len(profile.labels)} alternatives without ties, "
                 f"but {shown[:200]!r} {fault}"
             )
-        weights.append((Ranking.from_order([profile.labels[a] for (a,) in tiers]), ballot.voters))
+        weights.append((Ranking.from_order([labels[a] for (a,) in tiers]), ballot.voters))
     return Distribution.from_weights(weights)
 
 
@@ -62,11 +69,11 @@ def pairwise_wins(profile: Profile, unranked: Unranked) -> list[list[int]]:
     return [[(row >> width * b) % (1 << width) for b in range(m)] for row in rows]
 
 
-def relation_from_wins(profile: Profile, wins: list[list[int]]) -> Relation[str]:
-    """The relation in which the voters who prefer neither side are split in half."""
-    n, labels = profile.voters, range(len(wins))
-    matrix = [[Fraction(n + wins[a][b] - wins[b][a], 2 * n) for b in labels] for a in labels]
-    return Relation(profile.labels, matrix)
+def relation_from_wins(labels: Sequence[L], wins: list[list[int]], n: int) -> Relation[L]:
+    """The relation in which those of the n voters who prefer neither side are split in half."""
+    each = range(len(labels))
+    matrix = [[Fraction(n + wins[a][b] - wins[b][a], 2 * n) for b in each] for a in each]
+    return Relation(labels, matrix)
 
 
 def _readings(
