@@ -1,1 +1,20 @@
-"""The claims of the papers as checks that run the library's own code."""
+"""The papers' claims as checks on the library's own code, their certificates, and `decide`."""
+
+from exactrank_proofs.checker import check_certificate
+from exactrank_proofs.claim import Claim
+from exactrank_proofs.claims import CLAIMS
+from exactrank_proofs.decision import Decision, decide
+from exactrank_proofs.implementation import Implementation
+from exactrank_proofs.verification import Result, certify, verify
+
+__all__ = [
+    "CLAIMS",
+    "Claim",
+    "Decision",
+    "Implementation",
+    "Result",
+    "certify",
+    "check_certificate",
+    "decide",
+    "verify",
+]

@@ -1,0 +1,122 @@
+"""Running the claims' checks, and reporting just what they covered."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Literal
+
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.scalar import whole
+from exactrank_proofs.cases import rankings
+from exactrank_proofs.certificates import envelope
+from exactrank_proofs.claim import Claim, Evidence, Json, Refuted
+from exactrank_proofs.claims import CLAIMS, find_claim
+from exactrank_proofs.implementation import Implementation
+
+MAX_LABELS = 7
+DEFAULT_MAX_M = 5
+RANKINGS_IN_A_BATCH = 360
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What checking one claim showed: the `sizes` at which all of it passed, on how many `cases`.
+
+    The `status` is `holds` only if cases were checked, `skipped` if the claim starts above `max_m`,
+    and otherwise `failed`, with a `counterexample`.
+    """
+
+    id: str
+    status: Literal["holds", "failed", "skipped"]
+    evidence: Evidence
+    sizes: tuple[int, ...]
+    cases: int
+    counterexample: str | None
+
+
+@dataclass(frozen=True)
+class _Task:
+    claim: Claim
+    implementation: Implementation
+    m: int
+    batch: slice | None
+
+
+_Outcome = int | str  # the number of cases that passed, or why one did not
+
+
+def verify(
+    claims: Iterable[str | Claim] = CLAIMS,
+    *,
+    max_m: int = DEFAULT_MAX_M,
+    implementation: Implementation | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Result]:
+    """Check claims, given by id or as objects, at each of their sizes up to `max_m`.
+
+    An `executor` shares out the work, and does not change the results. `progress` is told how many
+    steps are done, and of how many.
+    """
+    if whole(max_m, "max_m") < 2:
+        raise InvalidInputError(f"max_m is {max_m}, and the claims start at two labels")
+    require_within(max_m, MAX_LABELS, "labels for checking the claims")
+    given = [claims] if isinstance(claims, str) else claims
+    chosen = dict.fromkeys(find_claim(c) if isinstance(c, str) else c for c in given)
+    tasks = [task for c in chosen for task in _tasks(c, implementation or Implementation(), max_m)]
+    outcomes: dict[Claim, dict[int, list[_Outcome]]] = {claim: {} for claim in chosen}
+    running = executor.map(_run, tasks) if executor else map(_run, tasks)
+    for done, (task, outcome) in enumerate(zip(tasks, running, strict=True), start=1):
+        outcomes[task.claim].setdefault(task.m, []).append(outcome)
+        if progress:
+            progress(done, len(tasks))
+    return [_result(claim, by_size) for claim, by_size in outcomes.items()]
+
+
+def certify(claim: str, m: int) -> Json:
+    """The certificate of a claim for m labels, ready for `json` and for `check_certificate`."""
+    found = find_claim(claim)
+    if found.certify is None:
+        have = ", ".join(other.id for other in CLAIMS if other.certify)
+        raise InvalidInputError(f"{claim} has no certificate; those that have one are {have}")
+    if whole(m, "m") not in found.sizes:
+        first, last = found.sizes[0], found.sizes[-1]
+        raise InvalidInputError(f"{claim} has certificates for m = {first} to {last}, not for {m}")
+    return envelope(claim, m, found.certify(Implementation(), m))
+
+
+def _tasks(claim: Claim, implementation: Implementation, max_m: int) -> Iterator[_Task]:
+    for m in (size for size in claim.sizes if size <= max_m):
+        yield _Task(claim, implementation, m, None)
+        if claim.check_rankings:
+            for start in range(0, math.factorial(m), RANKINGS_IN_A_BATCH):
+                yield _Task(claim, implementation, m, slice(start, start + RANKINGS_IN_A_BATCH))
+
+
+def _run(task: _Task) -> _Outcome:
+    try:
+        if task.batch and task.claim.check_rankings:
+            cases = task.claim.check_rankings(task.implementation, rankings(task.m)[task.batch])
+        else:
+            cases = task.claim.check(task.implementation, task.m)
+        return sum(1 for _ in cases) or "no case was checked"
+    except Refuted as refutation:
+        return str(refutation)
+    except Exception as error:  # a wrong implementation may raise anything
+        return f"{type(error).__name__}: {error}"
+
+
+def _result(claim: Claim, by_size: dict[int, list[_Outcome]]) -> Result:
+    failures = [
+        f"m = {m}: {o}" for m, found in by_size.items() for o in found if isinstance(o, str)
+    ]
+    passed = [m for m, found in by_size.items() if not any(isinstance(o, str) for o in found)]
+    return Result(
+        id=claim.id,
+        status="failed" if failures else "holds" if passed else "skipped",
+        evidence=claim.evidence,
+        sizes=tuple(passed),
+        cases=sum(int(outcome) for m in passed for outcome in by_size[m]),
+        counterexample=failures[0] if failures else None,
+    )

@@ -1,0 +1,43 @@
+"""Re-check certificates with the independent checker, and say what each establishes.
+
+The checker is one file, exactrank_proofs/checker.py, which shares no code with the library.
+The exit status is 1 if a certificate is invalid, and 2 if a file cannot be read as one.
+"""
+
+import argparse
+
+from exactrank.cli.options import add_json
+from exactrank.cli.output import print_json, print_line, progress
+from exactrank.errors import InvalidInputError
+from exactrank_proofs.checker import VERDICTS, check_file
+
+EXAMPLE = """exactrank verify --certificates proofs
+exactrank check-certificate proofs/*.json"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a certificate from verify, decide or aggregate"
+    )
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    checked = []
+    with progress("checking certificates") as report:
+        for file in arguments.files:
+            checked.append((file, *check_file(file)))
+            report(len(checked), len(arguments.files))
+    if arguments.json:
+        rows = [
+            {"file": file, "valid": not status, "reason" if status else "establishes": message}
+            for file, status, message in checked
+        ]
+        print_json({"certificates": rows})
+    else:
+        for file, status, message in checked:
+            if status < 2:
+                print_line(f"{file}: {VERDICTS[status]}: {message}")
+    if unreadable := [f"{file}: {message}" for file, status, message in checked if status == 2]:
+        raise InvalidInputError("; ".join(unreadable))
+    return max(status for _, status, _ in checked)

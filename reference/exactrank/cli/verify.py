@@ -1,0 +1,103 @@
+"""Check the claims of the papers by running the library's own code, in exact arithmetic.
+
+Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is claimed
+for larger m. The exit status is 1 if a claim fails.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+from exactrank.cli.options import add_json, at_least
+from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.errors import InvalidInputError
+from exactrank.formats.writing import write_file
+from exactrank_proofs import CLAIMS, Result, certify, verify
+from exactrank_proofs.certificates import certificate_text
+from exactrank_proofs.claims import find_claim
+from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS
+
+EXAMPLE = """exactrank verify
+exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-m",
+        type=at_least(2),
+        default=DEFAULT_MAX_M,
+        metavar="M",
+        help=f"check up to M labels (default {DEFAULT_MAX_M}; the most is {MAX_LABELS})",
+    )
+    parser.add_argument(
+        "--claim", action="append", metavar="ID", help="check only this claim; may be repeated"
+    )
+    parser.add_argument("--list", action="store_true", help="state the claims, and check none")
+    parser.add_argument(
+        "--certificates", type=Path, metavar="DIR", help="write certificates into this folder"
+    )
+    parser.add_argument(
+        "--jobs", type=at_least(1), default=1, metavar="N", help="work in N processes (default 1)"
+    )
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    claims = list(map(find_claim, arguments.claim)) if arguments.claim else CLAIMS
+    if arguments.list:
+        rows = [{"id": c.id, "source": c.source, "statement": c.statement} for c in claims]
+        if arguments.json:
+            print_json({"claims": rows})
+        else:
+            print_table(["claim", "source", "statement"], [list(row.values()) for row in rows])
+        return 0
+    folder = arguments.certificates
+    if folder and folder.exists() and not folder.is_dir():
+        raise InvalidInputError(f"{folder} is a file; --certificates takes a folder")
+    with ExitStack() as stack:
+        executor = None
+        if arguments.jobs > 1:
+            from exactrank.learn.workers import require_workers, supplied_workers
+
+            require_workers(arguments.jobs, None)
+            executor, _ = stack.enter_context(supplied_workers({}, arguments.jobs, None))
+        report = stack.enter_context(progress("checking claims"))
+        results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
+    written = _write_certificates(results, folder) if folder else []
+    if arguments.json:
+        print_json({"claims": list(map(asdict, results)), "certificates": written})
+    else:
+        _print(results)
+        if folder:
+            print_line(f"certificates written to {folder}: {len(written)}")
+    return int(any(result.status == "failed" for result in results))
+
+
+def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
+    written = []
+    for result in results:
+        if result.status == "holds" and find_claim(result.id).certify:
+            for m in result.sizes:
+                written.append(str(folder / f"{result.id}-m{m}.json"))
+                write_file(written[-1], certificate_text(certify(result.id, m)))
+    return written
+
+
+def _print(results: Sequence[Result]) -> None:
+    rows = [(r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}") for r in results]
+    print_table(["claim", "status", "evidence", "m", "cases"], rows, right=["cases"])
+    print_line()
+    for result in results:
+        if result.counterexample:
+            print_line(f"{result.id} fails at {result.counterexample}")
+    count = Counter(result.status for result in results)
+    print_line(f"{count['holds']} hold, {count['failed']} failed, {count['skipped']} skipped")
+
+
+def _span(sizes: Sequence[int]) -> str:
+    if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
+        return f"{sizes[0]}-{sizes[-1]}"
+    return ", ".join(map(str, sizes)) or "none"
