@@ -1,13 +1,18 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
 from exactrank.learn.evaluation import Evaluation, evaluate
+from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
+from exactrank.learn.learners.naive_bayes import NaiveBayes
+from exactrank.learn.learners.ripper import Ripper
+from exactrank.learn.learners.stump import Stump
 from exactrank.learn.rpc import RPC, OneVsOne, TopLabels
 from exactrank.learn.scoring import scorer
 from exactrank.learn.strategies import PR, RIC, RICP
 
 __all__ = [
+    "C45",
     "PR",
     "RIC",
     "RICP",
@@ -15,7 +20,10 @@ __all__ = [
     "Evaluation",
     "Forest",
     "Logistic",
+    "NaiveBayes",
     "OneVsOne",
+    "Ripper",
+    "Stump",
     "TopLabels",
     "evaluate",
     "scorer",

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.learners.c45_split import EPSILON, LEAST_BRANCH, Splitter, Test
@@ -22,7 +23,7 @@ _REMEMBERED = 100_000  # subtrees and estimates kept from one fold for the next
 
 T = TypeVar("T")
 Steps: TypeAlias = Generator[Any, Any, T]
-"""A recursive function, written with `yield f(x)` for `f(x)`, that `_run` runs without recursion."""
+"""A recursive function, with `yield f(x)` for `f(x)`, which `_run` runs on a stack of its own."""
 
 
 class C45(ReadableClassifier):
@@ -71,6 +72,11 @@ class _Part:
     def __init__(self, rows: Indices, weights: Floats) -> None:
         self.rows, self.weights = rows, weights
         self.key = hashlib.sha256(rows.tobytes() + weights.tobytes()).digest()
+
+    @staticmethod
+    def marked(marks: NDArray[np.bool_], rows: Indices, weights: Floats) -> "_Part":
+        places = marks.nonzero()[0]
+        return _Part(rows.take(places), weights.take(places))
 
 
 class _Builder:
@@ -184,13 +190,12 @@ class _Builder:
             limit = test.cut + self._splitter.tolerance(test.column)
             sides = {0: x <= limit, 1: x > limit}
         if missing is None or not np.count_nonzero(missing):
-            return [(branch, _Part(rows[side], weights[side])) for branch, side in sides.items()]
-        sizes = [weights[side].sum() for side in sides.values()]
+            return [(branch, _Part.marked(side, rows, weights)) for branch, side in sides.items()]
+        sizes = [weights @ side for side in sides.values()]
         parts, total = [], sum(sizes)
         for (branch, side), size in zip(sides.items(), sizes, strict=True):
             shared = np.where(missing, weights * (size / total), weights)
-            side = (side | missing) & (shared > 0)
-            parts.append((branch, _Part(rows[side], shared[side])))
+            parts.append((branch, _Part.marked((side | missing) & (shared > 0), rows, shared)))
         return parts
 
 

@@ -24,7 +24,7 @@ def rule_length(k: int, possible: int) -> float:
 
 
 def data_length(c: float, u: float, fp: float, fn: float, r: float) -> float:
-    """The cost of `fp` false positives among c covered rows and `fn` false negatives among u others.
+    """The cost of `fp` false positives in c covered rows and `fn` false negatives in u others.
 
     `r` is the part of all errors that is expected to be false positives.
     """
