@@ -31,7 +31,7 @@ class MissingExtraError(ExactrankError, ImportError):
 def require_within(size: int, limit: int, what: str, lifted_by: str | None = None) -> None:
     """Refuse a `size` above `limit`, naming the argument that lifts it if there is one."""
     if size > limit:
-        shown = f"{size:,}" if size < 10**18 else "more than 10^18"
+        shown = f"{size:,}" if size <= 10**18 else "more than 10^18"
         advice = f"; raise {lifted_by} to go further" if lifted_by else ""
         raise LimitError(f"{what}: {shown} is past the limit of {limit:,}{advice}")
 

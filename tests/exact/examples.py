@@ -27,8 +27,8 @@ def relation(**pairs):
 
 
 def refused(message, kind=InvalidInputError):
-    """Expect an error whose message holds this text."""
-    return pytest.raises(kind, match=re.escape(message))
+    """Expect an error whose message holds these whole words."""
+    return pytest.raises(kind, match=rf"(?<!\w){re.escape(message)}(?!\w)")
 
 
 def rankings(m):

@@ -34,6 +34,7 @@ def test_the_order_is_partial():
 def test_a_curve_is_a_value():
     assert {curve(5, 10)} == {curve(5, 10)}
     assert curve(5, 10) != curve(4, 10)
+    assert hash(curve(5, 10)) != hash(curve(4, 10))
     assert curve(10) != (1,)
     assert repr(curve(10)) == "CDistribution([Fraction(1, 1)])"
 

@@ -25,6 +25,7 @@ def test_equality_ignores_order_and_impossible_outcomes():
     assert {Distribution({"a": 0, "b": 1})} == {Distribution({"b": 1})}
     assert Distribution({"a": 1}) != Distribution({"b": 1})
     assert Distribution.uniform("aab") != Distribution.uniform("abb")
+    assert hash(Distribution({"a": 1})) != hash(Distribution({"b": 1}))
     assert Distribution({"a": 1}) != {"a": 1}
     assert repr(Distribution({"a": 1})) == "Distribution({'a': Fraction(1, 1)})"
 

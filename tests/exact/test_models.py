@@ -76,9 +76,9 @@ def test_bad_requests(model):
         model.sample(-1, seed=0)
     with refused("the seed must be an int"):
         model.sample(1, seed=None)
-    with refused("have different labels: 'c'"):
+    with refused("the model and the ranking have different labels: 'c' is only in the first"):
         model.probability(order("ab"))
-    with refused("must be a Ranking"):
+    with refused("the outcome must be a Ranking"):
         model.probability("abc")
     with refused("3 is past the limit of 2", er.LimitError):
         model.distribution(max_labels=2)

@@ -97,6 +97,8 @@ def test_a_huge_tie_is_not_listed():
     optima = SortedOptima(dict.fromkeys(range(2000), 0))
     assert optima.count == math.factorial(2000)
     assert order(range(2000)).reversed() in optima
+    with pytest.raises(TieError):
+        optima.only()
     assert [r.order[-3:] for r in islice(optima, 2)] == [(1997, 1998, 1999), (1997, 1999, 1998)]
 
 

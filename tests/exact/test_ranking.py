@@ -37,6 +37,7 @@ def test_a_ranking_is_a_value(ranking):
     ):
         assert {twin} == {ranking}
     assert ranking != ranking.reversed()
+    assert hash(ranking) != hash(ranking.reversed())
     assert ranking != ranking.order
     assert str(ranking).split(">") == list(ranking.order)
 
@@ -46,11 +47,11 @@ def test_a_ranking_is_frozen_and_is_no_sequence():
     for misuse in (iter, lambda r: r[0]):
         with pytest.raises(TypeError):
             misuse(ranking)
-    with refused("Ranking.from_order or Ranking.from_positions", TypeError):
+    with refused("build a Ranking with Ranking.from_order or Ranking.from_positions", TypeError):
         Ranking(["a"])
-    with refused("immutable", AttributeError):
+    with refused("a Ranking is immutable", AttributeError):
         ranking._order = ("b", "a")
-    with refused("immutable", AttributeError):
+    with refused("a Ranking is immutable", AttributeError):
         del ranking._order
 
 
@@ -72,7 +73,7 @@ def test_bad_orders(labels, message):
 @pytest.mark.parametrize(
     ("positions", "message"),
     [
-        ([1, 1, 2], "labels 0 and 1 tie at position 1"),
+        ([1, 1, 2], "labels 0 and 1 tie at position 1; a ranking has no ties"),
         ([1, 0], "label 1 has position 0; positions run from 1 (best) to 2"),
         ([3, 1], "label 0 has position 3"),
         ({"a": "1"}, "the position of label 'a' must be an int"),

@@ -29,6 +29,7 @@ def test_restriction_keeps_the_entries():
 def test_equality_goes_by_label():
     assert {relation(ab="1/3")} == {relation(ba="2/3")}
     assert relation(ab="1/3") != relation(ba="1/3")
+    assert hash(relation(ab="1/3")) != hash(relation(ba="1/3"))
     assert relation(ab="1/3") != "ab"
     assert eval(repr(relation(ab="1/3")), {"Relation": Relation, "Fraction": F}) == relation(
         ab="1/3"

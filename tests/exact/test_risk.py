@@ -73,6 +73,14 @@ def test_factorial_work_is_refused_at_once():
         er.risk_minimizers(uniform(range(30)), er.kendall)
 
 
+def test_a_raised_limit_admits_more_labels():
+    def first_evaluation(*_):
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        er.risk_minimizers(uniform(range(11)), first_evaluation, max_evaluations=10**8)
+
+
 def test_ties_are_averaged_and_not_broken_by_index():
     optima = er.sort_by_probability(er.Distribution.uniform("aabbc"))
     assert er.mean_over_ties(optima, partial(er.top_k, k=1), "a") == F(1, 2)

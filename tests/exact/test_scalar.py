@@ -1,5 +1,6 @@
 """No float enters the exact layer, and none leaves it."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction as F
 
@@ -13,22 +14,27 @@ from exactrank.scalar import exact, scalar, scale_to_integers, total, whole
 from tests.exact.examples import order, refused, relation, uniform
 
 AB = order("ab")
-DOORS = {
-    "distribution": lambda x: er.Distribution({"a": x, "b": F(1, 2)}),
-    "weights": lambda x: er.Distribution.from_weights({"a": x}),
-    "relation, upper": lambda x: er.Relation("ab", [[0, x], [F(1, 2), 0]]),
-    "relation, lower": lambda x: er.Relation("ab", [[0, F(1, 2)], [x, 0]]),
-    "pairs": lambda x: er.Relation.from_pairs({("a", "b"): x}),
-    "position weights": lambda x: er.weighted_position_error(AB, "a", [0, x]),
-    "costs": lambda x: er.search_cost(AB, "a", {"a": 1, "b": x}),
-    "k": lambda x: er.top_k(AB, "a", x),
-    "positions": lambda x: er.Ranking.from_positions([x]),
-    "loss": lambda x: er.expected_loss(uniform("ab"), lambda *_: x, AB),
-    "tied loss": lambda x: er.mean_over_ties(er.copeland(relation(ab=1)), lambda *_: x, "a"),
-    "Plackett-Luce": lambda x: er.PlackettLuce({"a": x}),
-    "Mallows": lambda x: er.Mallows(AB, x),
-    "C": lambda x: er.CDistribution([x, 1]),
-}
+DOORS = [
+    ("P(a)", lambda x: er.Distribution({"a": x, "b": F(1, 2)})),
+    ("a weight", lambda x: er.Distribution.from_weights({"a": x})),
+    ("R('a', 'b')", lambda x: er.Relation("ab", [[0, x], [F(1, 2), 0]])),
+    ("R('b', 'a')", lambda x: er.Relation("ab", [[0, F(1, 2)], [x, 0]])),
+    ("R('b', 'a')", lambda x: er.Relation.from_pairs({("b", "a"): x})),
+    ("R('c', 'a')", lambda x: er.Relation.from_pairs({("a", "b"): 1, ("c", "a"): x})),
+    ("the weight of position 2", lambda x: er.weighted_position_error(AB, "a", [0, x])),
+    ("the cost of label 'b'", lambda x: er.search_cost(AB, "a", {"a": 1, "b": x})),
+    ("k", lambda x: er.top_k(AB, "a", x)),
+    ("the position of label 0", lambda x: er.Ranking.from_positions([x])),
+    ("the value of the loss", lambda x: er.expected_loss(uniform("ab"), lambda *_: x, AB)),
+    (
+        "the value of the loss",
+        lambda x: er.mean_over_ties(er.kemeny(relation(ab=1)), lambda *_: x, "a"),
+    ),
+    ("the weight of label 'a'", lambda x: er.PlackettLuce({"a": x})),
+    ("phi", lambda x: er.Mallows(AB, x)),
+    ("the size of the sample", lambda x: er.Mallows(AB, 1).sample(x, seed=0)),
+    ("C(1)", lambda x: er.CDistribution([x, 1])),
+]
 X = sympy.Symbol("x")
 INEXACT = [
     *(0.5, 1.0, np.float32(0.5), float("nan"), float("inf"), Decimal("0.5"), "1/2", True, None),
@@ -36,11 +42,11 @@ INEXACT = [
 ]
 
 
-@pytest.mark.parametrize("door", DOORS)
-def test_inexact_numbers_are_refused(door):
+@pytest.mark.parametrize(("name", "door"), DOORS)
+def test_an_inexact_number_is_refused_by_name(name, door):
     for number in INEXACT:
-        with pytest.raises(er.InexactError):
-            DOORS[door](number)
+        with pytest.raises(er.InexactError, match=f"^{re.escape(name)} "):
+            door(number)
 
 
 def test_the_refusal_of_a_float_shows_both_conversions():
@@ -67,9 +73,15 @@ def test_other_exact_numbers_become_fractions_of_python_ints(three):
 def test_symbols_pass_as_scalars_but_cannot_be_sorted(x):
     assert scalar(x, "x") is x
     symbolic = er.Relation.from_pairs({("a", "b"): x})
-    for aggregator in (er.weighted_voting, er.copeland, er.kemeny, er.margin):
-        with pytest.raises(er.InexactError):
+    for aggregator in (er.copeland, er.kemeny, er.margin):
+        with refused("an entry of the relation must be an int or a Fraction", er.InexactError):
             aggregator(symbolic)
+    with refused("the score of label 'a' must be an int or a Fraction", er.InexactError):
+        er.weighted_voting(symbolic)
+    with refused("phi must be an int or a Fraction", er.InexactError):
+        er.Mallows(AB, x).sample(1, seed=0)
+    with refused("a weight must be an int or a Fraction", er.InexactError):
+        er.PlackettLuce({"a": x}).sample(1, seed=0)
 
 
 @pytest.mark.parametrize("labels", ["a", "ab", "abc"])
@@ -108,6 +120,10 @@ def test_a_limit_is_named_with_the_argument_that_lifts_it():
         require_within(1001, 1000, "rows")
     with refused("rows: more than 10^18 is past the limit of 5; raise n to go", er.LimitError):
         require_within(10**5000, 5, "rows", "n")
+    with refused("rows: 1,000,000,000,000,000,000 is past", er.LimitError):
+        require_within(10**18, 5, "rows")
+    with refused("rows: more than 10^18", er.LimitError):
+        require_within(10**18 + 1, 5, "rows")
 
 
 def test_a_missing_extra_is_named():

@@ -39,7 +39,7 @@ class Mallows(RankingModel[L, S]):
         """The labels, in the order of the center."""
         return self._center.order
 
-    def probability(self, ranking: Ranking[L]) -> S:
+    def _probability(self, ranking: Ranking[L]) -> S:
         """φ^distance / Z, where Z is the product of 1 + φ + ... + φ^k over k < m."""
         return cast(S, self._phi ** kendall(ranking, self._center) / math.prod(self._sums))
 

@@ -7,7 +7,14 @@ from typing import Generic
 
 from exactrank.distribution import Distribution, distribution_of
 from exactrank.errors import InvalidInputError
-from exactrank.ranking import MAX_ENUMERATED_LABELS, L, Ranking, all_rankings
+from exactrank.ranking import (
+    MAX_ENUMERATED_LABELS,
+    L,
+    Ranking,
+    all_rankings,
+    require_ranking,
+    require_same_labels,
+)
 from exactrank.relation import Relation
 from exactrank.scalar import FractionByDefault, S, whole
 
@@ -20,9 +27,15 @@ class RankingModel(FractionByDefault, ABC, Generic[L, S]):
     def labels(self) -> tuple[L, ...]:
         """The labels that are ranked."""
 
-    @abstractmethod
     def probability(self, ranking: Ranking[L]) -> S:
         """The probability of one ranking."""
+        require_ranking(ranking, "the outcome")
+        require_same_labels(self.labels, ranking.order, "the model and the ranking")
+        return self._probability(ranking)
+
+    @abstractmethod
+    def _probability(self, ranking: Ranking[L]) -> S:
+        """The model's formula."""
 
     @abstractmethod
     def marginals(self) -> Relation[L, S]:
@@ -37,7 +50,7 @@ class RankingModel(FractionByDefault, ABC, Generic[L, S]):
     ) -> Distribution[Ranking[L], S]:
         """All m! probabilities."""
         rankings = all_rankings(self.labels, max_labels=max_labels)
-        return distribution_of({ranking: self.probability(ranking) for ranking in rankings})
+        return distribution_of({ranking: self._probability(ranking) for ranking in rankings})
 
     def sample(self, n: int, *, seed: int) -> list[Ranking[L]]:
         """`n` independent rankings, drawn with integers so that no probability is rounded."""

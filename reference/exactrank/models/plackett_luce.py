@@ -11,7 +11,7 @@ from typing import Any, cast, overload
 from exactrank.errors import InvalidInputError
 from exactrank.models.model import RankingModel
 from exactrank.optima import draw
-from exactrank.ranking import K, L, Ranking, distinct_labels, require_ranking, require_same_labels
+from exactrank.ranking import K, L, Ranking, distinct_labels
 from exactrank.relation import Relation, relation_of
 from exactrank.scalar import Exact, S, Sym, exact, scalar, scale_to_integers
 
@@ -39,10 +39,8 @@ class PlackettLuce(RankingModel[L, S]):
         """The labels, in the order of the weights."""
         return tuple(self._weights)
 
-    def probability(self, ranking: Ranking[L]) -> S:
+    def _probability(self, ranking: Ranking[L]) -> S:
         """The product, over the positions, of the label's weight over the weight from there on."""
-        require_ranking(ranking, "the outcome")
-        require_same_labels(self.labels, ranking.order, "the model and the ranking")
         worst_first: list[Any] = [self._weights[label] for label in reversed(ranking.order)]
         shares = (w / rest for w, rest in zip(worst_first, accumulate(worst_first), strict=True))
         return cast(S, math.prod(shares))
