@@ -96,7 +96,8 @@ def run(arguments: argparse.Namespace) -> int:
         (_row(*result) for result in results),
         right=["rows", "m", *figures],
     )
-    print_line(f"\nKendall's tau of RPC in 10-fold cross-validation, with seed {seed}.")
+    print_line()
+    print_line(f"Kendall's tau of RPC in 10-fold cross-validation, with seed {seed}.")
     if missing:
         print_line(f"Training labels were deleted with probability {missing:g}.")
         print_line("The published figures are for complete training rankings.")

@@ -61,7 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     else:
         _print(curves, sizes)
-        print_line(f"\nMean Kendall distance ± its standard error, {arguments.simulations} runs.")
+        print_line()
+        print_line(f"Mean Kendall distance ± its standard error, {arguments.simulations} runs.")
         print_line("The slope is the power of n in the bound; --plot FILE draws both.")
     if arguments.plot is not None:
         _plot(curves, arguments.plot)

@@ -1,0 +1,140 @@
+"""The scorers, and the pairwise estimators inside scikit-learn's tools."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import kendalltau
+from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from exactrank import InvalidInputError, Ranking
+from exactrank.learn import PR, RPC, Forest, Logistic, OneVsOne, scorer
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(60, 3))
+ORDERS = np.argsort(-X + RNG.normal(size=X.shape) / 4, axis=1)
+POSITIONS = np.argsort(ORDERS, axis=1) + 1
+RANKINGS = [Ranking.from_order(order) for order in ORDERS.tolist()]
+TOP = np.array(list("abc"))[ORDERS[:, 0]]
+
+
+@pytest.fixture(scope="module")
+def always_adbc():
+    return RPC(Logistic()).fit([[0]], ["a>d>b>c"])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [  # against d > b > a > c
+        ("kendall_tau", 1 / 3),
+        ("spearman_rho", 2 / 5),
+        ("kendall", -2),
+        ("spearman", -6),
+        ("footrule", -4),
+        ("hamming", -3),
+        ("cayley", -2),
+        ("ulam", -1),
+        ("zero_one", -1),
+    ],
+)
+def test_ranking_scorers(always_adbc, name, expected):
+    score = pickle.loads(pickle.dumps(scorer(name)))
+    assert score(always_adbc, [[0]], ["d>b>a>c"]) == pytest.approx(expected)
+    assert score(always_adbc, [[0]], [[3, 2, 4, 1]]) == pytest.approx(expected)
+
+
+def test_position_scorers(always_adbc):
+    rows, y = [[0]] * 2, ["d", "c"]
+    assert scorer("position_error")(always_adbc, rows, y, [3, 1]) == -2.5
+    assert scorer("normalized_position_error")(always_adbc, rows, y) == pytest.approx(-2 / 3)
+    assert scorer("top_k", k=2)(always_adbc, rows, y) == -0.5
+    assert scorer("position_error")(always_adbc, [[0]], ["never seen"]) == -5
+
+
+def test_score_is_tau_over_the_rows_that_order_a_pair_or_else_accuracy(always_adbc):
+    assert always_adbc.score([[0]] * 3, ["a>b", "c>b", ""], [3, 1, 9]) == 0.5
+    assert always_adbc.score([[0]] * 4, list("aaab")) == 0.75
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "y", "message"),
+    [
+        ("tau", None, ["a>b"], "there is no scorer 'tau'"),
+        ("top_k", None, ["a"], "needs k"),
+        ("kendall", 2, ["a>b"], "no other takes it"),
+        ("top_k", 9, ["a"], "outside 1..4"),
+        ("kendall_tau", None, ["a"], "needs rankings"),
+        ("position_error", None, ["a>b"], "needs class labels"),
+        ("ulam", None, ["a>b>c=d"], "row 0 of y is not"),
+        ("spearman_rho", None, ["a>b; c>d"], "undefined for every row"),
+        ("kendall_tau", None, ["a>b", "a>b"], "X has 1 rows, but y has 2"),
+    ],
+)
+def test_misuse_is_named(always_adbc, name, k, y, message):
+    with pytest.raises(InvalidInputError, match=message):
+        scorer(name, k=k)(always_adbc, [[0]], y)
+
+
+def test_a_plain_classifier_is_told_how_to_rank():
+    with pytest.raises(InvalidInputError, match="wrap a classifier in PR"):
+        scorer("position_error")(Logistic().fit(X, TOP), X, TOP)
+
+
+def test_clone_copies_the_parameters_and_not_the_fit():
+    copy = clone(RPC(Forest(trees=3), loss="kendall").fit(X, RANKINGS))
+    assert repr(copy) == "RPC(learner=Forest(trees=3), loss='kendall')"
+    assert not hasattr(copy, "classes_")
+    assert is_classifier(clone(OneVsOne()))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [RANKINGS, POSITIONS, pd.DataFrame(POSITIONS, columns=list("abc")), list(map(str, RANKINGS))],
+    ids=["rankings", "positions", "frame", "text"],
+)
+def test_cross_val_score_gives_each_folds_tau(y):
+    expected = []
+    for train, test in KFold(3).split(X):
+        votes = RPC(Logistic()).fit(X[train], POSITIONS[train]).predict_votes(X[test])
+        rows = zip(-votes, POSITIONS[test], strict=True)
+        expected.append(np.mean([kendalltau(*row).statistic for row in rows]))
+    assert cross_val_score(RPC(Logistic()), X, y, cv=3) == pytest.approx(expected)
+
+
+def test_scorers_reach_through_pipelines_and_searches():
+    pipeline = make_pipeline(FunctionTransformer(np.negative), RPC(Logistic()))
+    grid = {"rpc__learner__penalty": [1e6, 1], "rpc__loss": ["spearman", "kendall"]}
+    search = GridSearchCV(pipeline, grid, scoring=scorer("footrule"), cv=2).fit(X, RANKINGS)
+    assert search.best_params_["rpc__learner__penalty"] == 1
+    alone = clone(search.best_estimator_[-1]).fit(-X, RANKINGS)
+    assert scorer("kendall_tau")(search, X, RANKINGS) == alone.score(-X, RANKINGS) > 0.7
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        make_pipeline(StandardScaler(), LogisticRegression()),
+        DecisionTreeClassifier(random_state=0),
+        LinearSVC(),  # which has no probabilities
+    ],
+    ids=["pipeline", "tree", "svm"],
+)
+def test_scikit_learn_classifiers_are_base_learners(learner):
+    assert cross_val_score(RPC(learner), X, RANKINGS, cv=2).mean() > 0.5
+
+
+@pytest.mark.parametrize("ranker", [OneVsOne(), RPC(Forest(trees=9)), PR(Logistic())], ids=repr)
+def test_top_1_loss_is_the_error_rate(ranker):
+    accuracy = cross_val_score(ranker, X, TOP, cv=3)
+    loss = cross_val_score(ranker, X, TOP, cv=3, scoring=scorer("top_k", k=1))
+    assert accuracy == pytest.approx(1 + loss)
+    assert accuracy.mean() > 1 / 3
