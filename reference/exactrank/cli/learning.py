@@ -52,15 +52,15 @@ def add_tie_options(parser: argparse.ArgumentParser, of: str = "a tie") -> None:
     )
 
 
-def add_tie_budget(parser: argparse.ArgumentParser, default: int = TIE_BUDGET) -> None:
+def add_tie_budget(parser: argparse.ArgumentParser) -> None:
     """Add `--tie-budget`."""
     parser.add_argument(
         "--tie-budget",
         type=at_least(0),
-        default=default,
+        default=TIE_BUDGET,
         metavar="N",
         help="ric and ric-p follow ties into N further label subsets a row, then flip coins "
-        f"(default {default})",
+        f"(default {TIE_BUDGET})",
     )
 
 

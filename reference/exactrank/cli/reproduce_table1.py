@@ -54,7 +54,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "slowest cells. letter always trains on its first 16,000 rows",
     )
     learning.add_tie_options(parser, of="a tie in ric and ric-p")
-    learning.add_tie_budget(parser)
     learning.add_worker_options(parser)
     parser.add_argument(
         "--work",
@@ -127,29 +126,29 @@ def _read(name: str, path: Path) -> Dataset:
 def _compute(
     datasets: dict[str, Dataset], columns: list[tuple[str, str]], arguments: argparse.Namespace
 ) -> list[Cell]:
-    experiments = {}
-    for name in sorted(datasets, key=lambda name: len(datasets[name])):  # quick work first
-        for learner, strategy in columns:
-            settings = Settings(
-                learning.load_learner(learner, arguments.seed),
-                strategy,
-                table1.protocol_of(name, learner, strategy, arguments.protocol),
-                TIE_RULES if strategy == "pr" else (arguments.ties,),
-                arguments.seed,
-                arguments.tie_budget,
-            )
-            experiments[name, learner, strategy] = Experiment(datasets[name], settings)
+    learners = {name: learning.load_learner(name, arguments.seed) for name, _ in columns}
+    plans = {
+        (name, *column): table1.plan_of(name, *column, arguments.protocol)
+        for name in sorted(datasets, key=lambda name: len(datasets[name]))  # quick work first
+        for column in columns
+    }
+    experiments = []
+    for (name, learner, strategy), plan in plans.items():
+        rules = TIE_RULES if strategy == "pr" else (arguments.ties,)
+        how = (plan.protocol, rules, arguments.seed, plan.tie_budget)
+        settings = Settings(learners[learner], strategy, *how)
+        experiments.append(Experiment(datasets[name], settings, most_folds=plan.most_folds))
     with progress("folds") as report:
         results = run_experiments(
-            list(experiments.values()),
+            experiments,
             jobs=arguments.jobs,
             scheduler=arguments.scheduler,
             saved=arguments.work,
             report=report,
         )
     cells = [
-        Cell(*key, rule, experiment.settings.protocol, result)
-        for (key, experiment), by_rule in zip(experiments.items(), results, strict=True)
+        Cell(*key, rule, plan, result)
+        for (key, plan), by_rule in zip(plans.items(), results, strict=True)
         for rule, result in by_rule.items()
     ]
     return sorted(cells, key=lambda cell: cell.dataset)

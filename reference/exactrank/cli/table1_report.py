@@ -9,7 +9,7 @@ from exactrank.cli.text import csv_table
 from exactrank.learn.table1 import DECIMALS, Cell, contests, sign_test
 
 TITLES = {"c45": "C4.5", "ripper": "Ripper", "naive-bayes": "Naive Bayes", "stump": "Stump"}
-MARK = "†"
+OTHER_PROTOCOL, PARTIAL = "†", "‡"
 
 
 class Section(NamedTuple):
@@ -47,10 +47,12 @@ def _record(cell: Cell) -> dict[str, Any]:
         "learner": cell.learner,
         "strategy": cell.strategy,
         "ties": cell.ties,
-        "protocol": cell.protocol,
+        "protocol": cell.plan.protocol,
         "position_error": cell.error,
         "paper": cell.paper,
         "sampled_rows": cell.result.sampled_rows,
+        "tie_budget": cell.plan.tie_budget,
+        "most_folds": cell.plan.most_folds,
     }
 
 
@@ -92,8 +94,11 @@ def sections(cells: Sequence[Cell]) -> Iterator[Section]:
 
 def notes(cells: Sequence[Cell]) -> Iterator[str]:
     """What a reader of the tables must know."""
-    if others := sorted({cell.protocol for cell in cells if not cell.as_in_paper}):
-        yield f"{MARK} {', '.join(others)} instead of the paper's protocol."
+    if others := sorted({cell.plan.protocol for cell in cells if not cell.as_in_paper}):
+        yield f"{OTHER_PROTOCOL} {', '.join(others)} instead of the paper's protocol."
+    for cell in cells:
+        if cell.plan.most_folds:
+            yield f"{PARTIAL} {cell.plan.most_folds} of the folds of {cell.plan.protocol}."
     if sampled := sum(bool(cell.result.sampled_rows) for cell in cells):
         yield (
             f"In {sampled} of the cells some ties were settled by seeded coins instead of being "
@@ -116,5 +121,6 @@ def _column(strategy: str, ties: str) -> str:
 
 
 def _figure(cell: Cell) -> str:
-    ours = f"{cell.error:.{DECIMALS}f}{'' if cell.as_in_paper else MARK}"
+    mark = PARTIAL if cell.plan.most_folds else "" if cell.as_in_paper else OTHER_PROTOCOL
+    ours = f"{cell.error:.{DECIMALS}f}{mark}"
     return ours if cell.paper is None else f"{ours} ({cell.paper:.{DECIMALS}f})"

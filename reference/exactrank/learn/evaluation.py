@@ -1,8 +1,10 @@
 """Cross-validation of the strategies. The results do not depend on who scores which fold."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from concurrent.futures import Executor, as_completed
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,11 +15,12 @@ from exactrank.formats.dataset import Classes, Dataset
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.experiment import Experiment, Settings, Sums
+from exactrank.learn.protocols import Fold
 from exactrank.learn.saved import SavedFold, data_digest
 from exactrank.learn.ties import TieRule
 from exactrank.learn.workers import Data, Task, perform, require_workers, supplied_workers
 
-_Finished: TypeAlias = Iterator[tuple[int, tuple[Sums, float]]]
+_Finished: TypeAlias = Generator[tuple[Task, tuple[list[Sums], float]], None, None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,49 +79,72 @@ def run_experiments(
     Folds are kept in the folder `saved` as they finish, and those found there are not repeated.
     """
     require_workers(jobs, scheduler)
-    data, plans = _plan(experiments)
-    tasks = [task for plan in plans for task in plan]
-    files = [SavedFold(saved, t.data, t.settings, t.fold) for t in tasks] if saved else []
-    done = {k: sums for k, file in enumerate(files) if (sums := file.load()) is not None}
-    waiting = {k: task for k, task in enumerate(tasks) if k not in done}
-
-    def collect(finished: _Finished) -> None:
-        report(len(done), len(tasks))
-        for k, (sums, cpu_seconds) in finished:
-            if files:
-                files[k].save(sums, cpu_seconds)
-            done[k] = sums
-            report(len(done), len(tasks))
-
-    if executor is not None:
-        collect(_side_by_side(executor, waiting, lambda task: data[task.data]))
-    elif waiting and (jobs > 1 or scheduler is not None):
-        needed = {task.data: data[task.data] for task in waiting.values()}
-        with supplied_workers(needed, min(jobs, len(waiting)), scheduler) as (workers, run):
-            collect(_side_by_side(workers, waiting, lambda task: run))
-    else:
-        collect((k, perform(task, data[task.data])) for k, task in waiting.items())
-    in_order = (done[k] for k in range(len(tasks)))
+    digests = {data: data_digest(*data) for data in {(e.dataset, e.taught) for e in experiments}}
+    data = {digest: data for data, digest in digests.items()}
+    plans = [_plan(e, digests[e.dataset, e.taught], saved) for e in experiments]
+    waiting = _waiting(plans)
+    total = sum(map(len, plans))
+    done = total - sum(map(len, waiting.values()))
+    report(done, total)
+    with ExitStack() as stack:
+        if executor is not None:
+            finished = _side_by_side(executor, waiting, lambda task: data[task.data])
+        elif waiting and (jobs > 1 or scheduler is not None):
+            needed = {task.data: data[task.data] for task in waiting}
+            supplied = supplied_workers(needed, min(jobs, len(waiting)), scheduler)
+            workers, run = stack.enter_context(supplied)
+            finished = _side_by_side(workers, waiting, lambda task: run)
+        else:
+            finished = ((task, perform(task, data[task.data])) for task in waiting)
+        for task, (results, cpu_seconds) in stack.enter_context(closing(finished)):
+            for part, sums in zip(waiting[task], results, strict=True):
+                part.sums = sums
+                if part.file is not None:
+                    part.file.save(sums, cpu_seconds)
+            done += len(results)
+            report(done, total)
     return [
-        _evaluations(experiment, [next(in_order) for _ in plan])
+        _evaluations(experiment, [part.sums for part in plan])
         for experiment, plan in zip(experiments, plans, strict=True)
     ]
 
 
-def _plan(experiments: Sequence[Experiment]) -> tuple[dict[str, Data], list[list[Task]]]:
-    """The distinct data sets by their digests, and the tasks of each experiment."""
-    digests = {data: data_digest(*data) for data in {(e.dataset, e.taught) for e in experiments}}
-    plans = [
-        [Task(digests[e.dataset, e.taught], e.settings, fold) for fold in e.folds()]
-        for e in experiments
-    ]
-    return {digest: data for data, digest in digests.items()}, plans
+@dataclass
+class _Part:
+    """One fold of one experiment. `sums` is empty until it is scored."""
+
+    data: str
+    settings: Settings
+    fold: Fold
+    file: SavedFold | None
+    sums: Sums
+
+
+def _plan(experiment: Experiment, digest: str, saved: Path | None) -> list[_Part]:
+    parts = []
+    for fold in experiment.folds():
+        file = None if saved is None else SavedFold(saved, digest, experiment.settings, fold)
+        parts.append(_Part(digest, experiment.settings, fold, file, file.load() if file else {}))
+    return parts
+
+
+def _waiting(plans: Sequence[Sequence[_Part]]) -> dict[Task, list[_Part]]:
+    """The parts that are not yet scored, with one task for those that share their models."""
+    groups: dict[Hashable, list[_Part]] = defaultdict(list)
+    for plan in plans:
+        for k, part in enumerate(plan):
+            if not part.sums:
+                groups[part.data, part.settings.models, k].append(part)
+    return {
+        Task(parts[0].data, tuple(part.settings for part in parts), parts[0].fold): parts
+        for parts in groups.values()
+    }
 
 
 def _side_by_side(
-    executor: Executor, tasks: Mapping[int, Task], source: Callable[[Task], Data | str]
+    executor: Executor, tasks: Iterable[Task], source: Callable[[Task], Data | str]
 ) -> _Finished:
-    futures = {executor.submit(perform, task, source(task)): k for k, task in tasks.items()}
+    futures = {executor.submit(perform, task, source(task)): task for task in tasks}
     try:
         for future in as_completed(futures):
             yield futures[future], future.result()

@@ -1,5 +1,6 @@
 """One learner with one strategy on one data set, and the work of scoring one of its folds."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -7,15 +8,15 @@ import numpy as np
 
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.dataset import Classes, Dataset, Floats, Indices, Preferences
-from exactrank.learn.choice import TIE_BUDGET, Choice, sorted_positions, target_positions
-from exactrank.learn.coupling import coupling_choice
-from exactrank.learn.held_out import HeldOut
+from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
+from exactrank.learn.held_out import Block, HeldOut
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import MAX_PAIRWISE_LABELS
 from exactrank.learn.protocols import Fold, folds
 from exactrank.learn.ranked import correlations
 from exactrank.learn.subsets import MAX_RIC_LABELS
 from exactrank.learn.ties import (
+    Mask,
     TieBreaker,
     TieRule,
     labels_ahead,
@@ -39,7 +40,7 @@ targets: the weighted sums of tau and rho, then the weights of the rows that hav
 
 @dataclass(frozen=True)
 class Settings:
-    """How to rank and to score. One set of models serves all the rules in `ties`, except in RIC."""
+    """How to train, to rank and to score: once for each of the rules in `ties`."""
 
     learner: Learner
     strategy: str
@@ -48,14 +49,23 @@ class Settings:
     seed: int = 0
     tie_budget: int = TIE_BUDGET
 
+    @property
+    def models(self) -> Hashable:
+        """Equal for settings that share models: PR's is RIC's first, and the rest have pairs."""
+        return id(self.learner), self.protocol, self.seed, self.strategy in PAIRWISE
+
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Settings and their data. Training uses the preferences `taught`, if there are any."""
+    """Settings and their data.
+
+    Training uses the preferences `taught`, if there are any. Folds past `most_folds` are skipped.
+    """
 
     dataset: Dataset
     settings: Settings
     taught: Preferences | None = None
+    most_folds: int | None = None
 
     def folds(self) -> list[Fold]:
         """The folds to score, once everything that can be refused in advance has been checked."""
@@ -68,7 +78,7 @@ class Experiment:
         if settings.protocol == "loo" and not shortcut:
             what = "rows for leave-one-out by retraining (kfold:K has no limit)"
             require_within(n, MAX_RETRAINED_ROWS, what)
-        return folds(settings.protocol, self.dataset, settings.seed)
+        return folds(settings.protocol, self.dataset, settings.seed)[: self.most_folds]
 
 
 def require_suitable(dataset: Dataset, strategy: str, ties: tuple[TieRule, ...]) -> None:
@@ -91,60 +101,43 @@ def require_suitable(dataset: Dataset, strategy: str, ties: tuple[TieRule, ...])
 
 
 def score_fold(
-    dataset: Dataset, taught: Preferences | None, settings: Settings, fold: Fold
-) -> Sums:
-    """Train without the fold's test rows, rank the labels for them, and total the losses."""
+    dataset: Dataset, taught: Preferences | None, group: Sequence[Settings], fold: Fold
+) -> list[Sums]:
+    """Train without the fold's test rows, rank the labels for them, and total the losses.
+
+    The settings of `group` have the same `models`, which are trained once for all of them.
+    """
     training = dataset if taught is None else replace(dataset, target=taught)
-    held_out = HeldOut(settings.learner, training, fold)
-    coins, test = TieBreaker.for_rows(settings.seed, fold.test), dataset[fold.test]
+    held_out, test = HeldOut(group[0].learner, training, fold), dataset[fold.test]
+    coins = TieBreaker.for_rows(group[0].seed, fold.test)
+    found: list[dict[str, list[Floats]]] = [{rule: [] for rule in s.ties} for s in group]
+    for block in held_out.blocks(pairwise=group[0].strategy in PAIRWISE):
+        for settings, by_rule in zip(group, found, strict=True):
+            for rule in settings.ties:
+                ties = coins[block.rows].under(rule, block.frequencies)
+                by_rule[rule].append(_totals(block, test[block.rows], settings, ties))
+    return [{rule: np.sum(parts, axis=0).tolist() for rule, parts in f.items()} for f in found]
+
+
+def _totals(block: Block, test: Dataset, settings: Settings, ties: TieBreaker) -> Floats:
+    weights = test.weights[:, None]
     if isinstance(test.target, Classes):
-        by_rule = _positions(held_out, test.target.codes, settings, coins)
-        return {
-            rule: [*_weighted_sums(rows[:, :-1], test.weights), float(rows[:, -1].sum())]
-            for rule, rows in zip(settings.ties, by_rule, strict=True)
-        }
-    found = np.vstack(
-        [
-            correlations(settings.strategy, relations, test.target.before[block], coins[block])
-            for block, relations in held_out.relations()
-        ]
-    )
-    return {
-        "coin": _weighted_sums(np.hstack([np.nan_to_num(found), ~np.isnan(found)]), test.weights)
-    }
-
-
-def _weighted_sums(rows: Floats, weights: Floats) -> list[float]:
-    return [float(total) for total in (rows * weights[:, None]).sum(axis=0)]
+        positions, sampled = _positions(block, test.target.codes, settings, ties)
+        return np.append((positions * weights).sum(axis=0), sampled.sum())
+    found = correlations(settings.strategy, block.predicted, test.target.before, ties)
+    totals: Floats = (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0)
+    return totals
 
 
 def _positions(
-    held_out: HeldOut, targets: Indices, settings: Settings, coins: TieBreaker
-) -> list[Floats]:
-    """For each tie rule and row: the distribution of the target's position, and 1 if sampled."""
-    rules = [coins.under(rule, held_out.frequencies()) for rule in settings.ties]
-    seen, budget = held_out.seen(), settings.tie_budget
-    results = [np.zeros((len(targets), seen.shape[1] + 1)) for _ in rules]
-
-    def by_sorting(block: slice, scores: Floats, relative: bool) -> None:
-        ahead = labels_ahead(scores, relative=relative)
-        for result, ties in zip(results, rules, strict=True):
-            result[block, :-1] = sorted_positions(ahead, targets[block], ties[block])
-
-    def by_choosing(block: slice, choice: Choice) -> None:
-        for result, ties in zip(results, rules, strict=True):
-            found = target_positions(choice, seen[block], targets[block], ties[block], budget)
-            result[block] = np.column_stack(found)
-
+    block: Block, targets: Indices, settings: Settings, ties: TieBreaker
+) -> tuple[Floats, Mask]:
+    """For each row, the distribution of its target's position, and whether that was sampled."""
+    if settings.strategy in ("ric", "ric-p"):
+        return target_positions(block.choice, block.seen, targets, ties, settings.tie_budget)
     if settings.strategy == "pr":
-        by_sorting(slice(None), held_out.probabilities(), relative=True)
-    elif settings.strategy == "ric":
-        by_choosing(slice(None), held_out.retraining_choice())
+        ahead = labels_ahead(block.predicted, relative=True)
     else:
-        for block, relations in held_out.relations():
-            if settings.strategy == "ric-p":
-                by_choosing(block, coupling_choice(relations))
-            else:
-                votes = soft_votes if settings.strategy == "rpc" else hard_votes
-                by_sorting(block, votes(relations), relative=False)
-    return results
+        votes = soft_votes if settings.strategy == "rpc" else hard_votes
+        ahead = labels_ahead(votes(block.predicted), relative=False)
+    return sorted_positions(ahead, targets, ties), np.zeros(len(targets), dtype=np.bool_)

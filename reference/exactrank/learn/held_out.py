@@ -1,12 +1,13 @@
 """What a learner predicts for the test rows of a fold, without having seen them."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from exactrank.formats.dataset import Classes, Dataset, Floats
+from exactrank.formats.dataset import Classes, Dataset, Floats, Indices
 from exactrank.learn.choice import Choice
-from exactrank.learn.coupling import blocks
+from exactrank.learn.coupling import blocks, coupling_choice
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
 from exactrank.learn.protocols import Fold
@@ -15,8 +16,23 @@ from exactrank.learn.ties import Mask
 from exactrank.learn.training import TrainingSet
 
 
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some of a fold's test rows, with an entry for each in every array."""
+
+    rows: slice
+    seen: Mask
+    """Which classes have training rows."""
+    frequencies: Floats
+    """The training weight of each class."""
+    predicted: Floats
+    """The class probabilities of the multi-class model, or the relation of the pair models."""
+    choice: Choice
+    """The choice of RIC, or of RIC-P."""
+
+
 class HeldOut:
-    """The predictions for one fold. Each result has an entry for each test row, in their order."""
+    """The training rows and the test rows of one fold."""
 
     def __init__(self, learner: Learner, dataset: Dataset, fold: Fold) -> None:
         trains = dataset.weights > 0
@@ -32,36 +48,44 @@ class HeldOut:
         )
         self._left_out = (np.cumsum(trains) - 1)[fold.test] if fold.one_by_one else None
 
-    def frequencies(self) -> Floats:
-        """The training weight of each class."""
-        return self._totals(self._data.weights)
-
-    def seen(self) -> Mask:
-        """Which classes have training rows."""
-        return self._totals(np.ones(len(self._data))) > 0
+    def blocks(self, *, pairwise: bool) -> Iterator[Block]:
+        """The predictions of the pair models, or of the multi-class model, for all test rows."""
+        seen, frequencies = (
+            self._totals(np.ones(len(self._data))) > 0,
+            self._totals(self._data.weights),
+        )
+        if not pairwise:
+            first = self._probabilities()
+            yield Block(slice(None), seen, frequencies, first, self._retraining(first, seen))
+            return
+        for rows, relations in self._relations():
+            yield Block(rows, seen[rows], frequencies[rows], relations, coupling_choice(relations))
 
     def _totals(self, amounts: Floats) -> Floats:
+        """For each test row and class, the sum of `amounts` over its training rows."""
         by_class = np.bincount(self._data.classes, amounts, minlength=self._data.m)
         totals = np.tile(by_class.astype(np.float64), (len(self._queries), 1))
         if (rows := self._left_out) is not None:
             totals[np.arange(len(rows)), self._data.classes[rows]] -= amounts[rows]
         return totals
 
-    def probabilities(self) -> Floats:
-        """The class probabilities of one multi-class model."""
+    def _probabilities(self) -> Floats:
         if self._left_out is None:
             return self._learner._train(self._data).probabilities(self._queries)
         return self._learner._leave_one_out(self._data, self._left_out)
 
-    def retraining_choice(self) -> Choice:
-        """The choice of RIC."""
-        models = SubsetModels(self._learner, self._data, keep=0)
-        if self._left_out is None:
-            return models.choice(self._queries)
-        return models.leave_one_out_choice(self._left_out)
+    def _retraining(self, first: Floats, seen: Mask) -> Choice:
+        def choice(rows: Indices, subsets: Mask) -> Floats:
+            if np.array_equal(subsets, seen[rows]):
+                return first[rows]
+            models = SubsetModels(self._learner, self._data, keep=0)
+            if self._left_out is None:
+                return models.choice(self._queries)(rows, subsets)
+            return models.leave_one_out_choice(self._left_out)(rows, subsets)
 
-    def relations(self) -> Iterator[tuple[slice, Floats]]:
-        """The relations of the pair models, for one block of the test rows after another."""
+        return choice
+
+    def _relations(self) -> Iterator[tuple[slice, Floats]]:
         comparisons = Comparisons(self._data, self._before)
         parts = blocks(len(self._queries), self._data.m)
         if (rows := self._left_out) is None:

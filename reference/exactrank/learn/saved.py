@@ -44,8 +44,8 @@ class SavedFold:
         name = hashlib.sha256(json.dumps(self._key).encode()).hexdigest()[:32]
         self.path = folder / f"{type(settings.learner).__name__}-{settings.strategy}-{name}.json"
 
-    def load(self) -> Sums | None:
-        """The saved totals, or None if the file is absent, damaged or about something else."""
+    def load(self) -> Sums:
+        """The saved totals: none if the file is absent, damaged or about something else."""
         document = _read(self.path)
         version, sums = document.get("version"), document.get("sums")
         if isinstance(version, int) and version > FORMAT_VERSION:
@@ -54,10 +54,10 @@ class SavedFold:
                 f"{FORMAT_VERSION}; upgrade it, or save the work in another folder"
             )
         intact = document.get("key") == self._key and document.get("check") == _check(sums)
-        return sums if intact and isinstance(sums, dict) else None
+        return sums if intact and isinstance(sums, dict) else {}
 
     def save(self, sums: Sums, cpu_seconds: float) -> None:
-        """Write the totals atomically, with what they cost."""
+        """Write the totals atomically, with the CPU time of the task that gave them."""
         document = {
             "version": FORMAT_VERSION,
             "key": self._key,

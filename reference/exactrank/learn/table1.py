@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
 
+from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.evaluation import Evaluation
 from exactrank.learn.table1_paper import TABLE_2, printed_error
 from exactrank.learn.ties import TIE_RULES, TieRule
@@ -14,8 +15,29 @@ STRATEGY_NAMES = ("pr", "ric", "ric-p")
 LETTER_PROTOCOL = "split:16000"
 DECIMALS = 3
 
-SLOW_CELLS: frozenset[tuple[str, str, str]] = frozenset()
-"""The cells whose leave-one-out takes over five minutes of one core."""
+
+@dataclass(frozen=True)
+class Plan:
+    """How a cell is computed. With `most_folds`, only the test rows of the first folds count."""
+
+    protocol: str
+    tie_budget: int = TIE_BUDGET
+    most_folds: int | None = None
+
+
+SLOW_CELLS = {
+    ("abalone", "c45", "pr"): Plan("kfold:10"),
+    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0),
+    ("abalone", "ripper", "pr"): Plan("kfold:10"),
+    ("abalone", "ripper", "ric"): Plan("kfold:10", tie_budget=0),
+    ("abalone", "ripper", "ric-p"): Plan("kfold:10"),
+    ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
+    ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
+}
+"""The cells that would take over five minutes of one core, and the cheaper way to each.
+
+A budget of 0 flips a coin at each tie, as the paper does, instead of training for every outcome.
+"""
 
 
 @dataclass(frozen=True)
@@ -26,7 +48,7 @@ class Cell:
     learner: str
     strategy: str
     ties: TieRule
-    protocol: str
+    plan: Plan
     result: Evaluation
 
     @property
@@ -43,7 +65,8 @@ class Cell:
     @property
     def as_in_paper(self) -> bool:
         """Whether the rows were held out as the paper did."""
-        return self.protocol == protocol_of(self.dataset, self.learner, self.strategy, "loo")
+        papers = plan_of(self.dataset, self.learner, self.strategy, "loo")
+        return self.plan.protocol == papers.protocol
 
 
 def strategies_of(learner: str) -> tuple[str, ...]:
@@ -51,13 +74,12 @@ def strategies_of(learner: str) -> tuple[str, ...]:
     return ("pr",) if learner == "naive-bayes" else STRATEGY_NAMES
 
 
-def protocol_of(dataset: str, learner: str, strategy: str, asked: str) -> str:
-    """The protocol of a cell. letter keeps its split; "auto" is loo, or 10-fold in a slow cell."""
-    if dataset == "letter":
-        return LETTER_PROTOCOL
-    if asked == "auto":
-        return "kfold:10" if (dataset, learner, strategy) in SLOW_CELLS else "loo"
-    return asked
+def plan_of(dataset: str, learner: str, strategy: str, protocol: str) -> Plan:
+    """The plan of a cell. letter keeps its split; "auto" is loo, except in the slow cells."""
+    if protocol == "auto":
+        usual = plan_of(dataset, learner, strategy, "loo")
+        return SLOW_CELLS.get((dataset, learner, strategy), usual)
+    return Plan(LETTER_PROTOCOL if dataset == "letter" else protocol)
 
 
 @dataclass(frozen=True)

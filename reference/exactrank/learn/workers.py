@@ -28,20 +28,20 @@ RESIDENT: dict[str, Mapping[str, Data]] = {}
 """In a worker: for each run, its data sets by their digests."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
-    """One fold of the data set with the digest `data`."""
+    """One fold of the data set with the digest `data`, under settings that share their models."""
 
     data: str
-    settings: Settings
+    group: tuple[Settings, ...]
     fold: Fold
 
 
-def perform(task: Task, source: Data | str) -> tuple[Sums, float]:
+def perform(task: Task, source: Data | str) -> tuple[list[Sums], float]:
     """The fold's totals and their CPU time. `source` is the data, or the run that has sent it."""
     start = time.process_time()
     data = RESIDENT[source][task.data] if isinstance(source, str) else source
-    return score_fold(*data, task.settings, task.fold), time.process_time() - start
+    return score_fold(*data, task.group, task.fold), time.process_time() - start
 
 
 @contextmanager
