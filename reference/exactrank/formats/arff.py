@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import to_float
+from exactrank.formats.decimals import to_plain_float
 from exactrank.formats.names import composed
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Column, Row, Table, require_size
@@ -109,8 +110,7 @@ def _attribute(line: str, later: Iterator[tuple[int, str]], where: str) -> Colum
         pieces += ["\t", *_pieces(line)]
     values = [composed(_unquoted(cell), where) for cell in _cells(pieces[1:-1])]
     if len(set(values)) < len(values):
-        seen: set[str] = set()
-        twice = next(value for value in values if value in seen or seen.add(value))
+        twice = Counter(values).most_common(1)[0][0]
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
     return Column(name, "nominal", tuple(values))
 
@@ -165,7 +165,7 @@ def _without_weight(pieces: list[str]) -> tuple[list[str], float]:
         return pieces, 1.0
     start = pieces.index("{", 1)
     text = "".join(pieces[start + 1 : -1]).strip()
-    weight = None if "," in text else to_float(text, "point")
+    weight = to_plain_float(text)
     if weight is None or not 0 <= weight < math.inf:
         raise InvalidInputError(f"the weight {quoted(text)} is not a number of 0 or more")
     while start > 1 and (pieces[start - 1] == "," or pieces[start - 1].isspace()):

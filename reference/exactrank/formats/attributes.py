@@ -1,6 +1,7 @@
 """From a table's columns to features: numeric or nominal, as declared or as their cells show."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -70,7 +71,12 @@ def read_like(table: Table, column: int, numbers: NumberReader, attribute: Attri
         return numbers.read(column, ", but the column is numeric in the training data")
     values, codes = table.nominal(column)
     index = {value: i for i, value in enumerate(attribute.values)}
-    matched: Indices = np.array([*(index.get(value, -1) for value in values), -1])[codes]
+    # A spreadsheet may have saved the value 2 as 2.0.
+    amounts = [loosely(value) if is_number(value) else None for value in attribute.values]
+    uses = Counter(amounts)
+    by_amount = {x: i for i, x in enumerate(amounts) if x is not None and uses[x] == 1}
+    known = [index.get(value, by_amount.get(loosely(value), -1)) for value in values]
+    matched: Indices = np.array([*known, -1])[codes]
     if (unknown := (matched < 0) & (codes >= 0)).any():
         names = listed([values[code] for code in np.unique(codes[unknown])])
         table.source.warn(

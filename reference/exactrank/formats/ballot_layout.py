@@ -1,331 +1,218 @@
-"""What the rows and columns of CSV ballots mean: the header, the counts, and the orders."""
+"""What the columns of CSV ballots mean: which counts voters, and how the others hold an order."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from exactrank.formats.decimals import NOT_AVAILABLE
+from exactrank.formats.ballot_header import (
+    COUNT,
+    NUMBER,
+    ORDER,
+    VOTER,
+    all_numbers,
+    numbering,
+    place_of,
+)
 from exactrank.formats.names import Header, composed, listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Row, require_size
 
-_COUNT = re.compile(
-    r"counts?|n|freq|frequency|weight|multiplicity|(?:(?:number|no|num)[ _.]*(?:of )?)?"
-    r"(?:voters|votes)|(?:number of |num_)ballots"
+_ORDER_OR_POSITIONS = (
+    "give --ranking-columns order if the cells are alternatives from best to worst, or "
+    "--ranking-columns positions if each is the position of its column's alternative"
 )
-_ID = re.compile(
-    r"(?:voter|ballot|respondent|judge|user)[ _]?(?:id|no|name)|voter|respondent|judge|id|timestamp"
-)
-_ORDER = re.compile(r"(?:order|ordering|ranking|ballot|preference)s?|vote")
-_ORDINAL = r"(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|last|\d+(?:st|nd|rd|th))"
-_PLACE_WORD = r"(?:rank|choice|place|pref|preference|position|pos)"
-_PLACE = re.compile(rf"{_PLACE_WORD}[ _#.-]*(\d{{1,6}})|{_ORDINAL}(?:[ _-]?{_PLACE_WORD})?")
-_WHOLE = re.compile(r"\d++(?:[.,]\d++)?(?:st|nd|rd|th)?")
-_NONE = "--count-column none if it holds alternatives"
 
 
-@dataclass(frozen=True)
 class Layout:
-    """The rows that are ballots, and where in them the order and the count are.
+    """The layout that the options give or the cells show; an error where two are likely.
 
-    `text` is an order in one column; `places` an alternative in each column, best first;
-    `positions` a position in the column of each of the `labels`.
+    Its `columns` hold the orders, in one of three ways: as `text` such as `a>b=c` in one column;
+    as `places`, an alternative in each column, best first; or as `positions` of the `labels`.
     """
 
-    rows: Sequence[Row]
-    kind: Literal["text", "places", "positions"]
-    columns: Sequence[int]
-    count: int | None
-    labels: tuple[str, ...] = ()
+    def __init__(
+        self,
+        source: Source,
+        header: Sequence[str],
+        rows: Sequence[Row],
+        *,
+        count_column: str | None,
+        ignore: Iterable[str],
+        ranking_columns: str | None,
+    ) -> None:
+        self._source, self._header, self._rows = source, header, rows
+        self._names = self._column_names()
+        self.count: int | None = None
+        self.columns = self._wanted_columns(count_column, ignore)
+        if count_column is None:
+            self.count = self._named_count() if header else self._unnamed_count()
+            self.columns = [j for j in self.columns if j != self.count]
+        if not self.columns:
+            raise source.error("no column is left for the orders")
+        self.kind: Literal["text", "places", "positions"]
+        self.labels: tuple[str, ...] = ()
+        if (text := self._text_column()) is not None:
+            self.kind, self.columns = "text", [text]
+        elif ranking_columns == "positions" or (not ranking_columns and self._holds_positions()):
+            self.kind, self.labels = "positions", self._alternatives()
+        else:
+            if count_column is None:
+                self._refuse_voter_names()
+            self.kind, self.columns = "places", self._best_first()
 
+    def _column_names(self) -> list[str]:
+        header, rows = self._header, self._rows
+        if not rows:
+            raise self._source.error("it has a header but no ballots")
+        line, longest = max(rows, key=lambda row: len(row[1]))
+        require_size(self._source, len(rows), max(len(longest), len(header)))
+        # One heading, as in `count,order`, may stand over an order of several cells.
+        if len(longest) > len(header) > 0 and not ORDER.fullmatch(loosely(header[-1])):
+            raise self._source.error(f"{len(longest)} cells under a header of {len(header)}", line)
+        return [*header, *(f"column {j + 1}" for j in range(len(header), len(longest)))]
 
-def find_layout(
-    source: Source,
-    rows: Sequence[Row],
-    header: bool | None,
-    count_column: str | None,
-    ignore: Iterable[str],
-    ranking_columns: str | None,
-) -> Layout:
-    """The layout that the options give or the cells show; an error if two are likely."""
-    named, rows = _split_header(source, rows, header)
-    if not rows:
-        raise source.error("it has a header but no ballots")
-    width = max(len(cells) for _, cells in rows)
-    require_size(source, 0, max(width, len(named)))
-    if (
-        named
-        and width > len(named)
-        and not (len(named) == 1 and _ORDER.fullmatch(loosely(named[0])))
-    ):
-        line, cells = next(row for row in rows if len(row[1]) > len(named))
-        raise source.error(f"{len(cells)} cells, but the header has {len(named)}", line)
-    names = [*named, *(f"column {j + 1}" for j in range(len(named), width))]
-    finder = Header(source, names)
-    ignored = finder.require_all(ignore, "--ignore")
-    count = (
-        None if count_column in (None, "none") else finder.require(count_column, "--count-column")
-    )
-    columns = [j for j in range(len(names)) if j not in ignored and j != count]
-    if named:
-        columns = [j for j in columns if names[j] and not _ID.fullmatch(loosely(names[j]))]
-        _require_names(
-            source, rows, [j for j in range(1, len(named)) if not (named[j] or j in ignored)]
-        )
-    if count_column is None:
-        count = (
-            _named_count(source, rows, names, columns)
-            if named
-            else _bare_count(source, rows, columns)
-        )
-        columns = [j for j in columns if j != count]
-    if not columns:
-        raise source.error("no column is left for the orders")
-    if text := _text_column(source, rows, names, columns, named=bool(named)):
-        return Layout(rows, "text", text, count)
-    if _holds_positions(
-        source, rows, [names[j] for j in columns] if named else [], columns, ranking_columns
-    ):
-        labels = tuple(composed(names[j], source.where()) for j in columns)
-        if len(set(labels)) < len(labels):
-            raise source.error(f"the header names an alternative twice: {listed(labels)}")
-        return Layout(rows, "positions", columns, count, labels)
-    return Layout(_in_place_order(source, rows, names, columns), "places", columns, count)
+    def _wanted_columns(self, count_column: str | None, ignore: Iterable[str]) -> list[int]:
+        """All but the counts, the ignored, and those whose heading shows that they name voters."""
+        names = Header(self._source, self._names)
+        if count_column is not None and count_column != "none":
+            self.count = names.require(count_column, "--count-column")
+        dropped = {*names.require_all(ignore, "--ignore"), self.count}
+        columns = [j for j in range(len(self._names)) if j not in dropped]
+        for j in columns:
+            if j > 0 and not self._names[j] and any(self._cells(j)):  # the first is row names
+                raise self._source.error(f"column {j + 1} has no name; add one or --ignore {j + 1}")
+        return [
+            j for j in columns if self._names[j] and not VOTER.fullmatch(loosely(self._names[j]))
+        ]
 
+    def _cells(self, column: int) -> list[str]:
+        return [cells[column] if column < len(cells) else "" for _, cells in self._rows]
 
-def _cells(rows: Iterable[Row], column: int) -> list[str]:
-    return [cells[column] if column < len(cells) else "" for _, cells in rows]
+    def _distinct(self, columns: Iterable[int]) -> set[str]:
+        return {cell for column in columns for cell in set(self._cells(column))} - {""}
 
+    def _headings(self) -> list[str]:
+        return [self._names[j] for j in self.columns if j < len(self._header)]
 
-def _distinct_cells(rows: Iterable[Row], columns: Iterable[int]) -> set[str]:
-    wanted = set(columns)
-    return {cell for _, cells in rows for j, cell in enumerate(cells) if j in wanted} - {""}
-
-
-def _words(cells: Iterable[str]) -> set[str]:
-    """The alternatives that the cells would name if they were ballots."""
-    return {part.strip().casefold() for part in set(re.split("[>≻＞=]", ">".join(cells)))} - {""}
-
-
-def _is_heading(cell: str) -> bool:
-    return any(pattern.fullmatch(loosely(cell)) for pattern in (_COUNT, _ID, _ORDER, _PLACE))
-
-
-def _numbered(names: Sequence[str]) -> bool:
-    """Whether the names count up from 1 and are otherwise the same, as `Platz 1`, `Platz 2`."""
-    stems = {name.replace(str(k), "\0", 1) for k, name in enumerate(names, start=1)}
-    return len(names) > 1 and len(stems) == 1 and stems != {"\0"} and "\0" in stems.pop()
-
-
-def _split_header(
-    source: Source, rows: Sequence[Row], header: bool | None
-) -> tuple[Sequence[str], Sequence[Row]]:
-    """The header, if any, and the rows below it. Ballots name what other ballots name."""
-    if header is False:
-        return (), rows
-    top, rest = rows[:10], {cell for _, cells in rows[10:] for cell in cells}
-    later = _words(rest)
-    for at, (line, cells) in enumerate(top):
-        below = rows[at + 1 : at + 200]
-        others = later | _words(cell for _, row in top[at + 1 :] for cell in row)
-        words = {word for word in _words(cells) if not word.isdecimal()}
-        fresh = bool(words) and not words & others and not any(map(looks_like_order, cells))
-        narrow = bool(below) and len(cells) <= 2 and len(cells) < len(below[-1][1])
-        if fresh and not any(map(_is_heading, cells)) and _is_title(source, top[at:], narrow):
-            source.warn(f"{quoted(', '.join(cells))} is skipped as a title", line)
-            continue
-        over_numbers = all(_is_numeric(row[1:] or row) for _, row in below) and not _is_numeric(
-            cells[-1:]
-        )
-        likely = any(map(_is_heading, cells)) or (below and (_numbered(cells) or over_numbers))
-        if (
-            header
-            or (likely and fresh)
-            or (
-                len(cells) > 1
-                and all(map(_is_heading, cells))
-                and not any(map(_WHOLE.fullmatch, cells))
+    def _named_count(self) -> int | None:
+        found = [j for j in self.columns if COUNT.fullmatch(loosely(self._names[j]))]
+        letters = all(len(name) == 1 for name in self._headings())  # `n` may be an alternative
+        if len(found) > 1 or (found and letters):
+            raise self._source.error(
+                f"column {quoted(self._names[found[0]])} may count the voters; give "
+                "--count-column with the column that does, or --count-column none"
             )
-        ):
-            return cells, rows[at + 1 :]
-        if fresh and below:
-            raise source.error(
-                f"no other row names {listed(cells)}; give --header if this row is a header, "
-                "--no-header if it is a ballot, or --skip-lines if it is a title",
-                line,
+        return found[0] if found else None
+
+    def _unnamed_count(self) -> int | None:
+        """Without a header: a first or last column of numbers that is unlike the others."""
+        if len(self.columns) < 2:
+            return None
+        for column in (self.columns[0], self.columns[-1]):
+            cells = self._cells(column)
+            if all(map(NUMBER.fullmatch, set(cells))):
+                others = self._distinct(j for j in self.columns if j != column)
+                if not all_numbers(others) and not set(cells) & others:
+                    return self._count_beside_names(column, cells)
+                self._refuse_stray_numbers(column, set(cells), others)
+        if all(len(c) > 1 and c[-1].isdecimal() and not c[-2].isdecimal() for _, c in self._rows):
+            raise self._source.error(
+                "each row ends with a number; if it counts voters, move it to the first column, "
+                "or else give --count-column none"
             )
-        return (), rows[at:]
-    raise source.error("no ballots near the top; give --skip-lines or --no-header")
-
-
-def _is_title(source: Source, rows: Sequence[Row], narrow: bool) -> bool:
-    """A short row is a title if a blank line or a header comes after it, or after more such."""
-    for (line, cells), (next_line, next_cells) in pairwise(rows):
-        if len(cells) > (2 if narrow else 1):
-            break
-        if next_line > line + 1 or all(map(_is_heading, next_cells)):
-            return True
-    return False
-
-
-def _is_numeric(cells: Iterable[str]) -> bool:
-    return all(_WHOLE.fullmatch(cell) or cell.lower() in NOT_AVAILABLE for cell in cells)
-
-
-def _require_names(source: Source, rows: Sequence[Row], unnamed: Sequence[int]) -> None:
-    if unnamed and _distinct_cells(rows, unnamed):
-        numbers = ", ".join(str(j + 1) for j in unnamed[:8])
-        raise source.error(
-            f"the header has no name for column {numbers}; name it, or give --ignore"
-        )
-
-
-def _named_count(
-    source: Source, rows: Sequence[Row], names: Sequence[str], columns: Sequence[int]
-) -> int | None:
-    found = [j for j in columns if _COUNT.fullmatch(loosely(names[j]))]
-    if len(found) > 1 or (
-        found and len(names[found[0]]) == 1 and all(len(names[j]) == 1 for j in columns)
-    ):
-        raise source.error(
-            f"column {quoted(names[found[0]])} may count the voters; give --count-column with "
-            "the column that does, or --count-column none"
-        )
-    return found[0] if found else None
-
-
-def _bare_count(source: Source, rows: Sequence[Row], columns: Sequence[int]) -> int | None:
-    """Without a header: a first or last column that is unlike the rest counts or names voters."""
-    if len(columns) < 2:
         return None
-    for column, rest in ((columns[0], columns[1:]), (columns[-1], columns[:-1])):
-        cells = _cells(rows, column)
-        if not all(cells):
-            continue
-        distinct, others = set(cells), _distinct_cells(rows, rest)
-        question = (
-            f"give --count-column {column + 1} if column {column + 1} counts voters, "
-            f"--ignore {column + 1} if it identifies them, or {_NONE}"
+
+    def _count_beside_names(self, column: int, cells: list[str]) -> int:
+        """Numbers count voters, unless they rise or tell equal ballots apart as ids would."""
+        rising = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+        orders = {(*row[:column], *row[column + 1 :]) for _, row in self._rows}
+        if len(cells) > 1 and (rising or len(orders) < len(cells) == len(set(cells))):
+            raise self._source.error(f"the numbers differ in every row; {_what_is(column)}")
+        self._source.warn(
+            f"column {column + 1} is read as the number of voters; {_what_is(column)}"
         )
-        if not all(map(_WHOLE.fullmatch, distinct)):
-            if (
-                column == columns[0]
-                and len(distinct) == len(rows) > 2
-                and not distinct & others
-                and not any(map(looks_like_order, distinct))
-            ):
-                raise source.error(f"the first cell differs in every row; {question}", rows[0][0])
-        elif not any(map(_WHOLE.fullmatch, others)):
-            values = [float(re.sub(r"\D.*", "", cell)) for cell in cells]
-            rising = all(a < b for a, b in pairwise(values))
-            repeats = len({(*row[:column], *row[column + 1 :]) for _, row in rows}) < len(rows)
-            if len(rows) > 1 and (rising or (repeats and len(distinct) == len(rows))):
-                raise source.error(f"the numbers differ in every row; {question}", rows[0][0])
-            source.warn(f"column {column + 1} is read as the number of voters; {question}")
-            return column
-        elif not distinct <= others and len({frozenset(row) for _, row in rows}) > 1:
-            if not (_is_numeric(others) and max(map(_size, distinct)) < max(map(_size, others))):
-                raise source.error(
-                    f"{quoted(max(distinct - others))} is only in column {column + 1}; {question}"
-                )
-    if ragged := _last_cells_count(rows):
-        raise source.error(
-            "each row ends with a number; if it counts voters, move it to the first column, or else give --count-column none",
-            ragged,
+        return column
+
+    def _refuse_stray_numbers(self, column: int, cells: set[str], others: set[str]) -> None:
+        """Where alternatives are numbers too, one above the rest may be a count or an id."""
+        largest = max(cells | others, key=lambda cell: (len(cell), cell))
+        if largest not in others and len({frozenset(row) for _, row in self._rows}) > 1:
+            cause = f"{quoted(largest)} occurs only in column {column + 1}; {_what_is(column)}"
+            raise self._source.error(cause)
+
+    def _refuse_voter_names(self) -> None:
+        for column in (self.columns[0], self.columns[-1]):
+            cells = set(self._cells(column)) - {""}
+            if len(cells) == len(self._rows) > 2 and place_of(self._names[column]) is None:
+                others = self._distinct(j for j in self.columns if j != column)
+                if others and not cells & others:
+                    cause = f"column {column + 1} differs in every row; {_what_is(column)}"
+                    raise self._source.error(cause)
+
+    def _text_column(self) -> int | None:
+        """The one column of orders such as `a>b>c`, if there is one."""
+        column = next(
+            (j for j in self.columns if any(map(looks_like_order, set(self._cells(j))))), None
         )
-    return None
-
-
-def _size(cell: str) -> tuple[int, str]:
-    return len(cell), cell
-
-
-def _last_cells_count(rows: Sequence[Row]) -> int | None:
-    """The first line, if rows of different lengths all end with a number after their names."""
-    if all(len(c) > 1 and c[-1].isdecimal() and not c[-2].isdecimal() for _, c in rows):
-        return rows[0][0]
-    return None
-
-
-def _text_column(
-    source: Source,
-    rows: Sequence[Row],
-    names: Sequence[str],
-    columns: Sequence[int],
-    *,
-    named: bool,
-) -> list[int]:
-    """The one column of orders such as `a>b>c`, if there is one."""
-    wanted = set(columns)
-    found = next(
-        (
-            (line, j)
-            for line, cells in rows
-            if re.search("[>≻＞]", "".join(cells))
-            for j, cell in enumerate(cells)
-            if j in wanted and looks_like_order(cell)
-        ),
-        None,
-    )
-    if found is None:
-        return []
-    column = found[1]
-    for line, cells in rows if len(columns) > 1 else ():
-        for j, cell in enumerate(cells):
-            if cell and j != column and j in wanted:
-                raise source.error(
-                    f"{quoted(cell)} stands beside the orders in {quoted(names[column])}; give "
-                    f"--count-column {j + 1} if it counts voters, or --ignore {j + 1}; "
+        for other in self.columns if column is not None else ():
+            if other != column and any(cells := self._cells(other)):
+                row = next(row for row, cell in enumerate(cells) if cell)
+                raise self._source.error(
+                    f"{quoted(cells[row])} stands beside a column of orders; give "
+                    f"--count-column {other + 1} if it counts voters, or --ignore {other + 1}; "
                     "a ballot is one order, in quotes if it holds the delimiter",
-                    line,
+                    self._rows[row][0],
                 )
-    return [column]
+        return column
 
-
-def _holds_positions(
-    source: Source,
-    rows: Sequence[Row],
-    names: Sequence[str],
-    columns: Sequence[int],
-    given: str | None,
-) -> bool:
-    """Whether the cells are positions of what the header names, and not alternatives."""
-    if given is not None:
-        return given == "positions"
-    cells = _distinct_cells(rows, columns)
-    question = (
-        "give --ranking-columns order if the cells are alternatives from best to worst, or "
-        "--ranking-columns positions if each is the position of its column's alternative"
-    )
-    places = [bool(_PLACE.fullmatch(loosely(name))) for name in names]
-    if any(places) and not all(places):
-        other = quoted(names[places.index(False)])
-        raise source.error(
-            f"column {other} is not named as a place; give --count-column {other} if it counts "
-            f"voters, or --ignore {other}, or --ranking-columns order if it is a place"
-        )
-    if any(places) or len(columns) < 2:
-        return False
-    if not _is_numeric(cells):
-        if names and any(map(_WHOLE.fullmatch, cells)):
-            word = quoted(min(cell for cell in cells if not _is_numeric([cell])))
-            raise source.error(
-                f"the cells mix numbers with names such as {word}; give --count-column or "
-                f"--ignore for a column that is no part of the order, or else {question}"
+    def _holds_positions(self) -> bool:
+        """Whether the cells are positions of what the header names, and not alternatives."""
+        names = self._headings()
+        no_place = [name for name in names if place_of(name) is None]
+        if 0 < len(no_place) < len(names):
+            other = quoted(no_place[0])
+            raise self._source.error(
+                f"column {other} is not named as a place; give --count-column {other} if it counts "
+                f"voters, or --ignore {other}, or --ranking-columns order if it is a place"
             )
-        return False
-    if not names:
-        source.warn(f"the numbers are read as alternatives from best to worst; {question}")
-        return False
-    if _numbered(names) and names[0].upper() != "L1":
-        raise source.error(f"the header {listed(names)} can be read in two ways; {question}")
-    return True
+        if len(self.columns) < 2 or (names and (not no_place or len(names) < len(self.columns))):
+            return False
+        cells = self._distinct(self.columns)
+        if not all_numbers(cells):
+            if names and any(map(NUMBER.fullmatch, cells)):
+                word = quoted(min(cell for cell in cells if not all_numbers([cell])))
+                raise self._source.error(
+                    f"the cells mix numbers with names such as {word}; give --count-column or "
+                    f"--ignore for a column that is no part of the order, or {_ORDER_OR_POSITIONS}"
+                )
+            return False
+        if not names:
+            self._source.warn(f"the numbers are read as alternatives; {_ORDER_OR_POSITIONS}")
+        elif numbering(names) and not re.fullmatch(r"[Ll]\d+", names[0]):
+            raise self._source.error(f"{listed(names)} has two readings; {_ORDER_OR_POSITIONS}")
+        return bool(names)
+
+    def _alternatives(self) -> tuple[str, ...]:
+        if not self._header:
+            return tuple(str(number + 1) for number in range(len(self.columns)))
+        labels = tuple(composed(self._names[j], self._source.where()) for j in self.columns)
+        if len(set(labels)) < len(labels):
+            raise self._source.error(f"the header names an alternative twice: {listed(labels)}")
+        return labels
+
+    def _best_first(self) -> list[int]:
+        """The columns by the places that their headings give, or else from left to right."""
+        names = [self._names[j] for j in self.columns]
+        places = [place for place in map(place_of, names) if place is not None]
+        if len(set(places)) < len(names):
+            places = numbering(names) or self.columns
+        return [column for _, column in sorted(zip(places, self.columns, strict=True))]
 
 
-def _in_place_order(
-    source: Source, rows: Sequence[Row], names: Sequence[str], columns: Sequence[int]
-) -> Sequence[Row]:
-    return rows
+def _what_is(column: int) -> str:
+    return (
+        f"give --count-column {column + 1} if it counts voters, --ignore {column + 1} if it "
+        "identifies them, or --count-column none if it holds alternatives"
+    )

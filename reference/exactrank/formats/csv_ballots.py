@@ -6,23 +6,31 @@ position under each alternative's name. `ballot_layout` finds out which.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.ballot_layout import Layout, find_layout
-from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, Tiers, profile_of, whole_number
+from exactrank.formats.ballot_header import split_header
+from exactrank.formats.ballot_layout import Layout
+from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, profile_of, whole_number
 from exactrank.formats.decimals import NOT_AVAILABLE
 from exactrank.formats.delimited import delimiter_of, read_rows
-from exactrank.formats.names import composed, in_natural_order, warn_of_near_duplicates
-from exactrank.formats.orders import looks_like_order, parse_chains
+from exactrank.formats.names import (
+    composed,
+    in_natural_order,
+    listed,
+    rearranged,
+    warn_of_near_duplicates,
+)
+from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_chains
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Row
 
-NamedTiers = tuple[tuple[str, ...], ...]
-
-_COUNT_AND_COLON = re.compile(r"(\d++)\s*+:(?!\d\d\b)\s*+(.*)", re.DOTALL)
+_COUNT_FIRST = re.compile(r"(\d++)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+(.*)", re.DOTALL)
 _POSITION = re.compile(r"(\d{1,9}(?:[.,][05]0?)?)(?:st|nd|rd|th|\.)?")
+_HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
+_NO_CHOICE = NOT_AVAILABLE | {"-", "blank", "skipped", "undervote", "overvote"}
 
 
 def read_csv_ballots(
@@ -35,114 +43,129 @@ def read_csv_ballots(
     delimiter: str | None,
 ) -> Profile:
     """The profile. Alternatives are sorted by name, unless the header lists them."""
-    rows = _rows(source, delimiter_of(source, delimiter, ragged=True))
-    if count_column is None and all(_COUNT_AND_COLON.fullmatch(cells[0]) for _, cells in rows):
-        rows = [(n, (*map(str.strip, cells[0].split(":", 1)), *cells[1:])) for n, cells in rows]
+    rows: Sequence[Row] = _rows(source, delimiter_of(source, delimiter, ragged=True))
+    if count_column is None and all(_COUNT_FIRST.fullmatch(cells[0]) for _, cells in rows):
+        rows = [(n, (*_COUNT_FIRST.split(cells[0])[1:3], *cells[1:])) for n, cells in rows]
         count_column = "1"
-    layout = find_layout(source, rows, header, count_column, ignore, ranking_columns)
-    tally = _tally(source, layout)
-    labels = layout.labels or in_natural_order(x for tier in _distinct_tiers(tally) for x in tier)
+    if delimiter is None and not any(
+        len(c) > 1 or looks_like_order(c[0]) or "=" in c[0] for _, c in rows
+    ):
+        _refuse_unsplit_orders(source, {cells[0]: None for _, cells in rows})
+    names, rows = split_header(source, rows, header)
+    layout = Layout(
+        source,
+        names,
+        rows,
+        count_column=count_column,
+        ignore=ignore,
+        ranking_columns=ranking_columns,
+    )
+    tally = _tally(source, layout, rows)
+    tiers = set(chain.from_iterable(tally))
+    labels = layout.labels or in_natural_order(chain.from_iterable(tiers))
     require_within(len(labels), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
-    if delimiter is None and all(sum(map(len, tiers)) < 2 for tiers in tally):
-        _require_split(source, labels)
+    if not layout.labels:
+        if count_column is None:
+            _refuse_counts_in_names(source, labels)
+        if delimiter is None and all(sum(map(len, order)) < 2 for order in tally):
+            _refuse_unsplit_orders(source, labels)
+            source.warn("no ballot ranks two alternatives; if rows are not split, give --delimiter")
+        _warn_of_strays(source, labels, list(tally))
     warn_of_near_duplicates(source, labels, "alternatives")
     index = {label: i for i, label in enumerate(labels)}
-    coded = {tier: tuple(sorted(index[x] for x in tier)) for tier in _distinct_tiers(tally)}
-    numbered: dict[Tiers, int] = {
-        tuple(map(coded.__getitem__, tiers)): voters for tiers, voters in tally.items()
-    }
-    return profile_of(source, labels, numbered)
+    coded = {tier: tuple(sorted(index[label] for label in tier)) for tier in tiers}
+    return profile_of(
+        source, labels, {tuple(map(coded.__getitem__, order)): n for order, n in tally.items()}
+    )
 
 
 def _rows(source: Source, delimiter: str) -> list[Row]:
-    """Trimmed rows in which equal cells are one string, to save memory."""
+    """Trimmed rows below any `# comments`. Equal cells are one string, to save memory."""
     tidy = cache(str.strip)
     rows: list[Row] = []
     for line, raw in read_rows(source, delimiter):
         cells = list(map(tidy, raw))
         while not cells[-1]:
             cells.pop()
-        if rows or not re.match(r"#(\s|$)", cells[0]) or len(cells) > 1:
+        if rows or len(cells) > 1 or not re.match(r"#(\s|$)", cells[0]):
             rows.append((line, tuple(cells)))
     if not rows:
         raise source.error("it has no ballots")
     return rows
 
 
-def _tally(source: Source, layout: Layout) -> Counter[NamedTiers]:
-    tally: Counter[NamedTiers] = Counter()
-    shared: dict[tuple[str, ...], tuple[str, ...]] = {}
-    tier_of, position_of = cache(_tier), cache(_position)
-    for line, row in layout.rows:
-        cells = [row[column] for column in layout.columns[: len(row)] if column < len(row)]
+def _tally(source: Source, layout: Layout, rows: Iterable[Row]) -> dict[Chain, int]:
+    """The voters of each distinct order. Equal tiers are one tuple, to save memory."""
+    tally: dict[Chain, int] = {}
+    shared: dict[Tier, Tier] = {}
+    order_of = _order_reader(layout)
+    width = max([*layout.columns, layout.count or 0]) + 1
+    for line, row in rows:
+        cells = row if len(row) >= width else [*row, *[""] * (width - len(row))]
         try:
-            if layout.kind == "positions":
-                tiers = _by_position(layout.labels, map(position_of, cells))
-            elif layout.kind == "text":
-                tiers = _chain(cells[0]) if cells and cells[0] else []
-            else:
-                tiers = _without_repeats([tier_of(cell) for cell in cells if cell not in ("", "?")])
+            order = order_of(list(map(cells.__getitem__, layout.columns)))
         except (InvalidInputError, LimitError) as error:
             raise type(error)(f"{source.where(line)}: {error}") from None
-        voters = 1
-        if layout.count is not None:
-            voters = whole_number(
-                row[layout.count] if layout.count < len(row) else "", source, line
-            )
-        tally[tuple(map(shared.setdefault, tiers, tiers))] += voters
+        order = tuple(map(shared.setdefault, order, order))
+        voters = 1 if layout.count is None else whole_number(cells[layout.count], source, line)
+        tally[order] = tally.get(order, 0) + voters
     return tally
 
 
-def _distinct_tiers(ballots: Iterable[NamedTiers]) -> set[tuple[str, ...]]:
-    tiers: set[tuple[str, ...]] = set()
-    for ballot in ballots:
-        tiers.update(ballot)
-    return tiers
+def _order_reader(layout: Layout) -> Callable[[list[str]], Chain]:
+    tier, position = cache(_tier), cache(_position)
+    if layout.kind == "text":
+        return lambda cells: _one_chain(cells[0])
+    if layout.kind == "positions":
+        return lambda cells: _by_position(layout.labels, map(position, cells))
+    return lambda cells: _without_repeats(tuple(filter(None, map(tier, cells))))
 
 
-def _chain(text: str) -> list[tuple[str, ...]]:
-    chain, *others = parse_chains(text)
+def _one_chain(text: str) -> Chain:
+    if text in ("", "?"):
+        return ()
+    order, *others = parse_chains(text)
     if others:
         raise InvalidInputError(f"{quoted(text)} has several chains, but a ballot is one order")
-    return [tuple(tier if len(tier) == 1 else sorted(tier)) for tier in chain]
+    return order
 
 
-def _tier(cell: str) -> tuple[str, ...]:
+def _tier(cell: str) -> Tier:
     """The alternatives in one place: `a`, or the tie `a=b`. But `=1+1` and `<=5` are names."""
-    if cell.startswith("{") != cell.endswith("}") or re.fullmatch(r"\{.*,.*\}", cell):
-        raise InvalidInputError(f"{quoted(cell)} has a brace; write a tie in one cell, as a=b")
-    parts = [part.strip() for part in cell.split("=")]
-    if len(parts) > 1 and all(parts) and not re.search("[<>]=", cell):
-        return tuple(sorted(map(composed, parts)))
-    if looks_like_order(cell):
+    if cell in ("", "?"):
+        return ()
+    if _HALF_BRACKET.fullmatch(cell):
         raise InvalidInputError(
-            f"{quoted(cell)} is an order, but the other ballots have an alternative in each cell"
+            f"{quoted(cell)} has a stray bracket; write an order as a,b,c and a tie as a=b"
         )
+    parts = [part.strip() for part in cell.split("=")]
+    if all(parts) and not re.search("[<>]=", cell):
+        return tuple(sorted(map(composed, parts)))
     return (composed(cell),)
 
 
-def _without_repeats(tiers: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    listed = [label for tier in tiers for label in tier]
-    if len(set(listed)) < len(listed):
-        twice = Counter(listed).most_common(1)[0][0]
+def _without_repeats(order: Chain) -> Chain:
+    labels = list(chain.from_iterable(order))
+    if len(set(labels)) < len(labels):
+        twice = Counter(labels).most_common(1)[0][0]
         raise InvalidInputError(
             f"alternative {quoted(twice)} appears twice; leave a cell empty for no choice, and "
             "give --count-column or --ignore for a column that is no part of the order"
         )
-    return tiers
+    return order
 
 
 def _position(cell: str) -> float | None:
     if cell.lower() in NOT_AVAILABLE:
         return None
     if not (found := _POSITION.fullmatch(cell)):
-        raise InvalidInputError(f"{quoted(cell)} is not a position; drop its column with --ignore")
+        raise InvalidInputError(f"{quoted(cell)} is not a position; --ignore drops a column")
     return float(found[1].replace(",", "."))
 
 
-def _by_position(labels: Sequence[str], positions: Iterable[float | None]) -> list[tuple[str, ...]]:
+def _by_position(labels: Sequence[str], positions: Iterable[float | None]) -> Chain:
     at: dict[float, list[str]] = {}
-    for label, position in zip(labels, positions, strict=False):
+    for label, position in zip(labels, positions, strict=True):
         if position is None:
             continue
         if not 1 <= position <= len(labels):
@@ -152,17 +175,40 @@ def _by_position(labels: Sequence[str], positions: Iterable[float | None]) -> li
                 "--ignore for a column that is no alternative"
             )
         at.setdefault(position, []).append(label)
-    return [tuple(at[position]) for position in sorted(at)]
+    return tuple(tuple(at[position]) for position in sorted(at))
 
 
-def _require_split(source: Source, labels: Iterable[str]) -> None:
-    """Refuse `a b c` and `b a c` as two single choices: they are orders with another delimiter."""
-    seen: dict[frozenset[str], str] = {}
+def _refuse_counts_in_names(source: Source, labels: Collection[str]) -> None:
+    """`3 a>b` beside `b>a` has a count, not an alternative called `3 a`."""
+    known = set(labels)
     for label in labels:
-        words = frozenset(re.findall(r"\w+", label))
-        if len(words) > 1 and seen.setdefault(words, label) != label:
+        if (found := re.fullmatch(r"\d++(?:\s*+x\s|[\s:×*,;.)])\s*+(\D.*)", label)) and found[
+            1
+        ] in known:
             raise source.error(
-                f"no ballot ranks two alternatives, and {quoted(label)} would be one name; "
-                "give --delimiter, or write orders as a>b>c"
+                f"{quoted(label)} looks like a count and {quoted(found[1])}; start every row with "
+                "its count, as 3: a>b>c, or give --count-column none if it is a name"
             )
-    source.warn("no ballot ranks two alternatives; if the cells are not split, give --delimiter")
+
+
+def _refuse_unsplit_orders(source: Source, labels: Iterable[str]) -> None:
+    """`a b c` and `b a c` are orders with another delimiter, not two single choices."""
+    if pair := rearranged(labels):
+        raise source.error(
+            f"no ballot ranks two alternatives, and {listed(pair)} would be two names; "
+            "give --delimiter, or write orders best first as a>b>c"
+        )
+
+
+def _warn_of_strays(source: Source, labels: Iterable[str], orders: Sequence[Chain]) -> None:
+    """Warn of a mark for no choice, and of a note above or below the ballots."""
+    for label in labels:
+        if label.lower() in _NO_CHOICE:
+            source.warn(
+                f"{quoted(label)} is read as an alternative; for none, leave the cell empty"
+            )
+    if len(orders) > 2:
+        inner = set(chain.from_iterable(set(chain.from_iterable(orders[1:-1]))))
+        for order in (orders[0], orders[-1]):
+            if order and len(inner) > 1 and inner.isdisjoint(chain.from_iterable(order)):
+                source.warn(f"{quoted(order[0][0])} is read as a ballot, though unlike the others")

@@ -1,19 +1,19 @@
 """A CSV file as a table: finding its header below any title, and checking each row against it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.delimited import SAMPLE_ROWS, delimiter_of, read_rows, trimmed
-from exactrank.formats.names import composed, loosely
+from exactrank.formats.names import composed, listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Column, Row, Table, require_size
 
 
 def read_csv(
-    source: Source, *, header: bool | None, delimiter: str | None, expected: Collection[str] = ()
+    source: Source, *, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
 ) -> Table:
     """The file's cells. A row with `expected` names is the header; an unnamed column has ''."""
     delimiter = delimiter_of(source, delimiter)
@@ -28,10 +28,13 @@ def read_csv(
         names = [f"column {number}" for number in range(1, width + 1)]
     else:
         at = _row_with(expected, sample)
+        if at is None and expected:
+            cause = f"no header names the training data's columns, {listed(expected)}"
+            raise source.error(cause, sample[0][0])
         if at is None:
             at = _below_titles(source, sample)
             if header is None:
-                _require_header(source, sample[at], [cells for _, cells in sample[at + 1 :]])
+                _require_header(source, sample[at:])
         start = at + 1
         names = [composed(name, source.where(sample[at][0])) for name in sample[at][1]]
     body = _of_width(source, chain(top[start:], rows), len(names))
@@ -50,7 +53,7 @@ def _width_without_header(top: Sequence[Row], sample: Sequence[Row]) -> int:
     return min(len(top[0][1]), max(len(cells) for _, cells in sample))
 
 
-def _row_with(expected: Collection[str], sample: Sequence[Row]) -> int | None:
+def _row_with(expected: Sequence[str], sample: Sequence[Row]) -> int | None:
     """The first row that has the most of the expected names."""
     if not expected:
         return None
@@ -64,42 +67,56 @@ def _row_with(expected: Collection[str], sample: Sequence[Row]) -> int | None:
 
 
 def _below_titles(source: Source, sample: Sequence[Row]) -> int:
-    """The first row that is no title. A title fills few cells, and fewer than the rows do."""
-    lower = [cells for _, cells in sample[len(sample) // 2 :]]
-    widths = Counter(map(len, lower))
+    """The first row that is no title. A title fills fewer cells than the table has columns.
+
+    One of several cells could also be a faulty header, so a clear header or a gap must follow it.
+    """
+    widths = Counter(len(cells) for _, cells in sample[len(sample) // 2 :])
     width = max(widths, key=lambda length: (widths[length], length))
+    doubtful: list[int] = []
     for at, (line, cells) in enumerate(sample):
         filled = sum(map(bool, cells))
-        title = filled == 1 < width or cells[0].startswith("#") and len(cells) != width
-        sparse = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
-        if not (title or sparse):
-            return at
-        if not title:
-            source.warn(f"{quoted(', '.join(cells))} is skipped as a title", line)
-    return 0
-
-
-def _require_header(source: Source, row: Row, below: Sequence[Sequence[str]]) -> None:
-    """Refuse a first row that resembles the data, unless a word in it heads a column of numbers."""
-    line, names = row
-    resembles = None
-    for column, name in enumerate(names):
-        cells = [cells[column] for cells in below if column < len(cells)]
-        present = [cell for cell in cells if cell.lower() not in NOT_AVAILABLE]
-        if name.lower() in NOT_AVAILABLE:
+        if filled == 1 < width or (cells[0].startswith("#") and len(cells) != width):
             continue
-        if is_number(name) or (looks_like_order(name) and any(map(looks_like_order, present))):
-            resembles = resembles or name
-        elif 2 * sum(map(is_number, present)) > len(present):
-            return
-        elif name in present:
-            resembles = resembles or name
-    if resembles:
-        raise source.error(
-            f"this row should name the columns, but {quoted(resembles)} looks like data; give "
-            "--no-header if the file has no header, or --header if this row is one",
-            line,
-        )
+        if filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width:
+            doubtful.append(at)
+            continue
+        if doubtful and line == sample[at - 1][0] + 1 and not _heads_numbers(sample[at:]):
+            break
+        for title_line, title in (sample[row] for row in doubtful):
+            source.warn(f"{quoted(', '.join(title))} is skipped as a title", title_line)
+        return at
+    return doubtful[0] if doubtful else 0
+
+
+def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
+    """Each cell of the first row and the cells below it, leaving out the missing ones."""
+    for column, name in enumerate(rows[0][1]):
+        if name.lower() not in NOT_AVAILABLE:
+            below = (cells[column] for _, cells in rows[1:] if column < len(cells))
+            yield name, [cell for cell in below if cell.lower() not in NOT_AVAILABLE]
+
+
+def _heads_numbers(rows: Sequence[Row]) -> bool:
+    """Whether a word in the first row stands over a column of numbers."""
+    return any(
+        not is_number(name) and 2 * sum(map(is_number, below)) > len(below)
+        for name, below in _first_and_rest(rows)
+    )
+
+
+def _require_header(source: Source, rows: Sequence[Row]) -> None:
+    """Refuse a first row that resembles the rows below it."""
+    if _heads_numbers(rows):
+        return
+    for name, below in _first_and_rest(rows):
+        an_order = looks_like_order(name) and any(map(looks_like_order, below))
+        if is_number(name) or name in below or an_order:
+            raise source.error(
+                f"this row should name the columns, but {quoted(name)} looks like data; give "
+                "--no-header if the file has no header, or --header if this row is one",
+                rows[0][0],
+            )
 
 
 def _of_width(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Data sets and queries from ARFF and CSV files."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +100,7 @@ def read_queries(
 
 
 def _read_table(
-    source: Source, header: bool | None, delimiter: str | None, expected: Collection[str] = ()
+    source: Source, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
 ) -> Table:
     if is_arff(source):
         return read_arff(source)
@@ -129,7 +129,7 @@ def _kept_columns(table: Table, ignored: Collection[int], target: int | None) ->
     if len(kept) < 2:
         raise table.source.error(
             "a data set needs a feature and a target, but the columns are only "
-            f"[{listed(list(kept))}]; if the cells are not split as they should be, give --delimiter"
+            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter"
         )
     return list(kept.values())
 

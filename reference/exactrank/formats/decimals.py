@@ -46,7 +46,12 @@ def to_float(text: str, mark: str) -> float | None:
 
 def is_number(text: str) -> bool:
     """Whether the text is a number with either decimal mark."""
-    return any(to_float(text, mark) is not None for mark in _NUMBER)
+    return to_float(text, "point") is not None or to_float(text, "comma") is not None
+
+
+def to_plain_float(text: str) -> float | None:
+    """The number that the text spells with no thousands separator, as ARFF has it."""
+    return None if re.search(f"[,{_SPACES}]", text) else to_float(text, "point")
 
 
 class NumberReader:
@@ -60,7 +65,8 @@ class NumberReader:
         if decimal not in (None, *_NUMBER):
             raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
         self._table = table
-        self._decimal = "point" if table.columns[0].kind else decimal
+        self._arff = table.columns[0].kind is not None
+        self._decimal = "point" if self._arff else decimal
 
     def plain(self, column: int) -> Floats | None:
         """Quickly, a column of numbers as programs write them; None for any other column."""
@@ -96,8 +102,8 @@ class NumberReader:
                     raise error(code, _TWO_WAYS)
         numbers = np.full(len(texts), np.nan)
         for code, text in present.items():
-            number = to_float(text, marks[0])
-            if number is None and is_number(text):
+            number = to_plain_float(text) if self._arff else to_float(text, marks[0])
+            if number is None and is_number(text) and not self._arff:
                 raise error(code, f"is not a number with a decimal {marks[0]}, as others are")
             if number is None:
                 raise error(code, f"is not a number{advice}")
@@ -108,7 +114,7 @@ class NumberReader:
 
     def present(self, texts: Iterable[str | None]) -> dict[int, str]:
         """The texts that do not stand for a missing number, by their index."""
-        absent = frozenset() if self._table.columns[0].kind else NOT_AVAILABLE
+        absent = frozenset() if self._arff else NOT_AVAILABLE
         return {i: t for i, t in enumerate(texts) if t is not None and t.lower() not in absent}
 
     def _usual_marks(self, texts: Iterable[str]) -> list[str]:

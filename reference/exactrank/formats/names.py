@@ -39,6 +39,17 @@ def loosely(name: str) -> str:
     return repr(float(plain)) if _PLAIN_NUMBER.fullmatch(plain) else plain
 
 
+def rearranged(names: Iterable[str]) -> tuple[str, str] | None:
+    """Two names with the same words in another order, as orders have that were not split."""
+    seen: dict[frozenset[str], tuple[list[str], str]] = {}
+    for name in names:
+        words = re.findall(r"\w+(?:\.\d+)?", name)
+        other_words, other = seen.setdefault(frozenset(words), (words, name))
+        if other_words != words and len(other_words) == len(words):
+            return other, name
+    return None
+
+
 def warn_of_near_duplicates(
     source: Source, names: Iterable[str], what: str, *, declared: bool = False
 ) -> None:

@@ -7,12 +7,14 @@ import re
 from typing import TypeAlias
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.names import composed
+from exactrank.formats.names import MAX_NAME_CHARACTERS, composed
 from exactrank.formats.reading import quoted
 from exactrank.ranking import Ranking, distinct_labels
 
-Chain: TypeAlias = list[list[str]]
-"""Tiers of tied labels, best first."""
+Tier: TypeAlias = tuple[str, ...]
+"""Labels that tie, sorted."""
+Chain: TypeAlias = tuple[Tier, ...]
+"""Tiers, best first."""
 
 _BEFORE = ">≻＞"
 _LABEL_AND_SIGN = re.compile(rf'\s*+(?:"((?:[^"]|"")*+)"\s*+|([^{_BEFORE}=;]*+))([{_BEFORE}=;]|\Z)')
@@ -45,10 +47,12 @@ def parse_order(text: str) -> Ranking[str]:
 
 def parse_chains(text: str) -> list[Chain]:
     """The chains of `a>b=c; d>e`. No label appears twice in one chain."""
-    if not _MORE_THAN_BEFORE.search(text):  # the usual case, at a third of the cost
-        labels = [composed(part.strip()) for part in text.split(">")]
+    if not _MORE_THAN_BEFORE.search(text):  # the usual case, and much the faster
+        labels = list(map(str.strip, text.split(">")))
+        if len(text) > MAX_NAME_CHARACTERS or not text.isascii():
+            labels = list(map(composed, labels))
         if all(labels):
-            return [[[label] for label in distinct_labels(labels)]]
+            return [tuple(zip(distinct_labels(labels)))]
     if not text.strip():
         raise InvalidInputError("the order is empty; write one as a>b>c")
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
@@ -56,7 +60,7 @@ def parse_chains(text: str) -> list[Chain]:
             f"{quoted(text)} has arrows; write an order as a>b>c, "
             "with a space after a label that ends in '-'"
         )
-    chains: list[Chain] = []
+    chains: list[list[list[str]]] = []
     sign = ";"
     for found in _LABEL_AND_SIGN.finditer(text.strip().removesuffix(";")):
         if sign == ";":
@@ -68,7 +72,7 @@ def parse_chains(text: str) -> list[Chain]:
             break
     for chain in chains:
         distinct_labels(label for tier in chain for label in tier)
-    return chains
+    return [tuple(tuple(sorted(tier)) for tier in chain) for chain in chains]
 
 
 def _label(found: re.Match[str], text: str) -> str:

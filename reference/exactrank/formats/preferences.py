@@ -66,7 +66,7 @@ def preferences_of(
         except KeyError as error:
             raise InvalidInputError(f"{quoted(error.args[0])} is not one of the labels") from None
         if len(numbered) > 1:
-            closed[row] = _closure(numbered, names)
+            closed[row] = closure(numbered, names)
         elif numbered:
             places = [np.nan] * len(names)
             for position, tier in enumerate(numbered[0]):
@@ -83,7 +83,7 @@ def preferences_of(
     return preferences
 
 
-def _closure(chains: list[list[list[int]]], names: Sequence[str]) -> NDArray[np.bool_]:
+def closure(chains: list[list[list[int]]], names: Sequence[str]) -> NDArray[np.bool_]:
     """All that the chains imply. Tied labels share their preferences: `a=b; b>c` gives a>c."""
     group = _tied_groups(chains)
     members = dict.fromkeys(group.values(), 0)  # sets of labels are bit masks

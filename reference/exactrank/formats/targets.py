@@ -7,8 +7,14 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from exactrank.formats.dataset import Classes, Floats, Preferences
-from exactrank.formats.decimals import NumberReader, is_number
-from exactrank.formats.names import composed, in_natural_order, listed, warn_of_near_duplicates
+from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, is_number
+from exactrank.formats.names import (
+    composed,
+    in_natural_order,
+    listed,
+    rearranged,
+    warn_of_near_duplicates,
+)
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.preferences import preferences_of, require_room
 from exactrank.formats.reading import quoted
@@ -59,10 +65,10 @@ def from_order(table: Table, columns: Sequence[int]) -> Preferences:
     """Lk holds the label in place k: its number from 1, or its name."""
     read = [table.texts(column) for column in columns]
     texts = {text for distinct, _ in read for text in distinct if text is not None}
-    by_number = all(re.fullmatch(r"[Ll]?[0-9]{1,9}(\.0*)?|NA", text) for text in texts)
-    if by_number:
+    numbers = {x: int(n[1]) for x in texts if (n := re.fullmatch(r"[Ll]?(\d{1,9})(?:[.,]0*)?", x))}
+    if 2 * len(numbers) >= len(texts):
         labels = _numbered_labels(len(columns))
-        name_of = {text: f"L{int(float(text.lstrip('Ll')))}" for text in texts - {"NA"}}
+        name_of = {x: f"L{numbers.get(x)}" for x in texts if x.lower() not in NOT_AVAILABLE}
     else:
         name_of = {text: composed(text, table.source.where()) for text in texts}
         labels = in_natural_order(name_of.values())
@@ -110,6 +116,11 @@ def from_one_column(
             raise table.source.error(f"{cause}, which look like measurements; {advice}")
         if 2 * len(labels) > len(table):
             table.source.warn(f"{cause} in {len(table):,} rows; {advice}")
+    if not nominal and declared.values is None and (pair := rearranged(labels)):
+        table.source.warn(
+            f"{listed(pair)} are read as classes; if they are orders, write them best first as "
+            "a>b>c, and if not, --nominal silences this"
+        )
     warn_of_near_duplicates(table.source, labels, "classes", declared=declared.values is not None)
     return Classes(labels, codes)
 

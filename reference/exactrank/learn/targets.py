@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes, Preferences
 from exactrank.formats.orders import looks_like_order, parse_chains
-from exactrank.formats.preferences import _closure, require_room
+from exactrank.formats.preferences import closure, require_room
 from exactrank.learn.inputs import _is_missing, as_classes, label_array
 from exactrank.learn.ties import Mask
 from exactrank.ranking import Ranking, distinct_labels
@@ -118,7 +118,7 @@ def _from_chains(rows: list[Any], classes: list[Any] | None) -> tuple[NDArray[An
     for k, chains in enumerate(parsed):
         numbered = [[[index[label] for label in tier] for tier in chain] for chain in chains]
         with _in_row(k):
-            before[k] = _closure(numbered, names)
+            before[k] = closure(numbered, names)
     return labels, before
 
 
@@ -134,7 +134,8 @@ def _chains(row: Any) -> list[Chain]:
     if isinstance(row, Ranking):
         return [[[label] for label in row.order]]
     if isinstance(row, str):
-        return parse_chains(row) if row.strip() else []
+        chains = parse_chains(row) if row.strip() else []
+        return [[list(tier) for tier in chain] for chain in chains]
     if isinstance(row, Mapping):
         known = {label: place for label, place in row.items() if not _is_missing(place)}
         if not all(isinstance(place, Real) and float(place) >= 1 for place in known.values()):

@@ -1,0 +1,124 @@
+"""The top of a CSV file of ballots: telling a title or a header from the first ballot."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from exactrank.formats.decimals import NOT_AVAILABLE
+from exactrank.formats.delimited import SAMPLE_ROWS
+from exactrank.formats.names import listed, loosely
+from exactrank.formats.orders import looks_like_order
+from exactrank.formats.reading import Source, quoted
+from exactrank.formats.table import Row
+
+COUNT = re.compile(
+    r"counts?|n|freq|frequency|weight|multiplicity|(?:number of |num_)ballots"
+    r"|(?:(?:number|no|num|n|#)[ _.]*(?:of )?)?(?:voters|votes)"
+)
+VOTER = re.compile(
+    r"id|timestamp|voter|respondent|judge"
+    r"|(?:voter|ballot|respondent|judge|user)[ _]?(?:id|no|number|name)"
+)
+ORDER = re.compile(r"(?:order|ordering|ranking|ballot|preference)s?|vote")
+NUMBER = re.compile(r"\d++(?:[.,]\d++)?(?:st|nd|rd|th|\.)?")
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_PLACE_OF_WORD = {word: k for k, word in enumerate(_ORDINALS.split(), start=1)} | {"last": 10**6}
+_WORD = "(?:rank|choice|place|pref|preference|position|pos)"
+_PLACE = re.compile(
+    rf"{_WORD}[ _#.-]*(\d{{1,6}})"
+    rf"|(?:(\d{{1,6}})(?:st|nd|rd|th)|({'|'.join(_PLACE_OF_WORD)}))(?:[ _-]?{_WORD})?"
+)
+_TITLE_ROWS = 20
+
+
+def place_of(name: str) -> int | None:
+    """The place that a heading such as `2nd`, `second choice` or `rank 2` stands for."""
+    if not (found := _PLACE.fullmatch(loosely(name))):
+        return None
+    return _PLACE_OF_WORD[found[3]] if found[3] else int(found[1] or found[2])
+
+
+def numbering(names: Sequence[str]) -> list[int] | None:
+    """The numbers in names that are otherwise equal, such as `Platz 1` and `Platz 2`."""
+    found = [re.fullmatch(r"(\D*+)(\d{1,6})(\D*+)", name) for name in names]
+    numbers = [int(name[2]) for name in found if name]
+    if len(set(numbers)) < max(2, len(names)) or len({n.group(1, 3) for n in found if n}) > 1:
+        return None
+    return numbers if min(numbers) <= 1 and max(numbers) - min(numbers) < len(names) else None
+
+
+def all_numbers(cells: Iterable[str]) -> bool:
+    """Whether each cell is a number or stands for none."""
+    return all(NUMBER.fullmatch(cell) or cell.lower() in NOT_AVAILABLE for cell in cells)
+
+
+def split_header(
+    source: Source, rows: Sequence[Row], header: bool | None
+) -> tuple[Sequence[str], Sequence[Row]]:
+    """The header, if any, and the ballots. A ballot shares alternatives with other ballots."""
+    if header is False:
+        return (), rows
+    named_later = _alternatives(rows[_TITLE_ROWS:])
+    for at, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
+        words = {word for word in _alternatives([rows[at]]) if not word.isdecimal()}
+        shared = words & named_later or words & _alternatives(rows[at + 1 : _TITLE_ROWS])
+        unlike_ballots = bool(words) and not shared and not any(map(looks_like_order, cells))
+        below = rows[at + 1 : at + SAMPLE_ROWS]
+        if unlike_ballots and _is_title([rows[at], *below]):
+            source.warn(f"{quoted(', '.join(cells))} is skipped as a title", line)
+        elif header or _is_header(cells, below, unlike_ballots=unlike_ballots):
+            a_ballot_too = all(map(str.isdecimal, cells))  # else a repeat is from joining files
+            return cells, [row for row in rows[at + 1 :] if a_ballot_too or row[1] != cells]
+        elif unlike_ballots and below:
+            raise source.error(
+                f"no other row names {listed(cells)}; give --header if this row is a header, "
+                "--no-header if it is a ballot, or --skip-lines if it is a title",
+                line,
+            )
+        else:
+            return (), rows[at:]
+    raise source.error("no ballots are near the top; give --skip-lines or --no-header")
+
+
+def _alternatives(rows: Iterable[Row]) -> set[str]:
+    """The names in the rows, if they were ballots."""
+    parts: set[str] = set()
+    for cell in {cell for _, cells in rows for cell in cells}:
+        parts.update(re.split("[>≻＞=]", cell))
+    return {part.strip().casefold() for part in parts} - {""}
+
+
+def _is_heading(cell: str) -> bool:
+    known = any(pattern.fullmatch(loosely(cell)) for pattern in (COUNT, VOTER, ORDER))
+    return known or place_of(cell) is not None
+
+
+def _is_title(rows: Sequence[Row]) -> bool:
+    """Whether the rows start with short ones that a blank line or a header ends."""
+    if any(map(_is_heading, rows[0][1])):
+        return False
+    short = 2 if len(rows[-1][1]) > 2 else 1
+    for (line, cells), (next_line, next_cells) in pairwise(rows[:_TITLE_ROWS]):
+        if len(cells) > short or any(map(looks_like_order, cells)):
+            break
+        if next_line > line + 1 or all(map(_is_heading, next_cells)):
+            return True
+    return False
+
+
+def _is_header(cells: Sequence[str], below: Sequence[Row], *, unlike_ballots: bool) -> bool:
+    over_numbers = all(all_numbers(row[1:] or row) for _, row in below)
+    numbered = numbering([cell for cell in cells if cell]) is not None
+    if not any(cell and not cell.isdecimal() for cell in cells):  # 1,2,3 or the 0,1,2 of pandas
+        return (
+            numbered
+            and not any(NUMBER.fullmatch(x) for _, row in below for x in row[1:])
+            and not over_numbers
+        )
+    if len(cells) > 1 and all(map(_is_heading, cells)):  # unless `first` is an alternative
+        return not any(row != cells and set(row) & set(cells) for _, row in below)
+    positions_below = over_numbers and not all_numbers(cells[-1:])
+    return unlike_ballots and (
+        any(map(_is_heading, cells)) or (bool(below) and (numbered or positions_below))
+    )

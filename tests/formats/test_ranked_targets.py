@@ -1,0 +1,178 @@
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats import parse_order, parse_preferences
+from tests.formats.files import names, pairs, rows
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def spelt(text):
+    """`ab ac` is the set of the pairs (a, b) and (a, c); a digit j stands for Lj."""
+    return {tuple(f"L{x}" if x.isdigit() else x for x in pair) for pair in text.split()}
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        ("b>c>a", ("b", "c", "a")),
+        (" New York > 東京 ≻ 1 ", ("New York", "東京", "1")),
+        ("a", ("a",)),
+        ("A>A->B", ("A", "A-", "B")),
+        ('"<=50K" > "a;""b""" > c', ("<=50K", 'a;"b"', "c")),
+        ("e\u0301>b", ("é", "b")),
+    ],
+)
+def test_an_order(text, order):
+    assert parse_order(text).order == order
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" ", "empty"),
+        ("a>b>a", "'a' appears twice"),
+        ("a>b=c", "ties 'b' with 'c'"),
+        ("a>b; c>d", "several chains"),
+        ("a>>b", "lacks a label"),
+        ("a>b>", "lacks a label"),
+        ("a>=b", "lacks a label"),
+        ("a<b<c", "best first"),
+        ("a->b->c", "arrows"),
+    ],
+)
+def test_what_is_no_ranking(text, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        parse_order(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("c>a>b", "ca cb ab"),
+        ("a>b=c; d>e", "ab ac de"),
+        ("b>c; a>b;", "ab bc ac"),
+        ("a=b; b>c", "ac bc"),
+        ("a=b", ""),
+        ("", ""),
+    ],
+)
+def test_chains_give_their_transitive_closure(text, expected):
+    assert pairs(parse_preferences([text], labels="abcde")) == [spelt(expected)]
+
+
+def test_a_bad_row_of_preferences_is_named():
+    with pytest.raises(InvalidInputError, match="row 2: 'z' is not one of the labels"):
+        parse_preferences(["a>b", "a>z"], labels="ab")
+
+
+CHAIN = st.lists(
+    st.tuples(st.sampled_from(">>="), st.sampled_from("abcd")),
+    min_size=1,
+    max_size=3,
+    unique_by=lambda step: step[1],
+).map(lambda steps: "".join(sign + label for sign, label in steps)[1:])
+
+
+@settings(max_examples=150)
+@given(st.lists(CHAIN, min_size=1, max_size=3))
+def test_a_pair_is_ordered_when_every_fitting_weak_order_agrees(chains):
+    def fits(at):
+        steps = (chain[i : i + 3] for chain in chains for i in range(0, len(chain) - 2, 2))
+        return all(at[a] < at[b] if sign == ">" else at[a] == at[b] for a, sign, b in steps)
+
+    every = (dict(zip("abcd", places, strict=True)) for places in product(range(4), repeat=4))
+    fitting = list(filter(fits, every))
+    if fitting:
+        implied = {
+            (a, b) for a, b in product("abcd", repeat=2) if all(x[a] < x[b] for x in fitting)
+        }
+        assert pairs(parse_preferences([";".join(chains)], labels="abcd")) == [implied]
+    else:
+        with pytest.raises(InvalidInputError, match="contradict"):
+            parse_preferences([";".join(chains)])
+
+
+def test_positions_and_order_are_inverses(dataset):
+    text = "x,L1,L2,L3\n7,3,1,2"
+    assert rows(dataset(text)) == [[7, spelt("23 21 31")]]
+    assert rows(dataset(text, ranking_columns="order")) == [[7, spelt("31 32 12")]]
+
+
+def test_label_columns_are_found_by_name(dataset):
+    read = dataset("l3,x,l1,l2,y\n2,7,3,1,8")
+    assert (read.labels, names(read)) == (("L1", "L2", "L3"), ["x", "y"])
+    assert rows(read) == [[7, 8, spelt("23 21 31")]]
+
+
+def test_positions_may_tie_or_be_missing(dataset):
+    read = dataset("x;L1;L2;L3\n0;1;1;2\n0;2;;1\n0;?;NA;1\n0;3,0;1,5;1,5")
+    assert pairs(read.target) == [spelt("13 23"), spelt("31"), set(), spelt("21 31")]
+
+
+def test_an_order_of_columns_may_be_partial_or_hold_names(dataset):
+    read = dataset("x,L1,L2,L3\n0,3,1,\n0,L2,L3,NA", ranking_columns="order")
+    assert pairs(read.target) == [spelt("31"), spelt("23")]
+    read = dataset("x,L1,L2\n0,c,a\n0,b,c", ranking_columns="order")
+    assert pairs(read.target) == [spelt("ca"), spelt("bc")]
+
+
+def test_label_columns_in_arff(dataset):
+    text = "@attribute x real\n@attribute L1 {2,1}\n@attribute L2 real\n@data\n0,2,1\n0,1,2"
+    assert pairs(dataset(text, "d.arff").target) == [spelt("21"), spelt("12")]
+
+
+def test_target_makes_label_columns_features(dataset):
+    assert rows(dataset("L1,L2,c\n0.1,9,a", target="c")) == [[0.1, 9, "a"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,ranking\n1,c>a>b\n2,a=b > c\n3,a>b; c>d\n4,\n5,c>a>b",
+        'x;ranking\n1;c>a>b\n2;a=b>c\n3;"a>b;c>d"\n4;?\n5;c>a>b',
+        "@relation r\n@attribute x real\n@attribute ranking string\n@data\n"
+        "1,c>a>b\n2,a=b>c\n3,'a>b; c>d'\n4,?\n5,c>a>b",
+    ],
+)
+def test_a_column_of_orders(dataset, text):
+    read = dataset(text)
+    assert read.labels == ("a", "b", "c", "d")
+    assert pairs(read.target) == list(map(spelt, ["ca cb ab", "ac bc", "ab cd", "", "ca cb ab"]))
+
+
+def test_semicolons_in_every_order_are_not_the_delimiter(dataset):
+    assert rows(dataset("x,r\n1,a>b; c>d\n2,b>a; c>d"))[0] == [1, spelt("ab cd")]
+
+
+def test_a_column_with_few_orders_needs_an_option(dataset):
+    text = "x,c\n1,a>b\n2,a\n3,b"
+    with pytest.raises(InvalidInputError, match=r"line 2.*--nominal 'c'.*--ranking-columns order"):
+        dataset(text)
+    assert dataset(text, nominal=["c"]).labels == ("a", "a>b", "b")
+    assert pairs(dataset(text, ranking_columns="order").target) == [spelt("ab"), set(), set()]
+
+
+@pytest.mark.parametrize(
+    ("text", "reading", "cause"),
+    [
+        ("x,L1,L2\n1,0,1", "positions", "line 2, column 'L1': 0 is not a position from 1"),
+        ("x,L1,L2\n1,1,3", "positions", "line 2, column 'L2': 3 is not a position"),
+        ("x,L1,L2\n1,1.2,2", "positions", "1.2 is not a position.*--target"),
+        ("x,L1,L2\n1,a,b", "positions", "line 2.*--ranking-columns order"),
+        ("x,L1,L3\n1,1,2", "positions", "not L1..Lm in full"),
+        ("L1,L2\n1,2", "positions", "no features"),
+        ("x,L1,L2\n1,2,2", "order", "line 2, column 'L2': label 'L2' appears twice"),
+        ("x,L1,L2\n1,0,1", "order", "line 2, column 'L1': '0' is not a label from 1 to 2"),
+        ("x,L1,L2\n1,1,2\n1,2,oops", "order", "line 3, column 'L2': 'oops' is not a label"),
+        ("x,r\n1,a>b\n2,a>b>a", "positions", "line 3, column 'r': label 'a' appears twice"),
+        ("x,r\n1,a>b\n2,a>b; b>a", "positions", "line 3, column 'r': the chains contradict"),
+    ],
+)
+def test_a_bad_ranked_target(dataset, text, reading, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        dataset(text, ranking_columns=reading)
