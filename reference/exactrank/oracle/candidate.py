@@ -1,0 +1,103 @@
+"""What a check needs of the implementation under test, be it a function or a program."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeAlias
+
+from exactrank.oracle.cases import Case
+from exactrank.oracle.verdict import Answer, Tolerance, judge
+
+Fault: TypeAlias = Literal["unsupported", "limit", "error", "crash", "hang"]
+"""Why there is no answer. The first two decline the case; the last two end a program."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The `answer` to one case, or the `fault` and a `message`. `raw` is what came, as JSON."""
+
+    answer: Answer | None = None
+    fault: Fault | None = None
+    message: str = ""
+    raw: Any = None
+    seconds: float = 0.0
+
+
+class Candidate(Protocol):
+    """An implementation under test."""
+
+    @property
+    def tolerance(self) -> Tolerance: ...
+
+    def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
+        """The cases, in groups that one call can answer."""
+
+    def ask(self, batch: Sequence[Case]) -> list[Reply]:
+        """One reply for each case."""
+
+    def respellings(self) -> Iterator[tuple[str, "Candidate"]]:
+        """The same code spoken to in other spellings, each with what it means if that one works."""
+
+    def code(self, batch: Sequence[Case], case: Case) -> str:
+        """Code that asks the batch again and shows the answer to one of its cases."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A case that was asked, the batch it was in, the reply, and what is wrong with that."""
+
+    case: Case
+    batch: Sequence[Case]
+    reply: Reply
+    problem: str | None
+
+    @property
+    def declined(self) -> bool:
+        return self.reply.fault in ("unsupported", "limit")
+
+
+def observe(candidate: Candidate, batch: Sequence[Case]) -> list[Observation]:
+    """Ask about a batch and judge the replies."""
+    observed = []
+    for case, reply in zip(batch, candidate.ask(batch), strict=True):
+        if reply.answer is not None:
+            problem = judge(case, reply.answer, candidate.tolerance)
+        else:
+            problem = None if reply.fault in ("unsupported", "limit") else reply.message
+        observed.append(Observation(case, batch, reply, problem))
+    return observed
+
+
+class Stopwatch:
+    """Elapsed time, less the time for which a busy machine kept this thread or `tasks` waiting.
+
+    Linux keeps that count for each thread. Elsewhere this is plain elapsed time.
+    """
+
+    def __init__(self, tasks: Iterable[int | None] = ()) -> None:
+        self._files = [f"/proc/{task}/schedstat" for task in ("thread-self", *tasks)]
+        self._waited = [_waited(file) for file in self._files]
+        self._started = time.monotonic()
+
+    def _read(self) -> tuple[float, list[float]]:
+        elapsed = time.monotonic() - self._started
+        waits = zip(map(_waited, self._files), self._waited, strict=True)
+        return elapsed, [max(0, now - before) for now, before in waits]
+
+    def seconds(self) -> float:
+        """The time spent on the work. Waits that overlap make it too low, never too high."""
+        elapsed, waits = self._read()
+        return max(0, elapsed - sum(waits))
+
+    def is_past(self, seconds: float) -> bool:
+        """Whether every task has had so long. However the waits overlap, this comes true."""
+        elapsed, waits = self._read()
+        return elapsed - max(waits) >= seconds
+
+
+def _waited(file: str) -> float:
+    try:
+        with open(file, "rb", buffering=0) as counts:
+            return int(counts.read(200).split()[1]) / 1e9
+    except (OSError, IndexError, ValueError):
+        return 0.0

@@ -1,0 +1,112 @@
+"""Checking a whole estimator: is each ranking one that its own pairwise outputs allow?"""
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from itertools import combinations
+from typing import Any, Literal, Protocol
+
+from exactrank.errors import InvalidInputError
+from exactrank.oracle.candidate import Observation, Reply
+from exactrank.oracle.cases import Case
+from exactrank.oracle.diagnosis import diagnose
+from exactrank.oracle.function import require_one_of, tolerance_for
+from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.report import CheckFailedError, Report, counterexample
+from exactrank.oracle.samples import relation_from
+from exactrank.oracle.spelling import as_json, plain, real_number
+from exactrank.oracle.verdict import Answer, judge
+from exactrank.ranking import Ranking, distinct_labels
+from exactrank.relation import Relation
+
+RECIPROCAL_WITHIN = Fraction("1e-6")
+
+
+class PairwiseEstimator(Protocol):
+    """What `check_estimator` calls."""
+
+    @property
+    def classes_(self) -> Any: ...
+    def predict_relation(self, X: Any, /) -> Any: ...
+    def predict_ranking(self, X: Any, /) -> Any: ...
+
+
+def check_estimator(
+    estimator: PairwiseEstimator,
+    X: object,
+    op: Literal["weighted_voting", "copeland", "kemeny", "ric_p"],
+    *,
+    tolerance: float | None = None,
+) -> Report:
+    """Check that, for each row of `X`, a fitted estimator's ranking is one that the exact
+    aggregator allows for the estimator's own pairwise probabilities.
+
+    `predict_relation(X)` must give an m × m matrix for each row, in the order of `classes_`, and
+    `predict_ranking(X)` a `Ranking` or a list of the labels, best first. The upper triangle is
+    taken exactly, and a lower one that is off by more than 1e-6 is an `InvalidInputError`. Rankings
+    are judged within float32's tolerance, or the one given; a wrong one is a `CheckFailedError`.
+    """
+    __tracebackhide__ = True
+    require_one_of(op, "op", "weighted_voting", "copeland", "kemeny", "ric_p")
+    allowed = tolerance_for("float32", tolerance)
+    for name in ("predict_relation", "predict_ranking", "classes_"):
+        if not hasattr(estimator, name):
+            raise InvalidInputError(f"the estimator must be fitted and have {name}")
+    labels = distinct_labels(plain(estimator.classes_, depth=0))
+    matrices, rankings = plain(estimator.predict_relation(X)), estimator.predict_ranking(X)
+    rankings = list(plain(rankings, depth=0))
+    if not isinstance(matrices, list) or len(matrices) != len(rankings):
+        raise InvalidInputError(f"{len(rankings)} rankings need as many matrices, one for each row")
+    observed = []
+    for row, (matrix, ranking) in enumerate(zip(matrices, rankings, strict=True)):
+        case = Case(OPERATIONS[op], {"relation": _exact_relation(row, matrix, labels)})
+        order = _order(row, ranking, labels)
+        answer = Answer(orders=(order,))
+        reply = Reply(answer, raw={"order": as_json(list(order))})
+        observed.append(Observation(case, [case], reply, judge(case, answer, allowed)))
+    failed = [row for row, seen in enumerate(observed) if seen.problem]
+    if observed and not failed:
+        return Report(op, "passed", len(observed), len(labels))
+    if not observed:
+        raise CheckFailedError(Report(op, "failed", notes=("no case was checked: X has no rows",)))
+    row = failed[0]
+    code = f"print(estimator.predict_relation(X)[{row}], estimator.predict_ranking(X)[{row}])"
+    notes = (
+        f"{len(failed):,} of {len(observed):,} rows failed, and this is row {row}",
+        f"the labels 0, 1, ... are {list(labels)!r}",
+    )
+    found = counterexample(observed[row], code)
+    report = Report(op, "failed", len(observed), len(labels), found, diagnose(observed), notes)
+    raise CheckFailedError(report)
+
+
+def _exact_relation(row: int, matrix: Any, labels: Sequence[Hashable]) -> Relation[int]:
+    m = len(labels)
+    rows = matrix if isinstance(matrix, list) else []
+    if len(rows) != m or any(not isinstance(r, list) or len(r) != m for r in rows):
+        raise InvalidInputError(f"row {row}: the relation must be {m} × {m}, like classes_")
+    upper = []
+    for i, j in combinations(range(m), 2):
+        where = f"row {row}, labels {labels[i]!r} and {labels[j]!r}"
+        try:
+            forth, back = real_number(rows[i][j]), real_number(rows[j][i])
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{where}: {error}") from None
+        if not -RECIPROCAL_WITHIN <= forth <= 1 + RECIPROCAL_WITHIN:
+            raise InvalidInputError(f"{where}: the probability {rows[i][j]} is outside [0, 1]")
+        if abs(forth + back - 1) > RECIPROCAL_WITHIN:
+            raise InvalidInputError(
+                f"{where}: the relation is not reciprocal, since {rows[i][j]} and {rows[j][i]} "
+                "do not sum to 1 within 1e-6"
+            )
+        upper.append(min(max(forth, Fraction(0)), Fraction(1)))
+    return relation_from(m, upper)
+
+
+def _order(row: int, ranking: Any, labels: Sequence[Hashable]) -> tuple[int, ...]:
+    listed = ranking.order if isinstance(ranking, Ranking) else plain(ranking, depth=0)
+    try:
+        return tuple(map(labels.index, listed))
+    except (ValueError, TypeError):
+        raise InvalidInputError(
+            f"row {row}: the ranking {listed!r} must list the labels of classes_, best first"
+        ) from None

@@ -1,0 +1,233 @@
+"""Checking a program that speaks the protocol."""
+
+import copy
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from exactrank.errors import InvalidInputError, LimitError
+from exactrank.formats import json_values as js
+from exactrank.formats.numbers import spell_number
+from exactrank.oracle import known
+from exactrank.oracle.candidate import Fault, Reply
+from exactrank.oracle.cases import Case, Plan
+from exactrank.oracle.child import Child, ChildError
+from exactrank.oracle.diagnosis import BASE
+from exactrank.oracle.operations import (
+    DEFAULT_LIMIT,
+    PROTOCOL,
+    Operation,
+    read_input,
+    read_limit,
+)
+from exactrank.oracle.report import Counterexample, Report, expected
+from exactrank.oracle.runner import run_check
+from exactrank.oracle.verdict import TOLERANCES, Answer, Tolerance, judge
+
+GRACE_SECONDS = 1
+CALLS_IN_A_TIMEOUT = 10
+_HELLO = {"protocol": PROTOCOL}
+
+
+class Connection:
+    """Requests to a program, which is started again after it has crashed."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self.command, self.timeout = command, timeout
+        self.hangs = 0
+        self._child: Child | None = None
+        self._requests = 0
+        self._greeting: Any = None
+
+    def greeting(self) -> Any:
+        """The result of `hello`. Raises `ChildError` if there is none."""
+        if self._child is None:
+            self._child, self._requests = Child(self.command), 0
+            reply, _ = self.request("hello", _HELLO)
+            if "error" in reply:
+                self.close()
+                raise ChildError(f"it refused hello: {_error_of(reply)[1]}")
+            self._greeting = reply["result"]
+        return self._greeting
+
+    def request(self, op: str, given: object) -> tuple[dict[str, Any], float]:
+        """A reply that has a result or an error, and its time. A `ChildError` ends the program."""
+        self.greeting()
+        assert self._child is not None
+        identifier, self._requests = self._requests, self._requests + 1
+        line = f"{_request(identifier, op, given)}\n".encode()
+        try:
+            text, seconds = self._child.exchange(line, self.timeout)
+            return _reply_in(text, identifier), seconds
+        except ChildError as error:
+            self.hangs += error.fault == "hang"
+            self.close(grace=0)
+            raise
+
+    def close(self, grace: float = GRACE_SECONDS) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.end(grace)
+
+
+def _request(identifier: int, op: str, given: object) -> str:
+    return js.to_json({"id": identifier, "op": op, "input": given})
+
+
+def _reply_in(line: bytes, identifier: int) -> dict[str, Any]:
+    printed = js.abridged(repr(line[:1000].decode(errors="replace")), 120)
+    try:
+        reply = js.parse_line(line)
+    except (InvalidInputError, LimitError) as error:
+        raise ChildError(
+            f"it printed {printed}, but {error}. Only replies may go to standard output"
+        ) from None
+    if not isinstance(reply, dict) or ("result" in reply) == ("error" in reply):
+        raise ChildError(f'it printed {printed}, which needs either a "result" or an "error"')
+    if js.to_json(reply.get("id")) not in (f"{identifier}", f"{identifier}.0"):
+        raise ChildError(f"it printed {printed}, but the id of the request is {identifier}")
+    return reply
+
+
+def _error_of(reply: dict[str, Any]) -> tuple[object, str]:
+    """The kind of an error reply, and all of it in words."""
+    error = reply["error"]
+    kind = error.get("kind") if isinstance(error, dict) else None
+    return kind, js.abridged(js.to_json(error), 300)
+
+
+class Program:
+    """A program as a `Candidate`. Making one starts it, and may raise `ChildError`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._base = connection, 0
+        hello = connection.greeting()
+        if not isinstance(hello, dict) or js.to_json(hello.get("protocol")) != f"{PROTOCOL}":
+            raise _bad_hello(f'"protocol": {PROTOCOL}', hello)
+        name, ops = hello.get("name"), hello.get("ops")
+        if not isinstance(ops, list) or not all(isinstance(op, str) for op in ops):
+            raise _bad_hello('"ops", a list of names', hello)
+        self.name = name if isinstance(name, str) else connection.command[0]
+        self.ops: list[str] = ops
+        arithmetic, precision = hello.get("arithmetic", "exact"), hello.get("precision", "float32")
+        if arithmetic not in ("exact", "float"):
+            raise _bad_hello('"arithmetic": "exact" or "float"', hello)
+        if precision not in ("float32", "float64"):
+            raise _bad_hello('"precision": "float32" or "float64", if any', hello)
+        self.arithmetic: str = "exact" if arithmetic == "exact" else precision
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return TOLERANCES[self.arithmetic]
+
+    def check(self, plan: Plan, strict: bool, progress: Callable[[int, int], object]) -> Report:
+        """Check one operation; if `strict`, also the protocol's errors and fine print."""
+        plan = replace(plan, dyadic=not self.tolerance.exact)
+        report = run_check(self, plan, self._connection.timeout / CALLS_IN_A_TIMEOUT, progress)
+        if not strict or report.status != "passed":
+            return report
+        for found in self._strictly(plan.operation):
+            report = replace(report, cases=report.cases + 1)
+            if found is not None:
+                return replace(report, status="failed", counterexample=found)
+        return report
+
+    def _strictly(self, operation: Operation) -> Iterator[Counterexample | None]:
+        """For each rule, the counterexample if it is broken."""
+        for flag, given in known.invalid_inputs(operation):
+            spelled, right = self._spelled(given), {"error": {"kind": "invalid_input"}}
+            try:
+                reply, _ = self._connection.request(operation.name, spelled)
+            except ChildError as error:
+                yield self._broken(operation, spelled, right, None, str(error))
+                return
+            refused = "error" in reply and _error_of(reply)[0] == "invalid_input"
+            problem = f"an invalid input ({flag}) must get the error invalid_input"
+            yield None if refused else self._broken(operation, spelled, right, reply, problem)
+        for flag, given in known.fine_print(operation):
+            case = Case(operation, read_input(operation, js.spell(given)))
+            spelled = self._spelled(given)
+            said = self._reply(case, spelled, read_limit(given))
+            wrong = judge(case, said.answer, self.tolerance) if said.answer else said.message
+            problem = f"{wrong} (this input tests the {flag})"
+            yield (
+                self._broken(operation, spelled, expected(case), said.raw, problem)
+                if wrong
+                else None
+            )
+
+    def _broken(
+        self, operation: Operation, spelled: Any, right: Any, actual: Any, problem: str
+    ) -> Counterexample:
+        return Counterexample(None, spelled, right, actual, problem, self._code(operation, spelled))
+
+    def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
+        return [[case] for case in cases]
+
+    def ask(self, batch: Sequence[Case]) -> list[Reply]:
+        return [self._reply(case, self._spelled(case.input), DEFAULT_LIMIT) for case in batch]
+
+    def _spelled(self, given: dict[str, Any]) -> Any:
+        spelled = js.spell(given, spell_number if self.tolerance.exact else js.in_full, self._base)
+        if "target" in given:
+            spelled["target"] += self._base
+        if "targets" in given:
+            spelled["targets"] = [label + self._base for label in given["targets"]]
+        return spelled
+
+    def _reply(self, case: Case, spelled: object, limit: int) -> Reply:
+        try:
+            reply, seconds = self._connection.request(case.operation.name, spelled)
+        except ChildError as error:
+            return Reply(None, error.fault, str(error))
+        if "error" in reply:
+            kind, words = _error_of(reply)
+            faults: dict[str, Fault] = {"unsupported": "unsupported", "limit": "limit"}
+            return Reply(None, faults.get(str(kind), "error"), f"it replied {words}", None, seconds)
+        result = reply["result"]
+        try:
+            return Reply(self._answer(case, result, limit), None, "", result, seconds)
+        except (InvalidInputError, LimitError) as error:
+            return Reply(None, "error", f"the result is malformed: {error}", result, seconds)
+
+    def _answer(self, case: Case, result: Any, limit: int) -> Answer:
+        kind, beside = case.operation.result, case.operation.beside
+        if kind == "number":
+            return Answer((js.read_number(result, "it"),))
+        if kind != "optima":
+            rows = (
+                js.read_square(result, "it") if kind == "relation" else [js.read_list(result, "it")]
+            )
+            return Answer(js.read_numbers(chain(*rows), "each entry"))
+        if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
+            raise js.refusal("it", '{"order": [...]}, or optima with "count" and "orders"', result)
+        listed = js.read_list(result.get("orders", []), '"orders"')
+        listed = listed or [result["order"]]
+        orders = tuple(tuple(x - self._base for x in js.read_labels(o, "an order")) for o in listed)
+        numbers, count = None, result.get("count")
+        if beside in result:
+            given = [result[beside]] if beside == "risk" else js.read_list(result[beside], "scores")
+            numbers = js.read_numbers(given, f'"{beside}"')
+        if count is None:
+            return Answer(numbers, orders)
+        count = js.read_whole(count, '"count"')
+        return Answer(numbers, orders, count, limit if result.get("orders") else None)
+
+    def respellings(self) -> Iterator[tuple[str, "Program"]]:
+        other = copy.copy(self)
+        other._base = 1
+        yield f"{BASE}: it is right for the labels 1..m, but the protocol's are 0..m-1", other
+
+    def code(self, batch: Sequence[Case], case: Case) -> str:
+        return self._code(case.operation, self._spelled(case.input))
+
+    def _code(self, operation: Operation, spelled: object) -> str:
+        lines = (_request(0, "hello", _HELLO), _request(1, operation.name, spelled))
+        words = ["printf '%s\\n'", *map(shlex.quote, lines)]
+        return " \\\n  ".join([*words, f"| {shlex.join(self._connection.command)}"])
+
+
+def _bad_hello(wanted: str, hello: object) -> ChildError:
+    return ChildError(f"the result of hello needs {wanted}: {js.abridged(js.to_json(hello), 200)}")

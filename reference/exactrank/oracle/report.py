@@ -1,0 +1,97 @@
+"""The outcome of checking one operation."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from exactrank.errors import LimitError
+from exactrank.formats.json_values import abridged, spell, to_json
+from exactrank.oracle.candidate import Observation
+from exactrank.oracle.cases import Case
+from exactrank.oracle.operations import spell_numbers, spell_result
+
+SHOWN_OPTIMA = 6
+SHOWN_WIDTH = 1000
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """The smallest failing input that was found, both answers, and code that reproduces it.
+
+    `input` and `expected` are spelled as in the protocol, and `actual` as it was given (None if
+    there was no answer). `problem` says what is wrong.
+    """
+
+    labels: int | None
+    input: dict[str, Any]
+    expected: Any
+    actual: Any
+    problem: str
+    code: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a check found: its `status`, how many `cases` it judged, and the `largest` m of them.
+
+    A failure has a `counterexample` unless nothing could be checked, and a `diagnosis` if a usual
+    confusion explains every case. `notes` say what was left out, and why.
+    """
+
+    op: str
+    status: Literal["passed", "failed", "unsupported"]
+    cases: int = 0
+    largest: int = 0
+    counterexample: Counterexample | None = None
+    diagnosis: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        found, lines = self.counterexample, [f"{self.op}: {self.status}"]
+        if found is None and self.cases:
+            lines[0] += f" {self.cases:,} cases, up to m = {self.largest:,}"
+        if found is not None:
+            lines[0] += f" at m = {found.labels:,}" if found.labels else ""
+            lines.append(f"  problem:   {found.problem}")
+            lines.append(f"  input:     {to_json(found.input)}")
+            lines.append(f"  expected:  {to_json(found.expected)}")
+            if found.actual is not None:
+                lines.append(f"  actual:    {to_json(found.actual)}")
+        if self.diagnosis:
+            lines.append(f"  diagnosis: {self.diagnosis}")
+        lines += [f"  note:      {note}" for note in self.notes]
+        if found is not None:
+            code = found.code.splitlines()
+            whole = all(len(line) <= SHOWN_WIDTH for line in code)
+            lines.append("  reproduce:" if whole else "  reproduce (whole in counterexample.code):")
+            lines += [f"    {line}" for line in code]
+        return "\n".join(abridged(line, SHOWN_WIDTH) for line in lines)
+
+
+class CheckFailedError(AssertionError):
+    """An implementation failed its check. The message is its `report`."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+
+
+def counterexample(failure: Observation, code: str) -> Counterexample:
+    """The failure in the protocol's spelling."""
+    case = failure.case
+    return Counterexample(
+        case.m, spell(case.input), expected(case), failure.reply.raw, failure.problem or "", code
+    )
+
+
+def expected(case: Case) -> Any:
+    """The right result with a few of its optima, or with one where they cannot be counted."""
+    operation, solution = case.operation, case.solution
+    if solution.optima is None:
+        return spell_result(operation, solution)
+    one = spell(solution.optima.first())
+    if case.needs_search:
+        return one | {"risk": spell_numbers(operation, solution.numbers)}
+    try:
+        return spell_result(operation, solution, SHOWN_OPTIMA)
+    except LimitError:
+        return one

@@ -1,0 +1,172 @@
+"""One check of one operation: climb the sizes while answers come quickly, and explain a failure."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from exactrank.errors import LimitError
+from exactrank.oracle.candidate import Candidate, Observation, observe
+from exactrank.oracle.cases import ENUMERATED_CYCLE, Plan
+from exactrank.oracle.diagnosis import diagnose
+from exactrank.oracle.report import Report, counterexample
+from exactrank.oracle.shrink import Shrinker, complexity
+
+SMALL = 6
+"""Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
+MAX_CRASHES = 3
+CALL_SECONDS = {False: 1.0, True: 10.0}
+"""The longest that one answer is expected to take, in a quick check and in a thorough one."""
+
+# Budgets of the implementation's own time, as multiples of that.
+_FOR_A_SMALL_SIZE, _FOR_A_SIZE, _IN_ALL = 0.5, 0.2, 10
+# Right code for these can take far longer on one input than on another of its size.
+_ERRATIC = ("kemeny", "ric_p", "risk_minimizers")
+
+
+def run_check(
+    candidate: Candidate,
+    plan: Plan,
+    call_seconds: float,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Report:
+    """Check the candidate on the plan's cases."""
+    climb = _Climb(candidate, plan, call_seconds)
+    sizes = plan.sizes()
+    for done, m in enumerate(sizes):
+        progress(done, len(sizes))
+        if not climb.allows(m) or not climb.visit(m):
+            break
+    judged = [seen for seen in climb.observed if not seen.declined]
+    largest = max((seen.case.m for seen in judged), default=0)
+    report = Report(plan.operation.name, "passed", len(judged), largest)
+    if any(seen.problem for seen in judged):
+        return _explained(replace(report, status="failed"), candidate, plan, judged)
+    report = replace(report, notes=tuple(climb.all_notes()))
+    if judged:
+        return report
+    unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
+    notes = ("no case was checked", *report.notes)
+    return Report(report.op, "unsupported" if unsupported else "failed", notes=notes)
+
+
+class _Climb:
+    """The observations so far, and the decision whether to go on."""
+
+    def __init__(self, candidate: Candidate, plan: Plan, call_seconds: float) -> None:
+        self.observed: list[Observation] = []
+        self._candidate, self._plan, self._call_seconds = candidate, plan, call_seconds
+        self._notes: list[str] = []
+        self._latest: list[Observation] = []
+        self._slowest: dict[int, float] = {}
+        self._failed, self._crashes, self._skipped, self._spent = False, 0, 0, 0.0
+
+    def visit(self, m: int) -> bool:
+        """Ask the cases of one size. Returns whether larger sizes are still of use."""
+        allowance = self._call_seconds * (_FOR_A_SMALL_SIZE if m <= SMALL else _FOR_A_SIZE)
+        self._latest, spent = [], 0.0
+        for calls, batch in enumerate(self._candidate.batches(self._plan.cases(m))):
+            if calls >= 2 and spent > allowance:
+                self._skipped += len(batch)
+                continue
+            try:
+                seen = observe(self._candidate, batch)
+            except LimitError as error:
+                self._notes.append(f"stopped at m = {m:,}, where the oracle gave up: {error}")
+                return False
+            if not self._record(seen):
+                return False
+            # The first call at a size may compile code for it, which later ones do not repeat.
+            spent += sum(one.reply.seconds for one in seen) if calls else 0
+        self._spent += spent
+        self._slowest[m] = max(seen.reply.seconds for seen in self._latest)
+        return m < SMALL or not all(seen.declined for seen in self._latest)
+
+    def _record(self, seen: list[Observation]) -> bool:
+        fault, m = seen[0].reply.fault, seen[0].case.m
+        if fault == "hang" and m > SMALL and self._plan.operation.name in _ERRATIC:
+            self._notes.append(f"stopped at m = {m}, which is not judged: {seen[0].problem}")
+            return False
+        self.observed += seen
+        self._latest += seen
+        self._failed |= any(one.problem for one in seen)
+        self._crashes += fault == "crash"
+        return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
+
+    def allows(self, m: int) -> bool:
+        """Whether to go on to this size."""
+        if not self._latest or m <= SMALL - 2:
+            return True
+        if self._failed:
+            return m <= SMALL and self._forecast(m) <= self._call_seconds
+        if self._forecast(m) > self._call_seconds:
+            self._time_again()
+        if self._forecast(m) > self._call_seconds or self._spent > _IN_ALL * self._call_seconds:
+            self._notes.append(f"stopped before m = {m:,}, where answers would be slow")
+            return False
+        return True
+
+    def _forecast(self, m: int) -> float:
+        """The time of one answer, if it keeps growing as a power of m that is at least 2."""
+        last = max(self._slowest)
+        seconds, power = self._slowest[last], 2.0
+        if earlier := [size for size in self._slowest if size <= last / 1.3]:
+            growth = max(seconds, 1e-3) / max(self._slowest[earlier[-1]], 1e-3)
+            power = max(power, math.log(growth) / math.log(last / earlier[-1]))
+        return seconds * math.pow(m / last, power)
+
+    def _time_again(self) -> None:
+        """One slow call may be an accident, such as a collection of garbage."""
+        slowest = max(self._latest, key=lambda seen: seen.reply.seconds)
+        again = self._candidate.ask(slowest.batch)[0].seconds
+        others = [seen.reply.seconds for seen in self._latest if seen.batch is not slowest.batch]
+        self._slowest[slowest.case.m] = max([min(again, slowest.reply.seconds), *others])
+
+    def all_notes(self) -> list[str]:
+        notes = list(self._notes)
+        if declined := [seen for seen in self.observed if seen.declined]:
+            first = declined[0]
+            notes.append(
+                f"it declined {len(declined):,} cases, from m = {first.case.m:,}: "
+                f"{first.reply.message}"
+            )
+        if self._skipped:
+            notes.append(f"{self._skipped:,} cases were left out to save time")
+        if self._plan.operation.name == "kemeny" and not self._plan.search:
+            notes.append(
+                f"without the [solver] extra, no majority cycle has over {ENUMERATED_CYCLE} labels"
+            )
+        return notes
+
+
+def _explained(
+    report: Report, candidate: Candidate, plan: Plan, observed: Sequence[Observation]
+) -> Report:
+    failures = [seen for seen in observed if seen.problem]
+    hung = [seen for seen in failures if seen.reply.fault == "hang"]
+    diagnosis = diagnose(observed) or (None if hung else _respelled(candidate, plan, observed))
+    # A wrong answer tells more than a crash, and a hang would take too long to shrink.
+    failures = hung or [seen for seen in failures if seen.reply.answer] or failures
+    fewest = min(seen.case.m for seen in failures)
+    failure = min((s for s in failures if s.case.m == fewest), key=lambda s: complexity(s.case))
+    notes = [f"{sum(bool(seen.problem) for seen in observed):,} of {len(observed):,} cases failed"]
+    if not hung:
+        shrinker = Shrinker(candidate, failure, plan.min_labels)
+        shrinker.run()
+        failure = shrinker.best
+        if shrinker.exhausted:
+            notes.append("shrinking was cut short, so a smaller input may fail too")
+    if len(failure.batch) > 1:
+        notes.append(f"the answer is right alone, and wrong in a batch of {len(failure.batch)}")
+    found = counterexample(failure, candidate.code(failure.batch, failure.case))
+    return replace(report, counterexample=found, diagnosis=diagnosis, notes=tuple(notes))
+
+
+def _respelled(candidate: Candidate, plan: Plan, observed: Sequence[Observation]) -> str | None:
+    """A confusion that makes code crash shows only when the code is asked in its own spelling."""
+    more = [case for m in plan.sizes() if m <= SMALL for case in plan.cases(m)[:5]]
+    cases = [seen.case for seen in observed] + more
+    for meaning, other in candidate.respellings():
+        answers = (seen for batch in other.batches(cases) for seen in observe(other, batch))
+        if all(seen.reply.answer and not seen.problem for seen in answers):
+            return meaning
+    return None
