@@ -14,9 +14,10 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial
-from itertools import combinations, pairwise, permutations
+from functools import cache, partial, reduce
+from itertools import combinations, combinations_with_replacement, pairwise, permutations
 from operator import mul
 from typing import Any
 
@@ -25,6 +26,8 @@ MAX_BYTES = 64_000_000
 MAX_DEPTH = 100
 MAX_DIGITS = 4_000  # in a number, and in the common denominator of a list of numbers
 VERDICTS = ("valid", "INVALID", "UNREADABLE")  # by exit status
+MAX_BITS = 2**30  # in a Kemeny certificate's relation, over its common denominator
+MAX_STEPS = 90_000_000  # in checking its parts
 
 Order = tuple[int, ...]
 Loss = Callable[[Order, Any], int]
@@ -326,6 +329,84 @@ def minimizable(certificate: Any, m: int) -> str:
     return f"for every distribution, the pairwise probabilities suffice to minimise {name}"
 
 
+def kemeny(certificate: Any, m: int) -> str:
+    """The order falls into parts, each optimal in itself, with no majority against their order."""
+    rows = [[number(x) for x in listed(row, m)] for row in listed(certificate["relation"], m)]
+    scale, parts = 1, certificate["parts"]
+    units = [number(part["unit"]) for part in parts if "tree" in part]
+    for denominator in {x.denominator for row in (*rows, units) for x in row}:
+        scale = math.lcm(scale, denominator)
+        within(max(m, 50) ** 2 * scale.bit_length(), MAX_BITS, "bits in the scaled relation")
+    # cost[a][b] is what putting a before b adds to the risk, R(b, a), times the scale.
+    cost = [[r[a].numerator * (scale // r[a].denominator) for r in rows] for a in range(m)]
+    for a, b in combinations_with_replacement(range(m), 2):
+        both = cost[a][b], cost[b][a]
+        require(min(both) >= 0 and sum(both) == scale * (a != b), "the relation is not reciprocal")
+    ranked, sizes = order(certificate["order"], m), [whole(part["size"]) for part in parts]
+    require(min(sizes) > 0 and sum(sizes) == m, "the parts do not cover the labels")
+    sized = list(zip(sizes, parts, strict=True))
+    steps = sum(k * k * len(part["tree"]) if "tree" in part else k << k for k, part in sized)
+    within(steps * (1 + scale.bit_length() // 1000), MAX_STEPS, "steps in checking the parts")
+    risk = Fraction(sum(cost[a][b] for a, b in combinations(ranked, 2)), scale)
+    spelled = f"{Decimal(risk.numerator)}/{Decimal(risk.denominator)}".removesuffix("/1")
+    require(certificate["risk"] == spelled, "the risk is wrong")
+    for size, part in sized:
+        block, ranked = ranked[:size], ranked[size:]
+        in_order = all(cost[a][b] <= cost[b][a] for a in block for b in ranked)
+        require(in_order, "a majority is against the order of the parts")
+        # The costs of two orders differ by a multiple of the step, so a better one saves that much.
+        step = math.gcd(*(cost[a][b] - cost[b][a] for a, b in combinations(block, 2))) or 1
+        better = sum(cost[a][b] for a, b in combinations(block, 2)) - step
+        bound = tree_bound(part, block, cost, scale) if "tree" in part else least_cost(block, cost)
+        require(bound > better, "a better order is not ruled out")
+    return f"the order has the least Kendall risk under the relation, {spelled}"
+
+
+def least_cost(block: Order, cost: list[list[int]]) -> int:
+    """For each subset of the block, as a bit mask, try each of its labels first."""
+
+    def sums(a: int, labels: Order) -> list[int]:
+        return reduce(lambda xs, b: xs + [x + cost[a][b] for x in xs], labels, [0])
+
+    tables = [(1 << i, sums(a, block[:10]), sums(a, block[10:])) for i, a in enumerate(block)]
+    least = [0]
+    for s in range(1, 1 << len(block)):
+        high, low = divmod(s, 1 << 10)
+        least.append(min(least[s ^ a] + xs[low] + ys[high] for a, xs, ys in tables if s & a))
+    return least[-1]
+
+
+def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> int:
+    """The least bound among the leaves of a tree in preorder, whose branches fix a pair both ways.
+
+    Every order holds one of the pairs ab, bc and ca, so a multiplier can be taken off all three
+    and paid once. Then each pair costs at least its cheaper direction, or its fixed one.
+    """
+    unit, bounds = int(scale * number(part["unit"])), []
+    require(unit > 0, "the unit of the multipliers is not positive")
+    pending: list[list[tuple[int, int]]] = [[]]
+    for node in part["tree"]:
+        fixed = pending.pop()
+        if "branch" in node:
+            a, b = map(whole, node["branch"])
+            require(a != b and not {(a, b), (b, a)} & set(fixed), "a branch fixes no new pair")
+            pending += [[*fixed, (b, a)], [*fixed, (a, b)]]
+            continue
+        rest, paid = {(a, b): cost[a][b] for a, b in permutations(block, 2)}, 0
+        for *cycle, multiplier in node["cycles"]:
+            (a, b, c), y = map(whole, cycle), number(multiplier)
+            require(y >= 0 and y.denominator == 1, "a multiplier is negative or not whole")
+            require({(a, b), (b, c), (c, a)} <= rest.keys(), "a cycle is not within its part")
+            paid += y.numerator * unit
+            for pair in (a, b), (b, c), (c, a):
+                rest[pair] -= y.numerator * unit
+        require(rest.keys() >= set(fixed), "a branch is not within its part")
+        rest |= {(b, a): rest[a, b] for a, b in fixed}
+        bounds.append(paid + sum(min(rest[a, b], rest[b, a]) for a, b in combinations(block, 2)))
+    require(not pending, "the tree leaves out a case")
+    return min(bounds)
+
+
 # For each claim, its check and the greatest m that is accepted.
 CHECKS: dict[str, tuple[Callable[[Any, int], str], int]] = {
     "theorem-1": (theorem_1, 7),
@@ -340,6 +421,7 @@ CHECKS: dict[str, tuple[Callable[[Any, int], str], int]] = {
     "multilabel": (multilabel, 7),
     "minimizable": (minimizable, 6),
     "not-minimizable": (not_minimizable, 6),
+    "kemeny": (kemeny, 1000),
 }
 
 
