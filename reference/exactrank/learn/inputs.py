@@ -8,7 +8,7 @@ missing.
 import math
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -209,6 +209,11 @@ def _attribute(column: _Column) -> Attribute:
         raise InvalidInputError(
             f"column {column.name!r} holds {column.cells.dtype}; convert it to real numbers or text"
         )
+    for row, cell in enumerate(column.cells.tolist()):
+        if not isinstance(cell, Hashable):
+            raise InvalidInputError(
+                f"column {column.name!r}: row {row} holds {cell!r}, not a single number or text"
+            )
     known = [cell for cell in column.cells.tolist() if not _is_missing(cell)]
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
         return Attribute(column.name, ("False", "True"))

@@ -1,0 +1,78 @@
+"""`exactrank rank`."""
+
+import pytest
+
+from exactrank.learn.experiment import STRATEGIES
+
+TRAIN = """@relation r
+@attribute colour {red, green, blue}
+@attribute size numeric
+@attribute class {b, a, never}
+@data
+red, 5, a
+red, 5, a
+green, 5, b
+"""
+
+
+@pytest.fixture
+def rank(cli, tmp_path):
+    def run(train, query, learner, strategy, *more):
+        files = [tmp_path / "train", tmp_path / "query"]
+        for k, text in enumerate((train, query)):
+            files[k] = files[k].with_suffix(".arff" if text.startswith("@") else ".csv")
+            files[k].write_text(text, encoding="utf-8")
+        return cli("rank", *files, "--learner", learner, "--strategy", strategy, *more)
+
+    return run
+
+
+def test_pr_gives_probabilities_in_the_order_of_the_labels(rank):
+    document = rank(TRAIN, "size,colour\n?,blue\n", "naive-bayes", "pr", "--json").json
+    # Priors 2/6, 3/6 and 1/6, times 1/4, 1/5 and 1/3 for blue.
+    assert document["labels"] == ["b", "a", "never"]
+    assert document["predictions"] == [
+        {"order": ["a", "b", "never"], "probabilities": pytest.approx([15 / 43, 18 / 43, 10 / 43])}
+    ]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_columns_and_values_are_matched_by_name(rank, strategy):
+    query = (
+        "@relation q\n@attribute class {a, b}\n@attribute size numeric\n"
+        "@attribute colour {green, red}\n@data\n?, 5, green\n?, 5, red\n"
+    )
+    predictions = rank(TRAIN, query, "stump", strategy, "--ties", "frequency", "--json").json
+    orders = [prediction["order"] for prediction in predictions["predictions"]]
+    assert orders == [["b", "a", "never"], ["a", "b", "never"]]
+
+
+@pytest.mark.parametrize("strategy", ["rpc", "ovo", "ric-p"])
+def test_a_ranked_target(rank, strategy):
+    train = "x,L1,L2,L3\n1,2,3,1\n2,2,3,1\n8,1,2,3\n9,1,2,3\n"
+    predictions = rank(train, "x\n0\n10\n", "stump", strategy, "--json").json["predictions"]
+    assert predictions == [{"order": ["L3", "L1", "L2"]}, {"order": ["L1", "L2", "L3"]}]
+
+
+def test_the_table_shows_labels_as_text_and_says_how_ties_fell(rank):
+    out = rank("x,y\n1,[red]\n2,[red]\n8,\x1b[2J猫\n", "x\n1\n", "stump", "pr").out
+    assert "[red] (1) > \\x1b[2J猫 (0)" in out
+    assert "coin flips" in out
+
+
+def test_the_seed_draws_the_coins(rank):
+    words = ("x,y\n1,a\n1,b\n", "x\n1\n", "stump", "ric", "--json", "--seed")
+    assert {rank(*words, seed).json["predictions"][0]["order"][0] for seed in range(8)} == {
+        "a",
+        "b",
+    }
+
+
+@pytest.mark.parametrize(
+    ("train", "query", "message"),
+    [(TRAIN, "size\n1\n", "colour"), ("x,L1,L2\n1,1,2\n", "x\n1\n", "the target is a ranking")],
+)
+def test_bad_input_is_refused_with_its_cause(rank, train, query, message):
+    finished = rank(train, query, "stump", "pr")
+    assert (finished.status, finished.out) == (2, "")
+    assert message in finished.err

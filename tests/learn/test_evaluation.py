@@ -1,0 +1,230 @@
+"""Evaluation, with all its shortcuts, against retraining from nothing for every row and subset."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Preferences
+from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate, protocols
+from exactrank.learn.evaluation import run_experiments
+from exactrank.learn.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
+from exactrank.learn.protocols import folds
+from exactrank.learn.training import TrainingSet
+from tests.learn.toy_learners import Prior, only_classes, random_classes
+
+
+class Definition:
+    """The strategies for one query, written from the paper with nothing but `fit`."""
+
+    def __init__(self, learner, train, query):
+        self.learner, self.train, self.query = learner, train, query
+        self.m = len(train.labels)
+        self.frequency = np.bincount(train.target.codes, train.weights, self.m)
+        self.fitted, self.scores = cache(self.fitted), cache(self.scores)
+
+    def fitted(self, labels, declared):
+        part = self.train[np.isin(self.train.target.codes, labels)]
+        model = self.learner().fit(part.features, part.target.codes, part.weights, classes=declared)
+        return model.predict_proba(self.query)[0]
+
+    def duel(self, i, j):
+        if i > j:
+            return 1 - self.duel(j, i)
+        if self.frequency[i] and self.frequency[j]:
+            return self.fitted((i, j), (i, j))[0]
+        return 0.5 if self.frequency[i] == self.frequency[j] else float(self.frequency[i] > 0)
+
+    def retrained(self, labels):
+        seen = tuple(label for label in labels if self.frequency[label])
+        p = self.fitted(seen, range(self.m)) if seen else None
+        return {label: p[label] if label in seen else -1 for label in labels}
+
+    def scores(self, strategy, labels):
+        everything = tuple(range(self.m))
+        if strategy == "pr":
+            return dict(enumerate(self.fitted(everything, everything)))
+        if strategy == "ric":
+            return self.retrained(labels)
+        among = labels if strategy == "ric-p" else everything
+        r = np.array([[self.duel(i, j) if i != j else 0 for j in among] for i in among])
+        if strategy == "ric-p":
+            equations = np.diag(len(r) - 1 - r.sum(axis=1)) - r
+            system = np.vstack([equations, np.ones(len(r))])
+            return dict(zip(among, np.linalg.lstsq(system, np.eye(len(r) + 1)[-1])[0], strict=True))
+        votes = r if strategy == "rpc" else np.sign(np.round(r - r.T, 9))
+        return dict(enumerate(votes.sum(axis=1) + self.m))
+
+    def positions(self, strategy, ties, target):
+        @cache
+        def walk(labels):
+            scores = self.scores(strategy, labels)
+            top = max(scores[label] for label in labels)
+            tied = [label for label in labels if scores[label] >= top - 1e-9 * abs(top)]
+            if ties == "frequency":
+                tied = [max(tied, key=lambda label: self.frequency[label])]
+            rest = [tuple(other for other in labels if other != label) for label in tied]
+            found = [[0, *walk(r)] if target in r else [1] + [0] * len(r) for r in rest]
+            return np.mean(found, axis=0)
+
+        return walk(tuple(range(self.m)))
+
+
+def by_definition(dataset, learner, protocol):
+    """The C-distribution for each strategy and tie rule."""
+    totals = {(s, ties): 0 for s in STRATEGIES for ties in ("coin", "frequency")}
+    for fold in folds(protocol, dataset, 0):
+        for row in fold.test:
+            trains = dataset.weights > 0
+            trains[row if protocol == "loo" else fold.test] = False
+            definition = Definition(learner, dataset[trains], dataset.features[[row]])
+            for key in totals:
+                found = definition.positions(*key, dataset.target.codes[row])
+                totals[key] += dataset.weights[row] * found
+    return {key: np.cumsum(total) / total.sum() for key, total in totals.items()}
+
+
+@pytest.mark.parametrize(
+    ("learner", "protocol", "weighted"),
+    [
+        (Stump, "loo", False),
+        (Stump, "loo", True),
+        (NaiveBayes, "loo", True),
+        (C45, "loo", False),
+        (Ripper, "loo", False),
+        (Stump, "kfold:3", True),
+        (C45, "split:11", False),
+    ],
+)
+def test_every_strategy_equals_its_definition(learner, protocol, weighted, monkeypatch):
+    monkeypatch.setattr(protocols, "LEAST_ROWS_A_PART", 7)
+    monkeypatch.setattr(coupling, "CELLS_A_BLOCK", 200)
+    dataset, shared = random_classes(1 + weighted, weighted=weighted), learner()
+    experiments = [
+        Experiment(dataset, Settings(shared, strategy, protocol, ("coin", "frequency")))
+        for strategy in STRATEGIES
+    ]
+    results = dict(zip(STRATEGIES, run_experiments(experiments), strict=True))
+    for (strategy, ties), c in by_definition(dataset, learner, protocol).items():
+        result = results[strategy][ties]
+        assert result.c_distribution == pytest.approx(c), (strategy, ties)
+        assert result.position_error == pytest.approx(1 + sum(1 - c))
+        assert (result.c_distribution[-1], result.sampled_rows) == (1, 0)
+
+
+def test_leave_one_out_relations_of_preferences_equal_retraining():
+    dataset, rng = random_classes(3), np.random.default_rng(0)
+    positions = np.where(rng.random((20, 4)) < 0.6, np.nan, rng.integers(1, 4, (20, 4)))
+    before = Preferences.from_positions(tuple("abcd"), positions).before
+    features = dataset.features
+    data = TrainingSet(features.attributes, features.values, np.zeros(20, int), 4, dataset.weights)
+    found = leave_one_out_relations(Stump(), Comparisons(data, before), np.arange(20))
+    for row in range(20):
+        models = PairModels.train(
+            Stump(), Comparisons(data.without(row), np.delete(before, row, 0))
+        )
+        assert found[row] == pytest.approx(models.relations(data.values[[row]])[0])
+
+
+def test_leave_one_out_ric_p_retrains_only_the_pairs_that_saw_the_row():
+    learner, m, n = Prior(), 5, 15
+    evaluate(only_classes(list(range(m)) * 3, m), learner, "ric-p", protocol="loo")
+    assert len(learner.trained) == len(list(combinations(range(m), 2))) + n * (m - 1)
+
+
+def test_ric_stops_at_the_true_label_and_trains_each_subset_once():
+    learner, train = Prior(), [0] * 4 + [1] * 3 + [2] * 2 + [3]
+    result = evaluate(only_classes([*train, 0, 1, 1], 4), learner, "ric", protocol="split:10")
+    assert [set(classes) for classes in learner.trained] == [{0, 1, 2, 3}, {1, 2, 3}]
+    assert result.position_error == pytest.approx(5 / 3)
+
+
+@pytest.mark.parametrize("strategies", [("pr", "ric"), ("ric-p", "rpc", "ovo")])
+def test_strategies_share_their_models(strategies):
+    dataset, learner = only_classes([0, 0, 1, 0, 0], 2), Prior()
+    run_experiments([Experiment(dataset, Settings(learner, s, "split:3")) for s in strategies])
+    assert len(learner.trained) == 1
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_class_with_one_row_and_one_with_none_tie_for_last(strategy):
+    # The rows of class 1 come first. Left out, the row of class 2 ties with class 0: place 2.5.
+    result = evaluate(only_classes([1, 1, 1, 2], 3), Prior(), strategy, protocol="loo")
+    assert result.c_distribution == (0.75, 0.875, 1)
+    assert result.position_error == 5.5 / 4
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_one_label_is_always_first(strategy):
+    assert evaluate(only_classes([0, 0], 1), Stump(), strategy, protocol="loo").position_error == 1
+
+
+def test_frequency_counts_training_rows_only():
+    class Level(Prior):
+        def _train(self, data):
+            return super()._train(data.with_classes(np.arange(len(data)) % 2, 2).subset([0, 1]))
+
+    dataset = only_classes([0, 0, 1, 1], 2)
+    assert evaluate(dataset, Level(), "pr", protocol="loo").position_error == 1.5
+    assert evaluate(dataset, Level(), "pr", protocol="loo", ties="frequency").position_error == 2
+
+
+@pytest.mark.parametrize("strategy", ["ric", "ric-p"])
+def test_sampled_rows_do_not_depend_on_how_the_work_is_divided(strategy, monkeypatch):
+    options = {"protocol": "loo", "tie_budget": 0}
+    dataset = only_classes([0, 1, 2, 3] * 3 + [4] * 5 + [5] * 2, 6)
+    whole = evaluate(dataset, Stump(), strategy, **options)
+    monkeypatch.setattr(protocols, "LEAST_ROWS_A_PART", 3)
+    with ThreadPoolExecutor(2) as executor:
+        divided = evaluate(dataset, Stump(), strategy, executor=executor, **options)
+    assert whole.sampled_rows == divided.sampled_rows > 0
+    assert whole.c_distribution == pytest.approx(divided.c_distribution, abs=1e-15)
+
+
+def test_k_fold_is_a_stratified_partition_that_follows_the_seed():
+    dataset = only_classes([0] * 12 + [1] * 8 + [2], 3)
+    tests = [fold.test for fold in folds("kfold:4", dataset, 0)]
+    assert sorted(np.concatenate(tests)) == list(range(21))
+    assert all(np.bincount(dataset.target.codes[t]).tolist()[:2] == [3, 2] for t in tests)
+    assert not np.array_equal(tests[0], folds("kfold:4", dataset, 1)[0].test)
+
+
+def test_taught_preferences_train_and_the_true_ones_score():
+    dataset = only_classes([0] * 4, 2)
+    truth, taught = (
+        Preferences.from_positions(("a", "b"), np.tile(positions, (4, 1)))
+        for positions in ([1.0, 2.0], [2.0, 1.0])
+    )
+    dataset, settings = replace(dataset, target=truth), Settings(Stump(), "rpc", "loo")
+    results = run_experiments(
+        [Experiment(dataset, settings), Experiment(dataset, settings, taught)]
+    )
+    assert [result["coin"].kendall_tau for result in results] == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"protocol": "kfold"}, "loo, kfold:K or split:N"),
+        ({"protocol": "kfold:1"}, "K must be 2 or more"),
+        ({"protocol": "kfold:21"}, "needs 21 rows"),
+        ({"protocol": "split:0"}, "N must be 1 or more"),
+        ({"protocol": "split:20"}, "rows to test"),
+        ({"ties": "first"}, "'coin' or 'frequency'"),
+        ({"seed": -1}, "seed must be"),
+        ({"tie_budget": 1.5}, "tie_budget must be"),
+        ({"strategy": "best"}, "strategy must be"),
+        ({"learner": Stump}, r"write Stump\(\)"),
+        ({"learner": "stump"}, "not a learner"),
+        ({"dataset": [[1]]}, "takes a Dataset"),
+        ({"dataset": only_classes([0], 2)}, "2 rows or more"),
+    ],
+)
+def test_bad_arguments_are_named(options, message):
+    with pytest.raises(InvalidInputError, match=message):
+        evaluate(**{"dataset": random_classes(0), "learner": Stump(), "strategy": "pr"} | options)

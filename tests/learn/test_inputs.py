@@ -1,0 +1,110 @@
+"""Lists, arrays and data frames give the same encoded rows, or a clear error."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Attribute, Classes, Features
+from exactrank.learn import PR, NaiveBayes, Stump
+from exactrank.learn.inputs import as_classes, as_features
+
+ROWS = [[1.5, "red"], [None, "blue"], [3, None]]
+FRAME = pd.DataFrame({"size": [1.0, 2.0, 8.0, 9.0], "colour": ["red", "red", "blue", "red"]})
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        ROWS,
+        tuple(map(tuple, ROWS)),
+        np.array(ROWS, dtype=object),
+        np.array([["1.5", "red"], ["?", "blue"], ["3", ""]]),
+        pd.DataFrame(ROWS),
+        pd.DataFrame(ROWS, index=[7, 7, 2]).convert_dtypes(),
+    ],
+)
+def test_every_kind_of_table_reads_alike(X):
+    features = as_features(X)
+    assert [attribute.values for attribute in features.attributes] == [None, ("blue", "red")]
+    np.testing.assert_array_equal(features.values, [[1.5, 1], [np.nan, 0], [3, np.nan]])
+
+
+def test_categories_and_booleans_are_nominal():
+    frame = pd.DataFrame({"n": pd.Categorical([2, None], categories=[3, 2]), "b": [True, False]})
+    features = as_features(frame)
+    assert features.attributes == (Attribute("n", ("3", "2")), Attribute("b", ("False", "True")))
+    np.testing.assert_array_equal(features.values, [[1, 1], [np.nan, 0]])
+
+
+def test_a_declared_value_without_rows_counts_and_an_undeclared_one_is_missing():
+    colours = pd.Categorical(["red", "red", "green"], categories=["red", "green", "blue"])
+    fitted = PR(NaiveBayes()).fit(pd.DataFrame({"colour": colours}), list("aab"))
+    assert fitted.predict_proba([["blue"]])[0, 0] == pytest.approx(6 / 11)
+    with pytest.warns(UserWarning, match="'pink'"):
+        assert fitted.predict_proba([["pink"]])[0, 0] == pytest.approx(3 / 5)
+
+
+def test_columns_and_values_are_matched_by_name():
+    fitted = NaiveBayes().fit(FRAME, list("aabb"))
+    expected = fitted.predict_proba(FRAME)
+    reordered = Features(
+        (Attribute("colour", ("red", "blue")), Attribute("size")),
+        np.array([[0, 1.0], [0, 2], [1, 8], [0, 9]]),
+    )
+    for X in (FRAME.assign(id=1)[["id", "colour", "size"]], FRAME.to_numpy(), reordered):
+        np.testing.assert_array_equal(fitted.predict_proba(X), expected)
+    with pytest.raises(InvalidInputError, match=r"lacks columns.*colour"):
+        fitted.predict(FRAME.rename(columns={"colour": "color"}))
+    with pytest.raises(InvalidInputError, match="1 columns, but the training rows had 2"):
+        fitted.predict([[1.0]])
+
+
+@pytest.mark.parametrize(
+    ("y", "labels"),
+    [
+        ([10, 2, 10], [2, 10]),
+        (np.array([[10], [2], [10]]), [2, 10]),
+        (pd.Series(["b", "a", "b"], index=[5, 3, 1]), ["a", "b"]),
+        ([1, "1", 1], ["1", 1]),
+        ([(1, 2), (0, 5), (1, 2)], [(0, 5), (1, 2)]),
+        (Classes(("z", "a", "none"), np.array([1, 0, 1])), ["z", "a", "none"]),
+    ],
+)
+def test_labels_keep_their_values(y, labels):
+    found, codes = as_classes(y)
+    assert (found.tolist(), codes.tolist()) == (labels, [1, 0, 1])
+    assert Stump().fit([[1], [0], [1]], y).score([[1], [0], [0]], y) == pytest.approx(2 / 3)
+
+
+def test_a_row_of_weight_zero_is_as_good_as_absent():
+    X, y = [[0], [1], [2], [50]], list("abba")
+    with_zero, without = NaiveBayes().fit(X, y, [1, 1, 1, 0]), NaiveBayes().fit(X[:3], y[:3])
+    np.testing.assert_array_equal(with_zero.predict_proba(X), without.predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"X": [1, 2]}, "must be a table"),
+        ({"X": [[1, 2], [3]]}, "equal length"),
+        ({"X": [[1], ["n/a"]]}, "row 1 holds 'n/a'"),
+        ({"X": [[1], [10**400]]}, "infinite in row 1"),
+        ({"X": [[[1]], [[2, 3]]]}, "row 0 holds"),
+        ({"X": pd.DataFrame([[1, 2]] * 2, columns=["a", "a"])}, "two columns named 'a'"),
+        ({"X": pd.DataFrame({"day": pd.to_datetime(["2020-01-01"] * 2)})}, "'day' holds datetime"),
+        ({"X": np.empty((0, 1)), "y": []}, "no rows"),
+        ({"y": ["a", None]}, "no label in row 1"),
+        ({"y": [[1, 2], [2, 1]]}, "one label a row"),
+        ({"y": np.eye(2)}, "one label a row"),
+        ({"y": "ab"}, "one label a row"),
+        ({"classes": ["a"]}, "'b', which is not in classes"),
+        ({"classes": ["a", "b", "a"]}, "'a' twice"),
+        ({"sample_weight": [1]}, "shape"),
+        ({"sample_weight": [1, -1]}, "0 or more"),
+        ({"sample_weight": [0, 0]}, "not all zero"),
+    ],
+)
+def test_bad_input_is_named(changed, message):
+    with pytest.raises(InvalidInputError, match=message):
+        Stump().fit(**{"X": [[1], [2]], "y": ["a", "b"]} | changed)

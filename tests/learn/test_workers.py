@@ -1,0 +1,66 @@
+"""A pool and a Dask cluster give the results of one process, and get each data set once."""
+
+import pytest
+
+from exactrank.errors import ExactrankError, InvalidInputError
+from exactrank.learn import Ripper, Stump
+from exactrank.learn.evaluation import run_experiments
+from exactrank.learn.experiment import Experiment, Settings
+from tests.learn.toy_learners import Dies, Tracked, random_classes
+
+
+def experiments(dataset, learner):
+    return [
+        Experiment(dataset, Settings(learner, strategy, "kfold:5", tie_budget=1))
+        for strategy in ("pr", "ric", "ric-p")
+    ]
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return run_experiments(experiments(random_classes(0), Ripper()))
+
+
+def arrivals(log):
+    """How many processes got the data set, given that none got it twice."""
+    processes = log.read_text().split()
+    assert len(processes) == len(set(processes))
+    return len(processes)
+
+
+def test_a_pool(expected, tmp_path):
+    dataset = Tracked(random_classes(0), tmp_path / "log")
+    assert run_experiments(experiments(dataset, Ripper()), jobs=2) == expected
+    assert 1 <= arrivals(tmp_path / "log") <= 2
+
+
+def test_a_pool_reports_a_dead_worker(tmp_path):
+    with pytest.raises(ExactrankError, match="a worker process died"):
+        run_experiments(experiments(random_classes(0), Dies(Stump(), tmp_path / "dead")), jobs=2)
+
+
+def test_a_dask_cluster_whose_worker_dies(expected, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    dataset, learner = (
+        Tracked(random_classes(0), tmp_path / "log"),
+        Dies(Ripper(), tmp_path / "dead"),
+    )
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path,
+    ) as cluster:
+        found = run_experiments(experiments(dataset, learner), scheduler=cluster.scheduler_address)
+        assert not any(name.startswith("exactrank") for name in cluster.scheduler.worker_plugins)
+    assert (tmp_path / "dead").exists()
+    assert found == expected
+    assert 2 <= arrivals(tmp_path / "log") <= 3  # the third is the dead worker's successor
+
+
+def test_a_scheduler_address_must_make_sense():
+    pytest.importorskip("distributed")
+    with pytest.raises(InvalidInputError, match="cannot reach a Dask scheduler"):
+        run_experiments(experiments(random_classes(0), Stump()), scheduler="nonsense://")
