@@ -25,9 +25,10 @@ VERSION = 1
 MAX_BYTES = 64_000_000
 MAX_DEPTH = 100
 MAX_DIGITS = 4_000  # in a number, and in the common denominator of a list of numbers
+MAX_BITS = 2**30  # in a list of numbers or a relation, over its common denominator
+MAX_EVALUATIONS = 5_000_000  # of a loss, for one witness or for all mixtures
+MAX_STEPS = 90_000_000  # in checking the parts of a Kemeny certificate
 VERDICTS = ("valid", "INVALID", "UNREADABLE")  # by exit status
-MAX_BITS = 2**30  # in a Kemeny certificate's relation, over its common denominator
-MAX_STEPS = 90_000_000  # in checking its parts
 
 Order = tuple[int, ...]
 Loss = Callable[[Order, Any], int]
@@ -79,6 +80,7 @@ def integers(values: Any, length: int) -> tuple[list[int], int]:
     for denominator in {x.denominator for x in numbers}:
         scale = math.lcm(scale, denominator)
         within(scale.bit_length() * 3 // 10, MAX_DIGITS, "digits in a common denominator")
+    within(length * scale.bit_length(), MAX_BITS, "bits in a scaled list of numbers")
     return [x.numerator * (scale // x.denominator) for x in numbers], scale
 
 
@@ -188,6 +190,7 @@ def dot(left: Sequence[int], right: Sequence[int]) -> int:
 
 
 def risks(loss: Loss, weights: dict[Any, int], m: int) -> dict[Order, int]:
+    within(len(weights) * len(orders(m)), MAX_EVALUATIONS, "evaluations of the loss")
     return {s: sum(w * loss(s, y) for y, w in weights.items()) for s in orders(m)}
 
 
@@ -307,6 +310,8 @@ def minimizable(certificate: Any, m: int) -> str:
     name, loss, unit = stated_loss(certificate, m)
     offsets, over = integers(certificate["offsets"], len(orders(m)))
     weighted = {s for s, case in cases(certificate, m) if "mixture" not in case}
+    mixed = sum(len(case.get("mixture", ())) for _, case in cases(certificate, m))
+    within(mixed * len(orders(m)), MAX_EVALUATIONS, "evaluations of the loss")
     pairs = list(combinations(range(m), 2))
     counted = {t: [1, *(t[i] > t[j] for i, j in pairs)] for t in orders(m)}
     for s, case in cases(certificate, m):
@@ -390,6 +395,7 @@ def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> in
         if "branch" in node:
             a, b = map(whole, node["branch"])
             require(a != b and not {(a, b), (b, a)} & set(fixed), "a branch fixes no new pair")
+            require(a in block and b in block, "a branch is not within its part")
             pending += [[*fixed, (b, a)], [*fixed, (a, b)]]
             continue
         rest, paid = {(a, b): cost[a][b] for a, b in permutations(block, 2)}, 0
@@ -400,7 +406,6 @@ def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> in
             paid += y.numerator * unit
             for pair in (a, b), (b, c), (c, a):
                 rest[pair] -= y.numerator * unit
-        require(rest.keys() >= set(fixed), "a branch is not within its part")
         rest |= {(b, a): rest[a, b] for a, b in fixed}
         bounds.append(paid + sum(min(rest[a, b], rest[b, a]) for a, b in combinations(block, 2)))
     require(not pending, "the tree leaves out a case")

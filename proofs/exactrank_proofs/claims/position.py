@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, combinations_with_replacement
 from typing import Any
 
 from exactrank import Distribution, Optima, Ranking
@@ -86,6 +86,8 @@ def _check_costs(code: Implementation, m: int) -> Cases:
     loss = partial(code.search_cost, costs=dict(enumerate(c)))
     risks = {predicted.order: _risk(code, loss, predicted, p) for predicted in rankings(m)}
     for order, risk in risks.items():
+        tested = sum(c[a] * p[y] for a, y in combinations_with_replacement(order, 2))
+        require(risk == tested, "the expected search cost of {} is {}", order, risk)
         for i in range(m - 1):
             a, b = order[i : i + 2]
             change = risks[(*order[:i], b, a, *order[i + 2 :])] - risk

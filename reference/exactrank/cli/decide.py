@@ -51,18 +51,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
+def _load(name: str) -> tuple[Any, list[str]]:
+    """The loss, and the file that it comes from if there is one."""
+    if ":" not in name:
+        return name, []
+    if not callable(loss := load_object(name)):
+        raise InvalidInputError(f"{name} is not a function")
+    file = getattr(sys.modules.get(name.partition(":")[0]), "__file__", None)
+    return loss, [file] if file else []
+
+
 def run(arguments: argparse.Namespace) -> int:
-    loss: Any = arguments.loss
-    inputs = []
-    if ":" in arguments.loss:
-        loss = load_object(arguments.loss)
-        if not callable(loss):
-            raise InvalidInputError(f"{arguments.loss} is not a function")
-        module = sys.modules.get(arguments.loss.partition(":")[0])
-        inputs = [file] if (file := getattr(module, "__file__", None)) else []
-    if arguments.certificate:
-        check_output(arguments.certificate, inputs)
-    with redirect_stdout(sys.stderr):  # what the user's loss prints is no part of the answer
+    with redirect_stdout(sys.stderr):  # what the user's code prints is no part of the answer
+        loss, inputs = _load(arguments.loss)
+        if arguments.certificate:
+            check_output(arguments.certificate, inputs)
         decision = decide(loss, arguments.m, max_work=arguments.max_work)
     if arguments.certificate and decision.certificate:
         write_file(arguments.certificate, certificate_text(decision.certificate), inputs)

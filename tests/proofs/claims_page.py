@@ -1,0 +1,97 @@
+"""docs/claims.md, from the list of claims: python -m tests.proofs.claims_page"""
+
+import textwrap
+from pathlib import Path
+
+from exactrank_proofs import CLAIMS
+
+PAGE = Path(__file__).parents[2] / "docs" / "claims.md"
+
+HEAD = """\
+<!-- Generated from exactrank_proofs.CLAIMS by: python -m tests.proofs.claims_page -->
+
+# Claims
+
+`exactrank verify` checks the statements below by running the library's own code in exact
+arithmetic. HF is Hüllermeier and Fürnkranz, *On Loss Functions in Label Ranking and Risk
+Minimization by Pairwise Learning*. CV is Clémençon and Vogel, *A Multiclass Classification Approach
+to Label Ranking* (slides).
+
+```console
+$ exactrank verify --claim theorem-1 --claim negative-ulam --max-m 4
+claim           status   evidence     m     cases
+...
+theorem-1       holds    exhaustive   2-4     859
+negative-ulam   holds    witness      4         5
+
+2 hold, 0 failed, 0 skipped
+```
+
+A row gives the numbers of labels m that the run covered: up to `--max-m`, which is 5 by default.
+A claim that starts above that is `skipped`. `--jobs N` shares out the work, and
+`--certificates DIR` writes [proofs that do not rely on this library](certificates.md).
+
+## What the evidence means
+
+For a fixed m, risk is linear in the distribution. So an identity that holds for each single true
+ranking holds for every distribution, and going through the m! rankings is a proof for that m.
+
+| evidence | meaning |
+|---|---|
+| symbolic | The code runs on unknowns, and the result is an identity in them. |
+| exhaustive | Every member of a finite family is checked, and the statement reduces to that family. |
+| witness | One example is checked, which is all that a negative statement needs. |
+
+## What is not proved
+
+- **Larger m.** Each check covers the sizes listed and no others.
+- **That an aggregator is right on every input.** Sorting and searching compare numbers, so they
+  cannot run on unknowns. The checks prove which rankings are optimal for every distribution, and
+  run the aggregators on the finite families named below. Those called sampled are seeded tests.
+- **The rates** in CV's Proposition 5, Theorem 6 and Proposition 7. They are asymptotic, with
+  unstated constants, and a simulation can only illustrate them.
+- **The floating-point learners**, and HF's experiments. These are tested, not proved.
+
+## Checking other code
+
+Each check takes the implementation as an argument, so any function can be replaced. The tests use
+this to show every claim failing on a planted mistake.
+
+```pycon
+>>> from exactrank import copeland
+>>> from exactrank_proofs import Implementation, verify
+>>> wrong = Implementation(weighted_voting=copeland)
+>>> [result] = verify(["theorem-1"], max_m=3, implementation=wrong)
+>>> result.status, result.counterexample
+('failed', 'm = 3: weighted_voting returns 0>2>1 for scores in the order ((0,), (1,), (2,))')
+```
+
+## The claims
+"""
+
+
+def sizes(claim):
+    first, last = claim.sizes[0], claim.sizes[-1]
+    return str(first) if first == last else f"{first} to {last}"
+
+
+def wrapped(text):
+    return textwrap.fill(text.replace("*", r"\*"), 100, break_on_hyphens=False)
+
+
+def page():
+    lines = [HEAD, "| claim | source | evidence | m | certificate |", "|---|---|---|---|---|"]
+    lines += [
+        f"| [`{c.id}`](#{c.id}) | {c.source} | {c.evidence} | {sizes(c)} | "
+        f"{'yes' if c.certify else 'no'} |"
+        for c in CLAIMS
+    ]
+    lines += ["", "[Errata](errata.md) gives the smallest example of each erratum."]
+    for c in CLAIMS:
+        evidence = f"Evidence: {c.evidence}, m = {sizes(c)}. {c.method}"
+        lines += ["", f"### {c.id}", "", wrapped(c.statement), "", wrapped(evidence)]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
