@@ -39,7 +39,7 @@ ranking holds for every distribution, and going through the m! rankings is a pro
 | evidence | meaning |
 |---|---|
 | symbolic | The code runs on unknowns, and the result is an identity in them. |
-| exhaustive | Every member of a finite family is checked, and the statement reduces to that family. |
+| exhaustive | The statement reduces to a finite family, and every member is checked. |
 | witness | One example is checked, which is all that a negative statement needs. |
 
 ## What is not proved
