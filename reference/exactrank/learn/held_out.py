@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -75,13 +76,15 @@ class HeldOut:
         return self._learner._leave_one_out(self._data, self._left_out)
 
     def _retraining(self, first: Floats, seen: Mask) -> Choice:
-        def choice(rows: Indices, subsets: Mask) -> Floats:
-            if np.array_equal(subsets, seen[rows]):
-                return first[rows]
+        @cache
+        def later() -> Choice:
             models = SubsetModels(self._learner, self._data, keep=0)
             if self._left_out is None:
-                return models.choice(self._queries)(rows, subsets)
-            return models.leave_one_out_choice(self._left_out)(rows, subsets)
+                return models.choice(self._queries)
+            return models.leave_one_out_choice(self._left_out)
+
+        def choice(rows: Indices, subsets: Mask) -> Floats:
+            return first[rows] if np.array_equal(subsets, seen[rows]) else later()(rows, subsets)
 
         return choice
 

@@ -1,6 +1,7 @@
 """What the strategies ask of a base learner."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -23,6 +24,14 @@ class Learner(ABC):
     @abstractmethod
     def _train(self, data: TrainingSet) -> Model:
         """Learn from at least one row."""
+
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices], Model]:
+        """A function that trains on any ascending rows of `data`.
+
+        A learner may override this to carry work over from one call to the next.
+        """
+        _ = data.sorted_rows  # every subset inherits this order
+        return lambda rows: self._train(data.subset(rows))
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
         """For each of `rows`, its probabilities under the model trained on all the other rows.

@@ -58,6 +58,7 @@ class PairModels:
     def relations(self, values: Floats) -> Floats:
         """For each encoded row, the matrix of P(i before j), with 0 on its diagonal."""
         relations = np.zeros((self.m, self.m, len(values)))
+        values = np.asfortranarray(values)  # models read one attribute at a time
         for (i, j), model in self.models.items():
             relations[i, j], relations[j, i] = model.probabilities(values).T
         return relations.transpose(2, 0, 1)

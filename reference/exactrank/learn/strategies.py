@@ -80,7 +80,8 @@ class RIC(Strategy):
     def _learn(self, learner: Learner, data: TrainingSet) -> None:
         # A later change to the caller's arrays or learner must not reach the models still to come.
         self._models = SubsetModels(*copy.deepcopy((learner, data)))
-        self._top = self._models.model(data.class_weights > 0)
+        self._top = learner._train(data)
+        self._models.kept[(data.class_weights > 0).tobytes()] = self._top
 
     def predict_proba(self, X: Any) -> Floats:
         """For each row, the probabilities behind the first choice, in the order of `classes_`."""

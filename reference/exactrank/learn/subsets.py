@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -26,28 +27,28 @@ class SubsetModels:
     learner: Learner
     data: TrainingSet
     keep: int = CACHED_MODELS
-    cache: dict[bytes, Model] = field(default_factory=dict)
+    kept: dict[bytes, Model] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_within(self.data.m, MAX_RIC_LABELS, "labels for RIC")
-        _ = self.data.sorted_rows  # every subset inherits this order
-
-    def model(self, labels: Mask) -> Model:
-        """The model of the rows that have one of these labels."""
-        key = labels.tobytes()
-        if key in self.cache:
-            return self.cache[key]
-        model = self.learner._train(self.data.subset(labels[self.data.classes]))
-        if len(self.cache) < self.keep:
-            self.cache[key] = model
-        return model
 
     def choice(self, values: Floats) -> Choice:
         """The choice for these encoded queries."""
-        return _by_subset(lambda rows, labels: self.model(labels).probabilities(values[rows]))
+        trainer = cache(lambda: self.learner._trainer(self.data))
+
+        def probabilities(rows: Indices, labels: Mask) -> Floats:
+            model = self.kept.get(labels.tobytes())
+            if model is None:
+                model = trainer()(np.flatnonzero(labels[self.data.classes]))
+                if len(self.kept) < self.keep:
+                    self.kept[labels.tobytes()] = model
+            return model.probabilities(values[rows])
+
+        return _by_subset(probabilities)
 
     def leave_one_out_choice(self, held_out: Indices) -> Choice:
         """The choice for training rows, each left out in turn, while its own label remains."""
+        _ = self.data.sorted_rows  # every subset inherits this order
 
         def probabilities(rows: Indices, labels: Mask) -> Floats:
             kept = labels[self.data.classes]
@@ -65,7 +66,7 @@ def _by_subset(probabilities: Callable[[Indices, Mask], Floats]) -> Choice:
         for k, subset in enumerate(subsets):
             groups.setdefault(subset.tobytes(), []).append(k)
         p = np.empty(subsets.shape)
-        for group in groups.values():
+        for _, group in sorted(groups.items()):  # like subsets in a row, for `_trainer` to gain by
             p[group] = probabilities(rows[group], subsets[group[0]])
         return p
 
