@@ -55,12 +55,13 @@ class LogisticModel:
 
     def probabilities(self, values: Floats) -> Floats:
         """The softmax of the scores. A class without training rows gets 0."""
-        result = np.zeros((len(values), self.m))
+        result = np.zeros((self.m, len(values)))
         step = max(1, CELLS_AT_ONCE // self.design.width)
         for start in range(0, len(values), step):
             scores = self.coefficients @ self.design.encode(values[start : start + step])
-            result[start : start + step, self.present] = np.exp(_log_softmax(scores)).T
-        return result
+            odds = np.exp(scores - scores.max(axis=0))
+            result[self.present, start : start + step] = odds / odds.sum(axis=0)
+        return result.T
 
 
 def _log_softmax(scores: Floats) -> Floats:

@@ -45,12 +45,17 @@ class Design:
 
     def encode(self, values: Floats) -> Floats:
         """The design matrix, transposed: a row for each coefficient, a column for each row."""
-        columns = values.T
+        columns, matrix = values.T, np.empty((self.width, len(values)))
+        matrix[0] = 1
+        standard = matrix[1 : 1 + len(self.numeric)]
+        chosen = columns if len(standard) == len(columns) else columns[self.numeric]
         with np.errstate(over="ignore"):
-            centred = columns[self.numeric] / self.unit[:, None] - self.mean[:, None]
-            standard = np.clip(centred / self.deviation[:, None], -FARTHEST, FARTHEST)
-        standard[np.isnan(standard)] = 0
+            np.divide(chosen, self.unit[:, None], out=standard)
+            standard -= self.mean[:, None]
+            standard *= 1 / self.deviation[:, None]
+            ordinary = np.vdot(standard, standard) < FARTHEST
+        if not ordinary:
+            standard[:] = np.nan_to_num(np.clip(standard, -FARTHEST, FARTHEST))
         indicators = [columns[a] == seen[:, None] for a, seen in self.seen.items()]
-        return np.vstack(
-            [np.ones(len(values)), standard, np.isnan(columns[self.gappy]), *indicators]
-        )
+        matrix[1 + len(standard) :] = np.concatenate([np.isnan(columns[self.gappy]), *indicators])
+        return matrix
