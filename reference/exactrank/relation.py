@@ -117,6 +117,10 @@ class Relation(FractionByDefault, Generic[L, S]):
 
 
 def _reciprocal(a: object, b: object, forth: object, back: object) -> tuple[Any, Any]:
+    if type(forth) is Fraction and type(back) is Fraction:  # the usual case, in integers alone
+        n, d = forth.as_integer_ratio()
+        if 0 <= n <= d and back.as_integer_ratio() == (d - n, d):
+            return forth, back
     ab, ba = scalar(forth, f"R({a!r}, {b!r})"), scalar(back, f"R({b!r}, {a!r})")
     if isinstance(ab, Fraction) and isinstance(ba, Fraction):
         if not 0 <= ab <= 1:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from exactrank.optima import Optima, SortedOptima
 from exactrank.ranking import L
-from exactrank.relation import Relation, relation_of
+from exactrank.relation import Relation
 from exactrank.scalar import HALF, S, exact, total
 
 
@@ -21,12 +21,11 @@ def weighted_voting(relation: Relation[L, Fraction]) -> Optima[L]:
 
 def hard_votes(relation: Relation[L, Fraction]) -> dict[L, Fraction]:
     """Copeland's score: the duels that a label wins, plus half of those that it draws."""
-
-    def vote(a: L, b: L) -> Fraction:
-        r = exact(relation[a, b], "an entry of the relation")
-        return HALF if r == HALF else Fraction(r > HALF)
-
-    return weighted_votes(relation_of(relation.labels, vote))
+    votes = {}
+    for label, row in zip(relation.labels, relation.matrix, strict=True):
+        duels = [exact(r, "an entry of the relation") for r in row]  # the diagonal's 0 wins nothing
+        votes[label] = sum(r > HALF for r in duels) + HALF * duels.count(HALF)
+    return votes
 
 
 def copeland(relation: Relation[L, Fraction]) -> Optima[L]:
