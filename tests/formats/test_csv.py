@@ -189,6 +189,11 @@ def test_orders_with_another_sign_get_a_warning(dataset):
         dataset("x,r\n1,a<b<c\n2,c<a<b")
 
 
+def test_a_column_called_class_that_is_not_last_gets_a_warning(dataset):
+    with pytest.warns(UserWarning, match="last column, 'note'; --target may name 'Class'"):
+        assert dataset("x,Class,note\n1,a,ok").labels == ("ok",)
+
+
 def test_measurements_are_no_classes(dataset):
     text = "c,x\n" + "\n".join(f"a,{i}.5" for i in range(30))
     with pytest.raises(InvalidInputError, match=r"look like measurements.*--target"):

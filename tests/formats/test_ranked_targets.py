@@ -145,6 +145,13 @@ def test_a_column_of_orders(dataset, text):
     assert pairs(read.target) == list(map(spelt, ["ca cb ab", "ac bc", "ab cd", "", "ca cb ab"]))
 
 
+def test_a_column_of_orders_is_the_target_wherever_it_stands(dataset):
+    text = "r,x,note\na>b,1,ok\nb>a,2,ok"
+    with pytest.warns(UserWarning, match="the target is 'r'"):
+        assert rows(dataset(text)) == [[1, "ok", spelt("ab")], [2, "ok", spelt("ba")]]
+    assert rows(dataset(text, target="note"))[0] == ["a>b", 1, "ok"]
+
+
 def test_semicolons_in_every_order_are_not_the_delimiter(dataset):
     assert rows(dataset("x,r\n1,a>b; c>d\n2,b>a; c>d"))[0] == [1, spelt("ab cd")]
 

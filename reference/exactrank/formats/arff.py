@@ -11,7 +11,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_plain_float
 from exactrank.formats.names import composed
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Column, Row, Table, require_size
+from exactrank.formats.table import FIRST_VALUE, Column, Row, Table, require_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens a value only at its start, so that O'Neill needs none.
@@ -28,7 +28,9 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
     first = next(_content(source), (0, ""))[1]
-    return source.path.suffix.lower() == ".arff" or bool(re.match(r"(?i)@relation\s", first))
+    return source.path.suffix.lower() == ".arff" or bool(
+        re.match(r"(?i)@(relation|attribute)\s", first)
+    )
 
 
 def read_arff(source: Source) -> Table:
@@ -127,7 +129,7 @@ def _pieces(line: str) -> list[str]:
 
 def _cells(pieces: list[str], *, at_spaces: bool = False) -> list[str]:
     """The values between commas or tabs. Bare words with only spaces between are one value."""
-    cells: list[str] = []
+    cells: list[list[str]] = []
     gap = ","
     for piece in pieces:
         if piece in ("{", "}"):
@@ -140,13 +142,13 @@ def _cells(pieces: list[str], *, at_spaces: bool = False) -> list[str]:
             gap = gap if gap == "," else piece
             continue
         if gap == "," or "\t" in gap or (gap and at_spaces):
-            cells.append(piece)
-        elif piece[0] in "'\"" or cells[-1][0] in "'\"":
+            cells.append([piece])
+        elif piece[0] in "'\"" or cells[-1][0][0] in "'\"":
             raise InvalidInputError(f"a comma is missing before {quoted(piece)}")
         else:
-            cells[-1] += gap + piece
+            cells[-1] += (gap, piece)
         gap = ""
-    return cells
+    return list(map("".join, cells))
 
 
 def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
@@ -193,7 +195,7 @@ def _sparse(pieces: list[str], left_out: list[str]) -> list[str]:
 def _left_out(column: Column) -> str:
     """What a sparse row means by leaving the column out: zero, or the first nominal value."""
     if column.values:
-        return "'" + re.sub(r"['\\]", r"\\\g<0>", column.values[0]) + "'"
+        return FIRST_VALUE
     return "0" if column.kind == "numeric" else "?"
 
 

@@ -49,7 +49,7 @@ def read_attribute(
                 table.source.warn(f"column {quoted(name)} differs in every row; {either}")
             return _nominal(table, column)
         advice = f"; correct it, or give --nominal {quoted(name)} if the column is not numeric"
-        if 0 in present and not is_number(present[0]):
+        if not is_number(texts[0] or "0") and not any(map(is_number, table.top_row())):
             advice += "; a header takes one row, and --skip-lines skips those above it"
         values = numbers.read(column, advice)
     if loosely(name) == "id" and len(np.unique(values)) == len(table):

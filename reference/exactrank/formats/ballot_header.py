@@ -20,7 +20,7 @@ VOTER = re.compile(
     r"|(?:voter|ballot|respondent|judge|user)[ _]?(?:id|no|number|name)"
 )
 ORDER = re.compile(r"(?:order|ordering|ranking|ballot|preference)s?|vote")
-NUMBER = re.compile(r"\d++(?:[.,]\d++)?(?:st|nd|rd|th|\.)?")
+NUMBER = re.compile(r"(\d++(?:[.,]\d++)?(?:[eE]\+?\d++)?)(?:st|nd|rd|th|\.)?")
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _PLACE_OF_WORD = {word: k for k, word in enumerate(_ORDINALS.split(), start=1)} | {"last": 10**6}
@@ -108,17 +108,14 @@ def _is_title(rows: Sequence[Row]) -> bool:
 
 
 def _is_header(cells: Sequence[str], below: Sequence[Row], *, unlike_ballots: bool) -> bool:
-    over_numbers = all(all_numbers(row[1:] or row) for _, row in below)
+    later = [cell for _, row in below for cell in row[1:] or row if cell]
+    numbers = sum(all_numbers([cell]) for cell in later)
     numbered = numbering([cell for cell in cells if cell]) is not None
     if not any(cell and not cell.isdecimal() for cell in cells):  # 1,2,3 or the 0,1,2 of pandas
-        return (
-            numbered
-            and not any(NUMBER.fullmatch(x) for _, row in below for x in row[1:])
-            and not over_numbers
-        )
+        return numbered and bool(later) and not numbers
     if len(cells) > 1 and all(map(_is_heading, cells)):  # unless `first` is an alternative
         return not any(row != cells and set(row) & set(cells) for _, row in below)
-    positions_below = over_numbers and not all_numbers(cells[-1:])
+    positions_below = 2 * numbers >= len(later) and not any(map(NUMBER.fullmatch, cells))
     return unlike_ballots and (
         any(map(_is_heading, cells)) or (bool(below) and (numbered or positions_below))
     )

@@ -44,11 +44,14 @@ class Layout:
     ) -> None:
         self._source, self._header, self._rows = source, header, rows
         self._names = self._column_names()
+        self._values = [set(self._cells(j)) - {""} for j in range(len(self._names))]
         self.count: int | None = None
         self.columns = self._wanted_columns(count_column, ignore)
         if count_column is None:
             self.count = self._named_count() if header else self._unnamed_count()
             self.columns = [j for j in self.columns if j != self.count]
+        if header and not ranking_columns:
+            self._drop_notes()
         if not self.columns:
             raise source.error("no column is left for the orders")
         self.kind: Literal["text", "places", "positions"]
@@ -81,7 +84,7 @@ class Layout:
         dropped = {*names.require_all(ignore, "--ignore"), self.count}
         columns = [j for j in range(len(self._names)) if j not in dropped]
         for j in columns:
-            if j > 0 and not self._names[j] and any(self._cells(j)):  # the first is row names
+            if j > 0 and not self._names[j] and self._values[j]:  # the first is row names
                 raise self._source.error(f"column {j + 1} has no name; add one or --ignore {j + 1}")
         return [
             j for j in columns if self._names[j] and not VOTER.fullmatch(loosely(self._names[j]))
@@ -91,10 +94,28 @@ class Layout:
         return [cells[column] if column < len(cells) else "" for _, cells in self._rows]
 
     def _distinct(self, columns: Iterable[int]) -> set[str]:
-        return {cell for column in columns for cell in set(self._cells(column))} - {""}
+        return set().union(*(self._values[column] for column in columns))
 
     def _headings(self) -> list[str]:
         return [self._names[j] for j in self.columns if j < len(self._header)]
+
+    def _drop_notes(self) -> None:
+        """Leave out columns of remarks: words that share nothing with the orders."""
+        cells = {j: self._values[j] for j in self.columns}
+        if orders := [j for j in cells if any(map(looks_like_order, cells[j]))]:
+            ballots = orders if len(self._headings()) == len(self.columns) else self.columns
+        elif places := [j for j in cells if place_of(self._names[j])]:
+            ballots = places
+        else:
+            ballots = [j for j in cells if all_numbers(cells[j])]
+            if sum(bool(cells[j]) for j in ballots) <= max(1, len(cells) - len(ballots)):
+                return
+        named = set().union(*(cells[j] for j in ballots))
+        unlike = (j for j in sorted(set(cells) - set(ballots)) if not cells[j] & named)
+        if notes := [j for j in unlike if not any(map(NUMBER.fullmatch, cells[j]))]:
+            names = listed([self._names[j] for j in notes])
+            self._source.warn(f"left out, as no part of the orders: {names}")
+            self.columns = sorted(set(cells) - set(notes))
 
     def _named_count(self) -> int | None:
         found = [j for j in self.columns if COUNT.fullmatch(loosely(self._names[j]))]
@@ -144,7 +165,7 @@ class Layout:
 
     def _refuse_voter_names(self) -> None:
         for column in (self.columns[0], self.columns[-1]):
-            cells = set(self._cells(column)) - {""}
+            cells = self._values[column]
             if len(cells) == len(self._rows) > 2 and place_of(self._names[column]) is None:
                 others = self._distinct(j for j in self.columns if j != column)
                 if others and not cells & others:
@@ -154,7 +175,7 @@ class Layout:
     def _text_column(self) -> int | None:
         """The one column of orders such as `a>b>c`, if there is one."""
         column = next(
-            (j for j in self.columns if any(map(looks_like_order, set(self._cells(j))))), None
+            (j for j in self.columns if any(map(looks_like_order, self._values[j]))), None
         )
         for other in self.columns if column is not None else ():
             if other != column and any(cells := self._cells(other)):
@@ -182,10 +203,11 @@ class Layout:
         cells = self._distinct(self.columns)
         if not all_numbers(cells):
             if names and any(map(NUMBER.fullmatch, cells)):
-                word = quoted(min(cell for cell in cells if not all_numbers([cell])))
+                word = min(cell for cell in cells if not all_numbers([cell]))
                 raise self._source.error(
-                    f"the cells mix numbers with names such as {word}; give --count-column or "
-                    f"--ignore for a column that is no part of the order, or {_ORDER_OR_POSITIONS}"
+                    f"the cells mix numbers with names such as {quoted(word)}; give --count-column "
+                    f"or --ignore for a column that is no part of the order, or {_ORDER_OR_POSITIONS}",
+                    next(line for line, row in self._rows if word in row),
                 )
             return False
         if not names:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from exactrank.errors import require_within
+from exactrank.formats.numbers import parse_number
 from exactrank.formats.reading import Source, quoted
 
 MAX_ALTERNATIVES = 100_000
@@ -54,6 +55,11 @@ def whole_number(text: str, source: Source, line: int) -> int:
         require_within(len(text), MAX_COUNT_DIGITS, f"{source.where(line)}: digits in a count")
     if text.isdecimal():
         return int(text)
-    if found := re.fullmatch(r"(\d+)[.,]00?", text):
-        return int(found[1])
+    if found := re.fullmatch(r"(\d+)[.,]00?|(\d{1,3}(?:[\u00a0\u202f']\d{3})+)", text):
+        return int(re.sub(r"\D", "", found[1] or found[2]))
+    if (
+        re.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+?[0-9]{1,2}", text)
+        and (exact := parse_number(text)) % 1 == 0
+    ):
+        return int(exact)
     raise source.error(f"{quoted(text)} is not a whole number in plain digits, such as 1200", line)

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.ballot_header import split_header
+from exactrank.formats.ballot_header import NUMBER, split_header
 from exactrank.formats.ballot_layout import Layout
 from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, profile_of, whole_number
 from exactrank.formats.decimals import NOT_AVAILABLE
@@ -28,7 +28,6 @@ from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Row
 
 _COUNT_FIRST = re.compile(r"(\d++)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+(.*)", re.DOTALL)
-_POSITION = re.compile(r"(\d{1,9}(?:[.,][05]0?)?)(?:st|nd|rd|th|\.)?")
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _NO_CHOICE = NOT_AVAILABLE | {"-", "blank", "skipped", "undervote", "overvote"}
 
@@ -62,12 +61,13 @@ def read_csv_ballots(
     )
     tally = _tally(source, layout, rows)
     tiers = set(chain.from_iterable(tally))
-    labels = layout.labels or in_natural_order(chain.from_iterable(tiers))
-    require_within(len(labels), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
+    named = set(chain.from_iterable(tiers))
+    require_within(len(named), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
+    labels = layout.labels or in_natural_order(named)
     if not layout.labels:
         if count_column is None:
             _refuse_counts_in_names(source, labels)
-        if delimiter is None and all(sum(map(len, order)) < 2 for order in tally):
+        if delimiter is None and labels and all(sum(map(len, order)) < 2 for order in tally):
             _refuse_unsplit_orders(source, labels)
             source.warn("no ballot ranks two alternatives; if rows are not split, give --delimiter")
         _warn_of_strays(source, labels, list(tally))
@@ -158,9 +158,10 @@ def _without_repeats(order: Chain) -> Chain:
 def _position(cell: str) -> float | None:
     if cell.lower() in NOT_AVAILABLE:
         return None
-    if not (found := _POSITION.fullmatch(cell)):
+    found = NUMBER.fullmatch(cell)
+    if not found or (position := float(found[1].replace(",", "."))) % 0.5 != 0:
         raise InvalidInputError(f"{quoted(cell)} is not a position; --ignore drops a column")
-    return float(found[1].replace(",", "."))
+    return position
 
 
 def _by_position(labels: Sequence[str], positions: Iterable[float | None]) -> Chain:

@@ -54,7 +54,7 @@ def read_dataset(
     columns = targets.label_columns(table, ignored) if chosen is None else []
     read: Classes | Preferences
     if not columns:
-        columns = [kept[-1] if chosen is None else chosen]
+        columns = [targets.default_target(table, kept, as_nominal) if chosen is None else chosen]
         read = targets.from_one_column(
             table, columns[0], nominal=columns[0] in as_nominal, ranking_columns=ranking_columns
         )

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse, islice
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats
@@ -19,7 +21,9 @@ NOT_AVAILABLE = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 
 _SPACES = " \u00a0\u202f\u2009'’"
 _TO_ASCII = str.maketrans("−－＋．，", "--+.,")
-_NOT_PLAIN = re.compile(r"[^0-9eE+\-. \x00]")
+_NOT_PLAIN = re.compile(r"[^0-9eE+\-., \x00]")
+_ARFF_GAPS = frozenset({"?", " ?"})
+_CSV_GAPS = frozenset({"", "?", "NA", "NaN", "nan"})
 _ONE_GROUP = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
 
 
@@ -70,17 +74,26 @@ class NumberReader:
 
     def plain(self, column: int) -> Floats | None:
         """Quickly, a column of numbers as programs write them; None for any other column."""
-        joined = self._table.joined(column)
-        if _NOT_PLAIN.search(joined) or (self._decimal == "comma" and "." in joined):
+        cells = self._table.joined(column).split("\0")
+        values = np.full(len(cells), np.nan)
+        gaps = _ARFF_GAPS if self._arff else _CSV_GAPS
+        present: NDArray[np.bool_] | slice = slice(None)
+        if not gaps.isdisjoint(cells):
+            present = ~np.fromiter(map(gaps.__contains__, cells), np.bool_, len(cells))
+            cells = list(filterfalse(gaps.__contains__, cells))
+        joined = "\0".join(cells)
+        marks = [mark for mark, sign in (("point", "."), ("comma", ",")) if sign in joined]
+        if _NOT_PLAIN.search(joined) or (marks and marks != [self._decimal or marks[0]]):
             return None
-        cells = joined.split("\0")
-        if self._decimal is None and "." in joined and _may_be_thousands(cells):
+        if marks == ["comma"]:
+            cells = joined.replace(",", ".").split("\0")
+        if marks and self._decimal is None and _may_be_thousands(cells):
             return None
         try:
-            values = np.fromiter(map(float, cells), np.float64, len(cells))
+            values[present] = np.fromiter(map(float, cells), np.float64, len(cells))
         except ValueError:
             return None
-        return values if np.isfinite(values).all() else None
+        return None if np.isinf(values).any() else values
 
     def read(self, column: int, advice: str = "") -> Floats:
         """The column, with NaN where a cell is missing. `advice` ends the error for other text."""
@@ -128,7 +141,7 @@ class NumberReader:
         marks: set[str] = set()
         for column in range(len(self._table.columns)):
             texts = self.present(self._table.texts(column)[0]).values()
-            if all(map(is_number, texts)) and len(fit := _marks_that_fit(texts)) == 1:
+            if all(map(is_number, islice(texts, 100))) and len(fit := _marks_that_fit(texts)) == 1:
                 marks.update(fit)
         return sorted(marks)
 

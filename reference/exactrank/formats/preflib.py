@@ -150,8 +150,9 @@ def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
 
 
 def _tiers(order: str, index: dict[str, tuple[int]]) -> Tiers:
-    order = re.sub(r"\s*+([{},])\s*+", r"\1", order) if " " in order.strip() else order
     order = order.strip()
+    if " " in order or "\t" in order:
+        order = "".join(map(str.strip, re.split("([{},])", order)))
     try:
         if "{" not in order:
             tiers: Tiers = tuple(map(index.__getitem__, order.split(","))) if order else ()

@@ -16,6 +16,9 @@ from exactrank.formats.reading import Source, quoted
 MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
 
+FIRST_VALUE = "\r"
+"""The cell that stands for a column's first declared value, however long. No line holds it."""
+
 _CELLS_IN_A_BATCH = 200_000
 
 Row: TypeAlias = tuple[int, Sequence[str]]
@@ -69,6 +72,10 @@ class Table:
         """The names of the columns."""
         return [column.name for column in self.columns]
 
+    def top_row(self) -> list[str]:
+        """The cells of the first row, without padding."""
+        return [batches[0].partition("\0")[0].strip() for batches in self._batches]
+
     def joined(self, column: int) -> str:
         """The column's cells as written, joined by NUL."""
         return "\0".join(self._batches[column])
@@ -78,7 +85,8 @@ class Table:
         cells = self.joined(column).split("\0")
         index = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
         codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
-        return [self.meaning(cell) for cell in index], codes
+        declared = self.columns[column].values or ("",)
+        return [declared[0] if x == FIRST_VALUE else self.meaning(x) for x in index], codes
 
     def nominal(self, column: int) -> tuple[tuple[str, ...], Indices]:
         """The declared values, or else those that occur; and each row's index, -1 if missing."""

@@ -12,6 +12,7 @@ from exactrank.formats.names import (
     composed,
     in_natural_order,
     listed,
+    loosely,
     rearranged,
     warn_of_near_duplicates,
 )
@@ -24,6 +25,7 @@ RankingColumns: TypeAlias = Literal["positions", "order"]
 
 _OR_TARGET = "if these columns are no ranking, name the class with --target"
 _MANY_CLASSES = 20
+_TARGET_NAMES = ("class", "label", "target")
 
 
 def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
@@ -42,6 +44,30 @@ def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
     if len(columns) < len(numbered):
         raise table.source.error("--ignore cannot drop only some of the columns L1..Lm")
     return columns
+
+
+def default_target(table: Table, columns: Sequence[int], nominal: Collection[int]) -> int:
+    """The last column, unless another is the only one that holds orders."""
+    last = columns[-1]
+    undeclared = [j for j in columns if table.columns[j].kind in (None, "string")]
+    orders = [j for j in undeclared if j not in nominal and _is_all_orders(table, j)]
+    if len(orders) == 1 and orders != [last] and ">" not in table.joined(last):
+        name = quoted(table.columns[orders[0]].name)
+        table.source.warn(f"the target is {name}, which holds orders; --target names another")
+        return orders[0]
+    called_so = [j for j in undeclared if loosely(table.columns[j].name) in _TARGET_NAMES]
+    if called_so and last not in called_so:
+        name, other = quoted(table.columns[last].name), quoted(table.columns[called_so[0]].name)
+        table.source.warn(f"the target is the last column, {name}; --target may name {other}")
+    return last
+
+
+def _is_all_orders(table: Table, column: int) -> bool:
+    if ">" not in table.joined(column):
+        return False
+    texts = [text for text in table.texts(column)[0] if text is not None]
+    orders = [text for text in texts if looks_like_order(text)]
+    return len(orders) > 1 and all("=" in x and "<" not in x for x in set(texts) - set(orders))
 
 
 def from_positions(table: Table, columns: Sequence[int], numbers: NumberReader) -> Preferences:
