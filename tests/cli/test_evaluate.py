@@ -69,6 +69,14 @@ def test_the_default_protocol_suits_a_tiny_file(cli, tmp_path):
     assert cli("evaluate", "pets.csv", *STUMP, "--json").json["protocol"] == "kfold:10"
 
 
+def test_the_file_may_come_anywhere(cli):
+    expected = cli("evaluate", "pets.csv", *STUMP).out
+    assert "position error" in expected
+    assert cli("evaluate", *STUMP, "pets.csv").out == expected
+    assert cli("evaluate", *STUMP[:2], "pets.csv", *STUMP[2:]).out == expected
+    assert "name a data file" in cli("evaluate", *STUMP).err
+
+
 def test_a_ranked_target_gives_rank_correlations(cli):
     words = ("evaluate", "ranked.csv", "--learner", "stump", "--strategy", "rpc", "ovo", "ric-p")
     for result in cli(*words, "--json").json["results"]:

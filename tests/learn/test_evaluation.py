@@ -218,7 +218,7 @@ def test_taught_preferences_train_and_the_true_ones_score():
         ({"ties": "first"}, "'coin' or 'frequency'"),
         ({"seed": -1}, "seed must be"),
         ({"tie_budget": 1.5}, "tie_budget must be"),
-        ({"strategy": "best"}, "strategy must be"),
+        ({"strategy": "best"}, "no strategy 'best'"),
         ({"learner": Stump}, r"write Stump\(\)"),
         ({"learner": "stump"}, "not a learner"),
         ({"dataset": [[1]]}, "takes a Dataset"),

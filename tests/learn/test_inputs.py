@@ -97,6 +97,7 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
         ({"y": ["a", None]}, "no label in row 1"),
         ({"y": [[1, 2], [2, 1]]}, "one label a row"),
         ({"y": np.eye(2)}, "one label a row"),
+        ({"y": [0.25, 1.5]}, "looks continuous"),
         ({"y": "ab"}, "one label a row"),
         ({"classes": ["a"]}, "'b', which is not in classes"),
         ({"classes": ["a", "b", "a"]}, "'a' twice"),

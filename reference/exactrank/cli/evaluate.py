@@ -5,6 +5,7 @@ being best. With a ranked target it is Kendall's tau and Spearman's rho.
 """
 
 import argparse
+import os
 from itertools import product
 from typing import Any
 
@@ -16,6 +17,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes
 from exactrank.learn.evaluation import run_experiments
 from exactrank.learn.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.learners import LEARNERS
 from exactrank.learn.protocols import parse_protocol
 
 EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
@@ -26,7 +28,7 @@ RANKING_FIELDS = ("kendall_tau", "spearman_rho")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the data, as ARFF or CSV")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="the data, as ARFF or CSV")
     parser.add_argument(
         "--learner",
         action="extend",
@@ -40,7 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         nargs="+",
         required=True,
-        choices=STRATEGIES,
         metavar="S",
         help=f"one or more of {learning.STRATEGY_HELP}",
     )
@@ -58,7 +59,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
+def _find_file(arguments: argparse.Namespace) -> str:
+    """FILE, which argparse takes for one more learner or strategy when it comes right after."""
+    if arguments.file is not None:
+        return str(arguments.file)
+    for words, known in ((arguments.strategy, STRATEGIES), (arguments.learner, LEARNERS)):
+        for word in words[1:]:
+            if word not in known and os.path.exists(word):
+                words.remove(word)
+                return str(word)
+    raise InvalidInputError("name a data file that exists, as in: " + EXAMPLE)
+
+
 def run(arguments: argparse.Namespace) -> int:
+    arguments.file = _find_file(arguments)
     if arguments.protocol is not None:
         parse_protocol(arguments.protocol)
     if arguments.plot is not None:

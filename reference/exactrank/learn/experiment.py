@@ -84,7 +84,7 @@ class Experiment:
 def require_suitable(dataset: Dataset, strategy: str, ties: tuple[TieRule, ...]) -> None:
     """Refuse a strategy or a tie rule that is unknown or does not suit the data set's target."""
     if strategy not in STRATEGIES:
-        raise InvalidInputError(f"the strategy must be one of {STRATEGIES}, not {strategy!r}")
+        raise InvalidInputError(f"there is no strategy {strategy!r}; use {', '.join(STRATEGIES)}")
     for rule in ties:
         require_tie_rule(rule)
     if strategy != "pr":

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Attribute, Features, Floats
 from exactrank.learn import inputs
 from exactrank.learn.estimator import Estimator
@@ -33,6 +34,8 @@ class TabularEstimator(Estimator):
         """The labels, and the rows that have weight. Set `classes_` once training has succeeded."""
         features = self._read_features(X)
         labels, codes = inputs.as_classes(y, classes)
+        if classes is None and labels.dtype.kind == "f" and not all(map(float.is_integer, labels)):
+            raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
         inputs.require_same_rows(len(features), len(codes))
         weights = inputs.as_weights(sample_weight, len(codes))
         data = TrainingSet(features.attributes, features.values, codes, len(labels), weights)
