@@ -206,7 +206,7 @@ class Layout:
                 word = min(cell for cell in cells if not all_numbers([cell]))
                 raise self._source.error(
                     f"the cells mix numbers with names such as {quoted(word)}; give --count-column "
-                    f"or --ignore for a column that is no part of the order, or {_ORDER_OR_POSITIONS}",
+                    f"or --ignore for a column outside the order, or {_ORDER_OR_POSITIONS}",
                     next(line for line, row in self._rows if word in row),
                 )
             return False
