@@ -24,7 +24,11 @@ WEKA_FILES = [
 
 @cache
 def uci(shared, name):
-    dataset = formats.read_dataset(shared / "data" / "uci" / f"{name}.arff")
+    return read_training_set(shared / "data" / "uci" / f"{name}.arff")
+
+
+def read_training_set(path):
+    dataset = formats.read_dataset(path)
     features, target = dataset.features, dataset.target
     return TrainingSet(
         features.attributes, features.values, target.codes, len(target.labels), dataset.weights

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -19,7 +19,7 @@ CONFIDENCE = 0.25
 Z = 0.6744897501960817
 """The normal deviate that is exceeded with probability CONFIDENCE."""
 
-_REMEMBERED = 100_000  # subtrees and estimates kept from one fold for the next
+_REMEMBERED = 100_000_000  # bytes, roughly, of subtrees and estimates kept for later trees
 
 T = TypeVar("T")
 Steps: TypeAlias = Generator[Any, Any, T]
@@ -34,10 +34,10 @@ class C45(ReadableClassifier):
     """
 
     def _train(self, data: TrainingSet) -> Tree:
-        builder = _Builder(data)
-        root = builder.build(np.arange(len(data)))
-        tests = {node.test for node in root.descendants() if node.test}
-        return Tree(root, {test: builder.threshold(test) for test in tests if test.cut is not None})
+        return _Builder(data).tree(np.arange(len(data)))
+
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices], Tree]:
+        return _Builder(data).tree
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
         builder, everything = _Builder(data), np.arange(len(data))
@@ -95,10 +95,17 @@ class _Builder:
         self._grown: dict[bytes, tuple[Node, float]] = {}
         self._estimates: dict[tuple[Node, bytes], float] = {}
 
+    def tree(self, rows: Indices) -> Tree:
+        """The model of these rows."""
+        root = self.build(rows)
+        tests = {node.test for node in root.descendants() if node.test}
+        return Tree(root, {test: self.threshold(test) for test in tests if test.cut is not None})
+
     def build(self, rows: Indices) -> Node:
-        """The pruned tree of these rows."""
+        """The root of the pruned tree of these rows."""
         setting = self._splitter.use(rows)
-        if setting != self._setting or len(self._grown) + len(self._estimates) > _REMEMBERED:
+        held = len(self._grown) * (500 + 8 * self._data.m) + len(self._estimates) * 250
+        if setting != self._setting or held > _REMEMBERED:
             self._setting, self._grown, self._estimates = setting, {}, {}
         self._rows, self._ordered = rows, dict[int, Floats]()
         return _run(self._grow(_Part(rows, self._data.weights[rows])))[0]

@@ -82,6 +82,34 @@ class Table:
         return rows
 
 
+class _Search(NamedTuple):
+    """Rows, and conditions to try on them.
+
+    A cell is a bin for the negative rows or for the positive ones. Cells are numbered from 1, and
+    a condition holds in one range of each kind: those above `after`, up to `until`.
+    """
+
+    rows: Indices
+    cells: Indices  # row, attribute
+    size: int
+    conditions: Indices
+    homes: Indices  # the positive cell of each condition's own value
+    after: Indices  # positive or negative, condition
+    until: Indices
+
+    def narrowed(self, places: Indices) -> "_Search":
+        """With only these of the rows; if they are few, also without what they leave empty."""
+        rows, cells = self.rows.take(places), self.cells.take(places, axis=0)
+        if self.size < 10_000 + 4 * cells.size:
+            return _Search(rows, cells, *self[2:])
+        used = np.zeros(self.size, dtype=np.bool_)
+        used[cells] = True
+        numbers, kept = used.cumsum(), used.take(self.homes).nonzero()[0]
+        ranges = (numbers.take(cell.take(kept, axis=-1)) for cell in self[4:])
+        size = int(numbers[-1]) + 1
+        return _Search(rows, numbers.take(cells), size, self.conditions.take(kept), *ranges)
+
+
 class Grower:
     """Grows rules for the rows `positive`.
 
@@ -90,58 +118,62 @@ class Grower:
     """
 
     def __init__(self, table: Table, positive: RowSet) -> None:
-        self._table = table
-        positives = table.unpack(positive)
+        self._table, everything = table, np.arange(len(table.classes))
+        self._is_positive = np.zeros(len(everything), dtype=np.bool_)
+        self._is_positive[table.unpack(positive)] = True
+        self._logs = np.log2(np.arange(len(everything) + 1) + 1.0)
         missing = np.isnan(table.bin_values)
         kept = missing.copy()
-        kept[table.codes[positives]] = True
-        merged = (kept | np.roll(kept, 1)).cumsum()  # from 1, so that the total before bin 1 is 0
+        kept[table.codes[self._is_positive]] = True
+        merged = (kept | np.roll(kept, 1)).cumsum()
         size = int(merged.max(initial=0)) + 1
-        self._cells, self._size = merged.take(table.codes), 2 * size
-        self._cells[positives] += size
+        cells = merged.take(table.codes)
+        cells[self._is_positive] += size
 
         # Ties go to the earlier attribute, and to the threshold that is tight on the covered rows.
         values = (kept & ~missing).nonzero()[0]
         equal, ordered = np.split(values, [values.searchsorted(table.nominal_bins)])
         ends = np.concatenate([[0], merged[missing]])
         attribute = missing.cumsum()[ordered]
-        bins = np.concatenate([equal, ordered, ordered[::-1]])
+        self._bins = np.concatenate([equal, ordered, ordered[::-1]])
+        self._signs = np.repeat(np.arange(3), [len(equal), len(ordered), len(ordered)])
         after = np.concatenate([merged[equal] - 1, ends[attribute], merged[ordered[::-1]] - 1])
         until = np.concatenate([merged[equal], merged[ordered], ends[attribute[::-1] + 1] - 1])
-        signs = np.repeat(np.arange(3), [len(equal), len(ordered), len(ordered)])
-        order = table.bin_columns[bins].argsort(kind="stable")
-        self._bins, self._signs = bins[order], signs[order]
-        self._after, self._until = (np.add.outer([size, 0], end[order]) for end in (after, until))
-        self._is_positive = np.zeros(len(table.classes), dtype=np.bool_)
-        self._is_positive[positives] = True
-        self._logs = np.log2(np.arange(len(table.classes) + 1) + 1.0)
+        order = table.bin_columns[self._bins].argsort(kind="stable")
+        ranges = (np.add.outer([size, 0], end[order]) for end in (after, until))
+        homes = merged[self._bins[order]] + size
+        self._search = _Search(everything, cells, 2 * size, order, homes, *ranges)
 
     def grow(self, rule: Rule, rows: Indices) -> Rule:
         """`rule` and the conditions of greatest gain on `rows`, added while there is a gain."""
         for condition in rule:
-            rows = self._narrowed(rows, condition)
-        while added := self._best_condition(rows):
-            rule, rows = (*rule, added), self._narrowed(rows, added)
+            rows = rows.take(self._places(rows, condition))
+        search, places = self._search, rows
+        while 0 < np.count_nonzero(self._is_positive.take(rows)) < len(rows):
+            search = search.narrowed(places)
+            if (added := self._best_condition(search)) is None:
+                break
+            rule, places = (*rule, added), self._places(rows, added)
+            rows = rows.take(places)
         return rule
 
-    def _narrowed(self, rows: Indices, condition: Condition) -> Indices:
-        return rows[condition.holds(self._table.columns[condition.column].take(rows))]
+    def _places(self, rows: Indices, condition: Condition) -> Indices:
+        return condition.holds(self._table.columns[condition.column].take(rows)).nonzero()[0]
 
-    def _best_condition(self, rows: Indices) -> Condition | None:
-        table, positive = self._table, self._is_positive.take(rows)
-        positives = np.count_nonzero(positive)
-        if positives in (0, len(rows)) or len(self._bins) == 0:
+    def _best_condition(self, search: _Search) -> Condition | None:
+        if len(search.conditions) == 0:
             return None
-        cells = self._cells.take(rows, axis=0)
-        weights = table.weights.take(rows) if table.weighted else None
-        repeated = None if weights is None else weights.repeat(cells.shape[1])
-        totals = np.bincount(cells.ravel(), repeated, self._size).cumsum()
-        counts = totals.take(self._until)
-        counts -= totals.take(self._after)
+        table, positive = self._table, self._is_positive.take(search.rows)
+        weights = table.weights.take(search.rows) if table.weighted else None
+        repeated = None if weights is None else weights.repeat(search.cells.shape[1])
+        totals = np.bincount(search.cells.ravel(), repeated, search.size).cumsum()
+        counts = totals.take(search.until)
+        counts -= totals.take(search.after)
         p, t = counts[0], counts[1]
         t += p
         if weights is None:
-            logs, before = self._logs.take(counts), self._logs[positives] - self._logs[len(rows)]
+            logs = self._logs.take(counts)
+            before = self._logs[np.count_nonzero(positive)] - self._logs[len(positive)]
         else:
             logs = np.log2(counts + 1)
             before = np.log2((weights[positive].sum() + 1) / (weights.sum() + 1))
@@ -152,5 +184,5 @@ class Grower:
         # With weights, rounding gives a trace of gain to a condition that changes nothing.
         if gains[best] <= 1e-9 * p[best] or p[best] < LEAST_POSITIVES - 1e-6:
             return None
-        at, sign = self._bins[best], _SIGNS[self._signs[best]]
-        return Condition(int(table.bin_columns[at]), sign, float(table.bin_values[at]))
+        at, sign = self._bins[search.conditions[best]], self._signs[search.conditions[best]]
+        return Condition(int(table.bin_columns[at]), _SIGNS[sign], float(table.bin_values[at]))

@@ -1,0 +1,90 @@
+import copy
+import inspect
+import pickle
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from exactrank.learn.learners import c45
+from exactrank.learn.learners.c45 import C45, estimated_errors
+from tests.learn.learners.samples import (
+    WEKA_FILES,
+    assert_shortcut_equals_retraining,
+    awkward,
+    distance_from_weka,
+    uci,
+)
+
+
+@pytest.mark.parametrize("name", WEKA_FILES)
+def test_matches_weka(shared, name):
+    assert distance_from_weka(C45(), shared, name, "J48") < 1e-9
+
+
+def test_leave_one_out_equals_retraining():
+    for seed in range(32):
+        assert_shortcut_equals_retraining(C45(), awkward(seed))
+
+
+@pytest.mark.parametrize("name", ["autos", "glass", "heart-h", "primary-tumor"])
+def test_leave_one_out_equals_retraining_on_real_data(shared, name):
+    data = uci(shared, name)
+    assert_shortcut_equals_retraining(C45(), data, np.arange(0, len(data), len(data) // 12))
+
+
+def test_leave_one_out_when_a_row_sets_the_unit():
+    # Beside the value 1 the others are too close to cut; without it they are the whole range.
+    X, y = [[k * 1e-7] for k in range(8)] + [[1]], list("aaaabbbbb")
+    _, data = C45()._read_training(X, y, None, None)
+    assert C45()._leave_one_out(data, np.array([0, 8])).tolist() == [[3 / 8, 5 / 8], [0, 1]]
+
+
+@pytest.mark.parametrize("remembered", [0, c45._REMEMBERED])
+def test_trees_that_share_subtrees_equal_those_trained_alone(shared, monkeypatch, remembered):
+    monkeypatch.setattr(c45, "_REMEMBERED", remembered)
+    for data in [uci(shared, "autos"), uci(shared, "zoo"), *map(awkward, range(8))]:
+        train = C45()._trainer(data)
+        for dropped in range(data.m):
+            rows = np.flatnonzero(data.classes >= min(dropped, data.classes.max()))
+            alone = C45()._train(data.subset(rows)).probabilities(data.values)
+            np.testing.assert_allclose(train(rows).probabilities(data.values), alone)
+
+
+def test_estimated_errors():
+    assert estimated_errors(2, 0) == pytest.approx(1)  # (1 - 1/2)^2 is the confidence, 1/4
+    assert estimated_errors(2, 1.5) == 2
+    assert estimated_errors(6, 0.5) == pytest.approx(
+        (estimated_errors(6, 0) + estimated_errors(6, 1)) / 2
+    )
+    wilson = stats.binomtest(3, 20).proportion_ci(0.5, method="wilsoncc").high
+    assert estimated_errors(20, 3) == pytest.approx(20 * wilson)
+
+
+def test_a_threshold_is_a_training_value():
+    fitted = C45().fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
+    assert fitted.predict([[3], [3.1]]).tolist() == ["a", "b"]
+
+
+def test_a_missing_value_goes_down_every_branch():
+    X, y = [["u"]] * 6 + [["v"]] * 3 + [[None]], list("aaaaaabbba")
+    # The last row adds 2/3 of an a to the six under u, and 1/3 to the three b under v.
+    predicted = C45().fit(X, y).predict_proba([["u"], ["v"], [None]])
+    np.testing.assert_allclose(predicted, [[1, 0], [0.1, 0.9], [0.7, 0.3]])
+
+
+def test_a_tree_deeper_than_the_recursion_limit():
+    # Each attribute marks four rows of class 1, so each test peels off only those.
+    depth = 120
+    X = np.vstack([np.eye(depth).repeat(4, axis=0), np.zeros((600, depth))])
+    y, limit = X.sum(axis=1).astype(int), sys.getrecursionlimit()
+    weights = np.full(len(y), 10)
+    sys.setrecursionlimit(len(inspect.stack(0)) + depth // 2)
+    try:
+        fitted = copy.deepcopy(pickle.loads(pickle.dumps(C45().fit(X, y, weights))))
+        predicted, text = fitted.predict(X), str(fitted)
+    finally:
+        sys.setrecursionlimit(limit)
+    assert (predicted == y).all()
+    assert "|   " * (depth - 1) in text
