@@ -128,9 +128,20 @@ def test_bad_parameters_are_named(options):
         Forest(**options).fit([[0], [1]], [0, 1])
 
 
-def test_too_many_trees_are_refused(capped):
-    done = capped("from exactrank.learn import Forest; Forest(trees=10**9).fit([[0], [1]], [0, 1])")
-    assert "LimitError: trees in a forest" in done.err
+@pytest.mark.parametrize(
+    ("trees", "classes", "limit"),
+    [
+        (10**9, 2, "trees in a forest"),
+        (10**5, 2, "trees times rows times classes"),
+        (1, 20_000, "rows times classes for a forest"),
+    ],
+)
+def test_too_much_work_is_refused(capped, trees, classes, limit):
+    done = capped(
+        "from exactrank.learn import Forest\n"
+        f"Forest(trees={trees}).fit([[0]] * 20_000, [i % {classes} for i in range(20_000)])"
+    )
+    assert f"LimitError: {limit}" in done.err
 
 
 def test_too_many_rows_are_refused():

@@ -109,3 +109,8 @@ def test_a_column_of_ids_is_refused_before_it_fills_the_memory(capped):
         "Logistic().fit([[f'id{i}'] for i in range(30_000)], [0, 1] * 15_000)"
     )
     assert "LimitError: rows times columns for logistic regression" in done.err
+
+
+def test_a_target_of_ids_is_refused_before_it_fills_the_memory(capped):
+    done = capped("from exactrank.learn import *; Logistic().fit([[0]] * 30_000, range(30_000))")
+    assert "LimitError: classes times (rows + columns)" in done.err

@@ -16,6 +16,10 @@ from exactrank.learn.training import TrainingSet
 MAX_TREES = 100_000
 MAX_FOREST_ROWS = 2_000_000
 """A row's node, rank and place must fit into 63 bits together."""
+MAX_FOREST_WORK = 1_000_000_000
+"""Of trees times rows times classes with rows."""
+MAX_TREE_CELLS = 100_000_000
+"""Of rows times classes with rows."""
 MOST_DRAWS = 10**9
 """The square of a tree's sample size must fit into 63 bits."""
 CELLS_AT_ONCE = 100_000
@@ -50,9 +54,15 @@ class Forest(Classifier):
             tried = min(d, _whole("attributes_per_split", self.attributes_per_split, 1))
         rng = np.random.default_rng(_whole("seed", self.seed, 0))
 
+        cells = len(data) * np.count_nonzero(data.class_weights)
+        require_within(int(cells), MAX_TREE_CELLS, "rows times classes for a forest")
+        require_within(trees * int(cells), MAX_FOREST_WORK, "trees times rows times classes")
+
         rows = DistinctRows.of(data)
         draws = round(min(max(len(data), data.weights.sum()), MOST_DRAWS))
-        at_once = max(1, CELLS_AT_ONCE // (len(rows.classes) * max(1, tried)))
+        at_once = max(
+            1, CELLS_AT_ONCE // (len(rows.classes) * max(1, tried, len(rows.present) // 8))
+        )
         groves = []
         for done in range(0, trees, at_once):
             counts = rng.multinomial(draws, rows.shares, size=min(at_once, trees - done))

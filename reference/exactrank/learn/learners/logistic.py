@@ -8,12 +8,13 @@ from numbers import Real
 
 import numpy as np
 
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.classifier import Classifier
 from exactrank.learn.learners.logistic_design import Design
 from exactrank.learn.training import TrainingSet
 
+MAX_LOGISTIC_CELLS = 50_000_000
 NEWTON_STEPS = 200
 CONVERGED = 1e-10
 """The last step is one that promises to lower the objective by less than this share of it."""
@@ -39,6 +40,8 @@ class Logistic(Classifier):
             raise InvalidInputError(f"penalty must be a positive number, not {self.penalty!r}")
         design = Design(data)
         present = np.flatnonzero(data.class_weights)
+        what = "classes times (rows + columns) for logistic regression"
+        require_within(len(present) * (len(data) + design.width), MAX_LOGISTIC_CELLS, what)
         classes = np.searchsorted(present, data.classes)
         objective = Objective(design.encode(data.values), classes, data.weights, self.penalty)
         return LogisticModel(design, objective.basis @ newton(objective), present, data.m)
