@@ -230,7 +230,7 @@ def spell(value: Any, number: Callable[[Fraction], object] = spell_number, base:
     if isinstance(value, Fraction):
         return number(value)
     if isinstance(value, Ranking):
-        return {"order": [label + base for label in value.order]}
+        return {"order": [label + base for label in value.order] if base else list(value.order)}
     if isinstance(value, Outcome):
         return {**spell(value.ranking, number, base), "probability": number(value.probability)}
     if isinstance(value, Relation):

@@ -5,22 +5,20 @@ import random
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from importlib.util import find_spec
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, islice, product
 from typing import Any, TypeAlias
 
-from exactrank.aggregate.majority import majority_components
-from exactrank.aggregate.search import kemeny_search
-from exactrank.errors import InvalidInputError, LimitError
+from exactrank.errors import InvalidInputError
 from exactrank.formats.json_values import Outcome
 from exactrank.losses.ranking import RANKING_LOSSES
-from exactrank.optima import ListedOptima
 from exactrank.oracle import known
 from exactrank.oracle.operations import (
+    ENUMERATED_CYCLE,
     NEED_TWO_LABELS,
     Input,
     Operation,
     Solution,
+    has_solver,
     labels_in,
     read_input,
 )
@@ -29,9 +27,6 @@ from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
-ENUMERATED_CYCLE = 12
-SEARCH_SECONDS = 120
-
 # Code that takes m! or 2^m steps must show that it is slow before a step makes it hang.
 _FIRST = (*range(1, 13), 14, 16, 17, 20, 24)
 _WORDS = (31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 255, 256, 257)
@@ -39,7 +34,7 @@ _WORDS = (31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 255, 256, 257)
 # Kendall's count passes 2^31 at 65,537 and 2^32 at 92,683.
 _LARGE = (513, 1025, 1861, 2345, 4097, 8193, 16385, 32769, 46342, 65537, 92683, 131073)
 _RANKING_SIZES = (*_FIRST, *_WORDS, *_LARGE)
-_MATRIX_SIZES = (*_FIRST, *_WORDS[:7], 129, 256, 257, 513)
+_MATRIX_SIZES = (*_FIRST, 31, 32, 33, 48, 64, 65, 129, 257, 513)
 _KEMENY_SIZES = (*_FIRST[:14], 18, 20, 22, 24, 27, 30, 33, 40, 50, 65)
 _LARGEST = {  # in a quick check, and in a thorough one
     "kendall": (92683, 131073),
@@ -47,7 +42,7 @@ _LARGEST = {  # in a quick check, and in a thorough one
     "footrule": (92683, 131073),
     "weighted_position_error": (2345, 65537),
     "search_cost": (2345, 65537),
-    "risk": (2345, 65537),
+    "risk": (1861, 8193),
     "risk_minimizers": (7, 8),
     "coupling": (65, 129),
     "ric_p": (33, 65),
@@ -72,41 +67,17 @@ class Case:
 
     @cached_property
     def solution(self) -> Solution:
-        """The right answer. Past a small cycle, Kemeny's is one optimum with a proved risk."""
-        if not self.needs_search:
-            return self.operation.solve(**self.input)
-        found = kemeny_search(self.input["relation"], time_limit=SEARCH_SECONDS)
-        if found.stopped_by == "interrupt":
-            raise KeyboardInterrupt
-        if not found.optimal:
-            raise LimitError(f"no Kemeny optimum of {self.m} labels was proved: {found.stopped_by}")
-        return Solution((found.risk,), ListedOptima(range(self.m), [found.ranking]))
-
-    @cached_property
-    def needs_search(self) -> bool:
-        """Whether this is a Kemeny problem too hard for `solution` to hold every optimum."""
-        if self.operation.name != "kemeny":
-            return False
-        relation = self.input["relation"]
-        return any(
-            len(part) > ENUMERATED_CYCLE
-            and any(relation[pair] != HALF for pair in combinations(part, 2))
-            for part in majority_components(relation)
-        )
+        return self.operation.solve(**self.input)
 
     def with_input(self, **changes: Any) -> "Case":
         return Case(self.operation, self.input | changes, self.flags)
-
-
-def _has_solver() -> bool:
-    return find_spec("highspy") is not None
 
 
 @dataclasses.dataclass(frozen=True)
 class Plan:
     """The cases of one check. They depend on these fields alone.
 
-    `search` allows Kemeny problems that take the `[solver]` extra to judge.
+    `search` allows the long majority cycles that take the `[solver]` extra to judge.
     """
 
     operation: Operation
@@ -116,7 +87,7 @@ class Plan:
     min_labels: int = 1
     max_labels: int | None = None
     losses: tuple[str, ...] = tuple(RANKING_LOSSES)
-    search: bool = dataclasses.field(default_factory=_has_solver)
+    search: bool = dataclasses.field(default_factory=has_solver)
 
     def sizes(self) -> list[int]:
         """The numbers of labels, rising. Two of them are drawn by the seed."""
@@ -135,17 +106,20 @@ class Plan:
                 f"nothing to check: {name} would need at least {low} labels and at most {high}"
             )
         rng = random.Random(f"{self.seed} sizes")
-        drawn = () if name == "kemeny" else (rng.randint(13, 30), rng.randint(34, 120))
+        drawn = () if name == "kemeny" else (rng.randint(13, 30), rng.randint(34, 63))
         return sorted(m for m in {*ladder, *drawn, low, high} if low <= m <= high)
 
     def cases(self, m: int) -> list[Case]:
         """Known traps, then random ones, then at small m everything, in a random order."""
         operation = self.operation
         sampler = Sampler(m, f"{self.seed} {operation.name} {m}", self.dyadic)
-        rounds = (4 if m <= 8 else 1) * ((10 if m <= 12 else 3) if self.thorough else 1)
+        rounds = 4 if m <= (5 if operation.name == "risk_minimizers" else 6) else 1
+        rounds *= (10 if m <= 12 else 3) if self.thorough else 1
+        # Kinds only drop out as m grows: a new one might be slow where the others gave no warning.
+        kinds = None if self.thorough or m <= 2345 else 2 if m <= 16385 else 1
         flagged = list(self._known(m))
         for _ in range(rounds):
-            flagged += self._drawn(sampler)
+            flagged += islice(self._drawn(sampler), kinds)
         everything = [("small-case", given) for given in self._exhaustive(sampler)]
         sampler.rng.shuffle(everything)
         if m > 12:  # larger inputs hardly ever repeat, and take long to compare
@@ -182,14 +156,10 @@ class Plan:
             ("certainty", (Outcome(b, Fraction(0)), Outcome(a.reversed(), Fraction(1)))),
             ("inverse-permutation", s.mixture([s.ranking() for _ in range(8)])),
         ]
-        if s.m > 65 or (heavy and s.m > 6):
-            kinds = kinds[:1]
-        for flags, outcomes in kinds:
-            one_loss = s.m > 4 and len(kinds) > 1
-            for loss in [s.rng.choice(self.losses)] if one_loss else self.losses:
+        for i, (flags, outcomes) in enumerate(kinds[:1] if s.m > (6 if heavy else 33) else kinds):
+            every_loss = "loss" in self.operation.fields and (i == 0 or s.m == 4)
+            for loss in self.losses if every_loss else [s.rng.choice(self.losses)]:
                 yield flags, self._only({"distribution": outcomes, "loss": loss, "predicted": a})
-                if "loss" not in self.operation.fields:
-                    break
 
     def _only(self, given: Input) -> Input:
         return {field: given[field] for field in self.operation.fields}
@@ -233,10 +203,11 @@ def _pairs(s: Sampler) -> Iterator[Flagged]:
     def pair(predicted: list[int], true: list[int]) -> Input:
         return {"predicted": Ranking.from_order(predicted), "true": Ranking.from_order(true)}
 
-    ascending, order = list(range(s.m)), s.order()
+    ascending = list(range(s.m))
     yield "overflow" if s.m >= 1861 else "reversed-order", pair(ascending[::-1], ascending)
+    order = s.order()
     yield "inverse-permutation", pair(s.order(), order)
-    if s.m <= 2345:
+    if s.m <= 1025:
         i = s.rng.randrange(s.m)
         yield "rounding", pair(order, order)
         yield "off-by-one", pair(order[:-2] + order[-2:][::-1], order)
@@ -250,7 +221,7 @@ def _targets(s: Sampler, fields: tuple[str, ...]) -> Iterator[Flagged]:
     if "weights" in fields or "costs" in fields:
         settings[fields[-1]] = tuple(sorted(s.amounts())) if "weights" in fields else s.amounts()
     places = [("off-by-one", s.m), ("inverse-permutation", s.rng.randint(1, s.m))]
-    for flags, place in places + [("off-by-one", 1)] * (s.m <= 257):
+    for flags, place in [*places, ("off-by-one", 1)]:
         ranking = s.ranking()
         given = {"predicted": ranking, "target": ranking.order[place - 1], **settings}
         if "k" in fields:
@@ -261,9 +232,10 @@ def _targets(s: Sampler, fields: tuple[str, ...]) -> Iterator[Flagged]:
 
 def _target_sets(s: Sampler) -> Iterator[Flagged]:
     ranking = s.ranking()
+    yield "off-by-one", {"predicted": ranking, "targets": ranking.order[-2:]}
     some = tuple(s.order()[: s.rng.randint(1, s.m)])
     yield "inverse-permutation", {"predicted": ranking, "targets": some}
-    for targets in (ranking.order[-2:], ranking.order[:1], tuple(s.order()), some[:3]):
+    for targets in (ranking.order[:1], tuple(s.order()), some[:3]):
         yield "off-by-one", {"predicted": ranking, "targets": targets}
 
 
@@ -271,10 +243,11 @@ def _relations(s: Sampler, name: str, search: bool) -> Iterator[Flagged]:
     m, voting = s.m, name in ("weighted_voting", "copeland")
     hard = name == "kemeny" and m > ENUMERATED_CYCLE
     # Where everything ties, counting RIC-P's orders takes 2^m solves.
-    tied = m <= 6 or (name != "ric_p" and m <= 12) or (voting and m <= 65)
+    tied = m <= (6 if name == "ric_p" else 12)
     kinds: list[tuple[bool, str, Callable[[], Relation[int]]]] = [
         (not hard, "transposed-relation", lambda: s.grid(s.denominator() if m <= 65 else 16)),
         (m <= 12 or (hard and m <= 50 and search), "cycle local-optimum", s.voters),
+        (hard and m <= 50 and search, "cycle local-optimum", s.voters),
         (m <= 12 or hard, "cycle", s.blocks),
         (not hard and m <= 33, "near-tie", s.near_tie),
         (not hard and m <= 33, "certainty cycle", lambda: s.grid(1)),
@@ -282,6 +255,6 @@ def _relations(s: Sampler, name: str, search: bool) -> Iterator[Flagged]:
         (m <= 12, "ties", lambda: s.grid(4)),
         (m <= 12, "inverse-permutation another-loss", s.transitive),
         (tied, "ties cycle", s.circle),
-        (tied, "ties", s.all_drawn),
+        (tied or (voting and m == 24), "ties", s.all_drawn),  # 24! is past 64 bits
     ]
     return ((flags, {"relation": draw()}) for wanted, flags, draw in kinds if wanted)

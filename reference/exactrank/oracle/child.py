@@ -91,7 +91,7 @@ class Child:
         if self._process.poll() is not None:  # something that it started holds the pipe open
             raise ChildError(self._how_it_ended())
         raise ChildError(
-            f"it hangs: no reply came in the timeout of {timeout:g} s. Does it end each reply "
+            f"it hangs: no reply came within {timeout:g} s (--timeout). Does it end each reply "
             f"with a newline and flush it?{self._last_words()}",
             "hang",
         )

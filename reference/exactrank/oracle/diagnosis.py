@@ -48,11 +48,13 @@ def diagnose(observed: Sequence[Observation]) -> str | None:
         return None
     if _explains(lambda case, answer: (case, answer), evidence):
         return _rounding(wrong)
-    for confusions in (_usual(wrong[0].case), _arithmetic(wrong)):
+    for confusions in (_usual([seen.case for seen in wrong]), _arithmetic(wrong)):
         named: dict[str, str] = {}
         for name, meaning, undo in confusions:
-            if name not in named and _explains(undo, evidence):
-                named[name] = f"{name}: {meaning}"
+            # Two losses that both fit are two causes. Otherwise the first wording is enough.
+            cause = meaning if name == ANOTHER else name
+            if cause not in named and _explains(undo, evidence):
+                named[cause] = f"{name}: {meaning}"
         if named:
             return "; or ".join(named.values())
     return None
@@ -91,8 +93,8 @@ def _float32(number: Fraction) -> Fraction:
     return Fraction(struct.unpack("f", struct.pack("f", number))[0])
 
 
-def _usual(failed: Case) -> Iterator[Confusion]:
-    operation = failed.operation
+def _usual(failed: Sequence[Case]) -> Iterator[Confusion]:
+    operation = failed[0].operation
     yield from _permuted(operation, INVERSE, inverse, "order and positions are swapped in")
     yield from _permuted(operation, REVERSED, lambda order: order[::-1], "the worst is first in")
     yield from _bases(operation)
@@ -208,16 +210,17 @@ def _one_sort(relation: Relation[int]) -> Solution:
     return Solution(tuple(p.values()), SortedOptima(p))
 
 
-def _other_losses(failed: Case) -> Iterator[Confusion]:
-    operation = failed.operation
+def _other_losses(failed: Sequence[Case]) -> Iterator[Confusion]:
+    operation = failed[0].operation
+    asked = sorted({case.input["loss"] for case in failed if "loss" in case.input})
 
     def instead(other: Operation, case: Case, answer: Answer) -> tuple[Case, Answer]:
         if answer.orders and other.beside != operation.beside:
             answer = replace(answer, numbers=None)
         return Case(other, {field: case.input[field] for field in other.fields}), answer
 
-    def with_loss(loss: str, only: str | None, case: Case, answer: Answer) -> tuple[Case, Answer]:
-        return (case.with_input(loss=loss) if only in (None, case.input["loss"]) else case), answer
+    def with_loss(loss: str, case: Case, answer: Answer) -> tuple[Case, Answer]:
+        return (case.with_input(loss=loss) if case.input["loss"] in asked else case), answer
 
     for other in OPERATIONS.values():
         alike = other.result == operation.result and set(other.fields) <= set(operation.fields)
@@ -229,10 +232,8 @@ def _other_losses(failed: Case) -> Iterator[Confusion]:
         sort = Operation("one_sort", operation.fields, _one_sort, "optima", "scores")
         meaning = "the labels are sorted by one coupling, which is not solved again in each round"
         yield ANOTHER, meaning, partial(instead, sort)
-    for loss in RANKING_LOSSES if "loss" in operation.fields else ():
-        asked = failed.input["loss"]
-        yield ANOTHER, f"{loss} is used in place of {asked}", partial(with_loss, loss, asked)
-        yield ANOTHER, f"{loss} is used whichever loss is asked for", partial(with_loss, loss, None)
+    for loss in RANKING_LOSSES if asked else ():
+        yield ANOTHER, f"{loss} is used in place of {', '.join(asked)}", partial(with_loss, loss)
 
 
 def _overflows(operation: Operation) -> Iterator[Confusion]:

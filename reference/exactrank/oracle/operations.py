@@ -3,20 +3,22 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from importlib.util import find_spec
+from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
 from exactrank.aggregate.coupling import couple
 from exactrank.aggregate.kendall import kemeny, kendall_risk
 from exactrank.aggregate.ric import ric_p
+from exactrank.aggregate.search import kemeny_search
 from exactrank.aggregate.voting import hard_votes, weighted_votes
 from exactrank.distribution import Distribution
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats import json_values as js
 from exactrank.formats.numbers import spell_number
 from exactrank.losses import position
 from exactrank.losses.ranking import RANKING_LOSSES, kendall_tau, spearman_rho
-from exactrank.optima import Optima, SortedOptima
+from exactrank.optima import ListedOptima, Optima, SortedOptima
 from exactrank.oracle import work
 from exactrank.ranking import Ranking
 from exactrank.relation import Relation, marginals
@@ -25,6 +27,9 @@ from exactrank.risk import expected_loss, risk_minimizers
 PROTOCOL = 1
 DEFAULT_LIMIT = 1000
 MAX_LISTED_LABELS = 5_000_000
+MAX_SEARCHED_CYCLE = 250
+MAX_SEARCH_SECONDS = 30
+ENUMERATED_CYCLE = 12
 
 OperationName: TypeAlias = Literal[
     "spearman",
@@ -62,6 +67,8 @@ class Solution:
 
     numbers: tuple[Fraction, ...] = ()
     optima: Optima[int] | None = None
+    complete: bool = True
+    """False if the least risk is proved, but `optima` holds only one of too many to count."""
 
 
 @dataclass(frozen=True)
@@ -126,9 +133,34 @@ def _copeland(relation: Relation[int]) -> Solution:
 
 
 def _kemeny(relation: Relation[int]) -> Solution:
-    work.require_kemeny(relation)
+    work.require(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
+    cycles = work.majority_cycles(relation)
+    longest = max((len(cycle.labels) for cycle in cycles), default=0)
+    if longest > ENUMERATED_CYCLE and has_solver():
+        require_within(longest, MAX_SEARCHED_CYCLE, "labels in one majority cycle")
+        return _kemeny_by_search(relation)
+    work.require_kemeny(cycles)
     optima = kemeny(relation)
     return Solution((kendall_risk(relation, optima.first()),), optima)
+
+
+def has_solver() -> bool:
+    """Whether the `[solver]` extra is installed."""
+    return find_spec("highspy") is not None
+
+
+def _kemeny_by_search(relation: Relation[int]) -> Solution:
+    found = kemeny_search(relation, time_limit=MAX_SEARCH_SECONDS)
+    if found.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    if not found.optimal:
+        raise LimitError(
+            f"no Kemeny optimum was proved within the limits of the search ({found.stopped_by}; "
+            f"it may take {MAX_SEARCH_SECONDS} s)"
+        )
+    if found.optima is None:
+        return Solution((found.risk,), ListedOptima(relation.labels, [found.ranking]), False)
+    return Solution((found.risk,), found.optima)
 
 
 def _coupling(relation: Relation[int]) -> Solution:
@@ -247,6 +279,8 @@ def spell_result(operation: Operation, solution: Solution, limit: int = DEFAULT_
     """The `result` of a reply, which lists the first `limit` optima."""
     if solution.optima is None:
         return spell_numbers(operation, solution.numbers)
+    if not solution.complete:
+        raise LimitError("the optima are past the limit of what the search can count")
     count = solution.optima.count
     listed = min(count, limit)
     size = listed * len(solution.optima.labels)

@@ -10,7 +10,7 @@ from exactrank.oracle.cases import Case
 from exactrank.oracle.operations import spell_numbers, spell_result
 
 SHOWN_OPTIMA = 6
-SHOWN_WIDTH = 1000
+LONGEST_LINE, ABRIDGED_WIDTH = 1500, 160
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,12 @@ class Report:
         lines += [f"  note:      {note}" for note in self.notes]
         if found is not None:
             code = found.code.splitlines()
-            whole = all(len(line) <= SHOWN_WIDTH for line in code)
+            whole = all(len(line) + 4 <= LONGEST_LINE for line in code)
             lines.append("  reproduce:" if whole else "  reproduce (whole in counterexample.code):")
             lines += [f"    {line}" for line in code]
-        return "\n".join(abridged(line, SHOWN_WIDTH) for line in lines)
+        return "\n".join(
+            x if len(x) <= LONGEST_LINE else abridged(x, ABRIDGED_WIDTH) for x in lines
+        )
 
 
 class CheckFailedError(AssertionError):
@@ -88,10 +90,8 @@ def expected(case: Case) -> Any:
     operation, solution = case.operation, case.solution
     if solution.optima is None:
         return spell_result(operation, solution)
-    one = spell(solution.optima.first())
-    if case.needs_search:
-        return one | {"risk": spell_numbers(operation, solution.numbers)}
     try:
         return spell_result(operation, solution, SHOWN_OPTIMA)
     except LimitError:
-        return one
+        beside = {"risk": spell_numbers(operation, solution.numbers)} if operation.beside else {}
+        return spell(solution.optima.first()) | beside

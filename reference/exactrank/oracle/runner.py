@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from exactrank.errors import LimitError
 from exactrank.oracle.candidate import Candidate, Observation, observe
-from exactrank.oracle.cases import ENUMERATED_CYCLE, Plan
+from exactrank.oracle.cases import Plan
 from exactrank.oracle.diagnosis import diagnose
+from exactrank.oracle.operations import ENUMERATED_CYCLE
 from exactrank.oracle.report import Report, counterexample
 from exactrank.oracle.shrink import Shrinker, complexity
 
-SMALL = 6
+SMALL = 5
 """Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
 MAX_CRASHES = 3
 CALL_SECONDS = {False: 1.0, True: 10.0}
@@ -94,14 +95,15 @@ class _Climb:
 
     def allows(self, m: int) -> bool:
         """Whether to go on to this size."""
-        if not self._latest or m <= SMALL - 2:
+        if not self._latest or m < SMALL:
             return True
         if self._failed:
             return m <= SMALL and self._forecast(m) <= self._call_seconds
-        if self._forecast(m) > self._call_seconds:
+        if self._forecast(m) > self._call_seconds and not self._exploding():
             self._time_again()
         if self._forecast(m) > self._call_seconds or self._spent > _IN_ALL * self._call_seconds:
-            self._notes.append(f"stopped before m = {m:,}, where answers would be slow")
+            more = "" if self._plan.thorough else "; a thorough check waits longer"
+            self._notes.append(f"stopped before m = {m:,}, where answers would be slow{more}")
             return False
         return True
 
@@ -113,6 +115,14 @@ class _Climb:
             growth = max(seconds, 1e-3) / max(self._slowest[earlier[-1]], 1e-3)
             power = max(power, math.log(growth) / math.log(last / earlier[-1]))
         return seconds * math.pow(m / last, power)
+
+    def _exploding(self) -> bool:
+        """Whether the time has doubled twice running among the small steps of the first sizes.
+
+        That is no accident, even if a second call is quick because the first one built a table.
+        """
+        times = [1.0, 1.0, *self._slowest.values()][-3:]
+        return max(self._slowest) <= 24 and max(times[0], 0.005) * 4 < times[1] * 2 < times[2]
 
     def _time_again(self) -> None:
         """One slow call may be an accident, such as a collection of garbage."""

@@ -3,8 +3,10 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, pairwise
 
+from exactrank.aggregate.majority import majority_components
 from exactrank.formats.json_values import Outcome
 from exactrank.ranking import Ranking
 from exactrank.relation import Relation
@@ -61,8 +63,8 @@ class Sampler:
     def grid(self, denominator: int) -> Relation[int]:
         """Independent multiples of 1 / denominator: a tournament for 1, many draws for 2."""
         pairs = range(self.m * (self.m - 1) // 2)
-        draws = (self.rng.randint(0, denominator) for _ in pairs)
-        return relation_from(self.m, (Fraction(k, denominator) for k in draws))
+        share = cache(lambda k: Fraction(k, denominator))
+        return relation_from(self.m, (share(self.rng.randrange(denominator + 1)) for _ in pairs))
 
     def all_drawn(self) -> Relation[int]:
         return self._relation(lambda a, b: HALF)
@@ -99,6 +101,12 @@ class Sampler:
         )
 
     def voters(self) -> Relation[int]:
+        """An election, preferably one whose labels all lie on one cycle of majorities."""
+        elections = (self._election() for _ in range(10 if 12 < self.m <= 24 else 0))
+        cyclic = (relation for relation in elections if len(majority_components(relation)) == 1)
+        return next(cyclic, None) or self._election()
+
+    def _election(self) -> Relation[int]:
         """The shares of 15 weighted voters, whose agreement grows with m to keep Kemeny quick."""
         agreement = max(0, self.m - 24) / 80
         weights = [2] * 14 + [4]

@@ -1,6 +1,7 @@
 """Whether an answer is right: exactly, or within what rounding can explain."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -12,7 +13,6 @@ from exactrank.errors import LimitError
 from exactrank.formats.json_values import abridged
 from exactrank.formats.numbers import spell_number
 from exactrank.losses.ranking import RANKING_LOSSES
-from exactrank.optima import Optima
 from exactrank.oracle.cases import Case
 from exactrank.ranking import Ranking
 from exactrank.risk import expected_loss
@@ -89,18 +89,28 @@ def scale(case: Case) -> Fraction:
 
 def judge(case: Case, answer: Answer, tolerance: Tolerance) -> str | None:
     """What is wrong with the answer, or None if it is right."""
-    for order in dict.fromkeys(answer.orders):
+    optima = case.solution.optima
+    # Rounding makes and breaks ties, so only exact arithmetic answers for the whole set.
+    whole_set = optima if tolerance.exact and case.solution.complete else None
+    first: tuple[tuple[int, ...], ...] = ()
+    if whole_set is not None and answer.limit is not None:
+        first = tuple(ranking.order for ranking in islice(whole_set, answer.limit))
+    for order in () if answer.orders == first else dict.fromkeys(answer.orders):
         if problem := _judge_order(case, order, tolerance):
             return problem
     if answer.numbers is not None and (problem := _judge_numbers(case, answer.numbers, tolerance)):
         return problem
     if len(set(answer.orders)) < len(answer.orders):
         return "an order is listed twice"
-    optima = case.solution.optima
-    # Rounding makes and breaks ties, so only exact arithmetic answers for the whole set.
-    if optima is None or not tolerance.exact or case.needs_search:
-        return None
-    return _judge_set(optima, answer)
+    if whole_set is not None and answer.count is not None:
+        with suppress(LimitError):  # then each order is judged, and only their number is not
+            if answer.count != whole_set.count:
+                return (
+                    f"the number of optima is {shown(whole_set.count)}, not {shown(answer.count)}"
+                )
+    if answer.orders[: len(first)] != first:
+        return f"the orders should be the lexicographically first {len(first)} optima"
+    return None
 
 
 def shown(number: Fraction | int) -> str:
@@ -113,12 +123,14 @@ def shown(number: Fraction | int) -> str:
 
 def _judge_numbers(case: Case, numbers: Sequence[Fraction], tolerance: Tolerance) -> str | None:
     right, operation = case.solution.numbers, case.operation
+    if numbers == right:
+        return None
     if len(numbers) != len(right):
         return f"the answer has {len(numbers)} numbers, not {len(right)}"
     size = scale(case)
     allowed = (tolerance.value + case.m * tolerance.epsilon) * size
-    if operation.name in LARGEST_COUNT and size < tolerance.counts_exact_below:
-        allowed = min(allowed, Fraction(49, 100))
+    counted = operation.name in LARGEST_COUNT and size < tolerance.counts_exact_below
+    allowed = min(allowed, Fraction(49, 100)) if counted else allowed
     for i, (got, (low, high)) in enumerate(zip(numbers, _bounds(case, tolerance), strict=True)):
         if got != low and not low - allowed <= got <= high + allowed:
             what = {
@@ -127,7 +139,7 @@ def _judge_numbers(case: Case, numbers: Sequence[Fraction], tolerance: Tolerance
                 "relation": f"entry [{i // case.m}][{i % case.m}]",
                 "optima": "the risk" if operation.beside == "risk" else f"the score of label {i}",
             }[operation.result]
-            within = f" (within {float(allowed):.2g})" if allowed else ""
+            within = f" (within {float(allowed):.2g})" if allowed and not counted else ""
             return f"{what} is {shown(got)}, but should be {shown(right[i])}{within}"
     return None
 
@@ -196,17 +208,4 @@ def _regret_in_rounds(case: Case, order: Sequence[int], allowed: Fraction) -> st
             return (
                 f"round {done + 1} takes label {label}, but {best} is likelier by {shown(regret)}"
             )
-    return None
-
-
-def _judge_set(optima: Optima[int], answer: Answer) -> str | None:
-    try:
-        if answer.count is not None and answer.count != optima.count:
-            return f"the number of optima is {shown(optima.count)}, not {shown(answer.count)}"
-    except LimitError:
-        pass  # the orders were judged one by one, and only their number is unknown
-    if answer.limit is not None:
-        first = tuple(ranking.order for ranking in islice(optima, answer.limit))
-        if answer.orders[: answer.limit] != first:
-            return f"the orders should be the lexicographically first {len(first)} optima"
     return None

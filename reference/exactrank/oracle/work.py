@@ -1,7 +1,7 @@
 """Estimates of an operation's work, made before it starts, so that no request hangs the server.
 
-A step is about a microsecond of arithmetic on short numbers. Steps are counted, never timed, so a
-request gets the same reply on every machine.
+A step is about a microsecond of arithmetic on short numbers. Steps are counted, never timed, so
+these limits are the same on every machine.
 """
 
 import math
@@ -50,16 +50,20 @@ def require_enumeration(distribution: Distribution[Ranking[int]]) -> None:
     _require_steps(math.factorial(m) * outcomes * (m + 4 * addition), "trying every ranking")
 
 
-def require_kemeny(relation: Relation[int]) -> None:
-    """The risk adds up the pairs, and a majority cycle of k labels takes k · 2^k steps."""
-    require(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
+def majority_cycles(relation: Relation[int]) -> list[Relation[int]]:
+    """The components of the majority graph that take work: those with a duel that is not drawn."""
+    parts = map(relation.restricted_to, majority_components(relation))
+    return [part for part in parts if any(r > HALF for r in chain(*part.matrix))]
+
+
+def require_kemeny(cycles: Iterable[Relation[int]]) -> None:
+    """Dynamic programming takes k · 2^k steps for a majority cycle of k labels."""
     steps = 0.0
-    for labels in majority_components(relation):
-        k, entries = len(labels), list(chain(*relation.restricted_to(labels).matrix))
-        if entries.count(HALF) < k * (k - 1):
-            require_within(k, MAX_COMPONENT, "labels in one majority cycle")
-            steps += k * 2**k * (1 + _common_bits(entries) / 500)
-            _require_steps(steps, "finding every Kemeny optimum")
+    for cycle in cycles:
+        k = len(cycle.labels)
+        require_within(k, MAX_COMPONENT, "labels in one majority cycle, without the [solver] extra")
+        steps += k * 2**k * (1 + _common_bits(chain(*cycle.matrix)) / 500)
+        _require_steps(steps, "finding every Kemeny optimum")
 
 
 def require_solves(relation: Relation[int], solves: int) -> None:

@@ -1,0 +1,98 @@
+"""A program that speaks the protocol, and has the fault that its first argument names."""
+
+import json
+import os
+import signal
+import struct
+import subprocess
+import sys
+import time
+from fractions import Fraction
+from itertools import combinations, permutations
+
+fault = sys.argv[1]
+floats = fault in ("float32", "float64 in name")
+
+
+def float32(x):
+    return struct.unpack("f", struct.pack("f", x))[0]
+
+
+def kendall(given):
+    predicted, true = given["predicted"]["order"], given["true"]["order"]
+    if fault == "from 1":
+        place = {label: true.index(label) for label in range(1, len(true) + 1)}
+    elif fault == "inverse":
+        predicted, place = sorted(range(len(true)), key=predicted.index), true
+    else:
+        place = {label: i for i, label in enumerate(true)}
+    return sum(place[a] > place[b] for a, b in combinations(predicted, 2))
+
+
+def weighted_voting(given):
+    if floats:
+        assert all(Fraction(float32(r)) == r for row in given["relation"] for r in row)
+        assert not any(isinstance(r, str) for row in given["relation"] for r in row)
+        scores = [float32(sum(row) / 3) * 3 for row in given["relation"]]
+        return {"order": sorted(range(len(scores)), key=scores.__getitem__)[::-1], "scores": scores}
+    scores = [sum(map(Fraction, row)) for row in given["relation"]]
+    orders = [
+        order
+        for order in permutations(range(len(scores)))
+        if all(scores[a] >= scores[b] for a, b in combinations(order, 2))
+    ]
+    listed = {"unsorted": orders[::-1], "one of many": orders[:1], "twice": orders[:1] * 2}
+    count = 1 if fault == "one of many" else len(orders)
+    return {"count": count, "orders": listed.get(fault, orders), "scores": list(map(str, scores))}
+
+
+def misbehave(request):
+    match fault:
+        case "exit":
+            sys.exit("out of \x1b[2Jcheese")
+        case "signal":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "hang":
+            helper = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+            print(os.getpid(), helper.pid, file=sys.stderr, flush=True)
+            time.sleep(600)
+        case "flood":
+            while True:
+                sys.stdout.write("x" * 65536)
+        case "rubbish":
+            sys.stdout.buffer.write(b"debug: \xff\x1b[31m\n")
+        case "chatter":
+            sys.stderr.write("noise\n" * 20_000)
+        case "wrong id":
+            request["id"] -= 1
+        case "nan":
+            return {"result": float("nan")}
+        case "huge":
+            return {"result": "1e999999999"}
+        case "invalid_input" | "limit":
+            return {"error": {"kind": fault, "message": "no"}}
+    return None
+
+
+def reply_to(request):
+    if request["op"] == "hello":
+        hello = {"protocol": 1, "name": "mine", "ops": ["kendall", "weighted_voting"]}
+        changes = {
+            "protocol 2": {"protocol": 2},
+            "no ops": {"ops": []},
+            "float32": {"arithmetic": "float"},
+            "float64 in name": {"arithmetic": "float", "precision": "float64"},
+        }
+        return {"result": hello | changes.get(fault, {})}
+    if fault == "unsupported":
+        return {"error": {"kind": fault, "message": "no"}}
+    given = request["input"]
+    if request["op"] == "weighted_voting":
+        return {"result": weighted_voting(given)}
+    return (len(given["true"]["order"]) >= 3 and misbehave(request)) or {"result": kendall(given)}
+
+
+for line in sys.stdin:
+    request = json.loads(line, parse_float=Fraction)
+    reply = {} if fault == "empty" and request["id"] else reply_to(request)
+    print(json.dumps({"id": request["id"], **reply}), flush=True)

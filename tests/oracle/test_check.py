@@ -1,0 +1,299 @@
+"""The options of `check`, its reports, and how it paces itself."""
+
+import math
+import pickle
+from fractions import Fraction
+from itertools import chain
+
+import numpy as np
+import pytest
+
+from exactrank import InvalidInputError, LimitError, Ranking, Relation, kemeny_search
+from exactrank.formats.json_values import in_full, spell
+from exactrank.oracle import CheckFailedError, candidate, check, function, operations
+from exactrank.oracle.cases import Case, Plan
+from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.samples import relation_from
+from exactrank.oracle.verdict import TOLERANCES, Answer, judge
+from tests.oracle import implementations as right
+
+
+def report_of(*arguments, **options):
+    with pytest.raises(CheckFailedError) as failure:
+        check(*arguments, **options)
+    return failure.value.report
+
+
+@pytest.mark.parametrize(
+    ("options", "spelled"),
+    [
+        ({}, ([1, 2, 0], 0)),
+        ({"base": 1}, ([2, 3, 1], 1)),
+        ({"rankings": "positions"}, ([3, 1, 2], 0)),
+        ({"rankings": "positions", "base": 0}, ([2, 0, 1], 0)),
+    ],
+)
+def test_each_spelling_of_the_order_bca_and_the_target_a(options, spelled):
+    def wrong_on_one_input(ranking, target):
+        if options.get("rankings") == "positions":
+            position = ranking[target] + 1 - options.get("base", 1)
+        else:
+            position = ranking.index(target) + 1
+        return position + ((ranking, target) == spelled)
+
+    found = report_of(wrong_on_one_input, "position_error", **options).counterexample
+    assert found.input == {"predicted": {"order": [1, 2, 0]}, "target": 0}
+    assert (found.expected, found.actual) == ("3", 4)
+
+
+def test_a_batch_stacks_the_inputs_and_shares_the_settings():
+    def search_costs(places, targets, costs):
+        assert (places.dtype, targets.dtype, costs.dtype) == (np.int32, np.int32, np.float32)
+        assert costs.shape == places.shape[1:]
+        sizes.add(len(places))
+        return (places <= places[np.arange(len(places)), targets, None]) @ costs
+
+    sizes = set()
+    options = {"rankings": "positions", "arrays": "int32", "arithmetic": "float32"}
+    check(search_costs, "search_cost", **options, batched=True, max_labels=9)
+    assert max(sizes) == function.BATCH
+
+
+def test_an_answer_that_depends_on_its_batch_is_found_out():
+    def votes(relations):
+        scores = relations.sum(axis=2)
+        return scores * scores[0].max() / np.maximum(scores.max(axis=1, keepdims=True), 1e-300)
+
+    report = report_of(votes, "weighted_voting", arrays=True, batched=True, returns="scores")
+    assert "right alone, and wrong in a batch of 2" in str(report)
+
+
+def test_one_input_that_raises_does_not_hide_in_its_batch():
+    def position(orders, targets):
+        return [1 // (o != [2, 0, 1]) + o.index(y) for o, y in zip(orders, targets, strict=True)]
+
+    found = report_of(position, "position_error", batched=True).counterexample
+    assert found.input["predicted"] == {"order": [2, 0, 1]}
+    assert "ZeroDivisionError" in found.problem
+
+
+def votes_by_column(relation):
+    return right.by_score(np.sum(relation, axis=-2).tolist())
+
+
+@pytest.mark.parametrize("options", [{}, {"arrays": True}, {"arithmetic": "exact"}])
+def test_the_code_in_a_report_runs_and_shows_the_wrong_answer(options, capsys):
+    found = report_of(votes_by_column, "weighted_voting", max_labels=3, **options).counterexample
+    exec(found.code, {})
+    assert capsys.readouterr().out == f"{found.actual}\n"
+    assert found.actual not in found.expected["orders"]
+
+
+def test_the_failure_is_an_assertion_error_that_reads_as_the_report():
+    with pytest.raises(AssertionError) as failure:
+        check(lambda a, b: 0, "hamming", max_labels=3)
+    assert str(pickle.loads(pickle.dumps(failure.value))).splitlines()[:5] == [
+        "hamming: failed at m = 2",
+        "  problem:   the answer is 0, but should be 2",
+        '  input:     {"predicted": {"order": [0, 1]}, "true": {"order": [1, 0]}}',
+        '  expected:  "2"',
+        "  actual:    0",
+    ]
+
+
+def test_a_failure_at_a_large_size_is_shrunk_to_the_first_size_that_fails():
+    report = report_of(lambda order, y: min(order.index(y) + 1, 70), "position_error")
+    assert report.counterexample.input == {"predicted": {"order": list(range(71))}, "target": 70}
+
+
+@pytest.mark.parametrize(
+    "result", [None, "0", math.inf, [], {0: 0}, [0.5], [[0], [0]], 1j, 10**5000], ids=type
+)
+@pytest.mark.parametrize("op", ["ulam", "marginals", "coupling", "kemeny"])
+def test_any_nonsense_is_a_failure_with_a_report(op, result):
+    assert f"{op}: failed at m = 1" in str(report_of(lambda *_: result, op, max_labels=2))
+
+
+def test_zero_cases_is_a_failure():
+    def declines(error):
+        def raising(*_):
+            raise error
+
+        return report_of(raising, "kendall")
+
+    assert declines(NotImplementedError()).status == "unsupported"
+    assert (declines(LimitError("no")).status, declines(LimitError("no")).cases) == ("failed", 0)
+
+
+def test_a_function_may_decline_large_sizes():
+    def small_only(a, b):
+        if len(a) > 8:
+            raise LimitError("too many labels")
+        return right.hamming(a, b)
+
+    report = check(small_only, "hamming")
+    assert report.largest == 8
+    assert "from m = 9: it raised LimitError: too many labels" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rankings": "ranks"},
+        {"base": 2},
+        {"arithmetic": "float"},
+        {"returns": "scores"},
+        {"loss": "ulam"},
+        {"tolerance": 1},
+        {"tolerance": 1e-6, "arithmetic": "exact"},
+        {"min_labels": 5, "max_labels": 4},
+        {"seed": 0.5},
+        {"op": "tau"},
+    ],
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(InvalidInputError):
+        check(right.kendall, **{"op": "kendall"} | options)
+
+
+def test_a_tolerance_and_a_fixed_size_can_be_given():
+    def in_half_precision(order, y):
+        assert len(order) == 8
+        return np.float16(order.index(y) / 7)
+
+    options = {"min_labels": 8, "max_labels": 8}
+    check(in_half_precision, "normalized_position_error", tolerance=1e-3, **options)
+    assert report_of(in_half_precision, "normalized_position_error", **options).status == "failed"
+
+
+class Clock:
+    """Stands in for `time`, and for the kernel's count of the time spent waiting for a core."""
+
+    def __init__(self, monkeypatch):
+        self.now = self.waited = 0.0
+        monkeypatch.setattr(candidate, "time", self)
+        monkeypatch.setattr(candidate, "_waited", lambda file: self.waited)
+
+    def monotonic(self):
+        return self.now
+
+    def taking(self, seconds, load=1):
+        def position(order, target):
+            self.now += load * seconds(len(order))
+            self.waited += (load - 1) * seconds(len(order))
+            return order.index(target) + 1
+
+        return position
+
+
+@pytest.mark.parametrize(
+    ("seconds", "least", "most"),
+    [
+        (lambda m: 1e-6 * m * m, 257, 1025),
+        (lambda m: 1e-6 * 2.0**m, 16, 20),
+        (lambda m: 1e-6 * math.factorial(m), 9, 10),
+        (lambda m: 0.05, 257, 65537),
+        (lambda m: 3, 4, 4),
+    ],
+)
+def test_a_slow_but_right_function_passes_and_is_not_asked_too_much(
+    seconds, least, most, monkeypatch
+):
+    clock = Clock(monkeypatch)
+    report = check(clock.taking(seconds), "position_error")
+    assert least <= report.largest <= most
+    assert clock.now < 30
+
+
+def test_a_busy_machine_changes_nothing(monkeypatch):
+    clock = Clock(monkeypatch)
+    idle, busy = (
+        check(clock.taking(lambda m: 1e-6 * m * m, load), "position_error") for load in (1, 50)
+    )
+    assert idle == busy
+    assert "where answers would be slow" in idle.notes[0]
+
+
+def test_one_slow_call_does_not_stop_the_growth(monkeypatch):
+    pauses = {33: 5.0}
+    slow_once = Clock(monkeypatch).taking(lambda m: pauses.pop(m, 0))
+    assert check(slow_once, "position_error", max_labels=65).largest == 65
+
+
+def test_a_table_of_all_rankings_that_is_built_once_a_size_stops_the_growth(monkeypatch):
+    to_build = {m: 1e-6 * math.factorial(m) for m in range(13)}
+    cached = Clock(monkeypatch).taking(lambda m: to_build.pop(m, 0))
+    assert check(cached, "position_error").largest <= 10
+
+
+def searched(matrix):
+    return kemeny_search(Relation(range(len(matrix)), matrix)).ranking
+
+
+def test_kemeny_is_judged_at_50_labels_by_the_exact_bound():
+    options = {"arithmetic": "exact", "min_labels": 50, "max_labels": 50}
+    assert check(searched, "kemeny", **options).largest == 50
+    case = Plan(OPERATIONS["kemeny"]).cases(50)[0]
+    matrix, best = case.input["relation"].matrix, list(case.solution.optima.first().order)
+    swaps = ([*best[:i], best[i + 1], best[i], *best[i + 2 :]] for i in range(0, 49, 4))
+    verdicts = {
+        (
+            right.kemeny_cost(matrix, order) == right.kemeny_cost(matrix, best),
+            judge(case, Answer(orders=(tuple(order),)), TOLERANCES["float32"]) is None,
+        )
+        for order in swaps
+    }
+    assert (False, False) in verdicts
+    assert verdicts <= {(False, False), (True, True)}
+
+
+def test_without_the_solver_the_report_says_what_is_left_out(monkeypatch):
+    monkeypatch.setattr(operations, "find_spec", lambda name: None)
+    report = check(searched, "kemeny", arithmetic="exact", min_labels=30, max_labels=30)
+    assert "without the [solver] extra" in report.notes[0]
+
+
+def verdict(op, upper, order, arithmetic):
+    case = Case(OPERATIONS[op], {"relation": relation_from(len(order), map(Fraction, upper))})
+    return judge(case, Answer(orders=(order,)), TOLERANCES[arithmetic])
+
+
+@pytest.mark.parametrize("op", ["weighted_voting", "copeland", "kemeny", "ric_p"])
+def test_floats_may_go_either_way_at_a_near_tie_and_nowhere_else(op):
+    assert verdict(op, [0.5 + 2**-24], (1, 0), "float32") is None
+    assert verdict(op, [0.5 + 2**-24], (1, 0), "exact") is not None
+    assert verdict(op, [0.5 + 2**-12], (1, 0), "float32") is not None
+
+
+def test_ric_p_is_judged_round_by_round_on_the_labels_that_the_answer_has_left():
+    # a leads a cycle by a hair. Once b is taken in its place, c beats a.
+    upper = [0.75 + 2**-24, 0.25, 0.75]
+    assert verdict("ric_p", upper, (1, 2, 0), "exact").count("round 1") == 1
+    assert verdict("ric_p", upper, (1, 2, 0), "float32") is None
+    assert verdict("ric_p", upper, (1, 0, 2), "float32").count("round 2") == 1
+
+
+@pytest.mark.parametrize("op", ["search_cost", "weighted_position_error", "risk", "ric_p"])
+def test_float_cases_are_seeded_and_float32_holds_them_exactly(op):
+    def numbers(seed):
+        found = []
+        for case in chain(*map(Plan(OPERATIONS[op], seed, dyadic=True).cases, (3, 6, 14))):
+            spell(case.input, found.append)
+        return found
+
+    first = numbers(0)
+    assert first == numbers(0) != numbers(1)
+    for number in set(first):
+        assert Fraction(float(np.float32(number))) == number == Fraction(in_full(number).text)
+
+
+def test_a_thorough_check_has_more_cases_and_larger_sizes():
+    quick, thorough = (Plan(OPERATIONS["coupling"], thorough=flag) for flag in (False, True))
+    assert len(thorough.cases(4)) > 3**6 > len(quick.cases(4))
+    assert thorough.sizes()[-1] > quick.sizes()[-1]
+
+
+def test_a_function_may_return_a_ranking():
+    assert check(
+        lambda r: Ranking.from_order(right.voting(r)), "weighted_voting", max_labels=3
+    ).cases
