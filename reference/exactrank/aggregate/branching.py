@@ -9,6 +9,7 @@ from itertools import combinations, count
 from typing import TYPE_CHECKING
 
 from exactrank.aggregate.bounds import (
+    Costs,
     Cycle,
     Pair,
     cost_of,
@@ -17,6 +18,7 @@ from exactrank.aggregate.bounds import (
     residual_costs,
     swap_costs,
 )
+from exactrank.aggregate.cycles import reachable
 from exactrank.errors import require_within
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ class Search:
         self._swaps = swap_costs(self.costs)
         # Every cost is a multiple of `step`, so a bound above best - step rules out a better order.
         self._step = math.gcd(*(cost for row in self.costs for cost in row)) or 1
-        self.order = improved(self._swaps, sorted(range(len(votes)), key=lambda a: -sum(votes[a])))
+        self.order = improved(self._swaps, _first_guess(self._swaps))
         self.best = cost_of(self.costs, self.order)
         self.root = Node((), {}, 0)
 
@@ -86,18 +88,16 @@ class Search:
         size = 0
         while leaves:
             _, _, node = heapq.heappop(leaves)
-            last = None
-            for last in self._tighten(node, relaxation):  # noqa: B007
+            pairs: Iterable[Pair] = ()
+            for suggestion in self._tighten(node, relaxation):
+                pairs = suggestion.pairs_by_doubt()
                 yield size
-            if last is None or self._is_closed(node):
-                size += len(node.multipliers)
-                continue
-            if pair := first_free_pair(last.pairs_by_doubt(), node.fixed):
+            size += len(node.multipliers)
+            if not self._is_closed(node) and (pair := first_free_pair(pairs, node.fixed)):
                 node.children = tuple(
                     Node((*node.fixed, way), node.multipliers, node.bound)
                     for way in (pair, pair[::-1])
                 )
-                size += len(node.multipliers)
             for child in node.children:
                 heapq.heappush(leaves, (child.bound, next(arrival), child))
 
@@ -147,7 +147,8 @@ class Search:
         multipliers = dict(kept)
         for cycle, dual in duals.items():
             numerator, denominator = dual.as_integer_ratio()
-            if (y := (numerator << bits) // (denominator << RANGE)) > 0:
+            denominator <<= RANGE
+            if (y := ((numerator << bits) + denominator // 2) // denominator) > 0:
                 multipliers[cycle] = multipliers.get(cycle, 0) + y * self._denominator
         return multipliers
 
@@ -171,6 +172,14 @@ def _common_denominator(matrix: Sequence[Sequence[Fraction]]) -> int:
             "bits in a majority cycle's probabilities over their common denominator",
         )
     return common
+
+
+def _first_guess(swaps: Costs) -> list[int]:
+    """The labels by their votes, except that a majority which lies on no cycle is followed."""
+    reach = reachable([[b for b, swap in enumerate(row) if swap > 0] for row in swaps])
+    return sorted(
+        range(len(swaps)), key=lambda a: (-(reach[a] | 1 << a).bit_count(), -sum(swaps[a]))
+    )
 
 
 def first_free_pair(pairs: Iterable[Pair], fixed: Sequence[Pair]) -> Pair | None:

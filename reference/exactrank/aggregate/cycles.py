@@ -14,17 +14,22 @@ def majority_cycles(relation: Relation[L, Fraction]) -> list[tuple[list[L], list
     """
     labels = relation.labels
     beaten = [[b for b, r in enumerate(row) if r > HALF] for row in relation.matrix]
-    reach = [sum(1 << b for b in losers) for losers in beaten]
-    for middle in range(len(labels)):  # Warshall's algorithm, on bit masks
-        reach = [mask | reach[middle] if mask >> middle & 1 else mask for mask in reach]
     groups: dict[int, list[int]] = {}
-    for a, mask in enumerate(reach):
+    for a, mask in enumerate(reachable(beaten)):
         if mask >> a & 1:
             groups.setdefault(mask, []).append(a)
     return [
         ([labels[a] for a in group], [labels[a] for a in _shortest_cycle(beaten, group[0])])
         for group in groups.values()
     ]
+
+
+def reachable(successors: list[list[int]]) -> list[int]:
+    """The bit mask of the nodes that a path from each node reaches, by Warshall's algorithm."""
+    reach = [sum(1 << b for b in nodes) for nodes in successors]
+    for middle in range(len(reach)):
+        reach = [mask | reach[middle] if mask >> middle & 1 else mask for mask in reach]
+    return reach
 
 
 def _shortest_cycle(beaten: list[list[int]], start: int) -> list[int]:

@@ -38,6 +38,7 @@ class Shortcut(Generic[L]):
         rows = [[exact(r, "an entry of the relation") for r in row] for row in relation.matrix]
         self._rounded = [[(r.numerator << BITS) // r.denominator for r in row] for row in rows]
         self._never_after = [{j for j, r in enumerate(row) if r == 1} for row in rows]
+        self._last: dict[int, int] = {}  # the last p, which is a good start for the next
 
     def likeliest(self, remaining: Sequence[L]) -> list[L]:
         """The likeliest labels of the relation restricted to those that remain."""
@@ -58,16 +59,18 @@ class Shortcut(Generic[L]):
 
     def _proven_leaders(self, members: list[int]) -> list[int] | None:
         """Iterate (21) in fixed point until the error bound names the likeliest, if it does."""
-        m = len(members)
         rows = [[self._rounded[i][j] for j in members] for i in members]
         outflows = [sum(column) for column in zip(*rows, strict=True)]
-        p = [1 << BITS] * m
+        p = [self._last.get(i, 1) for i in members]
+        greatest = max(p)
+        p = [(value << BITS) // greatest for value in p]
         for _ in range(SWEEPS):
             for i, (row, outflow) in enumerate(zip(rows, outflows, strict=True)):
                 p[i] = sum(map(mul, row, p)) // (outflow + 1) + 1
             floor = max(p) - error_bound(rows, outflows, p)
             contenders = [i for i, value in zip(members, p, strict=True) if value >= floor]
             if all(self._are_twins(contenders[0], other, members) for other in contenders[1:]):
+                self._last = dict(zip(members, p, strict=True))
                 return contenders
         return None
 

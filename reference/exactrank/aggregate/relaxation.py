@@ -36,7 +36,8 @@ class Suggestion:
         weight = doubt.sum(axis=1)
         first, second = np.triu_indices(len(doubt), 1)
         score = doubt[first, second] * (weight[first] + weight[second])
-        return ((int(first[i]), int(second[i])) for i in np.argsort(-score, kind="stable"))
+        for i in np.argsort(-score, kind="stable"):
+            yield int(first[i]), int(second[i])
 
 
 class Relaxation:

@@ -19,6 +19,7 @@ from exactrank.formats.tally import Unranked, pairwise_wins, relation_from_wins,
 from exactrank.losses.ranking import RANKING_LOSSES
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking
+from exactrank.relation import Relation
 from exactrank.risk import expected_loss, risk_minimizers
 
 MEDIANS = {"footrule": footrule_median, "hamming": hamming_median}
@@ -26,8 +27,9 @@ ENUMERATED = ("cayley", "ulam", "zero_one")
 METHODS = ("weighted-voting", "copeland", "kemeny", "ric-p", *RANKING_LOSSES)
 
 MAX_RIC_P_LABELS = 500
-# Counting RIC-P's orders takes about m² steps for each set of labels that ties reach.
+# Counting takes time for each set of labels that ties reach: about m² for RIC-P, m for a median.
 MAX_RIC_P_COUNTING_STEPS = 10_000_000
+MAX_MEDIAN_COUNTING_STEPS = 400_000
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,14 @@ class Election:
         self.profile, self.unranked, self.voters = profile, unranked, profile.voters
         self._limit, self._time_limit, self._max_evaluations = limit, time_limit, max_evaluations
         self._wins = pairwise_wins(profile, unranked)
-        self.relation = relation_from_wins(range(len(profile.labels)), self._wins, self.voters)
         # Kendall's loss charges half for each (voter, pair) without a preference, in any order.
         pairs = math.comb(len(profile.labels), 2)
         self._undecided = Fraction(self.voters * pairs - sum(map(sum, self._wins)), 2)
+
+    @cached_property
+    def relation(self) -> Relation[int]:
+        """The share of voters who prefer each alternative to each other."""
+        return relation_from_wins(range(len(self._wins)), self._wins, self.voters)
 
     def check(self, method: str) -> None:
         """Refuse a method that cannot run, before any other has taken time."""
@@ -101,20 +107,20 @@ class Election:
 
     @cached_property
     def _distribution(self) -> Distribution[Ranking[int]]:
-        return strict_rankings(self.relation.labels, self.profile, self.unranked)
+        return strict_rankings(range(len(self._wins)), self.profile, self.unranked)
 
     def _optima(self, method: str) -> tuple[Optima[int], Mapping[int, Fraction] | None]:
-        relation = self.relation
+        relation, m = self.relation, len(self.relation.labels)
         if method in ("weighted-voting", "spearman"):
             borda = {a: self.voters * votes for a, votes in weighted_votes(relation).items()}
             return weighted_voting(relation), borda
         if method == "copeland":
             return copeland(relation), hard_votes(relation)
         if method == "ric-p":
-            m = len(relation.labels)
             return ric_p(relation, max_subsets=max(2 * m, MAX_RIC_P_COUNTING_STEPS // m**2)), None
         if method in MEDIANS:
-            return MEDIANS[method](self._distribution), None
+            budget = max(2 * m, MAX_MEDIAN_COUNTING_STEPS // m)
+            return MEDIANS[method](self._distribution, max_subsets=budget), None
         return self._enumerate(method, RANKING_LOSSES[method]), None
 
     def _enumerate(

@@ -1,0 +1,103 @@
+from fractions import Fraction
+from math import factorial
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactrank import InexactError, LimitError, Relation, couple, iterated_choice, ric_p
+from exactrank.aggregate import likeliest as module
+from exactrank.aggregate.likeliest import BITS, Shortcut, error_bound, likeliest
+from tests.consensus.instances import TINY, cycle, from_upper, from_wins, relations
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """The sizes of the systems that are solved in full."""
+    sizes = []
+    monkeypatch.setattr(module, "couple", lambda r: sizes.append(len(r.labels)) or couple(r))
+    return sizes
+
+
+def by_definition(relation):
+    return iterated_choice(relation.labels, lambda left: likeliest(relation.restricted_to(left)))
+
+
+def from_strengths(strengths):
+    return from_upper(
+        len(strengths), lambda a, b: Fraction(strengths[a]) / (strengths[a] + strengths[b])
+    )
+
+
+@given(relations(most=8), st.data())
+def test_the_shortcut_gives_the_likeliest_of_any_labels(relation, data):
+    shortcut = Shortcut(relation)
+    subsets = st.sets(st.sampled_from(relation.labels), min_size=1).map(sorted)
+    for remaining in [relation.labels, *data.draw(st.lists(subsets, max_size=4))]:
+        p = couple(relation.restricted_to(remaining))
+        greatest = max(value for _, value in p.items())
+        assert shortcut.likeliest(remaining) == [a for a, value in p.items() if value == greatest]
+
+
+@given(relations(most=6), st.data())
+def test_the_error_bound_holds_for_any_guess(relation, data):
+    rows = [[int(r * 2**BITS) for r in row] for row in relation.matrix]
+    solution = [p for _, p in couple(relation).items()]
+    noise = st.integers(0, 2 ** data.draw(st.sampled_from([0, 50, 200])))
+    guess = [int(p * 2**200) + data.draw(noise) for p in solution]
+    distance = sum(abs(x - p * sum(guess)) for x, p in zip(guess, solution, strict=True))
+    assert distance <= error_bound(rows, [sum(c) for c in zip(*rows, strict=True)], guess)
+
+
+def test_the_error_bound_by_hand():
+    # R_01 = 3/4, so the solution with sum 8 is (6, 2), and (4, 4) is 4 from it. Rounding adds 1.
+    rows, outflows = [[0, 3 << BITS - 2], [1 << BITS - 2, 0]], [1 << BITS - 2, 3 << BITS - 2]
+    assert error_bound(rows, outflows, [4, 4]) == 4 + 1
+    assert error_bound(rows, outflows, [6 << BITS, 2 << BITS]) == 2 * 2 * 8 + 1
+
+
+@pytest.mark.parametrize("values", [2, 3, 1001])
+@pytest.mark.parametrize("seed", range(3))
+def test_ric_p_with_the_shortcut_is_the_definition(values, seed):
+    rng = Random(seed)
+    relation = from_upper(10, lambda a, b: Fraction(rng.randrange(values), values - 1))
+    assert list(ric_p(relation)) == list(by_definition(relation))
+
+
+def test_many_labels_need_no_elimination(solved):
+    # By Lemma 4, RIC-P sorts by strength. Labels of one strength are twins.
+    strengths = [*Random(0).sample(range(1000, 1060), 60), 1030, 1030]
+    optima = ric_p(from_strengths(strengths))
+    assert [strengths[a] for a in optima.first().order] == sorted(strengths, reverse=True)
+    assert (optima.count, solved) == (factorial(3), [])
+
+
+def test_a_near_tie_is_solved_in_full_among_the_labels_that_can_win(solved):
+    leaders = from_strengths([1, 2, 2 + TINY])
+    relation = from_upper(12, lambda a, b: leaders[a - 9, b - 9] if a >= 9 else 0)
+    assert ric_p(relation).only().order == tuple(range(11, -1, -1))
+    assert solved == [3]
+
+
+def test_a_tie_between_labels_that_are_not_twins(solved):
+    assert Shortcut(cycle(9)).likeliest(range(9)) == list(range(9))
+    assert solved == [9]
+
+
+def test_few_labels_take_the_plain_path(solved):
+    ric_p(from_strengths(range(1, 9))).first()
+    assert solved == [8, 7, 6, 5, 4, 3, 2]
+    ric_p(from_strengths(range(1, 10))).first()
+    assert len(solved) == 7
+
+
+def test_the_budget_and_the_refusal_of_symbols_hold_for_many_labels():
+    from sympy import Symbol
+
+    with pytest.raises(LimitError, match="max_subsets"):
+        _ = ric_p(from_wins(9, set()), max_subsets=100).count
+    with pytest.raises(InexactError, match=r"^an entry of the relation must be"):
+        ric_p(Relation(range(9), [[Symbol("r")] * 9] * 9))
+    with pytest.raises(InexactError, match=r"^a coupled probability must be"):
+        ric_p(Relation.from_pairs({("a", "b"): Symbol("r")})).first()
