@@ -13,6 +13,7 @@ import importlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,6 +48,8 @@ def run_console(text):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for step in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, _, shown = step.partition("\n")
+        if command.startswith("cc ") and not shutil.which("cc"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs a C compiler, cc")
         child = subprocess.run(
             ["bash", "-c", command],
             capture_output=True,
