@@ -130,3 +130,24 @@ def test_a_fitted_model_prints_with_names_and_without_control_characters(learner
     y = ["no"] * 12 + ["y\x1bs"] * 6 + ["no"] * 3
     assert str(learner()) == f"{learner.__name__}()"
     assert str(learner().fit(Features(attributes, values), y)) == expected
+
+
+def test_limits_are_refused_at_once(capped):
+    finished = capped("""
+import numpy as np
+from exactrank.errors import LimitError
+from exactrank.learn import C45, Stump
+X = np.arange(30_000.0)[:, None]
+_, data = C45()._read_training(X, np.arange(30_000) % 2, None, None)
+for work in [
+    lambda: Stump().fit(X, np.arange(30_000) // 3),
+    lambda: C45()._leave_one_out(data, np.arange(30_000)),
+]:
+    try:
+        work()
+    except LimitError as error:
+        print(error)
+""")
+    counts, rows = finished.out.splitlines()
+    assert counts.startswith("classes times values of attributes: 300,010,000 is past the limit")
+    assert rows.endswith("(kfold:K has no limit): 30,000 is past the limit of 25,000")

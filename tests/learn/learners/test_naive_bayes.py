@@ -71,8 +71,9 @@ def test_leave_one_out_with_one_very_heavy_row(weight):
         assert_shortcut_equals_retraining(NaiveBayes(), data)
 
 
-def test_the_grid_step_without_a_row_is_right_to_the_last_bit():
-    x = np.random.default_rng(0).normal(size=400).round(3)
+@pytest.mark.parametrize("digits", [2, 3, 17])
+def test_the_grid_step_without_a_row_is_right_to_the_last_bit(digits):
+    x = np.random.default_rng(0).normal(size=400).round(digits)
     expected = []
     for row in range(len(x)):
         gaps = np.diff(np.unique(np.delete(x, row)))

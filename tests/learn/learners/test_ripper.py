@@ -129,3 +129,10 @@ def test_position_error_is_within_six_percent_of_wekas(shared, name):
     own = np.take_along_axis(p, data.classes[:, None], axis=1)
     mid_rank = (p > own).sum(axis=1) + ((p == own).sum(axis=1) + 1) / 2
     assert mid_rank.mean() == pytest.approx(float(expected), rel=0.06)
+
+
+def test_growing_ends_when_rounded_weights_show_a_false_gain():
+    for seed in range(60):
+        data = awkward(seed, most_rows=25)
+        data.weights *= 10.0 ** np.random.default_rng(seed).integers(-20, 20, len(data))
+        assert all(len(set(rule)) == len(rule) for rule in Ripper()._train(data).rules)

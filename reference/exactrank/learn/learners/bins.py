@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exactrank.errors import require_within
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.training import TrainingSet
+
+MAX_COUNT_CELLS = 30_000_000
 
 _TINY = np.finfo(np.float64).tiny
 
@@ -90,6 +93,7 @@ def columns_by_kind(data: TrainingSet) -> tuple[Indices, Indices]:
 
 def histogram(codes: Indices, size: int, classes: Indices, m: int, weights: Floats) -> Floats:
     """The weight of each of m classes (first axis) in each of `size` bins."""
+    require_within(int(m) * size, MAX_COUNT_CELLS, "classes times values of attributes")
     cells = (codes + (classes * size)[:, None]).ravel()
     table = np.bincount(cells, weights.repeat(codes.shape[1]), minlength=m * size)
     return table.astype(np.float64, copy=False).reshape(m, size)

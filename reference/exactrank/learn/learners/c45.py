@@ -9,11 +9,14 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.errors import require_within
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.learners.c45_split import EPSILON, LEAST_BRANCH, Splitter, Test
 from exactrank.learn.learners.c45_tree import Node, Tree, predict
 from exactrank.learn.learners.readable import ReadableClassifier
 from exactrank.learn.training import TrainingSet
+
+MAX_LEAVE_ONE_OUT_ROWS = 25_000
 
 CONFIDENCE = 0.25
 Z = 0.6744897501960817
@@ -40,6 +43,8 @@ class C45(ReadableClassifier):
         return _Builder(data).tree
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
+        what = "rows for leave-one-out with C4.5 (kfold:K has no limit)"
+        require_within(len(data), MAX_LEAVE_ONE_OUT_ROWS, what)
         builder, everything = _Builder(data), np.arange(len(data))
         held_out = np.empty((len(rows), data.m))
         for k, row in enumerate(rows.tolist()):

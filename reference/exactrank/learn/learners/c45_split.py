@@ -45,7 +45,8 @@ class Splitter:
     def use(self, rows: Indices) -> tuple[bytes, frozenset[int]]:
         """Take `rows` as the whole training set. Returns all that a choice depends on in it."""
         numbers = self._numbers.take(rows, axis=1)
-        ranges = np.fmax.reduce(numbers, axis=1) - np.fmin.reduce(numbers, axis=1)
+        with np.errstate(over="ignore"):
+            ranges = np.fmax.reduce(numbers, axis=1) - np.fmin.reduce(numbers, axis=1)
         units = np.where((ranges > 0) & (ranges < SMALL_RANGE), ranges, 1)
         self._units[self._numeric.bins.columns], self._gaps = units, LEAST_GAP * units
         declared = self._nominal.last - self._nominal.first

@@ -44,17 +44,19 @@ class NaiveBayes(Classifier):
         )
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
-        if len(rows) == 0 or data.weights.max() > 1e6:  # too heavy to subtract from a count
-            return super()._leave_one_out(data, rows)
         nominal, numeric = columns_by_kind(data)
         own = data.weights[rows, None] * (data.classes[rows, None] == np.arange(data.m))
-        scores = np.log(data.class_weights - own + 1)
+        priors = data.class_weights - own + 1
+        scores = np.log(priors)
+        swamped = priors < 1e-6 * own  # the row's weight has rounded away the rest of a count
         bins = Bins.nominal(data, nominal)
         counts, totals = _smoothed_counts(data, bins)
         for codes in bins.codes[rows].T:
             known = ~np.isnan(bins.values[codes])
             at, lost = codes[known], own[known]
-            scores[known] += _log_factor((counts.T[at] - lost) / (totals.T[at] - lost))
+            count = counts.T[at] - lost
+            scores[known] += _log_factor(count / np.maximum(totals.T[at] - lost, 1))
+            swamped[known] |= count < 1e-6 * lost
         for column in numeric:
             x = data.values[:, column]
             known = np.flatnonzero(~np.isnan(x[rows]))
@@ -62,7 +64,9 @@ class NaiveBayes(Classifier):
             for step in np.unique(steps):
                 group = known[steps == step]
                 scores[group] += _held_out_log_factors(_on_grid(x, step), data, rows[group])
-        return _normalised(scores)
+        held_out, again = _normalised(scores), swamped.any(axis=1)
+        held_out[again] = super()._leave_one_out(data, rows[again])
+        return held_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,17 +177,30 @@ def _steps_without(x: Floats, leaving: Floats) -> Floats:
     distinct, copies = np.unique(x[~np.isnan(x)], return_counts=True)
     places = np.searchsorted(distinct, leaving)
     steps = np.full(len(leaving), _step(distinct))
-    changed = copies[places] == 1
-    if len(distinct) > 2:
-        # Losing an inner value merges two gaps. If the running sum just after them is as it was,
-        # so is the total.
-        sums = np.concatenate([[0], np.diff(distinct).cumsum()])
-        same_total = np.zeros(len(distinct), dtype=np.bool_)
-        same_total[1:-1] = sums[:-2] + (distinct[2:] - distinct[:-2]) == sums[2:]
-        steps[changed] = sums[-1] / (len(distinct) - 2)
-        changed &= ~same_total[places]
-    steps[changed] = [_step(np.delete(distinct, place)) for place in places[changed]]
+    if (alone := copies[places] == 1).any():
+        gaps = len(distinct) - 2
+        steps[alone] = _gap_sums(distinct)[places[alone]] / gaps if gaps > 0 else DEFAULT_STEP
     return steps
+
+
+def _gap_sums(distinct: Floats) -> Floats:
+    """For each value, the sum from left to right of the gaps between the others.
+
+    The running sums differ only by rounding, so few are distinct: one sweep follows those, and a
+    value whose sum has met an earlier one shares its total.
+    """
+    v, sums = distinct.tolist(), [0.0, *np.diff(distinct).cumsum().tolist()]
+    running, leaders = {0.0: 0}, list(range(len(v)))
+    for k in range(2, len(v)):
+        gap, moved = v[k] - v[k - 1], dict[float, int]()
+        for total, place in running.items():
+            leaders[place] = moved.setdefault(total + gap, place)
+        leaders[k - 1] = moved.setdefault(sums[k - 2] + (v[k] - v[k - 2]), k - 1)
+        running = moved
+    totals = {place: total for total, place in running.items()} | {len(v) - 1: sums[-2]}
+    for place, leader in enumerate(leaders):
+        totals[place] = totals[leader]
+    return np.array([totals[place] for place in range(len(v))])
 
 
 def _on_grid(x: Floats, step: Floats | float) -> Floats:

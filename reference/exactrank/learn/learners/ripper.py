@@ -50,10 +50,6 @@ class Ripper(ReadableClassifier):
         counts = [np.bincount(table.classes[i], table.weights[i], data.m) for i in matched]
         return RuleList([r[0] for r in rules], [r[1] for r in rules], np.array(counts, np.float64))
 
-    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
-        _ = data.sorted_rows  # sorted once, for every fold
-        return super()._leave_one_out(data, rows)
-
 
 @dataclass(frozen=True, eq=False)
 class RuleList:

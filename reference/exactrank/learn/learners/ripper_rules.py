@@ -153,8 +153,9 @@ class Grower:
             search = search.narrowed(places)
             if (added := self._best_condition(search)) is None:
                 break
-            rule, places = (*rule, added), self._places(rows, added)
-            rows = rows.take(places)
+            if len(places := self._places(rows, added)) == len(rows):
+                break  # its gain came from rounding the weights
+            rule, rows = (*rule, added), rows.take(places)
         return rule
 
     def _places(self, rows: Indices, condition: Condition) -> Indices:
@@ -181,7 +182,6 @@ class Grower:
         gains -= before
         gains *= p
         best = gains.argmax()
-        # With weights, rounding gives a trace of gain to a condition that changes nothing.
         if gains[best] <= 1e-9 * p[best] or p[best] < LEAST_POSITIVES - 1e-6:
             return None
         at, sign = self._bins[search.conditions[best]], self._signs[search.conditions[best]]
