@@ -133,6 +133,12 @@ def test_a_program_that_hangs_is_ended_with_all_that_it_started(cli, monkeypatch
     wait_until(lambda: is_gone(program) and is_gone(helper))
 
 
+def test_a_solver_that_gets_stuck_on_a_larger_problem_is_slow_and_not_wrong(checked):
+    report = checked("stuck", "--timeout", 3, op="kemeny", largest=10)
+    assert (report["status"], report["largest"]) == ("passed", 8)
+    assert "stopped at m = 9, which is not judged" in report["notes"][0]
+
+
 def test_ending_the_check_ends_the_program(tmp_path):
     note = tmp_path / "pid"
     command = [sys.executable, "-m", "exactrank", "oracle", "check", "--timeout", "600", "--"]

@@ -1,6 +1,7 @@
 """A program that speaks the protocol, and has the fault that its first argument names."""
 
 import json
+import math
 import os
 import signal
 import struct
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, permutations
 
 fault = sys.argv[1]
@@ -46,6 +48,24 @@ def weighted_voting(given):
     return {"count": count, "orders": listed.get(fault, orders), "scores": list(map(str, scores))}
 
 
+def kemeny(given):
+    r = [list(map(Fraction, row)) for row in given["relation"]]
+    scale = math.lcm(*(x.denominator for row in r for x in row))
+    cost = [[int(x * scale) for x in row] for row in r]
+    time.sleep(600 * (len(r) > 8))
+
+    @cache
+    def best(left):
+        options = (
+            (sum(cost[b][a] for b in left) + rest, [a, *order])
+            for a in left
+            for rest, order in [best(left - {a})]
+        )
+        return min(options, default=(0, []))
+
+    return {"order": best(frozenset(range(len(r))))[1]}
+
+
 def misbehave(request):
     match fault:
         case "exit":
@@ -79,6 +99,7 @@ def reply_to(request):
         hello = {"protocol": 1, "name": "mine", "ops": ["kendall", "weighted_voting"]}
         changes = {
             "protocol 2": {"protocol": 2},
+            "stuck": {"ops": ["kemeny"]},
             "no ops": {"ops": []},
             "float32": {"arithmetic": "float"},
             "float64 in name": {"arithmetic": "float", "precision": "float64"},
@@ -87,6 +108,8 @@ def reply_to(request):
     if fault == "unsupported":
         return {"error": {"kind": fault, "message": "no"}}
     given = request["input"]
+    if request["op"] == "kemeny":
+        return {"result": kemeny(given)}
     if request["op"] == "weighted_voting":
         return {"result": weighted_voting(given)}
     return (len(given["true"]["order"]) >= 3 and misbehave(request)) or {"result": kendall(given)}

@@ -128,13 +128,16 @@ def read_number(value: object, what: str) -> Fraction:
 
 def read_numbers(values: Iterable[object], what: str) -> tuple[Fraction, ...]:
     """Many numbers. An exponent makes a long number of a short text, so their size has a limit."""
-    known: dict[object, Fraction] = {}
+    known: dict[str, Fraction] = {}
     numbers, digits = [], 0
     for value in values:
-        key = value.text if isinstance(value, JsonNumber) else value
-        number = known.get(key) if type(key) in (str, int) else None
-        if number is None:
-            number = known[key] = read_number(value, what)
+        text = value.text if isinstance(value, JsonNumber) else value
+        if type(text) is int:
+            text = str(text)
+        if not isinstance(text, str):
+            raise refusal(what, "a number", value)
+        if (number := known.get(text)) is None:
+            number = known[text] = read_number(text, what)
         bits = number.numerator.bit_length() + number.denominator.bit_length()
         if bits > _LONG_BITS:
             digits += bits * 3 // 10
@@ -178,11 +181,11 @@ def read_ranking(value: object, what: str) -> Ranking[int]:
         raise refusal(what, 'an object such as {"order": [1, 0, 2]}', value)
     if "order" not in value:
         return Ranking.from_positions(read_labels(value["positions"], what))
-    ranking = Ranking.from_order(read_labels(value["order"], what))
-    m = len(ranking)
-    for label in (min(ranking.order), max(ranking.order)):
-        if not 0 <= label < m:
-            raise InvalidInputError(f"label {label} of {what} is outside 0..{m - 1}")
+    order = read_labels(value["order"], what)
+    for label in (min(order), max(order)) if order else ():
+        if not 0 <= label < len(order):
+            raise InvalidInputError(f"label {label} of {what} is outside 0..{len(order) - 1}")
+    ranking = Ranking.from_order(order)
     if "positions" in value and read_ranking({"positions": value["positions"]}, what) != ranking:
         raise InvalidInputError(f"the order and the positions of {what} disagree")
     return ranking

@@ -20,8 +20,8 @@ CALL_SECONDS = {False: 1.0, True: 10.0}
 
 # Budgets of the implementation's own time, as multiples of that.
 _FOR_A_SMALL_SIZE, _FOR_A_SIZE, _IN_ALL = 0.5, 0.2, 10
-# Right code for these can take far longer on one input than on another of its size.
-_ERRATIC = ("kemeny", "ric_p", "risk_minimizers")
+# Past this size, right code for these can take far longer on one input than on the next.
+_ERRATIC, _STEADY_UP_TO = ("kemeny", "ric_p"), 8
 
 
 def run_check(
@@ -84,7 +84,7 @@ class _Climb:
 
     def _record(self, seen: list[Observation]) -> bool:
         fault, m = seen[0].reply.fault, seen[0].case.m
-        if fault == "hang" and m > SMALL and self._plan.operation.name in _ERRATIC:
+        if fault == "hang" and m > _STEADY_UP_TO and self._plan.operation.name in _ERRATIC:
             self._notes.append(f"stopped at m = {m}, which is not judged: {seen[0].problem}")
             return False
         self.observed += seen

@@ -7,7 +7,7 @@ these limits are the same on every machine.
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 
 from exactrank.aggregate.kendall import MAX_COMPONENT
 from exactrank.aggregate.majority import majority_components
@@ -91,7 +91,7 @@ def _addition(bits: int) -> float:
 
 def _common_bits(numbers: Iterable[Fraction]) -> int:
     common = 1
-    for denominator in {number.denominator for number in numbers}:
+    for denominator, _ in groupby(sorted(number.denominator for number in numbers)):
         common = math.lcm(common, denominator)
         if common.bit_length() > MAX_DENOMINATOR_BITS:
             raise LimitError(
