@@ -103,6 +103,7 @@ def test_the_same_profile_with_a_warning(ballots, text, warning):
         ("age,order\n30,a>b", "line 2.*--ignore 1", {"ignore": ["age"]}, {"a>b": 1}),
         ("w,1st,2nd\n3,a,b", "--count-column 'w'", {"count_column": "w"}, {"a>b": 3}),
         ("m,n\n2,1", "--count-column none", {"count_column": "none"}, {"n>m": 1}),
+        ("cost,weight\n1,2", "--count-column none", {"count_column": "none"}, {"cost>weight": 1}),
         ("a b\nb a", "--delimiter", {"delimiter": "space"}, {"a>b": 1, "b>a": 1}),
         ("c1,c2,c3\n3,1,2", "two readings", {"ranking_columns": "order"}, {"3>1>2": 1}),
         ("c1,c2,c3\n3,1,2", "two readings", {"ranking_columns": "positions"}, {"c2>c3>c1": 1}),

@@ -1,6 +1,7 @@
 import codecs
 import gzip
 
+import numpy as np
 import pytest
 
 from exactrank.errors import InvalidInputError
@@ -132,6 +133,11 @@ def test_words_for_nothing_are_ordinary_names(dataset):
 def test_labels_are_sorted_whatever_the_order_of_rows(dataset):
     labels = ["-3", "2", "2.5", "10", "b2", "b10", "Ж", "猫"]
     assert dataset("x,c\n" + "\n".join(f"1,{x}" for x in labels[::-1])).labels == tuple(labels)
+
+
+def test_classes_convert_to_an_array_of_labels(dataset):
+    target = dataset(CLEAN).target
+    assert (target.shape, np.asarray(target).tolist()) == ((3,), ["café", "no", "no"])
 
 
 def test_class_names_with_signs_are_no_orders(dataset):

@@ -75,6 +75,10 @@ def test_a_column_that_was_empty_in_training_takes_anything(queries):
     assert queries("x,note\n1,hello", "x,note,c\n0,,a") == [[1, None]]
 
 
+def test_a_single_column_may_have_decimal_commas(queries):
+    assert queries("x\n1,5\n2", "x;c\n0,5;a") == [[1.5], [2]]
+
+
 def test_without_headers_the_target_is_optional(queries):
     options = {"training": "a,1,2\nb,3,4", "header": False, "target": "1"}
     assert queries("5,6", **options) == queries("?,5,6", **options) == [[5, 6]]

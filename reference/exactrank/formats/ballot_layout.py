@@ -119,13 +119,23 @@ class Layout:
 
     def _named_count(self) -> int | None:
         found = [j for j in self.columns if COUNT.fullmatch(loosely(self._names[j]))]
-        letters = all(len(name) == 1 for name in self._headings())  # `n` may be an alternative
-        if len(found) > 1 or (found and letters):
+        if len(found) > 1 or (found and self._could_be_an_alternative(found[0])):
             raise self._source.error(
                 f"column {quoted(self._names[found[0]])} may count the voters; give "
                 "--count-column with the column that does, or --count-column none"
             )
         return found[0] if found else None
+
+    def _could_be_an_alternative(self, column: int) -> bool:
+        """As `n` among letters, or `weight` among criteria where it holds the free position."""
+        if all(len(name) == 1 for name in self._headings()):
+            return True
+        positions = {str(k + 1) for k in range(len(self.columns))}
+        return (
+            not any(map(place_of, self._headings()))
+            and self._distinct(self.columns) <= positions
+            and all(row.count(row[column]) == 1 for _, row in self._rows if column < len(row))
+        )
 
     def _unnamed_count(self) -> int | None:
         """Without a header: a first or last column of numbers that is unlike the others."""

@@ -16,6 +16,8 @@ def read_csv(
     source: Source, *, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
 ) -> Table:
     """The file's cells. A row with `expected` names is the header; an unnamed column has ''."""
+    if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):
+        delimiter = "tab"  # there is one column, so a comma is part of a cell
     delimiter = delimiter_of(source, delimiter)
     rows = read_rows(source, delimiter)
     top = list(islice(rows, SAMPLE_ROWS))

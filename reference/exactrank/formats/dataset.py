@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -59,6 +59,15 @@ class Classes:
 
     def __getitem__(self, rows: Rows) -> "Classes":
         return Classes(self.labels, self.codes[rows])
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """The label of each row, which lets scikit-learn take this as `y`."""
+        return np.asarray(np.array(self.labels)[self.codes], dtype)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(rows,)."""
+        return self.codes.shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -172,6 +172,7 @@ def _matching_columns(
     if lacking:
         raise table.source.error(
             f"it lacks the training data's {'columns' if lacking[1:] else 'column'} "
-            f"{listed(lacking)}; its own are {listed(table.names)}"
+            f"{listed(lacking)}; its own are {listed(table.names)}; --ignore drops a column "
+            "from the training data"
         )
     return [column for column in found if column is not None]
