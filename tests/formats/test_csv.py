@@ -145,6 +145,11 @@ def test_class_names_with_signs_are_no_orders(dataset):
     assert set(dataset("x,c\n" + "\n".join(f"1,{x}" for x in labels)).labels) == labels
 
 
+def test_line_breaks_in_cells_do_not_hide_the_delimiter(dataset):
+    read = dataset("x;note;c\n" + '1,5;"two\nlines";a\n' * 2 + "2,5;one;b")
+    assert rows(read)[0] == [1.5, "two\nlines", "a"]
+
+
 def test_quoted_cells_hold_anything(dataset):
     read = dataset('x,c\n1,"a;b,c"\n2,"say ""hi"""\n3,"two\nlines"\n4,5" disk')
     assert [row[1] for row in rows(read)] == ["a;b,c", 'say "hi"', "two\nlines", '5" disk']

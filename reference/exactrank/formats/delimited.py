@@ -16,6 +16,7 @@ SAMPLE_ROWS = 200
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 
 
 def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> str:
@@ -32,8 +33,8 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
         return delimiter
     if (named := _SEP_LINE.fullmatch(source.lines[0])) and named[1] != '"':
         return named[1]
-    sample = islice(filter(str.strip, source.lines), SAMPLE_ROWS)
-    lines = [re.sub(r'"[^"]*+"', "x", line) for line in sample]
+    sample = "\n".join(islice(filter(str.strip, source.lines), SAMPLE_ROWS))
+    lines = _QUOTED_CELL.sub("x", sample).split("\n")
     if ragged:
         split = {d: sum(d in line.strip() for line in lines) for d in "\t;,"}
         return next(d for d, rows in split.items() if 2 * rows > split[","] or d == ",")
