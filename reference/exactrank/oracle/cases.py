@@ -113,12 +113,10 @@ class Plan:
         """Known traps, then random ones, then at small m everything, in a random order."""
         operation = self.operation
         sampler = Sampler(m, f"{self.seed} {operation.name} {m}", self.dyadic)
-        rounds = 4 if m <= (5 if operation.name == "risk_minimizers" else 6) else 1
-        rounds *= (10 if m <= 12 else 3) if self.thorough else 1
         # Kinds only drop out as m grows: a new one might be slow where the others gave no warning.
-        kinds = None if self.thorough or m <= 2345 else 2 if m <= 16385 else 1
+        kinds = None if m <= 2345 else 2 if m <= 16385 or self.thorough else 1
         flagged = list(self._known(m))
-        for _ in range(rounds):
+        for _ in range(self._rounds(m)):
             flagged += islice(self._drawn(sampler), kinds)
         everything = [("small-case", given) for given in self._exhaustive(sampler)]
         sampler.rng.shuffle(everything)
@@ -128,6 +126,13 @@ class Plan:
         for flags, given in flagged + everything:
             distinct.setdefault(tuple(given.values()), Case(operation, given, _flags(flags, m)))
         return list(distinct.values())
+
+    def _rounds(self, m: int) -> int:
+        """How often each kind of random case is drawn."""
+        if self.operation.name == "risk_minimizers" and m > 5:  # each takes m! steps to judge
+            return 3 if self.thorough and m < 8 else 1
+        more = 10 if m <= 12 else 3 if m <= 65 else 1
+        return (4 if m <= 6 else 1) * (more if self.thorough else 1)
 
     def _known(self, m: int) -> Iterator[Flagged]:
         for flags, spelled in known.traps(self.operation, dyadic=self.dyadic):
