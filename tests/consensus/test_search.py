@@ -211,10 +211,10 @@ def test_the_search_stops_before_its_proof_outgrows_the_limit(monkeypatch):
     relation = ladders(3)
     whole = kemeny_search(relation)
     [tree] = checked_trees(whole)
-    size = sum(len(node.get("cycles", ())) for node in tree)
-    monkeypatch.setattr(search, "MAX_MULTIPLIERS", size // 2)
+    size = sum(len(node.get("cycles", ())) + 18**2 // 40 for node in tree)
+    monkeypatch.setattr(search, "MAX_PROOF_SIZE", size // 2)
     assert_stopped(kemeny_search(relation), relation, whole.risk, "proof size")
-    monkeypatch.setattr(search, "MAX_MULTIPLIERS", size * 3)
+    monkeypatch.setattr(search, "MAX_PROOF_SIZE", size * 3)
     assert kemeny_search(relation).optimal
 
 
@@ -285,3 +285,17 @@ def test_the_limits_are_named(monkeypatch):
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133 - 1)
     with pytest.raises(LimitError, match=r"^bits in a majority cycle's .* denominator: 1,197 is"):
         kemeny_search(relation)
+
+
+@pytest.mark.parametrize(
+    ("m", "share"), [(501, "1"), (100, "1 - Fraction(1, 10**20_000)")], ids=["labels", "bits"]
+)
+def test_each_limit_refuses_under_a_cap(capped, m, share):
+    finished = capped(
+        "from fractions import Fraction\nfrom exactrank import Relation, kemeny_search\n"
+        f"m, share, half = {m}, {share}, Fraction(1, 2)\n"
+        "r = [[half] * m for _ in range(m)]\n"
+        "for a, b in (0, 1), (1, 2), (2, 0): r[a][b], r[b][a] = share, 1 - share\n"
+        "kemeny_search(Relation(range(m), r))"
+    )
+    assert "LimitError" in finished.err

@@ -82,7 +82,7 @@ class Search:
         return Fraction(max(0, self.best - bound) // self._step * self._step, self.scale)
 
     def steps(self, relaxation: "Relaxation") -> Iterator[int]:
-        """Close the gap, lowest bound first. Each short step yields the multipliers in the tree."""
+        """Close the gap, lowest bound first. Each short step yields the size of the tree."""
         arrival = count()
         leaves = [(0, next(arrival), self.root)]
         size = 0
@@ -92,7 +92,8 @@ class Search:
             for suggestion in self._tighten(node, relaxation):
                 pairs = suggestion.pairs_by_doubt()
                 yield size
-            size += len(node.multipliers)
+            # Checking a node also takes a step for each pair, which is far less work.
+            size += len(node.multipliers) + len(self.order) ** 2 // 40
             if not self._is_closed(node) and (pair := first_free_pair(pairs, node.fixed)):
                 node.children = tuple(
                     Node((*node.fixed, way), node.multipliers, node.bound)

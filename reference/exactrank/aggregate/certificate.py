@@ -1,4 +1,4 @@
-"""The certificate of a Kemeny order, as JSON values. docs/consensus.md describes the format."""
+"""The certificate of a Kemeny order, as JSON values. docs/certificates.md describes the format."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -20,7 +20,7 @@ from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
 
 MAX_SEARCH_LABELS = 500
-MAX_MULTIPLIERS = 2_000_000
+MAX_PROOF_SIZE = 2_000_000
 
 SMALL_PART = 12
 SECONDS_BETWEEN_REPORTS = 0.5
@@ -37,7 +37,7 @@ class _Part(Generic[L]):
         self.enumerated: Optima[L] | None = None
 
     def steps(self) -> Iterator[int]:
-        """Solve the part. Each step yields the number of multipliers that its proof holds."""
+        """Solve the part. Each step yields the size of its proof so far."""
         m = len(self.relation.labels)
         if self.search.gap() == 0:
             return
@@ -139,7 +139,7 @@ def kemeny_search(
         for size in _steps(parts):
             if time.monotonic() >= deadline:
                 return KemenyResult(relation, parts, "time limit")
-            if size > MAX_MULTIPLIERS:
+            if size > MAX_PROOF_SIZE:
                 return KemenyResult(relation, parts, "proof size")
             if progress and time.monotonic() >= reported + SECONDS_BETWEEN_REPORTS:
                 so_far = KemenyResult(relation, parts, None)
