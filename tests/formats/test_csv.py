@@ -52,6 +52,7 @@ SAME = {
     "fence": f"```csv\n{CLEAN}```\n",
     "spaces": CLEAN.replace(",", " , ").replace("\n", "\u00a0\n"),
     "quotes": each_line(lambda line: '"' + line.replace(",", '" , "') + '"'),
+    "trailing tabs": each_line(lambda line: f"{line}\t"),
     "trailing delimiter": each_line(lambda line: f"{line},"),
     "empty first column": each_line(lambda line: f",{line}"),
 }
@@ -148,6 +149,10 @@ def test_class_names_with_signs_are_no_orders(dataset):
 def test_line_breaks_in_cells_do_not_hide_the_delimiter(dataset):
     read = dataset("x;note;c\n" + '1,5;"two\nlines";a\n' * 2 + "2,5;one;b")
     assert rows(read)[0] == [1.5, "two\nlines", "a"]
+
+
+def test_a_tab_beside_an_empty_cell_counts(dataset):
+    assert rows(dataset("x\tc\n1\ta|b\n\ta|b\n\ta|b"))[1] == [None, "a|b"]
 
 
 def test_quoted_cells_hold_anything(dataset):

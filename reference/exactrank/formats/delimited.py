@@ -40,8 +40,9 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
         return next(d for d, rows in split.items() if 2 * rows > split[","] or d == ",")
 
     def rows_alike(delimiter: str) -> int:
-        counts = Counter(line.count(delimiter) for line in lines if delimiter in line.strip())
-        return max(counts.values(), default=0)
+        if not any(delimiter in line.strip() for line in lines):  # a tab may be mere padding
+            return 0
+        return max(Counter(line.count(delimiter) for line in lines if delimiter in line).values())
 
     best = max("\t;,|", key=rows_alike)
     return best if rows_alike(best) else ","
