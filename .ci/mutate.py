@@ -1,5 +1,6 @@
-"""Mutation-test the exact layer with mutmut, in a copy: `python .ci/mutate.py FOLDER [PATTERN]`.
+"""Mutation-test the exact layer with mutmut, in a copy: `python .ci/mutate.py PART FOLDER`.
 
+PART is `exact` or `consensus`: the folder of tests, and with it the modules that it specifies.
 It takes too long for CI. Needs `pip install mutmut`. Afterwards, `mutmut results` in FOLDER lists
 the survivors and `mutmut show NAME` prints one.
 """
@@ -14,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 OUTSIDE = ("cli", "formats", "learn", "oracle", "__main__.py", "__init__.py")
-TESTS = ("tests/exact", "tests/consensus")
+PLAIN_AGGREGATORS = ("coupling", "kendall", "linear", "majority", "sorting", "voting")
 
 
 def expose_properties(file: Path) -> None:
@@ -29,22 +30,28 @@ def expose_properties(file: Path) -> None:
     file.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def main(folder: Path, patterns: list[str]) -> None:
+def part_of(file: Path) -> str:
+    searches = file.parent.name == "aggregate" and file.stem not in PLAIN_AGGREGATORS
+    return "consensus" if searches else "exact"
+
+
+def main(part: str, folder: Path, patterns: list[str]) -> None:
     clutter = shutil.ignore_patterns("__pycache__")
     for source in ("reference/exactrank", "proofs/exactrank_proofs", "tests"):
         shutil.copytree(ROOT / source, folder / Path(source).name, ignore=clutter)
     mutated = [
         file.relative_to(folder).as_posix()
         for file in sorted((folder / "exactrank").rglob("*.py"))
-        if file.relative_to(folder).parts[1] not in OUTSIDE
+        if file.relative_to(folder).parts[1] not in OUTSIDE and part_of(file) == part
     ]
     for name in mutated:
         expose_properties(folder / name)
     (folder / "pyproject.toml").write_text(
         "[tool.pytest.ini_options]\npythonpath = ['.']\naddopts = '--import-mode=importlib'\n"
         f"[tool.mutmut]\nsource_paths = ['exactrank']\nonly_mutate = {mutated}\n"
-        "also_copy = ['exactrank_proofs']\ntimeout_multiplier = 4.0\n"
-        f"pytest_add_cli_args_test_selection = {[t for t in TESTS if (folder / t).exists()]}\n"
+        "pytest_add_cli_args = ['-k', 'not under_a_cap and not refused_quickly']\n"  # in children
+        "also_copy = ['exactrank_proofs']\ntimeout_multiplier = 8.0\n"
+        f"pytest_add_cli_args_test_selection = {[f'tests/{part}', 'tests/exact/test_ric.py']}\n"
     )
     os.environ["HYPOTHESIS_PROFILE"] = "unshrunk"
     subprocess.run(["mutmut", "run", "--max-children", "1", *patterns], cwd=folder, check=True)
@@ -53,4 +60,4 @@ def main(folder: Path, patterns: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])

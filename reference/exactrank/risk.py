@@ -62,7 +62,7 @@ def risk_minimizers(
         raise InvalidInputError("the outcomes are not rankings, so say what to rank: labels=...")
     names = ranked_labels(distribution) if labels is None else distinct_labels(labels)
     require_within(
-        math.factorial(len(names)) * len(distribution.outcomes),
+        math.factorial(min(len(names), 30)) * len(distribution.outcomes),  # 30! is past any limit
         max_evaluations,
         f"evaluations of the loss ({len(names)}! rankings for each outcome)",
         "max_evaluations",
