@@ -56,8 +56,9 @@ def within(size: int, limit: int, what: str) -> None:
 
 
 def whole(value: Any) -> int:
-    require(type(value) is int, "a whole number is expected")
-    return int(value)
+    if type(value) is not int:
+        raise Invalid(f"a whole number is expected, not {value!a:.40}")
+    return value
 
 
 def number(value: Any) -> Fraction:
@@ -437,10 +438,12 @@ def check_certificate(certificate: object) -> str:
     """
     if not isinstance(certificate, dict) or not {"version", "claim"} <= certificate.keys():
         raise Unreadable("this is no certificate: it needs a version and a claim")
-    if type(certificate["version"]) is not int or certificate["version"] != VERSION:
-        raise Unreadable(f"this checker reads only version {VERSION}; a newer one may read this")
+    if type(version := certificate["version"]) is not int:
+        raise Unreadable(f"the version must be a whole number, not {version!a:.40}")
+    if version != VERSION:
+        raise Unreadable(f"this is version {version}, and the checker reads only version {VERSION}")
     try:
-        require(certificate["claim"] in CHECKS, "the claim is unknown")
+        require(certificate["claim"] in CHECKS, f"there is no claim {certificate['claim']!a:.40}")
         (check, greatest), m = CHECKS[certificate["claim"]], whole(certificate["m"])
         require(m >= 1, "there are no labels")
         within(m, greatest, "labels in a certificate of this claim")

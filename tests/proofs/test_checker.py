@@ -174,6 +174,7 @@ def test_files_as_people_save_them(encoding, ending, tmp_path):
         (b"\x80\x81 binary", "not JSON"),
         (b"[1, 2]", "no certificate"),
         (b'{"version": 2, "claim": "theorem-1"}', "only version 1"),
+        (b'{"version": "1", "claim": "theorem-1"}', "must be a whole number, not '1'"),
         (b'{"version": 1, "claim": "theorem-1", "m": 3, "m": 4}', "two fields"),
     ],
 )
