@@ -6,7 +6,16 @@ from typing import Any, Generic, TypeVar, cast, overload
 
 from exactrank.errors import InvalidInputError
 from exactrank.ranking import K, L, Ranking, natural_order, require_ranking, require_same_labels
-from exactrank.scalar import Exact, FractionByDefault, S, Sym, exact, scalar, total
+from exactrank.scalar import (
+    Exact,
+    FractionByDefault,
+    S,
+    Sym,
+    exact,
+    is_plain_fraction,
+    scalar,
+    total,
+)
 
 T = TypeVar("T", bound=Hashable)
 
@@ -36,7 +45,7 @@ class Distribution(FractionByDefault, Generic[T, S]):
         given = probabilities.items() if isinstance(probabilities, Mapping) else probabilities
         merged: dict[T, S] = {}
         for outcome, value in given:
-            p = value if type(value) is Fraction else scalar(value, f"P({outcome})")
+            p = value if is_plain_fraction(value) else scalar(value, f"P({outcome})")
             if isinstance(p, Fraction) and p < 0:
                 raise InvalidInputError(f"P({outcome}) is negative: {p}")
             merged[outcome] = cast(S, merged[outcome] + p if outcome in merged else p)

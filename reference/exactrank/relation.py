@@ -8,7 +8,7 @@ from typing import Any, Generic, cast, overload
 from exactrank.distribution import Distribution, ranked_labels
 from exactrank.errors import InvalidInputError
 from exactrank.ranking import K, L, Ranking, distinct_labels
-from exactrank.scalar import Exact, FractionByDefault, S, Sym, scalar, total
+from exactrank.scalar import Exact, FractionByDefault, S, Sym, is_plain_fraction, scalar, total
 
 
 class Relation(FractionByDefault, Generic[L, S]):
@@ -117,7 +117,7 @@ class Relation(FractionByDefault, Generic[L, S]):
 
 
 def _reciprocal(a: object, b: object, forth: object, back: object) -> tuple[Any, Any]:
-    if type(forth) is Fraction and type(back) is Fraction:  # the usual case, in integers alone
+    if is_plain_fraction(forth) and is_plain_fraction(back):  # the usual case, in integers alone
         n, d = forth.as_integer_ratio()
         if 0 <= n <= d and back.as_integer_ratio() == (d - n, d):
             return forth, back

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 from types import GenericAlias
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard, TypeVar, cast
 
 from exactrank.errors import InexactError
 
@@ -52,9 +52,14 @@ else:
         __class_getitem__ = classmethod(GenericAlias)
 
 
+def is_plain_fraction(value: object) -> TypeGuard[Fraction]:
+    """Whether this is a `Fraction` of Python's ints. One of numpy's keeps them, and overflows."""
+    return type(value) is Fraction and type(value.numerator) is type(value.denominator) is int
+
+
 def exact(value: object, what: str) -> Fraction:
     """Return `value` as a `Fraction`, or refuse it; `what` names it in the message."""
-    if type(value) is Fraction:
+    if is_plain_fraction(value):
         return value
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
