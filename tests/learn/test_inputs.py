@@ -7,7 +7,8 @@ import pytest
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Attribute, Classes, Features
 from exactrank.learn import PR, NaiveBayes, Stump
-from exactrank.learn.inputs import as_classes, as_features
+from exactrank.learn.inputs import as_features
+from exactrank.learn.labels import as_classes
 
 ROWS = [[1.5, "red"], [None, "blue"], [3, None]]
 FRAME = pd.DataFrame({"size": [1.0, 2.0, 8.0, 9.0], "colour": ["red", "red", "blue", "red"]})

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from numbers import Integral
 from typing import Any, Self
 
 from exactrank.errors import InvalidInputError
@@ -9,6 +10,13 @@ from exactrank.errors import InvalidInputError
 
 class NotFittedError(InvalidInputError, AttributeError):
     """An estimator was asked for a prediction before `fit`."""
+
+
+def require_whole(number: object, name: str, least: int = 0) -> int:
+    """The parameter as an int. Anything but a whole number of `least` or more is refused."""
+    if not isinstance(number, Integral) or int(number) < least:
+        raise InvalidInputError(f"{name} must be a whole number of {least} or more, not {number!r}")
+    return int(number)
 
 
 class Estimator:

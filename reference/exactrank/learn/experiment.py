@@ -9,20 +9,14 @@ import numpy as np
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.dataset import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
+from exactrank.learn.estimator import require_whole
 from exactrank.learn.held_out import Block, HeldOut
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import MAX_PAIRWISE_LABELS
 from exactrank.learn.protocols import Fold, folds
 from exactrank.learn.ranked import correlations
 from exactrank.learn.subsets import MAX_RIC_LABELS
-from exactrank.learn.ties import (
-    Mask,
-    TieBreaker,
-    TieRule,
-    labels_ahead,
-    require_natural,
-    require_tie_rule,
-)
+from exactrank.learn.ties import Mask, TieBreaker, TieRule, labels_ahead, require_tie_rule
 from exactrank.learn.voting import hard_votes, soft_votes
 
 STRATEGIES = ("pr", "ric", "ric-p", "rpc", "ovo")
@@ -71,8 +65,8 @@ class Experiment:
         """The folds to score, once everything that can be refused in advance has been checked."""
         settings, (n, m) = self.settings, (len(self.dataset), len(self.dataset.labels))
         require_suitable(self.dataset, settings.strategy, settings.ties)
-        require_natural(settings.seed, "seed")
-        require_natural(settings.tie_budget, "tie_budget")
+        require_whole(settings.seed, "seed")
+        require_whole(settings.tie_budget, "tie_budget")
         require_within(n * m, MAX_ROWS_TIMES_LABELS, "rows times labels")
         shortcut = type(settings.learner)._leave_one_out is not Learner._leave_one_out
         if settings.protocol == "loo" and not shortcut:

@@ -8,7 +8,7 @@ missing.
 import math
 import warnings
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Classes, Features, Floats, Indices
+from exactrank.formats.dataset import Attribute, Features, Floats
 
 MISSING_TEXT = ("?", "")
 
@@ -63,92 +63,13 @@ def as_queries(X: Any, attributes: tuple[Attribute, ...], *, by_name: bool) -> F
     return _encode(columns, attributes, len(X)).values
 
 
-def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[Any], Indices]:
-    """The labels, and each row's index among them.
-
-    The labels are `classes` if given, or those that `y` declares, or else its own, sorted.
-    """
-    if isinstance(y, Classes):
-        if classes is None:
-            return label_array(y.labels), y.codes
-        y = label_array(y.labels)[y.codes]
-    cells = _labels_of_rows(y)
-    try:
-        labels = _in_order(set(cells)) if classes is None else list(map(_plain, classes))
-        index = {label: k for k, label in enumerate(labels)}
-        codes = np.array([index[cell] for cell in cells], dtype=np.intp)
-    except KeyError as error:
-        raise InvalidInputError(f"y holds {error.args[0]!r}, which is not in classes") from None
-    except TypeError as error:
-        raise InvalidInputError(f"y must hold one label a row: {error}") from None
-    if len(index) < len(labels):
-        raise InvalidInputError(f"classes names {_repeated(labels)!r} twice")
-    return label_array(labels), codes
-
-
-def label_array(labels: Sequence[Any]) -> NDArray[Any]:
-    """The labels as `classes_`: a typed array if that changes none of them, else of objects."""
-    kinds = {type(label) for label in labels}
-    if len(kinds) == 1 and kinds <= {str, int, float, bool}:
-        typed = np.array(labels)
-        if typed.tolist() == list(labels):
-            return typed
-    return np.fromiter(labels, dtype=object, count=len(labels))
-
-
-def as_weights(sample_weight: Any, rows: int) -> Floats:
-    """One finite weight of 0 or more for each row, and some weight in all."""
-    if rows == 0:
-        raise InvalidInputError("there are no rows")
-    if sample_weight is None:
-        return np.ones(rows)
-    try:
-        weights = np.asarray(sample_weight, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InvalidInputError(f"sample_weight must hold numbers: {error}") from None
-    if weights.shape != (rows,):
-        raise InvalidInputError(f"X has {rows} rows, but sample_weight has shape {weights.shape}")
-    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise InvalidInputError("row weights must be finite, 0 or more, and not all zero")
-    return weights
-
-
-def require_same_rows(features: int, targets: int) -> None:
-    """Refuse an X and a y of different lengths."""
-    if features != targets:
-        raise InvalidInputError(f"X has {features} rows, but y has {targets}")
-
-
-def _labels_of_rows(y: Any) -> list[Any]:
-    if isinstance(y, str | Mapping) or not isinstance(y, Iterable):
-        raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
-    if hasattr(y, "shape") and len(y.shape) != 1:
-        if tuple(y.shape[1:]) != (1,):
-            raise InvalidInputError(f"y must hold one label a row, but has shape {y.shape}")
-        y = np.asarray(y)[:, 0]
-    cells = [_plain(cell) for cell in y]
-    for row, cell in enumerate(cells):
-        if _is_missing(cell):
-            raise InvalidInputError(f"y has no label in row {row}")
-    return cells
-
-
-def _in_order(labels: set[Any]) -> list[Any]:
-    try:
-        return sorted(labels)
-    except TypeError:
-        return sorted(labels, key=repr)
-
-
-def _repeated(items: Iterable[Any]) -> Any:
+def repeated(items: Iterable[Any]) -> Any:
+    """The item that comes most often."""
     return Counter(items).most_common(1)[0][0]
 
 
-def _plain(cell: Any) -> Any:
-    return cell.item() if isinstance(cell, np.generic) else cell
-
-
-def _is_missing(cell: Any) -> bool:
+def is_missing(cell: Any) -> bool:
+    """Whether the cell is None, NaN, or a data frame's mark for a gap."""
     if isinstance(cell, float | np.floating):
         return math.isnan(cell)
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")
@@ -160,7 +81,7 @@ def _columns(X: Any) -> list[_Column]:
     if hasattr(X, "columns"):
         names = [str(name) for name in X.columns]
         if len(set(names)) < len(names):
-            raise InvalidInputError(f"X has two columns named {_repeated(names)!r}")
+            raise InvalidInputError(f"X has two columns named {repeated(names)!r}")
         return [_frame_column(str(name), X[name]) for name in X.columns]
     if hasattr(X, "toarray"):
         raise InvalidInputError("sparse matrices are not supported: pass X.toarray()")
@@ -192,7 +113,7 @@ def _text(cell: Any) -> str:
 
 
 def _number(cell: Any) -> float | None:
-    if _is_missing(cell) or (isinstance(cell, str) and cell in MISSING_TEXT):
+    if is_missing(cell) or (isinstance(cell, str) and cell in MISSING_TEXT):
         return math.nan
     try:
         return float(cell)
@@ -214,7 +135,7 @@ def _attribute(column: _Column) -> Attribute:
             raise InvalidInputError(
                 f"column {column.name!r}: row {row} holds {cell!r}, not a single number or text"
             )
-    known = [cell for cell in column.cells.tolist() if not _is_missing(cell)]
+    known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
         return Attribute(column.name, ("False", "True"))
     # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
@@ -248,7 +169,7 @@ def _numeric(column: _Column) -> NDArray[Any]:
 def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
     index: dict[str | None, float] = dict.fromkeys((None, *MISSING_TEXT), math.nan)
     index |= {value: k for k, value in enumerate(values)}
-    names = [None if _is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
+    names = [None if is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
     if unseen := [name for name in names if name not in index]:
         warnings.warn(
             f"column {column.name!r} holds values unknown in training, such as {unseen[0]!r}; "

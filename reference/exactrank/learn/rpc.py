@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats, Indices
-from exactrank.learn import inputs
 from exactrank.learn.choice import iterated_orders, sorted_positions
 from exactrank.learn.coupling import blocks, coupling_choice
+from exactrank.learn.estimator import require_whole
 from exactrank.learn.kemeny import kemeny_orders
+from exactrank.learn.labels import as_classes, as_weights, require_same_rows
 from exactrank.learn.learner import Learner
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.pairs import Comparisons, PairModels
@@ -21,7 +22,7 @@ from exactrank.learn.ranker import Ranker
 from exactrank.learn.scoring import scorer
 from exactrank.learn.strategies import Strategy
 from exactrank.learn.targets import as_preferences, holds_preferences
-from exactrank.learn.ties import TieRule, labels_ahead, require_natural, require_tie_rule
+from exactrank.learn.ties import TieRule, labels_ahead, require_tie_rule
 from exactrank.learn.training import TrainingSet
 from exactrank.learn.voting import outcomes, qweighted, soft_votes
 from exactrank.ranking import Ranking
@@ -115,14 +116,14 @@ class RPC(_Duels):
         _require_choice("votes", self.votes, Votes)
         if not holds_preferences(y):
             return super().fit(X, y, sample_weight, classes=classes)
-        require_natural(self.seed, "seed")
+        require_whole(self.seed, "seed")
         require_tie_rule(self.ties)
         if self.ties == "frequency":
             raise InvalidInputError("ties by frequency need classes, but y holds preferences")
         features = self._read_features(X)
         labels, before = as_preferences(y, classes)
-        inputs.require_same_rows(len(features), len(before))
-        weights = inputs.as_weights(sample_weight, len(before))
+        require_same_rows(len(features), len(before))
+        weights = as_weights(sample_weight, len(before))
         no_classes = np.zeros(len(before), dtype=np.intp)
         data = TrainingSet(features.attributes, features.values, no_classes, len(labels), weights)
         comparisons = Comparisons(data.subset(weights > 0), before[weights > 0])
@@ -186,12 +187,12 @@ class OneVsOne(_Duels):
         Coin flips are averaged over, not drawn. A label unknown in training is always missed.
         """
         values, m = self._read_queries(X), len(self.classes_)
-        require_natural(k, "k")
+        require_whole(k, "k")
         if not 1 <= k <= m:
             raise InvalidInputError(f"k = {k} is outside 1..{m}")
-        labels, codes = inputs.as_classes(y)
-        inputs.require_same_rows(len(values), len(codes))
-        weights = inputs.as_weights(sample_weight, len(codes))
+        labels, codes = as_classes(y)
+        require_same_rows(len(values), len(codes))
+        weights = as_weights(sample_weight, len(codes))
         index = {label: i for i, label in enumerate(self.classes_.tolist())}
         targets = np.array([index.get(label, -1) for label in labels.tolist()])[codes]
         ahead = labels_ahead(self._votes(values), relative=False)

@@ -9,8 +9,8 @@ import numpy as np
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats
-from exactrank.learn import inputs
 from exactrank.learn.coupling import blocks
+from exactrank.learn.labels import as_classes, as_weights, require_same_rows
 from exactrank.learn.ranked import rank_correlations
 from exactrank.learn.targets import as_preferences, holds_preferences
 from exactrank.losses.position import normalized_position_error, position_error, top_k
@@ -55,7 +55,7 @@ class Scorer:
             raise InvalidInputError(f"the scorer {self.name!r} needs {needed} in y")
         ranker, X = _last_step(estimator, X)
         predicted = ranker.predict_ranking(X)
-        weights = inputs.as_weights(sample_weight, len(predicted))
+        weights = as_weights(sample_weight, len(predicted))
         if self.name in POSITION_LOSSES:
             scores = self._against_labels(predicted, y)
         else:
@@ -66,8 +66,8 @@ class Scorer:
         return float(np.average(scores[counted], weights=weights[counted]))
 
     def _against_labels(self, predicted: list[Ranking[Any]], y: Any) -> Floats:
-        labels, codes = inputs.as_classes(y)
-        inputs.require_same_rows(len(predicted), len(codes))
+        labels, codes = as_classes(y)
+        require_same_rows(len(predicted), len(codes))
         loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
         losses = [
             loss(ranking if y in ranking.labels else Ranking.from_order([*ranking.order, y]), y)
@@ -79,7 +79,7 @@ class Scorer:
         self, predicted: list[Ranking[Any]], y: Any, labels: list[Any]
     ) -> Floats:
         _, before = as_preferences(y, labels)
-        inputs.require_same_rows(len(predicted), len(before))
+        require_same_rows(len(predicted), len(before))
         if self.name in CORRELATIONS:
             places = np.array([[ranking.position(x) for x in labels] for ranking in predicted])
             both = [rank_correlations(places[b], before[b]) for b in blocks(*places.shape)]

@@ -11,11 +11,12 @@ from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.choice import Choice, iterated_orders
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.coupling import blocks, couple, coupling_choice
+from exactrank.learn.estimator import require_whole
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import Comparisons, PairModels
 from exactrank.learn.ranker import Ranker
 from exactrank.learn.subsets import SubsetModels
-from exactrank.learn.ties import TieBreaker, TieRule, require_natural, require_tie_rule
+from exactrank.learn.ties import TieBreaker, TieRule, require_tie_rule
 from exactrank.learn.training import TrainingSet
 
 
@@ -30,7 +31,7 @@ class Strategy(Ranker):
     ) -> Self:
         """Learn from rows `X` with labels `y`. `classes` may declare labels that have no rows."""
         require_tie_rule(self.ties)
-        require_natural(self.seed, "seed")
+        require_whole(self.seed, "seed")
         labels, data = self._read_training(X, y, sample_weight, classes)
         self._learn(self._base_learner(), data)
         self.class_weights_, self.classes_ = data.class_weights, labels

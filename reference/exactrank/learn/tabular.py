@@ -10,6 +10,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Attribute, Features, Floats
 from exactrank.learn import inputs
 from exactrank.learn.estimator import Estimator
+from exactrank.learn.labels import as_classes, as_weights, require_same_rows
 from exactrank.learn.training import TrainingSet
 
 
@@ -33,11 +34,11 @@ class TabularEstimator(Estimator):
     ) -> tuple[NDArray[Any], TrainingSet]:
         """The labels, and the rows that have weight. Set `classes_` once training has succeeded."""
         features = self._read_features(X)
-        labels, codes = inputs.as_classes(y, classes)
+        labels, codes = as_classes(y, classes)
         if classes is None and labels.dtype.kind == "f" and not all(map(float.is_integer, labels)):
             raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
-        inputs.require_same_rows(len(features), len(codes))
-        weights = inputs.as_weights(sample_weight, len(codes))
+        require_same_rows(len(features), len(codes))
+        weights = as_weights(sample_weight, len(codes))
         data = TrainingSet(features.attributes, features.values, codes, len(labels), weights)
         return labels, data if weights.all() else data.subset(weights > 0)
 
@@ -46,7 +47,7 @@ class TabularEstimator(Estimator):
         return inputs.as_queries(X, self.attributes_, by_name=self._by_name)
 
     def _accuracy(self, predicted: NDArray[Any], y: Any, sample_weight: Any) -> float:
-        labels, codes = inputs.as_classes(y)
-        inputs.require_same_rows(len(predicted), len(codes))
+        labels, codes = as_classes(y)
+        require_same_rows(len(predicted), len(codes))
         right = predicted.astype(object) == labels.astype(object)[codes]
-        return float(np.average(right, weights=inputs.as_weights(sample_weight, len(codes))))
+        return float(np.average(right, weights=as_weights(sample_weight, len(codes))))

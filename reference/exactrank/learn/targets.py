@@ -13,7 +13,8 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes, Preferences
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.preferences import closure, require_room
-from exactrank.learn.inputs import _is_missing, as_classes, label_array
+from exactrank.learn.inputs import is_missing
+from exactrank.learn.labels import as_classes, label_array
 from exactrank.learn.ties import Mask
 from exactrank.ranking import Ranking, distinct_labels
 
@@ -74,7 +75,7 @@ def _is_row_of_numbers(row: Any) -> bool:
 
 def _from_positions(rows: Any) -> Mask:
     try:
-        positions = np.array([[np.nan if _is_missing(x) else float(x) for x in r] for r in rows])
+        positions = np.array([[np.nan if is_missing(x) else float(x) for x in r] for r in rows])
     except (TypeError, ValueError, OverflowError):
         raise InvalidInputError(
             "a table y needs a position, or None, for each label in each row; "
@@ -137,12 +138,12 @@ def _chains(row: Any) -> list[Chain]:
         chains = parse_chains(row) if row.strip() else []
         return [[list(tier) for tier in chain] for chain in chains]
     if isinstance(row, Mapping):
-        known = {label: place for label, place in row.items() if not _is_missing(place)}
+        known = {label: place for label, place in row.items() if not is_missing(place)}
         if not all(isinstance(place, Real) and float(place) >= 1 for place in known.values()):
             raise InvalidInputError("a mapping gives each label its position, from 1 (best)")
         tiers = groupby(sorted(known, key=known.__getitem__), known.__getitem__)
         return [[list(tier) for _, tier in tiers], *([[x]] for x in row if x not in known)]
-    if _is_missing(row):
+    if is_missing(row):
         return []
     if isinstance(row, Collection) and all(isinstance(x, _SEQUENCES) and len(x) == 2 for x in row):
         return [[[label] for label in distinct_labels(pair)] for pair in row]

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats, Indices, Rows
+from exactrank.learn.estimator import require_whole
 
 TOLERANCE = 1e-9
 """Probabilities tie within this share of the larger one; votes within this difference."""
@@ -24,12 +24,6 @@ def require_tie_rule(rule: object) -> None:
     """Refuse anything but the name of a tie rule."""
     if rule not in TIE_RULES:
         raise InvalidInputError(f"ties must be 'coin' or 'frequency', not {rule!r}")
-
-
-def require_natural(number: object, name: str) -> None:
-    """Refuse anything but a whole number of 0 or more."""
-    if not isinstance(number, Integral) or int(number) < 0:
-        raise InvalidInputError(f"{name} must be a whole number of 0 or more, not {number!r}")
 
 
 def labels_ahead(scores: Floats, *, relative: bool) -> Indices:
@@ -105,7 +99,7 @@ class TieBreaker:
 
 
 def _keys(seed: int, rows: Iterable[bytes]) -> NDArray[np.uint64]:
-    require_natural(seed, "seed")
+    require_whole(seed, "seed")
     digests = (hashlib.blake2b(b"%d:%b" % (seed, row), digest_size=8).digest() for row in rows)
     return np.frombuffer(b"".join(digests), dtype="<u8")
 

@@ -107,7 +107,7 @@ def test_the_seed_decides(shared):
 
 @pytest.mark.parametrize("seed", [-1, 0.5, None])
 def test_refuses_a_bad_seed(seed):
-    with pytest.raises(InvalidInputError, match="seed is a whole number"):
+    with pytest.raises(InvalidInputError, match="seed must be a whole number"):
         Ripper(seed=seed).fit([[0], [1]], [0, 1])
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from math import isqrt
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import require_within
 from exactrank.formats.dataset import Attribute, Floats, Indices
 from exactrank.learn.classifier import Classifier
+from exactrank.learn.estimator import require_whole
 from exactrank.learn.learners.forest_growth import Entries, Integers, Level, grow
 from exactrank.learn.training import TrainingSet
 
@@ -46,13 +46,13 @@ class Forest(Classifier):
         self.seed = seed
 
     def _train(self, data: TrainingSet) -> "ForestModel":
-        trees, d = _whole("trees", self.trees, 1), len(data.attributes)
+        trees, d = require_whole(self.trees, "trees", 1), len(data.attributes)
         require_within(trees, MAX_TREES, "trees in a forest")
         require_within(len(data), MAX_FOREST_ROWS, "training rows for a forest")
         tried = max(1, isqrt(d))
         if self.attributes_per_split is not None:
-            tried = min(d, _whole("attributes_per_split", self.attributes_per_split, 1))
-        rng = np.random.default_rng(_whole("seed", self.seed, 0))
+            tried = min(d, require_whole(self.attributes_per_split, "attributes_per_split", 1))
+        rng = np.random.default_rng(require_whole(self.seed, "seed"))
 
         cells = len(data) * np.count_nonzero(data.class_weights)
         require_within(int(cells), MAX_TREE_CELLS, "rows times classes for a forest")
@@ -68,12 +68,6 @@ class Forest(Classifier):
             counts = rng.multinomial(draws, rows.shares, size=min(at_once, trees - done))
             groves.append(plant(rows, counts, tried, rng))
         return ForestModel(groves, rows.present, data.m)
-
-
-def _whole(name: str, value: object, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InvalidInputError(f"{name} must be a whole number of {least} or more, not {value!r}")
-    return int(value)
 
 
 @dataclass(frozen=True)

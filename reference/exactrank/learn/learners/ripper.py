@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Attribute, Floats, Indices
+from exactrank.learn.estimator import require_whole
 from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.ripper_length import data_length, rule_length
 from exactrank.learn.learners.ripper_rules import Grower, RowSet, Rule, Table
@@ -30,8 +30,7 @@ class Ripper(ReadableClassifier):
         self.seed = seed
 
     def _train(self, data: TrainingSet) -> "RuleList":
-        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
-            raise InvalidInputError(f"seed is a whole number, 0 or more, not {self.seed!r}")
+        require_whole(self.seed, "seed")
         table = Table(data)
         rng = np.random.default_rng([self.seed, table.fingerprint])
         sizes = np.bincount(table.classes, table.weights, data.m)

@@ -1,0 +1,92 @@
+"""From lists, arrays and series to the class label and the weight of each row."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import Classes, Floats, Indices
+from exactrank.learn.inputs import is_missing, repeated
+
+
+def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[Any], Indices]:
+    """The labels, and each row's index among them.
+
+    The labels are `classes` if given, or those that `y` declares, or else its own, sorted.
+    """
+    if isinstance(y, Classes):
+        if classes is None:
+            return label_array(y.labels), y.codes
+        y = label_array(y.labels)[y.codes]
+    cells = _labels_of_rows(y)
+    try:
+        labels = _in_order(set(cells)) if classes is None else list(map(_plain, classes))
+        index = {label: k for k, label in enumerate(labels)}
+        codes = np.array([index[cell] for cell in cells], dtype=np.intp)
+    except KeyError as error:
+        raise InvalidInputError(f"y holds {error.args[0]!r}, which is not in classes") from None
+    except TypeError as error:
+        raise InvalidInputError(f"y must hold one label a row: {error}") from None
+    if len(index) < len(labels):
+        raise InvalidInputError(f"classes names {repeated(labels)!r} twice")
+    return label_array(labels), codes
+
+
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """The labels as `classes_`: a typed array if that changes none of them, else of objects."""
+    kinds = {type(label) for label in labels}
+    if len(kinds) == 1 and kinds <= {str, int, float, bool}:
+        typed = np.array(labels)
+        if typed.tolist() == list(labels):
+            return typed
+    return np.fromiter(labels, dtype=object, count=len(labels))
+
+
+def as_weights(sample_weight: Any, rows: int) -> Floats:
+    """One finite weight of 0 or more for each row, and some weight in all."""
+    if rows == 0:
+        raise InvalidInputError("there are no rows")
+    if sample_weight is None:
+        return np.ones(rows)
+    try:
+        weights = np.asarray(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"sample_weight must hold numbers: {error}") from None
+    if weights.shape != (rows,):
+        raise InvalidInputError(f"X has {rows} rows, but sample_weight has shape {weights.shape}")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InvalidInputError("row weights must be finite, 0 or more, and not all zero")
+    return weights
+
+
+def require_same_rows(features: int, targets: int) -> None:
+    """Refuse an X and a y of different lengths."""
+    if features != targets:
+        raise InvalidInputError(f"X has {features} rows, but y has {targets}")
+
+
+def _labels_of_rows(y: Any) -> list[Any]:
+    if isinstance(y, str | Mapping) or not isinstance(y, Iterable):
+        raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
+    if hasattr(y, "shape") and len(y.shape) != 1:
+        if tuple(y.shape[1:]) != (1,):
+            raise InvalidInputError(f"y must hold one label a row, but has shape {y.shape}")
+        y = np.asarray(y)[:, 0]
+    cells = [_plain(cell) for cell in y]
+    for row, cell in enumerate(cells):
+        if is_missing(cell):
+            raise InvalidInputError(f"y has no label in row {row}")
+    return cells
+
+
+def _in_order(labels: set[Any]) -> list[Any]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        return sorted(labels, key=repr)
+
+
+def _plain(cell: Any) -> Any:
+    return cell.item() if isinstance(cell, np.generic) else cell
