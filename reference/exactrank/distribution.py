@@ -5,7 +5,15 @@ from fractions import Fraction
 from typing import Any, Generic, TypeVar, cast, overload
 
 from exactrank.errors import InvalidInputError
-from exactrank.ranking import K, L, Ranking, natural_order, require_ranking, require_same_labels
+from exactrank.ranking import (
+    K,
+    L,
+    Ranking,
+    is_keyed,
+    natural_order,
+    require_ranking,
+    require_same_labels,
+)
 from exactrank.scalar import (
     Exact,
     FractionByDefault,
@@ -42,9 +50,8 @@ class Distribution(FractionByDefault, Generic[T, S]):
         self: "Distribution[K, Sym]", probabilities: Mapping[K, Sym] | Iterable[tuple[K, Sym]]
     ) -> None: ...
     def __init__(self, probabilities: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> None:
-        given = probabilities.items() if isinstance(probabilities, Mapping) else probabilities
         merged: dict[T, S] = {}
-        for outcome, value in given:
+        for outcome, value in _pairs(probabilities):
             p = value if is_plain_fraction(value) else scalar(value, f"P({outcome})")
             if isinstance(p, Fraction) and p < 0:
                 raise InvalidInputError(f"P({outcome}) is negative: {p}")
@@ -67,8 +74,7 @@ class Distribution(FractionByDefault, Generic[T, S]):
         weights: Mapping[K, Exact] | Iterable[tuple[K, Exact]],
     ) -> "Distribution[K, Fraction]":
         """Probabilities in proportion to non-negative weights, such as counts of voters."""
-        given = weights.items() if isinstance(weights, Mapping) else weights
-        checked = [(outcome, exact(weight, "a weight")) for outcome, weight in given]
+        checked = [(outcome, exact(weight, "a weight")) for outcome, weight in _pairs(weights)]
         for outcome, weight in checked:
             if weight < 0:
                 raise InvalidInputError(f"the weight of {outcome} is negative: {weight}")
@@ -105,6 +111,19 @@ class Distribution(FractionByDefault, Generic[T, S]):
         return f"Distribution({self._probabilities!r})"
 
 
+def _pairs(given: Any) -> Any:
+    return given.items() if is_keyed(given) else given
+
+
+def require_distribution(value: object) -> None:
+    """Refuse a bare mapping, which may hold floats or counts."""
+    if not isinstance(value, Distribution):
+        raise InvalidInputError(
+            f"the distribution must be a Distribution, not {type(value).__name__}; "
+            "build one with Distribution or Distribution.from_weights"
+        )
+
+
 def _require_rankings_of_one_set(outcomes: list[Any]) -> None:
     for outcome in outcomes:
         require_ranking(outcome, "each outcome of a distribution over rankings")
@@ -116,6 +135,7 @@ def _require_rankings_of_one_set(outcomes: list[Any]) -> None:
 
 def ranked_labels(distribution: Distribution[Ranking[L], S]) -> tuple[L, ...]:
     """The labels that a distribution's rankings order, sorted if they can be."""
+    require_distribution(distribution)
     first = distribution.outcomes[0]
     require_ranking(first, "each outcome of the distribution")
     return natural_order(first.order)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import permutations
+from operator import ne
 from typing import Any, Generic, NoReturn, TypeVar, final, overload
 
 from exactrank.errors import InvalidInputError, require_within
@@ -41,6 +42,11 @@ class Ranking(Generic[L]):
                 f"an order is a sequence, best first, not a {type(order).__name__}; "
                 "for a mapping from label to position use Ranking.from_positions"
             )
+        if isinstance(order, str) and ">" in order:
+            raise InvalidInputError(
+                f"each character of {order[:40]!r} would be a label, '>' too; "
+                "give a list of labels, or use exactrank.formats.parse_order"
+            )
         labels = distinct_labels(order)
         ranking: Ranking[K] = object.__new__(Ranking)
         object.__setattr__(ranking, "_order", labels)
@@ -54,12 +60,13 @@ class Ranking(Generic[L]):
     @staticmethod
     def from_positions(positions: Sequence[int]) -> "Ranking[int]": ...
     @staticmethod
-    def from_positions(positions: Mapping[Any, int] | Sequence[int]) -> "Ranking[Any]":
+    def from_positions(positions: Any) -> "Ranking[Any]":
         """The ranking that gives each label its position, 1 being best.
 
         A sequence holds the positions of the labels 0, 1, 2, ...
         """
-        given = dict(positions) if isinstance(positions, Mapping) else dict(enumerate(positions))
+        require_sequence(positions, "the positions")
+        given = dict(positions) if is_keyed(positions) else dict(enumerate(positions))
         at: dict[int, Any] = {}
         for label, value in given.items():
             position = whole(value, f"the position of label {label!r}")
@@ -136,16 +143,33 @@ def all_rankings(
 
 
 def distinct_labels(labels: Iterable[L]) -> tuple[L, ...]:
-    """The labels as a tuple, if there is at least one and none repeats."""
+    """The labels as a tuple, if there is at least one, and none repeats or is a missing value."""
     listed = tuple(labels)
     if not listed:
         raise InvalidInputError("there are no labels; at least one is needed")
-    if len(set(listed)) < len(listed):
+    try:
+        different, has_nan = len(set(listed)), any(map(ne, listed, listed))
+    except TypeError as error:
+        raise InvalidInputError(f"a label must be hashable and equal to itself: {error}") from error
+    if has_nan:
+        raise InvalidInputError("NaN cannot be a label, since it is not equal to itself")
+    if different < len(listed):
         label, times = Counter(listed).most_common(1)[0]
         raise InvalidInputError(
             f"label {label!r} appears {'twice' if times == 2 else f'{times} times'}"
         )
     return listed
+
+
+def is_keyed(values: object) -> bool:
+    """Whether the values go by name: a mapping, or a pandas `Series`, which is not one."""
+    return hasattr(values, "keys")
+
+
+def require_sequence(values: object, what: str) -> None:
+    """Refuse a set where the order matters."""
+    if isinstance(values, set | frozenset):
+        raise InvalidInputError(f"{what} must be a sequence: a set has no order")
 
 
 def require_ranking(value: object, what: str) -> None:

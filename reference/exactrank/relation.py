@@ -7,7 +7,7 @@ from typing import Any, Generic, cast, overload
 
 from exactrank.distribution import Distribution, ranked_labels
 from exactrank.errors import InvalidInputError
-from exactrank.ranking import K, L, Ranking, distinct_labels
+from exactrank.ranking import K, L, Ranking, distinct_labels, is_keyed, require_sequence
 from exactrank.scalar import Exact, FractionByDefault, S, Sym, is_plain_fraction, scalar, total
 
 
@@ -35,6 +35,12 @@ class Relation(FractionByDefault, Generic[L, S]):
         self: "Relation[K, Sym]", labels: Iterable[K], matrix: Sequence[Sequence[Sym]]
     ) -> None: ...
     def __init__(self, labels: Iterable[Any], matrix: Sequence[Sequence[Any]]) -> None:
+        require_sequence(labels, "the labels of a matrix's rows")
+        if is_keyed(matrix):
+            raise InvalidInputError(
+                f"the matrix must be a sequence of rows, not a {type(matrix).__name__}; "
+                "for a mapping from pairs use Relation.from_pairs"
+            )
         names = distinct_labels(labels)
         m = len(names)
         if len(matrix) != m or any(len(row) != m for row in matrix):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, overload
 
-from exactrank.distribution import Distribution, T, ranked_labels
+from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.optima import ListedOptima, Optima
 from exactrank.ranking import L, Ranking, all_rankings, distinct_labels
@@ -23,6 +23,7 @@ def expected_loss(
 
     The outcomes are whatever the loss takes second: rankings, labels or sets of labels.
     """
+    require_distribution(distribution)
     terms: list[S] = [p * _checked(loss(predicted, y)) for y, p in distribution.items()]
     return total(terms)
 
@@ -58,6 +59,7 @@ def risk_minimizers(
     `labels` is needed where the outcomes are not rankings. The work is m! evaluations of the loss
     for each outcome, and more than `max_evaluations` are refused.
     """
+    require_distribution(distribution)
     if labels is None and not isinstance(distribution.outcomes[0], Ranking):
         raise InvalidInputError("the outcomes are not rankings, so say what to rank: labels=...")
     names = ranked_labels(distribution) if labels is None else distinct_labels(labels)

@@ -1,6 +1,6 @@
 """Ranking through iterated choice (HF Algorithm 1) and its pairwise form (HF section 6.4)."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from fractions import Fraction
 
 from exactrank.aggregate.likeliest import Shortcut, likeliest
@@ -27,7 +27,7 @@ def iterated_choice(
 
     def checked(remaining: tuple[L, ...]) -> Collection[L]:
         chosen = choose(remaining)
-        listed = isinstance(chosen, Collection) and not isinstance(chosen, str)
+        listed = isinstance(chosen, Collection) and not isinstance(chosen, str | Mapping)
         if not listed or len(chosen) == 0 or not set(chosen) <= set(remaining):
             raise InvalidInputError(
                 f"the choice function returned {chosen!r}; "

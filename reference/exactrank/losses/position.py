@@ -75,10 +75,19 @@ def last_target_error(predicted: Ranking[L], targets: Iterable[L]) -> int:
 
 
 def _target_positions(predicted: Ranking[L], targets: Iterable[L]) -> set[int]:
-    positions = {position_error(predicted, target) for target in targets}
+    listed = list(targets)
+    positions = {position_error(predicted, target) for target in listed}
+    # True equals 1, so a mask would otherwise pass for the labels 0 and 1.
+    is_mask = any(map(_is_boolean, listed)) and not any(map(_is_boolean, predicted.order))
+    if is_mask or isinstance(targets, Mapping):
+        raise InvalidInputError("targets must list the target labels, not say of each if it is one")
     if not positions:
         raise InvalidInputError("there are no targets; at least one is needed")
     return positions
+
+
+def _is_boolean(value: object) -> bool:
+    return isinstance(value, bool) or getattr(value, "dtype", None) == "bool"
 
 
 def checked_costs(labels: Iterable[L], costs: Mapping[L, Any]) -> dict[L, Any]:

@@ -11,7 +11,7 @@ from typing import Any, cast, overload
 from exactrank.errors import InvalidInputError
 from exactrank.models.model import RankingModel
 from exactrank.optima import draw
-from exactrank.ranking import K, L, Ranking, distinct_labels
+from exactrank.ranking import K, L, Ranking, distinct_labels, is_keyed
 from exactrank.relation import Relation, relation_of
 from exactrank.scalar import Exact, S, Sym, exact, scalar, scale_to_integers
 
@@ -26,9 +26,11 @@ class PlackettLuce(RankingModel[L, S]):
     @overload
     def __init__(self: "PlackettLuce[K, Sym]", weights: Mapping[K, Sym]) -> None: ...
     def __init__(self, weights: Mapping[Any, Any]) -> None:
+        if not is_keyed(weights):
+            raise InvalidInputError("weights must be a mapping from each label to its weight")
         self._weights = {
             label: scalar(weights[label], f"the weight of label {label!r}")
-            for label in distinct_labels(weights)
+            for label in distinct_labels(weights.keys())
         }
         for label, weight in self._weights.items():
             if isinstance(weight, Fraction) and weight <= 0:

@@ -1,0 +1,84 @@
+"""Input that is near to what the exact layer takes gives the right answer or a clear refusal."""
+
+from collections import Counter
+from fractions import Fraction as F
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exactrank as er
+from tests.exact.examples import order, refused
+
+AB, BA = order("ab"), order("ba")
+
+
+def test_the_text_of_a_ranking_is_not_read_as_its_characters():
+    with refused("each character of 'a>b' would be a label"):
+        order(str(AB))
+    assert order([">", "a>b"]).order == (">", "a>b")
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ([1, float("nan")], "NaN cannot be a label"),
+        (np.array([1, np.nan, np.nan]), "NaN cannot be a label"),
+        (["a", pd.NA], "a label must be hashable and equal to itself"),
+        (np.eye(2), "a label must be hashable and equal to itself"),
+    ],
+)
+def test_a_missing_value_or_a_row_is_no_label(labels, message):
+    with refused(message):
+        order(labels)
+
+
+def test_odd_labels_are_labels():
+    labels = [None, (1, 2), "a", 0]
+    certain = er.Distribution.uniform([order(labels)])
+    for aggregator in (er.weighted_voting, er.copeland, er.kemeny, er.ric_p):
+        assert list(aggregator(er.marginals(certain)).only().order) == labels
+
+
+def test_a_series_is_read_by_its_index():
+    series = pd.Series({1: 2, 0: 1, 2: 3})
+    assert er.Ranking.from_positions(series) == order([0, 1, 2])
+    assert er.Distribution.from_weights(series).probability(2) == F(1, 2)
+    assert er.PlackettLuce(series).marginals()[1, 0] == F(2, 3)
+
+
+def test_what_has_no_order_or_no_names_is_refused():
+    with refused("the positions must be a sequence: a set has no order"):
+        er.Ranking.from_positions({2, 1})
+    with refused("the labels of a matrix's rows must be a sequence"):
+        er.Relation(AB.labels, [[0, 1], [0, 0]])
+    with refused("the matrix must be a sequence of rows, not a DataFrame"):
+        er.Relation([0, 1], pd.DataFrame([[0, 1], [0, 0]]))
+    with refused("weights must be a mapping from each label to its weight"):
+        er.PlackettLuce([1, 2, 3])
+
+
+@pytest.mark.parametrize("mapping", [{AB: 0.5, BA: 0.5}, Counter([AB, BA, BA])])
+def test_a_bare_mapping_is_no_distribution(mapping):
+    for call in (
+        lambda: er.expected_loss(mapping, er.kendall, AB),
+        lambda: er.risk_minimizers(mapping, er.kendall),
+        lambda: er.marginals(mapping),
+    ):
+        with refused(f"the distribution must be a Distribution, not {type(mapping).__name__}"):
+            call()
+
+
+@pytest.mark.parametrize("loss", [er.first_target_error, er.last_target_error])
+def test_a_mask_is_not_a_list_of_targets(loss):
+    mask = [False, False, True]
+    for targets in (mask, np.array(mask), dict(enumerate(mask))):
+        with refused("targets must list the target labels"):
+            loss(order(range(3)), targets)
+    assert loss(order(range(3)), np.flatnonzero(mask)) == 2
+    assert loss(order([False, True, None]), iter([True])) == 1
+
+
+def test_a_choice_function_that_returns_scores_does_not_tie_every_label():
+    with refused("it must return a list or set"):
+        er.iterated_choice("abc", lambda left: {a: ord(a) for a in left}).first()
