@@ -9,6 +9,7 @@ from exactrank.formats.dataset import Attribute, Classes, Features
 from exactrank.learn import PR, NaiveBayes, Stump
 from exactrank.learn.inputs import as_features
 from exactrank.learn.labels import as_classes
+from tests.learn.toy_learners import only_classes
 
 ROWS = [[1.5, "red"], [None, "blue"], [3, None]]
 FRAME = pd.DataFrame({"size": [1.0, 2.0, 8.0, 9.0], "colour": ["red", "red", "blue", "red"]})
@@ -20,6 +21,7 @@ FRAME = pd.DataFrame({"size": [1.0, 2.0, 8.0, 9.0], "colour": ["red", "red", "bl
         ROWS,
         tuple(map(tuple, ROWS)),
         np.array(ROWS, dtype=object),
+        np.ma.masked_equal(np.array([[1.5, "red"], [-9, "blue"], [3, -9]], dtype=object), -9),
         np.array([["1.5", "red"], ["?", "blue"], ["3", ""]]),
         pd.DataFrame(ROWS),
         pd.DataFrame(ROWS, index=[7, 7, 2]).convert_dtypes(),
@@ -29,6 +31,32 @@ def test_every_kind_of_table_reads_alike(X):
     features = as_features(X)
     assert [attribute.values for attribute in features.attributes] == [None, ("blue", "red")]
     np.testing.assert_array_equal(features.values, [[1.5, 1], [np.nan, 0], [3, np.nan]])
+
+
+def test_masked_numbers_are_missing():
+    features = as_features(np.ma.masked_equal([[1.5], [-999.0]], -999))
+    np.testing.assert_array_equal(features.values, [[1.5], [np.nan]])
+
+
+def test_stray_text_among_numbers_is_named():
+    with pytest.warns(UserWarning, match="'size' holds numbers, but is read as nominal.*'3,5'"):
+        as_features(pd.DataFrame({"size": ["1.5", "2.5", "3,5"]}))
+
+
+@pytest.mark.filterwarnings("error")
+def test_gaps_do_not_make_a_column_of_words_look_numeric():
+    assert as_features([["red"], ["?"], [""], ["1"], ["blue"]]).attributes[0].nominal
+
+
+def test_dates_in_a_query_are_not_taken_for_numbers():
+    days = np.array([["2020-01-01"]], dtype="datetime64[ns]")
+    with pytest.raises(InvalidInputError, match="holds datetime"):
+        Stump().fit([[1], [2]], ["a", "b"]).predict(days)
+
+
+def test_a_frame_with_some_numbered_columns_is_matched_by_name():
+    frame = pd.DataFrame({"x": [1, 9], 2020: [0, 0]})
+    assert Stump().fit(frame, ["a", "b"]).predict(frame[[2020, "x"]]).tolist() == ["a", "b"]
 
 
 def test_categories_and_booleans_are_nominal():
@@ -94,6 +122,8 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
         ({"X": [[[1]], [[2, 3]]]}, "row 0 holds"),
         ({"X": pd.DataFrame([[1, 2]] * 2, columns=["a", "a"])}, "two columns named 'a'"),
         ({"X": pd.DataFrame({"day": pd.to_datetime(["2020-01-01"] * 2)})}, "'day' holds datetime"),
+        ({"X": pd.DataFrame({"day": pd.to_datetime([0, 1], utc=True)})}, "row 0 holds Timestamp"),
+        ({"X": only_classes([0, 1], 2)}, "whole Dataset"),
         ({"X": np.empty((0, 1)), "y": []}, "no rows"),
         ({"y": ["a", None]}, "no label in row 1"),
         ({"y": [[1, 2], [2, 1]]}, "one label a row"),

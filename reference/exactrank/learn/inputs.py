@@ -10,6 +10,7 @@ import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from numbers import Real
 from typing import Any
 
@@ -17,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Features, Floats
+from exactrank.formats.dataset import Attribute, Dataset, Features, Floats
 
 MISSING_TEXT = ("?", "")
 
@@ -31,7 +32,7 @@ class _Column:
 
 def has_names(X: Any) -> bool:
     """Whether the columns of `X` have names, and not just places."""
-    named_frame = hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
+    named_frame = hasattr(X, "columns") and any(isinstance(name, str) for name in X.columns)
     return named_frame or isinstance(X, Features)
 
 
@@ -78,6 +79,10 @@ def is_missing(cell: Any) -> bool:
 def _columns(X: Any) -> list[_Column]:
     if isinstance(X, Features):
         return [_decoded(a, cells) for a, cells in zip(X.attributes, X.values.T, strict=True)]
+    if isinstance(X, Dataset):
+        raise InvalidInputError("X is a whole Dataset; pass its features as X and its target as y")
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
     if hasattr(X, "columns"):
         names = [str(name) for name in X.columns]
         if len(set(names)) < len(names):
@@ -126,22 +131,37 @@ def _number(cell: Any) -> float | None:
 def _attribute(column: _Column) -> Attribute:
     if column.declared is not None or column.cells.dtype.kind in "iuf":
         return Attribute(column.name, column.declared)
+    _require_numbers_or_text(column)
+    known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
+    if known and all(isinstance(cell, bool | np.bool_) for cell in known):
+        return Attribute(column.name, ("False", "True"))
+    # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
+    if any(isinstance(cell, Real) for cell in known):
+        return Attribute(column.name)
+    words = [cell for cell in known if _number(cell) is None]
+    if not words:
+        return Attribute(column.name)
+    texts = [text for text in map(_text, known) if text not in MISSING_TEXT]
+    if 2 * len(words) <= len(texts):
+        warnings.warn(
+            f"column {column.name!r} holds numbers, but is read as nominal because of "
+            f"{words[0]!r}; write None for a missing value, or make the column categorical",
+            stacklevel=2,
+        )
+    return Attribute(column.name, tuple(sorted(set(texts))))
+
+
+def _require_numbers_or_text(column: _Column) -> None:
     if column.cells.dtype.kind in "mMc":
         raise InvalidInputError(
             f"column {column.name!r} holds {column.cells.dtype}; convert it to real numbers or text"
         )
     for row, cell in enumerate(column.cells.tolist()):
-        if not isinstance(cell, Hashable):
+        is_time = isinstance(cell, date | time | timedelta) and not is_missing(cell)
+        if is_time or not isinstance(cell, Hashable):
             raise InvalidInputError(
                 f"column {column.name!r}: row {row} holds {cell!r}, not a single number or text"
             )
-    known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
-    if known and all(isinstance(cell, bool | np.bool_) for cell in known):
-        return Attribute(column.name, ("False", "True"))
-    # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
-    if any(isinstance(cell, Real) for cell in known) or None not in map(_number, known):
-        return Attribute(column.name)
-    return Attribute(column.name, tuple(sorted(set(map(_text, known)) - set(MISSING_TEXT))))
 
 
 def _encode(columns: list[_Column], attributes: tuple[Attribute, ...], rows: int) -> Features:
@@ -155,6 +175,7 @@ def _encode(columns: list[_Column], attributes: tuple[Attribute, ...], rows: int
 def _numeric(column: _Column) -> NDArray[Any]:
     if column.cells.dtype.kind in "iufb":
         return column.cells
+    _require_numbers_or_text(column)
     cells = column.cells.tolist()
     numbers = [_number(cell) for cell in cells]
     if None in numbers:
