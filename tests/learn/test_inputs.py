@@ -1,12 +1,15 @@
 """Lists, arrays and data frames give the same encoded rows, or a clear error."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from exactrank import Ranking
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Attribute, Classes, Features
-from exactrank.learn import PR, NaiveBayes, Stump
+from exactrank.learn import PR, NaiveBayes, OneVsOne, Stump, scorer
 from exactrank.learn.inputs import as_features
 from exactrank.learn.labels import as_classes
 from tests.learn.toy_learners import only_classes
@@ -106,6 +109,29 @@ def test_labels_keep_their_values(y, labels):
     assert Stump().fit([[1], [0], [1]], y).score([[1], [0], [0]], y) == pytest.approx(2 / 3)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        (["a>b", "b>a"], "only RPC learns from orders"),
+        ([Ranking.from_order("ab"), Ranking.from_order("ba")], "only RPC learns from orders"),
+        (["a", "?"], "'\\?' in y is taken as a class"),
+    ],
+)
+def test_labels_that_may_be_no_classes_get_a_warning_unless_declared(y, message):
+    with pytest.warns(UserWarning, match=message):
+        PR(Stump()).fit([[1], [2]], y)
+    assert PR(Stump()).fit([[1], [2]], y, classes=y).predict([[1], [2]]).tolist() == y
+
+
+def test_text_is_not_scored_against_numbers():
+    X, y = [[1], [2]], ["1", "2"]
+    fitted = OneVsOne().fit(X, [1, 2])
+    for score in (OneVsOne.score, scorer("position_error"), partial(OneVsOne.top_k_risk, k=1)):
+        with pytest.raises(InvalidInputError, match="only one of the two is text"):
+            score(fitted, X, y)
+
+
 def test_a_row_of_weight_zero_is_as_good_as_absent():
     X, y = [[0], [1], [2], [50]], list("abba")
     with_zero, without = NaiveBayes().fit(X, y, [1, 1, 1, 0]), NaiveBayes().fit(X[:3], y[:3])
@@ -130,6 +156,7 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
         ({"y": np.eye(2)}, "one label a row"),
         ({"y": [0.25, 1.5]}, "looks continuous"),
         ({"y": "ab"}, "one label a row"),
+        ({"y": {"a", "b"}}, "one label a row, but is a set"),
         ({"classes": ["a"]}, "'b', which is not in classes"),
         ({"classes": ["a", "b", "a"]}, "'a' twice"),
         ({"sample_weight": [1]}, "shape"),

@@ -13,7 +13,7 @@ from sklearn.multiclass import OneVsOneClassifier
 import exactrank
 from exactrank import InvalidInputError, Ranking, Relation
 from exactrank.formats import parse_preferences, read_dataset
-from exactrank.learn import RPC, Forest, Logistic, NaiveBayes, OneVsOne, Stump
+from exactrank.learn import RPC, Forest, Logistic, NaiveBayes, OneVsOne, Stump, scorer
 
 pytestmark = pytest.mark.filterwarnings("error")
 order = Ranking.from_order
@@ -76,7 +76,7 @@ def test_class_names_with_signs_are_not_orders():
         ([order("ab"), 7], None, "row 1: write preferences as"),
         ([[], [("a", "b"), ("b", "a")]], None, "row 1: .* before itself"),
         ([[("a", "a")]], None, "row 0: label 'a' appears twice"),
-        ([[(["a"], "b")]], None, "row 0: unhashable"),
+        ([[(["a"], "b")]], None, "row 0: a label must be hashable"),
         ([{"a": 0.9, "b": 0.1}], None, "its position, from 1"),
         (["a>b", "a>z"], "ab", "'z', which is not in classes"),
         ([[], []], None, "y names no label"),
@@ -231,3 +231,19 @@ def test_too_many_labels_are_refused(capped):
         "RPC(Logistic()).fit([[0]] * 9000, [f'a{i}>b{i}' for i in range(9000)])"
     )
     assert "LimitError: y: rows x labels x labels" in done.err
+
+
+def test_a_class_whose_name_looks_like_an_order():
+    X, y = [[1], [2], [3]], ["low", "mid", "x>5"]
+    with pytest.warns(UserWarning, match="none compares 'low' with another label"):
+        RPC(Stump()).fit(X, y)
+    fitted = RPC(Stump()).fit(X, y, classes=y)
+    assert fitted.predict(X).tolist() == y
+    assert (fitted.score(X, y), scorer("position_error")(fitted, X, y)) == (1, -1)
+
+
+@pytest.mark.parametrize("y", [["a", "b"], ["a>b", "b>a"]])
+def test_a_generator_is_as_good_as_a_list(y):
+    X = [[1], [2]]
+    fitted = RPC(Stump()).fit(X, iter(y), classes=iter("ab"))
+    assert fitted.score(X, iter(y)) == 1

@@ -1,6 +1,7 @@
 """From lists, arrays and series to the class label and the weight of each row."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes, Floats, Indices
-from exactrank.learn.inputs import is_missing, repeated
+from exactrank.formats.orders import looks_like_order
+from exactrank.learn.inputs import MISSING_TEXT, is_missing, repeated
+from exactrank.ranking import Ranking
 
 
 def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[Any], Indices]:
@@ -32,6 +35,32 @@ def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[An
     if len(index) < len(labels):
         raise InvalidInputError(f"classes names {repeated(labels)!r} twice")
     return label_array(labels), codes
+
+
+def check_undeclared(labels: NDArray[Any]) -> None:
+    """Refuse, or warn of, labels found in `y` that may not be meant as classes."""
+    listed, advice = labels.tolist(), "if they are classes, give classes="
+    if labels.dtype.kind == "f" and not all(map(float.is_integer, listed)):
+        raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
+    if all(isinstance(x, Ranking) or (isinstance(x, str) and looks_like_order(x)) for x in listed):
+        cause = "each order in y is taken as one class, but only RPC learns from orders"
+        warnings.warn(f"{cause}; {advice}", stacklevel=4)
+    if gaps := [x for x in listed if isinstance(x, str) and x in MISSING_TEXT]:
+        cause = f"{gaps[0]!r} in y is taken as a class; leave out rows that have none"
+        warnings.warn(f"{cause}, or, {advice}", stacklevel=4)
+
+
+def as_test_classes(y: Any, known: NDArray[Any], rows: int) -> tuple[NDArray[Any], Indices]:
+    """`as_classes` for the `rows` on which an estimator with the labels `known` is scored."""
+    labels, codes = as_classes(y)
+    require_same_rows(rows, len(codes))
+    ours, theirs = known.tolist(), labels.tolist()
+    if theirs and {isinstance(x, str) for x in ours}.isdisjoint(isinstance(x, str) for x in theirs):
+        raise InvalidInputError(
+            f"y holds labels such as {theirs[0]!r}, but those in training were like {ours[0]!r}; "
+            "only one of the two is text"
+        )
+    return labels, codes
 
 
 def label_array(labels: Sequence[Any]) -> NDArray[Any]:
@@ -68,7 +97,7 @@ def require_same_rows(features: int, targets: int) -> None:
 
 
 def _labels_of_rows(y: Any) -> list[Any]:
-    if isinstance(y, str | Mapping) or not isinstance(y, Iterable):
+    if isinstance(y, str | Mapping | Set) or not isinstance(y, Iterable):
         raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
     if hasattr(y, "shape") and len(y.shape) != 1:
         if tuple(y.shape[1:]) != (1,):

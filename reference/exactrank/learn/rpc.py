@@ -14,14 +14,14 @@ from exactrank.learn.choice import iterated_orders, sorted_positions
 from exactrank.learn.coupling import blocks, coupling_choice
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.kemeny import kemeny_orders
-from exactrank.learn.labels import as_classes, as_weights, require_same_rows
+from exactrank.learn.labels import as_test_classes, as_weights, require_same_rows
 from exactrank.learn.learner import Learner
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.pairs import Comparisons, PairModels
 from exactrank.learn.ranker import Ranker
 from exactrank.learn.scoring import scorer
 from exactrank.learn.strategies import Strategy
-from exactrank.learn.targets import as_preferences, holds_preferences
+from exactrank.learn.targets import as_preferences, holds_preferences, rereadable
 from exactrank.learn.ties import TieRule, labels_ahead, require_tie_rule
 from exactrank.learn.training import TrainingSet
 from exactrank.learn.voting import outcomes, qweighted, soft_votes
@@ -114,7 +114,8 @@ class RPC(_Duels):
         """
         _require_choice("loss", self.loss, Loss)
         _require_choice("votes", self.votes, Votes)
-        if not holds_preferences(y):
+        y, classes = rereadable(y), rereadable(classes)
+        if not holds_preferences(y, classes):
             return super().fit(X, y, sample_weight, classes=classes)
         require_whole(self.seed, "seed")
         require_tie_rule(self.ties)
@@ -139,7 +140,9 @@ class RPC(_Duels):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean Kendall's tau of `predict_ranking`; for class labels, the accuracy."""
-        if holds_preferences(y):
+        y = rereadable(y)
+        self._require_fitted()
+        if holds_preferences(y, self.classes_):
             return scorer("kendall_tau")(self, X, y, sample_weight)
         return super().score(X, y, sample_weight)
 
@@ -190,8 +193,7 @@ class OneVsOne(_Duels):
         require_whole(k, "k")
         if not 1 <= k <= m:
             raise InvalidInputError(f"k = {k} is outside 1..{m}")
-        labels, codes = as_classes(y)
-        require_same_rows(len(values), len(codes))
+        labels, codes = as_test_classes(y, self.classes_, len(values))
         weights = as_weights(sample_weight, len(codes))
         index = {label: i for i, label in enumerate(self.classes_.tolist())}
         targets = np.array([index.get(label, -1) for label in labels.tolist()])[codes]

@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats
 from exactrank.learn.coupling import blocks
-from exactrank.learn.labels import as_classes, as_weights, require_same_rows
+from exactrank.learn.labels import as_test_classes, as_weights, require_same_rows
 from exactrank.learn.ranked import rank_correlations
-from exactrank.learn.targets import as_preferences, holds_preferences
+from exactrank.learn.targets import as_preferences, holds_preferences, rereadable
 from exactrank.losses.position import normalized_position_error, position_error, top_k
 from exactrank.losses.ranking import RANKING_LOSSES
 from exactrank.ranking import Ranking
@@ -50,14 +51,14 @@ class Scorer:
     k: int | None
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        if holds_preferences(y) == (self.name in POSITION_LOSSES):
+        (ranker, X), y = _last_step(estimator, X), rereadable(y)
+        predicted = ranker.predict_ranking(X)
+        if holds_preferences(y, ranker.classes_) == (self.name in POSITION_LOSSES):
             needed = "class labels" if self.name in POSITION_LOSSES else "rankings"
             raise InvalidInputError(f"the scorer {self.name!r} needs {needed} in y")
-        ranker, X = _last_step(estimator, X)
-        predicted = ranker.predict_ranking(X)
         weights = as_weights(sample_weight, len(predicted))
         if self.name in POSITION_LOSSES:
-            scores = self._against_labels(predicted, y)
+            scores = self._against_labels(predicted, y, ranker.classes_)
         else:
             scores = self._against_preferences(predicted, y, ranker.classes_.tolist())
         counted = ~np.isnan(scores) & (weights > 0)
@@ -65,9 +66,8 @@ class Scorer:
             raise InvalidInputError(f"{self.name} is undefined for every row of y")
         return float(np.average(scores[counted], weights=weights[counted]))
 
-    def _against_labels(self, predicted: list[Ranking[Any]], y: Any) -> Floats:
-        labels, codes = as_classes(y)
-        require_same_rows(len(predicted), len(codes))
+    def _against_labels(self, predicted: list[Ranking[Any]], y: Any, known: NDArray[Any]) -> Floats:
+        labels, codes = as_test_classes(y, known, len(predicted))
         loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
         losses = [
             loss(ranking if y in ranking.labels else Ranking.from_order([*ranking.order, y]), y)

@@ -6,11 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Features, Floats
+from exactrank.formats.dataset import Attribute, Classes, Features, Floats
 from exactrank.learn import inputs
 from exactrank.learn.estimator import Estimator
-from exactrank.learn.labels import as_classes, as_weights, require_same_rows
+from exactrank.learn.labels import (
+    as_classes,
+    as_test_classes,
+    as_weights,
+    check_undeclared,
+    require_same_rows,
+)
 from exactrank.learn.training import TrainingSet
 
 
@@ -35,10 +40,10 @@ class TabularEstimator(Estimator):
         """The labels, and the rows that have weight. Set `classes_` once training has succeeded."""
         features = self._read_features(X)
         labels, codes = as_classes(y, classes)
-        if classes is None and labels.dtype.kind == "f" and not all(map(float.is_integer, labels)):
-            raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
         require_same_rows(len(features), len(codes))
         weights = as_weights(sample_weight, len(codes))
+        if classes is None and not isinstance(y, Classes):
+            check_undeclared(labels)
         data = TrainingSet(features.attributes, features.values, codes, len(labels), weights)
         return labels, data if weights.all() else data.subset(weights > 0)
 
@@ -47,7 +52,6 @@ class TabularEstimator(Estimator):
         return inputs.as_queries(X, self.attributes_, by_name=self._by_name)
 
     def _accuracy(self, predicted: NDArray[Any], y: Any, sample_weight: Any) -> float:
-        labels, codes = as_classes(y)
-        require_same_rows(len(predicted), len(codes))
+        labels, codes = as_test_classes(y, self.classes_, len(predicted))
         right = predicted.astype(object) == labels.astype(object)[codes]
         return float(np.average(right, weights=as_weights(sample_weight, len(codes))))

@@ -1,5 +1,6 @@
 """From the ways of writing preferences in Python to the pairs that each row orders."""
 
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from itertools import groupby
@@ -26,14 +27,21 @@ _SEQUENCES = (list, tuple, np.ndarray)
 _SEVERAL = (Ranking, Mapping, Set, *_SEQUENCES)
 
 
-def holds_preferences(y: Any) -> bool:
-    """Whether `y` says more about a row than one class label."""
+def rereadable(items: Any) -> Any:
+    """The items as they are, or as a list if reading them would use them up."""
+    return list(items) if isinstance(items, Iterator) else items
+
+
+def holds_preferences(y: Any, labels: Iterable[Any] | None = None) -> bool:
+    """Whether `y` says more about a row than one class label. One of `labels` is not an order."""
     if isinstance(y, Preferences | Classes | str | Mapping) or not isinstance(y, Iterable):
         return isinstance(y, Preferences)
     if _columns(y) > 1:
         return True
+    names = set() if labels is None else {x for x in labels if isinstance(x, str)}
     return any(
-        isinstance(row, _SEVERAL) or (isinstance(row, str) and looks_like_order(row))
+        isinstance(row, _SEVERAL)
+        or (isinstance(row, str) and row not in names and looks_like_order(row))
         for row in _rows(y)
     )
 
@@ -110,6 +118,8 @@ def _from_chains(rows: list[Any], classes: list[Any] | None) -> tuple[NDArray[An
         with _in_row(k):
             parsed.append(_chains(row))
     seen = {label for chains in parsed for chain in chains for tier in chain for label in tier}
+    if classes is None:
+        _warn_of_class_names(rows, parsed)
     if not seen and not classes:
         raise InvalidInputError("y names no label; declare the labels with classes=")
     labels, _ = as_classes(label_array(list(seen)), classes)
@@ -121,6 +131,24 @@ def _from_chains(rows: list[Any], classes: list[Any] | None) -> tuple[NDArray[An
         with _in_row(k):
             before[k] = closure(numbered, names)
     return labels, before
+
+
+def _warn_of_class_names(rows: list[Any], parsed: list[list[Chain]]) -> None:
+    """One class called `x>5` makes all of `y` look like orders, most of them of one label."""
+    alone: list[str] = []
+    compared = set()
+    for row, chains in zip(rows, parsed, strict=True):
+        labels = [label for chain in chains for tier in chain for label in tier]
+        if len(labels) > 1:
+            compared.update(labels)
+        elif isinstance(row, str):
+            alone += labels
+    if lone := [label for label in alone if label not in compared]:
+        warnings.warn(
+            f"y is read as orders, but none compares {lone[0]!r} with another label; "
+            "if y holds class labels, list them in classes=",
+            stacklevel=5,
+        )
 
 
 @contextmanager
