@@ -1,5 +1,7 @@
 """`exactrank verify`."""
 
+import threading
+from concurrent.futures import Future
 from dataclasses import replace
 
 import pytest
@@ -85,3 +87,23 @@ def test_too_many_labels_are_refused_at_once(capped):
     done = capped(["verify", "--max-m", 10**9])
     assert done.status == 2
     assert "past the limit of 7" in done.err
+
+
+def test_a_folder_that_cannot_be_made_is_refused_before_the_work(cli, monkeypatch):
+    monkeypatch.setattr("exactrank.cli.verify.verify", None)
+    done = cli("verify", "--certificates", f"{__file__}/new/newer")
+    assert done.status == 2
+    assert f"{__file__} is a file" in done.err
+
+
+def test_ctrl_c_with_jobs_leaves_no_thread_to_print_a_traceback(cli, monkeypatch):
+    wait, errors = Future.result, []
+
+    def interrupted(future, timeout=None):
+        wait(future, timeout)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Future, "result", interrupted)
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    done = cli("verify", "--max-m", 7, "--jobs", 2)
+    assert (done.status, done.err, errors) == (130, "exactrank: interrupted\n", [])
