@@ -80,3 +80,18 @@ def test_too_many_labels_are_refused_at_once(capped):
     done = capped(["decide", "kendall", "--m", 10**9])
     assert done.status == 2
     assert "past the limit of 6" in done.err
+
+
+@pytest.mark.usefixtures("own_loss")
+@pytest.mark.parametrize("code", ["raise SystemExit", "def loss(*_): raise SystemExit"])
+def test_code_that_exits_does_not_pass_for_an_answer(cli, tmp_path, code):
+    (tmp_path / "own_loss.py").write_text(code)
+    done = cli("decide", "own_loss:loss", "--m", 3)
+    assert (done.status, done.out) == (2, "")
+    assert "the code of own_loss:loss called exit" in done.err
+
+
+def test_an_empty_name_for_the_certificate_is_not_ignored(cli):
+    done = cli("decide", "kendall", "--m", 2, "--certificate", "")
+    assert (done.status, done.out) == (2, "")
+    assert "give the name of a file" in done.err

@@ -8,8 +8,8 @@ import argparse
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from itertools import permutations
 from typing import Any
 
@@ -61,10 +61,20 @@ def _load(name: str) -> tuple[Any, list[str]]:
     return loss, [file] if file else []
 
 
+@contextmanager
+def _users_code(name: str) -> Iterator[None]:
+    """Neither what the user's code prints nor its exit status is part of the answer."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except SystemExit as stop:
+        raise InvalidInputError(f"the code of {name} called exit, so there is no answer") from stop
+
+
 def run(arguments: argparse.Namespace) -> int:
-    with redirect_stdout(sys.stderr):  # what the user's code prints is no part of the answer
+    with _users_code(arguments.loss):
         loss, inputs = _load(arguments.loss)
-        if arguments.certificate:
+        if arguments.certificate is not None:
             check_output(arguments.certificate, inputs)
         decision = decide(loss, arguments.m, max_work=arguments.max_work)
     if arguments.certificate and decision.certificate:
