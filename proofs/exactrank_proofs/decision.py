@@ -94,7 +94,7 @@ def decide(loss: str | Loss, m: int, *, max_work: int = MAX_WORK) -> Decision:
     a loss that depends on the labels' names can be left undecided, when it needs linear programs of
     more than about `max_work` steps.
     """
-    if whole(m, "m") < 1:
+    if (m := whole(m, "m")) < 1:
         raise InvalidInputError(f"m is {m}, and there must be at least one label")
     require_within(m, MAX_LABELS, "labels for deciding a loss")
     function = NAMED_LOSSES[loss_name(loss)] if isinstance(loss, str) else loss

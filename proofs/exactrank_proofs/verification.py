@@ -80,7 +80,7 @@ def certify(claim: str, m: int) -> Json:
     if found.certify is None:
         have = ", ".join(other.id for other in CLAIMS if other.certify)
         raise InvalidInputError(f"{claim} has no certificate; those that have one are {have}")
-    if whole(m, "m") not in found.sizes:
+    if (m := whole(m, "m")) not in found.sizes:
         first, last = found.sizes[0], found.sizes[-1]
         raise InvalidInputError(f"{claim} has certificates for m = {first} to {last}, not for {m}")
     return envelope(claim, m, found.certify(Implementation(), m))
