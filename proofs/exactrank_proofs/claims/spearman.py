@@ -26,6 +26,8 @@ def check_lemma_5(code: Implementation, m: int) -> Cases:
     for tau in rankings(m):
         difference = side(tau, s) - left
         require(has_no_negative_coefficient(difference), "(22) fails for {}: {}", tau, difference)
+        # s_1 may be negative, so it must cancel.
+        require(difference.degree(s[0]) <= 0, "s_1 matters to (22) for {}", tau)
         distance = side(tau, range(1, m + 1))
         require(code.spearman(identity, tau) == distance, "at s_i = i, {} is not at (4)", tau)
         yield
