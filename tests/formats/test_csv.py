@@ -89,6 +89,7 @@ def test_what_is_left_out_is_reported(dataset, warning):
         ("red,a\nred,b", "line 1.*--no-header", {"header": False}, ["red", "a"]),
         ("0,1,c\n3,4,b", "line 1.*--header", {"header": True}, [3, 4, "b"]),
         ("x,c\n2,a\n3,a\n5more,b", "line 4.*'5more'.*--nominal", {"nominal": ["x"]}, ["2", "a"]),
+        ("Survey, May\n\nx,c\nu,a\nv,b", "line 1.*--skip-lines 1", {"skip_lines": 1}, ["u", "a"]),
         ("x y c\n1 2 a", "--delimiter", {"delimiter": "space"}, [1, 2, "a"]),
         ("x,x,c\n1,2,a", "both called 'x'.*--ignore 2", {"ignore": ["2"]}, [1, "a"]),
         ("x,,c\n1,2,a", "column 2 has no name", {"ignore": ["2"]}, [1, "a"]),
@@ -155,6 +156,16 @@ def test_a_tab_beside_an_empty_cell_counts(dataset):
     assert rows(dataset("x\tc\n1\ta|b\n\ta|b\n\ta|b"))[1] == [None, "a|b"]
 
 
+def test_a_semicolon_in_every_row_need_not_be_the_delimiter(dataset):
+    assert rows(dataset("x,y,c;d\n1,2,a;b")) == [[1, 2, "a;b"]]
+    assert rows(dataset("x, cm;c\n1,5;a")) == [[1.5, "a"]]
+    assert rows(dataset("1,5;2,5\n3,5;2,5", header=False))[0] == [1.5, "2,5"]
+
+
+def test_columns_may_be_given_as_integers(dataset):
+    assert rows(dataset(CLEAN, target=3, ignore=[1, 4]))[0] == [1200.25, "red"]
+
+
 def test_quoted_cells_hold_anything(dataset):
     read = dataset('x,c\n1,"a;b,c"\n2,"say ""hi"""\n3,"two\nlines"\n4,5" disk')
     assert [row[1] for row in rows(read)] == ["a;b,c", 'say "hi"', "two\nlines", '5" disk']
@@ -184,6 +195,7 @@ def test_near_duplicate_classes_get_a_warning(dataset, first, second):
         (["2024-01-02", "2024-01-03"], "read as nominal"),
         (["1.5", "lost", "lost"], "read as nominal"),
         ([f"p{i}" for i in range(10)], "differs in every row.*--ignore"),
+        (["1.5", *["None"] * 9], "read as nominal"),
         (["Red", "red"], "values of 'x' look alike"),
     ],
 )

@@ -79,6 +79,12 @@ def test_a_single_column_may_have_decimal_commas(queries):
     assert queries("x\n1,5\n2", "x;c\n0,5;a") == [[1.5], [2]]
 
 
+def test_a_skipped_row_of_empty_cells_gets_a_warning(queries):
+    with pytest.warns(UserWarning, match="line 3: an empty row is skipped"):
+        assert len(queries("x,colour,doors\n1,red,2\n,,\n2,red,2")) == 2
+    assert len(queries("x,colour,doors\n1,red,2\n\n?,,\n2,red,2\n,,")) == 3
+
+
 def test_without_headers_the_target_is_optional(queries):
     options = {"training": "a,1,2\nb,3,4", "header": False, "target": "1"}
     assert queries("5,6", **options) == queries("?,5,6", **options) == [[5, 6]]

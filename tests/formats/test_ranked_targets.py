@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import train_test_split
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats import parse_order, parse_preferences
@@ -124,6 +125,16 @@ def test_an_order_of_columns_may_be_partial_or_hold_names(dataset):
 def test_label_columns_in_arff(dataset):
     text = "@attribute x real\n@attribute L1 {2,1}\n@attribute L2 real\n@data\n0,2,1\n0,1,2"
     assert pairs(dataset(text, "d.arff").target) == [spelt("21"), spelt("12")]
+
+
+def test_a_class_beside_label_columns_gets_a_warning(dataset):
+    with pytest.warns(UserWarning, match=r"the target is L1\.\.Lm; --target may name 'class'"):
+        dataset("L1,L2,class\n1,2,a")
+
+
+def test_scikit_learn_splits_preferences_by_row():
+    _, second = train_test_split(parse_preferences(["a>b", "b>a"]), test_size=1, shuffle=False)
+    assert pairs(second) == [spelt("ba")]
 
 
 def test_target_makes_label_columns_features(dataset):

@@ -39,7 +39,8 @@ def read_attribute(
         numeric = sum(rows[code] for code, text in present.items() if is_number(text))
         if 2 * numeric < total:
             amounts = sum(rows[code] for code, text in present.items() if _QUANTITY.fullmatch(text))
-            if 4 * (numeric + amounts) > total:
+            few_words = 2 * sum(map(is_number, present.values())) >= len(present)
+            if few_words or 4 * (numeric + amounts) > total:
                 table.source.warn(
                     f"column {quoted(name)} is read as nominal, since cells such as "
                     f"{quoted(next(t for t in present.values() if not is_number(t)))} are no plain "

@@ -38,8 +38,8 @@ class Layout:
         header: Sequence[str],
         rows: Sequence[Row],
         *,
-        count_column: str | None,
-        ignore: Iterable[str],
+        count_column: str | int | None,
+        ignore: Iterable[str | int],
         ranking_columns: str | None,
     ) -> None:
         self._source, self._header, self._rows = source, header, rows
@@ -76,7 +76,9 @@ class Layout:
             raise self._source.error(f"{len(longest)} cells under a header of {len(header)}", line)
         return [*header, *(f"column {j + 1}" for j in range(len(header), len(longest)))]
 
-    def _wanted_columns(self, count_column: str | None, ignore: Iterable[str]) -> list[int]:
+    def _wanted_columns(
+        self, count_column: str | int | None, ignore: Iterable[str | int]
+    ) -> list[int]:
         """All but the counts, the ignored, and those whose heading shows that they name voters."""
         names = Header(self._source, self._names)
         if count_column is not None and count_column != "none":

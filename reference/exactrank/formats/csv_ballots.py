@@ -36,8 +36,8 @@ def read_csv_ballots(
     source: Source,
     *,
     header: bool | None,
-    count_column: str | None,
-    ignore: Iterable[str],
+    count_column: str | int | None,
+    ignore: Iterable[str | int],
     ranking_columns: str | None,
     delimiter: str | None,
 ) -> Profile:

@@ -31,8 +31,11 @@ def read_csv(
     else:
         at = _row_with(expected, sample)
         if at is None and expected:
-            cause = f"no header names the training data's columns, {listed(expected)}"
-            raise source.error(cause, sample[0][0])
+            raise source.error(
+                f"no header names the training data's columns, {listed(expected)}; add one, or "
+                "give --no-header if neither file has one",
+                sample[0][0],
+            )
         if at is None:
             at = _below_titles(source, sample)
             if header is None:
@@ -119,6 +122,12 @@ def _require_header(source: Source, rows: Sequence[Row]) -> None:
                 "--no-header if the file has no header, or --header if this row is one",
                 rows[0][0],
             )
+    set_apart = len(rows) > 2 and rows[0][0] + 1 < rows[1][0] == rows[2][0] - 1
+    if set_apart and not any(is_number(x) or x in below for x, below in _first_and_rest(rows[1:])):
+        raise source.error(
+            f"this row may be a title; give --skip-lines {rows[0][0]} if it is, or else --header",
+            rows[0][0],
+        )
 
 
 def _of_width(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:

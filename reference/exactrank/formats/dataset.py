@@ -86,6 +86,11 @@ class Preferences:
     def __getitem__(self, rows: Rows) -> "Preferences":
         return Preferences(self.labels, self.before[rows])
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(rows,), which lets scikit-learn split this as `y`."""
+        return (len(self),)
+
     @staticmethod
     def from_positions(labels: tuple[str, ...], positions: Floats) -> "Preferences":
         """From a position for each row and label: smaller is better, and NaN is unranked."""

@@ -21,9 +21,9 @@ from exactrank.formats.targets import RankingColumns
 def read_dataset(
     path: str | Path,
     *,
-    target: str | None = None,
-    ignore: Iterable[str] = (),
-    nominal: Iterable[str] = (),
+    target: str | int | None = None,
+    ignore: Iterable[str | int] = (),
+    nominal: Iterable[str | int] = (),
     ranking_columns: RankingColumns = "positions",
     header: bool | None = None,
     delimiter: str | None = None,
@@ -52,6 +52,8 @@ def read_dataset(
         raise table.source.error(f"{quoted(str(target))} is both the target and ignored")
     kept = _kept_columns(table, ignored, chosen)
     columns = targets.label_columns(table, ignored) if chosen is None else []
+    if columns:
+        targets.warn_of_another_target(table, kept, columns, "L1..Lm")
     read: Classes | Preferences
     if not columns:
         columns = [targets.default_target(table, kept, as_nominal) if chosen is None else chosen]
@@ -70,7 +72,7 @@ def read_queries(
     path: str | Path,
     training: Dataset,
     *,
-    ignore: Iterable[str] = (),
+    ignore: Iterable[str | int] = (),
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: DecimalMark | None = None,
@@ -88,6 +90,7 @@ def read_queries(
     table = _read_table(read_source(path, encoding, skip_lines), header, delimiter, wanted)
     numbers = NumberReader(table, decimal)
     columns = _matching_columns(table, wanted, ignore, by_place=header is False)
+    _warn_of_empty_rows(table)
     values = np.full((len(table), len(attributes)), np.nan)
     for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
         try:
@@ -158,8 +161,20 @@ def _with_a_class(dataset: Dataset, table: Table, column: int) -> Dataset:
     return dataset[~unknown]
 
 
+def _warn_of_empty_rows(table: Table) -> None:
+    """A row of empty cells may be a query with nothing known, and skipping it shifts the rest."""
+    if table.columns[0].kind is not None:
+        return
+    for line in range(table.lines[0], table.lines[-1]):
+        text = table.source.lines[line - 1].strip(" ")
+        if not text.strip(f' "{table.delimiter}') and (text or len(table.columns) == 1):
+            cause = "an empty row is skipped and gets no prediction; write ? in a cell to keep it"
+            table.source.warn(cause, line)
+            return
+
+
 def _matching_columns(
-    table: Table, wanted: list[str], ignore: Iterable[str], *, by_place: bool
+    table: Table, wanted: list[str], ignore: Iterable[str | int], *, by_place: bool
 ) -> list[int]:
     names = Header(table.source, table.names)
     if by_place and table.columns[0].kind is None:

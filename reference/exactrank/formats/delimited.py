@@ -22,7 +22,8 @@ _QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> str:
     """The delimiter that is given, or named by Excel's `sep=` line, or that fits the rows best.
 
-    A tab or a semicolon wins a draw against the comma, which is also part of numbers and names.
+    A tab or a semicolon wins a draw against the comma, which is also part of numbers and names,
+    unless the first line has more commas outside numbers.
     """
     if given is not None:
         delimiter = DELIMITERS.get(given, "\t" if given == r"\t" else given)
@@ -45,7 +46,10 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
         return max(Counter(line.count(delimiter) for line in lines if delimiter in line).values())
 
     best = max("\t;,|", key=rows_alike)
-    return best if rows_alike(best) else ","
+    if rows_alike(best) > rows_alike(","):
+        return best
+    between_words = len(re.findall(r"(?<!\d),|,(?!\d)", lines[0]))
+    return best if rows_alike(best) and between_words <= lines[0].count(best) else ","
 
 
 def read_rows(source: Source, delimiter: str) -> Iterator[Row]:

@@ -85,9 +85,10 @@ class Header:
             )
         return found[0] if found else None
 
-    def require(self, name: str, option: str) -> int:
+    def require(self, column: str | int, option: str) -> int:
         """The index of the column that an option gives by its name or its number from 1."""
-        if (found := self.find(name)) is not None:
+        name = str(column)
+        if isinstance(column, str) and (found := self.find(name)) is not None:
             return found
         if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self._names):
             return int(name) - 1
@@ -95,9 +96,11 @@ class Header:
             f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
         )
 
-    def require_all(self, names: str | Iterable[str], option: str) -> set[int]:
+    def require_all(self, names: str | int | Iterable[str | int], option: str) -> set[int]:
         """The same for one name or several."""
-        return {self.require(n, option) for n in ([names] if isinstance(names, str) else names)}
+        return {
+            self.require(n, option) for n in ([names] if isinstance(names, str | int) else names)
+        }
 
 
 def listed(names: Sequence[str]) -> str:

@@ -55,11 +55,20 @@ def default_target(table: Table, columns: Sequence[int], nominal: Collection[int
         name = quoted(table.columns[orders[0]].name)
         table.source.warn(f"the target is {name}, which holds orders; --target names another")
         return orders[0]
-    called_so = [j for j in undeclared if loosely(table.columns[j].name) in _TARGET_NAMES]
-    if called_so and last not in called_so:
-        name, other = quoted(table.columns[last].name), quoted(table.columns[called_so[0]].name)
-        table.source.warn(f"the target is the last column, {name}; --target may name {other}")
+    name = quoted(table.columns[last].name)
+    warn_of_another_target(table, columns, [last], f"the last column, {name}")
     return last
+
+
+def warn_of_another_target(
+    table: Table, columns: Sequence[int], target: Collection[int], described: str
+) -> None:
+    """Warn if the default target leaves a CSV column such as `class` among the features."""
+    undeclared = (j for j in columns if table.columns[j].kind is None)
+    called_so = [j for j in undeclared if loosely(table.columns[j].name) in _TARGET_NAMES]
+    if called_so and set(called_so).isdisjoint(target):
+        other = quoted(table.columns[called_so[0]].name)
+        table.source.warn(f"the target is {described}; --target may name {other}")
 
 
 def _is_all_orders(table: Table, column: int) -> bool:
