@@ -57,6 +57,7 @@ def test_a_wrong_program_gets_a_minimal_input_and_a_command_that_shows_it(checke
     assert report["diagnosis"].startswith("inverse permutation")
     assert found["input"] == {"predicted": {"order": [0, 2, 1]}, "true": {"order": [1, 2, 0]}}
     assert (found["expected"], found["actual"]) == ("3", 1)
+    assert "asked again" not in str(report["notes"])
     again = subprocess.run(["sh", "-c", found["code"]], capture_output=True, check=True)
     assert json.loads(again.stdout.splitlines()[-1]) == {"id": 1, "result": 1}
 
@@ -71,6 +72,7 @@ def test_a_program_that_crashes_on_label_0_is_tried_with_labels_from_1(checked):
         ("one of many", "the number of optima is 2, not 1"),
         ("unsorted", "lexicographically first"),
         ("twice", "listed twice"),
+        ("two answers", "is not optimal"),
     ],
 )
 def test_a_program_that_lists_the_optima_answers_for_all_of_them(checked, fault, problem):
@@ -181,6 +183,17 @@ def test_only_a_strict_check_sends_invalid_input(checked):
     assert checked("none", largest=2)["status"] == "passed"
     found = checked("none", "--strict", largest=2)["counterexample"]
     assert "(repeated-label) must get the error invalid_input" in found["problem"]
+
+
+def test_a_strict_check_finds_a_limit_that_is_ignored(checked):
+    options = {"op": "weighted_voting", "largest": 2}
+    assert checked("strict", "--strict", **options)["status"] == "passed"
+    found = checked("strict but for the limit", "--strict", **options)["counterexample"]
+    assert "more than the 2 orders" in found["problem"]
+
+
+def test_the_report_says_when_a_failure_needs_the_earlier_requests(checked):
+    assert "asked again, it was right" in checked("stale", largest=3)["notes"][-1]
 
 
 @pytest.mark.parametrize(

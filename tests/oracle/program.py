@@ -45,7 +45,20 @@ def weighted_voting(given):
     ]
     listed = {"unsorted": orders[::-1], "one of many": orders[:1], "twice": orders[:1] * 2}
     count = 1 if fault == "one of many" else len(orders)
-    return {"count": count, "orders": listed.get(fault, orders), "scores": list(map(str, scores))}
+    result = {"count": count, "orders": listed.get(fault, orders), "scores": list(map(str, scores))}
+    return result | ({"order": orders[0][::-1]} if fault == "two answers" else {})
+
+
+def strict_voting(given):
+    r = [list(map(Fraction, row)) for row in given["relation"]]
+    pairs = list(permutations(range(len(r)), 2))
+    if not r or any(r[i][j] < 0 or r[i][j] + r[j][i] != 1 for i, j in pairs):
+        return {"error": {"kind": "invalid_input", "message": "no"}}
+    for i, row in enumerate(r):
+        row[i] = 0
+    result = weighted_voting({"relation": r})
+    limit = given.get("limit") if fault == "strict" else None
+    return {"result": result | {"orders": result["orders"][:limit]}}
 
 
 def kemeny(given):
@@ -85,6 +98,8 @@ def misbehave(request):
             sys.stderr.write("noise\n" * 20_000)
         case "wrong id":
             request["id"] -= 1
+        case "stale" if request["id"] > 2:
+            return {"result": -1}
         case "nan":
             return {"result": float("nan")}
         case "huge":
@@ -110,6 +125,8 @@ def reply_to(request):
     given = request["input"]
     if request["op"] == "kemeny":
         return {"result": kemeny(given)}
+    if fault.startswith("strict"):
+        return strict_voting(given)
     if request["op"] == "weighted_voting":
         return {"result": weighted_voting(given)}
     return (len(given["true"]["order"]) >= 3 and misbehave(request)) or {"result": kendall(given)}

@@ -2,8 +2,9 @@
 
 import math
 import pickle
+import sys
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby, permutations, product
 
 import numpy as np
 import pytest
@@ -297,3 +298,75 @@ def test_a_function_may_return_a_ranking():
     assert check(
         lambda r: Ranking.from_order(right.voting(r)), "weighted_voting", max_labels=3
     ).cases
+
+
+@pytest.mark.parametrize("base", [0, 1])
+def test_a_returned_ranking_may_hold_numpy_integers_from_the_base(base):
+    def voting(relation):
+        return Ranking.from_order(np.argsort(-relation.sum(axis=1)) + base)
+
+    assert check(voting, "weighted_voting", arrays=True, base=base, max_labels=3).largest == 3
+
+
+def test_a_function_that_exits_fails():
+    report = report_of(lambda a, b: sys.exit(0), "kendall", max_labels=2)
+    assert "it raised SystemExit" in report.counterexample.problem
+
+
+def test_a_function_that_lists_every_optimum_is_spared_the_huge_ties():
+    def every_order(relation):
+        votes = list(map(sum, relation))
+        groups = [list(g) for _, g in groupby(right.voting(relation), key=votes.__getitem__)]
+        assert math.prod(math.factorial(len(group)) for group in groups) <= 1000
+        return [list(chain(*parts)) for parts in product(*map(permutations, groups))]
+
+    report = check(every_order, "weighted_voting", arithmetic="exact", max_labels=12)
+    assert report.largest == 12
+    assert "left out" in report.notes[0]
+
+
+def test_floats_that_miscount_the_optima_pass_with_a_note():
+    report = check(lambda r: right.kemeny(r)[:1], "kemeny", max_labels=3)
+    assert "number of optima is not the exact one" in report.notes[0]
+    assert check(right.kemeny, "kemeny", max_labels=3).notes == ()
+
+
+def test_a_count_below_the_orders_listed_is_wrong_in_any_arithmetic():
+    case = Case(OPERATIONS["kemeny"], {"relation": relation_from(2, [Fraction(1)])})
+    answer = Answer(orders=((0, 1),), count=0)
+    assert judge(case, answer, TOLERANCES["float32"]) == "it counts 0 optima, but lists 1"
+
+
+@pytest.mark.parametrize("error", [LimitError, NotImplementedError])
+def test_declining_the_hard_cases_of_a_small_size_is_a_failure(error):
+    def without_ties(relation):
+        if len(set(map(sum, relation))) < len(relation):
+            raise error("a tie")
+        return right.voting(relation)
+
+    found = report_of(without_ties, "weighted_voting", max_labels=3).counterexample
+    assert found.input == {"relation": [["0", "1/2"], ["1/2", "0"]]}
+    assert "it declines this small input" in found.problem
+
+
+def test_a_loss_or_a_long_number_may_be_declined_at_any_size():
+    def some_risks(orders, probabilities, loss, predicted):
+        if loss == "ulam" or max(p.denominator for p in probabilities) > 1000:
+            raise NotImplementedError
+        return right.risk(orders, probabilities, loss, predicted)
+
+    assert "it declined" in check(some_risks, "risk", arithmetic="exact", max_labels=3).notes[0]
+
+
+@pytest.mark.parametrize(("at_the_overflow", "caught"), [(3, True), (30, False)])
+def test_quadratic_code_gets_longer_to_reach_an_overflow(at_the_overflow, caught, monkeypatch):
+    def footrule_in_31_bits(a, b):
+        clock.now += at_the_overflow * (len(a) / 65537) ** 2
+        return int(np.abs(a - b).sum()) % 2**31
+
+    clock = Clock(monkeypatch)
+    options = {"rankings": "positions", "arrays": True, "min_labels": 16385}
+    if caught:
+        assert report_of(footrule_in_31_bits, "footrule", **options).largest == 65537
+    else:
+        assert "not looked for" in check(footrule_in_31_bits, "footrule", **options).notes[1]

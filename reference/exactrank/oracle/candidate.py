@@ -35,6 +35,9 @@ class Candidate(Protocol):
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
         """One reply for each case."""
 
+    def restart(self) -> None:
+        """Make it forget the earlier cases, if that can be done."""
+
     def respellings(self) -> Iterator[tuple[str, "Candidate"]]:
         """The same code spoken to in other spellings, each with what it means if that one works."""
 
@@ -53,7 +56,7 @@ class Observation:
 
     @property
     def declined(self) -> bool:
-        return self.reply.fault in ("unsupported", "limit")
+        return self.reply.answer is None and self.problem is None
 
 
 def observe(candidate: Candidate, batch: Sequence[Case]) -> list[Observation]:

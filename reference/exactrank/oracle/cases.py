@@ -33,6 +33,13 @@ _WORDS = (31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 255, 256, 257)
 # Spearman's sum passes 2^31 at 1,861 and 2^32 at 2,345; m(m - 1) passes 2^31 at 46,342;
 # Kendall's count passes 2^31 at 65,537 and 2^32 at 92,683.
 _LARGE = (513, 1025, 1861, 2345, 4097, 8193, 16385, 32769, 46342, 65537, 92683, 131073)
+FIRST_OVERFLOW = {
+    "spearman": 1861,
+    "spearman_rho": 1861,
+    "footrule": 65537,
+    "kendall": 65537,
+    "kendall_tau": 65537,
+}
 _RANKING_SIZES = (*_FIRST, *_WORDS, *_LARGE)
 _MATRIX_SIZES = (*_FIRST, 31, 32, 33, 48, 64, 65, 129, 257, 513)
 _KEMENY_SIZES = (*_FIRST[:14], 18, 20, 22, 24, 27, 30, 33, 40, 50, 65)

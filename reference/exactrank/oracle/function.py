@@ -137,7 +137,7 @@ class _Function:
             result = self.function(*arguments)
             seconds = watch.seconds() / len(batch)
             result = plain(result)
-        except Exception as error:  # whatever the function under test raises is its reply
+        except (Exception, SystemExit) as error:  # whatever the function raises is its reply
             return self._raised(batch, error, watch.seconds() / len(batch))
         results = result if self.spelling.batched else [result]
         if not isinstance(results, list) or len(results) != len(batch):
@@ -145,7 +145,7 @@ class _Function:
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
         return [self._read(case, one, seconds) for case, one in zip(batch, results, strict=True)]
 
-    def _raised(self, batch: Sequence[Case], error: Exception, seconds: float) -> list[Reply]:
+    def _raised(self, batch: Sequence[Case], error: BaseException, seconds: float) -> list[Reply]:
         if len(batch) > 1:  # one input may be to blame
             alone = [self.ask([case])[0] for case in batch]
             if any(reply.fault for reply in alone):
@@ -162,6 +162,9 @@ class _Function:
             return Reply(
                 None, "error", f"the answer is malformed: {error}", as_json(result), seconds
             )
+
+    def restart(self) -> None:
+        """What a function keeps between calls cannot be cleared."""
 
     def respellings(self) -> Iterator[tuple[str, "_Function"]]:
         now = self.spelling

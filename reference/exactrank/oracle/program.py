@@ -151,6 +151,8 @@ class Program:
             spelled = self._spelled(given)
             said = self._reply(case, spelled, read_limit(given))
             wrong = judge(case, said.answer, self.tolerance) if said.answer else said.message
+            if not wrong and "limit" in given and len(said.raw.get("orders", ())) > given["limit"]:
+                wrong = f"it lists more than the {given['limit']} orders that were asked for"
             problem = f"{wrong} (this input tests the {flag})"
             yield (
                 self._broken(operation, spelled, expected(case), said.raw, problem)
@@ -204,7 +206,8 @@ class Program:
         if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
             raise js.refusal("it", '{"order": [...]}, or optima with "count" and "orders"', result)
         listed = js.read_list(result.get("orders", []), '"orders"')
-        listed = listed or [result["order"]]
+        if "order" in result and result["order"] not in listed:
+            listed = [*listed, result["order"]]
         orders = tuple(tuple(x - self._base for x in js.read_labels(o, "an order")) for o in listed)
         numbers, count = None, result.get("count")
         if beside in result:
@@ -214,6 +217,9 @@ class Program:
             return Answer(numbers, orders)
         count = js.read_whole(count, '"count"')
         return Answer(numbers, orders, count, limit if result.get("orders") else None)
+
+    def restart(self) -> None:
+        self._connection.close()
 
     def respellings(self) -> Iterator[tuple[str, "Program"]]:
         other = copy.copy(self)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from exactrank.errors import LimitError
+from exactrank.formats.json_values import spell
 from exactrank.oracle.candidate import Candidate, Observation, observe
-from exactrank.oracle.cases import Plan
+from exactrank.oracle.cases import FIRST_OVERFLOW, Case, Plan
 from exactrank.oracle.diagnosis import diagnose
-from exactrank.oracle.operations import ENUMERATED_CYCLE
+from exactrank.oracle.operations import DEFAULT_LIMIT, ENUMERATED_CYCLE
 from exactrank.oracle.report import Report, counterexample
 from exactrank.oracle.shrink import Shrinker, complexity
 
@@ -19,9 +21,10 @@ CALL_SECONDS = {False: 1.0, True: 10.0}
 """The longest that one answer is expected to take, in a quick check and in a thorough one."""
 
 # Budgets of the implementation's own time, as multiples of that.
-_FOR_A_SMALL_SIZE, _FOR_A_SIZE, _IN_ALL = 0.5, 0.2, 10
+_FOR_A_SMALL_SIZE, _FOR_A_SIZE, _FOR_AN_OVERFLOW, _IN_ALL = 0.5, 0.2, 4, 10
 # Past this size, right code for these can take far longer on one input than on the next.
 _ERRATIC, _STEADY_UP_TO = ("kemeny", "ric_p"), 8
+_PLAIN_DENOMINATOR = 16
 
 
 def run_check(
@@ -38,6 +41,8 @@ def run_check(
         if not climb.allows(m) or not climb.visit(m):
             break
     judged = [seen for seen in climb.observed if not seen.declined]
+    if not any(seen.problem for seen in judged):
+        judged += _dodged(climb.observed)
     largest = max((seen.case.m for seen in judged), default=0)
     report = Report(plan.operation.name, "passed", len(judged), largest)
     if any(seen.problem for seen in judged):
@@ -50,6 +55,26 @@ def run_check(
     return Report(report.op, "unsupported" if unsupported else "failed", notes=notes)
 
 
+def _dodged(observed: Sequence[Observation]) -> list[Observation]:
+    """As failures, the declined cases that neither their size, loss nor long numbers excuse."""
+
+    def kind(case: Case) -> tuple[int, str | None]:
+        return case.m, case.input.get("loss")
+
+    def is_plain(case: Case) -> bool:
+        numbers: list[Fraction] = []
+        spell(case.input, numbers.append)
+        return all(number.denominator <= _PLAIN_DENOMINATOR for number in numbers)
+
+    answered = {kind(seen.case) for seen in observed if seen.case.m <= SMALL and not seen.declined}
+    problem = "it declines this small input, but answers others of its size: "
+    return [
+        replace(seen, batch=[seen.case], problem=problem + seen.reply.message)
+        for seen in observed
+        if seen.declined and kind(seen.case) in answered and is_plain(seen.case)
+    ]
+
+
 class _Climb:
     """The observations so far, and the decision whether to go on."""
 
@@ -60,17 +85,21 @@ class _Climb:
         self._latest: list[Observation] = []
         self._slowest: dict[int, float] = {}
         self._failed, self._crashes, self._skipped, self._spent = False, 0, 0, 0.0
+        self._lists_every_optimum = False
+        self._overflow = FIRST_OVERFLOW.get(plan.operation.name, 0)
 
     def visit(self, m: int) -> bool:
         """Ask the cases of one size. Returns whether larger sizes are still of use."""
         allowance = self._call_seconds * (_FOR_A_SMALL_SIZE if m <= SMALL else _FOR_A_SIZE)
         self._latest, spent = [], 0.0
         for calls, batch in enumerate(self._candidate.batches(self._plan.cases(m))):
-            if calls >= 2 and spent > allowance:
-                self._skipped += len(batch)
-                continue
             try:
-                seen = observe(self._candidate, batch)
+                late = calls >= 2 and spent > allowance
+                asked = [] if late else [case for case in batch if not self._is_long_to_list(case)]
+                self._skipped += len(batch) - len(asked)
+                if not asked:
+                    continue
+                seen = observe(self._candidate, asked)
             except LimitError as error:
                 self._notes.append(f"stopped at m = {m:,}, where the oracle gave up: {error}")
                 return False
@@ -78,9 +107,17 @@ class _Climb:
                 return False
             # The first call at a size may compile code for it, which later ones do not repeat.
             spent += sum(one.reply.seconds for one in seen) if calls else 0
+        if not self._latest:
+            self._notes.append(f"stopped at m = {m:,}, where there are too many optima to list")
+            return False
         self._spent += spent
         self._slowest[m] = max(seen.reply.seconds for seen in self._latest)
         return m < SMALL or not all(seen.declined for seen in self._latest)
+
+    def _is_long_to_list(self, case: Case) -> bool:
+        """Where all labels tie, right code that lists every optimum would list m! of them."""
+        optima = case.solution.optima if self._lists_every_optimum else None
+        return optima is not None and optima.count > DEFAULT_LIMIT
 
     def _record(self, seen: list[Observation]) -> bool:
         fault, m = seen[0].reply.fault, seen[0].case.m
@@ -91,6 +128,8 @@ class _Climb:
         self._latest += seen
         self._failed |= any(one.problem for one in seen)
         self._crashes += fault == "crash"
+        for answer in filter(None, (one.reply.answer for one in seen)):
+            self._lists_every_optimum |= len(answer.orders) > (answer.limit or 1)
         return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
 
     def allows(self, m: int) -> bool:
@@ -99,13 +138,25 @@ class _Climb:
             return True
         if self._failed:
             return m <= SMALL and self._forecast(m) <= self._call_seconds
-        if self._forecast(m) > self._call_seconds and not self._exploding():
+        if self._is_slow(m) and not self._exploding():
             self._time_again()
-        if self._forecast(m) > self._call_seconds or self._spent > _IN_ALL * self._call_seconds:
+        if self._is_slow(m) or self._spent > _IN_ALL * self._call_seconds:
             more = "" if self._plan.thorough else "; a thorough check waits longer"
             self._notes.append(f"stopped before m = {m:,}, where answers would be slow{more}")
+            if m <= self._overflow:
+                self._notes.append(
+                    f"an overflow of 32 bits was not looked for: it takes m = {self._overflow:,}"
+                )
             return False
         return True
+
+    def _is_slow(self, m: int) -> bool:
+        """Quadratic code in C can just reach the first overflow, which is worth a longer wait."""
+        if m <= self._overflow:
+            wait = _FOR_AN_OVERFLOW * self._call_seconds
+            if self._forecast(self._overflow) <= wait:
+                return False
+        return self._forecast(m) > self._call_seconds
 
     def _forecast(self, m: int) -> float:
         """The time of one answer, if it keeps growing as a power of m that is at least 2."""
@@ -139,6 +190,11 @@ class _Climb:
                 f"it declined {len(declined):,} cases, from m = {first.case.m:,}: "
                 f"{first.reply.message}"
             )
+        if miscounted := sum(map(_is_miscounted, self.observed)):
+            notes.append(
+                f"in {miscounted:,} small cases its number of optima is not the exact one. "
+                "Rounding may excuse that, so it is judged only in exact arithmetic"
+            )
         if self._skipped:
             notes.append(f"{self._skipped:,} cases were left out to save time")
         if self._plan.operation.name == "kemeny" and not self._plan.search:
@@ -146,6 +202,13 @@ class _Climb:
                 f"without the [solver] extra, no majority cycle has over {ENUMERATED_CYCLE} labels"
             )
         return notes
+
+
+def _is_miscounted(seen: Observation) -> bool:
+    answer, case = seen.reply.answer, seen.case
+    if answer is None or answer.count is None or case.m > SMALL:
+        return False
+    return case.solution.optima is not None and answer.count != case.solution.optima.count
 
 
 def _explained(
@@ -165,10 +228,22 @@ def _explained(
         failure = shrinker.best
         if shrinker.exhausted:
             notes.append("shrinking was cut short, so a smaller input may fail too")
+        if not _repeats(candidate, failure):
+            notes.append(
+                "asked again, it was right: it depends on the earlier inputs or on chance, "
+                "so the code below may not show the failure"
+            )
     if len(failure.batch) > 1:
         notes.append(f"the answer is right alone, and wrong in a batch of {len(failure.batch)}")
     found = counterexample(failure, candidate.code(failure.batch, failure.case))
     return replace(report, counterexample=found, diagnosis=diagnosis, notes=tuple(notes))
+
+
+def _repeats(candidate: Candidate, failure: Observation) -> bool:
+    """Whether it fails with no other input before it, as it will in the code of the report."""
+    candidate.restart()
+    again = (seen for _ in range(2) for seen in observe(candidate, failure.batch))
+    return all(seen.problem or seen.declined for seen in again if seen.case is failure.case)
 
 
 def _respelled(candidate: Candidate, plan: Plan, observed: Sequence[Observation]) -> str | None:

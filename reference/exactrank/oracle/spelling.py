@@ -101,9 +101,9 @@ class Spelling:
         if kind == "number":
             return Answer((real_number(result),))
         if kind == "vector" or self.returns == "scores":
-            return Answer(tuple(map(real_number, _list_of(m, result, "numbers"))))
+            return Answer(tuple(map(real_number, _list_of(m, result, "it"))))
         if kind == "relation":
-            rows = [_list_of(m, row, "numbers a row") for row in _list_of(m, result, "rows")]
+            rows = [_list_of(m, row, "each row") for row in _list_of(m, result, "it")]
             flat = (0 if i == j else x for i, row in enumerate(rows) for j, x in enumerate(row))
             return Answer(tuple(map(real_number, flat)))
         if isinstance(result, list) and result and isinstance(result[0], list | Ranking):
@@ -111,9 +111,12 @@ class Spelling:
         return Answer(orders=(self._order(m, result),))
 
     def _order(self, m: int, result: Any) -> tuple[int, ...]:
-        if isinstance(result, Ranking) and all(isinstance(x, int) for x in result.order):
-            return result.order
-        given = [real_number(x) for x in _list_of(m, result, "numbers in a ranking")]
+        if isinstance(result, Ranking):  # it says its own order, and its labels may count from 0
+            labels = plain(result.order)
+            if all(isinstance(x, int) for x in labels):
+                first = self.base if min(labels) == self.base else 0
+                return tuple(x - first for x in labels)
+        given = [real_number(x) for x in _list_of(m, result, "a ranking")]
         lowest = int(min(given))
         if sorted(given) != list(range(lowest, lowest + m)):
             raise InvalidInputError(f"it does not hold each of {self.base}..{self.base + m - 1}")
@@ -165,7 +168,7 @@ def as_json(result: Any, depth: int = 4) -> Any:
 
 def _list_of(m: int, result: Any, what: str) -> list[Any]:
     if not isinstance(result, list) or len(result) != m:
-        raise InvalidInputError(f"there should be {m} {what}")
+        raise InvalidInputError(f"{what} must be a list, tuple or array of length {m}")
     return result
 
 

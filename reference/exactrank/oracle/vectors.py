@@ -7,19 +7,12 @@ from typing import Any
 from exactrank.formats.json_values import in_full, spell, to_json
 from exactrank.formats.numbers import spell_number
 from exactrank.oracle import known
-from exactrank.oracle.cases import Case, Plan
+from exactrank.oracle.cases import FIRST_OVERFLOW, Case, Plan
 from exactrank.oracle.operations import DEFAULT_LIMIT, read_input, read_limit, spell_result
 
 VERSION = 1
 ORDERS_OF_A_LARGE_TIE = 10
 _LARGEST_RANKING, _LARGEST_MATRIX = 257, 65
-_FIRST_OVERFLOW = {
-    "spearman": 1861,
-    "spearman_rho": 1861,
-    "footrule": 65537,
-    "kendall": 65537,
-    "kendall_tau": 65537,
-}
 
 
 def vector_file(plan: Plan) -> tuple[str, int]:
@@ -67,5 +60,5 @@ def _cases(plan: Plan) -> Iterator[Case]:
     for m in plan.sizes():
         if m <= (_LARGEST_MATRIX if square else _LARGEST_RANKING):
             yield from plan.cases(m)
-        elif m == _FIRST_OVERFLOW.get(operation.name):
+        elif m == FIRST_OVERFLOW.get(operation.name):
             yield from (case for case in plan.cases(m) if "overflow" in case.flags)

@@ -102,6 +102,8 @@ def judge(case: Case, answer: Answer, tolerance: Tolerance) -> str | None:
         return problem
     if len(set(answer.orders)) < len(answer.orders):
         return "an order is listed twice"
+    if answer.count is not None and answer.count < len(answer.orders):
+        return f"it counts {shown(answer.count)} optima, but lists {len(answer.orders)}"
     if whole_set is not None and answer.count is not None:
         with suppress(LimitError):  # then each order is judged, and only their number is not
             if answer.count != whole_set.count:
@@ -160,7 +162,7 @@ def _bounds(case: Case, tolerance: Tolerance) -> list[tuple[Fraction, Fraction]]
 def _judge_order(case: Case, order: tuple[int, ...], tolerance: Tolerance) -> str | None:
     m, optima = case.m, case.solution.optima
     if sorted(order) != list(range(m)):
-        return f"the answer is not a ranking of the {m} labels"
+        return "the answer is not a ranking of all the labels"
     ranking = Ranking.from_order(order)
     if optima is not None and ranking in optima:
         return None
