@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.dataset import Preferences
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate, protocols
 from exactrank.learn.evaluation import run_experiments
@@ -228,3 +228,16 @@ def test_taught_preferences_train_and_the_true_ones_score():
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(InvalidInputError, match=message):
         evaluate(**{"dataset": random_classes(0), "learner": Stump(), "strategy": "pr"} | options)
+
+
+def test_a_data_set_made_by_hand_is_checked():
+    data = only_classes([0, 0, 1, 1], 2)
+    infinite = replace(data.features, values=np.array([[1], [np.inf], [3], [4]]))
+    for change, error, message in (
+        ({"features": infinite}, InvalidInputError, "infinite in row 1"),
+        ({"weights": np.array([1, -1, np.nan, 1])}, InvalidInputError, "finite, 0 or more"),
+        ({"target": data.target[:3]}, InvalidInputError, "4 rows, but y has 3"),
+        ({"weights": np.full(4, 1e308)}, LimitError, "weight: 1e.308 is past the limit of 1e.100"),
+    ):
+        with pytest.raises(error, match=message):
+            evaluate(replace(data, **change), Stump(), "pr", protocol="loo")

@@ -11,6 +11,8 @@ from exactrank.formats.dataset import Classes, Dataset, Floats, Indices, Prefere
 from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.held_out import Block, HeldOut
+from exactrank.learn.inputs import as_features
+from exactrank.learn.labels import as_weights, require_same_rows
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import MAX_PAIRWISE_LABELS
 from exactrank.learn.protocols import Fold, folds
@@ -64,6 +66,7 @@ class Experiment:
     def folds(self) -> list[Fold]:
         """The folds to score, once everything that can be refused in advance has been checked."""
         settings, (n, m) = self.settings, (len(self.dataset), len(self.dataset.labels))
+        require_same_rows(n, len(self.dataset.target))
         require_suitable(self.dataset, settings.strategy, settings.ties)
         require_whole(settings.seed, "seed")
         require_whole(settings.tie_budget, "tie_budget")
@@ -72,7 +75,10 @@ class Experiment:
         if settings.protocol == "loo" and not shortcut:
             what = "rows for leave-one-out by retraining (kfold:K has no limit)"
             require_within(n, MAX_RETRAINED_ROWS, what)
-        return folds(settings.protocol, self.dataset, settings.seed)[: self.most_folds]
+        chosen = folds(settings.protocol, self.dataset, settings.seed)[: self.most_folds]
+        as_features(self.dataset.features)
+        as_weights(self.dataset.weights, n)
+        return chosen
 
 
 def require_suitable(dataset: Dataset, strategy: str, ties: tuple[TieRule, ...]) -> None:

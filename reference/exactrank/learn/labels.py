@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.dataset import Classes, Floats, Indices
 from exactrank.formats.orders import looks_like_order
 from exactrank.learn.inputs import MISSING_TEXT, is_missing, repeated
 from exactrank.ranking import Ranking
+
+MAX_WEIGHT = 1e100
+"""Far above this, weighted sums overflow."""
 
 
 def as_classes(y: Any, classes: Iterable[Any] | None = None) -> tuple[NDArray[Any], Indices]:
@@ -87,6 +90,11 @@ def as_weights(sample_weight: Any, rows: int) -> Floats:
         raise InvalidInputError(f"X has {rows} rows, but sample_weight has shape {weights.shape}")
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
         raise InvalidInputError("row weights must be finite, 0 or more, and not all zero")
+    if weights.max() > MAX_WEIGHT:
+        raise LimitError(
+            f"a row's weight: {weights.max():g} is past the limit of {MAX_WEIGHT:g}; "
+            "scale the weights to a mean of 1"
+        )
     return weights
 
 

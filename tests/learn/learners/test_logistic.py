@@ -114,3 +114,8 @@ def test_a_column_of_ids_is_refused_before_it_fills_the_memory(capped):
 def test_a_target_of_ids_is_refused_before_it_fills_the_memory(capped):
     done = capped("from exactrank.learn import *; Logistic().fit([[0]] * 30_000, range(30_000))")
     assert "LimitError: classes times (rows + columns)" in done.err
+
+
+def test_next_to_no_weight_leaves_the_class_frequencies():
+    fitted = Logistic().fit([[1], [2], [3], [4]], list("aaab"), [1e-320] * 4)
+    np.testing.assert_allclose(fitted.predict_proba([[4]]), [[3 / 4, 1 / 4]])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
+from exactrank.errors import LimitError
 from exactrank.formats.dataset import Attribute, Features
 from exactrank.learn.learners import naive_bayes
 from exactrank.learn.learners.naive_bayes import NaiveBayes, normal_mass
@@ -79,3 +80,11 @@ def test_the_grid_step_without_a_row_is_right_to_the_last_bit(digits):
         gaps = np.diff(np.unique(np.delete(x, row)))
         expected.append(np.cumsum(gaps)[-1] / len(gaps))
     assert naive_bayes._steps_without(x, x).tolist() == expected
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_range_that_would_overflow_is_refused():
+    X = [[0], [1e308]]
+    assert NaiveBayes().fit(X, ["a", "b"]).predict(X).tolist() == ["a", "b"]
+    with pytest.raises(LimitError, match=r"-1\.7e.308 to 1\.7e.308 is past the limit"):
+        NaiveBayes().fit([[-1.7e308], [1.7e308]], ["a", "b"])

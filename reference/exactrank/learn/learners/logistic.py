@@ -21,6 +21,8 @@ CONVERGED = 1e-10
 LARGEST_HESSIAN = 600
 """With more coefficients than this, conjugate gradients find the Newton step."""
 CELLS_AT_ONCE = 1 << 17
+OVERWHELMING = 1e100
+"""A penalty for each unit of weight that holds all coefficients at 0, and does not overflow."""
 
 
 class Logistic(Classifier):
@@ -95,7 +97,7 @@ class Objective:
         self.basis = _class_basis(int(classes.max()) + 1)
         self.weights = weights / weights.max()
         self.observed = (classes == np.arange(len(self.basis))[:, None]) * self.weights
-        self.penalties = np.full(len(x), penalty / weights.max())
+        self.penalties = np.full(len(x), min(penalty / float(weights.max()), OVERWHELMING))
         self.penalties[0] = 0
 
     def start(self) -> Floats:

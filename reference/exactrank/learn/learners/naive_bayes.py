@@ -8,10 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exactrank.errors import LimitError
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.classifier import Classifier
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
 from exactrank.learn.training import TrainingSet
+
+MAX_RANGE = 1e308
+"""Of an attribute's training values. Above it, the sum of their gaps may overflow."""
 
 LEAST_FACTOR = 1e-75
 LEAST_DEVIATION = 1 / 6
@@ -169,6 +173,12 @@ def _step(distinct: Floats) -> float:
     """The mean gap, added up from left to right: its last bit decides where half-way values go."""
     if len(distinct) < 2:
         return DEFAULT_STEP
+    low, high = distinct.item(0), distinct.item(-1)
+    if high - low > MAX_RANGE:
+        raise LimitError(
+            f"the range of an attribute for naive Bayes: {low:g} to {high:g} is past the limit of "
+            f"{MAX_RANGE:g}; give it in larger units"
+        )
     return float((distinct[1:] - distinct[:-1]).cumsum()[-1]) / (len(distinct) - 1)
 
 
