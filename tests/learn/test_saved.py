@@ -8,9 +8,10 @@ import pytest
 
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Stump, saved
+from exactrank.learn.classifier import as_learner
 from exactrank.learn.evaluation import run_experiments
 from exactrank.learn.experiment import Experiment, Settings
-from tests.learn.toy_learners import only_classes, random_classes
+from tests.learn.toy_learners import Always, only_classes, random_classes
 
 DATA, SETTINGS = random_classes(0), Settings(Stump(), "ric", "kfold:4")
 
@@ -67,6 +68,14 @@ def test_any_change_is_new_work(tmp_path, monkeypatch):
     assert run(tmp_path, replace(DATA, weights=DATA.weights * 2))[1] == 0
     monkeypatch.setattr(saved, "__version__", "99")
     assert run(tmp_path)[1] == 0
+
+
+def test_the_work_of_someone_elses_learner_is_not_reused(tmp_path):
+    dataset = only_classes([0, 1, 0, 0], 2)
+    for answer, error in ((0, 1), (1, 2)):
+        settings = Settings(as_learner(Always(answer)), "pr", "split:2")
+        (result,), found = run(tmp_path, dataset, settings)
+        assert (result["coin"].position_error, found) == (error, 0)
 
 
 def test_version_1_opens_and_a_newer_version_is_refused(tmp_path, monkeypatch):

@@ -1,12 +1,15 @@
 """A pool and a Dask cluster give the results of one process, and get each data set once."""
 
+import threading
+
 import pytest
 
 from exactrank.errors import ExactrankError, InvalidInputError
 from exactrank.learn import Ripper, Stump
+from exactrank.learn.classifier import as_learner
 from exactrank.learn.evaluation import run_experiments
 from exactrank.learn.experiment import Experiment, Settings
-from tests.learn.toy_learners import Dies, Tracked, random_classes
+from tests.learn.toy_learners import Always, Dies, Tracked, random_classes
 
 
 def experiments(dataset, learner):
@@ -37,6 +40,14 @@ def test_a_pool(expected, tmp_path):
 def test_a_pool_reports_a_dead_worker(tmp_path):
     with pytest.raises(ExactrankError, match="a worker process died"):
         run_experiments(experiments(random_classes(0), Dies(Stump(), tmp_path / "dead")), jobs=2)
+
+
+def test_a_learner_that_cannot_be_copied_or_sent_is_refused():
+    with pytest.raises(InvalidInputError, match="Always cannot be copied"):
+        as_learner(Always(0, threading.Lock()))
+    learner = as_learner(Always(0, lambda: None))
+    with pytest.raises(InvalidInputError, match="cannot be sent to another process"):
+        run_experiments(experiments(random_classes(0), learner), jobs=2)
 
 
 def test_a_dask_cluster_whose_worker_dies(expected, tmp_path):

@@ -42,6 +42,22 @@ class Prior(Classifier):
         return Constant(data.class_weights / data.weights.sum())
 
 
+class Always:
+    """Someone else's classifier, whose repr does not show what it will answer."""
+
+    def __init__(self, answer, baggage=None):
+        self.answer, self.baggage = answer, baggage
+
+    def __repr__(self):
+        return "Always()"
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return [self.answer] * len(X)
+
+
 class Dies(Classifier):
     """The learner given, except that the first process to train it ends on the spot."""
 

@@ -4,7 +4,8 @@ DIR holds NAME.csv for each data set, and published.csv. Each figure is the mean
 weighted voting in one 10-fold cross-validation; tied votes count as coin flips would on average.
 The five yeast files hold orders, but later papers read them as positions, so they are run both
 ways. Logistic regression takes about a minute on all files, and the forest about half an hour.
-Finished folds are saved, so the same command resumes an interrupted run.
+Finished folds are saved, so the same command resumes an interrupted run; those of a
+module:Class learner are not, since its code may change.
 """
 
 import argparse

@@ -73,7 +73,18 @@ def as_learner(learner: Any) -> Learner:
         raise InvalidInputError(
             f"{learner!r} is not a learner: it needs fit, and predict_proba or predict"
         )
+    _fresh_copy(learner)
     return _Foreign(learner)
+
+
+def _fresh_copy(classifier: Any) -> Any:
+    clone = getattr(classifier, "__sklearn_clone__", None)
+    try:
+        return clone() if clone else copy.deepcopy(classifier)
+    except Exception as error:  # the user's code may raise anything
+        raise InvalidInputError(
+            f"{type(classifier).__name__} cannot be copied for each model: {error}"
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -84,8 +95,7 @@ class _Foreign(Learner):
         present = np.flatnonzero(data.class_weights)
         if len(present) == 1:  # which many classifiers refuse
             return Constant(np.eye(1, data.m, int(present[0]))[0])
-        fresh = getattr(self.prototype, "__sklearn_clone__", None)
-        classifier = fresh() if fresh else copy.deepcopy(self.prototype)
+        classifier = _fresh_copy(self.prototype)
         fill = np.full(len(data.attributes), np.nan) if _allows_nan(classifier) else _means(data)
         model = _ForeignModel(classifier, data.attributes, fill, present, data.m)
         weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}

@@ -15,6 +15,7 @@ from exactrank.formats.dataset import Classes, Dataset
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.experiment import Experiment, Settings, Sums
+from exactrank.learn.learners import LEARNERS
 from exactrank.learn.protocols import Fold
 from exactrank.learn.saved import SavedFold, data_digest
 from exactrank.learn.ties import TieRule
@@ -76,9 +77,10 @@ def run_experiments(
 ) -> list[dict[TieRule, Evaluation]]:
     """Each experiment's evaluation under each of its tie rules.
 
-    Folds are kept in the folder `saved` as they finish, and those found there are not repeated.
+    The folds of our own learners are kept in the folder `saved` as they finish, and those found
+    there are not repeated.
     """
-    require_workers(jobs, scheduler)
+    require_workers(jobs, scheduler, [e.settings for e in experiments])
     digests = {data: data_digest(*data) for data in {(e.dataset, e.taught) for e in experiments}}
     data = {digest: data for data, digest in digests.items()}
     plans = [_plan(e, digests[e.dataset, e.taught], saved) for e in experiments]
@@ -121,6 +123,8 @@ class _Part:
 
 
 def _plan(experiment: Experiment, digest: str, saved: Path | None) -> list[_Part]:
+    if type(experiment.settings.learner) not in LEARNERS.values():
+        saved = None  # no key can tell that someone else's code has changed since
     parts = []
     for fold in experiment.folds():
         file = None if saved is None else SavedFold(saved, digest, experiment.settings, fold)

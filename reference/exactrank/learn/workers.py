@@ -5,11 +5,12 @@ A pool or a cluster gives each worker the data sets once, and a task then names 
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -60,11 +61,18 @@ def supplied_workers(
         yield executor, run
 
 
-def require_workers(jobs: int, scheduler: str | None) -> None:
-    """Refuse a number of processes that makes no sense."""
+def require_workers(jobs: int, scheduler: str | None, settings: Sequence[Settings]) -> None:
+    """Refuse a number of processes that makes no sense, or learners that cannot reach them."""
     if jobs < 1 or (jobs > 1 and scheduler is not None):
         raise InvalidInputError("give either a number of jobs, 1 or more, or a scheduler")
     require_within(jobs, MAX_JOBS, "jobs")
+    if jobs > 1:
+        try:
+            pickle.dumps(settings)
+        except Exception as error:  # the user's code may raise anything
+            raise InvalidInputError(
+                f"a learner cannot be sent to another process, so use one job: {error}"
+            ) from error
 
 
 @contextmanager
