@@ -14,11 +14,14 @@ from exactrank.scalar import Exact, exact, whole
 
 Item = TypeVar("Item")
 
+MAX_COMPARED = 1_000_000
+
 
 class Optima(ABC, Generic[L]):
     """A non-empty set of rankings, which may be far too large to list.
 
     It has a `count`, a test `ranking in optima`, and lazy iteration, lexicographic in `labels`.
+    Two are equal if they have the same members.
     """
 
     def __init__(self, labels: Iterable[L]) -> None:
@@ -66,6 +69,17 @@ class Optima(ABC, Generic[L]):
     def sample(self, *, seed: int) -> Ranking[L]:
         """Break the tie at random, each optimum being equally likely."""
         return Ranking.from_order(self._draw(random.Random(whole(seed, "the seed"))))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Optima):
+            return NotImplemented
+        if self.count != other.count:
+            return False
+        require_within(self.count, MAX_COMPARED, "rankings in two sets of optima to compare")
+        return all(ranking in other for ranking in self)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._labels))
 
     def __repr__(self) -> str:
         shown = [str(ranking) for ranking in islice(self, 4)]

@@ -27,7 +27,12 @@ def test_one_label_has_distances_but_no_correlation(cli):
 
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
-    [("a>b", "a>c", "'b' is only in the first"), ("a>a", "a", "'a'"), ("a=b", "a>b", "tie")],
+    [
+        ("a>b", "a>c", "'b' is only in the first"),
+        ("a>a", "a", "'a'"),
+        ("a=b", "a>b", "tie"),
+        ("a,b", "b,a", "write an order as 'a>b>c'"),
+    ],
 )
 def test_bad_orders_are_explained(cli, first, second, cause):
     refusal = cli("distance", first, second)

@@ -73,6 +73,17 @@ def test_sampling_is_seeded_and_uniform(optima, members):
         optima.sample(seed=None)
 
 
+@every_kind
+def test_sets_with_the_same_members_are_equal(optima, members):
+    rankings = [order(member) for member in members.split()]
+    assert {optima} == {ListedOptima(reversed(optima.labels), rankings)}
+    assert ListedOptima(optima.labels, rankings[1:]) != optima
+    outsider = next(r for r in all_rankings(optima.labels) if r not in rankings)
+    assert optima != ListedOptima(optima.labels, [outsider, *rankings[1:]])
+    assert optima != rankings
+    assert hash(optima) != hash(SortedOptima({"z": 0}))
+
+
 def test_no_tie_is_broken_silently():
     assert SortedOptima({"a": 0, "b": 1}).only() == order("ba")
     with refused("a>b and b>a are both optimal; break the tie with .first() or .sample", TieError):
@@ -99,6 +110,8 @@ def test_a_huge_tie_is_not_listed():
     assert order(range(2000)).reversed() in optima
     with pytest.raises(TieError):
         optima.only()
+    with refused("rankings in two sets of optima to compare: more than 10^18", LimitError):
+        assert optima == SortedOptima(dict.fromkeys(range(2000), 1))
     assert [r.order[-3:] for r in islice(optima, 2)] == [(1997, 1998, 1999), (1997, 1999, 1998)]
 
 

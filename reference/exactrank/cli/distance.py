@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_table
+from exactrank.errors import InvalidInputError
 from exactrank.formats.numbers import spell_number
 from exactrank.formats.orders import parse_order
 from exactrank.losses.ranking import RANKING_LOSSES, kendall_tau, spearman_rho
@@ -20,6 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     a, b = parse_order(arguments.first), parse_order(arguments.second)
+    if len(a) == len(b) == 1 and a != b:
+        raise InvalidInputError(
+            f"{arguments.first!r} and {arguments.second!r} are two single labels; "
+            "write an order as 'a>b>c', in quotes"
+        )
     values: dict[str, int | Fraction | None] = {
         name: loss(a, b) for name, loss in RANKING_LOSSES.items()
     }

@@ -33,5 +33,5 @@ def load_object(name: str) -> object:
         sys.path.append(os.getcwd())
     try:
         return attrgetter(attribute)(import_module(module))
-    except Exception as error:  # importing runs the user's code, which may raise anything
+    except (Exception, SystemExit) as error:  # importing runs the user's code
         raise InvalidInputError(f"cannot load {name}: {type(error).__name__}: {error}") from error
