@@ -47,6 +47,11 @@ def add_tie_options(parser: argparse.ArgumentParser, of: str = "a tie") -> None:
         default="coin",
         help=f"break {of} by coin flips (the default), or for the class with more training rows",
     )
+    add_seed(parser)
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    """Add `--seed`."""
     parser.add_argument(
         "--seed", type=at_least(0), default=0, metavar="N", help="seed of all chance (default 0)"
     )

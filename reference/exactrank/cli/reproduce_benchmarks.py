@@ -13,8 +13,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
-from exactrank.cli.learning import LEARNER_HELP, add_worker_options, load_learner
-from exactrank.cli.options import add_json, at_least
+from exactrank.cli.learning import LEARNER_HELP, add_seed, add_worker_options, load_learner
+from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.formats.dataset import Preferences
 from exactrank.learn.benchmarks import Benchmark, Figure, delete_labels, load_benchmarks
@@ -44,9 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="delete each label of each training ranking with probability P, such as 0.3",
     )
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="N", help="seed of all chance (default 0)"
-    )
+    add_seed(parser)
     parser.add_argument(
         "--work",
         type=Path,

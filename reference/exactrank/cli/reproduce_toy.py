@@ -9,6 +9,7 @@ import argparse
 from dataclasses import asdict
 
 from exactrank.cli import plots
+from exactrank.cli.learning import add_seed
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.learn.toy import SETTINGS, ToyPoint, simulate, theoretical_slope
@@ -33,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="training sets for each size and setting (default 100)",
     )
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="N", help="seed of all chance (default 0)"
-    )
+    add_seed(parser)
     parser.add_argument("--plot", metavar="FILE", help="draw the curves, as .png, .svg or .pdf")
     add_json(parser)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.choice import iterated_orders, sorted_positions
-from exactrank.learn.coupling import blocks, coupling_choice
+from exactrank.learn.coupling import coupling_choice
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.kemeny import kemeny_orders
 from exactrank.learn.labels import as_test_classes, as_weights, require_same_rows
@@ -20,7 +20,7 @@ from exactrank.learn.learners.stump import Stump
 from exactrank.learn.pairs import Comparisons, PairModels
 from exactrank.learn.ranker import Ranker
 from exactrank.learn.scoring import scorer
-from exactrank.learn.strategies import Strategy
+from exactrank.learn.strategies import Pairwise
 from exactrank.learn.targets import as_preferences, holds_preferences, rereadable
 from exactrank.learn.ties import TieRule, labels_ahead, require_tie_rule
 from exactrank.learn.training import TrainingSet
@@ -38,20 +38,12 @@ class TopLabels(NamedTuple):
     duels: Indices
 
 
-class _Duels(Strategy):
-    """One model for each pair of labels, and the votes that those models cast."""
-
-    def _learn(self, learner: Learner, data: TrainingSet) -> None:
-        self._pairs = PairModels.train(learner, Comparisons(data))
+class _Duels(Pairwise):
+    """The votes that the pair models cast."""
 
     @abstractmethod
     def _counted(self, probabilities: Floats) -> Floats:
         """The shares of the votes that these probabilities stand for."""
-
-    def predict_relation(self, X: Any) -> Floats:
-        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
-        values = self._read_queries(X)
-        return self._pairs.relations(values)
 
     def predict_votes(self, X: Any) -> Floats:
         """For each row, the votes of each label of `classes_`, in which any tie can be seen."""
@@ -67,9 +59,6 @@ class _Duels(Strategy):
         found = [qweighted(partial(duel, p), m, self._tie_breaker(p)) for p in self._parts(values)]
         winners, duels = np.hstack(found)
         return TopLabels(self.classes_[winners], duels)
-
-    def _parts(self, values: Floats) -> Iterable[Floats]:
-        return (values[block] for block in blocks(len(values), self._pairs.m))
 
     def _votes(self, values: Floats) -> Floats:
         relations = map(self._pairs.relations, self._parts(values))

@@ -96,11 +96,8 @@ class RIC(Strategy):
         return self._iterate(self._models.choice(values), values, places)
 
 
-class RICP(Strategy):
-    """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
-
-    The parameters are those of `PR`. Labels without training rows tie for last.
-    """
+class Pairwise(Strategy):
+    """A strategy with one model for each pair of labels."""
 
     def _learn(self, learner: Learner, data: TrainingSet) -> None:
         self._pairs = PairModels.train(learner, Comparisons(data))
@@ -110,14 +107,23 @@ class RICP(Strategy):
         values = self._read_queries(X)
         return self._pairs.relations(values)
 
+    def _parts(self, values: Floats) -> Iterable[Floats]:
+        return (values[block] for block in blocks(len(values), self._pairs.m))
+
+
+class RICP(Pairwise):
+    """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
+
+    The parameters are those of `PR`. Labels without training rows tie for last.
+    """
+
     def predict_proba(self, X: Any) -> Floats:
         """For each row, the coupled probabilities, HF (21), in the order of `classes_`."""
-        values = self._read_queries(X)
-        parts = (values[block] for block in blocks(len(values), self._pairs.m))
+        parts = self._parts(self._read_queries(X))
         return np.vstack([couple(self._pairs.relations(part)) for part in parts])
 
     def _orders(self, values: Floats, places: int) -> Indices:
-        parts = (values[block] for block in blocks(len(values), self._pairs.m))
+        parts = self._parts(values)
         return np.vstack(
             [self._iterate(coupling_choice(self._pairs.relations(p)), p, places) for p in parts]
         )
