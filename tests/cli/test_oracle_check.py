@@ -141,13 +141,16 @@ def test_a_solver_that_gets_stuck_on_a_larger_problem_is_slow_and_not_wrong(chec
     assert "stopped at m = 9, which is not judged" in report["notes"][0]
 
 
-def test_ending_the_check_ends_the_program(tmp_path):
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGHUP])
+def test_ending_the_check_ends_the_program(tmp_path, end):
+    if signal.getsignal(end) == signal.SIG_IGN:
+        pytest.skip("the tests run with this signal ignored")
     note = tmp_path / "pid"
     command = [sys.executable, "-m", "exactrank", "oracle", "check", "--timeout", "600", "--"]
     silent = ["sh", "-c", 'read hello; echo $$ > "$0"; exec sleep 600', note]
     with subprocess.Popen([*command, *silent], stderr=subprocess.PIPE, text=True) as check:
         wait_until(lambda: note.exists() and note.read_text())
-        check.send_signal(signal.SIGTERM)
+        check.send_signal(end)
         assert check.stderr.read() == "exactrank: interrupted\n"
     wait_until(lambda: is_gone(int(note.read_text())))
 

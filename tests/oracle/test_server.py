@@ -267,3 +267,9 @@ def test_the_server_starts_without_the_heavy_imports(capped):
     )
     reply, loaded = capped(code, stdin=line("kemeny", {"relation": circle(3)})).out.splitlines()
     assert (json.loads(reply)["result"]["count"], loaded) == ("3", "set()")
+
+
+def test_a_closed_standard_input_is_bad_usage(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    finished = cli("oracle", "serve")
+    assert (finished.status, "standard input is closed" in finished.err) == (2, True)

@@ -6,6 +6,7 @@ A bad line gets an error reply and the server goes on. It ends when its input do
 import argparse
 import sys
 
+from exactrank.errors import InvalidInputError
 from exactrank.oracle.server import serve
 
 EXAMPLE = """\
@@ -18,5 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if sys.stdin is None:
+        raise InvalidInputError("standard input is closed, so there are no requests to read")
     serve(sys.stdin.buffer, sys.stdout.buffer)
     return 0
