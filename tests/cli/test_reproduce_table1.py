@@ -66,6 +66,14 @@ def test_a_cell_scored_on_some_of_its_folds_is_marked(cli, monkeypatch, tmp_path
     assert len(list(tmp_path.glob(".exactrank-work/*"))) == 2
 
 
+def test_a_cell_scored_on_its_first_test_rows_is_marked(cli, monkeypatch):
+    plan = table1.Plan("split:100", most_rows=101)
+    monkeypatch.setitem(table1.SLOW_CELLS, ("iris", "stump", "ric"), plan)
+    (cell,) = cli(*IRIS, "--learner", "stump", "--strategy", "ric", "--json").json["table1"]
+    assert cell["part"] == "the first 1 test rows"
+    assert set(cell["c_distribution"]) <= {0, 1}
+
+
 def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):
     words = (*IRIS, "--learner", "ripper", "--protocol", "kfold:20", "--json")
     expected = cli(*words, "--work", "whole").json

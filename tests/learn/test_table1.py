@@ -73,7 +73,6 @@ def test_the_printed_figures_are_the_papers(shared):
     assert ours == figures(shared / "expected/table1-paper.csv")
 
 
-@pytest.mark.filterwarnings("ignore:.*hId")
 @pytest.mark.parametrize("name", [name for name, row in TABLE_1.items() if row.rows < 1000])
 def test_naive_bayes_is_within_half_a_percent_of_the_paper(shared, name):
     dataset = read_dataset(shared / f"data/uci/{name}.arff")

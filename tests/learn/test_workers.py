@@ -1,5 +1,6 @@
 """A pool and a Dask cluster give the results of one process, and get each data set once."""
 
+import multiprocessing
 import threading
 
 import pytest
@@ -48,6 +49,18 @@ def test_a_learner_that_cannot_be_copied_or_sent_is_refused():
     learner = as_learner(Always(0, lambda: None))
     with pytest.raises(InvalidInputError, match="cannot be sent to another process"):
         run_experiments(experiments(random_classes(0), learner), jobs=2)
+
+
+def test_ctrl_c_ends_a_pool_without_a_traceback(monkeypatch):
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    errors = []
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    with pytest.raises(KeyboardInterrupt):
+        run_experiments(experiments(random_classes(0), Ripper()), jobs=2, report=interrupt)
+    assert (errors, multiprocessing.active_children()) == ([], [])
 
 
 def test_a_dask_cluster_whose_worker_dies(expected, tmp_path):

@@ -1,6 +1,7 @@
 """What the commands that train models share: learners by name, ties, workers."""
 
 import argparse
+from pathlib import Path
 
 from exactrank.cli.options import at_least, load_object
 from exactrank.errors import InvalidInputError
@@ -66,6 +67,17 @@ def add_tie_budget(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="ric and ric-p follow ties into N further label subsets a row, then flip coins "
         f"(default {TIE_BUDGET})",
+    )
+
+
+def add_work_folder(parser: argparse.ArgumentParser) -> None:
+    """Add `--work`."""
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path(".exactrank-work"),
+        metavar="DIR",
+        help="where finished folds are saved (default .exactrank-work)",
     )
 
 

@@ -13,7 +13,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
-from exactrank.cli.learning import LEARNER_HELP, add_seed, add_worker_options, load_learner
+from exactrank.cli.learning import (
+    LEARNER_HELP,
+    add_seed,
+    add_work_folder,
+    add_worker_options,
+    load_learner,
+)
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.formats.dataset import Preferences
@@ -45,13 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="delete each label of each training ranking with probability P, such as 0.3",
     )
     add_seed(parser)
-    parser.add_argument(
-        "--work",
-        type=Path,
-        default=Path(".exactrank-work"),
-        metavar="DIR",
-        help="where finished folds are saved (default .exactrank-work)",
-    )
+    add_work_folder(parser)
     add_worker_options(parser)
     add_json(parser)
 

@@ -2,7 +2,7 @@
 
 Prints our position errors beside their Table 1, with PR under both tie rules, and then the wins
 and losses of Table 2. Finished folds are saved, so the same command resumes an interrupted run.
-The whole table takes hours of CPU time; a few data sets take seconds.
+The whole table takes under an hour of CPU time; a few data sets take seconds.
 """
 
 import argparse
@@ -50,18 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--protocol",
         default="auto",
         metavar="P",
-        help="loo, kfold:K or split:N; the default, auto, is loo except for kfold:10 in the "
-        "slowest cells. letter always trains on its first 16,000 rows",
+        help="loo, kfold:K or split:N; the default, auto, is loo except in a few slow cells, "
+        "which are marked. letter always trains on its first 16,000 rows",
     )
     learning.add_tie_options(parser, of="a tie in ric and ric-p")
     learning.add_worker_options(parser)
-    parser.add_argument(
-        "--work",
-        type=Path,
-        default=Path(".exactrank-work"),
-        metavar="DIR",
-        help="where finished folds are saved (default .exactrank-work)",
-    )
+    learning.add_work_folder(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument(
         "--format",
@@ -110,9 +104,7 @@ def _find_files(folder: Path, asked: Sequence[str] | None) -> dict[str, Path]:
 
 
 def _read(name: str, path: Path) -> Dataset:
-    with warnings.catch_warnings():  # vowel's classes hid and hId are meant to differ
-        warnings.filterwarnings("ignore", message=".*hId")
-        dataset = read_dataset(path)
+    dataset = read_dataset(path)
     rows, m, _ = TABLE_1[name]
     if (len(dataset), len(dataset.labels)) != (rows, m):
         warnings.warn(
@@ -137,7 +129,8 @@ def _compute(
         rules = TIE_RULES if strategy == "pr" else (arguments.ties,)
         how = (plan.protocol, rules, arguments.seed, plan.tie_budget)
         settings = Settings(learners[learner], strategy, *how)
-        experiments.append(Experiment(datasets[name], settings, most_folds=plan.most_folds))
+        dataset = datasets[name][: plan.most_rows] if plan.most_rows else datasets[name]
+        experiments.append(Experiment(dataset, settings, most_folds=plan.most_folds))
     with progress("folds") as report:
         results = run_experiments(
             experiments,

@@ -52,7 +52,7 @@ def _record(cell: Cell) -> dict[str, Any]:
         "paper": cell.paper,
         "sampled_rows": cell.result.sampled_rows,
         "tie_budget": cell.plan.tie_budget,
-        "most_folds": cell.plan.most_folds,
+        "part": cell.plan.part,
     }
 
 
@@ -97,8 +97,9 @@ def notes(cells: Sequence[Cell]) -> Iterator[str]:
     if others := sorted({cell.plan.protocol for cell in cells if not cell.as_in_paper}):
         yield f"{OTHER_PROTOCOL} {', '.join(others)} instead of the paper's protocol."
     for cell in cells:
-        if cell.plan.most_folds:
-            yield f"{PARTIAL} {cell.plan.most_folds} of the folds of {cell.plan.protocol}."
+        if cell.plan.part:
+            name = f"{TITLES[cell.learner]} {cell.strategy.upper()} on {cell.dataset}"
+            yield f"{PARTIAL} {name}: only {cell.plan.part}."
     if sampled := sum(bool(cell.result.sampled_rows) for cell in cells):
         yield (
             f"In {sampled} of the cells some ties were settled by seeded coins instead of being "
@@ -121,6 +122,6 @@ def _column(strategy: str, ties: str) -> str:
 
 
 def _figure(cell: Cell) -> str:
-    mark = PARTIAL if cell.plan.most_folds else "" if cell.as_in_paper else OTHER_PROTOCOL
+    mark = PARTIAL if cell.plan.part else "" if cell.as_in_paper else OTHER_PROTOCOL
     ours = f"{cell.error:.{DECIMALS}f}{mark}"
     return ours if cell.paper is None else f"{ours} ({cell.paper:.{DECIMALS}f})"

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
-from concurrent.futures import Executor, as_completed
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, as_completed
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -19,9 +19,9 @@ from exactrank.learn.learners import LEARNERS
 from exactrank.learn.protocols import Fold
 from exactrank.learn.saved import SavedFold, data_digest
 from exactrank.learn.ties import TieRule
-from exactrank.learn.workers import Data, Task, perform, require_workers, supplied_workers
+from exactrank.learn.workers import Task, perform, require_workers, supplied_workers
 
-_Finished: TypeAlias = Generator[tuple[Task, tuple[list[Sums], float]], None, None]
+_Scored: TypeAlias = tuple[list[Sums], float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,15 +90,18 @@ def run_experiments(
     report(done, total)
     with ExitStack() as stack:
         if executor is not None:
-            finished = _side_by_side(executor, waiting, lambda task: data[task.data])
+            futures = {executor.submit(perform, task, data[task.data]): task for task in waiting}
+            for future in futures:  # the caller's executor outlives an error here
+                stack.callback(future.cancel)
+            finished = _as_they_finish(futures)
         elif waiting and (jobs > 1 or scheduler is not None):
             needed = {task.data: data[task.data] for task in waiting}
             supplied = supplied_workers(needed, min(jobs, len(waiting)), scheduler)
             workers, run = stack.enter_context(supplied)
-            finished = _side_by_side(workers, waiting, lambda task: run)
+            finished = _as_they_finish({workers.submit(perform, t, run): t for t in waiting})
         else:
             finished = ((task, perform(task, data[task.data])) for task in waiting)
-        for task, (results, cpu_seconds) in stack.enter_context(closing(finished)):
+        for task, (results, cpu_seconds) in finished:
             for part, sums in zip(waiting[task], results, strict=True):
                 part.sums = sums
                 if part.file is not None:
@@ -145,16 +148,8 @@ def _waiting(plans: Sequence[Sequence[_Part]]) -> dict[Task, list[_Part]]:
     }
 
 
-def _side_by_side(
-    executor: Executor, tasks: Iterable[Task], source: Callable[[Task], Data | str]
-) -> _Finished:
-    futures = {executor.submit(perform, task, source(task)): task for task in tasks}
-    try:
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    finally:
-        for future in futures:
-            future.cancel()
+def _as_they_finish(futures: Mapping[Future[_Scored], Task]) -> Iterator[tuple[Task, _Scored]]:
+    return ((futures[future], future.result()) for future in as_completed(futures))
 
 
 def _evaluations(experiment: Experiment, folds: Sequence[Sums]) -> dict[TieRule, Evaluation]:

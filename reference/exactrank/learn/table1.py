@@ -7,6 +7,7 @@ from math import comb
 
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.evaluation import Evaluation
+from exactrank.learn.protocols import parse_protocol
 from exactrank.learn.table1_paper import TABLE_2, printed_error
 from exactrank.learn.ties import TIE_RULES, TieRule
 
@@ -18,21 +19,31 @@ DECIMALS = 3
 
 @dataclass(frozen=True)
 class Plan:
-    """How a cell is computed. With `most_folds`, only the test rows of the first folds count."""
+    """How a cell is computed. It may use only its first folds, or the data set's first rows."""
 
     protocol: str
     tie_budget: int = TIE_BUDGET
     most_folds: int | None = None
+    most_rows: int | None = None
+
+    @property
+    def part(self) -> str | None:
+        """Which test rows are scored, unless all are."""
+        if self.most_folds:
+            return f"{self.most_folds} of the folds of {self.protocol}"
+        if self.most_rows:
+            return f"the first {self.most_rows - parse_protocol(self.protocol)[1]:,} test rows"
+        return None
 
 
 SLOW_CELLS = {
     ("abalone", "c45", "pr"): Plan("kfold:10"),
-    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0),
+    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0, most_folds=1),
     ("abalone", "ripper", "pr"): Plan("kfold:10"),
     ("abalone", "ripper", "ric"): Plan("kfold:10", tie_budget=0),
     ("abalone", "ripper", "ric-p"): Plan("kfold:10"),
-    ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
-    ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
+    ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0, most_rows=17_000),
+    ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0, most_rows=16_300),
 }
 """The cells that would take over five minutes of one core, and the cheaper way to each.
 
