@@ -5,6 +5,7 @@ import pickle
 import sys
 from fractions import Fraction
 from itertools import chain, groupby, permutations, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from exactrank.formats.json_values import in_full, spell
 from exactrank.oracle import CheckFailedError, candidate, check, function, operations
 from exactrank.oracle.cases import Case, Plan
 from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.runner import run_check
 from exactrank.oracle.samples import relation_from
 from exactrank.oracle.verdict import TOLERANCES, Answer, judge
 from tests.oracle import implementations as right
@@ -370,3 +372,24 @@ def test_quadratic_code_gets_longer_to_reach_an_overflow(at_the_overflow, caught
         assert report_of(footrule_in_31_bits, "footrule", **options).largest == 65537
     else:
         assert "not looked for" in check(footrule_in_31_bits, "footrule", **options).notes[1]
+
+
+@pytest.mark.parametrize(("counts", "status"), [(True, "passed"), (False, "failed")])
+def test_only_counting_excuses_a_hang_where_24_labels_tie(counts, status):
+    def reply(case):
+        optima = case.solution.optima
+        if optima.count == math.factorial(24):
+            return candidate.Reply(None, "hang", "it hangs")
+        count = optima.count if counts else None
+        return candidate.Reply(Answer(orders=(optima.first().order,), count=count))
+
+    program = SimpleNamespace(
+        tolerance=TOLERANCES["exact"],
+        batches=lambda cases: [[case] for case in cases],
+        ask=lambda batch: list(map(reply, batch)),
+        code=lambda batch, case: "",
+    )
+    report = run_check(
+        program, Plan(OPERATIONS["weighted_voting"], min_labels=24, max_labels=31), 1
+    )
+    assert (report.status, report.largest) == (status, 31 if counts else 24)

@@ -85,7 +85,7 @@ class _Climb:
         self._latest: list[Observation] = []
         self._slowest: dict[int, float] = {}
         self._failed, self._crashes, self._skipped, self._spent = False, 0, 0, 0.0
-        self._lists_every_optimum = False
+        self._walks_the_optima = False
         self._overflow = FIRST_OVERFLOW.get(plan.operation.name, 0)
 
     def visit(self, m: int) -> bool:
@@ -116,20 +116,26 @@ class _Climb:
 
     def _is_long_to_list(self, case: Case) -> bool:
         """Where all labels tie, right code that lists every optimum would list m! of them."""
-        optima = case.solution.optima if self._lists_every_optimum else None
-        return optima is not None and optima.count > DEFAULT_LIMIT
+        return self._walks_the_optima and _has_many_optima(case)
+
+    def _counts(self) -> bool:
+        return any(seen.reply.answer and seen.reply.answer.count for seen in self.observed)
 
     def _record(self, seen: list[Observation]) -> bool:
         fault, m = seen[0].reply.fault, seen[0].case.m
         if fault == "hang" and m > _STEADY_UP_TO and self._plan.operation.name in _ERRATIC:
             self._notes.append(f"stopped at m = {m}, which is not judged: {seen[0].problem}")
             return False
+        if fault == "hang" and self._counts() and _has_many_optima(seen[0].case):
+            self._notes.append(f"a large tie at m = {m} is not judged: no count came in time")
+            self._walks_the_optima = True
+            return True
         self.observed += seen
         self._latest += seen
         self._failed |= any(one.problem for one in seen)
         self._crashes += fault == "crash"
         for answer in filter(None, (one.reply.answer for one in seen)):
-            self._lists_every_optimum |= len(answer.orders) > (answer.limit or 1)
+            self._walks_the_optima |= len(answer.orders) > (answer.limit or 1)
         return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
 
     def allows(self, m: int) -> bool:
@@ -202,6 +208,10 @@ class _Climb:
                 f"without the [solver] extra, no majority cycle has over {ENUMERATED_CYCLE} labels"
             )
         return notes
+
+
+def _has_many_optima(case: Case) -> bool:
+    return case.solution.optima is not None and case.solution.optima.count > DEFAULT_LIMIT
 
 
 def _is_miscounted(seen: Observation) -> bool:
