@@ -6,17 +6,16 @@ for larger m. The exit status is 1 if a claim fails.
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
+from exactrank.pool import process_pool
 from exactrank_proofs import CLAIMS, Result, certify, verify
 from exactrank_proofs.certificates import certificate_text
 from exactrank_proofs.claims import find_claim
@@ -24,19 +23,6 @@ from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS
 
 EXAMPLE = """exactrank verify
 exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
-
-
-class _NeverCancelling(Executor):
-    """At Ctrl-C, a pool's own `map` cancels the tasks that wait. When the workers are then ended,
-    Python 3.11 prints a traceback for those tasks.
-    """
-
-    def __init__(self, pool: Executor) -> None:
-        self._pool = pool
-
-    def map(self, fn: Callable[..., Any], *iterables: Iterable[Any], **_: Any) -> Iterator[Any]:
-        futures = [self._pool.submit(fn, *task) for task in zip(*iterables, strict=True)]
-        return (future.result() for future in futures)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,13 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         if path.exists() and not path.is_dir():
             raise InvalidInputError(f"{path} is a file; --certificates takes a folder")
     with ExitStack() as stack:
-        executor = None
-        if arguments.jobs > 1:
-            from exactrank.learn.workers import require_workers, supplied_workers
-
-            require_workers(arguments.jobs, None)
-            pool, _ = stack.enter_context(supplied_workers({}, arguments.jobs, None))
-            executor = _NeverCancelling(pool)
+        executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
         report = stack.enter_context(progress("checking claims"))
         results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
     written = _write_certificates(results, folder) if folder else []

@@ -9,7 +9,7 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin
 
 from exactrank import __version__
 from exactrank.errors import ExactrankError, InvalidInputError
-from exactrank.learn.workers import RESIDENT, Data
+from exactrank.learn.tasks import RESIDENT, Data, keep
 
 SECONDS_TO_CONNECT = 10
 
@@ -23,7 +23,7 @@ class Supply(WorkerPlugin):
     def setup(self, worker: Worker) -> None:
         if self.version != __version__:
             raise InvalidInputError(f"a worker has exactrank {__version__}, not {self.version}")
-        RESIDENT[self.run] = self.data
+        keep(self.run, self.data)
 
     def teardown(self, worker: Worker) -> None:
         # Workers that share a process share RESIDENT, so one that leaves takes nothing with it.

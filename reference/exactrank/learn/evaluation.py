@@ -18,8 +18,9 @@ from exactrank.learn.experiment import Experiment, Settings, Sums
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.protocols import Fold
 from exactrank.learn.saved import SavedFold, data_digest
+from exactrank.learn.tasks import Task, perform
 from exactrank.learn.ties import TieRule
-from exactrank.learn.workers import Task, perform, require_workers, supplied_workers
+from exactrank.learn.workers import require_workers, supplied_workers
 
 _Scored: TypeAlias = tuple[list[Sums], float]
 

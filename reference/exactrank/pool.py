@@ -1,0 +1,67 @@
+"""A pool of processes that ends cleanly on an error, on Ctrl-C, and when its parent is killed."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from exactrank.errors import ExactrankError, require_within
+
+MAX_JOBS = 1024
+
+
+class _Pool(ProcessPoolExecutor):
+    def map(self, fn: Callable[..., Any], *iterables: Iterable[Any], **_: Any) -> Iterator[Any]:
+        """The usual `map` cancels waiting tasks at Ctrl-C, for which Python 3.11 prints a traceback
+        once the workers are ended.
+        """
+        futures = [self.submit(fn, *task) for task in zip(*iterables, strict=True)]
+        return (future.result() for future in futures)
+
+
+@contextmanager
+def process_pool(jobs: int, prepare: Callable[[], object] | None = None) -> Iterator[Executor]:
+    """An executor of `jobs` processes, each of which first calls `prepare`."""
+    require_within(jobs, MAX_JOBS, "jobs")
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = _Pool(jobs, context, _settle, (prepare, lifeline))
+    with lifeline, our_end, pool, _one_thread_each():
+        try:
+            yield pool
+        except BaseException as error:
+            our_end.close()
+            if isinstance(error, BrokenProcessPool):
+                raise ExactrankError("a worker process died, perhaps for lack of memory") from error
+            raise
+
+
+def _settle(prepare: Callable[[], object] | None, lifeline: Any) -> None:
+    """Start a worker that leaves Ctrl-C to its parent, and ends as soon as the parent lets go."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if prepare:
+        prepare()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """Keep new processes from each starting a linear-algebra thread for every core."""
+    unset = {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"} - set(os.environ)
+    os.environ.update(dict.fromkeys(unset, "1"))
+    try:
+        yield
+    finally:
+        for name in unset:
+            del os.environ[name]
