@@ -1,6 +1,6 @@
 """The papers' claims as checks on the library's own code, their certificates, and `decide`."""
 
-from exactrank_proofs.checker import check_certificate
+from exactrank_proofs.checker import Invalid, Unreadable, check_certificate
 from exactrank_proofs.claim import Claim
 from exactrank_proofs.claims import CLAIMS
 from exactrank_proofs.decision import Decision, decide
@@ -12,7 +12,9 @@ __all__ = [
     "Claim",
     "Decision",
     "Implementation",
+    "Invalid",
     "Result",
+    "Unreadable",
     "certify",
     "check_certificate",
     "decide",
