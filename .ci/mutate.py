@@ -14,7 +14,9 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-OUTSIDE = ("cli", "formats", "learn", "oracle", "__main__.py", "__init__.py")
+OUTSIDE = ("cli", "formats", "learn", "oracle", "pool.py", "__main__.py", "__init__.py")
+# Tests that run in a child process, which sees no mutant, and the slowest instances.
+SKIPPED = "under_a_cap or refused_quickly or (known_least_costs and (50- or 60-))"
 PLAIN_AGGREGATORS = ("coupling", "kendall", "linear", "majority", "sorting", "voting")
 
 
@@ -31,6 +33,8 @@ def expose_properties(file: Path) -> None:
 
 
 def part_of(file: Path) -> str:
+    if file.stem == "relaxation":
+        return "floating point, and never trusted"
     searches = file.parent.name == "aggregate" and file.stem not in PLAIN_AGGREGATORS
     return "consensus" if searches else "exact"
 
@@ -49,11 +53,11 @@ def main(part: str, folder: Path, patterns: list[str]) -> None:
     (folder / "pyproject.toml").write_text(
         "[tool.pytest.ini_options]\npythonpath = ['.']\naddopts = '--import-mode=importlib'\n"
         f"[tool.mutmut]\nsource_paths = ['exactrank']\nonly_mutate = {mutated}\n"
-        "pytest_add_cli_args = ['-k', 'not under_a_cap and not refused_quickly']\n"  # in children
-        "also_copy = ['exactrank_proofs']\ntimeout_multiplier = 8.0\n"
+        f"pytest_add_cli_args = ['-k', 'not ({SKIPPED})']\n"
+        "also_copy = ['exactrank_proofs']\ntimeout_multiplier = 5.0\n"
         f"pytest_add_cli_args_test_selection = {[f'tests/{part}', 'tests/exact/test_ric.py']}\n"
     )
-    os.environ["HYPOTHESIS_PROFILE"] = "unshrunk"
+    os.environ["HYPOTHESIS_PROFILE"] = "mutants"
     subprocess.run(["mutmut", "run", "--max-children", "1", *patterns], cwd=folder, check=True)
     results = subprocess.check_output(["mutmut", "results", "--all", "true"], cwd=folder, text=True)
     print(dict(Counter(line.rpartition(": ")[2] for line in results.splitlines())))

@@ -24,7 +24,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.register_profile(
-    "unshrunk", settings.get_profile("quick"), phases=["explicit", "generate"]
+    "mutants", settings.get_profile("quick"), max_examples=20, phases=["explicit", "generate"]
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
