@@ -74,7 +74,7 @@ def sections(cells: Sequence[Cell]) -> Iterator[Section]:
             f"{c.strategy.upper()} against {_column(c.rival, c.rival_ties)}",
             f"{c.wins}/{c.losses}",
             str(c.draws),
-            *(f"{float(p):.4f}" for p in sign_test(c.wins, c.losses)),
+            *(_probability(float(p)) for p in sign_test(c.wins, c.losses)),
             "" if c.paper is None else "/".join(map(str, c.paper)),
         ]
         for c in contests(cells)
@@ -119,6 +119,10 @@ def against_paper(cells: Sequence[Cell]) -> dict[str, dict[str, list[tuple[float
 
 def _column(strategy: str, ties: str) -> str:
     return f"{strategy.upper()}, {ties}" if strategy == "pr" or ties != "coin" else strategy.upper()
+
+
+def _probability(p: float) -> str:
+    return f"{p:.4f}" if p >= 0.00005 else "under 0.0001"
 
 
 def _figure(cell: Cell) -> str:
