@@ -64,9 +64,13 @@ def plot_against_paper(
     with figure(path, 3.6 * len(panels), 3.8) as drawing:
         row = drawing.subplots(1, len(panels), squeeze=False, sharex=True, sharey=True)[0]
         for axes, (title, series) in zip(row, panels.items(), strict=True):
+            axes.set(xscale="log", yscale="log")
             axes.axline((1, 1), (2, 2), color="grey", linewidth=0.8)
             for (name, points), marker in zip(series.items(), cycle(MARKERS)):
                 axes.plot(*zip(*points, strict=True), marker, fillstyle="none", label=name)
             axes.set(title=title, xlabel="the paper's position error")
-            axes.legend(loc="lower right", fontsize="small")
+            axes.legend(loc="upper left", fontsize="small")
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter("{x:g}")
         row[0].set_ylabel("our position error")

@@ -38,11 +38,11 @@ class Plan:
 
 SLOW_CELLS = {
     ("abalone", "c45", "pr"): Plan("kfold:10"),
-    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0, most_folds=1),
+    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0, most_folds=3),
     ("abalone", "ripper", "pr"): Plan("kfold:10"),
     ("abalone", "ripper", "ric"): Plan("kfold:10", tie_budget=0),
     ("abalone", "ripper", "ric-p"): Plan("kfold:10"),
-    ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0, most_rows=17_000),
+    ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
     ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0, most_rows=16_300),
 }
 """The cells that would take over five minutes of one core, and the cheaper way to each.
