@@ -33,5 +33,7 @@ def load_object(name: str) -> object:
         sys.path.append(os.getcwd())
     try:
         return attrgetter(attribute)(import_module(module))
-    except (Exception, SystemExit) as error:  # importing runs the user's code
+    except SystemExit as stop:
+        raise InvalidInputError(f"the code of {name} called exit while it was loaded") from stop
+    except Exception as error:  # importing runs the user's code, which may raise anything
         raise InvalidInputError(f"cannot load {name}: {type(error).__name__}: {error}") from error

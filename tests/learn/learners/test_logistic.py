@@ -20,7 +20,9 @@ def noisy_classes(rows, columns, m, seed=0):
 
 
 def peer(penalty):
-    return LogisticRegression(C=1 / penalty, solver="newton-cg", tol=1e-11, max_iter=1000)
+    model = LogisticRegression(solver="newton-cg", tol=1e-11, max_iter=1000)
+    has_alpha = "alpha" in model.get_params()  # it replaces C from scikit-learn 1.10
+    return model.set_params(**{"alpha": penalty} if has_alpha else {"C": 1 / penalty})
 
 
 @pytest.mark.parametrize("m", [2, 3, 5])
