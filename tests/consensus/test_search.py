@@ -244,6 +244,9 @@ def test_a_branch_is_on_a_pair_that_transitivity_leaves_open():
     assert branching.first_free_pair([(0, 1), (4, 0), (1, 3), (5, 2), (0, 5)], chain) == (5, 2)
     assert branching.first_free_pair(combinations(range(5), 2), chain) is None
     assert branching.first_free_pair([(1, 2)], [(0, 1), (0, 2)]) == (1, 2)
+    for across in [(0, 3), (2, 1), (0, 4), (2, 5)]:
+        two_chains = [(0, 1), (1, 5), (2, 3), (3, 4)]
+        assert branching.first_free_pair([across], two_chains) == across
 
 
 @pytest.fixture

@@ -39,6 +39,11 @@ def test_the_solver_exchanges_rows_and_refuses_a_singular_system():
         solve([[1, 2, 3], [2, 4, 6]])
 
 
+def test_the_solver_takes_a_lone_symbol_among_numbers():
+    _, x = sympy.field("x", sympy.QQ)
+    assert solve([[x, 1, 2], [0, 2, 1]]) == [3 / (2 * x), x**0 / 2]
+
+
 @given(relations(max_labels=4))
 def test_ric_p_gives_every_order_that_some_tie_breaking_gives(r):
     def allowed(labels):
