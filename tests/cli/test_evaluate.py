@@ -111,7 +111,7 @@ def test_the_plot_names_each_curve(cli, tmp_path):
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    monkeypatch.setitem(sys.modules, "exactrank.learn.cluster", None)
+    monkeypatch.setitem(sys.modules, "exactrank.learn.validation.cluster", None)
     assert "[plot]" in cli("evaluate", "pets.csv", *STUMP, "--plot", "c.png").err
     assert "[cluster]" in cli("evaluate", "pets.csv", *STUMP, "--scheduler", "nonsense://").err
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactrank.learn.experiment import STRATEGIES
+from exactrank.learn.validation.experiment import STRATEGIES
 
 TRAIN = """@relation r
 @attribute colour {red, green, blue}

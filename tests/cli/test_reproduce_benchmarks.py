@@ -5,7 +5,7 @@ import pytest
 
 from exactrank.formats import Preferences
 from exactrank.learn import Logistic, evaluate
-from exactrank.learn.benchmarks import delete_labels, load_benchmarks
+from exactrank.learn.papers.benchmarks import delete_labels, load_benchmarks
 
 PUBLISHED = """\
 dataset,method,kendall_tau,reading,source

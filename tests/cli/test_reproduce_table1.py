@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from exactrank.learn import table1
+from exactrank.learn.papers import table1
 
 COMMAND = ("reproduce", "table1", "--data", "data")
 IRIS = (*COMMAND, "--dataset", "iris")
@@ -57,18 +57,10 @@ def test_by_default_it_leaves_one_out_on_the_files_that_it_finds(cli, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_cell_scored_on_some_of_its_folds_is_marked(cli, monkeypatch, tmp_path):
-    plan = table1.Plan("kfold:10", most_folds=2)
-    monkeypatch.setitem(table1.SLOW_CELLS, ("iris", "stump", "ric"), plan)
-    out = cli(*IRIS, "--learner", "stump", "--strategy", "ric").out
-    assert out.count("‡") == 2
-    assert "2 of the folds of kfold:10" in out
-    assert len(list(tmp_path.glob(".exactrank-work/*"))) == 2
-
-
 def test_a_cell_scored_on_its_first_test_rows_is_marked(cli, monkeypatch):
     plan = table1.Plan("split:100", most_rows=101)
     monkeypatch.setitem(table1.SLOW_CELLS, ("iris", "stump", "ric"), plan)
+    assert cli(*IRIS, "--learner", "stump", "--strategy", "ric").out.count("‡") == 2
     (cell,) = cli(*IRIS, "--learner", "stump", "--strategy", "ric", "--json").json["table1"]
     assert cell["part"] == "the first 1 test rows"
     assert set(cell["c_distribution"]) <= {0, 1}

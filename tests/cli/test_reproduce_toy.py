@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from exactrank.learn import toy
+from exactrank.learn.papers import toy
 
 
 def test_the_posterior_is_the_product_of_three_gates():

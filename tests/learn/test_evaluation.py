@@ -10,12 +10,13 @@ import pytest
 
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.dataset import Preferences
-from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate, protocols
-from exactrank.learn.evaluation import run_experiments
-from exactrank.learn.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate
 from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
-from exactrank.learn.protocols import folds
 from exactrank.learn.training import TrainingSet
+from exactrank.learn.validation import protocols
+from exactrank.learn.validation.evaluation import run_experiments
+from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.validation.protocols import folds
 from tests.learn.toy_learners import Prior, only_classes, random_classes
 
 

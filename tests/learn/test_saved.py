@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from exactrank.errors import InvalidInputError
-from exactrank.learn import Stump, saved
+from exactrank.learn import Stump
 from exactrank.learn.classifier import as_learner
-from exactrank.learn.evaluation import run_experiments
-from exactrank.learn.experiment import Experiment, Settings
+from exactrank.learn.validation import saved
+from exactrank.learn.validation.evaluation import run_experiments
+from exactrank.learn.validation.experiment import Experiment, Settings
 from tests.learn.toy_learners import Always, only_classes, random_classes
 
 DATA, SETTINGS = random_classes(0), Settings(Stump(), "ric", "kfold:4")

@@ -15,10 +15,10 @@ from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_dataset_options, load_dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes
-from exactrank.learn.evaluation import run_experiments
-from exactrank.learn.experiment import STRATEGIES, Experiment, Settings
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.protocols import parse_protocol
+from exactrank.learn.validation.evaluation import run_experiments
+from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.validation.protocols import parse_protocol
 
 EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
 DEFAULT_FOLDS = 10

@@ -11,9 +11,9 @@ from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries
 from exactrank.formats.dataset import Features
-from exactrank.learn.experiment import STRATEGIES, require_suitable
 from exactrank.learn.rpc import for_strategy
 from exactrank.learn.strategies import PR, RIC
+from exactrank.learn.validation.experiment import STRATEGIES, require_suitable
 
 EXAMPLE = "exactrank rank train.csv new.csv --learner naive-bayes --strategy pr"
 ROWS_A_STEP = 2000

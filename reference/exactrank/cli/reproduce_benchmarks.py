@@ -23,9 +23,9 @@ from exactrank.cli.learning import (
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.formats.dataset import Preferences
-from exactrank.learn.benchmarks import Benchmark, Figure, delete_labels, load_benchmarks
-from exactrank.learn.evaluation import run_experiments
-from exactrank.learn.experiment import Experiment, Settings
+from exactrank.learn.papers.benchmarks import Benchmark, Figure, delete_labels, load_benchmarks
+from exactrank.learn.validation.evaluation import run_experiments
+from exactrank.learn.validation.experiment import Experiment, Settings
 
 EXAMPLE = "exactrank reproduce benchmarks --data data/label-ranking --learner logistic"
 DEFAULT_LEARNERS = ("logistic", "forest")

@@ -16,13 +16,13 @@ from exactrank.cli.text import markdown_table
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
 from exactrank.formats.dataset import Dataset
-from exactrank.learn import table1
-from exactrank.learn.evaluation import run_experiments
-from exactrank.learn.experiment import Experiment, Settings
-from exactrank.learn.protocols import parse_protocol
-from exactrank.learn.table1 import Cell
-from exactrank.learn.table1_paper import TABLE_1, printed_error
+from exactrank.learn.papers import table1
+from exactrank.learn.papers.table1 import Cell
+from exactrank.learn.papers.table1_paper import TABLE_1, printed_error
 from exactrank.learn.ties import TIE_RULES
+from exactrank.learn.validation.evaluation import run_experiments
+from exactrank.learn.validation.experiment import Experiment, Settings
+from exactrank.learn.validation.protocols import parse_protocol
 
 EXAMPLE = """\
 exactrank reproduce table1 --data data/uci --dataset iris --dataset zoo
@@ -130,7 +130,7 @@ def _compute(
         how = (plan.protocol, rules, arguments.seed, plan.tie_budget)
         settings = Settings(learners[learner], strategy, *how)
         dataset = datasets[name][: plan.most_rows] if plan.most_rows else datasets[name]
-        experiments.append(Experiment(dataset, settings, most_folds=plan.most_folds))
+        experiments.append(Experiment(dataset, settings))
     with progress("folds") as report:
         results = run_experiments(
             experiments,

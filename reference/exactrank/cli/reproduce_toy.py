@@ -12,7 +12,7 @@ from exactrank.cli import plots
 from exactrank.cli.learning import add_seed
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.learn.toy import SETTINGS, ToyPoint, simulate, theoretical_slope
+from exactrank.learn.papers.toy import SETTINGS, ToyPoint, simulate, theoretical_slope
 
 EXAMPLE = "exactrank reproduce toy --simulations 20 --plot toy.png"
 SIZES = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)

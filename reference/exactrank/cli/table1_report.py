@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from exactrank.cli.text import csv_table
-from exactrank.learn.table1 import DECIMALS, Cell, contests, sign_test
+from exactrank.learn.papers.table1 import DECIMALS, Cell, contests, sign_test
 
 TITLES = {"c45": "C4.5", "ripper": "Ripper", "naive-bayes": "Naive Bayes", "stump": "Stump"}
 OTHER_PROTOCOL, PARTIAL = "†", "‡"

@@ -1,6 +1,5 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
-from exactrank.learn.evaluation import Evaluation, evaluate
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
@@ -10,6 +9,7 @@ from exactrank.learn.learners.stump import Stump
 from exactrank.learn.rpc import RPC, OneVsOne, TopLabels
 from exactrank.learn.scoring import scorer
 from exactrank.learn.strategies import PR, RIC, RICP
+from exactrank.learn.validation.evaluation import Evaluation, evaluate
 
 __all__ = [
     "C45",

@@ -11,10 +11,10 @@ from exactrank.learn.choice import Choice
 from exactrank.learn.coupling import blocks, coupling_choice
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
-from exactrank.learn.protocols import Fold
 from exactrank.learn.subsets import SubsetModels
 from exactrank.learn.ties import Mask
 from exactrank.learn.training import TrainingSet
+from exactrank.learn.validation.protocols import Fold
 
 
 @dataclass(frozen=True, eq=False)

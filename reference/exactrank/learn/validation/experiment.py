@@ -10,15 +10,15 @@ from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.dataset import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
 from exactrank.learn.estimator import require_whole
-from exactrank.learn.held_out import Block, HeldOut
 from exactrank.learn.inputs import as_features
 from exactrank.learn.labels import as_weights, require_same_rows
 from exactrank.learn.learner import Learner
 from exactrank.learn.pairs import MAX_PAIRWISE_LABELS
-from exactrank.learn.protocols import Fold, folds
 from exactrank.learn.ranked import correlations
 from exactrank.learn.subsets import MAX_RIC_LABELS
 from exactrank.learn.ties import Mask, TieBreaker, TieRule, labels_ahead, require_tie_rule
+from exactrank.learn.validation.held_out import Block, HeldOut
+from exactrank.learn.validation.protocols import Fold, folds
 from exactrank.learn.voting import hard_votes, soft_votes
 
 STRATEGIES = ("pr", "ric", "ric-p", "rpc", "ovo")
@@ -55,13 +55,12 @@ class Settings:
 class Experiment:
     """Settings and their data.
 
-    Training uses the preferences `taught`, if there are any. Folds past `most_folds` are skipped.
+    Training uses the preferences `taught`, if there are any.
     """
 
     dataset: Dataset
     settings: Settings
     taught: Preferences | None = None
-    most_folds: int | None = None
 
     def folds(self) -> list[Fold]:
         """The folds to score, once everything that can be refused in advance has been checked."""
@@ -75,7 +74,7 @@ class Experiment:
         if settings.protocol == "loo" and not shortcut:
             what = "rows for leave-one-out by retraining (kfold:K has no limit)"
             require_within(n, MAX_RETRAINED_ROWS, what)
-        chosen = folds(settings.protocol, self.dataset, settings.seed)[: self.most_folds]
+        chosen = folds(settings.protocol, self.dataset, settings.seed)
         as_features(self.dataset.features)
         as_weights(self.dataset.weights, n)
         return chosen

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from exactrank.errors import InvalidInputError, needs_extra, require_within
-from exactrank.learn.experiment import Settings
-from exactrank.learn.tasks import Data, keep
+from exactrank.learn.validation.experiment import Settings
+from exactrank.learn.validation.tasks import Data, keep
 from exactrank.pool import MAX_JOBS, process_pool
 
 
@@ -27,7 +27,7 @@ def supplied_workers(
             yield executor, run
         return
     with needs_extra("cluster", "a Dask scheduler"):
-        from exactrank.learn.cluster import cluster
+        from exactrank.learn.validation.cluster import cluster
     with cluster(scheduler, run, data) as executor:
         yield executor, run
 

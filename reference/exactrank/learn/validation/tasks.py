@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from exactrank.formats.dataset import Dataset, Preferences
-from exactrank.learn.experiment import Settings, Sums, score_fold
-from exactrank.learn.protocols import Fold
+from exactrank.learn.validation.experiment import Settings, Sums, score_fold
+from exactrank.learn.validation.protocols import Fold
 
 Data: TypeAlias = tuple[Dataset, Preferences | None]
 RESIDENT: dict[str, Mapping[str, Data]] = {}

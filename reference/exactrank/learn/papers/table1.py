@@ -6,10 +6,10 @@ from fractions import Fraction
 from math import comb
 
 from exactrank.learn.choice import TIE_BUDGET
-from exactrank.learn.evaluation import Evaluation
-from exactrank.learn.protocols import parse_protocol
-from exactrank.learn.table1_paper import TABLE_2, printed_error
+from exactrank.learn.papers.table1_paper import TABLE_2, printed_error
 from exactrank.learn.ties import TIE_RULES, TieRule
+from exactrank.learn.validation.evaluation import Evaluation
+from exactrank.learn.validation.protocols import parse_protocol
 
 LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")
 STRATEGY_NAMES = ("pr", "ric", "ric-p")
@@ -19,18 +19,15 @@ DECIMALS = 3
 
 @dataclass(frozen=True)
 class Plan:
-    """How a cell is computed. It may use only its first folds, or the data set's first rows."""
+    """How a cell is computed. It may use only the data set's first rows."""
 
     protocol: str
     tie_budget: int = TIE_BUDGET
-    most_folds: int | None = None
     most_rows: int | None = None
 
     @property
     def part(self) -> str | None:
         """Which test rows are scored, unless all are."""
-        if self.most_folds:
-            return f"{self.most_folds} of the folds of {self.protocol}"
         if self.most_rows:
             return f"the first {self.most_rows - parse_protocol(self.protocol)[1]:,} test rows"
         return None
@@ -38,7 +35,7 @@ class Plan:
 
 SLOW_CELLS = {
     ("abalone", "c45", "pr"): Plan("kfold:10"),
-    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0, most_folds=3),
+    ("abalone", "c45", "ric"): Plan("kfold:10", tie_budget=0),
     ("abalone", "ripper", "pr"): Plan("kfold:10"),
     ("abalone", "ripper", "ric"): Plan("kfold:10", tie_budget=0),
     ("abalone", "ripper", "ric-p"): Plan("kfold:10"),

@@ -14,13 +14,13 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes, Dataset
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.classifier import as_learner
-from exactrank.learn.experiment import Experiment, Settings, Sums
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.protocols import Fold
-from exactrank.learn.saved import SavedFold, data_digest
-from exactrank.learn.tasks import Task, perform
 from exactrank.learn.ties import TieRule
-from exactrank.learn.workers import require_workers, supplied_workers
+from exactrank.learn.validation.experiment import Experiment, Settings, Sums
+from exactrank.learn.validation.protocols import Fold
+from exactrank.learn.validation.saved import SavedFold, data_digest
+from exactrank.learn.validation.tasks import Task, perform
+from exactrank.learn.validation.workers import require_workers, supplied_workers
 
 _Scored: TypeAlias = tuple[list[Sums], float]
 

@@ -10,8 +10,8 @@ from exactrank import __version__
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes, Dataset, Preferences
 from exactrank.formats.writing import write_file
-from exactrank.learn.experiment import Settings, Sums
-from exactrank.learn.protocols import Fold
+from exactrank.learn.validation.experiment import Settings, Sums
+from exactrank.learn.validation.protocols import Fold
 
 FORMAT_VERSION = 1
 

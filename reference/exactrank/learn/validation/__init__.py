@@ -1,0 +1,1 @@
+"""Cross-validation: protocols, scoring a fold, saved work, and where folds run."""
