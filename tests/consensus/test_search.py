@@ -196,6 +196,13 @@ def test_every_report_of_progress_brackets_the_least_risk(clock):
     assert (list(lower), list(upper)) == (sorted(lower), sorted(upper, reverse=True))
 
 
+def test_progress_is_reported_only_as_time_passes(monkeypatch):
+    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: 100))
+    reports = []
+    assert kemeny_search(ladders(3), progress=lambda *bounds: reports.append(bounds)).optimal
+    assert reports == []
+
+
 def test_ctrl_c_gives_the_best_order_so_far(clock):
     relation, calls = random_relation(30, 0), count()
 
@@ -280,7 +287,9 @@ def test_the_solver_takes_over_at_thirteen_labels():
 
 def test_the_limits_are_named(monkeypatch):
     monkeypatch.setattr(search, "MAX_SEARCH_LABELS", 13)
-    with pytest.raises(LimitError, match=r"^labels in one majority cycle .* search: 14 is past"):
+    with pytest.raises(
+        LimitError, match=r"^labels in one majority cycle for the Kemeny search: 14"
+    ):
         kemeny_search(cycle(14))
     relation = from_wins(3, {(0, 1), (1, 2), (2, 0)}, 1 - TINY)
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133)

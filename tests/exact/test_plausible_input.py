@@ -82,3 +82,12 @@ def test_a_mask_is_not_a_list_of_targets(loss):
 def test_a_choice_function_that_returns_scores_does_not_tie_every_label():
     with refused("it must return a list or set"):
         er.iterated_choice("abc", lambda left: {a: ord(a) for a in left}).first()
+
+
+def test_a_refusal_says_what_to_write_instead():
+    with refused("build one with Distribution or Distribution.from_weights"):
+        er.marginals({order("ab"): 1})
+    with refused("give a list of labels, or use exactrank.formats.parse_order"):
+        order("a>b")
+    with refused("for a mapping from pairs use Relation.from_pairs"):
+        er.Relation("ab", {("a", "b"): 1})

@@ -51,6 +51,7 @@ def test_the_scalar_may_be_left_out_of_the_type():
         ([[0, F(-1, 2)], [F(3, 2), 0]], "R('a', 'b') = -1/2 is outside"),
         ([[0, F(1, 2)], [F(1, 3), 0]], "R('a', 'b') = 1/2 and R('b', 'a') = 1/3 sum to 5/6"),
         ([[0, 1], [1, 0]], "not reciprocal"),
+        ([[0, F(1, 3)], [F(4, 3), 0]], "not reciprocal"),
         ([[0, 0.5], [1, 0]], "R('a', 'b') is the float"),
         ([[0, 1], [0.5, 0]], "R('b', 'a') is the float"),
     ],

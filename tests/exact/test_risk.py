@@ -48,7 +48,7 @@ def test_outcomes_may_be_labels_or_sets_of_them():
     assert orders(er.risk_minimizers(classes, er.position_error, labels="abc")) == ["bca"]
     sets = er.Distribution.uniform([frozenset("bc")])
     assert orders(er.risk_minimizers(sets, er.last_target_error, labels="cba")) == ["cba", "bca"]
-    with refused("say what to rank: labels="):
+    with refused("the outcomes are not rankings, so say what to rank: labels=..."):
         er.risk_minimizers(classes, er.position_error)
 
 
