@@ -8,8 +8,6 @@ import time
 import numpy as np
 import pytest
 
-from exactrank.learn.papers import table1
-
 COMMAND = ("reproduce", "table1", "--data", "data")
 IRIS = (*COMMAND, "--dataset", "iris")
 
@@ -55,15 +53,6 @@ def test_by_default_it_leaves_one_out_on_the_files_that_it_finds(cli, tmp_path):
         ("stump", strategy, "loo") for strategy in ("pr", "pr", "ric", "ric-p")
     ]
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_cell_scored_on_its_first_test_rows_is_marked(cli, monkeypatch):
-    plan = table1.Plan("split:100", most_rows=101)
-    monkeypatch.setitem(table1.SLOW_CELLS, ("iris", "stump", "ric"), plan)
-    assert cli(*IRIS, "--learner", "stump", "--strategy", "ric").out.count("‡") == 2
-    (cell,) = cli(*IRIS, "--learner", "stump", "--strategy", "ric", "--json").json["table1"]
-    assert cell["part"] == "the first 1 test rows"
-    assert set(cell["c_distribution"]) <= {0, 1}
 
 
 def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):

@@ -129,8 +129,7 @@ def _compute(
         rules = TIE_RULES if strategy == "pr" else (arguments.ties,)
         how = (plan.protocol, rules, arguments.seed, plan.tie_budget)
         settings = Settings(learners[learner], strategy, *how)
-        dataset = datasets[name][: plan.most_rows] if plan.most_rows else datasets[name]
-        experiments.append(Experiment(dataset, settings))
+        experiments.append(Experiment(datasets[name], settings))
     with progress("folds") as report:
         results = run_experiments(
             experiments,

@@ -9,7 +9,7 @@ from exactrank.cli.text import csv_table
 from exactrank.learn.papers.table1 import DECIMALS, Cell, contests, sign_test
 
 TITLES = {"c45": "C4.5", "ripper": "Ripper", "naive-bayes": "Naive Bayes", "stump": "Stump"}
-OTHER_PROTOCOL, PARTIAL = "†", "‡"
+OTHER_PROTOCOL = "†"
 
 
 class Section(NamedTuple):
@@ -52,7 +52,6 @@ def _record(cell: Cell) -> dict[str, Any]:
         "paper": cell.paper,
         "sampled_rows": cell.result.sampled_rows,
         "tie_budget": cell.plan.tie_budget,
-        "part": cell.plan.part,
     }
 
 
@@ -96,10 +95,6 @@ def notes(cells: Sequence[Cell]) -> Iterator[str]:
     """What a reader of the tables must know."""
     if others := sorted({cell.plan.protocol for cell in cells if not cell.as_in_paper}):
         yield f"{OTHER_PROTOCOL} {', '.join(others)} instead of the paper's protocol."
-    for cell in cells:
-        if cell.plan.part:
-            name = f"{TITLES[cell.learner]} {cell.strategy.upper()} on {cell.dataset}"
-            yield f"{PARTIAL} {name}: only {cell.plan.part}."
     if sampled := sum(bool(cell.result.sampled_rows) for cell in cells):
         yield (
             f"In {sampled} of the cells some ties were settled by seeded coins instead of being "
@@ -126,6 +121,6 @@ def _probability(p: float) -> str:
 
 
 def _figure(cell: Cell) -> str:
-    mark = PARTIAL if cell.plan.part else "" if cell.as_in_paper else OTHER_PROTOCOL
+    mark = "" if cell.as_in_paper else OTHER_PROTOCOL
     ours = f"{cell.error:.{DECIMALS}f}{mark}"
     return ours if cell.paper is None else f"{ours} ({cell.paper:.{DECIMALS}f})"

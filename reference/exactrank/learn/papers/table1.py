@@ -9,7 +9,6 @@ from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.papers.table1_paper import TABLE_2, printed_error
 from exactrank.learn.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation
-from exactrank.learn.validation.protocols import parse_protocol
 
 LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")
 STRATEGY_NAMES = ("pr", "ric", "ric-p")
@@ -19,18 +18,10 @@ DECIMALS = 3
 
 @dataclass(frozen=True)
 class Plan:
-    """How a cell is computed. It may use only the data set's first rows."""
+    """How a cell is computed."""
 
     protocol: str
     tie_budget: int = TIE_BUDGET
-    most_rows: int | None = None
-
-    @property
-    def part(self) -> str | None:
-        """Which test rows are scored, unless all are."""
-        if self.most_rows:
-            return f"the first {self.most_rows - parse_protocol(self.protocol)[1]:,} test rows"
-        return None
 
 
 SLOW_CELLS = {
@@ -40,7 +31,7 @@ SLOW_CELLS = {
     ("abalone", "ripper", "ric"): Plan("kfold:10", tie_budget=0),
     ("abalone", "ripper", "ric-p"): Plan("kfold:10"),
     ("letter", "c45", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
-    ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0, most_rows=16_300),
+    ("letter", "ripper", "ric"): Plan(LETTER_PROTOCOL, tie_budget=0),
 }
 """The cells that would take over five minutes of one core, and the cheaper way to each.
 
