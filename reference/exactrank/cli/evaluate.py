@@ -11,12 +11,11 @@ from typing import Any
 
 from exactrank.cli import learning, plots
 from exactrank.cli.options import add_json
-from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.reading import add_dataset_options, load_dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import Classes
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
@@ -86,10 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     names = list(product(learners, dict.fromkeys(arguments.strategy)))
     common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget)
     experiments = [Experiment(dataset, Settings(learners[name], s, *common)) for name, s in names]
-    with progress("folds") as report:
-        found = run_experiments(
-            experiments, jobs=arguments.jobs, scheduler=arguments.scheduler, report=report
-        )
+    found = learning.score_folds(experiments, arguments)
     fields = CLASS_FIELDS if isinstance(dataset.target, Classes) else RANKING_FIELDS
     results: list[dict[str, Any]] = [
         {"learner": learner, "strategy": strategy}

@@ -1,15 +1,19 @@
 """What the commands that train models share: learners by name, ties, workers."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from exactrank.cli.options import at_least, load_object
+from exactrank.cli.output import progress
 from exactrank.errors import InvalidInputError
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.learner import Learner
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.ties import TIE_RULES
+from exactrank.learn.ties import TIE_RULES, TieRule
+from exactrank.learn.validation.evaluation import Evaluation, run_experiments
+from exactrank.learn.validation.experiment import Experiment
 
 LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-learn classifier"
 STRATEGY_HELP = (
@@ -88,3 +92,14 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
         "--jobs", type=at_least(1), default=1, metavar="N", help="work in N processes (default 1)"
     )
     where.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+
+
+def score_folds(
+    experiments: Sequence[Experiment], arguments: argparse.Namespace, saved: Path | None = None
+) -> list[dict[TieRule, Evaluation]]:
+    """Run the experiments on the workers that the options name, showing progress."""
+    jobs, scheduler = arguments.jobs, arguments.scheduler
+    with progress("folds") as report:
+        return run_experiments(
+            experiments, jobs=jobs, scheduler=scheduler, saved=saved, report=report
+        )

@@ -19,12 +19,12 @@ from exactrank.cli.learning import (
     add_work_folder,
     add_worker_options,
     load_learner,
+    score_folds,
 )
 from exactrank.cli.options import add_json
-from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.formats.dataset import Preferences
 from exactrank.learn.papers.benchmarks import Benchmark, Figure, delete_labels, load_benchmarks
-from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import Experiment, Settings
 
 EXAMPLE = "exactrank reproduce benchmarks --data data/label-ranking --learner logistic"
@@ -75,14 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         complete = cast(Preferences, benchmark.dataset.target)
         taught = delete_labels(complete, missing, seed) if missing else None
         experiments += [Experiment(benchmark.dataset, each, taught) for each in settings]
-    with progress("folds") as report:
-        evaluations = run_experiments(
-            experiments,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
-            saved=arguments.work,
-            report=report,
-        )
+    evaluations = score_folds(experiments, arguments, saved=arguments.work)
     in_order = (cast(float, found["coin"].kendall_tau) for found in evaluations)
     results = [(benchmark, {name: next(in_order) for name in names}) for benchmark in benchmarks]
     if arguments.json:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from exactrank.cli import learning, plots, table1_report
-from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.text import markdown_table
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
@@ -20,7 +20,6 @@ from exactrank.learn.papers import table1
 from exactrank.learn.papers.table1 import Cell
 from exactrank.learn.papers.table1_paper import TABLE_1, printed_error
 from exactrank.learn.ties import TIE_RULES
-from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
@@ -130,14 +129,7 @@ def _compute(
         how = (plan.protocol, rules, arguments.seed, plan.tie_budget)
         settings = Settings(learners[learner], strategy, *how)
         experiments.append(Experiment(datasets[name], settings))
-    with progress("folds") as report:
-        results = run_experiments(
-            experiments,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
-            saved=arguments.work,
-            report=report,
-        )
+    results = learning.score_folds(experiments, arguments, saved=arguments.work)
     cells = [
         Cell(*key, rule, plan, result)
         for (key, plan), by_rule in zip(plans.items(), results, strict=True)
