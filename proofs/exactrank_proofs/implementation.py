@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import exactrank
-from exactrank.aggregate.coupling import coupling_system
+from exactrank.fast.coupling import coupling_system
 
 Function = Callable[..., Any]
 

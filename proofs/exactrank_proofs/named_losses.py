@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from exactrank import Ranking, kendall, position_error
 from exactrank.errors import InvalidInputError
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.scalar import Exact, total
 
 Loss: TypeAlias = Callable[[Ranking[int], Ranking[int]], Exact]

@@ -7,18 +7,7 @@ This module is the exact layer, and needs only the standard library. Docstrings 
 - CV: Clémençon and Vogel, *A Multiclass Classification Approach to Label Ranking*.
 """
 
-from exactrank.aggregate.coupling import couple
-from exactrank.aggregate.kendall import kemeny, kendall_risk
-from exactrank.aggregate.majority import is_strictly_transitive, margin
-from exactrank.aggregate.medians import footrule_median, hamming_median
-from exactrank.aggregate.ric import iterated_choice, ric_p
-from exactrank.aggregate.search import KemenyResult, kemeny_search
-from exactrank.aggregate.sorting import (
-    condition,
-    sort_by_probability,
-    sort_by_probability_over_cost,
-)
-from exactrank.aggregate.voting import copeland, hard_votes, weighted_votes, weighted_voting
+from exactrank.cumulative import CDistribution, c_distribution
 from exactrank.distribution import Distribution, top_label_distribution
 from exactrank.errors import (
     ExactrankError,
@@ -28,17 +17,8 @@ from exactrank.errors import (
     MissingExtraError,
     TieError,
 )
-from exactrank.losses.cumulative import CDistribution, c_distribution
-from exactrank.losses.position import (
-    first_target_error,
-    last_target_error,
-    normalized_position_error,
-    position_error,
-    search_cost,
-    top_k,
-    weighted_position_error,
-)
-from exactrank.losses.ranking import (
+from exactrank.fast.coupling import couple
+from exactrank.fast.distances import (
     cayley,
     footrule,
     hamming,
@@ -49,12 +29,32 @@ from exactrank.losses.ranking import (
     ulam,
     zero_one,
 )
+from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
+from exactrank.fast.kemeny.subsets import kemeny, kendall_risk
+from exactrank.fast.majority import is_strictly_transitive, margin
+from exactrank.fast.medians import footrule_median, hamming_median
+from exactrank.fast.ric import iterated_choice, ric_p
 from exactrank.models.mallows import Mallows
 from exactrank.models.plackett_luce import PlackettLuce
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation, marginals
-from exactrank.risk import expected_loss, mean_over_ties, risk_minimizers
+from exactrank.spec.choice import (
+    condition,
+    sort_by_probability,
+    sort_by_probability_over_cost,
+)
+from exactrank.spec.position_losses import (
+    first_target_error,
+    last_target_error,
+    normalized_position_error,
+    position_error,
+    search_cost,
+    top_k,
+    weighted_position_error,
+)
+from exactrank.spec.risk import expected_loss, mean_over_ties, risk_minimizers
+from exactrank.spec.voting import copeland, hard_votes, weighted_votes, weighted_voting
 
 __version__ = "0.1.0"
 

@@ -22,8 +22,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
 from exactrank import couple, iterated_choice, kemeny_search, ric_p
-from exactrank.aggregate.likeliest import likeliest
 from exactrank.cli.main import main
+from exactrank.fast.likeliest import likeliest
 from exactrank_proofs import check_certificate
 from tests.consensus.instances import (
     LEAST_COSTS,

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
-from exactrank.formats.dataset import Attribute, Classes, Dataset, Features
+from exactrank.data import Attribute, Classes, Dataset, Features
 from exactrank.learn import NaiveBayes, evaluate
 
 SIZES, LABELS, ATTRIBUTES = (20_000, 200_000), 4, 10

@@ -12,7 +12,7 @@ import pytest
 
 from exactrank import Ranking, spearman
 from exactrank.cli import consensus
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from tests.consensus.instances import LEAST_COSTS, random_profile
 
 

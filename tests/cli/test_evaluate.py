@@ -142,9 +142,9 @@ def test_bad_input_is_refused_with_its_cause(cli, words, message):
 LIMITS = """
 import numpy as np
 from exactrank.errors import LimitError
-from exactrank.formats.dataset import Attribute, Features
+from exactrank.data import Attribute, Features
 from exactrank.learn import PR, RIC, RICP, Stump, evaluate
-from exactrank.formats.dataset import Classes, Dataset
+from exactrank.data import Classes, Dataset
 
 class Foreign:
     fit = predict = None

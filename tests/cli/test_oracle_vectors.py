@@ -8,8 +8,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from exactrank.cli.main import main
-from exactrank.formats.json_values import parse_line, to_json
 from exactrank.oracle.cases import Plan
+from exactrank.oracle.json_values import parse_line, to_json
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.server import reply_to
 from exactrank.oracle.vectors import vector_file

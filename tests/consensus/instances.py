@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from exactrank import Relation, kemeny_search
-from exactrank.aggregate import search
+from exactrank.fast.kemeny import search
 
 VOTERS = 15
 

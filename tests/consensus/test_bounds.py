@@ -3,8 +3,8 @@ from itertools import combinations, permutations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactrank.aggregate.bounds import cost_of, improved, lower_bound, swap_costs
-from exactrank.aggregate.ties import orders_of_cost
+from exactrank.fast.kemeny.bounds import cost_of, improved, lower_bound, swap_costs
+from exactrank.fast.kemeny.ties import orders_of_cost
 
 M = 5
 ORDERS = list(permutations(range(M)))

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from exactrank.aggregate.bounds import cost_of, improved, swap_costs
-from exactrank.aggregate.branching import _common_denominator, _first_guess
+from exactrank.fast.kemeny.bounds import cost_of, improved, swap_costs
+from exactrank.fast.kemeny.branching import _common_denominator, _first_guess
 from tests.consensus.instances import from_upper
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import InexactError, LimitError, Relation, couple, iterated_choice, ric_p
-from exactrank.aggregate import likeliest as module
-from exactrank.aggregate.likeliest import BITS, Shortcut, error_bound, likeliest
+from exactrank.fast import likeliest as module
+from exactrank.fast.likeliest import BITS, Shortcut, error_bound, likeliest
 from tests.consensus.instances import TINY, cycle, from_upper, from_wins, relations
 
 

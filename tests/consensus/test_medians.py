@@ -20,7 +20,7 @@ from exactrank import (
     hamming_median,
     risk_minimizers,
 )
-from exactrank.aggregate.assignment import cheapest_assignments
+from exactrank.fast.assignment import cheapest_assignments
 
 BOTH = pytest.mark.parametrize(
     ("median", "loss"), [(footrule_median, footrule), (hamming_median, hamming)]

@@ -21,8 +21,8 @@ from exactrank import (
     kemeny_search,
     kendall_risk,
 )
-from exactrank.aggregate import branching, search, ties
-from exactrank.aggregate.relaxation import Suggestion
+from exactrank.fast.kemeny import branching, search, ties
+from exactrank.fast.kemeny.relaxation import Suggestion
 from exactrank_proofs import check_certificate
 from tests.consensus.instances import (
     LADDER,
@@ -259,7 +259,7 @@ def test_a_branch_is_on_a_pair_that_transitivity_leaves_open():
 @pytest.fixture
 def no_solver(monkeypatch):
     monkeypatch.setitem(sys.modules, "highspy", None)
-    monkeypatch.delitem(sys.modules, "exactrank.aggregate.relaxation", raising=False)
+    monkeypatch.delitem(sys.modules, "exactrank.fast.kemeny.relaxation", raising=False)
 
 
 def test_small_parts_have_a_proof_without_the_solver(no_solver, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 import exactrank as er
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from tests.exact.examples import order, ranking_pairs, refused
 
 

@@ -8,7 +8,7 @@ import sympy
 from hypothesis import given
 
 import exactrank as er
-from exactrank.aggregate.linear import solve
+from exactrank.fast.linear import solve
 from tests.exact.examples import order, orders, refused, relation, relations
 
 

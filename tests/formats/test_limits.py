@@ -6,7 +6,8 @@ from tests.formats.files import saved
 READ = """
 import sys, warnings
 from exactrank.errors import ExactrankError
-from exactrank.formats import read_ballots, read_dataset
+from exactrank.formats import read_ballots
+from exactrank.formats import read_dataset
 warnings.simplefilter("ignore")
 def each(template, n, between=""):
     return between.join(template.format(i) for i in range(1, n + 1))

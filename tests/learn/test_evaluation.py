@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.dataset import Preferences
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate
 from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
 from exactrank.learn.training import TrainingSet

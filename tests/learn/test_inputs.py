@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from exactrank import Ranking
+from exactrank.data import Attribute, Classes, Features
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Classes, Features
 from exactrank.learn import PR, NaiveBayes, OneVsOne, Stump, scorer
 from exactrank.learn.inputs import as_features
 from exactrank.learn.labels import as_classes

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from exactrank.formats.dataset import Attribute, Classes, Dataset, Features
+from exactrank.data import Attribute, Classes, Dataset, Features
 from exactrank.learn.classifier import Classifier, Constant
 
 

@@ -6,8 +6,8 @@ import sys
 import time
 from collections import Counter
 
-from exactrank.formats.json_values import spell, to_json
 from exactrank.oracle.cases import Plan
+from exactrank.oracle.json_values import spell, to_json
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.server import reply_to
 

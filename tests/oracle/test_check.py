@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from exactrank import InvalidInputError, LimitError, Ranking, Relation, kemeny_search
-from exactrank.formats.json_values import in_full, spell
 from exactrank.oracle import CheckFailedError, candidate, check, function, operations
 from exactrank.oracle.cases import Case, Plan
+from exactrank.oracle.json_values import in_full, spell
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.runner import run_check
 from exactrank.oracle.samples import relation_from

@@ -11,9 +11,8 @@ from fractions import Fraction
 
 import pytest
 
-from exactrank.formats import json_values
 from exactrank.optima import SortedOptima
-from exactrank.oracle import operations, work
+from exactrank.oracle import json_values, operations, work
 from exactrank.oracle.operations import OPERATIONS, Solution, spell_result
 from exactrank.oracle.samples import Sampler
 from exactrank.oracle.server import serve

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import exactrank as er
 from exactrank import Distribution, Ranking, Relation
-from exactrank.aggregate.coupling import coupling_system
+from exactrank.fast.coupling import coupling_system
 from exactrank.optima import ListedOptima, SortedOptima
 from exactrank.relation import relation_of
 

@@ -7,20 +7,28 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, count, islice
 
-from exactrank.aggregate.medians import footrule_median, hamming_median
-from exactrank.aggregate.ric import ric_p
-from exactrank.aggregate.search import KemenyResult, kemeny_search
-from exactrank.aggregate.voting import copeland, hard_votes, weighted_votes, weighted_voting
+from exactrank import (
+    Distribution,
+    KemenyResult,
+    Relation,
+    copeland,
+    expected_loss,
+    footrule_median,
+    hamming_median,
+    hard_votes,
+    kemeny_search,
+    ric_p,
+    risk_minimizers,
+    weighted_votes,
+    weighted_voting,
+)
 from exactrank.cli.output import progress
-from exactrank.distribution import Distribution
 from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats.ballots import Profile
 from exactrank.formats.tally import Unranked, pairwise_wins, relation_from_wins, strict_rankings
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking
-from exactrank.relation import Relation
-from exactrank.risk import expected_loss, risk_minimizers
 
 MEDIANS = {"footrule": footrule_median, "hamming": hamming_median}
 ENUMERATED = ("cayley", "ulam", "zero_one")

@@ -16,27 +16,31 @@ from exactrank import __version__
 from exactrank.cli.text import printable
 from exactrank.errors import ExactrankError
 
+# Each command's module within `cli.commands`, and its summary.
 COMMANDS = {
-    "verify": "check the claims of the papers",
-    "check-certificate": "re-check certificates with the independent checker",
-    "decide": "decide whether pairwise probabilities can minimise a loss",
-    "distance": "give every loss between two orders",
-    "aggregate": "find the consensus of ballots",
-    "evaluate": "cross-validate learners and ranking strategies",
-    "rank": "rank the labels for new rows",
-    "reproduce": "run the published experiments",
-    "oracle": "test other implementations",
+    "verify": ("proofs.verify", "check the claims of the papers"),
+    "check-certificate": (
+        "proofs.check_certificate",
+        "re-check certificates independently",
+    ),
+    "decide": ("proofs.decide", "decide whether pairwise probabilities can minimise a loss"),
+    "distance": ("distance", "give every loss between two orders"),
+    "aggregate": ("aggregate", "find the consensus of ballots"),
+    "evaluate": ("learn.evaluate", "cross-validate learners and ranking strategies"),
+    "rank": ("learn.rank", "rank the labels for new rows"),
+    "reproduce": ("reproduce", "run the published experiments"),
+    "oracle": ("oracle", "test other implementations"),
 }
 SUBCOMMANDS = {
     "reproduce": {
-        "table1": "Tables 1 and 2 of Hüllermeier and Fürnkranz",
-        "benchmarks": "RPC on the label-ranking benchmarks",
-        "toy": "the simulation of Clémençon and Vogel",
+        "table1": ("reproduce.table1", "Tables 1 and 2 of Hüllermeier and Fürnkranz"),
+        "benchmarks": ("reproduce.benchmarks", "RPC on the label-ranking benchmarks"),
+        "toy": ("reproduce.toy", "the simulation of Clémençon and Vogel"),
     },
     "oracle": {
-        "serve": "answer the protocol on standard input and output",
-        "check": "test a program that speaks the protocol",
-        "vectors": "write test vectors",
+        "serve": ("oracle.serve", "answer the protocol on standard input and output"),
+        "check": ("oracle.check", "test a program that speaks the protocol"),
+        "vectors": ("oracle.vectors", "write test vectors"),
     },
 }
 GROUP_EXAMPLES = {
@@ -100,12 +104,12 @@ def parse(words: list[str]) -> argparse.Namespace:
 def _add_commands(
     parser: argparse.ArgumentParser,
     path: tuple[str, ...],
-    commands: Mapping[str, str],
+    commands: Mapping[str, tuple[str, str]],
     words: list[str],
 ) -> None:
     _add_example(parser, GROUP_EXAMPLES[path])
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in commands.items():
+    for name, (module_name, summary) in commands.items():
         command = choices.add_parser(name, help=summary, allow_abbrev=False)
         if words[:1] != [name]:
             continue
@@ -113,7 +117,7 @@ def _add_commands(
             command.description = f"{summary.capitalize()}."
             _add_commands(command, (name,), SUBCOMMANDS[name], words[1:])
             continue
-        module = import_module(f"exactrank.cli.{'_'.join((*path, name)).replace('-', '_')}")
+        module = import_module(f"exactrank.cli.commands.{module_name}")
         command.description = module.__doc__
         _add_example(command, module.EXAMPLE)
         module.add_arguments(command)

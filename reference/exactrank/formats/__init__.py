@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
     from exactrank.formats.ballot_files import read_ballots
     from exactrank.formats.ballots import Ballot, Profile
-    from exactrank.formats.dataset import Attribute, Classes, Dataset, Features, Preferences
     from exactrank.formats.dataset_files import read_dataset, read_queries
     from exactrank.formats.orders import parse_order
     from exactrank.formats.preferences import parse_preferences

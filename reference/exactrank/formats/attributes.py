@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from exactrank.formats.dataset import Attribute, Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.formats.decimals import NumberReader, is_number
 from exactrank.formats.names import listed, loosely, warn_of_near_duplicates
 from exactrank.formats.reading import quoted

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from exactrank.data import Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import targets
 from exactrank.formats.arff import is_arff, read_arff
 from exactrank.formats.attributes import read_attribute, read_like
 from exactrank.formats.csv_table import read_csv
-from exactrank.formats.dataset import Classes, Dataset, Features, Preferences
 from exactrank.formats.decimals import DecimalMark, NumberReader
 from exactrank.formats.names import Header, listed
 from exactrank.formats.reading import Source, quoted, read_source

@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Floats
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Floats
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.dataset import Preferences
 from exactrank.formats.names import composed, in_natural_order
 from exactrank.formats.orders import Chain, parse_chains
 from exactrank.formats.reading import quoted

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.formats.names import composed, in_natural_order
 from exactrank.formats.reading import Source, quoted
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from exactrank.distribution import Distribution
+from exactrank import Distribution, Relation
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.ballots import Ballot, Profile
 from exactrank.ranking import L, Ranking
-from exactrank.relation import Relation
 
 MAX_TALLIED_LABELS = 1_000
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from exactrank.formats.dataset import Classes, Floats, Preferences
+from exactrank.data import Classes, Floats, Preferences
 from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, is_number
 from exactrank.formats.names import (
     composed,

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.ties import Mask, TieBreaker, likeliest
 
 TIE_BUDGET = 32

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import ExactrankError, InvalidInputError, require_within
-from exactrank.formats.dataset import Attribute, Floats, Indices
 from exactrank.learn.learner import Learner, Model
 from exactrank.learn.tabular import TabularEstimator
 from exactrank.learn.training import TrainingSet

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.choice import Choice, iterated_orders
 from exactrank.learn.ties import Mask, TieBreaker
 

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Attribute, Dataset, Features, Floats
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Dataset, Features, Floats
 
 MISSING_TEXT = ("?", "")
 

@@ -5,12 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from exactrank.aggregate.search import kemeny_search
+from exactrank import Relation, kemeny_search
+from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.ties import TOLERANCE, TieBreaker
 from exactrank.learn.voting import hard_votes
-from exactrank.relation import Relation
 
 MAX_KEMENY_SECONDS = 60
 """For one row."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Classes, Floats, Indices
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.dataset import Classes, Floats, Indices
 from exactrank.formats.orders import looks_like_order
 from exactrank.learn.inputs import MISSING_TEXT, is_missing, repeated
 from exactrank.ranking import Ranking

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.training import TrainingSet
 
 

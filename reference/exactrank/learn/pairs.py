@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.classifier import Constant
 from exactrank.learn.learner import Learner, Model
 from exactrank.learn.ties import Mask

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.coupling import ric_p_orders
 from exactrank.learn.ties import Mask, TieBreaker, labels_ahead
 from exactrank.learn.voting import hard_votes, soft_votes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.tabular import TabularEstimator
 from exactrank.ranking import Ranking
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.choice import iterated_orders, sorted_positions
 from exactrank.learn.coupling import coupling_choice
 from exactrank.learn.estimator import require_whole

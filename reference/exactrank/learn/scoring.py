@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank import normalized_position_error, position_error, top_k
+from exactrank.data import Floats
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Floats
 from exactrank.learn.coupling import blocks
 from exactrank.learn.labels import as_test_classes, as_weights, require_same_rows
 from exactrank.learn.ranked import rank_correlations
 from exactrank.learn.targets import as_preferences, holds_preferences, rereadable
-from exactrank.losses.position import normalized_position_error, position_error, top_k
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.ranking import Ranking
 
 CORRELATIONS = ("kendall_tau", "spearman_rho")

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.choice import Choice, iterated_orders
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.coupling import blocks, couple, coupling_choice

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.choice import Choice
 from exactrank.learn.learner import Learner, Model
 from exactrank.learn.ties import Mask

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.formats.dataset import Attribute, Classes, Features, Floats
+from exactrank.data import Attribute, Classes, Features, Floats
 from exactrank.learn import inputs
 from exactrank.learn.estimator import Estimator
 from exactrank.learn.labels import (

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Classes, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Classes, Preferences
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.preferences import closure, require_room
 from exactrank.learn.inputs import is_missing

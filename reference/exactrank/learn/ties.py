@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Floats, Indices, Rows
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Floats, Indices, Rows
 from exactrank.learn.estimator import require_whole
 
 TOLERANCE = 1e-9

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from exactrank.formats.dataset import Attribute, Floats, Indices, Rows
+from exactrank.data import Attribute, Floats, Indices, Rows
 
 
 @dataclass(eq=False)

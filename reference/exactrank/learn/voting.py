@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.ties import TOLERANCE, TieBreaker
 
 Duel: TypeAlias = Callable[[int, int, Indices], Floats]

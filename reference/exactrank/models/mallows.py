@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, cast, overload
 
 from exactrank.errors import InvalidInputError
-from exactrank.losses.ranking import kendall
+from exactrank.fast.distances import kendall
 from exactrank.models.model import RankingModel
 from exactrank.optima import draw
 from exactrank.ranking import K, L, Ranking, require_ranking

@@ -8,10 +8,11 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice, product
 from typing import Any, TypeAlias
 
+from exactrank import Relation
 from exactrank.errors import InvalidInputError
-from exactrank.formats.json_values import Outcome
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle import known
+from exactrank.oracle.json_values import Outcome
 from exactrank.oracle.operations import (
     ENUMERATED_CYCLE,
     NEED_TWO_LABELS,
@@ -24,7 +25,6 @@ from exactrank.oracle.operations import (
 )
 from exactrank.oracle.samples import Sampler, relation_from
 from exactrank.ranking import Ranking, all_rankings
-from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
 # Code that takes m! or 2^m steps must show that it is slow before a step makes it hang.

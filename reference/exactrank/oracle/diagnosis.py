@@ -8,18 +8,17 @@ from functools import partial
 from itertools import chain, product
 from typing import Any, TypeAlias
 
-from exactrank.aggregate.coupling import couple
+from exactrank import Relation, couple
 from exactrank.errors import ExactrankError, InvalidInputError
-from exactrank.formats.json_values import Outcome
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.optima import SortedOptima
 from exactrank.oracle.candidate import Observation
 from exactrank.oracle.cases import Case
+from exactrank.oracle.json_values import Outcome
 from exactrank.oracle.operations import OPERATIONS, Operation, Solution, rows_of
 from exactrank.oracle.samples import inverse
 from exactrank.oracle.verdict import LARGEST_COUNT, TOLERANCES, Answer, judge, scale, shown
 from exactrank.ranking import Ranking
-from exactrank.relation import Relation
 
 Undo: TypeAlias = Callable[[Case, Answer], tuple[Case, Answer]]
 """Turns a case and its answer into a pair that is right if the confusion is all that is wrong."""

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any, Literal, Protocol
 
+from exactrank import Relation
 from exactrank.errors import InvalidInputError
 from exactrank.oracle.candidate import Observation, Reply
 from exactrank.oracle.cases import Case
@@ -16,7 +17,6 @@ from exactrank.oracle.samples import relation_from
 from exactrank.oracle.spelling import as_json, plain, real_number
 from exactrank.oracle.verdict import Answer, judge
 from exactrank.ranking import Ranking, distinct_labels
-from exactrank.relation import Relation
 
 RECIPROCAL_WITHIN = Fraction("1e-6")
 

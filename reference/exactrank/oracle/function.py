@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.json_values import abridged
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle.candidate import Fault, Reply, Stopwatch
 from exactrank.oracle.cases import Case, Plan
 from exactrank.oracle.diagnosis import BASE, INVERSE
+from exactrank.oracle.json_values import abridged
 from exactrank.oracle.operations import OperationName, operation_named
 from exactrank.oracle.report import CheckFailedError, Report
 from exactrank.oracle.runner import CALL_SECONDS, run_check

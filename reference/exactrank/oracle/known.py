@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactrank.formats.json_values import spell
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
+from exactrank.oracle.json_values import spell
 from exactrank.oracle.operations import NEED_TWO_LABELS, Operation
 from exactrank.oracle.samples import relation_from
 from exactrank.scalar import HALF

@@ -7,22 +7,30 @@ from importlib.util import find_spec
 from itertools import chain, islice
 from typing import Any, Literal, TypeAlias
 
-from exactrank.aggregate.coupling import couple
-from exactrank.aggregate.kendall import kemeny, kendall_risk
-from exactrank.aggregate.ric import ric_p
-from exactrank.aggregate.search import kemeny_search
-from exactrank.aggregate.voting import hard_votes, weighted_votes
-from exactrank.distribution import Distribution
+import exactrank as position
+from exactrank import (
+    Distribution,
+    Relation,
+    couple,
+    expected_loss,
+    hard_votes,
+    kemeny,
+    kemeny_search,
+    kendall_risk,
+    kendall_tau,
+    marginals,
+    ric_p,
+    risk_minimizers,
+    spearman_rho,
+    weighted_votes,
+)
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats import json_values as js
 from exactrank.formats.numbers import spell_number
-from exactrank.losses import position
-from exactrank.losses.ranking import RANKING_LOSSES, kendall_tau, spearman_rho
+from exactrank.losses import RANKING_LOSSES
 from exactrank.optima import ListedOptima, Optima, SortedOptima
+from exactrank.oracle import json_values as js
 from exactrank.oracle import work
 from exactrank.ranking import Ranking
-from exactrank.relation import Relation, marginals
-from exactrank.risk import expected_loss, risk_minimizers
 
 PROTOCOL = 1
 DEFAULT_LIMIT = 1000

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any
 
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats import json_values as js
 from exactrank.formats.numbers import spell_number
+from exactrank.oracle import json_values as js
 from exactrank.oracle import known
 from exactrank.oracle.candidate import Fault, Reply
 from exactrank.oracle.cases import Case, Plan

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from exactrank.errors import LimitError
-from exactrank.formats.json_values import abridged, spell, to_json
 from exactrank.oracle.candidate import Observation
 from exactrank.oracle.cases import Case
+from exactrank.oracle.json_values import abridged, spell, to_json
 from exactrank.oracle.operations import spell_numbers, spell_result
 
 SHOWN_OPTIMA = 6

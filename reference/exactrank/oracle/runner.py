@@ -6,10 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrank.errors import LimitError
-from exactrank.formats.json_values import spell
 from exactrank.oracle.candidate import Candidate, Observation, observe
 from exactrank.oracle.cases import FIRST_OVERFLOW, Case, Plan
 from exactrank.oracle.diagnosis import diagnose
+from exactrank.oracle.json_values import spell
 from exactrank.oracle.operations import DEFAULT_LIMIT, ENUMERATED_CYCLE
 from exactrank.oracle.report import Report, counterexample
 from exactrank.oracle.shrink import Shrinker, complexity

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise
 
-from exactrank.aggregate.majority import majority_components
-from exactrank.formats.json_values import Outcome
+from exactrank import Relation
+from exactrank.fast.majority import majority_components
+from exactrank.oracle.json_values import Outcome
 from exactrank.ranking import Ranking
-from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
 

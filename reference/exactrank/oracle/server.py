@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from exactrank import __version__
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats import json_values as js
+from exactrank.oracle import json_values as js
 from exactrank.oracle.operations import (
     OPERATIONS,
     PROTOCOL,

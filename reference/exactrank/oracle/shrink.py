@@ -6,9 +6,9 @@ from itertools import chain, combinations
 from typing import Any
 
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.json_values import Outcome, spell, to_json
 from exactrank.oracle.candidate import Candidate, Observation, Stopwatch, observe
 from exactrank.oracle.cases import Case
+from exactrank.oracle.json_values import Outcome, spell, to_json
 from exactrank.oracle.samples import relation_from
 from exactrank.ranking import Ranking
 

@@ -9,9 +9,9 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.json_values import abridged
 from exactrank.formats.numbers import spell_number
 from exactrank.oracle.cases import Case
+from exactrank.oracle.json_values import abridged
 from exactrank.oracle.operations import rows_of
 from exactrank.oracle.samples import inverse
 from exactrank.oracle.verdict import Answer

@@ -6,11 +6,10 @@ Hypothesis is imported when one is called, so that the server starts without it.
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from exactrank.distribution import Distribution
+from exactrank import Distribution, Relation
 from exactrank.errors import InvalidInputError
 from exactrank.oracle.samples import relation_from
 from exactrank.ranking import Ranking
-from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
 if TYPE_CHECKING:

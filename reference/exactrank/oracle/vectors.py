@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactrank.formats.json_values import in_full, spell, to_json
 from exactrank.formats.numbers import spell_number
 from exactrank.oracle import known
 from exactrank.oracle.cases import FIRST_OVERFLOW, Case, Plan
+from exactrank.oracle.json_values import in_full, spell, to_json
 from exactrank.oracle.operations import DEFAULT_LIMIT, read_input, read_limit, spell_result
 
 VERSION = 1

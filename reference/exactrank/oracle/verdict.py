@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from exactrank.aggregate.coupling import couple
-from exactrank.aggregate.kendall import kendall_risk
-from exactrank.distribution import Distribution
+from exactrank import Distribution, couple, expected_loss, kendall_risk
 from exactrank.errors import LimitError
-from exactrank.formats.json_values import abridged
 from exactrank.formats.numbers import spell_number
-from exactrank.losses.ranking import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle.cases import Case
+from exactrank.oracle.json_values import abridged
 from exactrank.ranking import Ranking
-from exactrank.risk import expected_loss
 from exactrank.scalar import HALF, total
 
 

@@ -9,14 +9,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import chain, groupby
 
-from exactrank.aggregate.kendall import MAX_COMPONENT
-from exactrank.aggregate.majority import majority_components
-from exactrank.aggregate.ric import MAX_SUBSETS
-from exactrank.distribution import Distribution
+from exactrank import Distribution, Relation
 from exactrank.errors import LimitError, require_within
-from exactrank.formats.json_values import MAX_DIGITS
+from exactrank.fast.kemeny.subsets import MAX_COMPONENT
+from exactrank.fast.majority import majority_components
+from exactrank.fast.ric import MAX_SUBSETS
+from exactrank.oracle.json_values import MAX_DIGITS
 from exactrank.ranking import MAX_ENUMERATED_LABELS, Ranking
-from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
 MAX_STEPS = 30_000_000

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from exactrank import formats
-from exactrank.formats.dataset import Attribute
+from exactrank.data import Attribute
 from exactrank.learn.learner import Learner
 from exactrank.learn.training import TrainingSet
 

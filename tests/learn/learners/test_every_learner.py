@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exactrank.formats.dataset import Attribute, Features
+from exactrank.data import Attribute, Features
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump
 from exactrank.learn.training import TrainingSet
 from tests.learn.learners.samples import awkward

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.formats.dataset import Attribute
+from exactrank.data import Attribute
 from exactrank.learn import Forest
 from exactrank.learn.learners import forest
 from exactrank.learn.training import TrainingSet

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
+from exactrank.data import Attribute, Features
 from exactrank.errors import LimitError
-from exactrank.formats.dataset import Attribute, Features
 from exactrank.learn.learners import naive_bayes
 from exactrank.learn.learners.naive_bayes import NaiveBayes, normal_mass
 from tests.learn.learners.samples import (

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.training import TrainingSet
 
 MAX_COUNT_CELLS = 30_000_000

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.learners.c45_split import EPSILON, LEAST_BRANCH, Splitter, Test
 from exactrank.learn.learners.c45_tree import Node, Tree, predict
 from exactrank.learn.learners.readable import ReadableClassifier

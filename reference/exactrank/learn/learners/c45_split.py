@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram, midpoint, xlogx
 from exactrank.learn.training import TrainingSet
 

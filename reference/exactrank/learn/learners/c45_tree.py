@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from exactrank.formats.dataset import Attribute, Floats
+from exactrank.data import Attribute, Floats
 from exactrank.learn.learners.c45_split import Test
 from exactrank.learn.learners.readable import condition_text, verdict_text
 

@@ -6,8 +6,8 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Attribute, Floats, Indices
 from exactrank.learn.classifier import Classifier
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.learners.forest_growth import Entries, Integers, Level, grow

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.formats.dataset import Floats, Indices
+from exactrank.data import Floats, Indices
 
 Integers: TypeAlias = NDArray[np.int64]
 

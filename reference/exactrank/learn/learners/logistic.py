@@ -8,8 +8,8 @@ from numbers import Real
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.classifier import Classifier
 from exactrank.learn.learners.logistic_design import Design
 from exactrank.learn.training import TrainingSet

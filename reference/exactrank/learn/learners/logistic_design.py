@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from exactrank.data import Floats
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Floats
 from exactrank.learn.training import TrainingSet
 
 MAX_DESIGN_CELLS = 200_000_000

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
-from exactrank.formats.dataset import Floats, Indices
 from exactrank.learn.classifier import Classifier
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
 from exactrank.learn.training import TrainingSet

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, cast
 
-from exactrank.formats.dataset import Attribute, Floats
+from exactrank.data import Attribute, Floats
 from exactrank.learn.classifier import Classifier
 
 

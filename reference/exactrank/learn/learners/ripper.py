@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from exactrank.formats.dataset import Attribute, Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.ripper_length import data_length, rule_length

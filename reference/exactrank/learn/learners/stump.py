@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Attribute, Floats, Indices
 from exactrank.learn.learners.bins import (
     Bins,
     columns_by_kind,

@@ -10,9 +10,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from exactrank.data import Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
-from exactrank.formats.dataset import Dataset, Preferences
 from exactrank.formats.reading import read_text
 
 Reading: TypeAlias = Literal["position", "order"]

@@ -7,8 +7,8 @@ from math import comb
 
 import numpy as np
 
+from exactrank.data import Attribute, Floats
 from exactrank.errors import require_within
-from exactrank.formats.dataset import Attribute, Floats
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.pairs import Comparisons, PairModels
 from exactrank.learn.ranked import rank_correlations

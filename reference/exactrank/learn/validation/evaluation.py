@@ -10,8 +10,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Classes, Dataset
 from exactrank.learn.choice import TIE_BUDGET
 from exactrank.learn.classifier import as_learner
 from exactrank.learn.learners import LEARNERS

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from exactrank.data import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.dataset import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs import as_features

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from exactrank.formats.dataset import Classes, Dataset, Floats, Indices
+from exactrank.data import Classes, Dataset, Floats, Indices
 from exactrank.learn.choice import Choice
 from exactrank.learn.coupling import blocks, coupling_choice
 from exactrank.learn.learner import Learner

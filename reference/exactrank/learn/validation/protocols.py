@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exactrank.data import Classes, Dataset, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Classes, Dataset, Indices
 
 LEAST_ROWS_A_PART = 128
 MOST_PARTS = 32

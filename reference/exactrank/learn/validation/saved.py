@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from exactrank import __version__
+from exactrank.data import Classes, Dataset, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import Classes, Dataset, Preferences
 from exactrank.formats.writing import write_file
 from exactrank.learn.validation.experiment import Settings, Sums
 from exactrank.learn.validation.protocols import Fold

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from exactrank.formats.dataset import Dataset, Preferences
+from exactrank.data import Dataset, Preferences
 from exactrank.learn.validation.experiment import Settings, Sums, score_fold
 from exactrank.learn.validation.protocols import Fold
 

@@ -1,1 +1,0 @@
-"""Ranking procedures: from pairwise or class probabilities to every best ranking."""

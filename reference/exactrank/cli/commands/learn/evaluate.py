@@ -1,0 +1,134 @@
+"""Cross-validate base learners and ranking strategies on an ARFF or CSV file.
+
+With one class a row, the result is the position error: the mean position of the true label, 1
+being best. With a ranked target it is Kendall's tau and Spearman's rho.
+"""
+
+import argparse
+import os
+from itertools import product
+from typing import Any
+
+from exactrank.cli import plots
+from exactrank.cli.commands.learn import learning
+from exactrank.cli.options import add_json
+from exactrank.cli.output import print_json, print_line, print_table
+from exactrank.cli.reading import add_dataset_options, load_dataset
+from exactrank.data import Classes
+from exactrank.errors import InvalidInputError
+from exactrank.learn.learners import LEARNERS
+from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.validation.protocols import parse_protocol
+
+EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
+DEFAULT_FOLDS = 10
+SHOWN_PLACES = 3
+CLASS_FIELDS = ("position_error", "c_distribution", "sampled_rows")
+RANKING_FIELDS = ("kendall_tau", "spearman_rho")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="the data, as ARFF or CSV")
+    parser.add_argument(
+        "--learner",
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="L",
+        help=f"one or more of {learning.LEARNER_HELP}",
+    )
+    parser.add_argument(
+        "--strategy",
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="S",
+        help=f"one or more of {learning.STRATEGY_HELP}",
+    )
+    parser.add_argument(
+        "--protocol",
+        metavar="P",
+        help="loo (leave one out), kfold:K, or split:N (the first N rows train); "
+        f"the default is kfold:{DEFAULT_FOLDS}, or loo with fewer rows than that",
+    )
+    learning.add_tie_options(parser)
+    learning.add_tie_budget(parser)
+    learning.add_worker_options(parser)
+    parser.add_argument("--plot", metavar="FILE", help="draw the C-distributions (PNG, SVG or PDF)")
+    add_dataset_options(parser)
+    add_json(parser)
+
+
+def _find_file(arguments: argparse.Namespace) -> str:
+    """FILE, which argparse takes for one more learner or strategy when it comes right after."""
+    if arguments.file is not None:
+        return str(arguments.file)
+    for words, known in ((arguments.strategy, STRATEGIES), (arguments.learner, LEARNERS)):
+        for word in words[1:]:
+            if word not in known and os.path.exists(word):
+                words.remove(word)
+                return str(word)
+    raise InvalidInputError("name a data file that exists, as in: " + EXAMPLE)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    arguments.file = _find_file(arguments)
+    if arguments.protocol is not None:
+        parse_protocol(arguments.protocol)
+    if arguments.plot is not None:
+        plots.check_plot(arguments.plot, [arguments.file])
+    learners = {name: learning.load_learner(name, arguments.seed) for name in arguments.learner}
+    dataset = load_dataset(arguments.file, arguments)
+    if arguments.plot is not None and not isinstance(dataset.target, Classes):
+        raise InvalidInputError("--plot draws C-distributions, which a ranked target does not have")
+    few = (dataset.weights > 0).sum() < DEFAULT_FOLDS
+    protocol = arguments.protocol or ("loo" if few else f"kfold:{DEFAULT_FOLDS}")
+    names = list(product(learners, dict.fromkeys(arguments.strategy)))
+    common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget)
+    experiments = [Experiment(dataset, Settings(learners[name], s, *common)) for name, s in names]
+    found = learning.score_folds(experiments, arguments)
+    fields = CLASS_FIELDS if isinstance(dataset.target, Classes) else RANKING_FIELDS
+    results: list[dict[str, Any]] = [
+        {"learner": learner, "strategy": strategy}
+        | {key: getattr(by[arguments.ties], key) for key in fields}
+        for (learner, strategy), by in zip(names, found, strict=True)
+    ]
+    if arguments.json:
+        about = {"protocol": protocol, "ties": arguments.ties, "seed": arguments.seed}
+        print_json({"rows": len(dataset), "labels": dataset.labels, **about, "results": results})
+    else:
+        print_line(
+            f"{len(dataset):,} rows, {len(dataset.labels)} labels; protocol {protocol}; "
+            f"ties by {learning.TIE_WORDS[arguments.ties]}"
+        )
+        _print_results(results)
+    if arguments.plot is not None:
+        curves = {f"{r['learner']}, {r['strategy']}": r["c_distribution"] for r in results}
+        plots.plot_c_distributions(curves, arguments.plot)
+    return 0
+
+
+def _print_results(results: list[dict[str, Any]]) -> None:
+    figures = [_figures(result) for result in results]
+    if not any(result.get("sampled_rows") for result in results):
+        for row in figures:
+            row.pop("sampled rows", None)
+    print_table(
+        ["learner", "strategy", *figures[0]],
+        ([r["learner"], r["strategy"], *f.values()] for r, f in zip(results, figures, strict=True)),
+        right=figures[0],
+    )
+
+
+def _figures(result: dict[str, Any]) -> dict[str, str]:
+    if "kendall_tau" in result:
+        tau, rho = (
+            "n/a" if result[key] is None else f"{result[key]:.3f}" for key in RANKING_FIELDS
+        )
+        return {"Kendall's tau": tau, "Spearman's rho": rho}
+    first = result["c_distribution"][:-1][:SHOWN_PLACES]
+    return {
+        "position error": f"{result['position_error']:.3f}",
+        **{f"in top {k}": f"{share:.1%}" for k, share in enumerate(first, 1)},
+        "sampled rows": f"{result['sampled_rows']:,}",
+    }

@@ -1,0 +1,1 @@
+"""The commands that check claims and certificates, and decide about losses."""

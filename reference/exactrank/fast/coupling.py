@@ -1,0 +1,36 @@
+"""Pairwise coupling, HF (21): class probabilities from the probabilities of pairs."""
+
+from typing import Any
+
+from exactrank.distribution import Distribution, distribution_of
+from exactrank.fast.linear import solve
+from exactrank.ranking import L
+from exactrank.relation import Relation
+from exactrank.scalar import S, total
+
+
+def coupling_system(relation: Relation[L, S]) -> list[list[Any]]:
+    """The m equations (21), each as the coefficients of p in a sum that must be 0.
+
+    Multiplied by m - 1, equation i is (m - 1) p_i - Σ_j R_ij (p_i + p_j) = 0, over j ≠ i.
+    """
+    m, r = len(relation.labels), relation.matrix
+    return [
+        [
+            m - 1 - total(r[i][k] for k in range(m) if k != i) if j == i else 0 - r[i][j]
+            for j in range(m)
+        ]
+        for i in range(m)
+    ]
+
+
+def couple(relation: Relation[L, S]) -> Distribution[L, S]:
+    """The one solution of HF (21) that sums to 1.
+
+    It exists for every reciprocal relation, also where some R(a, b) is 0. Give symbols as elements
+    of one of SymPy's fields, in which a zero is always recognised.
+    """
+    # The m equations add up to 0 = 0, so the last gives way to Σ p_i = 1.
+    m = len(relation.labels)
+    equations = [[*row, 0] for row in coupling_system(relation)[:-1]] + [[1] * (m + 1)]
+    return distribution_of(dict(zip(relation.labels, solve(equations), strict=True)))

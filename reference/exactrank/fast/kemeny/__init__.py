@@ -1,0 +1,1 @@
+"""Kemeny's rule: a table over subsets for small cycles, and a certified search for large ones."""

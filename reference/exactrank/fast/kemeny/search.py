@@ -1,0 +1,167 @@
+"""Kemeny's rule for many labels: an order, and an exact proof of how good it is."""
+
+import math
+import numbers
+import time
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any, Generic, Literal, TypeAlias
+
+from exactrank.errors import InvalidInputError, needs_extra, require_within
+from exactrank.fast.kemeny.branching import Search
+from exactrank.fast.kemeny.certificate import kemeny_certificate
+from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny, kendall_risk
+from exactrank.fast.kemeny.ties import orders_of_cost
+from exactrank.fast.majority import majority_components
+from exactrank.optima import ChainedOptima, Optima
+from exactrank.ranking import L, Ranking
+from exactrank.relation import Relation
+
+MAX_SEARCH_LABELS = 500
+MAX_PROOF_SIZE = 2_000_000
+
+SMALL_PART = 12
+SECONDS_BETWEEN_REPORTS = 0.5
+
+Stop: TypeAlias = Literal["time limit", "interrupt", "proof size"]
+
+
+class _Part(Generic[L]):
+    """One component of the majority graph, and what is known about it so far."""
+
+    def __init__(self, relation: Relation[L, Fraction]) -> None:
+        self.relation = relation
+        self.search = Search(relation.matrix)
+        self.enumerated: Optima[L] | None = None
+
+    def steps(self) -> Iterator[int]:
+        """Solve the part. Each step yields the size of its proof so far."""
+        m = len(self.relation.labels)
+        if self.search.gap() == 0:
+            return
+        if m <= SMALL_PART or (m <= MAX_COMPONENT and find_spec("highspy") is None):
+            yield 0
+            self.enumerated = kemeny(self.relation)
+            return
+        require_within(m, MAX_SEARCH_LABELS, "labels in one majority cycle for the Kemeny search")
+        with needs_extra("solver", f"Kemeny's rule for a majority cycle of {m} labels"):
+            from exactrank.fast.kemeny.relaxation import Relaxation
+        yield 0
+        yield from self.search.steps(Relaxation(self.search.order))
+
+    def order(self) -> Sequence[L]:
+        if self.enumerated:
+            return self.enumerated.first().order
+        return [self.relation.labels[i] for i in self.search.order]
+
+    def gap(self) -> Fraction:
+        return Fraction(0) if self.enumerated else self.search.gap()
+
+    def optima(self) -> Optima[L] | None:
+        labels, search = self.relation.labels, self.search
+        if self.enumerated:
+            return self.enumerated
+        if not any(map(any, search.costs)):  # every duel is drawn
+            return kemeny(self.relation)
+        return orders_of_cost(labels, search.costs, search.root.multipliers, search.best)
+
+
+class KemenyResult(Generic[L]):
+    """What `kemeny_search` found: a `ranking`, its `risk`, and a `lower_bound` on every risk.
+
+    `stopped_by` is None, or why the search ended early: "time limit", "interrupt" or "proof size".
+    """
+
+    def __init__(
+        self, relation: Relation[L, Fraction], parts: Sequence[_Part[L]], stopped_by: Stop | None
+    ) -> None:
+        self._relation, self._parts = relation, parts
+        self.ranking = Ranking.from_order([label for part in parts for label in part.order()])
+        self.risk = kendall_risk(relation, self.ranking)
+        self.lower_bound = self.risk - sum(part.gap() for part in parts)
+        self.stopped_by = stopped_by
+
+    @property
+    def gap(self) -> Fraction:
+        """The most by which `risk` can exceed the least risk."""
+        return self.risk - self.lower_bound
+
+    @property
+    def optimal(self) -> bool:
+        """Whether it is proved that no ranking has a lower risk. Others may have the same."""
+        return self.gap == 0
+
+    @cached_property
+    def optima(self) -> Optima[L] | None:
+        """Every optimal ranking, or None if they are not known or too hard to count."""
+        if not self.optimal:
+            return None
+        found = []
+        for part in self._parts:
+            if (optima := part.optima()) is None:
+                return None
+            found.append(optima)
+        return ChainedOptima(self._relation.labels, found)
+
+    def certificate(self, ranking: Ranking[L] | None = None) -> dict[str, Any]:
+        """The proof, ready for `json.dump`, that `self.ranking` or a tied ranking is optimal."""
+        if not self.optimal:
+            raise InvalidInputError("there is no certificate: the search did not close its gap")
+        ranking = self.ranking if ranking is None else ranking
+        if kendall_risk(self._relation, ranking) != self.risk:
+            raise InvalidInputError(f"there is no certificate for {ranking}: it is not optimal")
+        proofs = [(p.relation.labels, None if p.enumerated else p.search) for p in self._parts]
+        return kemeny_certificate(self._relation, ranking, self.risk, proofs)
+
+    def __repr__(self) -> str:
+        verdict = "optimal" if self.optimal else f"not proved optimal, gap {self.gap}"
+        return f"<KemenyResult: {self.ranking}, risk {self.risk}, {verdict}>"
+
+
+def kemeny_search(
+    relation: Relation[L, Fraction],
+    *,
+    time_limit: float | None = None,
+    progress: Callable[[Fraction, Fraction], object] | None = None,
+) -> KemenyResult[L]:
+    """A ranking of least Kendall risk with an exact proof, for more labels than `kemeny` takes.
+
+    A majority cycle of more than 20 labels needs the `[solver]` extra. After `time_limit` seconds,
+    or at Ctrl-C, the result holds the best ranking so far and the gap that is proved. Now and then
+    the search calls `progress(lower_bound, risk)`.
+    """
+    deadline = time.monotonic() + _seconds(time_limit)
+    parts = [_Part(relation.restricted_to(labels)) for labels in majority_components(relation)]
+    reported = time.monotonic()
+    try:
+        for size in _steps(parts):
+            if time.monotonic() >= deadline:
+                return KemenyResult(relation, parts, "time limit")
+            if size > MAX_PROOF_SIZE:
+                return KemenyResult(relation, parts, "proof size")
+            if progress and time.monotonic() >= reported + SECONDS_BETWEEN_REPORTS:
+                so_far = KemenyResult(relation, parts, None)
+                progress(so_far.lower_bound, so_far.risk)
+                reported = time.monotonic()
+    except KeyboardInterrupt:
+        return KemenyResult(relation, parts, "interrupt")
+    return KemenyResult(relation, parts, None)
+
+
+def _steps(parts: Sequence[_Part[L]]) -> Iterator[int]:
+    """The steps of all parts, the smallest first. Any refusal comes before the work."""
+    running = [part.steps() for part in sorted(parts, key=lambda part: len(part.relation.labels))]
+    started = [steps for steps in running if next(steps, None) is not None]
+    for steps in started:
+        yield 0
+        yield from steps
+
+
+def _seconds(time_limit: object) -> float:
+    if time_limit is None:
+        return math.inf
+    if isinstance(time_limit, numbers.Real) and float(time_limit) >= 0:
+        return float(time_limit)
+    raise InvalidInputError(f"time_limit must be 0 or more seconds, not {time_limit!r}")

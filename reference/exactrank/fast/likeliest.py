@@ -1,0 +1,102 @@
+"""The labels that coupling makes likeliest, found exactly without always solving HF (21).
+
+Equation (21) describes the steady state of a Markov chain that moves from label j to label i with
+probability R_ij / (m - 1). Any two rows of its matrix share at least (R_jk + R_kj) / (m - 1), so a
+step shrinks the L1 distance between two distributions by a factor 1 - 1 / (m - 1). Hence any p
+that sums to 1 is no further from the solution, in L1, than the sum of its absolute residuals in
+`coupling_system`. That lets a rough p prove which label is likeliest.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from operator import mul
+from typing import Generic
+
+from exactrank.fast.coupling import couple
+from exactrank.ranking import L
+from exactrank.relation import Relation
+from exactrank.scalar import HALF, exact
+
+BITS = 60
+SWEEPS = 60
+
+
+def likeliest(relation: Relation[L, Fraction]) -> list[L]:
+    """The definition: the labels of greatest probability in the solution of (21)."""
+    p = {label: exact(value, "a coupled probability") for label, value in couple(relation).items()}
+    greatest = max(p.values())
+    return [label for label in relation.labels if p[label] == greatest]
+
+
+class Shortcut(Generic[L]):
+    """Gives the same as `likeliest` for any part of a relation, mostly in O(m²) steps."""
+
+    def __init__(self, relation: Relation[L, Fraction]) -> None:
+        self._relation = relation
+        self._index = {label: i for i, label in enumerate(relation.labels)}
+        rows = [[exact(r, "an entry of the relation") for r in row] for row in relation.matrix]
+        self._rounded = [[(r.numerator << BITS) // r.denominator for r in row] for row in rows]
+        self._never_after = [{j for j, r in enumerate(row) if r == 1} for row in rows]
+        self._last: dict[int, int] = {}  # the last p, which is a good start for the next
+
+    def likeliest(self, remaining: Sequence[L]) -> list[L]:
+        """The likeliest labels of the relation restricted to those that remain."""
+        labels = self._relation.labels
+        closed = self._closed_class({self._index[label] for label in remaining})
+        if (leaders := self._proven_leaders(closed)) is not None:
+            return [labels[i] for i in leaders]
+        return likeliest(self._relation.restricted_to(labels[i] for i in closed))
+
+    def _closed_class(self, members: set[int]) -> list[int]:
+        """The least set of labels that are sure to precede all others. Those others have p = 0."""
+        closed = [max(members, key=lambda i: len(self._never_after[i] & members))]
+        outside = members - {closed[0]}
+        for i in closed:
+            closed += outside - self._never_after[i]
+            outside &= self._never_after[i]
+        return sorted(closed)
+
+    def _proven_leaders(self, members: list[int]) -> list[int] | None:
+        """Iterate (21) in fixed point until the error bound names the likeliest, if it does."""
+        rows = [[self._rounded[i][j] for j in members] for i in members]
+        outflows = [sum(column) for column in zip(*rows, strict=True)]
+        p = [self._last.get(i, 1) for i in members]
+        greatest = max(p)
+        p = [(value << BITS) // greatest for value in p]
+        for _ in range(SWEEPS):
+            for i, (row, outflow) in enumerate(zip(rows, outflows, strict=True)):
+                p[i] = sum(map(mul, row, p)) // (outflow + 1) + 1
+            floor = max(p) - error_bound(rows, outflows, p)
+            contenders = [i for i, value in zip(members, p, strict=True) if value >= floor]
+            if all(self._are_twins(contenders[0], other, members) for other in contenders[1:]):
+                self._last = dict(zip(members, p, strict=True))
+                return contenders
+        return None
+
+    def _are_twins(self, a: int, b: int, members: list[int]) -> bool:
+        """Whether exchanging the two labels changes nothing, so that they tie exactly."""
+        first, second = self._entry_numbers[a], self._entry_numbers[b]
+        return all(first[j] == second[j] for j in members)
+
+    @cached_property
+    def _entry_numbers(self) -> list[list[int]]:
+        """The matrix with 1/2 on its diagonal, and a number in place of each distinct entry."""
+        numbers = {HALF: 0}
+        return [
+            [0 if i == j else numbers.setdefault(r, len(numbers)) for j, r in enumerate(row)]
+            for i, row in enumerate(self._relation.matrix)
+        ]
+
+
+def error_bound(rows: list[list[int]], outflows: list[int], p: list[int]) -> int:
+    """A bound on the L1 distance from p ≥ 0 to the solution of (21) that has the same sum.
+
+    `rows` holds R · 2^BITS rounded down, and `outflows` its column sums. Each term R_ij p_j stands
+    in two residuals, and is short by less than p_j in each.
+    """
+    residuals = (
+        abs(sum(map(mul, row, p)) - outflow * value)
+        for row, outflow, value in zip(rows, outflows, p, strict=True)
+    )
+    return ((sum(residuals) + 2 * len(p) * sum(p)) >> BITS) + 1

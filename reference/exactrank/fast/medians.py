@@ -1,0 +1,62 @@
+"""The minimisers of footrule and Hamming risk. Both losses add up label by label."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import accumulate
+
+from exactrank.distribution import Distribution, ranked_labels
+from exactrank.fast.assignment import cheapest_assignments
+from exactrank.optima import Optima
+from exactrank.ranking import L, Ranking
+from exactrank.scalar import exact, scale_to_integers
+
+MAX_SUBSETS = 20_000
+
+
+def footrule_median(
+    distribution: Distribution[Ranking[L], Fraction], *, max_subsets: int = MAX_SUBSETS
+) -> Optima[L]:
+    """Every ranking of least footrule risk, by exact assignment in O(m³) steps.
+
+    Counting them stops with a `LimitError` once ties have led to more than `max_subsets` sets of
+    labels. Testing and listing them always work.
+    """
+
+    def distances(weights: list[int]) -> list[int]:
+        # Summing twice gives Σ (p - q) · weights[q] over q < p; the same from the right for q > p.
+        left = accumulate(accumulate(weights[:-1]), initial=0)
+        right = list(accumulate(accumulate(weights[:0:-1]), initial=0))
+        return [a + b for a, b in zip(left, reversed(right), strict=True)]
+
+    return _median(distribution, distances, max_subsets)
+
+
+def hamming_median(
+    distribution: Distribution[Ranking[L], Fraction], *, max_subsets: int = MAX_SUBSETS
+) -> Optima[L]:
+    """Every ranking of least Hamming risk, by exact assignment in O(m³) steps.
+
+    `max_subsets` is the budget for counting them, as in `footrule_median`.
+    """
+
+    def misses(weights: list[int]) -> list[int]:
+        everyone = sum(weights)
+        return [everyone - weight for weight in weights]
+
+    return _median(distribution, misses, max_subsets)
+
+
+def _median(
+    distribution: Distribution[Ranking[L], Fraction],
+    costs_of: Callable[[list[int]], list[int]],
+    max_subsets: int,
+) -> Optima[L]:
+    """`costs_of` turns the weight of a label's true positions into the cost of predicting each."""
+    labels = ranked_labels(distribution)
+    scaled = scale_to_integers([exact(p, "a probability") for _, p in distribution.items()])
+    weights = {label: [0] * len(labels) for label in labels}
+    for ranking, weight in zip(distribution.outcomes, scaled, strict=True):
+        for position, label in enumerate(ranking.order):
+            weights[label][position] += weight
+    by_position = list(zip(*map(costs_of, weights.values()), strict=True))
+    return cheapest_assignments(labels, by_position, max_subsets)

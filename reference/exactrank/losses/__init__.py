@@ -1,1 +1,0 @@
-"""Losses between rankings, and between a ranking and its target labels."""

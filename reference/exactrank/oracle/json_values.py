@@ -1,0 +1,245 @@
+"""The JSON spellings of numbers, rankings, relations and distributions over the labels 0..m-1."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from exactrank import Relation
+from exactrank.errors import InvalidInputError, LimitError, require_within
+from exactrank.formats.numbers import parse_number, spell_number
+from exactrank.ranking import Ranking
+
+MAX_LINE_BYTES = 64 * 2**20
+MAX_NESTING = 32
+MAX_VALUES = 5_000_000
+MAX_LABELS = 1_000_000
+MAX_RELATION_LABELS = 2_000
+MAX_DIGITS = 2_000
+MAX_DIGITS_IN_LONG_NUMBERS = 20_000_000
+
+_TOO_LONG = 10**MAX_DIGITS
+_LONG_BITS = 300
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_NO_BRACKET = re.compile(r"[^][{}]+")
+_EXPONENT = re.compile(r"[eE][+-]?([0-9]+)$")
+
+
+class JsonNumber:
+    """A JSON number, kept as it is written so that nothing rounds it."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Outcome(NamedTuple):
+    """One entry of a distribution. Unlike a `Distribution`, a list of these can repeat an order."""
+
+    ranking: Ranking[int]
+    probability: Fraction
+
+
+_json_number = lru_cache(maxsize=1024)(JsonNumber)
+_DECODER = json.JSONDecoder(parse_float=_json_number, parse_constant=str)
+_DECODER_OF_LONG_INTEGERS = json.JSONDecoder(
+    parse_float=_json_number,
+    parse_constant=str,
+    parse_int=lambda text: int(text) if len(text) <= MAX_DIGITS else JsonNumber(text),
+)
+
+
+def parse_line(line: bytes) -> Any:
+    """The JSON value on a line of UTF-8. A number with a point or an exponent is a `JsonNumber`."""
+    if len(line) > MAX_LINE_BYTES:
+        raise LimitError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    try:
+        text = line.decode().removeprefix("\ufeff")
+        _require_modest_shape(text)
+        try:
+            return _DECODER.decode(text)
+        except ValueError:  # which is also how Python refuses an integer of over 4,300 digits
+            return _DECODER_OF_LONG_INTEGERS.decode(text)
+    except UnicodeDecodeError:
+        raise InvalidInputError("the line is not JSON: it is not UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise InvalidInputError(
+            f"the line is not JSON: {error.msg} (character {error.pos + 1})"
+        ) from None
+
+
+def _require_modest_shape(text: str) -> None:
+    containers = text.count("[") + text.count("{")
+    require_within(containers + text.count(","), MAX_VALUES, "values on a line")
+    if containers > MAX_NESTING:
+        brackets = _NO_BRACKET.sub("", _STRING.sub("", text))
+        depths = accumulate(1 if bracket in "[{" else -1 for bracket in brackets)
+        require_within(max(depths, default=0), MAX_NESTING, "levels of nesting")
+
+
+def to_json(value: Any) -> str:
+    """One line of JSON, in which each `JsonNumber` stands as it was written."""
+    if isinstance(value, JsonNumber):
+        return value.text
+    try:
+        return json.dumps(value)
+    except TypeError:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{to_json(k)}: {to_json(v)}" for k, v in value.items()) + "}"
+        return "[" + ", ".join(map(to_json, value)) + "]"
+
+
+def abridged(text: str, width: int = 60) -> str:
+    """The text, with its middle left out if it is longer than `width`."""
+    keep = (width - 5) // 2
+    return text if len(text) <= width else f"{text[:keep]} ... {text[-keep:]}"
+
+
+def refusal(what: str, wanted: str, value: object) -> InvalidInputError:
+    """The error for a JSON value of the wrong kind."""
+    return InvalidInputError(f"{what} must be {wanted}, not {abridged(to_json(value))}")
+
+
+def read_number(value: object, what: str) -> Fraction:
+    """A string such as "3/4", or a JSON number read as the decimal that is written."""
+    if isinstance(value, JsonNumber):
+        value = value.text
+    if isinstance(value, str):
+        require_within(len(value), 2 * MAX_DIGITS + 2, f"characters in {what}")
+        if exponent := _EXPONENT.search(value):
+            require_within(int(exponent[1]), MAX_DIGITS, f"the exponent of {what}")
+        try:
+            number = parse_number(value)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{what}: {error}") from None
+    elif type(value) is int:
+        number = Fraction(value)
+    else:
+        raise refusal(what, "a number", value)
+    if max(abs(number.numerator), number.denominator) >= _TOO_LONG:
+        raise LimitError(f"{what} has more digits than the limit of {MAX_DIGITS:,}")
+    return number
+
+
+def read_numbers(values: Iterable[object], what: str) -> tuple[Fraction, ...]:
+    """Many numbers. An exponent makes a long number of a short text, so their size has a limit."""
+    known: dict[str, Fraction] = {}
+    numbers, digits = [], 0
+    for value in values:
+        text = value.text if isinstance(value, JsonNumber) else value
+        if type(text) is int:
+            text = str(text)
+        if not isinstance(text, str):
+            raise refusal(what, "a number", value)
+        if (number := known.get(text)) is None:
+            number = known[text] = read_number(text, what)
+        bits = number.numerator.bit_length() + number.denominator.bit_length()
+        if bits > _LONG_BITS:
+            digits += bits * 3 // 10
+            require_within(digits, MAX_DIGITS_IN_LONG_NUMBERS, "digits in all long numbers")
+        numbers.append(number)
+    return tuple(numbers)
+
+
+def read_whole(value: object, what: str) -> int:
+    """A whole number, however it is spelled."""
+    number = read_number(value, what)
+    if number.denominator != 1:
+        raise refusal(what, "a whole number", value)
+    return number.numerator
+
+
+def read_label(value: object, what: str) -> int:
+    """A label or a position: a whole JSON number."""
+    if not isinstance(value, int | JsonNumber) or isinstance(value, bool):
+        raise refusal(what, "a whole number", value)
+    return read_whole(value, what)
+
+
+def read_list(value: object, what: str) -> list[Any]:
+    """A JSON array."""
+    if not isinstance(value, list):
+        raise refusal(what, "a list", value)
+    return value
+
+
+def read_labels(value: object, what: str) -> list[int]:
+    """A list of labels or positions."""
+    listed = read_list(value, what)
+    require_within(len(listed), MAX_LABELS, f"labels in {what}")
+    return [x if type(x) is int else read_label(x, f"each entry of {what}") for x in listed]
+
+
+def read_ranking(value: object, what: str) -> Ranking[int]:
+    """`{"order": [...]}`, best first, or `{"positions": [...]}`, from 1."""
+    if not isinstance(value, dict) or not ("order" in value or "positions" in value):
+        raise refusal(what, 'an object such as {"order": [1, 0, 2]}', value)
+    if "order" not in value:
+        return Ranking.from_positions(read_labels(value["positions"], what))
+    order = read_labels(value["order"], what)
+    for label in (min(order), max(order)) if order else ():
+        if not 0 <= label < len(order):
+            raise InvalidInputError(f"label {label} of {what} is outside 0..{len(order) - 1}")
+    ranking = Ranking.from_order(order)
+    if "positions" in value and read_ranking({"positions": value["positions"]}, what) != ranking:
+        raise InvalidInputError(f"the order and the positions of {what} disagree")
+    return ranking
+
+
+def read_square(value: object, what: str) -> list[list[Any]]:
+    """The rows of an m × m matrix."""
+    rows = read_list(value, what)
+    require_within(len(rows), MAX_RELATION_LABELS, f"labels in {what}")
+    for i, row in enumerate(rows):
+        if not isinstance(row, list) or len(row) != len(rows):
+            raise refusal(f"row {i} of {what}", f"a list of {len(rows)} numbers", row)
+    return rows
+
+
+def read_relation(value: object, what: str) -> Relation[int]:
+    """An m × m matrix of P(i before j). Its diagonal is not looked at."""
+    rows = read_square(value, what)
+    m = len(rows)
+    flat = (0 if i == j else x for i, row in enumerate(rows) for j, x in enumerate(row))
+    entries = read_numbers(flat, f"an entry of {what}")
+    return Relation(range(m), [entries[i * m : (i + 1) * m] for i in range(m)])
+
+
+def read_outcomes(value: object, what: str) -> tuple[Outcome, ...]:
+    """A list of `{"order": [...], "probability": "1/2"}`, not yet checked to sum to 1."""
+    entries = read_list(value, what)
+    if not entries:
+        raise InvalidInputError(f"{what} is empty, so its probabilities do not sum to 1")
+    for entry in entries:
+        if not isinstance(entry, dict) or "probability" not in entry:
+            raise refusal(f"each entry of {what}", 'an "order" with its "probability"', entry)
+    rankings = [read_ranking(entry, f"an order of {what}") for entry in entries]
+    probabilities = read_numbers((entry["probability"] for entry in entries), "a probability")
+    return tuple(map(Outcome, rankings, probabilities))
+
+
+def in_full(number: Fraction) -> JsonNumber:
+    """Every decimal digit of a number that a float holds exactly."""
+    return JsonNumber(f"{Decimal(float(number)):f}")
+
+
+def spell(value: Any, number: Callable[[Fraction], object] = spell_number, base: int = 0) -> Any:
+    """A value of the exact layer as JSON. An `int` stays as it is; labels count from `base`."""
+    if isinstance(value, Fraction):
+        return number(value)
+    if isinstance(value, Ranking):
+        return {"order": [label + base for label in value.order] if base else list(value.order)}
+    if isinstance(value, Outcome):
+        return {**spell(value.ranking, number, base), "probability": number(value.probability)}
+    if isinstance(value, Relation):
+        return [list(map(number, row)) for row in value.matrix]
+    if isinstance(value, dict):
+        return {key: spell(entry, number, base) for key, entry in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [spell(entry, number, base) for entry in value]
+    return value

@@ -1,0 +1,1 @@
+"""Every definition, as the papers state it."""
