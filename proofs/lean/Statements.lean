@@ -1,0 +1,3 @@
+import Spec
+
+/-! # The theorems -/
