@@ -22,10 +22,10 @@ from exactrank import (
     weighted_votes,
     weighted_voting,
 )
+from exactrank.ballots import Profile, Unranked
 from exactrank.cli.output import progress
+from exactrank.consensus.tally import pairwise_wins, relation_from_wins, strict_rankings
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.ballots import Profile
-from exactrank.formats.tally import Unranked, pairwise_wins, relation_from_wins, strict_rankings
 from exactrank.losses import RANKING_LOSSES
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking

@@ -2,42 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TypeAlias
 
+from exactrank.ballots import Ballot, Profile, Tiers
 from exactrank.errors import require_within
-from exactrank.formats.numbers import parse_number
 from exactrank.formats.reading import Source, quoted
+from exactrank.numerals import parse_number
 
 MAX_ALTERNATIVES = 100_000
 MAX_COUNT_DIGITS = 100
 
-Tiers: TypeAlias = tuple[tuple[int, ...], ...]
-
-
-@dataclass(frozen=True)
-class Ballot:
-    """One preference and the number of voters who cast it.
-
-    `tiers` holds indices into the profile's labels, best first. Those in one tier are tied, and
-    a label in no tier is unranked.
-    """
-
-    tiers: Tiers
-    voters: int
-
-
-@dataclass(frozen=True)
-class Profile:
-    """The names of the alternatives, and the distinct ballots."""
-
-    labels: tuple[str, ...]
-    ballots: tuple[Ballot, ...]
-
-    @property
-    def voters(self) -> int:
-        """The number of voters."""
-        return sum(ballot.voters for ballot in self.ballots)
+__all__ = ["Ballot", "Profile", "Tiers", "profile_of", "whole_number"]
 
 
 def profile_of(source: Source, labels: tuple[str, ...], tally: Mapping[Tiers, int]) -> Profile:

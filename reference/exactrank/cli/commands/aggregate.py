@@ -24,8 +24,8 @@ from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.reading import add_ballot_options, load_ballots
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.fast.cycles import majority_cycles
-from exactrank.formats.numbers import spell_number
 from exactrank.formats.writing import check_output, write_file
+from exactrank.numerals import spell_number
 from exactrank.spec.risk import MAX_EVALUATIONS
 
 EXAMPLE = """\

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import InvalidInputError
-from exactrank.formats.numbers import parse_number, spell_number
+from exactrank.numerals import parse_number, spell_number
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,6 @@ def test_numbers_longer_than_python_prints():
 
 @pytest.mark.parametrize("text", ["'1e999999999'", "'1e-' + '9' * 5000", "'7' * 10**8"])
 def test_hostile_numbers_are_refused_at_once(capped, text):
-    child = capped(f"from exactrank.formats.numbers import parse_number; parse_number({text})")
+    child = capped(f"from exactrank.numerals import parse_number; parse_number({text})")
     assert "LimitError" in child.err
     assert "limit of 100,000" in child.err

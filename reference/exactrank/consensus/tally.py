@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Literal, TypeAlias
 
 from exactrank import Distribution, Relation
+from exactrank.ballots import Ballot, Profile, Unranked
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.ballots import Ballot, Profile
 from exactrank.ranking import L, Ranking
 
 MAX_TALLIED_LABELS = 1_000
-
-Unranked: TypeAlias = Literal["unknown", "last"]
 
 
 def ballot_relation(profile: Profile, *, unranked: Unranked = "unknown") -> Relation[str]:

@@ -1,0 +1,1 @@
+"""From ballots to each method's result."""
