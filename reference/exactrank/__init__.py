@@ -1,14 +1,16 @@
 """The executable specification of label ranking by pairwise comparison.
 
-This module is the exact layer, and needs only the standard library. Docstrings cite two papers:
+This module is the exact layer, and needs only the standard library. Each function is its plain
+definition in `exactrank.spec`, or a faster algorithm that agrees with it. The papers are:
 
 - HF: Hüllermeier and Fürnkranz, *On Loss Functions in Label Ranking and Risk Minimization by
   Pairwise Learning*.
 - CV: Clémençon and Vogel, *A Multiclass Classification Approach to Label Ranking*.
 """
 
-from exactrank.cumulative import CDistribution, c_distribution
-from exactrank.distribution import Distribution, top_label_distribution
+from exactrank import moved, spec  # noqa: F401
+from exactrank.cumulative import CDistribution
+from exactrank.distribution import Distribution
 from exactrank.errors import (
     ExactrankError,
     InexactError,
@@ -18,43 +20,46 @@ from exactrank.errors import (
     TieError,
 )
 from exactrank.fast.coupling import couple
-from exactrank.fast.distances import (
-    cayley,
-    footrule,
-    hamming,
-    kendall,
-    kendall_tau,
-    spearman,
-    spearman_rho,
-    ulam,
-    zero_one,
-)
+from exactrank.fast.distances import cayley, kendall, kendall_tau, ulam
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
-from exactrank.fast.kemeny.subsets import kemeny, kendall_risk
-from exactrank.fast.majority import is_strictly_transitive, margin
+from exactrank.fast.kemeny.subsets import kemeny
+from exactrank.fast.majority import is_strictly_transitive
+from exactrank.fast.mallows import Mallows
 from exactrank.fast.medians import footrule_median, hamming_median
+from exactrank.fast.plackett_luce import PlackettLuce
 from exactrank.fast.ric import iterated_choice, ric_p
-from exactrank.models.mallows import Mallows
-from exactrank.models.plackett_luce import PlackettLuce
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking, all_rankings
-from exactrank.relation import Relation, marginals
-from exactrank.spec.choice import (
+from exactrank.relation import Relation
+from exactrank.spec import (
+    c_distribution,
     condition,
-    sort_by_probability,
-    sort_by_probability_over_cost,
-)
-from exactrank.spec.position_losses import (
+    copeland,
+    expected_loss,
     first_target_error,
+    footrule,
+    hamming,
+    hard_votes,
+    kendall_risk,
     last_target_error,
+    margin,
+    marginals,
+    mean_over_ties,
     normalized_position_error,
     position_error,
+    risk_minimizers,
     search_cost,
+    sort_by_probability,
+    sort_by_probability_over_cost,
+    spearman,
+    spearman_rho,
     top_k,
+    top_label_distribution,
     weighted_position_error,
+    weighted_votes,
+    weighted_voting,
+    zero_one,
 )
-from exactrank.spec.risk import expected_loss, mean_over_ties, risk_minimizers
-from exactrank.spec.voting import copeland, hard_votes, weighted_votes, weighted_voting
 
 __version__ = "0.1.0"
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
-from exactrank.distribution import Distribution
-from exactrank.errors import InvalidInputError
-from exactrank.ranking import L, Ranking
+from exactrank.errors import InvalidInputError, shown
 from exactrank.scalar import Exact, exact, total
-from exactrank.spec.position_losses import position_error
 
 
 class CDistribution:
@@ -28,8 +25,8 @@ class CDistribution:
             or c[-1] != 1
             or any(later < earlier for earlier, later in pairwise(c))
         ):
-            shown = ", ".join(map(str, c))
-            raise InvalidInputError(f"C must rise from 0 or more to C(m) = 1, but is [{shown}]")
+            given = ", ".join(map(shown, c))
+            raise InvalidInputError(f"C must rise from 0 or more to C(m) = 1, but is [{given}]")
 
     @property
     def values(self) -> tuple[Fraction, ...]:
@@ -59,15 +56,4 @@ class CDistribution:
         return hash(self._values)
 
     def __repr__(self) -> str:
-        return f"CDistribution({list(self._values)!r})"
-
-
-def c_distribution(outcomes: Distribution[tuple[Ranking[L], L], Fraction]) -> CDistribution:
-    """The C-distribution of a ranker, from the distribution of its pairs (prediction, target)."""
-    sizes = {len(predicted) for predicted, _ in outcomes.outcomes}
-    if len(sizes) > 1:
-        raise InvalidInputError(f"the predictions have different sizes: {sorted(sizes)}")
-    mass = [Fraction(0)] * sizes.pop()
-    for (predicted, target), p in outcomes.items():
-        mass[position_error(predicted, target) - 1] += p
-    return CDistribution(accumulate(mass))
+        return f"CDistribution([{', '.join(shown(c, repr) for c in self._values)}])"

@@ -4,7 +4,7 @@ from collections.abc import Hashable, ItemsView, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, Generic, TypeVar, cast, overload
 
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, require_type, shown
 from exactrank.ranking import (
     K,
     L,
@@ -49,17 +49,17 @@ class Distribution(FractionByDefault, Generic[T, S]):
     def __init__(
         self: "Distribution[K, Sym]", probabilities: Mapping[K, Sym] | Iterable[tuple[K, Sym]]
     ) -> None: ...
-    def __init__(self, probabilities: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> None:
+    def __init__(self, probabilities: object) -> None:
         merged: dict[T, S] = {}
         for outcome, value in _pairs(probabilities):
             p = value if is_plain_fraction(value) else scalar(value, f"P({outcome})")
             if isinstance(p, Fraction) and p < 0:
-                raise InvalidInputError(f"P({outcome}) is negative: {p}")
+                raise InvalidInputError(f"P({outcome}) is negative: {shown(p)}")
             merged[outcome] = cast(S, merged[outcome] + p if outcome in merged else p)
         if all(isinstance(p, Fraction) for p in merged.values()):
             mass: object = total(merged.values())
             if mass != 1:
-                raise InvalidInputError(f"the probabilities sum to {mass}, not to 1")
+                raise InvalidInputError(f"the probabilities sum to {shown(mass)}, not to 1")
         if any(isinstance(outcome, Ranking) for outcome in merged):
             _require_rankings_of_one_set(list(merged))
         self._probabilities = merged
@@ -77,7 +77,7 @@ class Distribution(FractionByDefault, Generic[T, S]):
         checked = [(outcome, exact(weight, "a weight")) for outcome, weight in _pairs(weights)]
         for outcome, weight in checked:
             if weight < 0:
-                raise InvalidInputError(f"the weight of {outcome} is negative: {weight}")
+                raise InvalidInputError(f"the weight of {outcome} is negative: {shown(weight)}")
         mass = total(weight for _, weight in checked)
         if mass == 0:
             raise InvalidInputError("a distribution needs an outcome with a positive weight")
@@ -108,7 +108,8 @@ class Distribution(FractionByDefault, Generic[T, S]):
         return hash(frozenset(self._support().items()))
 
     def __repr__(self) -> str:
-        return f"Distribution({self._probabilities!r})"
+        pairs = (f"{shown(outcome, repr)}: {shown(p, repr)}" for outcome, p in self.items())
+        return f"Distribution({{{', '.join(pairs)}}})"
 
 
 def _pairs(given: Any) -> Any:
@@ -117,11 +118,8 @@ def _pairs(given: Any) -> Any:
 
 def require_distribution(value: object) -> None:
     """Refuse a bare mapping, which may hold floats or counts."""
-    if not isinstance(value, Distribution):
-        raise InvalidInputError(
-            f"the distribution must be a Distribution, not {type(value).__name__}; "
-            "build one with Distribution or Distribution.from_weights"
-        )
+    advice = "build one with Distribution or Distribution.from_weights"
+    require_type(value, Distribution, "the distribution", advice)
 
 
 def _require_rankings_of_one_set(outcomes: list[Any]) -> None:
@@ -139,14 +137,6 @@ def ranked_labels(distribution: Distribution[Ranking[L], S]) -> tuple[L, ...]:
     first = distribution.outcomes[0]
     require_ranking(first, "each outcome of the distribution")
     return natural_order(first.order)
-
-
-def top_label_distribution(distribution: Distribution[Ranking[L], S]) -> Distribution[L, S]:
-    """The probability of each label to come first (HF section 2.2)."""
-    terms: dict[L, list[S]] = {label: [] for label in ranked_labels(distribution)}
-    for ranking, p in distribution.items():
-        terms[ranking.order[0]].append(p)
-    return distribution_of({label: total(ps) for label, ps in terms.items()})
 
 
 def distribution_of(probabilities: Mapping[T, S]) -> Distribution[T, S]:

@@ -1,7 +1,9 @@
 """The errors that exactrank raises on purpose. The command line turns each into exit status 2."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 
 
 class ExactrankError(Exception):
@@ -28,12 +30,40 @@ class MissingExtraError(ExactrankError, ImportError):
     """An optional dependency is not installed."""
 
 
+def shown(value: object, spell: Callable[[object], str] = str) -> str:
+    """`spell(value)`, with an abridged form of any number that Python finds too long to print."""
+    try:
+        return spell(value)
+    except ValueError:
+        if isinstance(value, Fraction):
+            top, bottom = shown(value.numerator), shown(value.denominator)
+            return (
+                f"Fraction({top}, {bottom})"
+                if spell is repr
+                else f"{top}/{bottom}".removesuffix("/1")
+            )
+        if not isinstance(value, int):
+            return f"<a {type(value).__name__} with a very long number>"
+        dropped = int(math.log10(abs(value))) - 12
+        first = str(abs(value) // 10**dropped)
+        return f"{'-' * (value < 0)}{first[:12]}...({len(first) + dropped:,} digits)"
+
+
+def require_type(value: object, kind: type, what: str, advice: str) -> None:
+    """Refuse a value of another type, and say how to get the right one."""
+    if not isinstance(value, kind):
+        a = "an" if kind.__name__[0] in "AEIOU" else "a"
+        raise InvalidInputError(
+            f"{what} must be {a} {kind.__name__}, not {type(value).__name__}; {advice}"
+        )
+
+
 def require_within(size: int, limit: int, what: str, lifted_by: str | None = None) -> None:
     """Refuse a `size` above `limit`, naming the argument that lifts it if there is one."""
     if size > limit:
-        shown = f"{size:,}" if size <= 10**18 else "more than 10^18"
+        asked = f"{size:,}" if size <= 10**18 else "more than 10^18"
         advice = f"; raise {lifted_by} to go further" if lifted_by else ""
-        raise LimitError(f"{what}: {shown} is past the limit of {limit:,}{advice}")
+        raise LimitError(f"{what}: {asked} is past the limit of {limit:,}{advice}")
 
 
 @contextmanager

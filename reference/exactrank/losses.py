@@ -7,13 +7,13 @@ from types import MappingProxyType
 from typing import Literal, Protocol, TypeAlias
 
 from exactrank.distribution import Distribution
-from exactrank.fast.distances import cayley, footrule, hamming, kendall, spearman, ulam, zero_one
+from exactrank.fast.distances import cayley, kendall, ulam
 from exactrank.fast.kemeny.subsets import kemeny
 from exactrank.fast.medians import footrule_median, hamming_median
 from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
-from exactrank.spec.voting import weighted_voting
+from exactrank.spec import footrule, hamming, spearman, weighted_voting, zero_one
 
 
 class Distance(Protocol):

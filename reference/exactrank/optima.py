@@ -1,6 +1,7 @@
 """Sets of equally good rankings. A tie is a result; picking one member is a separate step."""
 
 import math
+import pickle
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -8,8 +9,19 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import Generic, TypeVar
 
-from exactrank.errors import TieError, require_within
-from exactrank.ranking import L, Ranking, distinct_labels, require_ranking
+from exactrank.errors import InvalidInputError, TieError, require_within
+from exactrank.ranking import (
+    MAX_ENUMERATED_LABELS,
+    K,
+    L,
+    Ranking,
+    all_rankings,
+    distinct_labels,
+    is_keyed,
+    natural_order,
+    require_ranking,
+    require_same_labels,
+)
 from exactrank.scalar import Exact, exact, whole
 
 Item = TypeVar("Item")
@@ -26,6 +38,27 @@ class Optima(ABC, Generic[L]):
 
     def __init__(self, labels: Iterable[L]) -> None:
         self._labels = distinct_labels(labels)
+
+    @staticmethod
+    def from_scores(scores: Mapping[K, Exact]) -> "Optima[K]":
+        """Every ranking by decreasing score. Labels with equal scores come in any order."""
+        if not is_keyed(scores):
+            raise InvalidInputError("scores must be a mapping from each label to its score")
+        return SortedOptima(dict(scores))
+
+    @staticmethod
+    def from_rankings(
+        rankings: Iterable[Ranking[K]], *, labels: Iterable[K] | None = None
+    ) -> "Optima[K]":
+        """These rankings, each once. Unless they are given, `labels` are sorted if they can be."""
+        if isinstance(rankings, Ranking) or not (listed := list(rankings)):
+            raise InvalidInputError("optima need a list of one or more rankings")
+        for ranking in listed:
+            require_ranking(ranking, "each optimum")
+        names = natural_order(listed[0].order) if labels is None else distinct_labels(labels)
+        for ranking in listed:
+            require_same_labels(names, ranking.order, "the optima")
+        return ListedOptima(names, listed)
 
     @property
     def labels(self) -> tuple[L, ...]:
@@ -94,7 +127,7 @@ class ListedOptima(Optima[L]):
     def __init__(self, labels: Iterable[L], rankings: Iterable[Ranking[L]]) -> None:
         super().__init__(labels)
         index = {label: i for i, label in enumerate(self.labels)}
-        orders = sorted((r.order for r in rankings), key=lambda o: [index[label] for label in o])
+        orders = sorted((r.order for r in rankings), key=lambda o: tuple(map(index.__getitem__, o)))
         self._orders = dict.fromkeys(orders)
 
     @property
@@ -109,6 +142,24 @@ class ListedOptima(Optima[L]):
 
     def _draw(self, rng: random.Random) -> Sequence[L]:
         return rng.choice(list(self._orders))
+
+
+def argmin(
+    labels: Sequence[L],
+    risk: Callable[[Ranking[L]], Exact],
+    *,
+    max_labels: int = MAX_ENUMERATED_LABELS,
+) -> Optima[L]:
+    """Every ranking of the labels whose risk is least, found by trying them all."""
+    least: Exact | None = None
+    best: list[tuple[L, ...]] = []  # an order takes far less memory than a Ranking
+    for ranking in all_rankings(labels, max_labels=max_labels):
+        value = exact(risk(ranking), "the risk")
+        if least is None or value < least:
+            least, best = value, []
+        if value == least:
+            best.append(ranking.order)
+    return ListedOptima(labels, map(Ranking.from_order, best))
 
 
 class SortedOptima(Optima[L]):
@@ -173,6 +224,14 @@ class ChosenOptima(Optima[L]):
         self._max_subsets = max_subsets
         self._everything = (1 << len(self.labels)) - 1
         self._allowed: dict[int, list[int]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """A `choose` that does not pickle, such as a lambda, gives way to all its answers."""
+        try:
+            pickle.dumps(self._choose)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return {"_completions": self._completions, **vars(self), "_choose": None}
+        return vars(self)
 
     # A subset is a bit mask over the indices of `labels`.
     def _next(self, subset: int) -> list[int]:

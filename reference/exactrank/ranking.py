@@ -6,7 +6,7 @@ from itertools import permutations
 from operator import ne
 from typing import Any, Generic, NoReturn, TypeVar, final, overload
 
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError, require_type, require_within, shown
 from exactrank.scalar import whole
 
 L = TypeVar("L", bound=Hashable)
@@ -60,19 +60,19 @@ class Ranking(Generic[L]):
     @staticmethod
     def from_positions(positions: Sequence[int]) -> "Ranking[int]": ...
     @staticmethod
-    def from_positions(positions: Any) -> "Ranking[Any]":
+    def from_positions(positions: Any) -> "Ranking[K] | Ranking[int]":
         """The ranking that gives each label its position, 1 being best.
 
         A sequence holds the positions of the labels 0, 1, 2, ...
         """
         require_sequence(positions, "the positions")
-        given = dict(positions) if is_keyed(positions) else dict(enumerate(positions))
-        at: dict[int, Any] = {}
+        given: dict[Any, object] = dict(positions if is_keyed(positions) else enumerate(positions))
+        at: dict[int, K] = {}
         for label, value in given.items():
             position = whole(value, f"the position of label {label!r}")
             if not 1 <= position <= len(given):
                 raise InvalidInputError(
-                    f"label {label!r} has position {position}; "
+                    f"label {label!r} has position {shown(position)}; "
                     f"positions run from 1 (best) to {len(given)}"
                 )
             if position in at:
@@ -98,11 +98,14 @@ class Ranking(Generic[L]):
         try:
             return self._positions[label]
         except (KeyError, TypeError):
-            raise InvalidInputError(f"label {label!r} is not in the ranking") from None
+            raise InvalidInputError(f"label {shown(label, repr)} is not in the ranking") from None
 
     def prefers(self, first: L, second: L) -> bool:
         """Whether `first` comes before `second`."""
-        return self.position(first) < self.position(second)
+        try:
+            return self._positions[first] < self._positions[second]
+        except (KeyError, TypeError):  # `position` names the label
+            return self.position(first) < self.position(second)
 
     def reversed(self) -> "Ranking[L]":
         """The same labels, worst first."""
@@ -137,9 +140,28 @@ def all_rankings(
     labels: Iterable[L], *, max_labels: int = MAX_ENUMERATED_LABELS
 ) -> Iterator[Ranking[L]]:
     """S_m: every ranking of the labels, lexicographically in the order in which they are given."""
+    return (Ranking.from_order(order) for order in permutations(enumerable(labels, max_labels)))
+
+
+def enumerable(labels: Iterable[L], max_labels: int) -> tuple[L, ...]:
+    """The labels, if they are few enough to list all their rankings."""
     listed = distinct_labels(labels)
     require_within(len(listed), max_labels, "labels for enumerating every ranking", "max_labels")
-    return (Ranking.from_order(order) for order in permutations(listed))
+    return listed
+
+
+def true_positions(predicted: Ranking[L], true: Ranking[L]) -> list[int]:
+    """The true positions of the labels that are predicted first, second, and so on."""
+    require_ranking(predicted, "the prediction")
+    require_ranking(true, "the true ranking")
+    if predicted._positions.keys() != true._positions.keys():
+        require_same_labels(predicted.order, true.order, "the two rankings")
+    return list(map(true._positions.__getitem__, predicted.order))
+
+
+def positions(predicted: Ranking[L], true: Ranking[L]) -> Iterator[tuple[int, int]]:
+    """For each label, its predicted position and its true one."""
+    return enumerate(true_positions(predicted, true), start=1)
 
 
 def distinct_labels(labels: Iterable[L]) -> tuple[L, ...]:
@@ -175,10 +197,8 @@ def require_sequence(values: object, what: str) -> None:
 def require_ranking(value: object, what: str) -> None:
     """Refuse a bare sequence, which could be an order or positions."""
     if not isinstance(value, Ranking):
-        raise InvalidInputError(
-            f"{what} must be a Ranking, not {type(value).__name__}; "
-            "build one with Ranking.from_order or Ranking.from_positions"
-        )
+        advice = "build one with Ranking.from_order or Ranking.from_positions"
+        require_type(value, Ranking, what, advice)
 
 
 def require_same_labels(first: Iterable[L], second: Iterable[L], what: str) -> None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any, Generic, cast, overload
 
-from exactrank.distribution import Distribution, ranked_labels
-from exactrank.errors import InvalidInputError
-from exactrank.ranking import K, L, Ranking, distinct_labels, is_keyed, require_sequence
-from exactrank.scalar import Exact, FractionByDefault, S, Sym, is_plain_fraction, scalar, total
+from exactrank.errors import InvalidInputError, require_type, shown
+from exactrank.ranking import K, L, distinct_labels, is_keyed, require_sequence
+from exactrank.scalar import Exact, FractionByDefault, S, Sym, exact, is_plain_fraction, scalar
 
 
 class Relation(FractionByDefault, Generic[L, S]):
@@ -34,7 +33,7 @@ class Relation(FractionByDefault, Generic[L, S]):
     def __init__(
         self: "Relation[K, Sym]", labels: Iterable[K], matrix: Sequence[Sequence[Sym]]
     ) -> None: ...
-    def __init__(self, labels: Iterable[Any], matrix: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, labels: Iterable[Any], matrix: Sequence[Sequence[object]]) -> None:
         require_sequence(labels, "the labels of a matrix's rows")
         if is_keyed(matrix):
             raise InvalidInputError(
@@ -45,7 +44,7 @@ class Relation(FractionByDefault, Generic[L, S]):
         m = len(names)
         if len(matrix) != m or any(len(row) != m for row in matrix):
             raise InvalidInputError(f"a relation on {m} labels needs {m} rows of {m} entries")
-        rows: list[list[Any]] = [[Fraction(0)] * m for _ in names]
+        rows = [[cast(S, Fraction(0))] * m for _ in names]
         for i, j in combinations(range(m), 2):
             rows[i][j], rows[j][i] = _reciprocal(names[i], names[j], matrix[i][j], matrix[j][i])
         self._fill(names, rows)
@@ -62,7 +61,7 @@ class Relation(FractionByDefault, Generic[L, S]):
     @staticmethod
     def from_pairs(pairs: Mapping[tuple[K, K], Sym]) -> "Relation[K, Sym]": ...
     @staticmethod
-    def from_pairs(pairs: Mapping[tuple[Any, Any], Any]) -> "Relation[Any, Any]":
+    def from_pairs(pairs: Mapping[tuple[K, K], object]) -> "Relation[K, Any]":
         """Complete a relation from one direction of each pair: R(b, a) = 1 - R(a, b), HF (11).
 
         The labels keep the order in which they first appear.
@@ -71,7 +70,7 @@ class Relation(FractionByDefault, Generic[L, S]):
             if a == b:
                 raise InvalidInputError(f"label {a!r} is paired with itself")
 
-        def entry(a: Any, b: Any) -> Any:
+        def entry(a: K, b: K) -> Any:
             if (a, b) in pairs:
                 return pairs[a, b]
             if (b, a) in pairs:
@@ -92,7 +91,10 @@ class Relation(FractionByDefault, Generic[L, S]):
 
     def __getitem__(self, pair: tuple[L, L]) -> S:
         first, second = pair
-        return self._matrix[self._row_of(first)][self._row_of(second)]
+        try:
+            return self._matrix[self._index[first]][self._index[second]]
+        except KeyError:  # `_row_of` names the label
+            return self._matrix[self._row_of(first)][self._row_of(second)]
 
     def restricted_to(self, labels: Iterable[L]) -> "Relation[L, S]":
         """The rows and columns of these labels alone, in the order given."""
@@ -119,7 +121,8 @@ class Relation(FractionByDefault, Generic[L, S]):
         return hash(frozenset(self._entries().items()))
 
     def __repr__(self) -> str:
-        return f"Relation({list(self._labels)!r}, {[list(row) for row in self._matrix]!r})"
+        rows = (f"[{', '.join(shown(r, repr) for r in row)}]" for row in self._matrix)
+        return f"Relation({list(self._labels)!r}, [{', '.join(rows)}])"
 
 
 def _reciprocal(a: object, b: object, forth: object, back: object) -> tuple[Any, Any]:
@@ -130,11 +133,11 @@ def _reciprocal(a: object, b: object, forth: object, back: object) -> tuple[Any,
     ab, ba = scalar(forth, f"R({a!r}, {b!r})"), scalar(back, f"R({b!r}, {a!r})")
     if isinstance(ab, Fraction) and isinstance(ba, Fraction):
         if not 0 <= ab <= 1:
-            raise InvalidInputError(f"R({a!r}, {b!r}) = {ab} is outside [0, 1]")
+            raise InvalidInputError(f"R({a!r}, {b!r}) = {shown(ab)} is outside [0, 1]")
         if ab + ba != 1:
             raise InvalidInputError(
-                f"the relation is not reciprocal: R({a!r}, {b!r}) = {ab} and "
-                f"R({b!r}, {a!r}) = {ba} sum to {ab + ba}, not to 1"
+                f"the relation is not reciprocal: R({a!r}, {b!r}) = {shown(ab)} and "
+                f"R({b!r}, {a!r}) = {shown(ba)} sum to {shown(ab + ba)}, not to 1"
             )
     return ab, ba
 
@@ -146,11 +149,18 @@ def relation_of(labels: Iterable[L], entry: Callable[[L, L], S]) -> Relation[L, 
     return cast("Relation[L, S]", Relation(names, matrix))
 
 
-def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
-    """The pairwise probabilities P(a before b) of a distribution over rankings, HF (24)."""
-    labels = ranked_labels(distribution)
-    terms: dict[tuple[L, ...], list[S]] = {pair: [] for pair in permutations(labels, 2)}
-    for ranking, p in distribution.items():
-        for pair in combinations(ranking.order, 2):
-            terms[pair].append(p)
-    return relation_of(labels, lambda a, b: total(terms[a, b]))
+def labels_of(relation: Relation[L, S]) -> tuple[L, ...]:
+    """The labels of a relation. A bare matrix is refused, as it may hold floats or counts."""
+    advice = "build one with Relation, Relation.from_pairs or marginals"
+    require_type(relation, Relation, "the relation", advice)
+    return relation.labels
+
+
+def exact_labels_of(relation: Relation[L, Fraction]) -> tuple[L, ...]:
+    """The same, for work that compares the entries, and so cannot take symbols."""
+    labels = labels_of(relation)
+    for row in relation.matrix:
+        for r in row:
+            if type(r) is not Fraction:
+                exact(r, "an entry of the relation")
+    return labels

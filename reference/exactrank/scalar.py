@@ -9,7 +9,7 @@ from functools import reduce
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard, TypeVar, cast
 
-from exactrank.errors import InexactError
+from exactrank.errors import InexactError, shown
 
 Exact: TypeAlias = int | Fraction
 
@@ -17,19 +17,20 @@ HALF = Fraction(1, 2)
 
 
 class Scalar(Protocol):
-    """The arithmetic that risk, votes and coupling need."""
+    """The arithmetic that risk, votes and coupling need. A float lacks the last of it."""
 
     def __add__(self, other: Any, /) -> Any: ...
     def __sub__(self, other: Any, /) -> Any: ...
-    def __rsub__(self, other: Any, /) -> Any: ...
+    def __rsub__(self, other: int, /) -> Any: ...
     def __mul__(self, other: Any, /) -> Any: ...
     def __truediv__(self, other: Any, /) -> Any: ...
+    def __rmul__(self, other: Fraction, /) -> object: ...
 
 
 class Symbolic(Scalar, Protocol):
     """A SymPy expression, or an element of one of SymPy's polynomial rings or fields."""
 
-    def as_expr(self) -> Any: ...
+    def as_expr(self) -> object: ...
 
 
 Sym = TypeVar("Sym", bound=Symbolic)
@@ -70,7 +71,7 @@ def exact(value: object, what: str) -> Fraction:
             f"Fraction('{number!r}') for the decimal as written ({Fraction(repr(number))}), or "
             f"Fraction({number!r}) for the float's binary value ({Fraction(number)})"
         )
-    raise InexactError(f"{what} must be an int or a Fraction, not {value!r}")
+    raise InexactError(f"{what} must be an int or a Fraction, not {shown(value, repr)}")
 
 
 def scalar(value: object, what: str) -> Any:
@@ -90,7 +91,7 @@ def whole(value: object, what: str) -> int:
     """Return `value` as an `int`, or refuse it."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
-    raise InexactError(f"{what} must be an int, not {value!r}")
+    raise InexactError(f"{what} must be an int, not {shown(value, repr)}")
 
 
 def total(terms: Iterable[S]) -> S:

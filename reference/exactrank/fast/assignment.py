@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
+from typing import Generic
 
 from exactrank.optima import ChosenOptima, Optima
 from exactrank.ranking import L
@@ -18,13 +19,7 @@ def cheapest_assignments(
         charged = list(map(operator.add, row, prices))
         least = min(charged)
         best_buys.append(sum(1 << a for a, charge in enumerate(charged) if charge == least))
-    matching = _Matching(best_buys, order)
-    index = {label: a for a, label in enumerate(labels)}
-
-    def choose(remaining: tuple[L, ...]) -> list[L]:
-        return [labels[a] for a in matching.possible_firsts({index[x] for x in remaining})]
-
-    return ChosenOptima(labels, choose, max_subsets)
+    return ChosenOptima(labels, _Matching(labels, best_buys, order).choose, max_subsets)
 
 
 def _hungarian(costs: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
@@ -55,19 +50,20 @@ def _hungarian(costs: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
     return order, prices
 
 
-class _Matching:
+class _Matching(Generic[L]):
     """Fills the last positions with given labels, each position from its bit mask of labels.
 
     It mends its last answer, which takes few steps when the labels have changed little.
     """
 
-    def __init__(self, allowed: list[int], order: list[int]) -> None:
+    def __init__(self, labels: Sequence[L], allowed: list[int], order: list[int]) -> None:
+        self._labels, self._index = labels, {label: a for a, label in enumerate(labels)}
         self._allowed = allowed
         self._holder = {label: position for position, label in enumerate(order)}
 
-    def possible_firsts(self, labels: set[int]) -> list[int]:
+    def choose(self, remaining: tuple[L, ...]) -> list[L]:
         """The labels that some filling puts first. There must be a filling."""
-        m = len(self._allowed)
+        m, labels = len(self._allowed), {self._index[label] for label in remaining}
         first = m - len(labels)
         holder = {a: p for a, p in self._holder.items() if a in labels and p >= first}
         mask = sum(1 << a for a in labels)
@@ -81,7 +77,7 @@ class _Matching:
             kept = {a: p for a, p in kept.items() if not spare >> a & 1}
             if not self._allowed[first] & mask & ~spare:
                 break
-        return list(_members(spare & self._allowed[first]))
+        return [self._labels[a] for a in _members(spare & self._allowed[first])]
 
     def _fill(self, empty: int, unseen: int, holder: dict[int, int]) -> None:
         """Give the empty position a label, by a chain of exchanges that ends at a free one."""

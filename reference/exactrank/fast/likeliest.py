@@ -22,15 +22,16 @@ BITS = 60
 SWEEPS = 60
 
 
-def likeliest(relation: Relation[L, Fraction]) -> list[L]:
-    """The definition: the labels of greatest probability in the solution of (21)."""
-    p = {label: exact(value, "a coupled probability") for label, value in couple(relation).items()}
+def likeliest(relation: Relation[L, Fraction], remaining: Sequence[L]) -> list[L]:
+    """Of the labels that remain, those of greatest probability in their solution of (21)."""
+    coupled = couple(relation.restricted_to(remaining))
+    p = {label: exact(value, "a coupled probability") for label, value in coupled.items()}
     greatest = max(p.values())
-    return [label for label in relation.labels if p[label] == greatest]
+    return [label for label in remaining if p[label] == greatest]
 
 
 class Shortcut(Generic[L]):
-    """Gives the same as `likeliest` for any part of a relation, mostly in O(m²) steps."""
+    """Gives the same as `likeliest`, mostly in O(m²) steps."""
 
     def __init__(self, relation: Relation[L, Fraction]) -> None:
         self._relation = relation
@@ -46,7 +47,7 @@ class Shortcut(Generic[L]):
         closed = self._closed_class({self._index[label] for label in remaining})
         if (leaders := self._proven_leaders(closed)) is not None:
             return [labels[i] for i in leaders]
-        return likeliest(self._relation.restricted_to(labels[i] for i in closed))
+        return likeliest(self._relation, [labels[i] for i in closed])
 
     def _closed_class(self, members: set[int]) -> list[int]:
         """The least set of labels that are sure to precede all others. Those others have p = 0."""

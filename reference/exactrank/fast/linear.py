@@ -3,10 +3,12 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from exactrank.errors import InvalidInputError
-from exactrank.scalar import scale_to_integers
+from exactrank.scalar import Scalar, scale_to_integers
+
+N = TypeVar("N", int, Scalar)
 
 
 def solve(equations: Sequence[Sequence[Any]]) -> list[Any]:
@@ -22,9 +24,9 @@ def solve(equations: Sequence[Sequence[Any]]) -> list[Any]:
     return [Fraction(x, determinant) for x in numerators]
 
 
-def _bareiss(rows: list[list[Any]], divide: Callable[[Any, Any], Any]) -> tuple[list[Any], Any]:
+def _bareiss(rows: list[list[N]], divide: Callable[[N, N], N]) -> tuple[list[N], N]:
     """The numerators of the solution and their common denominator. No division has a remainder."""
-    triangle: list[list[Any]] = []
+    triangle: list[list[N]] = []
     previous: Any = 1
     while rows:
         found = next((i for i, row in enumerate(rows) if row[0] != 0), None)
@@ -37,7 +39,7 @@ def _bareiss(rows: list[list[Any]], divide: Callable[[Any, Any], Any]) -> tuple[
             for lead, *rest in rows
         ]
         previous = pivot
-    numerators: list[Any] = []
+    numerators: list[N] = []
     for pivot, *coefficients, right in reversed(triangle):
         known = sum(map(operator.mul, coefficients, numerators))
         numerators.insert(0, divide(previous * right - known, pivot))

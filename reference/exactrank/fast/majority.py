@@ -1,45 +1,40 @@
-"""The majority graph of a relation: its components, and CV's Assumptions 1 and 2."""
+"""The strongly connected components of a relation's majority graph."""
 
 from fractions import Fraction
-from itertools import combinations
 
-from exactrank.errors import InvalidInputError
 from exactrank.ranking import L
-from exactrank.relation import Relation
-from exactrank.scalar import HALF, exact
-from exactrank.spec.voting import hard_votes
+from exactrank.relation import Relation, exact_labels_of
 
 
 def majority_components(relation: Relation[L, Fraction]) -> list[tuple[L, ...]]:
     """The strongly connected components of the graph with an edge a → b where R(a, b) ≥ 1/2.
 
     They come best first: each label beats all those of later components by a strict majority.
+
+    This is Landau's condition on scores. With 2 points for a win and 1 for a draw, any k labels
+    hold at most 2(m - 1) + ... + 2(m - k) points, and hold that many just when they beat all the
+    others. So a component ends wherever the k highest scores reach that sum.
     """
-    # k labels beat the other m - k outright just when they hold every vote that k labels can.
-    votes = hard_votes(relation)
-    m = len(relation.labels)
+    labels = exact_labels_of(relation)
+    m = len(labels)
+    points = [sum(map(_points, row)) for row in relation.matrix]  # the diagonal's 0 scores nothing
     components: list[tuple[L, ...]] = []
-    current: set[L] = set()
-    shortfall = Fraction(0)
-    for k, label in enumerate(sorted(votes, key=votes.__getitem__, reverse=True), start=1):
-        current.add(label)
-        shortfall += m - k - votes[label]
+    current: list[int] = []
+    shortfall = 0
+    for k, i in enumerate(sorted(range(m), key=points.__getitem__, reverse=True), start=1):
+        current.append(i)
+        shortfall += 2 * (m - k) - points[i]
         if shortfall == 0:
-            components.append(tuple(x for x in relation.labels if x in current))
-            current = set()
+            components.append(tuple(labels[j] for j in sorted(current)))
+            current = []
     return components
 
 
+def _points(r: Fraction) -> int:
+    lead = 2 * r.numerator - r.denominator
+    return 2 if lead > 0 else 1 if lead == 0 else 0
+
+
 def is_strictly_transitive(relation: Relation[L, Fraction]) -> bool:
-    """Strict stochastic transitivity, CV's Assumption 1: no drawn duel, and no cycle."""
+    """Strict stochastic transitivity, CV Assumption 1: no drawn duel, and no cycle."""
     return len(majority_components(relation)) == len(relation.labels)
-
-
-def margin(relation: Relation[L, Fraction]) -> Fraction:
-    """H of CV's Assumption 2: the least distance of a pairwise probability from 1/2."""
-    if len(relation.labels) < 2:
-        raise InvalidInputError("the margin is undefined for one label: there is no pair")
-    return min(
-        abs(exact(relation[a, b], "an entry of the relation") - HALF)
-        for a, b in combinations(relation.labels, 2)
-    )

@@ -1,13 +1,14 @@
-"""Ranking through iterated choice (HF Algorithm 1) and its pairwise form (HF section 6.4)."""
+"""RIC and RIC-P for many labels and many ties: the orders are followed only when asked for."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
+from functools import partial
 
-from exactrank.errors import InvalidInputError
+from exactrank import checks
 from exactrank.fast.likeliest import Shortcut, likeliest
 from exactrank.optima import ChosenOptima, Optima
 from exactrank.ranking import L
-from exactrank.relation import Relation
+from exactrank.relation import Relation, labels_of
 
 MAX_SUBSETS = 5_000
 FEW_LABELS = 8
@@ -24,18 +25,7 @@ def iterated_choice(
     `choose` gets the labels that remain and returns all that tie for best. Counting the rankings
     stops with a `LimitError` once ties have led to more than `max_subsets` sets of labels.
     """
-
-    def checked(remaining: tuple[L, ...]) -> Collection[L]:
-        chosen = choose(remaining)
-        listed = isinstance(chosen, Collection) and not isinstance(chosen, str | Mapping)
-        if not listed or len(chosen) == 0 or not set(chosen) <= set(remaining):
-            raise InvalidInputError(
-                f"the choice function returned {chosen!r}; "
-                f"it must return a list or set of one or more of {list(remaining)!r}"
-            )
-        return chosen
-
-    return ChosenOptima(labels, checked, max_subsets)
+    return ChosenOptima(labels, partial(checks.choice, choose), max_subsets)
 
 
 def ric_p(relation: Relation[L, Fraction], *, max_subsets: int = MAX_SUBSETS) -> Optima[L]:
@@ -44,12 +34,7 @@ def ric_p(relation: Relation[L, Fraction], *, max_subsets: int = MAX_SUBSETS) ->
     This is not a sort by the first solution: removing a label can reorder the others. With more
     than a few labels, an exact shortcut finds the likeliest without the whole solution.
     """
-    if len(relation.labels) > FEW_LABELS:
-        return iterated_choice(
-            relation.labels, Shortcut(relation).likeliest, max_subsets=max_subsets
-        )
-    return iterated_choice(
-        relation.labels,
-        lambda remaining: likeliest(relation.restricted_to(remaining)),
-        max_subsets=max_subsets,
-    )
+    labels = labels_of(relation)
+    few = len(labels) <= FEW_LABELS
+    choose = partial(likeliest, relation) if few else Shortcut(relation).likeliest
+    return ChosenOptima(labels, choose, max_subsets)

@@ -1,37 +1,99 @@
-"""Ranking by class probabilities (HF Theorem 3), and conditioning them (HF (19))."""
+"""HF section 6: rankings that find the target label soon, by sorting and by iterated choice."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from exactrank.distribution import Distribution, distribution_of
-from exactrank.errors import InvalidInputError
-from exactrank.optima import Optima, SortedOptima
-from exactrank.ranking import L
+from exactrank import checks
+from exactrank.distribution import Distribution, distribution_of, require_distribution
+from exactrank.optima import Optima
+from exactrank.ranking import MAX_ENUMERATED_LABELS, L, Ranking, enumerable
+from exactrank.relation import Relation, exact_labels_of
 from exactrank.scalar import Exact, S
-from exactrank.spec.position_losses import checked_costs
+from exactrank.spec.voting import weighted_votes
+
+__all__ = ["sort_by_probability", "sort_by_probability_over_cost", "condition"]
+__all__ += ["iterated_choice", "couple", "ric_p"]
 
 
 def sort_by_probability(probabilities: Distribution[L, Fraction]) -> Optima[L]:
-    """Every ranking by decreasing probability. These minimise the expected position error."""
-    return SortedOptima(dict(probabilities.items()))
+    """Every ranking by decreasing probability. These minimise the position error, HF Theorem 3."""
+    require_distribution(probabilities)
+    return Optima.from_scores(dict(probabilities.items()))
 
 
 def sort_by_probability_over_cost(
     probabilities: Distribution[L, Fraction], costs: Mapping[L, Exact]
 ) -> Optima[L]:
     """Every ranking by decreasing p / c, for costs c > 0. These minimise the search cost."""
-    c = checked_costs(probabilities.outcomes, costs)
-    for label, cost in c.items():
-        if cost == 0:
-            raise InvalidInputError(f"the cost of label {label!r} is 0, so p / c is undefined")
-    return SortedOptima({label: p / c[label] for label, p in probabilities.items()})
+    require_distribution(probabilities)
+    c = checks.positive_costs(costs, probabilities.outcomes)
+    return Optima.from_scores({label: p / c[label] for label, p in probabilities.items()})
 
 
 def condition(probabilities: Distribution[L, S], *, without: L) -> Distribution[L, S]:
     """The probabilities of the other labels, given that one is not the target, HF (19)."""
-    if without not in probabilities.outcomes:
-        raise InvalidInputError(f"label {without!r} is not in the distribution")
+    checks.can_be_ruled_out(without, probabilities)
     rest = 1 - probabilities.probability(without)
-    if rest == 0:
-        raise InvalidInputError(f"label {without!r} has probability 1, so it cannot be ruled out")
-    return distribution_of({x: p / rest for x, p in probabilities.items() if x != without})
+    return distribution_of({a: p / rest for a, p in probabilities.items() if a != without})
+
+
+def iterated_choice(
+    labels: Iterable[L],
+    choose: Callable[[tuple[L, ...]], Collection[L]],
+    *,
+    max_labels: int = MAX_ENUMERATED_LABELS,
+) -> Optima[L]:
+    """RIC, HF Algorithm 1: choose a best label, remove it, and choose again.
+
+    `choose` gets the labels that remain and returns all that tie for best. Each is followed.
+    """
+
+    def orders(remaining: tuple[L, ...]) -> Iterator[tuple[L, ...]]:
+        if len(remaining) == 1:
+            yield remaining
+            return
+        for best in checks.choice(choose, remaining):
+            for rest in orders(tuple(label for label in remaining if label != best)):
+                yield best, *rest
+
+    listed = enumerable(labels, max_labels)
+    return Optima.from_rankings(map(Ranking.from_order, orders(listed)), labels=listed)
+
+
+def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
+    """Pairwise coupling: the one p that sums to 1 and solves HF (21), which for each label a is
+
+    (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b.
+    """
+    labels = exact_labels_of(relation)
+    m, votes = len(labels), weighted_votes(relation)
+    # With S(a) = Σ R(a, b), that is (S(a) - (m - 1)) p(a) + Σ R(a, b) p(b) = 0.
+    equations = [
+        [votes[a] - (m - 1) if b == a else relation[a, b] for b in labels] + [Fraction(0)]
+        for a in labels
+    ]
+    sums_to_one = [Fraction(1)] * m + [Fraction(1)]
+    return Distribution(zip(labels, _solve([*equations, sums_to_one], m), strict=True))
+
+
+def _solve(rows: list[list[Fraction]], unknowns: int) -> list[Fraction]:
+    """Gauss-Jordan elimination. A row holds an equation's coefficients, then its right side."""
+    for k in range(unknowns):
+        pivot = rows.pop(next(i for i in range(k, len(rows)) if rows[i][k] != 0))
+        pivot = [x / pivot[k] for x in pivot]
+        rows = [[x - row[k] * y for x, y in zip(row, pivot, strict=True)] for row in rows]
+        rows.insert(k, pivot)
+    return [row[-1] for row in rows[:unknowns]]
+
+
+def ric_p(relation: Relation[L, Fraction], *, max_labels: int = MAX_ENUMERATED_LABELS) -> Optima[L]:
+    """RIC-P, HF section 6.4: each round solves (21) for the labels that remain, and takes the top.
+
+    This is not a sort by the first solution: removing a label can reorder the others.
+    """
+
+    def likeliest(remaining: tuple[L, ...]) -> list[L]:
+        p = dict(couple(relation.restricted_to(remaining)).items())
+        return [label for label in remaining if p[label] == max(p.values())]
+
+    return iterated_choice(exact_labels_of(relation), likeliest, max_labels=max_labels)

@@ -1,15 +1,21 @@
-"""Expected loss and its minimisers by brute force: the definition that aggregators answer to."""
+"""HF section 5: risk, which is expected loss, and the rankings that minimise it."""
 
-import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, overload
+from functools import partial
+from itertools import combinations
 
+from exactrank import checks
 from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
-from exactrank.errors import InvalidInputError, require_within
-from exactrank.optima import ListedOptima, Optima
-from exactrank.ranking import L, Ranking, all_rankings, distinct_labels
-from exactrank.scalar import Exact, S, exact, scalar, total
+from exactrank.errors import require_within
+from exactrank.optima import Optima, argmin
+from exactrank.ranking import L, Ranking
+from exactrank.relation import Relation, labels_of, relation_of
+from exactrank.scalar import Exact, S, exact, total
+from exactrank.spec.ranking_losses import footrule, hamming
+
+__all__ = ["expected_loss", "marginals", "risk_minimizers", "mean_over_ties"]
+__all__ += ["kendall_risk", "kemeny", "footrule_median", "hamming_median"]
 
 MAX_EVALUATIONS = 5_000_000
 
@@ -24,32 +30,22 @@ def expected_loss(
     The outcomes are whatever the loss takes second: rankings, labels or sets of labels.
     """
     require_distribution(distribution)
-    terms: list[S] = [p * _checked(loss(predicted, y)) for y, p in distribution.items()]
+    terms: list[S] = [p * checks.loss_value(loss(predicted, y)) for y, p in distribution.items()]
     return total(terms)
 
 
-def _checked(value: object) -> Any:
-    return value if type(value) is int else scalar(value, "the value of the loss")
+def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
+    """The true relation, HF (15) and (24): R(a, b) is the probability that a precedes b."""
+
+    def before(a: L, b: L) -> S:
+        return total(p for ranking, p in distribution.items() if ranking.prefers(a, b))
+
+    return relation_of(ranked_labels(distribution), before)
 
 
-@overload
-def risk_minimizers(
-    distribution: Distribution[Ranking[L], Fraction],
-    loss: Callable[[Ranking[L], Ranking[L]], Exact],
-    *,
-    max_evaluations: int = ...,
-) -> Optima[L]: ...
-@overload
 def risk_minimizers(
     distribution: Distribution[T, Fraction],
     loss: Callable[[Ranking[L], T], Exact],
-    *,
-    labels: Iterable[L],
-    max_evaluations: int = ...,
-) -> Optima[L]: ...
-def risk_minimizers(
-    distribution: Distribution[Any, Fraction],
-    loss: Callable[[Ranking[L], Any], Exact],
     *,
     labels: Iterable[L] | None = None,
     max_evaluations: int = MAX_EVALUATIONS,
@@ -59,25 +55,8 @@ def risk_minimizers(
     `labels` is needed where the outcomes are not rankings. The work is m! evaluations of the loss
     for each outcome, and more than `max_evaluations` are refused.
     """
-    require_distribution(distribution)
-    if labels is None and not isinstance(distribution.outcomes[0], Ranking):
-        raise InvalidInputError("the outcomes are not rankings, so say what to rank: labels=...")
-    names = ranked_labels(distribution) if labels is None else distinct_labels(labels)
-    require_within(
-        math.factorial(min(len(names), 30)) * len(distribution.outcomes),  # 30! is past any limit
-        max_evaluations,
-        f"evaluations of the loss ({len(names)}! rankings for each outcome)",
-        "max_evaluations",
-    )
-    least: Fraction | None = None
-    best: list[Ranking[L]] = []
-    for ranking in all_rankings(names, max_labels=len(names)):
-        risk = exact(expected_loss(distribution, loss, ranking), "the risk")
-        if least is None or risk < least:
-            least, best = risk, []
-        if risk == least:
-            best.append(ranking)
-    return ListedOptima(names, best)
+    ranked = checks.labels_to_rank(distribution, labels, max_evaluations)
+    return argmin(ranked, partial(expected_loss, distribution, loss), max_labels=len(ranked))
 
 
 def mean_over_ties(
@@ -88,6 +67,32 @@ def mean_over_ties(
     max_evaluations: int = MAX_EVALUATIONS,
 ) -> Fraction:
     """The expected loss of a prediction that is drawn uniformly from the optima."""
-    require_within(optima.count, max_evaluations, "tied rankings to average", "max_evaluations")
+    require_within(
+        checks.count(optima), max_evaluations, "tied rankings to average", "max_evaluations"
+    )
     losses = (exact(loss(ranking, true), "the value of the loss") for ranking in optima)
     return total(losses) / optima.count
+
+
+def kendall_risk(relation: Relation[L, S], predicted: Ranking[L]) -> S:
+    """The expected Kendall distance, HF (17): the sum of R(b, a) over all a predicted before b.
+
+    The printed last line of (17) has the pair the other way round.
+    """
+    checks.ranks_the_relation(predicted, relation)
+    return total(relation[b, a] for a, b in combinations(predicted.order, 2))
+
+
+def kemeny(relation: Relation[L, Fraction]) -> Optima[L]:
+    """Kemeny's rule, HF Theorem 2: every ranking for which (17) is least."""
+    return argmin(labels_of(relation), partial(kendall_risk, relation))
+
+
+def footrule_median(distribution: Distribution[Ranking[L], Fraction]) -> Optima[L]:
+    """Every ranking of least footrule risk. The relation does not decide them (HF section 5.2)."""
+    return risk_minimizers(distribution, footrule)
+
+
+def hamming_median(distribution: Distribution[Ranking[L], Fraction]) -> Optima[L]:
+    """Every ranking of least Hamming risk. The relation does not decide them (HF section 5.2)."""
+    return risk_minimizers(distribution, hamming)

@@ -7,17 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import combinations
 from typing import Any, Generic, Literal, TypeAlias
 
-from exactrank.errors import InvalidInputError, needs_extra, require_within
+from exactrank import checks
+from exactrank.errors import InvalidInputError, needs_extra, require_within, shown
 from exactrank.fast.kemeny.branching import Search
 from exactrank.fast.kemeny.certificate import kemeny_certificate
-from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny, kendall_risk
+from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny
 from exactrank.fast.kemeny.ties import orders_of_cost
 from exactrank.fast.majority import majority_components
 from exactrank.optima import ChainedOptima, Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
+from exactrank.scalar import total
 
 MAX_SEARCH_LABELS = 500
 MAX_PROOF_SIZE = 2_000_000
@@ -79,7 +82,7 @@ class KemenyResult(Generic[L]):
     ) -> None:
         self._relation, self._parts = relation, parts
         self.ranking = Ranking.from_order([label for part in parts for label in part.order()])
-        self.risk = kendall_risk(relation, self.ranking)
+        self.risk = _risk(relation, self.ranking)
         self.lower_bound = self.risk - sum(part.gap() for part in parts)
         self.stopped_by = stopped_by
 
@@ -110,14 +113,14 @@ class KemenyResult(Generic[L]):
         if not self.optimal:
             raise InvalidInputError("there is no certificate: the search did not close its gap")
         ranking = self.ranking if ranking is None else ranking
-        if kendall_risk(self._relation, ranking) != self.risk:
+        if _risk(self._relation, ranking) != self.risk:
             raise InvalidInputError(f"there is no certificate for {ranking}: it is not optimal")
         proofs = [(p.relation.labels, None if p.enumerated else p.search) for p in self._parts]
         return kemeny_certificate(self._relation, ranking, self.risk, proofs)
 
     def __repr__(self) -> str:
-        verdict = "optimal" if self.optimal else f"not proved optimal, gap {self.gap}"
-        return f"<KemenyResult: {self.ranking}, risk {self.risk}, {verdict}>"
+        verdict = "optimal" if self.optimal else f"not proved optimal, gap {shown(self.gap)}"
+        return f"<KemenyResult: {self.ranking}, risk {shown(self.risk)}, {verdict}>"
 
 
 def kemeny_search(
@@ -150,6 +153,11 @@ def kemeny_search(
     return KemenyResult(relation, parts, None)
 
 
+def _risk(relation: Relation[L, Fraction], ranking: Ranking[L]) -> Fraction:
+    checks.ranks_the_relation(ranking, relation)
+    return total(relation[b, a] for a, b in combinations(ranking.order, 2))
+
+
 def _steps(parts: Sequence[_Part[L]]) -> Iterator[int]:
     """The steps of all parts, the smallest first. Any refusal comes before the work."""
     running = [part.steps() for part in sorted(parts, key=lambda part: len(part.relation.labels))]
@@ -162,6 +170,6 @@ def _steps(parts: Sequence[_Part[L]]) -> Iterator[int]:
 def _seconds(time_limit: object) -> float:
     if time_limit is None:
         return math.inf
-    if isinstance(time_limit, numbers.Real) and float(time_limit) >= 0:
+    if isinstance(time_limit, numbers.Real) and not time_limit < 0 and not math.isnan(time_limit):
         return float(time_limit)
-    raise InvalidInputError(f"time_limit must be 0 or more seconds, not {time_limit!r}")
+    raise InvalidInputError(f"time_limit must be 0 or more seconds, not {shown(time_limit, repr)}")

@@ -1,26 +1,17 @@
-"""Kendall risk from pairwise probabilities, HF (17), and all its minimisers: Kemeny's rule."""
+"""Kemeny's rule by dynamic programming over the subsets of each majority cycle."""
 
 from fractions import Fraction
 from itertools import combinations
+from typing import Generic
 
 from exactrank.errors import require_within
 from exactrank.fast.majority import majority_components
 from exactrank.optima import ChainedOptima, ChosenOptima, Optima, SortedOptima
-from exactrank.ranking import L, Ranking, require_ranking, require_same_labels
+from exactrank.ranking import L
 from exactrank.relation import Relation
-from exactrank.scalar import HALF, S, scale_to_integers, total
+from exactrank.scalar import HALF, scale_to_integers
 
 MAX_COMPONENT = 20
-
-
-def kendall_risk(relation: Relation[L, S], predicted: Ranking[L]) -> S:
-    """The expected Kendall distance, HF (17): the sum of R(b, a) over all a predicted before b.
-
-    The printed last line of (17) has the pair the other way round.
-    """
-    require_ranking(predicted, "the prediction")
-    require_same_labels(relation.labels, predicted.order, "the relation and the ranking")
-    return total(relation[b, a] for a, b in combinations(predicted.order, 2))
 
 
 def kemeny(relation: Relation[L, Fraction], *, max_labels: int = MAX_COMPONENT) -> Optima[L]:
@@ -41,36 +32,40 @@ def _all_drawn(relation: Relation[L, Fraction]) -> bool:
 
 
 def _component_optima(relation: Relation[L, Fraction]) -> Optima[L]:
-    """Dynamic programming: least(S) = min over a in S of cost(a first in S) + least(S - a)."""
     if _all_drawn(relation):
         return SortedOptima(dict.fromkeys(relation.labels, 0))
-    m = len(relation.labels)
-    bit = {label: 1 << i for i, label in enumerate(relation.labels)}
-    entries = scale_to_integers([r for row in relation.matrix for r in row])
+    return ChosenOptima(relation.labels, _Table(relation).best_first, 2 ** len(relation.labels))
 
-    # Putting a first in S costs the sum of R(b, a) over b in S. It is tabulated for each half
-    # of the bit mask S, which takes 2 · 2^(m/2) entries a label in place of 2^m.
-    half = m // 2
-    tables = [
-        (1 << a, _subset_sums(entries[a::m][:half]), _subset_sums(entries[a::m][half:]))
-        for a in range(m)
-    ]
-    least = [0]
 
-    def costs(subset: int) -> list[int]:
-        high, low = divmod(subset, 1 << half)
+class _Table(Generic[L]):
+    """least(S) = min over a in S of cost(a first in S) + least(S - a), for each bit mask S."""
+
+    def __init__(self, relation: Relation[L, Fraction]) -> None:
+        m = len(relation.labels)
+        self._bit = {label: 1 << i for i, label in enumerate(relation.labels)}
+        entries = scale_to_integers([r for row in relation.matrix for r in row])
+        # Putting a first in S costs the sum of R(b, a) over b in S. It is tabulated for each half
+        # of S, which takes 2 · 2^(m/2) entries a label in place of 2^m.
+        self._half = half = m // 2
+        self._sums = [
+            (1 << a, _subset_sums(entries[a::m][:half]), _subset_sums(entries[a::m][half:]))
+            for a in range(m)
+        ]
+        self._least = [0]
+        for subset in range(1, 1 << m):
+            self._least.append(min(self._costs(subset)))
+
+    def _costs(self, subset: int) -> list[int]:
+        (high, low), least = divmod(subset, 1 << self._half), self._least
         return [
-            lows[low] + highs[high] + least[subset ^ a] for a, lows, highs in tables if subset & a
+            lows[low] + highs[high] + least[subset ^ a]
+            for a, lows, highs in self._sums
+            if subset & a
         ]
 
-    for subset in range(1, 1 << m):
-        least.append(min(costs(subset)))
-
-    def best_first(labels: tuple[L, ...]) -> list[L]:
-        subset = sum(bit[label] for label in labels)
-        return [labels[i] for i, cost in enumerate(costs(subset)) if cost == least[subset]]
-
-    return ChosenOptima(relation.labels, best_first, max_subsets=len(least))
+    def best_first(self, labels: tuple[L, ...]) -> list[L]:
+        subset = sum(self._bit[label] for label in labels)
+        return [labels[i] for i, c in enumerate(self._costs(subset)) if c == self._least[subset]]
 
 
 def _subset_sums(values: list[int]) -> list[int]:

@@ -1,6 +1,7 @@
 """Every Kemeny optimum of a large majority cycle, where a lower bound leaves few orders to try."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from exactrank.fast.kemeny.bounds import Costs, Cycle, residual_costs
 from exactrank.optima import ChosenOptima, Optima
@@ -39,7 +40,11 @@ def orders_of_cost(
         for label, subset in moves[rest] if rest in allowed else ():
             allowed.setdefault(subset, []).append(labels[label])
     bit = {label: 1 << i for i, label in enumerate(labels)}
-    return ChosenOptima(labels, lambda left: allowed[sum(bit[x] for x in left)], len(allowed))
+    return ChosenOptima(labels, partial(_look_up, allowed, bit), len(allowed))
+
+
+def _look_up(allowed: dict[int, list[L]], bit: dict[L, int], left: tuple[L, ...]) -> list[L]:
+    return allowed[sum(bit[label] for label in left)]
 
 
 class _Excess:

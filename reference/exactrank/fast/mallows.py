@@ -8,29 +8,29 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, cast, overload
 
-from exactrank.errors import InvalidInputError
+from exactrank import checks
 from exactrank.fast.distances import kendall
-from exactrank.models.model import RankingModel
+from exactrank.fast.model import RankingModel
 from exactrank.optima import draw
 from exactrank.ranking import K, L, Ranking, require_ranking
 from exactrank.relation import Relation, relation_of
-from exactrank.scalar import Exact, S, Sym, exact, scalar, scale_to_integers
+from exactrank.scalar import Exact, S, Sym, exact, scale_to_integers
 
 
 class Mallows(RankingModel[L, S]):
     """P(τ) is in proportion to φ^kendall(τ, center): certain at φ = 0, and uniform at φ = 1."""
 
     _center: Ranking[L]
+    _phi: Any  # an `S`, with powers
 
     @overload
     def __init__(self: "Mallows[K, Fraction]", center: Ranking[K], phi: Exact) -> None: ...
     @overload
     def __init__(self: "Mallows[K, Sym]", center: Ranking[K], phi: Sym) -> None: ...
-    def __init__(self, center: Ranking[Any], phi: Any) -> None:
+    def __init__(self, center: Ranking[Any], phi: Exact | Sym) -> None:
         require_ranking(center, "the center")
-        self._center, self._phi = center, scalar(phi, "phi")
-        if isinstance(self._phi, Fraction) and not 0 <= self._phi <= 1:
-            raise InvalidInputError(f"phi = {phi} is outside [0, 1]")
+        self._center = center
+        self._phi = checks.dispersion(phi)
         self._powers = [self._phi**k for k in range(len(center))]
         self._sums = list(accumulate(self._powers))  # [k] is 1 + φ + ... + φ^k
 

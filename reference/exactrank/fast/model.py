@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Generic
 
 from exactrank.distribution import Distribution, distribution_of
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, shown
 from exactrank.ranking import (
     MAX_ENUMERATED_LABELS,
     L,
@@ -55,6 +55,6 @@ class RankingModel(FractionByDefault, ABC, Generic[L, S]):
     def sample(self, n: int, *, seed: int) -> list[Ranking[L]]:
         """`n` independent rankings, drawn with integers so that no probability is rounded."""
         if whole(n, "the size of the sample") < 0:
-            raise InvalidInputError(f"the size of the sample is negative: {n}")
+            raise InvalidInputError(f"the size of the sample is negative: {shown(n)}")
         rng = random.Random(whole(seed, "the seed"))
         return [Ranking.from_order(self._draw(rng)) for _ in range(n)]

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, cast, overload
 
-from exactrank.errors import InvalidInputError
-from exactrank.models.model import RankingModel
+from exactrank import checks
+from exactrank.fast.model import RankingModel
 from exactrank.optima import draw
-from exactrank.ranking import K, L, Ranking, distinct_labels, is_keyed
+from exactrank.ranking import K, L, Ranking
 from exactrank.relation import Relation, relation_of
-from exactrank.scalar import Exact, S, Sym, exact, scalar, scale_to_integers
+from exactrank.scalar import Exact, S, Sym, exact, scale_to_integers
 
 
 class PlackettLuce(RankingModel[L, S]):
@@ -26,15 +26,7 @@ class PlackettLuce(RankingModel[L, S]):
     @overload
     def __init__(self: "PlackettLuce[K, Sym]", weights: Mapping[K, Sym]) -> None: ...
     def __init__(self, weights: Mapping[Any, Any]) -> None:
-        if not is_keyed(weights):
-            raise InvalidInputError("weights must be a mapping from each label to its weight")
-        self._weights = {
-            label: scalar(weights[label], f"the weight of label {label!r}")
-            for label in distinct_labels(weights.keys())
-        }
-        for label, weight in self._weights.items():
-            if isinstance(weight, Fraction) and weight <= 0:
-                raise InvalidInputError(f"the weight of label {label!r} is not positive: {weight}")
+        self._weights = checks.label_weights(weights)
 
     @property
     def labels(self) -> tuple[L, ...]:
@@ -43,7 +35,7 @@ class PlackettLuce(RankingModel[L, S]):
 
     def _probability(self, ranking: Ranking[L]) -> S:
         """The product, over the positions, of the label's weight over the weight from there on."""
-        worst_first: list[Any] = [self._weights[label] for label in reversed(ranking.order)]
+        worst_first = [self._weights[label] for label in reversed(ranking.order)]
         shares = (w / rest for w, rest in zip(worst_first, accumulate(worst_first), strict=True))
         return cast(S, math.prod(shares))
 

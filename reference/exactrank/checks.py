@@ -1,0 +1,194 @@
+"""Checks of arguments, kept apart so that the definitions in `spec` hold only mathematics.
+
+Each returns what it checked in a plain form, or raises an error that names the cause.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import cast
+
+from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
+from exactrank.errors import InvalidInputError, require_type, require_within, shown
+from exactrank.optima import Optima
+from exactrank.ranking import (
+    L,
+    Ranking,
+    distinct_labels,
+    is_keyed,
+    require_ranking,
+    require_same_labels,
+    require_sequence,
+)
+from exactrank.relation import Relation, labels_of
+from exactrank.scalar import Exact, S, scalar, whole
+
+
+def two_or_more(m: int, measure: str) -> int:
+    """m, for a measure that divides by m - 1."""
+    if m < 2:
+        raise InvalidInputError(f"{measure} is undefined for one label: it divides by m - 1")
+    return m
+
+
+def cutoff(k: int, m: int) -> int:
+    """A number of first places, from 1 to m."""
+    if not 1 <= whole(k, "k") <= m:
+        raise InvalidInputError(f"k = {shown(k)} is outside 1..{m}")
+    return int(k)
+
+
+def common_size(outcomes: Distribution[tuple[Ranking[L], L], Fraction]) -> int:
+    """The number of labels in each prediction of a distribution over (prediction, target)."""
+    require_distribution(outcomes)
+    for outcome in outcomes.outcomes:
+        require_type(outcome, tuple, "each outcome", "give pairs (prediction, target)")
+    sizes = {len(predicted) for predicted, _ in outcomes.outcomes}
+    if len(sizes) > 1:
+        raise InvalidInputError(f"the predictions have different sizes: {sorted(sizes)}")
+    return sizes.pop()
+
+
+def position_weights(weights: Sequence[Exact | S], m: int) -> list[S]:
+    """m weights that do not decrease."""
+    if isinstance(weights, Mapping | set | frozenset) or len(weights) != m:
+        raise InvalidInputError(f"weights must be a sequence of {m}, one a position")
+    w = [scalar(weight, f"the weight of position {i}") for i, weight in enumerate(weights, 1)]
+    for i, (earlier, later) in enumerate(pairwise(w), start=1):
+        if isinstance(earlier, Fraction) and isinstance(later, Fraction) and later < earlier:
+            raise InvalidInputError(
+                f"the weights decrease from {shown(earlier)} at position {i} "
+                f"to {shown(later)} at {i + 1}"
+            )
+    return w
+
+
+def costs(given: Mapping[L, Exact | S], labels: Iterable[L]) -> dict[L, S]:
+    """A cost of 0 or more for each label."""
+    if not isinstance(given, Mapping):
+        raise InvalidInputError("costs must be a mapping from each label to its cost")
+    require_same_labels(labels, given, "the ranking and the costs")
+    checked = {label: scalar(cost, f"the cost of label {label!r}") for label, cost in given.items()}
+    for label, cost in checked.items():
+        if isinstance(cost, Fraction) and cost < 0:
+            raise InvalidInputError(f"the cost of label {label!r} is negative: {shown(cost)}")
+    return checked
+
+
+def positive_costs(given: Mapping[L, Exact], labels: Iterable[L]) -> dict[L, Fraction]:
+    """A cost above 0 for each label."""
+    checked: dict[L, Fraction] = costs(given, labels)
+    for label, cost in checked.items():
+        if cost == 0:
+            raise InvalidInputError(f"the cost of label {label!r} is 0, so p / c is undefined")
+    return checked
+
+
+def targets(given: Iterable[L], predicted: Ranking[L]) -> set[L]:
+    """One or more labels of the ranking."""
+    require_ranking(predicted, "the prediction")
+    listed = list(given)
+    found = {predicted.order[predicted.position(target) - 1] for target in listed}
+    # True equals 1, so a mask would otherwise pass for the labels 0 and 1.
+    is_mask = any(map(_is_boolean, listed)) and not any(map(_is_boolean, predicted.order))
+    if is_mask or isinstance(given, Mapping):
+        raise InvalidInputError("targets must list the target labels, not say of each if it is one")
+    if not found:
+        raise InvalidInputError("there are no targets; at least one is needed")
+    return found
+
+
+def _is_boolean(value: object) -> bool:
+    return isinstance(value, bool) or getattr(value, "dtype", None) == "bool"
+
+
+def loss_value(value: Exact | S) -> Exact | S:
+    """What a loss returned, unless it is a float."""
+    return value if type(value) is int else scalar(value, "the value of the loss")
+
+
+def labels_to_rank(
+    distribution: Distribution[T, Fraction], labels: Iterable[L] | None, max_evaluations: int
+) -> tuple[L, ...]:
+    """The labels, or else those of the outcomes, if all their rankings can be tried on each."""
+    require_distribution(distribution)
+    if labels is None:
+        if not isinstance(distribution.outcomes[0], Ranking):
+            raise InvalidInputError(
+                "the outcomes are not rankings, so say what to rank: labels=..."
+            )
+        labels = ranked_labels(cast("Distribution[Ranking[L]]", distribution))
+    names = distinct_labels(labels)
+    require_within(
+        math.factorial(min(len(names), 30)) * len(distribution.outcomes),  # 30! is past any limit
+        max_evaluations,
+        f"evaluations of the loss ({len(names)}! rankings for each outcome)",
+        "max_evaluations",
+    )
+    return names
+
+
+def count(optima: Optima[L]) -> int:
+    """The number of tied rankings."""
+    require_type(optima, Optima, "the optima", "build them with Optima.from_rankings")
+    return optima.count
+
+
+def ranks_the_relation(predicted: Ranking[L], relation: Relation[L, S]) -> None:
+    """Refuse a prediction of other labels than the relation's."""
+    require_ranking(predicted, "the prediction")
+    require_same_labels(labels_of(relation), predicted.order, "the relation and the ranking")
+
+
+def can_be_ruled_out(label: L, probabilities: Distribution[L, S]) -> None:
+    """Refuse a label that is unknown or certain."""
+    require_distribution(probabilities)
+    if label not in probabilities.outcomes:
+        raise InvalidInputError(f"label {label!r} is not in the distribution")
+    if 1 - probabilities.probability(label) == 0:
+        raise InvalidInputError(f"label {label!r} has probability 1, so it cannot be ruled out")
+
+
+def choice(choose: Callable[[tuple[L, ...]], Collection[L]], remaining: tuple[L, ...]) -> list[L]:
+    """The one or more labels that a choice function picks."""
+    chosen = choose(remaining)
+    listed = isinstance(chosen, Collection) and not isinstance(chosen, str | Mapping)
+    if not listed or len(chosen) == 0 or not (picked := set(chosen)) <= set(remaining):
+        raise InvalidInputError(
+            f"the choice function returned {chosen!r}; "
+            f"it must return a list or set of one or more of {list(remaining)!r}"
+        )
+    return [label for label in remaining if label in picked]
+
+
+def label_weights(weights: Mapping[L, Exact | S]) -> dict[L, S]:
+    """A positive weight for each label."""
+    if not is_keyed(weights):
+        raise InvalidInputError("weights must be a mapping from each label to its weight")
+    labels = distinct_labels(weights.keys())
+    checked = {label: scalar(weights[label], f"the weight of label {label!r}") for label in labels}
+    for label, w in checked.items():
+        if isinstance(w, Fraction) and w <= 0:
+            raise InvalidInputError(f"the weight of label {label!r} is not positive: {shown(w)}")
+    return checked
+
+
+def first_labels(top: Sequence[L], labels: Collection[L]) -> tuple[L, ...]:
+    """The start of a ranking of the labels."""
+    if isinstance(top, Ranking):
+        raise InvalidInputError("top lists labels, best first: for a whole ranking give its .order")
+    require_sequence(top, "top")
+    listed = distinct_labels(top) if len(top) else ()
+    for label in listed:
+        if label not in labels:
+            raise InvalidInputError(f"label {label!r} has no weight")
+    return listed
+
+
+def dispersion(phi: Exact | S) -> S:
+    """Mallows's φ, within [0, 1]."""
+    checked = scalar(phi, "phi")
+    if isinstance(checked, Fraction) and not 0 <= checked <= 1:
+        raise InvalidInputError(f"phi = {shown(checked)} is outside [0, 1]")
+    return cast(S, checked)

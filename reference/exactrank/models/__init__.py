@@ -1,1 +1,0 @@
-"""Parametric distributions over rankings."""

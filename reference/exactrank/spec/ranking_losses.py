@@ -1,0 +1,93 @@
+"""HF section 3.1: the ranking error, a distance between a predicted and a true ranking.
+
+`positions(predicted, true)` holds the paper's (τ'(i), τ(i)) for each label i.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from exactrank.checks import two_or_more
+from exactrank.errors import require_within
+from exactrank.ranking import L, Ranking, positions
+
+__all__ = ["spearman", "spearman_rho", "footrule", "kendall", "kendall_tau"]
+__all__ += ["cayley", "ulam", "hamming", "zero_one"]
+
+MAX_EDITED_LABELS = 8
+
+
+def spearman(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The sum of squared differences of positions, HF (4)."""
+    return sum((p - t) ** 2 for p, t in positions(predicted, true))
+
+
+def spearman_rho(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
+    """Spearman's rank correlation, 1 - 6D / (m(m² - 1)), for m ≥ 2."""
+    distance, m = spearman(predicted, true), two_or_more(len(true), "Spearman's rho")
+    return 1 - Fraction(6 * distance, m * (m**2 - 1))
+
+
+def footrule(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The sum of absolute differences of positions, HF (5)."""
+    return sum(abs(p - t) for p, t in positions(predicted, true))
+
+
+def kendall(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The number of pairs that the rankings order differently, HF (6).
+
+    The printed (6) counts only one direction of disagreement; both count here.
+    """
+    pairs = combinations(positions(predicted, true), 2)
+    return sum((p_i < p_j) != (t_i < t_j) for (p_i, t_i), (p_j, t_j) in pairs)
+
+
+def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
+    """Kendall's rank correlation, 1 - 4D / (m(m - 1)), for m ≥ 2."""
+    distance, m = kendall(predicted, true), two_or_more(len(true), "Kendall's tau")
+    return 1 - Fraction(4 * distance, m * (m - 1))
+
+
+def cayley(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The fewest swaps of any two labels that turn one ranking into the other."""
+
+    def swap(order: list[L], i: int, j: int) -> list[L]:
+        order[i], order[j] = order[j], order[i]
+        return order
+
+    return _fewest_edits(predicted, true, swap)
+
+
+def ulam(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The fewest moves of one label to another place that turn one ranking into the other."""
+
+    def move(order: list[L], i: int, j: int) -> list[L]:
+        order.insert(j, order.pop(i))
+        return order
+
+    return _fewest_edits(predicted, true, move)
+
+
+def _fewest_edits(
+    predicted: Ranking[L], true: Ranking[L], edit: Callable[[list[L], int, int], list[L]]
+) -> int:
+    """Breadth-first search: `newest` holds the orders that take just `edits` edits to reach."""
+    m = len(list(positions(predicted, true)))
+    require_within(m, MAX_EDITED_LABELS, "labels for trying every sequence of edits")
+    places = list(permutations(range(m), 2))
+    edits, newest, seen = 0, {predicted.order}, {predicted.order}
+    while true.order not in newest:
+        newest = {tuple(edit(list(order), i, j)) for order in newest for i, j in places} - seen
+        seen |= newest
+        edits += 1
+    return edits
+
+
+def hamming(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """The number of labels whose positions differ, HF (7)."""
+    return sum(p != t for p, t in positions(predicted, true))
+
+
+def zero_one(predicted: Ranking[L], true: Ranking[L]) -> int:
+    """0 if the rankings are the same and 1 otherwise (HF section 5.2)."""
+    return int(any(p != t for p, t in positions(predicted, true)))
