@@ -21,7 +21,7 @@ def solved(monkeypatch):
 
 
 def by_definition(relation):
-    return iterated_choice(relation.labels, lambda left: likeliest(relation.restricted_to(left)))
+    return iterated_choice(relation.labels, lambda left: likeliest(relation, left))
 
 
 def from_strengths(strengths):
