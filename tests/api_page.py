@@ -1,15 +1,20 @@
 """Writes docs/api.md from the public names and their docstrings: `python -m tests.api_page`."""
 
+import ast
 import dataclasses
 import importlib
 import inspect
+import re
 import textwrap
+import typing
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 MODULES = (
     "exactrank",
+    "exactrank.spec",
     "exactrank.oracle",
     "exactrank.learn",
     "exactrank.formats",
@@ -32,9 +37,12 @@ HEAD = """\
 
 # API reference
 
-These names, imported from these five modules, are the public interface. A program that uses them
+These names, imported from these modules, are the public interface. A program that uses them
 keeps working in later releases. Submodules and names that start with an underscore are internal.
-`help(name)` has the full text and the types.
+`help(name)` has the full text.
+
+In the types, `L` and `K` are labels, and `T` is an outcome. `Exact` is `int | Fraction`. `S` is
+`Fraction`, unless the numbers are SymPy's symbols, `Sym`.
 
 Estimators have scikit-learn's methods, with `fit(X, y, sample_weight=None, *, classes=None)`.
 Classes shown without arguments are for reading, not for constructing or subclassing.
@@ -45,24 +53,47 @@ def summary(thing):
     return " ".join((inspect.getdoc(thing) or "").partition("\n\n")[0].split())
 
 
-def signature(function):
-    def spelled(parameter):
-        plain = parameter.replace(annotation=parameter.empty)
-        return plain.replace(default=Default()) if is_opaque(plain.default) else plain
-
-    parameters = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([spelled(p) for p in parameters if p.name != "self"]))
+def syntax(thing):
+    """The source has the types as they were written, with their short names."""
+    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
 
 
-def is_opaque(default):
-    return default is not inspect.Parameter.empty and "<" in repr(default)
+def signatures(function, *, returns=True):
+    """One for each overload."""
+    for overload in typing.get_overloads(function) or [function]:
+        node = syntax(overload)
+        node.args.args = [a for a in node.args.args if a.arg not in ("self", "cls")]
+        for defaults in (node.args.defaults, node.args.kw_defaults):
+            defaults[:] = [value_of(default, overload) for default in defaults]
+        result = f" -> {ast.unparse(node.returns)}" if returns else ""
+        yield re.sub(r"'(\w+\[[^']*)'", r"\1", f"({ast.unparse(node.args)}){result}")
 
 
-class Default:
-    """Stands for a default that has no spelling as code."""
+def value_of(default, function):
+    """A default that is the name of a number or a text shows as its value."""
+    value = inspect.unwrap(function).__globals__.get(getattr(default, "id", None))
+    return ast.Constant(value) if isinstance(value, int | float | str) else default
 
-    def __repr__(self):
-        return "..."
+
+def fields(cls):
+    """The public fields of a dataclass or named tuple, with their types and defaults."""
+    if not (dataclasses.is_dataclass(cls) or hasattr(cls, "_fields")):
+        return {}
+    return {
+        node.target.id: ast.unparse(node)
+        for base in reversed(our_bases(cls))
+        for node in syntax(base).body
+        if isinstance(node, ast.AnnAssign) and node.target.id[0] != "_"
+        if "ClassVar" not in ast.unparse(node.annotation)
+    }
+
+
+def our_bases(cls):
+    return [base for base in cls.__mro__ if base.__module__.startswith("exactrank")]
+
+
+def calls(name, spelled):
+    return "` or `".join(name + signature for signature in spelled)
 
 
 def item(call, text, indent=""):
@@ -78,43 +109,61 @@ def item(call, text, indent=""):
 
 
 def members(cls):
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("exactrank")]
-    names = list(dict.fromkeys(name for base in ours for name in vars(base)))
-    fields = [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
-    fields = list(getattr(cls, "_fields", fields))
-    brief = [name for name in fields if name[0] != "_" and cls.__name__ in NOT_CONSTRUCTED]
+    names = list(dict.fromkeys(name for base in our_bases(cls) for name in vars(base)))
+    brief = list(fields(cls).values()) if cls.__name__ in NOT_CONSTRUCTED else []
     for name in names:
-        if name.startswith("_") or name in fields:
+        if name.startswith("_") or name in fields(cls):
             continue
         member = getattr(cls, name)
         if name not in vars(cls) and "get_params" in names and name in SCIKIT_LEARN_METHODS:
             brief.append(name)
         elif isinstance(member, property | cached_property):
-            yield item(f".{name}", summary(member), "  ")
-        elif callable(member):
-            yield item(f".{name}{signature(member)}", summary(member), "  ")
+            getter = member.fget if isinstance(member, property) else member.func
+            yield item(f".{name}: {ast.unparse(syntax(getter).returns)}", summary(member), "  ")
+        elif inspect.isroutine(member):
+            yield item(calls(f".{name}", signatures(member)), summary(member), "  ")
     others = [*(f".{name}" for name in brief), *(OPERATORS[n] for n in names if n in OPERATORS)]
     if others:
         yield item("`, `".join(others), "", "  ")
 
 
+def constructors(cls):
+    if cls.__name__ in NOT_CONSTRUCTED or issubclass(cls, Exception):
+        return [""]
+    if fields(cls):
+        return [f"({', '.join(fields(cls).values())})"]
+    if getattr(cls, "_is_protocol", False):
+        return [""]
+    return ["()"] if cls.__init__ is object.__init__ else signatures(cls.__init__, returns=False)
+
+
 def entries(name, thing):
-    if not callable(thing):
-        yield item(name, f"A {type(thing).__name__} of every `{type(thing[0]).__name__}`.")
-    elif not inspect.isclass(thing):
-        yield item(name + signature(thing), summary(thing))
-    else:
-        built = name not in NOT_CONSTRUCTED and not issubclass(thing, Exception)
-        yield item(name + (signature(thing) if built else ""), summary(thing))
+    if inspect.ismodule(thing):
+        yield item(name, f"The module `{thing.__name__}`, below.")
+    elif inspect.isclass(thing):
+        yield item(calls(name, constructors(thing)), summary(thing))
         yield from members(thing)
+    elif inspect.isroutine(thing):
+        yield item(calls(name, signatures(thing)), summary(thing))
+    elif isinstance(thing, Mapping):
+        yield item(name, f"A mapping with the keys {', '.join(f'`{key}`' for key in thing)}.")
+    elif isinstance(thing, tuple):
+        yield item(name, f"A tuple of every `{type(thing[0]).__name__}`.")
+    else:
+        yield item(name, f"The type `{str(thing).replace('typing.', '')}`.")
 
 
 def page():
-    lines = [HEAD]
+    lines, shown = [HEAD], []
     for module in map(importlib.import_module, MODULES):
         lines += [f"## `{module.__name__}`", "", summary(module), ""]
+        again = [name for name in module.__all__ if getattr(module, name) in shown]
         for name in module.__all__:
-            lines += entries(name, getattr(module, name))
+            if name not in again:
+                lines += entries(name, getattr(module, name))
+                shown.append(getattr(module, name))
+        if again:
+            lines.append(item("`, `".join(again), "The same as above."))
         lines.append("")
     return "\n".join(lines)
 

@@ -24,6 +24,12 @@ assert_type(er.Relation.from_pairs({("x", "y"): 1})["x", "y"], Fraction)
 assert_type(er.Mallows(a, Fraction(1, 2)).sample(3, seed=0), list[er.Ranking[str]])
 classes = er.Distribution.uniform(["x", "y"])
 assert_type(er.risk_minimizers(classes, er.position_error, labels="xy"), er.Optima[str])
+assert_type(er.spec.kemeny(relation), er.Optima[str])
+assert_type(er.search_cost(a, "x", {"x": 1, "y": 2}), Fraction)
+assert_type(er.weighted_position_error(a, "x", [1, Fraction(3, 2)]), Fraction)
+floats: er.Relation[str, float]  # misuse
+er.search_cost(a, "x", {"x": 0.5, "y": 2.0})  # misuse
+er.spec.kendal(a, b)  # misuse
 for label in a: pass  # misuse
 a[0]  # misuse
 a.position(1)  # misuse

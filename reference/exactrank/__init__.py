@@ -111,6 +111,7 @@ __all__ = [
     "sort_by_probability_over_cost",
     "spearman",
     "spearman_rho",
+    "spec",
     "top_k",
     "top_label_distribution",
     "ulam",

@@ -25,7 +25,7 @@ from exactrank import couple, iterated_choice, kemeny_search, ric_p
 from exactrank.cli.main import main
 from exactrank.fast.likeliest import likeliest
 from exactrank_proofs import check_certificate
-from tests.consensus.instances import (
+from tests.fast.instances import (
     LEAST_COSTS,
     VOTERS,
     from_upper,

@@ -13,7 +13,7 @@ import pytest
 from exactrank import Ranking, spearman
 from exactrank.cli import consensus
 from exactrank.losses import RANKING_LOSSES
-from tests.consensus.instances import LEAST_COSTS, random_profile
+from tests.fast.instances import LEAST_COSTS, random_profile
 
 
 @pytest.fixture

@@ -10,14 +10,6 @@ def curve(*tenths):
     return CDistribution(F(t, 10) for t in tenths)
 
 
-def test_equation_9_by_hand():
-    # The targets stand at positions 1, 3, 3 and 2.
-    pairs = [("abcd", "a"), ("bcad", "a"), ("abcd", "c"), ("cabd", "a")]
-    c = c_distribution(Distribution.uniform((order(o), target) for o, target in pairs))
-    assert c.values == (F(1, 4), F(1, 2), 1, 1)
-    assert c.position_error == F(9, 4)
-
-
 def test_the_order_is_partial():
     classifier, ranker, worse = curve(7, 8, 10), curve(5, 10, 10), curve(0, 8, 10)
     assert not classifier >= ranker

@@ -2,34 +2,14 @@ import math
 from fractions import Fraction as F
 from itertools import combinations
 
-from hypothesis import given
-
 import exactrank as er
-from tests.exact.examples import distributions, order, orders, refused, relation, relations, uniform
+from tests.exact.examples import order, orders, refused, relation, uniform
 
 
 def ring(m):
     """Each label beats the next, the last beats the first, and all other duels are drawn."""
     pairs = dict.fromkeys(combinations(range(m), 2), F(1, 2))
     return er.Relation.from_pairs(pairs | {(i, i + 1): 1 for i in range(m - 1)} | {(0, m - 1): 0})
-
-
-@given(distributions())
-def test_equation_17_is_the_expected_distance(d):
-    r = er.marginals(d)
-    for ranking in er.all_rankings(r.labels):
-        assert er.kendall_risk(r, ranking) == er.expected_loss(d, er.kendall, ranking)
-
-
-@given(relations(max_labels=5))
-def test_kemeny_agrees_with_brute_force(r):
-    risks = {ranking: er.kendall_risk(r, ranking) for ranking in er.all_rankings(r.labels)}
-    least = min(risks.values())
-    best = [ranking for ranking, risk in risks.items() if risk == least]
-    optima = er.kemeny(r)
-    assert list(optima) == best
-    assert optima.count == len(best)
-    assert [ranking for ranking in risks if ranking in optima] == best
 
 
 def test_a_condorcet_cycle_has_three_optima():

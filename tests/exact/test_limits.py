@@ -2,6 +2,9 @@
 
 import pytest
 
+from exactrank import LimitError, spec
+from tests.exact.examples import order, refused, uniform
+
 SET_UP = """
 from fractions import Fraction
 from itertools import combinations
@@ -21,6 +24,7 @@ drawn = dict.fromkeys(combinations(range(40), 2), Fraction(1, 2))
             "max_evaluations",
         ),
         ("er.kemeny(er.Relation.from_pairs(drawn | {(0, 1): 1}))", "max_labels"),
+        ("er.spec.ric_p(er.Relation.from_pairs(drawn))", "max_labels"),
         ("er.ric_p(er.Relation.from_pairs(drawn)).count", "max_subsets"),
     ],
 )
@@ -28,3 +32,15 @@ def test_each_limit_refuses_under_a_cap(capped, call, argument):
     last_line = capped(SET_UP + call).err.splitlines()[-1]
     assert last_line.startswith("exactrank.errors.LimitError")
     assert f"raise {argument} to go further" in last_line
+
+
+def test_the_plain_definitions_refuse_what_only_the_fast_ones_can_do():
+    ten = order(range(10))
+    for call in (
+        lambda: spec.cayley(ten, ten.reversed()),
+        lambda: spec.ulam(ten, ten.reversed()),
+        lambda: spec.kemeny(spec.marginals(uniform(range(10)))),
+        lambda: spec.mallows_probability(ten, 1, ten),
+    ):
+        with refused("10 is past the limit", LimitError):
+            call()

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import exactrank as er
+from exactrank import spec
 from tests.exact.examples import order, refused
 
 AB, BA = order("ab"), order("ba")
@@ -91,3 +92,49 @@ def test_a_refusal_says_what_to_write_instead():
         order("a>b")
     with refused("for a mapping from pairs use Relation.from_pairs"):
         er.Relation("ab", {("a", "b"): 1})
+
+
+TAKE_A_RELATION = [
+    *(er.weighted_votes, er.weighted_voting, er.hard_votes, er.copeland, er.margin, er.couple),
+    *(er.is_strictly_transitive, er.kemeny, er.kemeny_search, er.ric_p),
+    *(spec.is_strictly_transitive, spec.kemeny, spec.couple, spec.ric_p),
+    lambda given: er.kendall_risk(given, AB),
+]
+TAKE_A_DISTRIBUTION = [
+    *(er.sort_by_probability, er.top_label_distribution, er.c_distribution),
+    *(er.footrule_median, er.hamming_median),
+    lambda given: er.sort_by_probability_over_cost(given, {"a": 1}),
+    lambda given: er.condition(given, without="a"),
+]
+
+
+@pytest.mark.parametrize("given", [{"a": 1}, [[0, 1], [0, 0]], np.eye(2), None])
+def test_a_bare_container_is_refused_by_every_function(given):
+    for function in TAKE_A_RELATION:
+        with refused("the relation must be a Relation"):
+            function(given)
+    for function in TAKE_A_DISTRIBUTION:
+        with refused("the distribution must be a Distribution"):
+            function(given)
+    with refused("the optima must be an Optima"):
+        er.mean_over_ties(given, er.kendall, AB)
+
+
+def test_optima_are_built_from_scores_or_from_rankings():
+    assert list(er.Optima.from_scores(pd.Series({"a": 1, "b": 2}))) == [BA]
+    assert list(er.Optima.from_rankings([BA, AB, BA])) == [AB, BA]
+    assert er.Optima.from_rankings([AB, BA], labels="ba").first() == BA
+    with refused("scores must be a mapping"):
+        er.Optima.from_scores([1, 2])
+    with refused("optima need a list of one or more rankings"):
+        er.Optima.from_rankings([])
+    with refused("each optimum must be a Ranking, not str"):
+        er.Optima.from_rankings(["ab"])
+    with refused("the optima have different labels: 'c' is only in the second"):
+        er.Optima.from_rankings([AB, order("abc")])
+
+
+def test_the_start_of_a_ranking_names_weighted_labels_once():
+    for top, message in [("aa", "appears twice"), ("z", "has no weight"), (AB, "give its .order")]:
+        with refused(message):
+            spec.plackett_luce_probability({"a": 1, "b": 1}, top)

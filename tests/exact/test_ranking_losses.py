@@ -1,7 +1,7 @@
-"""Each distance against its definition, which for the edit distances is a search."""
+"""The distances on random, large and bad input."""
 
 from fractions import Fraction as F
-from itertools import combinations, product
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -9,39 +9,6 @@ from hypothesis import given
 import exactrank as er
 from exactrank.losses import RANKING_LOSSES
 from tests.exact.examples import order, ranking_pairs, refused
-
-
-def swap(labels, i, j):
-    swapped = list(labels)
-    swapped[i], swapped[j] = labels[j], labels[i]
-    return tuple(swapped)
-
-
-def move(labels, i, j):
-    moved = list(labels)
-    moved.insert(j, moved.pop(i))
-    return tuple(moved)
-
-
-EDITS = {
-    er.kendall: lambda o: [swap(o, i, i + 1) for i in range(len(o) - 1)],
-    er.cayley: lambda o: [swap(o, i, j) for i, j in combinations(range(len(o)), 2)],
-    er.ulam: lambda o: [move(o, i, j) for i, j in product(range(len(o)), repeat=2)],
-}
-
-
-@pytest.mark.parametrize("loss", EDITS)
-@pytest.mark.parametrize("start", ["a", "ba", "bca", "bdac", "cebad"])
-def test_an_edit_distance_is_the_fewest_edits(loss, start):
-    steps = {tuple(start): 0}
-    queue = list(steps)
-    for current in queue:
-        for neighbour in EDITS[loss](current):
-            if neighbour not in steps:
-                steps[neighbour] = steps[current] + 1
-                queue.append(neighbour)
-    for ranking in er.all_rankings(start):
-        assert loss(ranking, order(start)) == loss(order(start), ranking) == steps[ranking.order]
 
 
 @given(ranking_pairs())
@@ -84,7 +51,9 @@ def test_sums_past_32_bits():
 
 
 def test_one_label():
-    assert [loss(order("a"), order("a")) for loss in RANKING_LOSSES.values()] == [0] * 7
+    assert [loss(order("a"), order("a")) for loss in RANKING_LOSSES.values()] == [0] * len(
+        RANKING_LOSSES
+    )
     with refused("Spearman's rho is undefined for one label"):
         er.spearman_rho(order("a"), order("a"))
     with refused("Kendall's tau is undefined for one label"):

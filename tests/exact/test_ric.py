@@ -1,30 +1,14 @@
-"""Coupling, iterated choice and RIC-P against their definitions."""
+"""Coupling and iterated choice: symbols, budgets and bad choices."""
 
 from fractions import Fraction as F
 from itertools import combinations
 
 import pytest
 import sympy
-from hypothesis import given
 
 import exactrank as er
 from exactrank.fast.linear import solve
-from tests.exact.examples import order, orders, refused, relation, relations
-
-
-def test_ric_p_is_not_one_sort():
-    r = relation(ab="9/10", ac="3/5", bc="3/5")
-    assert er.couple(r) == er.Distribution({"a": F(33, 56), "b": F(9, 56), "c": F(1, 4)})
-    assert orders(er.sort_by_probability(er.couple(r))) == ["acb"]
-    assert orders(er.ric_p(r)) == ["abc"]
-
-
-@given(relations(max_labels=7))
-def test_the_coupled_probabilities_satisfy_equation_21(r):
-    p = dict(er.couple(r).items())
-    assert sum(p.values()) == 1
-    for i in p:
-        assert p[i] == sum(r[i, j] * (p[i] + p[j]) for j in p if j != i) / (len(p) - 1)
+from tests.exact.examples import order, orders, refused
 
 
 def test_coupling_is_generic_in_its_scalar():
@@ -42,21 +26,6 @@ def test_the_solver_exchanges_rows_and_refuses_a_singular_system():
 def test_the_solver_takes_a_lone_symbol_among_numbers():
     _, x = sympy.field("x", sympy.QQ)
     assert solve([[x, 1, 2], [0, 2, 1]]) == [3 / (2 * x), x**0 / 2]
-
-
-@given(relations(max_labels=4))
-def test_ric_p_gives_every_order_that_some_tie_breaking_gives(r):
-    def allowed(labels):
-        p = er.couple(r.restricted_to(labels))
-        return all(p.probability(labels[0]) >= p.probability(other) for other in labels)
-
-    expected = [
-        ranking
-        for ranking in er.all_rankings(r.labels)
-        if all(allowed(ranking.order[k:]) for k in range(len(ranking)))
-    ]
-    assert list(er.ric_p(r)) == expected
-    assert er.ric_p(r).count == len(expected)
 
 
 def test_one_order_can_be_tested_where_counting_is_past_the_budget():

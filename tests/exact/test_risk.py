@@ -7,28 +7,6 @@ import sympy
 import exactrank as er
 from tests.exact.examples import order, orders, refused, uniform
 
-SECTION_2_2 = er.Distribution.from_weights({order("abc"): 5, order("cba"): 3, order("bac"): 2})
-
-
-@pytest.mark.parametrize(
-    ("loss", "of_acb", "least"),
-    [
-        (er.spearman, "4", "14/5"),
-        (er.kendall, "3/2", "11/10"),
-        (er.footrule, "3", "8/5"),
-        (er.hamming, "5/2", "1"),
-        (er.cayley, "3/2", "1/2"),
-        (er.ulam, "1", "4/5"),
-        (er.zero_one, "1", "1/2"),
-    ],
-)
-def test_sorting_by_top_label_is_suboptimal_in_section_2_2(loss, of_acb, least):
-    by_top_label = er.sort_by_probability(er.top_label_distribution(SECTION_2_2)).only()
-    assert by_top_label == order("acb")
-    assert er.expected_loss(SECTION_2_2, loss, by_top_label) == F(of_acb)
-    optima = er.risk_minimizers(SECTION_2_2, loss)
-    assert {er.expected_loss(SECTION_2_2, loss, ranking) for ranking in optima} == {F(least)}
-
 
 def test_the_loss_gets_the_prediction_first():
     def true_position_of_predicted_top(predicted, true):

@@ -5,7 +5,7 @@ from hypothesis import given
 
 import exactrank as er
 from exactrank.fast.majority import majority_components
-from tests.exact.examples import distributions, orders, refused, relation, relations
+from tests.exact.examples import orders, refused, relation, relations
 
 
 def test_a_cycle_ties_the_hard_votes_but_not_the_soft():
@@ -16,21 +16,10 @@ def test_a_cycle_ties_the_hard_votes_but_not_the_soft():
     assert orders(er.weighted_voting(cycle)) == ["bac"]
 
 
-def test_a_draw_is_half_a_win():
-    r = relation(ab="1/2", ac="49/100", bc="51/100")
-    assert er.hard_votes(r) == {"a": F(1, 2), "b": F(3, 2), "c": 1}
-    assert orders(er.copeland(r)) == ["bca"]
-
-
 def test_tied_alternatives_share_their_borda_points():
     # Three voters say {a, b}, c and two say c, a, b.
     votes = er.weighted_votes(relation(ab="7/10", ac="3/5", bc="3/5"))
     assert [5 * votes[label] for label in "abc"] == [F(13, 2), F(9, 2), 4]
-
-
-@given(distributions())
-def test_voting_gives_the_minimisers_of_spearman_risk(d):
-    assert orders(er.weighted_voting(er.marginals(d))) == orders(er.risk_minimizers(d, er.spearman))
 
 
 @given(relations(max_labels=6))

@@ -170,6 +170,6 @@ def _steps(parts: Sequence[_Part[L]]) -> Iterator[int]:
 def _seconds(time_limit: object) -> float:
     if time_limit is None:
         return math.inf
-    if isinstance(time_limit, numbers.Real) and not time_limit < 0 and not math.isnan(time_limit):
-        return float(time_limit)
+    if isinstance(time_limit, numbers.Real) and not time_limit < 0 and time_limit <= math.inf:
+        return float(time_limit) if time_limit < 1e300 else math.inf
     raise InvalidInputError(f"time_limit must be 0 or more seconds, not {shown(time_limit, repr)}")

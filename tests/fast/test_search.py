@@ -24,7 +24,7 @@ from exactrank import (
 from exactrank.fast.kemeny import branching, search, ties
 from exactrank.fast.kemeny.relaxation import Suggestion
 from exactrank_proofs import check_certificate
-from tests.consensus.instances import (
+from tests.fast.instances import (
     LADDER,
     LEAST_COSTS,
     TINY,

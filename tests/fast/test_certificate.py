@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from exactrank import InvalidInputError, Ranking, Relation, kemeny_search, kendall_risk
 from exactrank_proofs import check_certificate, checker
 from exactrank_proofs.checker import Invalid, Unreadable
-from tests.consensus.instances import (
+from tests.fast.instances import (
     LADDER,
     brute_force,
     cycle,

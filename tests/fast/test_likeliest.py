@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactrank import InexactError, LimitError, Relation, couple, iterated_choice, ric_p
+from exactrank import InexactError, LimitError, Relation, couple, ric_p
 from exactrank.fast import likeliest as module
-from exactrank.fast.likeliest import BITS, Shortcut, error_bound, likeliest
-from tests.consensus.instances import TINY, cycle, from_upper, from_wins, relations
+from exactrank.fast.likeliest import BITS, Shortcut, error_bound
+from tests.fast.instances import TINY, cycle, from_upper, from_wins, relations
 
 
 @pytest.fixture
@@ -18,10 +18,6 @@ def solved(monkeypatch):
     sizes = []
     monkeypatch.setattr(module, "couple", lambda r: sizes.append(len(r.labels)) or couple(r))
     return sizes
-
-
-def by_definition(relation):
-    return iterated_choice(relation.labels, lambda left: likeliest(relation, left))
 
 
 def from_strengths(strengths):
@@ -55,14 +51,6 @@ def test_the_error_bound_by_hand():
     rows, outflows = [[0, 3 << BITS - 2], [1 << BITS - 2, 0]], [1 << BITS - 2, 3 << BITS - 2]
     assert error_bound(rows, outflows, [4, 4]) == 4 + 1
     assert error_bound(rows, outflows, [6 << BITS, 2 << BITS]) == 2 * 2 * 8 + 1
-
-
-@pytest.mark.parametrize("values", [2, 3, 1001])
-@pytest.mark.parametrize("seed", range(3))
-def test_ric_p_with_the_shortcut_is_the_definition(values, seed):
-    rng = Random(seed)
-    relation = from_upper(10, lambda a, b: Fraction(rng.randrange(values), values - 1))
-    assert list(ric_p(relation)) == list(by_definition(relation))
 
 
 def test_many_labels_need_no_elimination(solved):

@@ -8,7 +8,7 @@ import pytest
 
 from exactrank.fast.kemeny.bounds import cost_of, improved, swap_costs
 from exactrank.fast.kemeny.branching import _common_denominator, _first_guess
-from tests.consensus.instances import from_upper
+from tests.fast.instances import from_upper
 
 
 def swaps_of(margins, names):

@@ -4,7 +4,7 @@ from itertools import pairwise, permutations
 from hypothesis import given
 
 from exactrank.fast.cycles import majority_cycles
-from tests.consensus.instances import cycle, from_wins, relations
+from tests.fast.instances import cycle, from_wins, relations
 
 
 @given(relations())
