@@ -97,15 +97,7 @@ def calls(name, spelled):
 
 
 def item(call, text, indent=""):
-    line = f"- `{call}`: {text}" if text else f"- `{call}`"
-    return textwrap.fill(
-        line,
-        100,
-        initial_indent=indent,
-        subsequent_indent=f"{indent}  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return indent + (f"- `{call}`: {text}" if text else f"- `{call}`")
 
 
 def members(cls):

@@ -44,8 +44,9 @@ class Mallows(RankingModel[L, S]):
         return cast(S, self._phi ** kendall(ranking, self._center) / math.prod(self._sums))
 
     def marginals(self) -> Relation[L, S]:
-        """Two labels g places apart in the center keep their order with the probability
+        """The pairwise probabilities, in closed form.
 
+        Two labels g places apart in the center keep their order with the probability
         (1 + 2φ + ... + g φ^(g-1)) / ((1 + ... + φ^(g-1)) (1 + ... + φ^g)).
         """
         numerators = list(accumulate(k * power for k, power in enumerate(self._powers, start=1)))

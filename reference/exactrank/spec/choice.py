@@ -61,9 +61,9 @@ def iterated_choice(
 
 
 def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
-    """Pairwise coupling: the one p that sums to 1 and solves HF (21), which for each label a is
+    """Pairwise coupling: the one p that sums to 1 and solves HF (21).
 
-    (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b.
+    For each label a, (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b.
     """
     labels = exact_labels_of(relation)
     m, votes = len(labels), weighted_votes(relation)
