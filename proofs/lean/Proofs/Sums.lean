@@ -1,10 +1,8 @@
-import Spec
+import Proofs.Numbers
 
 /-! # Finite sums, over a list and over its pairs -/
 
 namespace ExactRank
-
-export Lean.Grind.OrderedRing (mul_nonneg mul_pos mul_le_mul_of_nonneg_left)
 
 variable {α β : Type}
 

@@ -27,6 +27,11 @@ structure IsRankingDistribution (labels : List Label) (P : Distribution K Rankin
   nodup : labels.Nodup
   perm : ∀ entry ∈ P, entry.1.Perm labels
 
+/-- A distribution over sets of targets, none of them empty (HF section 3.3). -/
+structure IsTargetDistribution (labels : List Label) (P : Distribution K (List Label)) : Prop
+    extends IsDistribution P where
+  targets : ∀ entry ∈ P, entry.1 ≠ [] ∧ entry.1 ⊆ labels
+
 /-- Label a is the target with probability `p a`, HF (3). -/
 def label_distribution (labels : List Label) (p : Label → K) : Distribution K Label :=
   labels.map fun a => (a, p a)

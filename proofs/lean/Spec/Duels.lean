@@ -6,9 +6,13 @@ namespace ExactRank
 
 variable {K : Type} [OrderedField K]
 
+/-- 1 if a wins its duel with b, 1/2 for a draw, and 0 if it loses. -/
+def duel (R : Relation K) (a b : Label) : K :=
+  if R a b > 1 / 2 then 1 else if R a b = 1 / 2 then 1 / 2 else 0
+
 /-- Copeland's score: the duels that a label wins, plus half of those that it draws. -/
 def hard_votes (labels : List Label) (R : Relation K) (a : Label) : K :=
-  ∑ b ∈ labels.erase a, if R a b > 1 / 2 then 1 else if R a b = 1 / 2 then 1 / 2 else 0
+  ∑ b ∈ labels.erase a, duel R a b
 
 /-- Every ranking by decreasing hard votes. This is also CV's one-versus-one ranking. -/
 def copeland (labels : List Label) (R : Relation K) : List Ranking :=
