@@ -1,14 +1,14 @@
 """Data sets, as readers return them and learners take them."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
-Rows: TypeAlias = NDArray[Any] | slice
+Rows: TypeAlias = Indices | NDArray[np.bool_] | slice
 """A selection of rows: indices, a boolean mask or a slice."""
 
 
@@ -60,7 +60,9 @@ class Classes:
     def __getitem__(self, rows: Rows) -> "Classes":
         return Classes(self.labels, self.codes[rows])
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(
+        self, dtype: DTypeLike | None = None, copy: bool | None = None
+    ) -> NDArray[np.generic]:
         """The label of each row, which lets scikit-learn take this as `y`."""
         return np.asarray(np.array(self.labels)[self.codes], dtype)
 

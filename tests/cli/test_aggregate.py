@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from exactrank import Ranking, spearman
-from exactrank.cli import consensus
+from exactrank.consensus import election
 from exactrank.losses import RANKING_LOSSES
 from tests.fast.instances import LEAST_COSTS, random_profile
 
@@ -148,7 +148,7 @@ def test_kendall_and_spearman_average_over_a_tie_and_other_losses_refuse_it(cli,
 
 
 def test_one_alternative_and_countless_voters(cli, ballots):
-    everything = methods(*consensus.METHODS)
+    everything = methods(*election.METHODS)
     results = cli("aggregate", ballots("a", "5: 1"), *everything, "--json").json["results"]
     assert {(str(r["orders"]), r["count"], r["cost"]) for r in results} == {("[[0]]", "1", "0")}
     path = ballots("ab", line([1, 2], 10**14), line([2, 1], 10**14 + 1))
@@ -157,7 +157,7 @@ def test_one_alternative_and_countless_voters(cli, ballots):
 
 
 def test_a_count_is_exact_or_null(cli, ballots, monkeypatch):
-    monkeypatch.setattr(consensus, "MAX_RIC_P_COUNTING_STEPS", 0)
+    monkeypatch.setattr(election, "MAX_RIC_P_COUNTING_STEPS", 0)
     words = "aggregate", ballots([f"x{a}" for a in range(25)], "1: 1"), "--limit", 3
     results = cli(*words, *methods("copeland", "kemeny", "ric-p"), "--json").json["results"]
     assert [r["count"] for r in results] == [str(factorial(25)), str(factorial(25)), None]

@@ -37,7 +37,6 @@ SAME = {
     "UTF-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
     "UTF-32": CLEAN.encode("utf-32"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "separate accents": CLEAN.replace("é", "e\u0301"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
@@ -57,6 +56,7 @@ SAME = {
     "empty first column": each_line(lambda line: f",{line}"),
 }
 SAME_WITH_A_WARNING = {
+    "line 2: read as Windows-1252.*--encoding": CLEAN.encode("cp1252"),
     "is skipped as a title": "Exported,2024-05-01\nRows,3\n\n" + CLEAN,
     "'shape, , look' is skipped": "shape,,look,\n" + CLEAN,
     "header comes again": CLEAN.replace("\n0.25", "\nsize,mass,colour,class\n0.25"),
@@ -230,12 +230,17 @@ def test_measurements_are_no_classes(dataset):
 
 
 def test_rows_in_two_encodings_give_one_class(dataset):
-    assert dataset("x,c\n1,café\n".encode() + "2,café\n".encode("cp1252")).labels == ("café",)
+    with pytest.warns(UserWarning, match="line 3: read as Windows-1252"):
+        read = dataset("x,c\n1,café\n".encode() + "2,café\n".encode("cp1252"))
+    assert read.labels == ("café",)
 
 
-def test_text_that_may_be_garbled_gets_a_warning(dataset):
+@pytest.mark.parametrize(("name", "encoding"), [("Dvořak", "cp1250"), ("Işık", "cp1254")])
+def test_text_that_may_be_garbled_names_the_option_that_mends_it(dataset, name, encoding):
+    content = f"x,c\n1,{name}".encode(encoding)
     with pytest.warns(UserWarning, match="line 2: read as Windows-1252.*--encoding"):
-        dataset("x,c\n1,да".encode("cp1251"))
+        dataset(content)
+    assert dataset(content, encoding=encoding).labels == (name,)
 
 
 @pytest.mark.parametrize(

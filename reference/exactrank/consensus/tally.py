@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from exactrank import Distribution, Relation
-from exactrank.ballots import Ballot, Profile, Unranked
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.ballots import Ballot, Profile, Tiers, Unranked
+from exactrank.errors import InvalidInputError, require_type, require_within
 from exactrank.ranking import L, Ranking
 
 MAX_TALLIED_LABELS = 1_000
+_ADVICE = "read_ballots makes one"
 
 
 def ballot_relation(profile: Profile, *, unranked: Unranked = "unknown") -> Relation[str]:
@@ -17,6 +18,7 @@ def ballot_relation(profile: Profile, *, unranked: Unranked = "unknown") -> Rela
     A voter who ties a pair, or says nothing about it, gives half a vote to each side. With
     `unranked="last"`, the alternatives on a ballot beat those that are left off it.
     """
+    require_type(profile, Profile, "the ballots", _ADVICE)
     return relation_from_wins(profile.labels, pairwise_wins(profile, unranked), profile.voters)
 
 
@@ -27,6 +29,7 @@ def ballot_distribution(
 
     With `unranked="last"`, a ballot that leaves off one alternative is complete.
     """
+    require_type(profile, Profile, "the ballots", _ADVICE)
     return strict_rankings(profile.labels, profile, unranked)
 
 
@@ -72,9 +75,7 @@ def relation_from_wins(labels: Sequence[L], wins: list[list[int]], n: int) -> Re
     return Relation(labels, matrix)
 
 
-def _readings(
-    profile: Profile, unranked: Unranked
-) -> Iterator[tuple[Ballot, tuple[tuple[int, ...], ...]]]:
+def _readings(profile: Profile, unranked: Unranked) -> Iterator[tuple[Ballot, Tiers]]:
     """Each ballot that someone cast, and its tiers as `unranked` reads them."""
     if unranked not in ("unknown", "last"):
         raise InvalidInputError(f"unranked must be 'unknown' or 'last', not {unranked!r}")

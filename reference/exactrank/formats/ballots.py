@@ -1,39 +1,44 @@
-"""Ballots, as readers return them."""
+"""Ballots from PrefLib and CSV files."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable
+from pathlib import Path
 
-from exactrank.ballots import Ballot, Profile, Tiers
-from exactrank.errors import require_within
-from exactrank.formats.reading import Source, quoted
-from exactrank.numerals import parse_number
+from exactrank.ballots import Ballot, Profile
+from exactrank.errors import InvalidInputError
+from exactrank.formats.csv.ballots import read_csv_ballots
+from exactrank.formats.csv.layout import Options
+from exactrank.formats.elections.preflib import is_preflib, read_preflib
+from exactrank.formats.reading import read_source
+from exactrank.formats.tables.arff import is_arff
+from exactrank.formats.tables.targets import RankingColumns
 
-MAX_ALTERNATIVES = 100_000
-MAX_COUNT_DIGITS = 100
-
-__all__ = ["Ballot", "Profile", "Tiers", "profile_of", "whole_number"]
-
-
-def profile_of(source: Source, labels: tuple[str, ...], tally: Mapping[Tiers, int]) -> Profile:
-    """The profile of the ballots that somebody cast."""
-    ballots = tuple(Ballot(tiers, voters) for tiers, voters in tally.items() if voters)
-    if not (ballots and labels):
-        raise source.error("it has no ballots")
-    return Profile(labels, ballots)
+__all__ = ["Ballot", "Profile", "read_ballots"]  # pickles of release 0.1.0 name the types here
 
 
-def whole_number(text: str, source: Source, line: int) -> int:
-    """A count in a file of ballots. A spreadsheet's `12.0` is 12; `1.000` could be two numbers."""
-    text = text.strip()
-    if len(text) > MAX_COUNT_DIGITS:
-        require_within(len(text), MAX_COUNT_DIGITS, f"{source.where(line)}: digits in a count")
-    if text.isdecimal():
-        return int(text)
-    if found := re.fullmatch(r"(\d+)[.,]00?|(\d{1,3}(?:[\u00a0\u202f']\d{3})+)", text):
-        return int(re.sub(r"\D", "", found[1] or found[2]))
-    if (
-        re.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+?[0-9]{1,2}", text)
-        and (exact := parse_number(text)) % 1 == 0
-    ):
-        return int(exact)
-    raise source.error(f"{quoted(text)} is not a whole number in plain digits, such as 1200", line)
+def read_ballots(
+    path: str | Path,
+    *,
+    header: bool | None = None,
+    count_column: str | int | None = None,
+    ignore: Iterable[str | int] = (),
+    ranking_columns: RankingColumns | None = None,
+    delimiter: str | None = None,
+    skip_lines: int = 0,
+    encoding: str | None = None,
+) -> Profile:
+    """Read ballots from a PrefLib file (soc, soi, toc, toi, or legacy) or a CSV file.
+
+    A CSV row is one ballot: `a>b=c` in one cell, an alternative in each cell from best to worst,
+    or positions under a header of alternatives. `count_column` names the column that counts
+    voters, or is `"none"`. The options settle a file that can be read in two ways; an error says
+    when one is needed. Equal ballots are merged.
+    """
+    if ranking_columns not in (None, "positions", "order"):
+        raise InvalidInputError(f"ranking_columns is positions or order, not {ranking_columns!r}")
+    source = read_source(path, encoding, skip_lines)
+    if is_preflib(source):
+        return read_preflib(source)
+    if is_arff(source):
+        raise source.error("it is an ARFF data set; ballots are PrefLib or CSV")
+    options = Options(header, count_column, ignore, ranking_columns, delimiter)
+    return read_csv_ballots(source, options)

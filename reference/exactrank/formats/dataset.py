@@ -1,5 +1,192 @@
-"""Pickles of release 0.1.0 look for the data types in this module."""
+"""Data sets and queries from ARFF and CSV files."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
+from exactrank.errors import InvalidInputError
+from exactrank.formats.csv.table import read_csv
+from exactrank.formats.names import Header, listed
+from exactrank.formats.reading import Source, quoted, read_source
+from exactrank.formats.tables import targets
+from exactrank.formats.tables.arff import is_arff, read_arff
+from exactrank.formats.tables.attributes import read_attribute, read_like
+from exactrank.formats.tables.decimals import DecimalMark, NumberReader
+from exactrank.formats.tables.table import Table, first_row
+from exactrank.formats.tables.targets import RankingColumns
 
+# Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
+
+
+def read_dataset(
+    path: str | Path,
+    *,
+    target: str | int | None = None,
+    ignore: Iterable[str | int] = (),
+    nominal: Iterable[str | int] = (),
+    ranking_columns: RankingColumns = "positions",
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: DecimalMark | None = None,
+    skip_lines: int = 0,
+    encoding: str | None = None,
+) -> Dataset:
+    """Read an ARFF or CSV file whose target is a class, a column of orders, or columns L1..Lm.
+
+    The target is the column that `target` names, or else L1..Lm, or else the last column. L1..Lm
+    hold each label's position, or with `ranking_columns="order"` the label in each place.
+    `ignore` drops columns, and `nominal` takes columns as categories whatever they look like.
+    The other options settle a file that can be read in two ways; an error says when one is needed.
+    Rows without a class are left out, with a warning.
+    """
+    if ranking_columns not in ("positions", "order"):
+        raise InvalidInputError(f"ranking_columns is positions or order, not {ranking_columns!r}")
+    table = _read_table(read_source(path, encoding, skip_lines), header, delimiter)
+    names, numbers = Header(table.source, table.names), NumberReader(table, decimal)
+    ignored = names.require_all(ignore, "--ignore")
+    as_nominal = names.require_all(nominal, "--nominal")
+    chosen = None if target is None else names.require(target, "--target")
+    if chosen in ignored:
+        raise table.source.error(f"{quoted(str(target))} is both the target and ignored")
+    kept = _kept_columns(table, ignored, chosen)
+    columns = targets.label_columns(table, ignored) if chosen is None else []
+    if columns:
+        targets.warn_of_another_target(table, kept, columns, "L1..Lm")
+    read: Classes | Preferences
+    if not columns:
+        columns = [targets.default_target(table, kept, as_nominal) if chosen is None else chosen]
+        read = targets.from_one_column(
+            table, columns[0], nominal=columns[0] in as_nominal, ranking_columns=ranking_columns
+        )
+    elif ranking_columns == "order":
+        read = targets.from_order(table, columns)
+    else:
+        read = targets.from_positions(table, columns, numbers)
+    features = _features(table, sorted(set(kept) - set(columns)), numbers, as_nominal)
+    return _with_a_class(Dataset(features, read, table.weights), table, columns[0])
+
+
+def read_queries(
+    path: str | Path,
+    training: Dataset,
+    *,
+    ignore: Iterable[str | int] = (),
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: DecimalMark | None = None,
+    skip_lines: int = 0,
+    encoding: str | None = None,
+) -> Features:
+    """Read rows to rank, matching columns and nominal values with the training data by name.
+
+    Other columns, such as the target, may be present and are not read. A nominal value that the
+    training data lacks counts as missing, with a warning. With `header=False` the file holds
+    either the features alone, in order, or the same columns as a training file without a header.
+    """
+    attributes = training.features.attributes
+    wanted = [attribute.name for attribute in attributes]
+    table = _read_table(read_source(path, encoding, skip_lines), header, delimiter, wanted)
+    numbers = NumberReader(table, decimal)
+    columns = _matching_columns(table, wanted, ignore, by_place=header is False)
+    _warn_of_empty_rows(table)
+    values = np.full((len(table), len(attributes)), np.nan)
+    for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
+        try:
+            values[:, j] = read_like(table, column, numbers, attribute)
+        except InvalidInputError:
+            # A column that is empty in the training data has no type to hold the query to.
+            if not np.isnan(training.features.values[:, j]).all():
+                raise
+    return Features(attributes, values)
+
+
+def _read_table(
+    source: Source, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
+) -> Table:
+    return read_arff(source) if is_arff(source) else read_csv(source, header, delimiter, expected)
+
+
+def _kept_columns(table: Table, ignored: Collection[int], target: int | None) -> list[int]:
+    """The columns to read. One without a name is padding, or the row names of R or pandas."""
+    kept: dict[str, int] = {}
+    for column, name in enumerate(table.names):
+        if column in ignored:
+            continue
+        if name or column == target:
+            if kept.setdefault(name, column) != column:
+                raise table.source.error(
+                    f"columns {kept[name] + 1} and {column + 1} are both called {quoted(name)}; "
+                    f"rename one, or give --ignore {column + 1}"
+                )
+        elif any(table.texts(column)[0]):
+            if column > 0:
+                raise table.source.error(
+                    f"column {column + 1} has no name; name it, or give --ignore {column + 1}, "
+                    "or --skip-lines if the header is further down"
+                )
+            table.source.warn("the first column has no name, and is left out as row names")
+    if len(kept) < 2:
+        raise table.source.error(
+            "a data set needs a feature and a target, but the columns are only "
+            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter"
+        )
+    return list(kept.values())
+
+
+def _features(
+    table: Table, columns: list[int], numbers: NumberReader, nominal: Collection[int]
+) -> Features:
+    if not columns:
+        raise table.source.error("it has a target but no features")
+    attributes, values = [], np.empty((len(table), len(columns)))
+    for j, column in enumerate(columns):
+        attribute, values[:, j] = read_attribute(table, column, numbers, nominal=column in nominal)
+        attributes.append(attribute)
+    return Features(tuple(attributes), values)
+
+
+def _with_a_class(dataset: Dataset, table: Table, column: int) -> Dataset:
+    if not isinstance(dataset.target, Classes) or not (unknown := dataset.target.codes < 0).any():
+        return dataset
+    name = quoted(table.columns[column].name)
+    if unknown.all():
+        raise table.source.error(f"no row has a class in {name}; name the class with --target")
+    others = f", as are {unknown.sum() - 1:,} more" if unknown.sum() > 1 else ""
+    cause = f"this row has no class in {name}, and is left out{others}"
+    table.source.warn(cause, table.lines[first_row(unknown)])
+    return dataset[~unknown]
+
+
+def _warn_of_empty_rows(table: Table) -> None:
+    """A row of empty cells may be a query with nothing known, and skipping it shifts the rest."""
+    if table.columns[0].kind is not None:
+        return
+    for line in range(table.lines[0], table.lines[-1]):
+        text = table.source.lines[line - 1].strip(" ")
+        if not text.strip(f' "{table.delimiter}') and (text or len(table.columns) == 1):
+            cause = "an empty row is skipped and gets no prediction; write ? in a cell to keep it"
+            table.source.warn(cause, line)
+            return
+
+
+def _matching_columns(
+    table: Table, wanted: list[str], ignore: Iterable[str | int], *, by_place: bool
+) -> list[int]:
+    names = Header(table.source, table.names)
+    if by_place and table.columns[0].kind is None:
+        if len(table.columns) == len(wanted):
+            return list(range(len(wanted)))
+        names.require_all(ignore, "--ignore")  # if one is missing, the columns have shifted
+    found = [names.find(name) for name in wanted]
+    owner = {column: name for name, column in zip(wanted, found, strict=True)}
+    lacking = [n for n, c in zip(wanted, found, strict=True) if c is None or owner[c] != n]
+    if lacking:
+        raise table.source.error(
+            f"it lacks the training data's {'columns' if lacking[1:] else 'column'} "
+            f"{listed(lacking)}; its own are {listed(table.names)}; --ignore drops a column "
+            "from the training data"
+        )
+    return [column for column in found if column is not None]

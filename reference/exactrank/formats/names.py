@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from exactrank.errors import require_within
@@ -37,6 +38,11 @@ def loosely(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name[:MAX_NAME_CHARACTERS]).translate(_INVISIBLE)
     plain = " ".join(plain.casefold().split()).removesuffix(".")
     return repr(float(plain)) if _PLAIN_NUMBER.fullmatch(plain) else plain
+
+
+def repeated(names: Sequence[str]) -> str | None:
+    """The name that occurs most, if any occurs twice."""
+    return Counter(names).most_common(1)[0][0] if len(set(names)) < len(names) else None
 
 
 def rearranged(names: Iterable[str]) -> tuple[str, str] | None:

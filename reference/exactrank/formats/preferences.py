@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.data import Preferences
-from exactrank.errors import InvalidInputError, LimitError, require_within
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.names import composed, in_natural_order
 from exactrank.formats.orders import Chain, parse_chains
-from exactrank.formats.reading import quoted
+from exactrank.formats.reading import Place, quoted
 from exactrank.ranking import distinct_labels
 
 MAX_PREFERENCE_CELLS = 500_000_000
@@ -45,10 +45,8 @@ def preferences_of(
 
     def each_distinct(work: Callable[[int, list[Chain]], None]) -> None:
         for text, row in first_row.items():
-            try:
+            with Place(where(row)):
                 work(row, parse_chains(text) if text.strip() else [])
-            except (InvalidInputError, LimitError) as error:
-                raise type(error)(f"{where(row)}: {error}") from None
 
     if labels is None:  # parsing twice takes far less memory than keeping every chain
         seen: set[str] = set()

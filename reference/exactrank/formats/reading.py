@@ -3,10 +3,11 @@
 import codecs
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError, LimitError, require_within
 
 MAX_FILE_BYTES = 500_000_000
 MAX_LINES = 20_000_000
@@ -14,12 +15,11 @@ MAX_LINE_CHARACTERS = 10_000_000
 
 # UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
 _MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+    (codecs.BOM_UTF8,): "utf-8",
 }
+_LINE_NOT_UTF8 = re.compile("(?<![^\r\n])[^\r\n\udc80-\udcff]*+[\udc80-\udcff][^\r\n]*+")
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a ZIP archive; save the sheet as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
@@ -31,16 +31,39 @@ _NOT_TEXT = {
 }
 
 
+@dataclass
+class Place:
+    """A block whose errors start with `where`. It is cheap enough to enter for every row."""
+
+    where: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InvalidInputError | LimitError):
+            raise type(error)(f"{self.where}: {error}") from None
+
+
 @dataclass(frozen=True)
 class Source:
     """The lines of a file, and the means to say where in it something is wrong."""
 
-    path: Path
+    path: str
     lines: list[str]
+
+    @property
+    def suffix(self) -> str:
+        """The file's extension, in lower case and without its dot."""
+        return Path(self.path).suffix.lower()[1:]
 
     def where(self, line: int | None = None) -> str:
         """The file's name, and the line (from 1) if there is one."""
-        return f"{self.path}, line {line}" if line else str(self.path)
+        return f"{self.path}, line {line}" if line else self.path
+
+    def at(self, line: int | None = None) -> Place:
+        """A block whose errors are about this line."""
+        return Place(self.where(line))
 
     def error(self, cause: object, line: int | None = None) -> InvalidInputError:
         """An error to raise."""
@@ -55,7 +78,7 @@ def read_source(path: str | Path, encoding: str | None = None, skip_lines: int =
     """The file's lines. Skipped ones and a Markdown fence become blank, so numbering is kept."""
     text = read_text(path, encoding=encoding)
     require_within(text.count("\n"), MAX_LINES, f"{path}: lines")
-    source = Source(Path(path), text.split("\n"))
+    source = Source(str(path), text.split("\n"))
     lines = source.lines
     longest = max(lines, key=len)
     what = f"{source.where(lines.index(longest) + 1)}: characters in a line"
@@ -81,11 +104,8 @@ def read_text(path: str | Path, *, encoding: str | None = None) -> str:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise InvalidInputError(f"{path}: it is {kind}")
-    marked = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
-    known = marked or encoding or _unmarked_utf16(data)
-    text = _decode(data, known, path) if known else _utf8_or_western(data, path)
     # Joining files leaves marks inside, and DOS ended a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    text = _decoded(data, encoding, path).replace("\ufeff", "").removesuffix("\x1a")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -108,51 +128,32 @@ def _read_bytes(path: str | Path) -> bytes:
     return bytes(data)
 
 
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Separators, digits and line ends each have a zero byte in UTF-16, always on one side."""
-    start = data[:4096]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) <= len(start) // 8 or min(even, odd) * 4 > max(even, odd):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _decode(data: bytes, encoding: str, path: str | Path) -> str:
+def _decoded(data: bytes, encoding: str | None, path: str | Path) -> str:
+    even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
+    # In UTF-16, separators, digits and line ends each have a zero byte, always on one side.
+    if not encoding and max(even, odd) > max(len(data[:4096]) // 8, 4 * min(even, odd) - 1):
+        encoding = "utf-16-le" if odd > even else "utf-16-be"
+    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), encoding)
     try:
-        return data.decode(encoding)
+        return data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise InvalidInputError(
-            f"{path}, line {line}: the text is not valid {encoding}; the file is damaged, "
-            "or needs another --encoding"
-        ) from None
+        line = 1 + max(data.count(end, 0, error.start) for end in (b"\n", b"\r"))
     except (LookupError, ValueError):
         raise InvalidInputError(f"{encoding!r} is not an encoding; try cp1251 or gbk") from None
-
-
-def _utf8_or_western(data: bytes, path: str | Path) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        pass
-    # Line by line, since a UTF-8 file may have had rows added by an older program.
-    require_within(data.count(b"\n") + data.count(b"\r") // 2, MAX_LINES, f"{path}: lines")
-    lines, doubtful = [], None
-    for number, line in enumerate(data.splitlines(keepends=True), start=1):
-        try:
-            lines.append(line.decode())
-        except UnicodeDecodeError:
-            if re.search(rb"[\x81\x8d\x8f\x90\x9d]", line):
-                raise InvalidInputError(
-                    f"{path}, line {number}: the text is not UTF-8, UTF-16 or Windows-1252; "
-                    "name its encoding with --encoding"
-                ) from None
-            lines.append(line.decode("cp1252"))
-            if not doubtful and re.search(rb"[\x80-\xff]{2}", line):
-                doubtful = f"{path}, line {number}: read as Windows-1252, {quoted(lines[-1])}"
-    if doubtful:
-        warnings.warn(f"{doubtful}; if that is garbled, give --encoding", stacklevel=2)
-    return "".join(lines)
+    if not encoding:
+        with suppress(UnicodeDecodeError):
+            # Line by line, since a UTF-8 file may have had rows added by an older program.
+            text = _LINE_NOT_UTF8.sub(
+                lambda found: found[0].encode(errors="surrogateescape").decode("cp1252"),
+                data.decode(errors="surrogateescape"),
+            )
+            cause = "read as Windows-1252; if names are garbled, give --encoding"
+            warnings.warn(f"{path}, line {line}: {cause}", stacklevel=2)
+            return text
+    raise InvalidInputError(
+        f"{path}, line {line}: the text is not valid {encoding or 'UTF-8 or Windows-1252'}; "
+        "the file is damaged, or needs another --encoding"
+    )
 
 
 def quoted(text: str) -> str:

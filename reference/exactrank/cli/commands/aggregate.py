@@ -5,8 +5,8 @@ methods:
   copeland         by the majority duels won, a draw counting half
   kemeny           the order that contradicts the fewest preferences, with a proof
   ric-p            iterated choice by pairwise coupling
-  a loss name      the least total spearman, kendall, footrule, hamming, cayley, ulam or zero_one;
-                   the last five need complete ballots without ties, the last three few labels
+  a loss name      the least total of that loss; all but spearman and kendall need complete
+                   ballots without ties, and those that try every order need few alternatives
 
 A voter who ties a pair, or says nothing about it, gives half a vote to each side.
 """
@@ -16,12 +16,13 @@ import json
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
-from exactrank.cli.consensus import METHODS, Consensus, Election
 from exactrank.cli.options import add_json, at_least
-from exactrank.cli.output import print_json, print_line, print_table
+from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_ballot_options, load_ballots
+from exactrank.consensus.election import METHODS, Consensus, Election
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.fast.cycles import majority_cycles
 from exactrank.formats.writing import check_output, write_file
@@ -48,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=_method,
         metavar="M",
-        help="one of the methods above; repeat it to compare several",
+        help=f"{', '.join(METHODS)}; repeat it to compare several",
     )
     parser.add_argument(
         "--unranked",
@@ -74,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=at_least(1),
         default=MAX_EVALUATIONS,
         metavar="N",
-        help="the most work for cayley, ulam and zero_one: m! times the distinct ballots "
+        help="the most work for a loss that tries every order: m! times the distinct ballots "
         "(default: %(default)s)",
     )
     add_ballot_options(parser)
@@ -89,11 +90,9 @@ def _method(text: str) -> str:
 
 
 def _seconds(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= float(text) < math.inf:
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds, 0 or more")
 
 
@@ -113,6 +112,7 @@ def run(arguments: argparse.Namespace) -> int:
         limit=limit,
         time_limit=arguments.time_limit,
         max_evaluations=arguments.max_evaluations,
+        progress=progress,
     )
     for method in methods:
         election.check(method)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from exactrank.formats.decimals import NOT_AVAILABLE
-from exactrank.formats.delimited import SAMPLE_ROWS
+from exactrank.formats.csv.rows import SAMPLE_ROWS
 from exactrank.formats.names import listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Row
+from exactrank.formats.tables.decimals import NOT_AVAILABLE
+from exactrank.formats.tables.table import Row
 
 COUNT = re.compile(
     r"counts?|n|freq|frequency|weight|multiplicity|(?:number of |num_)ballots"

@@ -3,12 +3,12 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.reading import Source
-from exactrank.formats.table import Row
+from exactrank.formats.tables.table import Row
 
 SAMPLE_ROWS = 200
 """How many rows at the top of a file decide its delimiter and its header."""
@@ -80,9 +80,9 @@ def _check_quotes(source: Source, first: int, last: int, delimiter: str) -> None
         raise source.error("a quote is not closed", first)
 
 
-def trimmed(row: Row) -> Row:
+def trimmed(row: Row, strip: Callable[[str], str] = str.strip) -> Row:
     """The row without spaces around its cells, and without the empty cells at its end."""
-    cells = [cell.strip() for cell in row[1]]
+    cells = list(map(strip, row[1]))
     while not cells[-1]:
         cells.pop()
-    return row[0], cells
+    return row[0], tuple(cells)

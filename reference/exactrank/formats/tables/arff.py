@@ -2,16 +2,15 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import to_plain_float
-from exactrank.formats.names import composed
+from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import FIRST_VALUE, Column, Row, Table, require_size
+from exactrank.formats.tables.decimals import to_plain_float
+from exactrank.formats.tables.table import FIRST_VALUE, Column, Row, Table, require_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens a value only at its start, so that O'Neill needs none.
@@ -28,9 +27,7 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
     first = next(_content(source), (0, ""))[1]
-    return source.path.suffix.lower() == ".arff" or bool(
-        re.match(r"(?i)@(relation|attribute)\s", first)
-    )
+    return source.suffix == "arff" or bool(re.match(r"(?i)@(relation|attribute)\s", first))
 
 
 def read_arff(source: Source) -> Table:
@@ -47,10 +44,8 @@ def read_arff(source: Source) -> Table:
             plain = not _NEEDS_CARE.search(line) or _SIMPLY_QUOTED.fullmatch(line)
             cells = line.split(",")
             if not plain or len(cells) != len(columns):
-                try:
+                with source.at(number):
                     cells, weights[row] = _row(line, left_out)
-                except InvalidInputError as error:
-                    raise source.error(error, number) from None
             yield number, cells
 
     table = Table(source, columns, rows(), _meaning)
@@ -77,10 +72,8 @@ def _declarations(source: Source, lines: Iterator[tuple[int, str]]) -> list[Colu
         if keyword == "@end" and depth:
             depth -= 1
         elif keyword == "@attribute":
-            try:
-                column = _attribute(line, lines, source.where(number))
-            except InvalidInputError as error:
-                raise source.error(error, number) from None
+            with source.at(number):
+                column = _attribute(line, lines)
             if not depth and columns.setdefault(column.name, column) is not column:
                 raise source.error(f"attribute {quoted(column.name)} is declared twice", number)
             require_size(source, 0, len(columns))
@@ -91,10 +84,10 @@ def _declarations(source: Source, lines: Iterator[tuple[int, str]]) -> list[Colu
     raise source.error("it has no @data line")
 
 
-def _attribute(line: str, later: Iterator[tuple[int, str]], where: str) -> Column:
+def _attribute(line: str, later: Iterator[tuple[int, str]]) -> Column:
     if not (found := _ATTRIBUTE.fullmatch(line)):
         raise InvalidInputError("write an attribute as @attribute NAME TYPE")
-    name, kind = composed(_unquoted(found[1]), where), found[2]
+    name, kind = composed(_unquoted(found[1])), found[2]
     if _NUMERIC.fullmatch(kind):
         return Column(name, "numeric")
     if other := _OTHER_KINDS.match(kind):
@@ -110,9 +103,8 @@ def _attribute(line: str, later: Iterator[tuple[int, str]], where: str) -> Colum
         if line.startswith("@"):
             raise InvalidInputError(f"the values of {quoted(name)} do not end with '}}'")
         pieces += ["\t", *_pieces(line)]
-    values = [composed(_unquoted(cell), where) for cell in _cells(pieces[1:-1])]
-    if len(set(values)) < len(values):
-        twice = Counter(values).most_common(1)[0][0]
+    values = [composed(_unquoted(cell)) for cell in _cells(pieces[1:-1])]
+    if (twice := repeated(values)) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
     return Column(name, "nominal", tuple(values))
 

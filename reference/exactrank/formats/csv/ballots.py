@@ -1,71 +1,59 @@
 """Ballots in a CSV file, one a row.
 
 A row is an order in one cell (`a>b=c`), or an alternative in each cell from best to worst, or a
-position under each alternative's name. `ballot_layout` finds out which.
+position under each alternative's name. `layout` finds out which.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, dropwhile
 
-from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.ballot_header import NUMBER, split_header
-from exactrank.formats.ballot_layout import Layout
-from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, profile_of, whole_number
-from exactrank.formats.decimals import NOT_AVAILABLE
-from exactrank.formats.delimited import delimiter_of, read_rows
+from exactrank.ballots import Profile
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.csv.header import NUMBER, split_header
+from exactrank.formats.csv.layout import Layout, Options
+from exactrank.formats.csv.rows import delimiter_of, read_rows, trimmed
+from exactrank.formats.elections.counting import MAX_ALTERNATIVES, profile_of, whole_number
 from exactrank.formats.names import (
     composed,
     in_natural_order,
     listed,
     rearranged,
+    repeated,
     warn_of_near_duplicates,
 )
 from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_chains
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Row
+from exactrank.formats.tables.decimals import NOT_AVAILABLE
+from exactrank.formats.tables.table import Row
 
 _COUNT_FIRST = re.compile(r"(\d++)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+(.*)", re.DOTALL)
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _NO_CHOICE = NOT_AVAILABLE | {"-", "blank", "skipped", "undervote", "overvote"}
 
 
-def read_csv_ballots(
-    source: Source,
-    *,
-    header: bool | None,
-    count_column: str | int | None,
-    ignore: Iterable[str | int],
-    ranking_columns: str | None,
-    delimiter: str | None,
-) -> Profile:
+def read_csv_ballots(source: Source, options: Options) -> Profile:
     """The profile. Alternatives are sorted by name, unless the header lists them."""
+    delimiter = options.delimiter
     rows: Sequence[Row] = _rows(source, delimiter_of(source, delimiter, ragged=True))
-    if count_column is None and all(_COUNT_FIRST.fullmatch(cells[0]) for _, cells in rows):
+    if options.count_column is None and all(_COUNT_FIRST.fullmatch(cells[0]) for _, cells in rows):
         rows = [(n, (*_COUNT_FIRST.split(cells[0])[1:3], *cells[1:])) for n, cells in rows]
-        count_column = "1"
+        options = replace(options, count_column="1")
     if delimiter is None and not any(
         len(c) > 1 or looks_like_order(c[0]) or "=" in c[0] for _, c in rows
     ):
         _refuse_unsplit_orders(source, {cells[0]: None for _, cells in rows})
-    names, rows = split_header(source, rows, header)
-    layout = Layout(
-        source,
-        names,
-        rows,
-        count_column=count_column,
-        ignore=ignore,
-        ranking_columns=ranking_columns,
-    )
+    names, rows = split_header(source, rows, options.header)
+    layout = Layout(source, names, rows, options)
     tally = _tally(source, layout, rows)
     tiers = set(chain.from_iterable(tally))
     named = set(chain.from_iterable(tiers))
     require_within(len(named), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
     labels = layout.labels or in_natural_order(named)
     if not layout.labels:
-        if count_column is None:
+        if options.count_column is None:
             _refuse_counts_in_names(source, labels)
         if delimiter is None and labels and all(sum(map(len, order)) < 2 for order in tally):
             _refuse_unsplit_orders(source, labels)
@@ -82,16 +70,16 @@ def read_csv_ballots(
 def _rows(source: Source, delimiter: str) -> list[Row]:
     """Trimmed rows below any `# comments`. Equal cells are one string, to save memory."""
     tidy = cache(str.strip)
-    rows: list[Row] = []
-    for line, raw in read_rows(source, delimiter):
-        cells = list(map(tidy, raw))
-        while not cells[-1]:
-            cells.pop()
-        if rows or len(cells) > 1 or not re.match(r"#(\s|$)", cells[0]):
-            rows.append((line, tuple(cells)))
+    rows = list(
+        dropwhile(_is_comment, (trimmed(row, tidy) for row in read_rows(source, delimiter)))
+    )
     if not rows:
         raise source.error("it has no ballots")
     return rows
+
+
+def _is_comment(row: Row) -> bool:
+    return len(row[1]) == 1 and bool(re.match(r"#(\s|$)", row[1][0]))
 
 
 def _tally(source: Source, layout: Layout, rows: Iterable[Row]) -> dict[Chain, int]:
@@ -102,12 +90,10 @@ def _tally(source: Source, layout: Layout, rows: Iterable[Row]) -> dict[Chain, i
     width = max([*layout.columns, layout.count or 0]) + 1
     for line, row in rows:
         cells = row if len(row) >= width else [*row, *[""] * (width - len(row))]
-        try:
+        with source.at(line):
             order = order_of(list(map(cells.__getitem__, layout.columns)))
-        except (InvalidInputError, LimitError) as error:
-            raise type(error)(f"{source.where(line)}: {error}") from None
+            voters = 1 if layout.count is None else whole_number(cells[layout.count])
         order = tuple(map(shared.setdefault, order, order))
-        voters = 1 if layout.count is None else whole_number(cells[layout.count], source, line)
         tally[order] = tally.get(order, 0) + voters
     return tally
 
@@ -145,9 +131,7 @@ def _tier(cell: str) -> Tier:
 
 
 def _without_repeats(order: Chain) -> Chain:
-    labels = list(chain.from_iterable(order))
-    if len(set(labels)) < len(labels):
-        twice = Counter(labels).most_common(1)[0][0]
+    if twice := repeated(list(chain.from_iterable(order))):
         raise InvalidInputError(
             f"alternative {quoted(twice)} appears twice; leave a cell empty for no choice, and "
             "give --count-column or --ignore for a column that is no part of the order"
@@ -183,9 +167,8 @@ def _refuse_counts_in_names(source: Source, labels: Collection[str]) -> None:
     """`3 a>b` beside `b>a` has a count, not an alternative called `3 a`."""
     known = set(labels)
     for label in labels:
-        if (found := re.fullmatch(r"\d++(?:\s*+x\s|[\s:×*,;.)])\s*+(\D.*)", label)) and found[
-            1
-        ] in known:
+        found = re.fullmatch(r"\d++(?:\s*+x\s|[\s:×*,;.)])\s*+(\D.*)", label)
+        if found and found[1] in known:
             raise source.error(
                 f"{quoted(label)} looks like a count and {quoted(found[1])}; start every row with "
                 "its count, as 3: a>b>c, or give --count-column none if it is a name"

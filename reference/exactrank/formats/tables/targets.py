@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
-from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, is_number
 from exactrank.formats.names import (
     composed,
     in_natural_order,
@@ -19,7 +18,8 @@ from exactrank.formats.names import (
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.preferences import preferences_of, require_room
 from exactrank.formats.reading import quoted
-from exactrank.formats.table import Table, first_row
+from exactrank.formats.tables.decimals import NOT_AVAILABLE, NumberReader, is_number
+from exactrank.formats.tables.table import Table, first_row
 
 RankingColumns: TypeAlias = Literal["positions", "order"]
 

@@ -5,9 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
+from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.ballots import MAX_ALTERNATIVES, Profile, Tiers, profile_of, whole_number
-from exactrank.formats.names import composed
+from exactrank.formats.elections.counting import (
+    MAX_ALTERNATIVES,
+    profile_of,
+    whole_number,
+)
+from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
@@ -31,10 +36,31 @@ class _Header:
     orders: int | None = None
     data_type: str = ""
 
+    def add(self, key: str, value: str) -> None:
+        if named := _NAME_KEY.fullmatch(key):
+            self.add_name(named[1], value)
+        elif key == "NUMBER ALTERNATIVES":
+            self.alternatives = whole_number(value)
+            require_within(self.alternatives, MAX_ALTERNATIVES, "alternatives")
+        elif key == "NUMBER VOTERS":
+            self.voters = whole_number(value)
+        elif key == "NUMBER UNIQUE ORDERS":
+            self.orders = whole_number(value)
+        elif key == "DATA TYPE":
+            self.data_type = value.lower()
+            if value and self.data_type not in _TYPES:
+                cause = f"the data type is {quoted(value)}; ballots are {', '.join(_TYPES)}"
+                raise InvalidInputError(cause)
+
+    def add_name(self, alternative: str, name: str) -> None:
+        number, name = whole_number(alternative), composed(name)
+        if self.names.setdefault(number, name) != name:
+            raise InvalidInputError(f"alternative {number} has two names")
+
 
 def is_preflib(source: Source) -> bool:
     """Whether the file has one of PrefLib's extensions or headers."""
-    if source.path.suffix.lower()[1:] in _TYPES:
+    if source.suffix in _TYPES:
         return True
     top = list(islice(filter(None, map(_tidy, source.lines)), MAX_ALTERNATIVES + 2))
     if any(_KNOWN_KEY.match(line) for line in top[:50]):
@@ -55,22 +81,16 @@ def read_preflib(source: Source) -> Profile:
     index = {str(number): (i,) for i, number in enumerate(names)}
     tally: Counter[Tiers] = Counter()
     for number, line in body:
-        count, found, order = line.partition("," if legacy else ":")
-        if not (found or legacy):
-            raise source.error(
-                f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}", number
-            )
-        try:
-            tally[_tiers(order, index)] += whole_number(count, source, number)
-        except _BadOrderError as error:
-            raise source.error(error, number) from None
+        with source.at(number):
+            count, found, order = line.partition("," if legacy else ":")
+            if not (found or legacy):
+                raise InvalidInputError(
+                    f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}"
+                )
+            tally[_tiers(order, index)] += whole_number(count)
     profile = profile_of(source, tuple(names.values()), tally)
     _compare(source, header, profile, orders=(len(tally), len(body)))
     return profile
-
-
-class _BadOrderError(InvalidInputError):
-    """A fault in one order, before its line is known."""
 
 
 def _tidy(line: str) -> str:
@@ -81,51 +101,30 @@ def _tidy(line: str) -> str:
 def _current_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
     header = _Header()
     for number, line in lines:
-        if not (found := _KEY.fullmatch(line)):
-            continue
-        key, value = " ".join(found[1].upper().split()), found[2].strip()
-        if named := _NAME_KEY.fullmatch(key):
-            _add_name(source, header, named[1], value, number)
-        elif key == "NUMBER ALTERNATIVES":
-            header.alternatives = _alternatives(source, value, number)
-        elif key == "NUMBER VOTERS":
-            header.voters = whole_number(value, source, number)
-        elif key == "NUMBER UNIQUE ORDERS":
-            header.orders = whole_number(value, source, number)
-        elif key == "DATA TYPE":
-            header.data_type = value.lower()
-            if value and header.data_type not in _TYPES:
-                cause = f"the data type is {quoted(value)}; ballots are {', '.join(_TYPES)}"
-                raise source.error(cause, number)
+        if found := _KEY.fullmatch(line):
+            with source.at(number):
+                header.add(" ".join(found[1].upper().split()), found[2].strip())
     return header, [(number, line) for number, line in lines if line[0] != "#"]
 
 
 def _legacy_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
-    m = _alternatives(source, lines[0][1], lines[0][0])
+    header = _Header()
+    with source.at(lines[0][0]):
+        header.add("NUMBER ALTERNATIVES", lines[0][1])
+    m = header.alternatives or 0
     if len(lines) < m + 2:
         raise source.error(f"it ends before the {m:,} names and the totals", lines[-1][0])
-    header = _Header(alternatives=m)
     for number, line in lines[1 : m + 1]:
         alternative, _, name = line.partition(",")
-        _add_name(source, header, alternative, re.sub(r'^"(.*)"$', r"\1", name.strip()), number)
+        with source.at(number):
+            header.add_name(alternative, re.sub(r'^"(.*)"$', r"\1", name.strip()))
     number, totals = lines[m + 1]
-    if not _TOTALS.fullmatch(totals):
-        cause = f"expected voters,sum,unique after {m:,} names, not {quoted(totals)}"
-        raise source.error(cause, number)
-    _, header.voters, header.orders = (whole_number(x, source, number) for x in totals.split(","))
+    with source.at(number):
+        if not _TOTALS.fullmatch(totals):
+            cause = f"expected voters,sum,unique after {m:,} names, not {quoted(totals)}"
+            raise InvalidInputError(cause)
+        _, header.voters, header.orders = map(whole_number, totals.split(","))
     return header, lines[m + 2 :]
-
-
-def _alternatives(source: Source, text: str, line: int) -> int:
-    m = whole_number(text, source, line)
-    require_within(m, MAX_ALTERNATIVES, f"{source.where(line)}: alternatives")
-    return m
-
-
-def _add_name(source: Source, header: _Header, alternative: str, name: str, line: int) -> None:
-    number, name = whole_number(alternative, source, line), composed(name, source.where(line))
-    if header.names.setdefault(number, name) != name:
-        raise source.error(f"alternative {number} has two names", line)
 
 
 def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
@@ -159,14 +158,13 @@ def _tiers(order: str, index: dict[str, tuple[int]]) -> Tiers:
             if len(set(tiers)) == len(tiers):
                 return tiers
         if not _ORDER.fullmatch(order):
-            raise _BadOrderError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
+            raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
         groups = [(tied or one).split(",") for tied, one in _TIER.findall(order) if tied or one]
         tiers = tuple(tuple(sorted(index[x][0] for x in group)) for group in groups)
     except KeyError as error:
-        raise _BadOrderError(f"{quoted(error.args[0])} is not one of the alternatives") from None
-    listed = [x for group in groups for x in group]
-    if len(set(listed)) < len(listed):
-        raise _BadOrderError(f"alternative {Counter(listed).most_common(1)[0][0]} appears twice")
+        raise InvalidInputError(f"{quoted(error.args[0])} is not one of the alternatives") from None
+    if twice := repeated([x for group in groups for x in group]):
+        raise InvalidInputError(f"alternative {twice} appears twice")
     return tiers
 
 
@@ -179,7 +177,7 @@ def _compare(source: Source, header: _Header, profile: Profile, orders: tuple[in
     ):
         if said is not None and said not in found:
             source.warn(f"the header says {said:,} {what}, but the file has {found[0]:,}")
-    kind = header.data_type or source.path.suffix.lower()[1:]
+    kind = header.data_type or source.suffix
     m, ballots = len(profile.labels), profile.ballots
     if kind in ("soc", "soi") and any(sum(map(len, b.tiers)) > len(b.tiers) for b in ballots):
         source.warn(f"the type {kind} says that orders are strict, but some have ties")

@@ -61,3 +61,14 @@ def test_complete_ballots_give_a_distribution_with_the_same_marginals():
 def test_a_profile_without_a_meaning_is_refused(cast, unranked, message):
     with pytest.raises(InvalidInputError, match=message):
         ballot_distribution(Profile(("a", "b"), tuple(cast)), unranked=unranked)
+
+
+@pytest.mark.parametrize("tally", [ballot_relation, ballot_distribution])
+def test_a_list_is_no_profile(tally):
+    with pytest.raises(InvalidInputError, match="must be a Profile, not list"):
+        tally([["a", "b"], ["b", "a"]])
+
+
+def test_tallies_and_numerals_load_without_numpy(capped):
+    code = "import sys, exactrank.consensus.election, exactrank.numerals"
+    assert capped(f"{code}; print('numpy' in sys.modules)").out == "False\n"

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from exactrank.formats.ballot_header import (
+from exactrank.formats.csv.header import (
     COUNT,
     NUMBER,
     ORDER,
@@ -14,15 +15,26 @@ from exactrank.formats.ballot_header import (
     numbering,
     place_of,
 )
-from exactrank.formats.names import Header, composed, listed, loosely
+from exactrank.formats.names import Header, composed, listed, loosely, repeated
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Row, require_size
+from exactrank.formats.tables.table import Row, require_size
 
 _ORDER_OR_POSITIONS = (
     "give --ranking-columns order if the cells are alternatives from best to worst, or "
     "--ranking-columns positions if each is the position of its column's alternative"
 )
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `read_ballots` that settle the layout."""
+
+    header: bool | None
+    count_column: str | int | None
+    ignore: Iterable[str | int]
+    ranking_columns: str | None
+    delimiter: str | None
 
 
 class Layout:
@@ -33,20 +45,14 @@ class Layout:
     """
 
     def __init__(
-        self,
-        source: Source,
-        header: Sequence[str],
-        rows: Sequence[Row],
-        *,
-        count_column: str | int | None,
-        ignore: Iterable[str | int],
-        ranking_columns: str | None,
+        self, source: Source, header: Sequence[str], rows: Sequence[Row], options: Options
     ) -> None:
+        count_column, ranking_columns = options.count_column, options.ranking_columns
         self._source, self._header, self._rows = source, header, rows
         self._names = self._column_names()
         self._values = [set(self._cells(j)) - {""} for j in range(len(self._names))]
         self.count: int | None = None
-        self.columns = self._wanted_columns(count_column, ignore)
+        self.columns = self._wanted_columns(options)
         if count_column is None:
             self.count = self._named_count() if header else self._unnamed_count()
             self.columns = [j for j in self.columns if j != self.count]
@@ -76,14 +82,12 @@ class Layout:
             raise self._source.error(f"{len(longest)} cells under a header of {len(header)}", line)
         return [*header, *(f"column {j + 1}" for j in range(len(header), len(longest)))]
 
-    def _wanted_columns(
-        self, count_column: str | int | None, ignore: Iterable[str | int]
-    ) -> list[int]:
+    def _wanted_columns(self, options: Options) -> list[int]:
         """All but the counts, the ignored, and those whose heading shows that they name voters."""
         names = Header(self._source, self._names)
-        if count_column is not None and count_column != "none":
-            self.count = names.require(count_column, "--count-column")
-        dropped = {*names.require_all(ignore, "--ignore"), self.count}
+        if options.count_column is not None and options.count_column != "none":
+            self.count = names.require(options.count_column, "--count-column")
+        dropped = {*names.require_all(options.ignore, "--ignore"), self.count}
         columns = [j for j in range(len(self._names)) if j not in dropped]
         for j in columns:
             if j > 0 and not self._names[j] and self._values[j]:  # the first is row names
@@ -232,7 +236,7 @@ class Layout:
         if not self._header:
             return tuple(str(number + 1) for number in range(len(self.columns)))
         labels = tuple(composed(self._names[j], self._source.where()) for j in self.columns)
-        if len(set(labels)) < len(labels):
+        if repeated(labels):
             raise self._source.error(f"the header names an alternative twice: {listed(labels)}")
         return labels
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from exactrank.data import Floats
 from exactrank.errors import InvalidInputError
 from exactrank.formats.reading import quoted
-from exactrank.formats.table import Table, first_row
+from exactrank.formats.tables.table import Table, first_row
 
 DecimalMark: TypeAlias = Literal["point", "comma"]
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from exactrank.formats.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.delimited import SAMPLE_ROWS, delimiter_of, read_rows, trimmed
+from exactrank.formats.csv.rows import SAMPLE_ROWS, delimiter_of, read_rows, trimmed
 from exactrank.formats.names import composed, listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Column, Row, Table, require_size
+from exactrank.formats.tables.decimals import NOT_AVAILABLE, is_number
+from exactrank.formats.tables.table import Column, Row, Table, require_size
 
 
 def read_csv(
-    source: Source, *, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
+    source: Source, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
 ) -> Table:
     """The file's cells. A row with `expected` names is the header; an unnamed column has ''."""
     if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):

@@ -1,0 +1,1 @@
+"""Data sets as tables: the cells of ARFF and CSV files, and their features and targets."""
