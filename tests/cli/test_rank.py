@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactrank.learn.validation.experiment import STRATEGIES
+from exactrank.learn.rankers.strategies import STRATEGIES
 
 TRAIN = """@relation r
 @attribute colour {red, green, blue}

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactrank
-from exactrank.learn import coupling
-from exactrank.learn.choice import sorted_positions, target_positions
-from exactrank.learn.coupling import couple, coupling_choice, ric_p_orders
-from exactrank.learn.ties import TieBreaker, labels_ahead
+from exactrank.learn import arrays
+from exactrank.learn.orders.choice import sorted_positions, target_positions
+from exactrank.learn.orders.coupling import couple, coupling_choice, ric_p_orders
+from exactrank.learn.orders.ties import TieBreaker, labels_ahead
 
 
 @st.composite
@@ -86,7 +86,7 @@ def test_small_blocks_change_nothing(monkeypatch):
     upper = np.triu(np.random.default_rng(0).random((9, 5, 5)), 1)
     relations = upper + np.tril(1 - upper.transpose(0, 2, 1), -1)
     whole = ric_p_orders(relations, coins(9))
-    monkeypatch.setattr(coupling, "CELLS_A_BLOCK", 50)
+    monkeypatch.setattr(arrays, "CELLS_A_BLOCK", 50)
     assert np.array_equal(ric_p_orders(relations, coins(9)), whole)
 
 
@@ -134,7 +134,7 @@ def test_probabilities_tie_relatively_and_votes_absolutely():
 
 def test_frequency_prefers_more_rows_then_the_earlier_label():
     ties = coins(1).under("frequency", np.array([1, 0.3, 5, 0.1 + 0.2, 9]))
-    assert ties.sort(np.array([[1, 1, 1, 1, 0.5]]), relative=True).tolist() == [[2, 0, 1, 3, 4]]
+    assert ties.sort(np.array([[0, 0, 0, 0, 4]])).tolist() == [[2, 0, 1, 3, 4]]
 
 
 def test_coins_are_fair_and_follow_the_seed():

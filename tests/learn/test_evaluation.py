@@ -10,12 +10,13 @@ import pytest
 
 from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.learn import C45, NaiveBayes, Ripper, Stump, coupling, evaluate
-from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
-from exactrank.learn.training import TrainingSet
+from exactrank.learn import C45, NaiveBayes, Ripper, Stump, arrays, evaluate
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
+from exactrank.learn.rankers.strategies import STRATEGIES
 from exactrank.learn.validation import protocols
 from exactrank.learn.validation.evaluation import run_experiments
-from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import folds
 from tests.learn.toy_learners import Prior, only_classes, random_classes
 
@@ -104,7 +105,7 @@ def by_definition(dataset, learner, protocol):
 )
 def test_every_strategy_equals_its_definition(learner, protocol, weighted, monkeypatch):
     monkeypatch.setattr(protocols, "LEAST_ROWS_A_PART", 7)
-    monkeypatch.setattr(coupling, "CELLS_A_BLOCK", 200)
+    monkeypatch.setattr(arrays, "CELLS_A_BLOCK", 200)
     dataset, shared = random_classes(1 + weighted, weighted=weighted), learner()
     experiments = [
         Experiment(dataset, Settings(shared, strategy, protocol, ("coin", "frequency")))
@@ -123,12 +124,10 @@ def test_leave_one_out_relations_of_preferences_equal_retraining():
     positions = np.where(rng.random((20, 4)) < 0.6, np.nan, rng.integers(1, 4, (20, 4)))
     before = Preferences.from_positions(tuple("abcd"), positions).before
     features = dataset.features
-    data = TrainingSet(features.attributes, features.values, np.zeros(20, int), 4, dataset.weights)
-    found = leave_one_out_relations(Stump(), Comparisons(data, before), np.arange(20))
+    data = TrainingSet.of(features, before, 4, dataset.weights)
+    ((_, found),) = leave_one_out_relations(Stump(), data, np.arange(20))
     for row in range(20):
-        models = PairModels.train(
-            Stump(), Comparisons(data.without(row), np.delete(before, row, 0))
-        )
+        models = PairModels.train(Stump(), data.without(row))
         assert found[row] == pytest.approx(models.relations(data.values[[row]])[0])
 
 

@@ -10,8 +10,8 @@ from exactrank import Ranking
 from exactrank.data import Attribute, Classes, Features
 from exactrank.errors import InvalidInputError
 from exactrank.learn import PR, NaiveBayes, OneVsOne, Stump, scorer
-from exactrank.learn.inputs import as_features
-from exactrank.learn.labels import as_classes
+from exactrank.learn.inputs.features import as_features
+from exactrank.learn.inputs.labels import as_classes
 from tests.learn.toy_learners import only_classes
 
 ROWS = [[1.5, "red"], [None, "blue"], [3, None]]

@@ -8,7 +8,7 @@ import pytest
 
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Stump
-from exactrank.learn.classifier import as_learner
+from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.validation import saved
 from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import Experiment, Settings

@@ -12,11 +12,19 @@ from scipy.stats import somersd
 
 import exactrank
 from exactrank import LimitError, Ranking, Relation
-from exactrank.formats import parse_preferences
-from exactrank.learn import kemeny
-from exactrank.learn.ranked import correlations, rank_correlations
-from exactrank.learn.ties import TieBreaker
-from exactrank.learn.voting import hard_votes, outcomes, qweighted, soft_votes
+from exactrank.formats import Dataset, parse_preferences
+from exactrank.learn import Stump, evaluate
+from exactrank.learn.orders import kemeny
+from exactrank.learn.orders.correlation import rank_correlations
+from exactrank.learn.orders.ties import TieBreaker
+from exactrank.learn.orders.voting import (
+    ahead_by_soft_votes,
+    hard_votes,
+    outcomes,
+    qweighted,
+    soft_votes,
+)
+from tests.learn.toy_learners import only_classes
 
 
 @st.composite
@@ -59,7 +67,7 @@ def test_qweighted_finds_the_top_of_full_voting_and_counts_what_it_asks(relation
     winners, duels = qweighted(duel, len(relation.labels), coins(8))
     votes = (exactrank.hard_votes if hard else exactrank.weighted_votes)(relation)
     assert {votes[winner] for winner in winners.tolist()} == {max(votes.values())}
-    assert (winners == coins(8).sort(soft_votes(stack), relative=False)[:, 0]).all()
+    assert (winners == coins(8).sort(ahead_by_soft_votes(stack))[:, 0]).all()
     assert len(set(asked)) == len(asked)
     assert duels.tolist() == np.bincount([row for row, _, _ in asked]).tolist()
 
@@ -145,7 +153,7 @@ def test_the_prediction_abcd_against_partial_truths(truth, tau, rho):
     ],
 )
 def test_each_strategy_against_abc(strategy, pairs, tau):
-    tenths = dict(zip(combinations(range(3), 2), pairs, strict=True))
-    relation = Relation.from_pairs({pair: Fraction(r, 10) for pair, r in tenths.items()})
-    before = parse_preferences(["a>b>c"]).before
-    assert correlations(strategy, floats(relation), before, coins(1))[0, 0] == pytest.approx(tau)
+    orders = ["a>b", "b>a", "a>c", "c>a", "b>c", "c>b", "a>b>c"]
+    weights = np.array([*(w for r in pairs for w in (r, 10 - r)), 1.0])
+    data = Dataset(only_classes([0] * 7, 1).features, parse_preferences(orders), weights)
+    assert evaluate(data, Stump(), strategy, protocol="split:6").kendall_tau == pytest.approx(tau)

@@ -7,7 +7,7 @@ import pytest
 
 from exactrank.errors import ExactrankError, InvalidInputError
 from exactrank.learn import Ripper, Stump
-from exactrank.learn.classifier import as_learner
+from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import Experiment, Settings
 from tests.learn.toy_learners import Always, Dies, Tracked, random_classes

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features
-from exactrank.learn.classifier import Classifier, Constant
+from exactrank.learn.learners.base import Classifier, Constant
 
 
 def random_classes(seed, *, weighted=False):

@@ -9,10 +9,10 @@ from sympy.combinatorics import Permutation
 
 from exactrank import InvalidInputError
 from exactrank.learn import RICP, RPC, NaiveBayes, OneVsOne, Stump
-from exactrank.learn.coupling import couple, ric_p_orders
-from exactrank.learn.kemeny import kemeny_orders
-from exactrank.learn.ties import TieBreaker
-from exactrank.learn.voting import hard_votes, soft_votes
+from exactrank.learn.orders.coupling import couple, ric_p_orders
+from exactrank.learn.orders.kemeny import kemeny_orders
+from exactrank.learn.orders.ties import TieBreaker
+from exactrank.learn.orders.voting import hard_votes, soft_votes
 from exactrank.oracle import CheckFailedError, check, check_estimator
 
 

@@ -1,14 +1,16 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
+import sys
+
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
 from exactrank.learn.learners.naive_bayes import NaiveBayes
 from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.rpc import RPC, OneVsOne, TopLabels
+from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.pairwise import RPC, OneVsOne, TopLabels
 from exactrank.learn.scoring import scorer
-from exactrank.learn.strategies import PR, RIC, RICP
 from exactrank.learn.validation.evaluation import Evaluation, evaluate
 
 __all__ = [
@@ -28,3 +30,18 @@ __all__ = [
     "evaluate",
     "scorer",
 ]
+
+# A pickle names each class's module. These are the modules that pickles of release 0.1.0 name.
+for _old, _new in {
+    "classifier": "learners.foreign",
+    "learners.c45_split": "learners.c45.split",
+    "learners.c45_tree": "learners.c45.tree",
+    "learners.logistic_design": "learners.logistic",
+    "learners.ripper_rules": "learners.ripper.rules",
+    "pairs": "rankers.pair_models",
+    "rpc": "rankers.pairwise",
+    "strategies": "rankers.from_classes",
+    "subsets": "rankers.subset_models",
+    "training": "inputs.training",
+}.items():
+    sys.modules[f"{__name__}.{_old}"] = sys.modules[f"{__name__}.{_new}"]

@@ -1,11 +1,26 @@
-"""scikit-learn's conventions for parameters, without depending on scikit-learn."""
+"""What every estimator does with its parameters and arguments, by scikit-learn's conventions."""
 
 import inspect
 import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
+
+from exactrank.data import Attribute, Classes, Floats, Indices
 from exactrank.errors import InvalidInputError
+from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.features import as_features, as_queries, has_names
+from exactrank.learn.inputs.labels import (
+    as_classes,
+    as_test_classes,
+    as_weights,
+    check_undeclared,
+    require_same_rows,
+)
+from exactrank.learn.inputs.training import TrainingSet
 
 
 class NotFittedError(InvalidInputError, AttributeError):
@@ -19,16 +34,74 @@ def require_whole(number: object, name: str, least: int = 0) -> int:
     return int(number)
 
 
-class Estimator:
+def require_one_of(value: object, name: str, choices: tuple[str, ...]) -> None:
+    """Refuse a parameter that is none of the choices."""
+    if value not in choices:
+        listed = " or ".join(map(repr, choices))
+        raise InvalidInputError(f"{name} must be one of {listed}, not {value!r}")
+
+
+class Estimator(ABC):
     """An object whose `__init__` only stores its parameters, each under its own name.
 
     What `fit` learns is kept in attributes whose names end in an underscore.
     """
 
-    _estimator_type: str | None = None
+    _estimator_type: str | None = "classifier"
+    classes_: Cells
+    attributes_: tuple[Attribute, ...]
+
+    @abstractmethod
+    def _learn(self, data: TrainingSet) -> None: ...
+
+    @abstractmethod
+    def predict(self, X: TableLike) -> Cells: ...
+
+    def fit(
+        self,
+        X: TableLike,
+        y: TargetLike,
+        sample_weight: WeightsLike = None,
+        *,
+        classes: Iterable[object] | None = None,
+    ) -> Self:
+        """Learn from rows `X` with labels `y`. `classes` may declare labels that have no rows."""
+        self._check_parameters()
+        features = as_features(X)
+        vars(self).pop("classes_", None)  # a fit that fails must not leave half of an earlier one
+        self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
+        self._by_name = has_names(X)
+        labels, target = self._read_target(y, classes)
+        require_same_rows(len(features), len(target))
+        data = TrainingSet.of(features, target, len(labels), as_weights(sample_weight, len(target)))
+        self._learn(data)
+        self.class_weights_, self.classes_ = data.class_weights, labels
+        return self
+
+    def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
+        """The accuracy of `predict`."""
+        predicted = self.predict(X)
+        labels, codes = as_test_classes(y, self.classes_, len(predicted))
+        right = predicted.astype(object) == labels.astype(object)[codes]
+        return float(np.average(right, weights=as_weights(sample_weight, len(codes))))
+
+    def _check_parameters(self) -> None:  # noqa: B027
+        """Refuse a bad parameter, before any work."""
+
+    def _read_target(
+        self, y: object, classes: Iterable[object] | None
+    ) -> tuple[Cells, Indices | Mask]:
+        labels, codes = as_classes(y, classes)
+        if len(codes) and classes is None and not isinstance(y, Classes):
+            check_undeclared(labels)
+        return labels, codes
+
+    def _read_queries(self, X: TableLike) -> Floats:
+        self._require_fitted()
+        return as_queries(X, self.attributes_, by_name=self._by_name)
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    def _defaults(cls) -> dict[str, object]:
         return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -39,7 +112,7 @@ class Estimator:
                 params |= {f"{name}__{key}": inner for key, inner in value.get_params().items()}
         return params
 
-    def set_params(self, **params: Any) -> Self:
+    def set_params(self, **params: object) -> Self:
         """Change parameters, named as by `get_params`."""
         known = self._defaults()
         # A base learner is replaced before its own parameters are set.
@@ -71,7 +144,7 @@ class Estimator:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"this {type(self).__name__} is not fitted: call fit(X, y) first")
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> object:
         utils = sys.modules["sklearn.utils"]  # only scikit-learn calls this, so it is loaded
         classifier = self._estimator_type == "classifier"
         return utils.Tags(

@@ -6,27 +6,26 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exactrank import normalized_position_error, position_error, top_k
+from exactrank import Ranking, normalized_position_error, position_error, top_k
 from exactrank.data import Floats
 from exactrank.errors import InvalidInputError
-from exactrank.learn.coupling import blocks
-from exactrank.learn.labels import as_test_classes, as_weights, require_same_rows
-from exactrank.learn.ranked import rank_correlations
-from exactrank.learn.targets import as_preferences, holds_preferences, rereadable
+from exactrank.learn.arrays import blocks
+from exactrank.learn.inputs import Cells, TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.labels import as_test_classes, as_weights, require_same_rows
+from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
+from exactrank.learn.orders.correlation import rank_correlations
 from exactrank.losses import RANKING_LOSSES
-from exactrank.ranking import Ranking
 
 CORRELATIONS = ("kendall_tau", "spearman_rho")
-POSITION_LOSSES: dict[str, Callable[..., Any]] = {
+POSITION_LOSSES: dict[str, Callable[..., object]] = {
     "position_error": position_error,
     "normalized_position_error": normalized_position_error,
     "top_k": top_k,
 }
 
 
-def scorer(name: str, *, k: int | None = None) -> Callable[..., float]:
+def scorer(name: str, *, k: int | None = None) -> "Scorer":
     """A function `(estimator, X, y, sample_weight=None)` for scikit-learn's `scoring` argument.
 
     It scores `predict_ranking`, in which the estimator has broken ties by its own rule. Greater is
@@ -50,7 +49,9 @@ class Scorer:
     name: str
     k: int | None
 
-    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def __call__(
+        self, estimator: object, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None
+    ) -> float:
         (ranker, X), y = _last_step(estimator, X), rereadable(y)
         predicted = ranker.predict_ranking(X)
         if holds_preferences(y, ranker.classes_) == (self.name in POSITION_LOSSES):
@@ -66,7 +67,7 @@ class Scorer:
             raise InvalidInputError(f"{self.name} is undefined for every row of y")
         return float(np.average(scores[counted], weights=weights[counted]))
 
-    def _against_labels(self, predicted: list[Ranking[Any]], y: Any, known: NDArray[Any]) -> Floats:
+    def _against_labels(self, predicted: list[Ranking[object]], y: object, known: Cells) -> Floats:
         labels, codes = as_test_classes(y, known, len(predicted))
         loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
         losses = [
@@ -76,13 +77,16 @@ class Scorer:
         return -np.array(losses, dtype=np.float64)
 
     def _against_preferences(
-        self, predicted: list[Ranking[Any]], y: Any, labels: list[Any]
+        self, predicted: list[Ranking[object]], y: object, labels: list[object]
     ) -> Floats:
         _, before = as_preferences(y, labels)
         require_same_rows(len(predicted), len(before))
         if self.name in CORRELATIONS:
             places = np.array([[ranking.position(x) for x in labels] for ranking in predicted])
-            both = [rank_correlations(places[b], before[b]) for b in blocks(*places.shape)]
+            both = [
+                rank_correlations(places[b], before[b])
+                for b in blocks(len(places), len(labels) ** 2)
+            ]
             return np.vstack(both)[:, CORRELATIONS.index(self.name)]
         losses, m = np.empty(len(before)), len(labels)
         for row, ahead in enumerate(before.sum(axis=1)):
@@ -96,7 +100,7 @@ class Scorer:
         return -losses
 
 
-def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+def _last_step(estimator: Any, X: TableLike) -> tuple[Any, TableLike]:
     """The ranker inside pipelines and searches, which hide `predict_ranking`, and its input."""
     if hasattr(estimator, "predict_ranking"):
         return estimator, X

@@ -6,8 +6,10 @@ import numpy as np
 
 from exactrank import formats
 from exactrank.data import Attribute
-from exactrank.learn.learner import Learner
-from exactrank.learn.training import TrainingSet
+from exactrank.learn.inputs.features import as_features
+from exactrank.learn.inputs.labels import as_classes
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Learner
 
 WEKA_FILES = [
     "audiology",
@@ -70,3 +72,8 @@ def assert_shortcut_equals_retraining(learner, data, rows=None):
     rows = np.arange(len(data))[::-1] if rows is None else rows
     retrained = Learner._leave_one_out(learner, data, rows)
     np.testing.assert_allclose(learner._leave_one_out(data, rows), retrained, 1e-9, 1e-300, False)
+
+
+def training_set(X, y):
+    labels, codes = as_classes(y)
+    return TrainingSet.of(as_features(X), codes, len(labels), np.ones(len(codes)))

@@ -14,6 +14,7 @@ from tests.learn.learners.samples import (
     assert_shortcut_equals_retraining,
     awkward,
     distance_from_weka,
+    training_set,
     uci,
 )
 
@@ -37,7 +38,7 @@ def test_leave_one_out_equals_retraining_on_real_data(shared, name):
 def test_leave_one_out_when_a_row_sets_the_unit():
     # Beside the value 1 the others are too close to cut; without it they are the whole range.
     X, y = [[k * 1e-7] for k in range(8)] + [[1]], list("aaaabbbbb")
-    _, data = C45()._read_training(X, y, None, None)
+    data = training_set(X, y)
     assert C45()._leave_one_out(data, np.array([0, 8])).tolist() == [[3 / 8, 5 / 8], [0, 1]]
 
 

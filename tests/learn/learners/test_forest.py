@@ -11,8 +11,8 @@ from sklearn.ensemble import RandomForestClassifier
 from exactrank import InvalidInputError, LimitError
 from exactrank.data import Attribute
 from exactrank.learn import Forest
+from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners import forest
-from exactrank.learn.training import TrainingSet
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,9 +6,9 @@ import pytest
 
 from exactrank.errors import InvalidInputError
 from exactrank.learn.learners.ripper import Ripper
-from exactrank.learn.learners.ripper_length import data_length, rule_length, subset_length
-from exactrank.learn.learners.ripper_rules import Condition, Grower, Table
-from tests.learn.learners.samples import awkward, uci
+from exactrank.learn.learners.ripper.length import data_length, rule_length, subset_length
+from exactrank.learn.learners.ripper.rules import Condition, Grower, Table
+from tests.learn.learners.samples import awkward, training_set, uci
 
 
 def test_description_lengths_by_hand():
@@ -61,7 +61,7 @@ def test_growing_adds_a_condition_of_greatest_gain_until_there_is_none():
 
 def test_growing_on_a_few_rows_of_many():
     rng = np.random.default_rng(0)
-    _, data = Ripper()._read_training(rng.random((3000, 3)), rng.integers(0, 2, 3000), None, None)
+    data = training_set(rng.random((3000, 3)), rng.integers(0, 2, 3000))
     rows, columns = np.arange(3000) % 50 == 0, Table(data).columns
     conditions = [
         Condition(j, sign, v) for j in range(3) for v in columns[j, rows] for sign in ("<=", ">=")

@@ -10,11 +10,15 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.classifier import Classifier
-from exactrank.learn.learners.logistic_design import Design
-from exactrank.learn.training import TrainingSet
+from exactrank.learn.arrays import blocks, softmax
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Classifier
+from exactrank.learn.learners.bins import columns_by_kind
 
 MAX_LOGISTIC_CELLS = 50_000_000
+MAX_DESIGN_CELLS = 200_000_000
+FARTHEST = 1e100
+"""A query is brought within this many deviations of the mean, so that its score stays finite."""
 NEWTON_STEPS = 200
 CONVERGED = 1e-10
 """The last step is one that promises to lower the objective by less than this share of it."""
@@ -49,6 +53,56 @@ class Logistic(Classifier):
         return LogisticModel(design, objective.basis @ newton(objective), present, data.m)
 
 
+class Design:
+    """An encoding fixed by the training rows, in which no unit of measurement is left.
+
+    Its columns are a constant 1; each numeric attribute that varies, less its mean and over its
+    standard deviation, with 0 for a missing value; an indicator for each attribute that some
+    training row misses; and an indicator for each nominal value that some training row has.
+    """
+
+    def __init__(self, data: TrainingSet) -> None:
+        nominal, numeric = columns_by_kind(data)
+        missing = np.isnan(data.values)
+        low, high = np.fmin.reduce(data.values, axis=0), np.fmax.reduce(data.values, axis=0)
+        self.numeric = numeric[(low < high)[numeric]]
+        self.gappy = np.flatnonzero(missing.any(axis=0))
+        self.seen = {a: np.unique(data.values[~missing[:, a], a]) for a in nominal}
+        self.width = 1 + len(self.numeric) + len(self.gappy) + sum(map(len, self.seen.values()))
+        require_within(
+            len(data) * self.width,
+            MAX_DESIGN_CELLS,
+            "rows times columns for logistic regression, with a column for each nominal value",
+        )
+
+        # In units of the largest magnitude, no square overflows or vanishes.
+        self.unit = np.maximum(-low, high)[self.numeric]
+        known = ~missing[:, self.numeric]
+        cells = np.where(known, data.values[:, self.numeric] / self.unit, 0)
+        weights = data.weights / data.weights.max()
+        known_weight = weights @ known
+        self.mean = weights @ cells / known_weight
+        variance = weights @ np.square((cells - self.mean) * known) / known_weight
+        self.deviation = np.sqrt(np.maximum(variance, np.finfo(np.float64).tiny))
+
+    def encode(self, values: Floats) -> Floats:
+        """The design matrix, transposed: a row for each coefficient, a column for each row."""
+        columns, matrix = values.T, np.empty((self.width, len(values)))
+        matrix[0] = 1
+        standard = matrix[1 : 1 + len(self.numeric)]
+        chosen = columns if len(standard) == len(columns) else columns[self.numeric]
+        with np.errstate(over="ignore"):
+            np.divide(chosen, self.unit[:, None], out=standard)
+            standard -= self.mean[:, None]
+            standard *= 1 / self.deviation[:, None]
+            ordinary = np.vdot(standard, standard) < FARTHEST
+        if not ordinary:
+            standard[:] = np.nan_to_num(np.clip(standard, -FARTHEST, FARTHEST))
+        indicators = [columns[a] == seen[:, None] for a, seen in self.seen.items()]
+        matrix[1 + len(standard) :] = np.concatenate([np.isnan(columns[self.gappy]), *indicators])
+        return matrix
+
+
 @dataclass(frozen=True)
 class LogisticModel:
     """A row of coefficients for each of the m declared classes that is `present` in training."""
@@ -61,11 +115,10 @@ class LogisticModel:
     def probabilities(self, values: Floats) -> Floats:
         """The softmax of the scores. A class without training rows gets 0."""
         result = np.zeros((self.m, len(values)))
-        step = max(1, CELLS_AT_ONCE // self.design.width)
-        for start in range(0, len(values), step):
-            scores = self.coefficients @ self.design.encode(values[start : start + step])
-            odds = np.exp(scores - scores.max(axis=0))
-            result[self.present, start : start + step] = odds / odds.sum(axis=0)
+        for rows in blocks(len(values), self.design.width, CELLS_AT_ONCE):
+            result[self.present, rows] = softmax(
+                self.coefficients @ self.design.encode(values[rows])
+            )
         return result.T
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
-from exactrank.learn.classifier import Classifier
+from exactrank.learn.arrays import blocks, softmax
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
-from exactrank.learn.training import TrainingSet
 
 MAX_RANGE = 1e308
 """Of an attribute's training values. Above it, the sum of their gaps may overflow."""
@@ -121,10 +122,10 @@ class NaiveBayesModel:
     def probabilities(self, values: Floats) -> Floats:
         """Prior times factors, normalised."""
         scores = np.tile(self.log_prior, (len(values), 1))
-        height = 1 + _BLOCK // (1 + len(self.log_prior) * values.shape[1])
-        for part in (self.nominal, self.numeric):
-            for start in range(0, len(values) if len(part.columns) else 0, height):
-                scores[start : start + height] += part.score(values[start : start + height])
+        for rows in blocks(len(values), len(self.log_prior) * values.shape[1], _BLOCK):
+            for part in (self.nominal, self.numeric):
+                if len(part.columns) and len(values):
+                    scores[rows] += part.score(values[rows])
         return _normalised(scores)
 
 
@@ -148,10 +149,7 @@ def _log_cells(points: Floats, means: Floats, deviations: Floats) -> Floats:
 
 
 def _normalised(scores: Floats) -> Floats:
-    by_class = scores.T.copy()  # numpy is slow to reduce many short rows
-    odds = np.exp(by_class - by_class.max(axis=0))
-    probabilities: Floats = (odds / odds.cumsum(axis=0)[-1]).T.copy()
-    return probabilities
+    return softmax(scores.T.copy()).T.copy()  # numpy is slow to reduce many short rows
 
 
 def _smoothed_counts(data: TrainingSet, bins: Bins) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, cast
 
 from exactrank.data import Attribute, Floats
-from exactrank.learn.classifier import Classifier
+from exactrank.learn.learners.base import Classifier
 
 
 class _Describable(Protocol):

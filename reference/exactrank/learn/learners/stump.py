@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
-from exactrank.errors import InvalidInputError
+from exactrank.learn.estimator import require_one_of
+from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.bins import (
     Bins,
     columns_by_kind,
@@ -17,7 +18,6 @@ from exactrank.learn.learners.bins import (
     running_totals,
 )
 from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
-from exactrank.learn.training import TrainingSet
 
 TIE = 1e-10
 """Tests tie if their impurities for each unit of weight differ by no more than this."""
@@ -47,8 +47,7 @@ class Stump(ReadableClassifier):
         self.criterion = criterion
 
     def _impurity(self) -> Impurity:
-        if self.criterion not in tuple(_CRITERIA):
-            raise InvalidInputError(f"criterion is 'entropy' or 'error', not {self.criterion!r}")
+        require_one_of(self.criterion, "criterion", tuple(_CRITERIA))
         return _CRITERIA[self.criterion]
 
     def _train(self, data: TrainingSet) -> "StumpModel":

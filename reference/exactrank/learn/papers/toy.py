@@ -9,12 +9,12 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats
 from exactrank.errors import require_within
+from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.pairs import Comparisons, PairModels
-from exactrank.learn.ranked import rank_correlations
-from exactrank.learn.ties import labels_ahead
-from exactrank.learn.training import TrainingSet
-from exactrank.learn.voting import hard_votes
+from exactrank.learn.orders.correlation import rank_correlations
+from exactrank.learn.orders.ties import labels_ahead
+from exactrank.learn.orders.voting import hard_votes
+from exactrank.learn.rankers.pair_models import PairModels
 
 SETTINGS = {"noisy": 0.2, "separated": 0.8}
 """The noise exponent α of each setting."""
@@ -84,7 +84,7 @@ def simulate(
         rng, eta = np.random.default_rng([seed, k, n]), posterior(GRID, alpha)
         errors = np.empty(simulations)
         for run in range(simulations):
-            duels = PairModels.train(Stump(criterion="error"), Comparisons(sample(alpha, n, rng)))
+            duels = PairModels.train(Stump(criterion="error"), sample(alpha, n, rng))
             errors[run] = kendall_distance(hard_votes(duels.relations(GRID[:, None])), eta)
             report(next(finished), len(SETTINGS) * len(sizes) * simulations)
         error = errors.std(ddof=1) / np.sqrt(simulations)

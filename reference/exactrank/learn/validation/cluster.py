@@ -1,7 +1,7 @@
 """Scoring folds on a Dask cluster. This is the only module that imports Dask."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager, suppress
 
@@ -9,7 +9,7 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin
 
 from exactrank import __version__
 from exactrank.errors import ExactrankError, InvalidInputError
-from exactrank.learn.validation.tasks import RESIDENT, Data, keep
+from exactrank.learn.validation.workers import RESIDENT, Data, keep
 
 SECONDS_TO_CONNECT = 10
 
@@ -17,7 +17,7 @@ SECONDS_TO_CONNECT = 10
 class Supply(WorkerPlugin):
     """The data sets of a run. The scheduler gives them to each worker once, also to a new one."""
 
-    def __init__(self, run: str, data: Mapping[str, Data]) -> None:
+    def __init__(self, run: str, data: Sequence[Data]) -> None:
         self.run, self.data, self.version = run, data, __version__
 
     def setup(self, worker: Worker) -> None:
@@ -32,7 +32,7 @@ class Supply(WorkerPlugin):
 
 
 @contextmanager
-def cluster(address: str, run: str, data: Mapping[str, Data]) -> Iterator[Executor]:
+def cluster(address: str, run: str, data: Sequence[Data]) -> Iterator[Executor]:
     """The cluster at `address` as an executor. Dask repeats the tasks of a worker that dies."""
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)

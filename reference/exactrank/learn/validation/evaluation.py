@@ -1,28 +1,26 @@
 """Cross-validation of the strategies. The results do not depend on who scores which fold."""
 
 import math
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, as_completed
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeAlias
 
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
-from exactrank.learn.choice import TIE_BUDGET
-from exactrank.learn.classifier import as_learner
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.ties import TieRule
-from exactrank.learn.validation.experiment import Experiment, Settings, Sums
+from exactrank.learn.learners.foreign import LearnerLike, as_learner
+from exactrank.learn.orders.choice import TIE_BUDGET
+from exactrank.learn.orders.ties import TieRule
+from exactrank.learn.validation.experiment import Experiment, Settings, Sums, score_fold
 from exactrank.learn.validation.protocols import Fold
 from exactrank.learn.validation.saved import SavedFold, data_digest
-from exactrank.learn.validation.tasks import Task, perform
-from exactrank.learn.validation.workers import require_workers, supplied_workers
-
-_Scored: TypeAlias = tuple[list[Sums], float]
+from exactrank.learn.validation.workers import RESIDENT, Data, require_workers, supplied_workers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +41,7 @@ class Evaluation:
 
 def evaluate(
     dataset: Dataset,
-    learner: Any,
+    learner: LearnerLike,
     strategy: str,
     *,
     protocol: str = "kfold:10",
@@ -82,28 +80,34 @@ def run_experiments(
     there are not repeated.
     """
     require_workers(jobs, scheduler, [e.settings for e in experiments])
-    digests = {data: data_digest(*data) for data in {(e.dataset, e.taught) for e in experiments}}
-    data = {digest: data for data, digest in digests.items()}
-    plans = [_plan(e, digests[e.dataset, e.taught], saved) for e in experiments]
-    waiting = _waiting(plans)
-    total = sum(map(len, plans))
-    done = total - sum(map(len, waiting.values()))
+    data = list(dict.fromkeys((e.dataset, e.taught) for e in experiments))
+    plans = [_plan(experiment, saved) for experiment in experiments]
+    sharing: dict[tuple[int, Hashable, int], list[_Part]] = defaultdict(
+        list
+    )  # the parts that one task scores
+    for experiment, plan in zip(experiments, plans, strict=True):
+        source = data.index((experiment.dataset, experiment.taught))
+        for k, part in enumerate(plan):
+            if not part.sums:
+                sharing[source, experiment.settings.models, k].append(part)
+    tasks = [(key[0], [p.settings for p in parts], parts[0].fold) for key, parts in sharing.items()]
+    waiting, total = list(sharing.values()), sum(map(len, plans))
+    done = total - sum(map(len, waiting))
     report(done, total)
     with ExitStack() as stack:
+        run = None
+        if executor is None and tasks and (jobs > 1 or scheduler is not None):
+            supplied = supplied_workers(data, min(jobs, len(tasks)), scheduler)
+            executor, run = stack.enter_context(supplied)
+        calls = [partial(_perform, run or data[task[0]], *task) for task in tasks]
+        finished = ((parts, call()) for parts, call in zip(waiting, calls, strict=True))
         if executor is not None:
-            futures = {executor.submit(perform, task, data[task.data]): task for task in waiting}
-            for future in futures:  # the caller's executor outlives an error here
+            futures = dict(zip(map(executor.submit, calls), waiting, strict=True))
+            for future in () if run else futures:  # the caller's executor outlives an error here
                 stack.callback(future.cancel)
-            finished = _as_they_finish(futures)
-        elif waiting and (jobs > 1 or scheduler is not None):
-            needed = {task.data: data[task.data] for task in waiting}
-            supplied = supplied_workers(needed, min(jobs, len(waiting)), scheduler)
-            workers, run = stack.enter_context(supplied)
-            finished = _as_they_finish({workers.submit(perform, t, run): t for t in waiting})
-        else:
-            finished = ((task, perform(task, data[task.data])) for task in waiting)
-        for task, (results, cpu_seconds) in finished:
-            for part, sums in zip(waiting[task], results, strict=True):
+            finished = ((futures[future], future.result()) for future in as_completed(futures))
+        for parts, (results, cpu_seconds) in finished:
+            for part, sums in zip(parts, results, strict=True):
                 part.sums = sums
                 if part.file is not None:
                     part.file.save(sums, cpu_seconds)
@@ -119,38 +123,29 @@ def run_experiments(
 class _Part:
     """One fold of one experiment. `sums` is empty until it is scored."""
 
-    data: str
     settings: Settings
     fold: Fold
     file: SavedFold | None
     sums: Sums
 
 
-def _plan(experiment: Experiment, digest: str, saved: Path | None) -> list[_Part]:
-    if type(experiment.settings.learner) not in LEARNERS.values():
-        saved = None  # no key can tell that someone else's code has changed since
-    parts = []
-    for fold in experiment.folds():
-        file = None if saved is None else SavedFold(saved, digest, experiment.settings, fold)
-        parts.append(_Part(digest, experiment.settings, fold, file, file.load() if file else {}))
-    return parts
+def _plan(experiment: Experiment, saved: Path | None) -> list[_Part]:
+    settings, folds = experiment.settings, experiment.folds()
+    # No key can tell that someone else's code has changed since.
+    if saved is None or type(settings.learner) not in LEARNERS.values():
+        return [_Part(settings, fold, None, {}) for fold in folds]
+    digest = data_digest(experiment.dataset, experiment.taught)
+    files = [SavedFold(saved, digest, settings, fold) for fold in folds]
+    return [_Part(settings, *pair, pair[1].load()) for pair in zip(folds, files, strict=True)]
 
 
-def _waiting(plans: Sequence[Sequence[_Part]]) -> dict[Task, list[_Part]]:
-    """The parts that are not yet scored, with one task for those that share their models."""
-    groups: dict[Hashable, list[_Part]] = defaultdict(list)
-    for plan in plans:
-        for k, part in enumerate(plan):
-            if not part.sums:
-                groups[part.data, part.settings.models, k].append(part)
-    return {
-        Task(parts[0].data, tuple(part.settings for part in parts), parts[0].fold): parts
-        for parts in groups.values()
-    }
-
-
-def _as_they_finish(futures: Mapping[Future[_Scored], Task]) -> Iterator[tuple[Task, _Scored]]:
-    return ((futures[future], future.result()) for future in as_completed(futures))
+def _perform(
+    source: Data | str, k: int, group: list[Settings], fold: Fold
+) -> tuple[list[Sums], float]:
+    """A fold's totals and their CPU time. `source` is data set k, or the run that has sent it."""
+    start = time.process_time()
+    data = RESIDENT[source][k] if isinstance(source, str) else source
+    return score_fold(*data, group, fold), time.process_time() - start
 
 
 def _evaluations(experiment: Experiment, folds: Sequence[Sums]) -> dict[TieRule, Evaluation]:

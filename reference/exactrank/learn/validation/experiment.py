@@ -6,23 +6,20 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactrank.data import Classes, Dataset, Floats, Indices, Preferences
-from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.choice import TIE_BUDGET, sorted_positions, target_positions
+from exactrank.data import Dataset, Floats, Preferences
+from exactrank.errors import require_within
 from exactrank.learn.estimator import require_whole
-from exactrank.learn.inputs import as_features
-from exactrank.learn.labels import as_weights, require_same_rows
-from exactrank.learn.learner import Learner
-from exactrank.learn.pairs import MAX_PAIRWISE_LABELS
-from exactrank.learn.ranked import correlations
-from exactrank.learn.subsets import MAX_RIC_LABELS
-from exactrank.learn.ties import Mask, TieBreaker, TieRule, labels_ahead, require_tie_rule
-from exactrank.learn.validation.held_out import Block, HeldOut
+from exactrank.learn.inputs.features import as_features
+from exactrank.learn.inputs.labels import as_weights, require_same_rows
+from exactrank.learn.learners.base import Learner
+from exactrank.learn.orders.choice import TIE_BUDGET, sorted_positions, target_positions
+from exactrank.learn.orders.correlation import rank_correlations
+from exactrank.learn.orders.coupling import ric_p_orders
+from exactrank.learn.orders.ties import TieBreaker, TieRule
+from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
+from exactrank.learn.validation.held_out import Block, held_out
 from exactrank.learn.validation.protocols import Fold, folds
-from exactrank.learn.voting import hard_votes, soft_votes
 
-STRATEGIES = ("pr", "ric", "ric-p", "rpc", "ovo")
-PAIRWISE = ("ric-p", "rpc", "ovo")
 MAX_RETRAINED_ROWS = 25_000
 MAX_ROWS_TIMES_LABELS = 100_000_000
 
@@ -48,15 +45,12 @@ class Settings:
     @property
     def models(self) -> Hashable:
         """Equal for settings that share models: PR's is RIC's first, and the rest have pairs."""
-        return id(self.learner), self.protocol, self.seed, self.strategy in PAIRWISE
+        return id(self.learner), self.protocol, self.seed, STRATEGIES[self.strategy].pairwise
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Settings and their data.
-
-    Training uses the preferences `taught`, if there are any.
-    """
+    """Settings and their data. Training uses the preferences `taught`, if there are any."""
 
     dataset: Dataset
     settings: Settings
@@ -80,25 +74,6 @@ class Experiment:
         return chosen
 
 
-def require_suitable(dataset: Dataset, strategy: str, ties: tuple[TieRule, ...]) -> None:
-    """Refuse a strategy or a tie rule that is unknown or does not suit the data set's target."""
-    if strategy not in STRATEGIES:
-        raise InvalidInputError(f"there is no strategy {strategy!r}; use {', '.join(STRATEGIES)}")
-    for rule in ties:
-        require_tie_rule(rule)
-    if strategy != "pr":
-        limit = MAX_PAIRWISE_LABELS if strategy in PAIRWISE else MAX_RIC_LABELS
-        require_within(len(dataset.labels), limit, f"labels for {strategy}")
-    if isinstance(dataset.target, Preferences):
-        if strategy not in PAIRWISE:
-            raise InvalidInputError(
-                f"{strategy} learns from one class a row, but the target is a ranking; "
-                "use the strategy rpc, ovo or ric-p"
-            )
-        if "frequency" in ties:
-            raise InvalidInputError("ties by frequency need classes, but the target is a ranking")
-
-
 def score_fold(
     dataset: Dataset, taught: Preferences | None, group: Sequence[Settings], fold: Fold
 ) -> list[Sums]:
@@ -107,10 +82,10 @@ def score_fold(
     The settings of `group` have the same `models`, which are trained once for all of them.
     """
     training = dataset if taught is None else replace(dataset, target=taught)
-    held_out, test = HeldOut(group[0].learner, training, fold), dataset[fold.test]
-    coins = TieBreaker.for_rows(group[0].seed, fold.test)
+    test, coins = dataset[fold.test], TieBreaker.for_rows(group[0].seed, fold.test)
+    pairwise = STRATEGIES[group[0].strategy].pairwise
     found: list[dict[str, list[Floats]]] = [{rule: [] for rule in s.ties} for s in group]
-    for block in held_out.blocks(pairwise=group[0].strategy in PAIRWISE):
+    for block in held_out(group[0].learner, training, fold, pairwise=pairwise):
         for settings, by_rule in zip(group, found, strict=True):
             for rule in settings.ties:
                 ties = coins[block.rows].under(rule, block.frequencies)
@@ -119,24 +94,19 @@ def score_fold(
 
 
 def _totals(block: Block, test: Dataset, settings: Settings, ties: TieBreaker) -> Floats:
-    weights = test.weights[:, None]
-    if isinstance(test.target, Classes):
-        positions, sampled = _positions(block, test.target.codes, settings, ties)
-        return np.append((positions * weights).sum(axis=0), sampled.sum())
-    found = correlations(settings.strategy, block.predicted, test.target.before, ties)
-    totals: Floats = (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0)
-    return totals
-
-
-def _positions(
-    block: Block, targets: Indices, settings: Settings, ties: TieBreaker
-) -> tuple[Floats, Mask]:
-    """For each row, the distribution of its target's position, and whether that was sampled."""
-    if settings.strategy in ("ric", "ric-p"):
-        return target_positions(block.choice, block.seen, targets, ties, settings.tie_budget)
-    if settings.strategy == "pr":
-        ahead = labels_ahead(block.predicted, relative=True)
+    weights, sort = test.weights[:, None], STRATEGIES[settings.strategy].ahead
+    if isinstance(test.target, Preferences):
+        # Tied votes are averaged over, while RIC-P flips its coins.
+        places = sort(block.predicted) if sort else ric_p_orders(block.predicted, ties).argsort()
+        found = rank_correlations(places, test.target.before)
+        totals: Floats = (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0)
+        return totals
+    targets, budget = test.target.codes, settings.tie_budget
+    if sort:
+        positions, sampled = (
+            sorted_positions(sort(block.predicted), targets, ties),
+            np.zeros(0, np.bool_),
+        )
     else:
-        votes = soft_votes if settings.strategy == "rpc" else hard_votes
-        ahead = labels_ahead(votes(block.predicted), relative=False)
-    return sorted_positions(ahead, targets, ties), np.zeros(len(targets), dtype=np.bool_)
+        positions, sampled = target_positions(block.choice, block.seen, targets, ties, budget)
+    return np.append((positions * weights).sum(axis=0), sampled.sum())

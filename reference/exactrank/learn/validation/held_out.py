@@ -1,24 +1,22 @@
 """What a learner predicts for the test rows of a fold, without having seen them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from exactrank.data import Classes, Dataset, Floats, Indices
-from exactrank.learn.choice import Choice
-from exactrank.learn.coupling import blocks, coupling_choice
-from exactrank.learn.learner import Learner
-from exactrank.learn.pairs import Comparisons, PairModels, leave_one_out_relations
-from exactrank.learn.subsets import SubsetModels
-from exactrank.learn.ties import Mask
-from exactrank.learn.training import TrainingSet
+from exactrank.learn.inputs import Mask
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Learner
+from exactrank.learn.orders.choice import Choice
+from exactrank.learn.orders.coupling import coupling_choice
+from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
+from exactrank.learn.rankers.subset_models import SubsetModels
 from exactrank.learn.validation.protocols import Fold
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(NamedTuple):
     """Some of a fold's test rows, with an entry for each in every array."""
 
     rows: slice
@@ -32,69 +30,38 @@ class Block:
     """The choice of RIC, or of RIC-P."""
 
 
-class HeldOut:
-    """The training rows and the test rows of one fold."""
+def held_out(learner: Learner, dataset: Dataset, fold: Fold, *, pairwise: bool) -> Iterator[Block]:
+    """The predictions of the pair models, or of the multi-class model, for all test rows."""
+    weights, queries = dataset.weights.copy(), dataset.features.values[fold.test]
+    weights[fold.test] *= fold.one_by_one
+    target = dataset.target.codes if isinstance(dataset.target, Classes) else dataset.target.before
+    data = TrainingSet.of(dataset.features, target, len(dataset.labels), weights)
+    left_out = (np.cumsum(weights > 0) - 1)[fold.test] if fold.one_by_one else None
 
-    def __init__(self, learner: Learner, dataset: Dataset, fold: Fold) -> None:
-        trains = dataset.weights > 0
-        trains[fold.test] = fold.one_by_one
-        part = dataset[trains]
-        if isinstance(part.target, Classes):
-            classes, self._before = part.target.codes, None
-        else:
-            classes, self._before = np.zeros(len(part), dtype=np.intp), part.target.before
-        self._learner, self._queries = learner, dataset.features.values[fold.test]
-        self._data = TrainingSet(
-            part.features.attributes, part.features.values, classes, len(part.labels), part.weights
-        )
-        self._left_out = (np.cumsum(trains) - 1)[fold.test] if fold.one_by_one else None
-
-    def blocks(self, *, pairwise: bool) -> Iterator[Block]:
-        """The predictions of the pair models, or of the multi-class model, for all test rows."""
-        seen, frequencies = (
-            self._totals(np.ones(len(self._data))) > 0,
-            self._totals(self._data.weights),
-        )
-        if not pairwise:
-            first = self._probabilities()
-            yield Block(slice(None), seen, frequencies, first, self._retraining(first, seen))
-            return
-        for rows, relations in self._relations():
-            yield Block(rows, seen[rows], frequencies[rows], relations, coupling_choice(relations))
-
-    def _totals(self, amounts: Floats) -> Floats:
+    def totals(amounts: Floats) -> Floats:
         """For each test row and class, the sum of `amounts` over its training rows."""
-        by_class = np.bincount(self._data.classes, amounts, minlength=self._data.m)
-        totals = np.tile(by_class.astype(np.float64), (len(self._queries), 1))
-        if (rows := self._left_out) is not None:
-            totals[np.arange(len(rows)), self._data.classes[rows]] -= amounts[rows]
-        return totals
+        sums = np.tile(np.bincount(data.classes, amounts, data.m).astype(float), (len(queries), 1))
+        if left_out is not None:
+            sums[np.arange(len(left_out)), data.classes[left_out]] -= amounts[left_out]
+        return sums
 
-    def _probabilities(self) -> Floats:
-        if self._left_out is None:
-            return self._learner._train(self._data).probabilities(self._queries)
-        return self._learner._leave_one_out(self._data, self._left_out)
+    seen, frequencies = totals(np.ones(len(data))) > 0, totals(data.weights)
+    if pairwise:
+        if left_out is None:
+            parts = PairModels.train(learner, data).in_blocks(queries)
+        else:
+            parts = leave_one_out_relations(learner, data, left_out)
+        for rows, relations in parts:
+            yield Block(rows, seen[rows], frequencies[rows], relations, coupling_choice(relations))
+        return
 
-    def _retraining(self, first: Floats, seen: Mask) -> Choice:
-        @cache
-        def later() -> Choice:
-            models = SubsetModels(self._learner, self._data, keep=0)
-            if self._left_out is None:
-                return models.choice(self._queries)
-            return models.leave_one_out_choice(self._left_out)
+    models = SubsetModels(learner, data, keep=0)
+    if left_out is None:
+        first, later = learner._train(data).probabilities(queries), models.choice(queries)
+    else:
+        first, later = learner._leave_one_out(data, left_out), models.leave_one_out_choice(left_out)
 
-        def choice(rows: Indices, subsets: Mask) -> Floats:
-            return first[rows] if np.array_equal(subsets, seen[rows]) else later()(rows, subsets)
+    def choice(rows: Indices, subsets: Mask) -> Floats:
+        return first[rows] if np.array_equal(subsets, seen[rows]) else later(rows, subsets)
 
-        return choice
-
-    def _relations(self) -> Iterator[tuple[slice, Floats]]:
-        comparisons = Comparisons(self._data, self._before)
-        parts = blocks(len(self._queries), self._data.m)
-        if (rows := self._left_out) is None:
-            models = PairModels.train(self._learner, comparisons)
-            return ((part, models.relations(self._queries[part])) for part in parts)
-        return (
-            (part, leave_one_out_relations(self._learner, comparisons, rows[part]))
-            for part in parts
-        )
+    yield Block(slice(None), seen, frequencies, first, choice)

@@ -4,12 +4,11 @@ import hashlib
 import json
 from pathlib import Path
 
-import numpy as np
-
 from exactrank import __version__
 from exactrank.data import Classes, Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
+from exactrank.learn.arrays import blocks
 from exactrank.learn.validation.experiment import Settings, Sums
 from exactrank.learn.validation.protocols import Fold
 
@@ -26,7 +25,8 @@ def data_digest(dataset: Dataset, taught: Preferences | None) -> str:
     shapes = [array.shape for array in arrays]
     digest = hashlib.sha256(ascii((dataset.features.attributes, dataset.labels, shapes)).encode())
     for array in arrays:
-        digest.update(np.ascontiguousarray(array, dtype="<f8").tobytes())
+        for rows in blocks(len(array), array[:1].size):
+            digest.update(array[rows].astype("<f8").tobytes())
     return digest.hexdigest()
 
 
@@ -46,7 +46,10 @@ class SavedFold:
 
     def load(self) -> Sums:
         """The saved totals: none if the file is absent, damaged or about something else."""
-        document = _read(self.path)
+        try:
+            document = {**json.loads(self.path.read_bytes())}
+        except (FileNotFoundError, ValueError, TypeError, RecursionError):
+            return {}
         version, sums = document.get("version"), document.get("sums")
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise InvalidInputError(
@@ -70,11 +73,3 @@ class SavedFold:
 
 def _check(sums: object) -> str:
     return hashlib.sha256(json.dumps(sums).encode()).hexdigest()[:16]
-
-
-def _read(path: Path) -> dict[str, object]:
-    try:
-        document = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) else {}

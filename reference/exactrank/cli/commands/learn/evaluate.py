@@ -7,7 +7,6 @@ being best. With a ranked target it is Kendall's tau and Spearman's rho.
 import argparse
 import os
 from itertools import product
-from typing import Any
 
 from exactrank.cli import plots
 from exactrank.cli.commands.learn import learning
@@ -16,8 +15,10 @@ from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.reading import add_dataset_options, load_dataset
 from exactrank.data import Classes
 from exactrank.errors import InvalidInputError
+from exactrank.learn import Evaluation
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.validation.experiment import STRATEGIES, Experiment, Settings
+from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
 EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
@@ -87,15 +88,16 @@ def run(arguments: argparse.Namespace) -> int:
     common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget)
     experiments = [Experiment(dataset, Settings(learners[name], s, *common)) for name, s in names]
     found = learning.score_folds(experiments, arguments)
-    fields = CLASS_FIELDS if isinstance(dataset.target, Classes) else RANKING_FIELDS
-    results: list[dict[str, Any]] = [
-        {"learner": learner, "strategy": strategy}
-        | {key: getattr(by[arguments.ties], key) for key in fields}
-        for (learner, strategy), by in zip(names, found, strict=True)
-    ]
+    results = {name: by[arguments.ties] for name, by in zip(names, found, strict=True)}
     if arguments.json:
+        fields = CLASS_FIELDS if isinstance(dataset.target, Classes) else RANKING_FIELDS
+        records = [
+            {"learner": learner, "strategy": strategy}
+            | {key: getattr(result, key) for key in fields}
+            for (learner, strategy), result in results.items()
+        ]
         about = {"protocol": protocol, "ties": arguments.ties, "seed": arguments.seed}
-        print_json({"rows": len(dataset), "labels": dataset.labels, **about, "results": results})
+        print_json({"rows": len(dataset), "labels": dataset.labels, **about, "results": records})
     else:
         print_line(
             f"{len(dataset):,} rows, {len(dataset.labels)} labels; protocol {protocol}; "
@@ -103,32 +105,28 @@ def run(arguments: argparse.Namespace) -> int:
         )
         _print_results(results)
     if arguments.plot is not None:
-        curves = {f"{r['learner']}, {r['strategy']}": r["c_distribution"] for r in results}
+        curves = {", ".join(name): r.c_distribution or () for name, r in results.items()}
         plots.plot_c_distributions(curves, arguments.plot)
     return 0
 
 
-def _print_results(results: list[dict[str, Any]]) -> None:
-    figures = [_figures(result) for result in results]
-    if not any(result.get("sampled_rows") for result in results):
-        for row in figures:
+def _print_results(results: dict[tuple[str, str], Evaluation]) -> None:
+    figures = {name: _figures(result) for name, result in results.items()}
+    if not any(result.sampled_rows for result in results.values()):
+        for row in figures.values():
             row.pop("sampled rows", None)
-    print_table(
-        ["learner", "strategy", *figures[0]],
-        ([r["learner"], r["strategy"], *f.values()] for r, f in zip(results, figures, strict=True)),
-        right=figures[0],
-    )
+    header = list(next(iter(figures.values())))
+    rows = ([*name, *row.values()] for name, row in figures.items())
+    print_table(["learner", "strategy", *header], rows, right=header)
 
 
-def _figures(result: dict[str, Any]) -> dict[str, str]:
-    if "kendall_tau" in result:
-        tau, rho = (
-            "n/a" if result[key] is None else f"{result[key]:.3f}" for key in RANKING_FIELDS
-        )
-        return {"Kendall's tau": tau, "Spearman's rho": rho}
-    first = result["c_distribution"][:-1][:SHOWN_PLACES]
+def _figures(result: Evaluation) -> dict[str, str]:
+    if result.c_distribution is None:
+        rho = "n/a" if result.spearman_rho is None else f"{result.spearman_rho:.3f}"
+        return {"Kendall's tau": f"{result.kendall_tau:.3f}", "Spearman's rho": rho}
+    first = result.c_distribution[:-1][:SHOWN_PLACES]
     return {
-        "position error": f"{result['position_error']:.3f}",
+        "position error": f"{result.position_error:.3f}",
         **{f"in top {k}": f"{share:.1%}" for k, share in enumerate(first, 1)},
-        "sampled rows": f"{result['sampled_rows']:,}",
+        "sampled rows": f"{result.sampled_rows:,}",
     }

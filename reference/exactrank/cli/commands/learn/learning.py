@@ -7,19 +7,17 @@ from pathlib import Path
 from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
 from exactrank.errors import InvalidInputError
-from exactrank.learn.choice import TIE_BUDGET
-from exactrank.learn.classifier import as_learner
-from exactrank.learn.learner import Learner
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.ties import TIE_RULES, TieRule
+from exactrank.learn.learners.base import Learner
+from exactrank.learn.learners.foreign import as_learner
+from exactrank.learn.orders.choice import TIE_BUDGET
+from exactrank.learn.orders.ties import TIE_RULES, TieRule
+from exactrank.learn.rankers.strategies import STRATEGIES
 from exactrank.learn.validation.evaluation import Evaluation, run_experiments
 from exactrank.learn.validation.experiment import Experiment
 
 LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-learn classifier"
-STRATEGY_HELP = (
-    "pr (sort by probability), ric (iterated choice), ric-p (its pairwise form), "
-    "rpc (soft votes) or ovo (hard votes)"
-)
+STRATEGY_HELP = ", ".join(f"{name} ({row.summary})" for name, row in STRATEGIES.items())
 TIE_WORDS = {"coin": "coin flips", "frequency": "class frequency"}
 
 

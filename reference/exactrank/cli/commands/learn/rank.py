@@ -4,19 +4,24 @@ Columns and nominal values are matched by name. The query file needs no target c
 """
 
 import argparse
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from exactrank.cli.commands.learn import learning
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries
 from exactrank.data import Features
-from exactrank.learn.rpc import for_strategy
-from exactrank.learn.strategies import PR, RIC
-from exactrank.learn.validation.experiment import STRATEGIES, require_suitable
+from exactrank.learn import PR
+from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
 
 EXAMPLE = "exactrank rank train.csv new.csv --learner naive-bayes --strategy pr"
 ROWS_A_STEP = 2000
+
+
+class _Prediction(TypedDict):
+    order: tuple[str, ...]
+    probabilities: NotRequired[list[float]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
     queries = load_queries(arguments.query, training, arguments)
     require_suitable(training, arguments.strategy, (arguments.ties,))
     options = {"ties": arguments.ties, "seed": arguments.seed}
-    if arguments.strategy in ("pr", "ric"):
-        ranker: Any = (PR if arguments.strategy == "pr" else RIC)(learner, **options)
-    else:
-        ranker = for_strategy(arguments.strategy, learner, **options)
-    predictions: list[dict[str, Any]] = []
+    ranker = STRATEGIES[arguments.strategy].ranker(learner, **options)
+    predictions: list[_Prediction] = []
     with progress("rows ranked") as report:
         ranker.fit(training.features, training.target, training.weights)
         for start in range(0, len(queries), ROWS_A_STEP):
@@ -56,15 +58,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _predict(ranker: Any, queries: Features) -> list[dict[str, Any]]:
-    predictions = [{"order": ranking.order} for ranking in ranker.predict_ranking(queries)]
+def _predict(ranker: Ranker, queries: Features) -> list[_Prediction]:
+    predictions = [_Prediction(order=ranking.order) for ranking in ranker.predict_ranking(queries)]
     if isinstance(ranker, PR):
         for prediction, p in zip(predictions, ranker.predict_proba(queries), strict=True):
             prediction["probabilities"] = p.tolist()
     return predictions
 
 
-def _describe(prediction: dict[str, Any], labels: tuple[str, ...]) -> str:
+def _describe(prediction: _Prediction, labels: tuple[str, ...]) -> str:
     if "probabilities" not in prediction:
         return " > ".join(prediction["order"])
     p = dict(zip(labels, prediction["probabilities"], strict=True))

@@ -18,10 +18,10 @@ from exactrank.cli.text import markdown_table
 from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
+from exactrank.learn.orders.ties import TIE_RULES
 from exactrank.learn.papers import table1
 from exactrank.learn.papers.table1 import Cell
 from exactrank.learn.papers.table1_paper import TABLE_1, printed_error
-from exactrank.learn.ties import TIE_RULES
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactrank.cli.text import csv_table
 from exactrank.learn.papers.table1 import DECIMALS, Cell, contests, sign_test
@@ -20,7 +20,7 @@ class Section(NamedTuple):
     rows: list[list[str]]
 
 
-def document(cells: Sequence[Cell]) -> dict[str, Any]:
+def document(cells: Sequence[Cell]) -> dict[str, object]:
     """Both tables for JSON. The p-values are exact."""
     table2 = []
     for contest in contests(cells):
@@ -40,7 +40,7 @@ def as_csv(cells: Sequence[Cell]) -> str:
     return csv_table(list(records[0]), rows)
 
 
-def _record(cell: Cell) -> dict[str, Any]:
+def _record(cell: Cell) -> dict[str, object]:
     return {
         "dataset": cell.dataset,
         "m": len(cell.result.c_distribution or ()),

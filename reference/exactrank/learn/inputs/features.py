@@ -1,0 +1,210 @@
+"""From lists, arrays and data frames to the encoded rows that learners work on.
+
+A column of numbers is numeric. A column of text or of booleans is nominal, and so is a data
+frame's categorical column, whose categories are its declared values. None, NaN, "?" and "" are
+missing.
+"""
+
+import math
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from exactrank.data import Attribute, Dataset, Features, Floats
+from exactrank.errors import InvalidInputError
+from exactrank.learn.inputs import Cells
+
+MISSING_TEXT = ("?", "")
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    cells: Cells
+    declared: tuple[str, ...] | None = None
+
+
+def has_names(X: object) -> bool:
+    """Whether the columns of `X` have names, and not just places."""
+    named_frame = hasattr(X, "columns") and any(isinstance(name, str) for name in X.columns)
+    return named_frame or isinstance(X, Features)
+
+
+def as_features(X: object) -> Features:
+    """Encode training rows. Columns without names are called x0, x1, ..."""
+    if isinstance(X, Features):
+        return _finite(X)
+    columns, rows = _columns(X)
+    return _encode(columns, tuple(map(_attribute, columns)), rows)
+
+
+def as_queries(X: object, attributes: tuple[Attribute, ...], *, by_name: bool) -> Floats:
+    """Encode rows as the training rows were: by name if both have names, or else by place.
+
+    A nominal value that the training rows did not declare counts as missing, with a warning.
+    """
+    if isinstance(X, Features) and X.attributes == attributes:
+        return _finite(X).values
+    columns, rows = _columns(X)
+    if by_name and has_names(X):
+        named = {column.name: column for column in columns}
+        if absent := [a.name for a in attributes if a.name not in named]:
+            raise InvalidInputError(f"X lacks columns that were used in training: {absent}")
+        columns = [named[attribute.name] for attribute in attributes]
+    elif len(columns) != len(attributes):
+        raise InvalidInputError(
+            f"X has {len(columns)} columns, but the training rows had {len(attributes)}"
+        )
+    return _encode(columns, attributes, rows).values
+
+
+def repeated(items: Iterable[object]) -> object:
+    """The item that comes most often."""
+    return Counter(items).most_common(1)[0][0]
+
+
+def is_missing(cell: object) -> bool:
+    """Whether the cell is None, NaN, or a data frame's mark for a gap."""
+    if isinstance(cell, float | np.floating):
+        return math.isnan(cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
+
+
+def _columns(X: Any) -> tuple[list[_Column], int]:
+    """The columns, and the number of rows."""
+    if isinstance(X, Features):
+        return [_decoded(a, cells) for a, cells in zip(X.attributes, X.values.T, strict=True)], len(
+            X
+        )
+    if isinstance(X, Dataset):
+        raise InvalidInputError("X is a whole Dataset; pass its features as X and its target as y")
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
+    if hasattr(X, "columns"):
+        names = [str(name) for name in X.columns]
+        if len(set(names)) < len(names):
+            raise InvalidInputError(f"X has two columns named {repeated(names)!r}")
+        return [_frame_column(str(name), X[name]) for name in X.columns], len(X)
+    if hasattr(X, "toarray"):
+        raise InvalidInputError("sparse matrices are not supported: pass X.toarray()")
+    table = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
+    if table.ndim != 2:
+        raise InvalidInputError(
+            "X must be a table with rows of equal length: for one row write [row], "
+            "and for one attribute [[x] for x in values]"
+        )
+    return [_Column(f"x{j}", cells) for j, cells in enumerate(table.T)], len(table)
+
+
+def _decoded(attribute: Attribute, cells: Floats) -> _Column:
+    if attribute.values is None:
+        return _Column(attribute.name, cells)
+    names = np.array([*attribute.values, None], dtype=object)
+    return _Column(attribute.name, names[np.nan_to_num(cells, nan=-1).astype(np.intp)])
+
+
+def _frame_column(name: str, series: Any) -> _Column:
+    categories = getattr(series.dtype, "categories", None)
+    declared = None if categories is None else tuple(dict.fromkeys(map(_text, categories)))
+    return _Column(name, np.asarray(series), declared)
+
+
+def _text(cell: object) -> str:
+    """The name of a nominal value. A gap turns a frame's 1 into 1.0, which is the same value."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _number(cell: Any) -> float | None:
+    if is_missing(cell) or (isinstance(cell, str) and cell in MISSING_TEXT):
+        return math.nan
+    try:
+        return float(cell)
+    except (TypeError, ValueError):
+        return None
+    except OverflowError:
+        return math.inf
+
+
+def _attribute(column: _Column) -> Attribute:
+    if column.declared is not None or column.cells.dtype.kind in "iuf":
+        return Attribute(column.name, column.declared)
+    _require_numbers_or_text(column)
+    known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
+    if known and all(isinstance(cell, bool | np.bool_) for cell in known):
+        return Attribute(column.name, ("False", "True"))
+    # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
+    if any(isinstance(cell, Real) for cell in known):
+        return Attribute(column.name)
+    words = [cell for cell in known if _number(cell) is None]
+    if not words:
+        return Attribute(column.name)
+    texts = [text for text in map(_text, known) if text not in MISSING_TEXT]
+    if 2 * len(words) <= len(texts):
+        warnings.warn(
+            f"column {column.name!r} holds numbers, but is read as nominal because of "
+            f"{words[0]!r}; write None for a missing value, or make the column categorical",
+            stacklevel=2,
+        )
+    return Attribute(column.name, tuple(sorted(set(texts))))
+
+
+def _require_numbers_or_text(column: _Column) -> None:
+    if column.cells.dtype.kind in "mMc":
+        raise InvalidInputError(
+            f"column {column.name!r} holds {column.cells.dtype}; convert it to real numbers or text"
+        )
+    for row, cell in enumerate(column.cells.tolist()):
+        is_time = isinstance(cell, date | time | timedelta) and not is_missing(cell)
+        if is_time or not isinstance(cell, Hashable):
+            raise InvalidInputError(
+                f"column {column.name!r}: row {row} holds {cell!r}, not a single number or text"
+            )
+
+
+def _encode(columns: list[_Column], attributes: tuple[Attribute, ...], rows: int) -> Features:
+    values = np.empty((rows, len(attributes)))
+    for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
+        nominal = attribute.values
+        values[:, j] = _numeric(column) if nominal is None else _nominal(column, nominal)
+    return _finite(Features(attributes, values))
+
+
+def _numeric(column: _Column) -> Cells:
+    if column.cells.dtype.kind in "iufb":
+        return column.cells
+    _require_numbers_or_text(column)
+    cells = column.cells.tolist()
+    numbers = [_number(cell) for cell in cells]
+    if None in numbers:
+        row = numbers.index(None)
+        raise InvalidInputError(
+            f"column {column.name!r} is numeric, but row {row} holds {cells[row]!r}; "
+            "write None for a missing value"
+        )
+    return np.array(numbers, dtype=np.float64)
+
+
+def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
+    index: dict[str | None, float] = dict.fromkeys((None, *MISSING_TEXT), math.nan)
+    index |= {value: k for k, value in enumerate(values)}
+    names = [None if is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
+    if unseen := [name for name in names if name not in index]:
+        warnings.warn(
+            f"column {column.name!r} holds values unknown in training, such as {unseen[0]!r}; "
+            "they count as missing",
+            stacklevel=2,
+        )
+    return np.array([index.get(name, math.nan) for name in names], dtype=np.float64)
+
+
+def _finite(features: Features) -> Features:
+    if np.isinf(features.values).any():
+        row, j = np.argwhere(np.isinf(features.values))[0]
+        raise InvalidInputError(f"column {features.attributes[j].name!r} is infinite in row {row}")
+    return features

@@ -1,0 +1,75 @@
+"""What the strategies ask of a base learner, and ours as scikit-learn classifiers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from exactrank.data import Floats, Indices
+from exactrank.learn.estimator import Estimator
+from exactrank.learn.inputs import Cells, TableLike
+from exactrank.learn.inputs.training import TrainingSet
+
+
+class Model(Protocol):
+    """A trained base learner."""
+
+    def probabilities(self, values: Floats) -> Floats:
+        """For each encoded row, the probabilities of all m declared classes."""
+        ...
+
+
+class Learner(ABC):
+    """Turns a training set into a model, and is not changed by doing so."""
+
+    @abstractmethod
+    def _train(self, data: TrainingSet) -> Model:
+        """Learn from at least one row."""
+
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices], Model]:
+        """A function that trains on any ascending rows of `data`.
+
+        A learner may override this to carry work over from one call to the next.
+        """
+        _ = data.sorted_rows  # every subset inherits this order
+        return lambda rows: self._train(data.subset(rows))
+
+    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
+        """For each of `rows`, its probabilities under the model trained on all the other rows.
+
+        `data` has at least two rows. A learner may override this with a faster way to the same.
+        """
+        held_out = np.empty((len(rows), data.m))
+        for k, row in enumerate(rows):
+            held_out[k] = self._train(data.without(row)).probabilities(data.values[[row]])[0]
+        return held_out
+
+
+class Classifier(Estimator, Learner):
+    """A base learner that can also be used alone, as in scikit-learn."""
+
+    def _learn(self, data: TrainingSet) -> None:
+        self.model_ = self._train(data)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """For each row, the probability of each label of `classes_`."""
+        values = self._read_queries(X)
+        return self.model_.probabilities(values)
+
+    def predict(self, X: TableLike) -> Cells:
+        """The likeliest label of each row; in a tie, the first in `classes_`."""
+        likeliest: Indices = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+
+@dataclass(frozen=True)
+class Constant:
+    """The model that gives every row the same probabilities."""
+
+    distribution: Floats
+
+    def probabilities(self, values: Floats) -> Floats:
+        """`distribution`, once for each row."""
+        return np.tile(self.distribution, (len(values), 1))

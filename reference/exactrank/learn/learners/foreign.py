@@ -1,0 +1,136 @@
+"""Other people's classifiers, such as scikit-learn's, as base learners."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from exactrank.data import Attribute, Floats, Indices
+from exactrank.errors import ExactrankError, InvalidInputError, require_within
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Constant, Learner, Model
+
+MAX_ONE_HOT_CELLS = 500_000_000
+
+
+class Predicts(Protocol):
+    """A classifier that gives a class for each row."""
+
+    def fit(self, X: Floats, y: Indices, /) -> object: ...
+    def predict(self, X: Floats, /) -> object: ...
+
+
+class GivesProbabilities(Protocol):
+    """A classifier that gives the probabilities of the classes for each row."""
+
+    def fit(self, X: Floats, y: Indices, /) -> object: ...
+    def predict_proba(self, X: Floats, /) -> object: ...
+
+
+LearnerLike: TypeAlias = Learner | Predicts | GivesProbabilities
+
+
+def as_learner(learner: object) -> Learner:
+    """One of our learners as it is, or any classifier with `fit` and `predict_proba` or `predict`.
+
+    Such a classifier is copied for each model. It gets nominal attributes as one 0/1 column for
+    each value, and the training mean for a missing number unless its tags allow NaN.
+    """
+    if isinstance(learner, Learner):
+        return learner
+    if isinstance(learner, type):
+        raise InvalidInputError(f"the learner is a class; write {learner.__name__}() instead")
+    predicts = hasattr(learner, "predict_proba") or hasattr(learner, "predict")
+    if not (predicts and hasattr(learner, "fit")):
+        raise InvalidInputError(
+            f"{learner!r} is not a learner: it needs fit, and predict_proba or predict"
+        )
+    _fresh_copy(learner)
+    return _Foreign(learner)
+
+
+def _fresh_copy(classifier: object) -> object:
+    clone = getattr(classifier, "__sklearn_clone__", None)
+    try:
+        return clone() if clone else copy.deepcopy(classifier)
+    except Exception as error:  # the user's code may raise anything
+        raise InvalidInputError(
+            f"{type(classifier).__name__} cannot be copied for each model: {error}"
+        ) from error
+
+
+@dataclass(frozen=True)
+class _Foreign(Learner):
+    prototype: object
+
+    def _train(self, data: TrainingSet) -> Model:
+        present = np.flatnonzero(data.class_weights)
+        if len(present) == 1:  # which many classifiers refuse
+            return Constant(np.eye(1, data.m, int(present[0]))[0])
+        classifier = _fresh_copy(self.prototype)
+        fill = np.full(len(data.attributes), np.nan) if _allows_nan(classifier) else _means(data)
+        model = _ForeignModel(classifier, data.attributes, fill, present, data.m)
+        weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}
+        model.call("fit", data.values, np.searchsorted(present, data.classes), **weights)
+        return model
+
+
+@dataclass(frozen=True)
+class _ForeignModel:
+    classifier: object
+    attributes: tuple[Attribute, ...]
+    fill: Floats
+    present: Indices
+    m: int
+
+    def call(self, method: str, values: Floats, *more: object, **options: object) -> Any:
+        try:
+            return getattr(self.classifier, method)(self._numbers(values), *more, **options)
+        except ExactrankError:
+            raise
+        except Exception as error:  # the user's code may raise anything
+            raise InvalidInputError(
+                f"{type(self.classifier).__name__}.{method} failed: {type(error).__name__}: {error}"
+            ) from error
+
+    def _numbers(self, values: Floats) -> Floats:
+        width = sum(1 if a.values is None else len(a.values) for a in self.attributes)
+        require_within(len(values) * width, MAX_ONE_HOT_CELLS, "rows times one-hot columns")
+        columns = [
+            np.where(np.isnan(x), fill, x) if a.values is None else x == np.arange(len(a.values))
+            for a, x, fill in zip(self.attributes, values.T[:, :, None], self.fill, strict=True)
+        ]
+        return np.hstack([np.empty((len(values), 0)), *columns])
+
+    def probabilities(self, values: Floats) -> Floats:
+        result = np.zeros((len(values), self.m))
+        if len(values) == 0:
+            return result
+        seen = np.arange(len(self.present))
+        if hasattr(self.classifier, "predict_proba"):
+            p = np.asarray(self.call("predict_proba", values), dtype=np.float64)
+            seen = np.asarray(getattr(self.classifier, "classes_", seen), dtype=np.intp)
+        else:
+            p = (np.reshape(self.call("predict", values), (-1, 1)) == seen).astype(np.float64)
+        shaped = p.shape == (len(values), len(seen))
+        if not (shaped and (p >= 0).all() and np.allclose(p.sum(axis=1), 1, atol=1e-3)):
+            raise InvalidInputError(
+                f"{type(self.classifier).__name__} did not give each row {len(seen)} "
+                "class probabilities that sum to 1"
+            )
+        result[:, self.present[seen]] = p / p.sum(axis=1, keepdims=True)
+        return result
+
+
+def _allows_nan(classifier: Any) -> bool:
+    try:
+        return bool(classifier.__sklearn_tags__().input_tags.allow_nan)
+    except (AttributeError, KeyError):
+        return False
+
+
+def _means(data: TrainingSet) -> Floats:
+    known = data.weights @ ~np.isnan(data.values)
+    means: Floats = data.weights @ np.nan_to_num(data.values) / np.where(known > 0, known, 1)
+    return means

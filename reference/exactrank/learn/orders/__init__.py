@@ -1,0 +1,1 @@
+"""From probabilities and relations to orders, for many rows at once, in floating point."""

@@ -1,0 +1,104 @@
+"""When floating-point scores tie, and how a tie is broken when one order is needed."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactrank.data import Floats, Indices, Rows
+from exactrank.learn.inputs import Mask
+
+TOLERANCE = 1e-9
+"""Probabilities tie within this share of the larger one; votes within this difference."""
+
+TieRule: TypeAlias = Literal["coin", "frequency"]
+TIE_RULES: tuple[TieRule, ...] = ("coin", "frequency")
+
+
+def labels_ahead(scores: Floats, *, relative: bool) -> Indices:
+    """For each row and label, how many labels have a clearly higher score.
+
+    Neighbours in sorted order tie if they are within the tolerance, and tied labels share a count.
+    """
+    order = np.argsort(-scores, axis=1)
+    falling = np.take_along_axis(scores, order, axis=1)
+    starts = np.ones(scores.shape, dtype=np.bool_)
+    starts[:, 1:] = -np.diff(falling) > TOLERANCE * (falling[:, :-1] if relative else 1)
+    counts = np.maximum.accumulate(starts * np.arange(scores.shape[1]), axis=1)
+    ahead = np.empty_like(order)
+    np.put_along_axis(ahead, order, counts, axis=1)
+    return ahead
+
+
+def ahead_by_probability(probabilities: Floats) -> Indices:
+    """`labels_ahead` for probabilities, which may be tiny."""
+    return labels_ahead(probabilities, relative=True)
+
+
+def likeliest(probabilities: Floats, among: Mask) -> Mask:
+    """In each row, those labels of `among` that tie for its highest probability."""
+    tied: Mask = among & (ahead_by_probability(np.where(among, probabilities, 0)) == 0)
+    return tied
+
+
+@dataclass(frozen=True)
+class TieBreaker:
+    """Seeded coins for each row, or class frequencies for each row if there are any.
+
+    A row's coins depend on its key alone, so not on the batch or the worker that it is in.
+    """
+
+    keys: NDArray[np.uint64]
+    frequencies: Floats | None = None
+
+    @staticmethod
+    def for_rows(seed: int, rows: Indices) -> "TieBreaker":
+        """Coins for the numbered rows of a data set."""
+        return TieBreaker(_keys(seed, (b"%d" % row for row in rows)))
+
+    @staticmethod
+    def for_queries(seed: int, values: Floats) -> "TieBreaker":
+        """Coins for encoded queries: the same query always gets the same ones."""
+        canonical = np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8")
+        return TieBreaker(_keys(seed, (row.tobytes() for row in canonical)))
+
+    def under(self, rule: TieRule, frequencies: Floats) -> "TieBreaker":
+        """This one for "coin"; for "frequency", one that prefers the more frequent class."""
+        by_row = np.broadcast_to(frequencies, (len(self.keys), frequencies.shape[-1]))
+        return TieBreaker(self.keys, by_row if rule == "frequency" else None)
+
+    def __getitem__(self, rows: Rows) -> "TieBreaker":
+        frequencies = None if self.frequencies is None else self.frequencies[rows]
+        return TieBreaker(self.keys[rows], frequencies)
+
+    def precedence(self, m: int, turn: int = 0) -> Floats:
+        """A number for each row and label; the least wins a tie. Each turn has fresh coins."""
+        if self.frequencies is not None:
+            return ahead_by_probability(self.frequencies) + np.arange(m) / m
+        steps = np.arange(turn * m, (turn + 1) * m, dtype=np.uint64)
+        return _uniform(np.add.outer(self.keys, steps))
+
+    def pick(self, tied: Mask, turn: int = 0) -> Indices:
+        """One of each row's tied labels."""
+        winners: Indices = np.where(tied, self.precedence(tied.shape[1], turn), np.inf).argmin(1)
+        return winners
+
+    def sort(self, ahead: Indices) -> Indices:
+        """For each row, the labels in order, given how many are `ahead` of each."""
+        return np.lexsort((self.precedence(ahead.shape[1]), ahead), axis=1)
+
+
+def _keys(seed: int, rows: Iterable[bytes]) -> NDArray[np.uint64]:
+    digests = (hashlib.blake2b(b"%d:%b" % (seed, row), digest_size=8).digest() for row in rows)
+    return np.frombuffer(b"".join(digests), dtype="<u8")
+
+
+def _uniform(counters: NDArray[np.uint64]) -> Floats:
+    """The SplitMix64 generator at these steps, as numbers in [0, 1)."""
+    z = counters * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
+    return ((z ^ (z >> 31)) >> 11).astype(np.float64) / 2**53

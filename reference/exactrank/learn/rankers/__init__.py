@@ -1,0 +1,1 @@
+"""The estimators that rank labels, and the models that they train."""

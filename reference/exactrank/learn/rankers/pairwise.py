@@ -1,0 +1,180 @@
+"""Ranking by pairwise comparison (HF section 4), and the one-vs-one ranker (CV)."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+
+from exactrank import Ranking
+from exactrank.data import Floats, Indices
+from exactrank.errors import InvalidInputError
+from exactrank.learn.arrays import blocks
+from exactrank.learn.estimator import require_one_of, require_whole
+from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.labels import as_test_classes, as_weights
+from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.foreign import LearnerLike, as_learner
+from exactrank.learn.learners.stump import Stump
+from exactrank.learn.orders.choice import sorted_positions
+from exactrank.learn.orders.coupling import ric_p_orders
+from exactrank.learn.orders.kemeny import kemeny_orders
+from exactrank.learn.orders.ties import TieBreaker, TieRule, labels_ahead
+from exactrank.learn.orders.voting import outcomes, qweighted, soft_votes
+from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.scoring import scorer
+
+Loss: TypeAlias = Literal["spearman", "kendall", "position"]
+Votes: TypeAlias = Literal["soft", "hard"]
+
+
+class TopLabels(NamedTuple):
+    """For each row, a label with the most votes, and how many duels it took to find it."""
+
+    labels: Cells
+    duels: Indices
+
+
+class Voting(Ranker):
+    """A ranker with one model for each pair of labels, each of which casts a vote."""
+
+    @abstractmethod
+    def _counted(self, probabilities: Floats) -> Floats:
+        """The shares of the votes that these probabilities stand for."""
+
+    def predict_relation(self, X: TableLike) -> Floats:
+        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
+        values = self._read_queries(X)
+        return self._pairs.relations(values)
+
+    def predict_votes(self, X: TableLike) -> Floats:
+        """For each row, the votes of each label of `classes_`, in which any tie can be seen."""
+        return self._votes(self._read_with_ties(X)[0])
+
+    def predict_top(self, X: TableLike) -> TopLabels:
+        """The top label of voting, by QWeighted: only the duels that are needed are evaluated."""
+        (values, ties), m = self._read_with_ties(X), len(self.classes_)
+
+        def duel(part: Floats, i: int, j: int, rows: Indices) -> Floats:
+            return self._counted(self._pairs.models[i, j].probabilities(part[rows])[:, 0])
+
+        parts = blocks(len(values), m**2)
+        winners, duels = np.hstack([qweighted(partial(duel, values[p]), m, ties[p]) for p in parts])
+        return TopLabels(self.classes_[winners], duels)
+
+    def _learn(self, data: TrainingSet) -> None:
+        self._pairs = PairModels.train(as_learner(self.learner), data)
+
+    def _votes(self, values: Floats) -> Floats:
+        return np.vstack([soft_votes(self._counted(r)) for _, r in self._pairs.in_blocks(values)])
+
+    def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
+        return ties.sort(labels_ahead(self._votes(values), relative=False))
+
+
+class RPC(Voting):
+    """Ranking by pairwise comparison: learn from any preferences, and rank for a chosen loss.
+
+    A row teaches `learner` the pairs that it orders, HF (10). The relation of a query is ranked by
+    weighted voting for `loss="spearman"`, by Kemeny's rule for "kendall", and by RIC-P for
+    "position". With `votes="hard"` each probability first becomes 0, 1/2 or 1. Neither choice
+    needs retraining. `ties` and `seed` are as in `PR`; "frequency" needs class labels.
+
+    Each row of `y` holds a class label or preferences: a `Ranking` of some labels, text such as
+    "a>b=c; d>e", a list of pairs (better, worse), or a mapping from label to position. A table of
+    numbers holds positions: 1 is best and NaN is unranked.
+    """
+
+    _estimator_type = None  # rankings cannot be stratified as classes are
+
+    def __init__(
+        self,
+        learner: LearnerLike,
+        *,
+        loss: Loss = "spearman",
+        votes: Votes = "soft",
+        ties: TieRule = "coin",
+        seed: int = 0,
+    ) -> None:
+        super().__init__(learner, ties=ties, seed=seed)
+        self.loss = loss
+        self.votes = votes
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        require_one_of(self.loss, "loss", get_args(Loss))
+        require_one_of(self.votes, "votes", get_args(Votes))
+
+    def _read_target(
+        self, y: object, classes: Iterable[object] | None
+    ) -> tuple[Cells, Indices | Mask]:
+        y, classes = rereadable(y), rereadable(classes)
+        if not holds_preferences(y, classes):
+            return super()._read_target(y, classes)
+        if self.ties == "frequency":
+            raise InvalidInputError("ties by frequency need classes, but y holds preferences")
+        return as_preferences(y, classes)
+
+    def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Any]]:
+        """A ranking of all the labels for each row, for `loss` or else the estimator's own."""
+        return Ranker.predict_ranking(copy.copy(self).set_params(loss=loss or self.loss), X)
+
+    def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
+        """The mean Kendall's tau of `predict_ranking`; for class labels, the accuracy."""
+        y = rereadable(y)
+        self._require_fitted()
+        if holds_preferences(y, self.classes_):
+            return scorer("kendall_tau")(self, X, y, sample_weight)
+        return super().score(X, y, sample_weight)
+
+    def _counted(self, probabilities: Floats) -> Floats:
+        return outcomes(probabilities) if self.votes == "hard" else probabilities
+
+    def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
+        if self.loss == "spearman":
+            return super()._orders(values, ties, places)
+        rule = kemeny_orders if self.loss == "kendall" else partial(ric_p_orders, places=places)
+        parts = self._pairs.in_blocks(values)
+        return np.vstack([rule(self._counted(relations), ties[rows]) for rows, relations in parts])
+
+
+class OneVsOne(Voting):
+    """The one-vs-one ranker and classifier: learn from top labels alone, and rank by duels won.
+
+    `learner` is by default the stump with the fewest training errors. A drawn duel gives half a
+    vote to each side. `ties` and `seed` are as in `PR`.
+    """
+
+    def __init__(
+        self, learner: LearnerLike | None = None, *, ties: TieRule = "coin", seed: int = 0
+    ) -> None:
+        super().__init__(learner, ties=ties, seed=seed)  # type: ignore[arg-type]
+
+    def _learn(self, data: TrainingSet) -> None:
+        learner = Stump(criterion="error") if self.learner is None else as_learner(self.learner)
+        self._pairs = PairModels.train(learner, data)
+
+    def _counted(self, probabilities: Floats) -> Floats:
+        return outcomes(probabilities)
+
+    def top_k_risk(
+        self, X: TableLike, y: TargetLike, k: int, sample_weight: WeightsLike = None
+    ) -> float:
+        """CV's W_k on these rows: how often the label is not among the first k.
+
+        Coin flips are averaged over, not drawn. A label unknown in training is always missed.
+        """
+        (values, ties), m = self._read_with_ties(X), len(self.classes_)
+        if not 1 <= require_whole(k, "k") <= m:
+            raise InvalidInputError(f"k = {k} is outside 1..{m}")
+        labels, codes = as_test_classes(y, self.classes_, len(values))
+        weights = as_weights(sample_weight, len(codes))
+        index = {label: i for i, label in enumerate(self.classes_.tolist())}
+        targets = np.array([index.get(label, -1) for label in labels.tolist()])[codes]
+        ahead = labels_ahead(self._votes(values), relative=False)
+        found = sorted_positions(ahead, targets, ties)[:, :k].sum(axis=1)
+        return float(np.average(1 - found * (targets >= 0), weights=weights))

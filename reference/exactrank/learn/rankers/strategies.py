@@ -1,0 +1,60 @@
+"""The table of strategies, by their names in `evaluate` and on the command line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from exactrank.data import Dataset, Floats, Indices, Preferences
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.learn.estimator import require_one_of
+from exactrank.learn.orders.ties import TIE_RULES, TieRule, ahead_by_probability
+from exactrank.learn.orders.voting import ahead_by_hard_votes, ahead_by_soft_votes
+from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.from_classes import PR, RIC
+from exactrank.learn.rankers.pair_models import MAX_PAIRWISE_LABELS
+from exactrank.learn.rankers.pairwise import RPC
+from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A way from a base learner to rankings."""
+
+    summary: str
+    ranker: Callable[..., Ranker]
+    pairwise: bool
+    """Whether it has a model for each pair of labels, and so can learn from ranked targets."""
+    max_labels: int | None
+    ahead: Callable[[Floats], Indices] | None = None
+    """How it sorts by probabilities or relations, as in `labels_ahead`; None if it iterates."""
+
+
+STRATEGIES = {
+    "pr": Strategy("sort by probability", PR, False, None, ahead_by_probability),
+    "ric": Strategy("iterated choice", RIC, False, MAX_RIC_LABELS),
+    "ric-p": Strategy(
+        "its pairwise form", partial(RPC, loss="position"), True, MAX_PAIRWISE_LABELS
+    ),
+    "rpc": Strategy("soft votes", RPC, True, MAX_PAIRWISE_LABELS, ahead_by_soft_votes),
+    "ovo": Strategy(
+        "hard votes", partial(RPC, votes="hard"), True, MAX_PAIRWISE_LABELS, ahead_by_hard_votes
+    ),
+}
+
+
+def require_suitable(dataset: Dataset, name: str, ties: tuple[TieRule, ...]) -> None:
+    """Refuse a strategy or a tie rule that is unknown or does not suit the data set's target."""
+    if name not in STRATEGIES:
+        raise InvalidInputError(f"there is no strategy {name!r}; use {', '.join(STRATEGIES)}")
+    for rule in ties:
+        require_one_of(rule, "ties", TIE_RULES)
+    if limit := STRATEGIES[name].max_labels:
+        require_within(len(dataset.labels), limit, f"labels for {name}")
+    if isinstance(dataset.target, Preferences):
+        if not STRATEGIES[name].pairwise:
+            raise InvalidInputError(
+                f"{name} learns from one class a row, but the target is a ranking; "
+                "use the strategy rpc, ovo or ric-p"
+            )
+        if "frequency" in ties:
+            raise InvalidInputError("ties by frequency need classes, but the target is a ranking")
