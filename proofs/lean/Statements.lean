@@ -7,9 +7,9 @@ import Proofs.PlackettLuce
 /-!
 # The theorems
 
-These statements use only the definitions in `Spec/`. Each holds for every number of labels, and over
-every ordered field `K`, such as the reals. Lean checks the proofs in `Proofs/`, so they need not be
-read.
+These statements use only the definitions in `Spec/`. Each holds for every number of labels, and
+over every ordered field `K`, such as the reals. Lean checks the proofs in `Proofs/`, so they need
+not be read.
 
 An aggregator returns all its tied answers. So an equation between two of them says both that each
 answer is optimal and that no other ranking is.
@@ -51,14 +51,15 @@ theorem theorem_2 (P : Distribution K Ranking) :
     risk_minimizers labels P (kendall · ·) = kemeny labels (marginals P) :=
   kendall_minimizers labels P
 
-/-- HF section 5.2, who cite Coppersmith, Fleischer and Rudra: however it breaks ties, weighted voting
-has at most 5 times the Kendall risk of any ranking. -/
+/-- HF section 5.2, who cite Coppersmith, Fleischer and Rudra: however it breaks ties, weighted
+voting has at most 5 times the Kendall risk of any ranking. -/
 theorem borda_approximation {P : Distribution K Ranking} (hP : IsRankingDistribution labels P) :
     ∀ σ ∈ weighted_voting labels (marginals P), ∀ τ : Ranking, τ.Perm labels →
       expected_loss P (kendall · ·) σ ≤ 5 * expected_loss P (kendall · ·) τ :=
   fun _ voted _ => voting_risk_within_five hP voted
 
-/-- The same bound holds for (17) on every reciprocal relation, even one that no distribution has. -/
+/-- The same bound holds for (17) on every reciprocal relation, even one that no distribution
+has. -/
 theorem borda_approximation_relation {R : Relation K} (hR : IsReciprocal labels R) :
     ∀ σ ∈ weighted_voting labels R, ∀ τ : Ranking, τ.Perm labels →
       kendall_risk R σ ≤ 5 * kendall_risk R τ :=
@@ -124,8 +125,8 @@ theorem multilabel_last_target (nodup : labels.Nodup) (three : 3 ≤ labels.leng
 
 /-! ## Iterated choice (HF section 6) -/
 
-/-- HF (21) has exactly one solution that sums to 1. `couple` returns it, and it is not negative. The
-printed R > 0 is not needed. -/
+/-- HF (21) has exactly one solution that sums to 1. `couple` returns it, and it is not negative.
+The printed R > 0 is not needed. -/
 theorem coupling_unique {R : Relation K} (hR : IsReciprocal labels R) (nonempty : labels ≠ []) :
     IsCoupling labels R (couple labels R) ∧ (∀ a ∈ labels, 0 ≤ couple labels R a) ∧
       ∀ p, IsCoupling labels R p → ∀ a ∈ labels, p a = couple labels R a :=
@@ -181,8 +182,8 @@ theorem conditioning_naive_bayes {count : Label → K} {likelihoods : Label → 
 pointwise inequality that integrates to the bound for any other law. CV's rates are not proved.
 -/
 
-/-- CV Lemma 4: the BTLP model with weights η > 0 is a distribution, its top label has the law η, and
-a comes before b with probability η_a / (η_a + η_b). -/
+/-- CV Lemma 4: the BTLP model with weights η > 0 is a distribution, its top label has the law η,
+and a comes before b with probability η_a / (η_a + η_b). -/
 theorem btlp {η : Label → K} (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 0 < η a) :
     let P := plackett_luce labels η
     IsRankingDistribution labels P ∧
@@ -222,8 +223,8 @@ theorem ovo_union_bound {X : Type} {μ : Distribution K X} {η : X → Label →
         probability μ (fun x => duel (G x) a b ≠ duel (pairwise_conditionals (η x)) a b) :=
   duels_union_bound hμ hG pos distinct
 
-/-- CV, the proof of Proposition 7: the excess top-k risk of a ranking rule is at most the probability
-that its top-k set is not that of the Bayes ranking. -/
+/-- CV, the proof of Proposition 7: the excess top-k risk of a ranking rule is at most the
+probability that its top-k set is not that of the Bayes ranking. -/
 theorem ovo_top_k {X : Type} {μ : Distribution K X} {η : X → Label → K} {rule bayes : X → Ranking}
     (k : Nat) (hμ : IsDistribution μ) (hη : ∀ x, IsDistribution (label_distribution labels (η x)))
     (hrule : ∀ x, (rule x).Perm labels) (hbayes : ∀ x, bayes x ∈ sort_by_probability labels (η x)) :

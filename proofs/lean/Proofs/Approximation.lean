@@ -4,13 +4,15 @@ import Proofs.Spearman
 /-!
 # Weighted voting is within 5 times the least Kendall risk
 
-The proof is that of Coppersmith, Fleischer and Rudra. Give each label the position m - S(a) that its
-votes suggest. Any ranking is within twice its risk of those positions, and voting's is the nearest.
-So the footrule from voting's ranking to any other is at most 4 times the other's risk. That bounds
-their Kendall distance, which bounds the difference of their risks.
+The proof is that of Coppersmith, Fleischer and Rudra. Give each label the position m - S(a) that
+its votes suggest. Any ranking is within twice its risk of those positions, and voting's is the
+nearest. So the footrule from voting's ranking to any other is at most 4 times the other's risk.
+That bounds their Kendall distance, which bounds the difference of their risks.
 -/
 
 namespace ExactRank
+
+open Lean.Grind
 
 variable {K : Type} [OrderedField K] {labels : List Label} {σ τ : Ranking} {R : Relation K}
 
@@ -40,7 +42,7 @@ theorem kendall_le_footrule (nodup : σ.Nodup) (perm : τ.Perm σ) :
       simp only [passes, Before] at before ⊢; grind only
     _ = ∑ a ∈ σ, ∑ b ∈ σ, passes a b := by
       rw [sum_sum_eq_sum_pairs, sum_eq_zero (f := fun a => passes a a)
-        fun a _ => by simp [passes, Lean.Grind.Semiring.add_zero], Lean.Grind.AddCommMonoid.zero_add]
+        fun a _ => by simp [passes, Semiring.add_zero], AddCommMonoid.zero_add]
     _ ≤ footrule σ τ := by
       rw [footrule, cast_sum]
       refine sum_le_sum fun a _ => ?_
@@ -49,7 +51,7 @@ theorem kendall_le_footrule (nodup : σ.Nodup) (perm : τ.Perm σ) :
       rw [sum_add, show displacement σ τ a =
         (position τ a - position σ a) + (position σ a - position τ a) by unfold displacement; omega,
         cast_add]
-      exact Lean.Grind.OrderedAdd.add_le_add down up
+      exact OrderedAdd.add_le_add down up
 
 /-- How far a ranking is from the positions that the votes suggest. -/
 def misfit (labels : List Label) (R : Relation K) (σ : Ranking) : K :=
@@ -61,14 +63,14 @@ theorem misfit_le_risk (hR : IsReciprocal labels R) (perm : σ.Perm labels) :
   calc misfit labels R σ
     _ ≤ ∑ a ∈ labels, ∑ b ∈ labels, error a b := sum_le_sum fun a ha => by
       have triangle := abs_sum_le (labels.erase a) fun b => R a b - if Before σ a b then 1 else 0
-      rw [sum_erase ha, show error a a = 0 from if_pos rfl, Lean.Grind.AddCommMonoid.zero_add,
+      rw [sum_erase ha, show error a a = 0 from if_pos rfl, AddCommMonoid.zero_add,
         sum_congr fun b hb => if_neg (hR.nodup.mem_erase_iff.mp hb).1.symm]
       refine Std.le_trans (Std.le_of_eq (congrArg abs ?_)) triangle
       rw [position_eq hR.nodup perm ha, sum_sub, weighted_votes]; grind only
     _ = ∑ a ≻ b ∈ σ, (error a b + error b a) := by
       simp only [← sum_perm (K := K) perm]
       rw [sum_sum_eq_sum_pairs, sum_eq_zero (f := fun a => error a a) fun _ _ => if_pos rfl,
-        Lean.Grind.AddCommMonoid.zero_add]
+        AddCommMonoid.zero_add]
     _ = 2 * kendall_risk R σ := by
       rw [kendall_risk, ← sum_pairs_mul_left]
       refine sum_pairs_congr (pairwise_of_before (perm.nodup_iff.mpr hR.nodup) ?_)
@@ -80,8 +82,8 @@ theorem misfit_le_risk (hR : IsReciprocal labels R) (perm : σ.Perm labels) :
 
 theorem misfit_voting_le (nodup : labels.Nodup) (voted : σ ∈ weighted_voting labels R)
     (perm : τ.Perm labels) : misfit labels R σ ≤ misfit labels R τ := by
-  refine rearrangement (fun i a => abs ((i : K) - (labels.length - weighted_votes labels R a))) nodup
-    (fun i _ _ a b more => ?_) voted perm
+  refine rearrangement (fun i a => abs ((i : K) - (labels.length - weighted_votes labels R a)))
+    nodup (fun i _ _ a b more => ?_) voted perm
   simp only [cast_add, cast_one, abs]; grind only
 
 theorem footrule_le_misfit (perm : σ.Perm labels) :

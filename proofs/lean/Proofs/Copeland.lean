@@ -4,6 +4,8 @@ import Proofs.Kendall
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K : Type} [OrderedField K] {labels : List Label} {σ τ : Ranking} {R : Relation K}
   {a b : Label}
 
@@ -47,12 +49,14 @@ theorem margin_le (hR : IsReciprocal labels R) (ha : a ∈ labels) (hb : b ∈ l
 
 theorem is_strictly_transitive_iff (nodup : labels.Nodup) :
     is_strictly_transitive labels R ↔ ∀ a ∈ labels, ∀ b ∈ labels, b ≠ a →
-      R a b ≠ 1 / 2 ∧ ∀ c ∈ labels, c ≠ a → c ≠ b → R a b > 1 / 2 → R b c > 1 / 2 → R a c > 1 / 2 := by
+      R a b ≠ 1 / 2 ∧
+        ∀ c ∈ labels, c ≠ a → c ≠ b → R a b > 1 / 2 → R b c > 1 / 2 → R a c > 1 / 2 := by
   simp only [is_strictly_transitive, decide_eq_true_eq, (nodup.erase _).mem_erase_iff,
     nodup.mem_erase_iff]
   exact ⟨fun h a ha b hb ne => ⟨(h a ha b ⟨ne, hb⟩).1, fun c hc ca cb =>
       (h a ha b ⟨ne, hb⟩).2 c ⟨cb, ca, hc⟩⟩,
-    fun h a ha b ⟨ne, hb⟩ => ⟨(h a ha b hb ne).1, fun c ⟨cb, ca, hc⟩ => (h a ha b hb ne).2 c hc ca cb⟩⟩
+    fun h a ha b ⟨ne, hb⟩ =>
+      ⟨(h a ha b hb ne).1, fun c ⟨cb, ca, hc⟩ => (h a ha b hb ne).2 c hc ca cb⟩⟩
 
 variable (hR : IsReciprocal labels R) (transitive : is_strictly_transitive labels R)
 include hR transitive
@@ -134,7 +138,7 @@ theorem margin_mul_kendall_le (best : τ ∈ copeland labels R) (perm : σ.Perm 
     have := margin_le hR hb ha ne.symm
     have := hR.total a ha b hb ne
     clear sorted; grind only [abs]
-  next => rw [Lean.Grind.Semiring.mul_zero]; exact Std.le_refl _
+  next => rw [Semiring.mul_zero]; exact Std.le_refl _
 
 theorem copeland_optimal :
     ∃ best, copeland labels R = [best] ∧ kemeny labels R = [best] ∧ ∀ σ : Ranking, σ.Perm labels →

@@ -82,7 +82,8 @@ theorem eliminate_stationary (nodup : labels.Nodup)
       grind
     next ne =>
       have ⟨stationary, signs, positive⟩ :=
-        ih (R := fun b c => R b c + R b a * R a c / (∑ b ∈ rest, R b a)) nodup fun b hb c hc ne => by
+        ih (R := fun b c => R b c + R b a * R a c / (∑ b ∈ rest, R b a)) nodup
+          fun b hb c hc ne => by
           have := div_nonneg (mul_nonneg (leaving b hb) (entering c hc)) lost_nonneg
           have := nonneg b (.tail _ hb) c (.tail _ hc) ne
           clear ih nonneg leaving entering; grind only

@@ -4,6 +4,8 @@ import Proofs.Rankings
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K Y α : Type} [OrderedField K] {P : Distribution K Y} {f g : Y → K}
 
 theorem expectation_congr (h : ∀ entry ∈ P, f entry.1 = g entry.1) :
@@ -12,7 +14,7 @@ theorem expectation_congr (h : ∀ entry ∈ P, f entry.1 = g entry.1) :
 
 theorem expectation_add :
     (expectation P fun y => f y + g y) = expectation P f + expectation P g := by
-  simp only [expectation, Lean.Grind.Semiring.left_distrib, sum_add]
+  simp only [expectation, Semiring.left_distrib, sum_add]
 
 theorem expectation_mul_left {c : K} : (expectation P fun y => c * f y) = c * expectation P f := by
   rw [expectation, expectation, ← sum_mul_left]

@@ -5,7 +5,10 @@ import Proofs.Rearrangement
 
 namespace ExactRank
 
-variable {K : Type} [OrderedField K] {labels remaining : List Label} {R : Relation K} {p : Label → K}
+open Lean.Grind
+
+variable {K : Type} [OrderedField K] {labels remaining : List Label} {R : Relation K}
+  {p : Label → K}
 
 theorem flatMap_filter {α β : Type} (l : List α) (keep : α → Bool) (f : α → List β) :
     (l.filter keep).flatMap f = l.flatMap fun a => if keep a then f a else [] := by
@@ -42,7 +45,8 @@ theorem exists_mem_ric_p (labels : List Label) (R : Relation K) : ∃ σ, σ ∈
   induction k generalizing labels with
   | zero => exact ⟨[], .head _⟩
   | succ k ih =>
-    have ⟨a, ha, best⟩ := exists_least (-couple labels R ·) (List.ne_nil_of_length_eq_add_one length)
+    have ⟨a, ha, best⟩ :=
+      exists_least (-couple labels R ·) (List.ne_nil_of_length_eq_add_one length)
     have ⟨σ, hσ⟩ := ih (labels.erase a) (by simp [ha, length])
     refine ⟨a :: σ, List.mem_flatMap.mpr ⟨a, ?_, List.mem_map_of_mem hσ⟩⟩
     refine List.mem_filter.mpr ⟨ha, decide_eq_true fun b hb => ?_⟩
@@ -65,7 +69,8 @@ theorem couple_conditionals (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 0 < 
   have exact := fun a ha b hb => exact a (sub.subset ha) b (sub.subset hb)
   have true_relation := pairwise_conditionals_isReciprocal (nodup.sublist sub) pos
   have hR : IsReciprocal remaining R :=
-    ⟨true_relation.nodup, fun a ha b hb ne => exact a ha b hb ne ▸ true_relation.nonneg a ha b hb ne,
+    ⟨true_relation.nodup,
+      fun a ha b hb ne => exact a ha b hb ne ▸ true_relation.nonneg a ha b hb ne,
       fun a ha b hb ne => by
         rw [exact a ha b hb ne, exact b hb a ha ne.symm, true_relation.total a ha b hb ne]⟩
   refine (eq_couple (p := fun a => p a / sum remaining p) hR ?_ a ha).symm
@@ -73,7 +78,7 @@ theorem couple_conditionals (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 0 < 
   · by_cases same : b = c
     · simp only [flow, same]; grind only
     · simp only [flow, exact b hb c hc same, exact c hc b hb (Ne.symm same), pairwise_conditionals,
-        Lean.Grind.Semiring.add_comm (p c)]
+        Semiring.add_comm (p c)]
       grind only
   · have : sum remaining p ≠ 0 := Std.ne_of_lt (sum_pos pos ha) |>.symm
     rw [sum_div]; grind only
@@ -92,8 +97,9 @@ theorem IsCoupling.erase {out : Label} (nodup : labels.Nodup) (h : IsCoupling la
   equations a ha := by
     have ⟨ne, inside⟩ := nodup.mem_erase_iff.mp ha
     have equation := h.equations a inside
-    rw [sum_erase ((List.mem_erase_of_ne ne.symm).mpr mem), List.erase_comm, beaten a ha, impossible,
-      (List.perm_cons_erase mem).length_eq, List.length_cons, cast_add, cast_one] at equation
+    rw [sum_erase ((List.mem_erase_of_ne ne.symm).mpr mem), List.erase_comm, beaten a ha,
+      impossible, (List.perm_cons_erase mem).length_eq, List.length_cons, cast_add,
+      cast_one] at equation
     grind only
   total := by
     have := h.total

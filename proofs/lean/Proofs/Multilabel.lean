@@ -3,11 +3,13 @@ import Proofs.Expectation
 /-!
 # The probability of each label to be a target decides neither multilabel loss
 
-The witnesses use three labels a, b and c. Further labels are never targets: they cost nothing at the
-end of a ranking, and cannot cost less.
+The witnesses use three labels a, b and c. Further labels are never targets: they cost nothing at
+the end of a ranking, and cannot cost less.
 -/
 
 namespace ExactRank
+
+open Lean.Grind
 
 variable {K Y : Type} [OrderedField K] {labels : List Label}
 
@@ -20,14 +22,14 @@ theorem expectation_equally_likely (outcomes : List Y) (f : Y → K) :
   simp only [expectation, equally_likely, sum_map, sum_mul_left]; grind only
 
 theorem cast_length_pos {l : List Y} (h : l ≠ []) : 0 < (l.length : K) :=
-  Lean.Grind.OrderedRing.pos_natCast_of_pos _ (List.length_pos_iff.mpr h)
+  OrderedRing.pos_natCast_of_pos _ (List.length_pos_iff.mpr h)
 
 theorem equally_likely_isTargetDistribution {sets : List (List Label)} (nonempty : sets ≠ [])
     (targets : ∀ set ∈ sets, set ≠ [] ∧ set ⊆ labels) :
     IsTargetDistribution labels (equally_likely (K := K) sets) where
   targets := List.forall_mem_map.mpr targets
   nonneg := List.forall_mem_map.mpr fun _ _ =>
-    div_nonneg Lean.Grind.OrderedRing.zero_le_one (Std.le_of_lt (cast_length_pos nonempty))
+    div_nonneg OrderedRing.zero_le_one (Std.le_of_lt (cast_length_pos nonempty))
   total := by
     have := (Std.ne_of_lt (cast_length_pos (K := K) nonempty)).symm
     simp only [equally_likely, sum_map, sum_const]; grind only
@@ -80,12 +82,14 @@ theorem first_target_optimum (perm : labels.Perm (a :: b :: c :: rest))
   have distinct := three_distinct nodup
   have permσ := (mem_minimizers.mp optimal).1.trans perm
   have total := total_le_of_optimal (τ := [a, b, c] ++ rest) (by simp) perm.symm optimal
-  have free {targets} (h : targets ≠ []) (subset) := (tail_is_free (front := [a, b, c]) nodup h subset).1
+  have free {targets} (h : targets ≠ []) (subset) :=
+    (tail_is_free (front := [a, b, c]) nodup h subset).1
   simp only [sum_cons, sum_nil] at total
   rw [free (by simp) (by simp), free (by simp) (by simp), free (by simp) (by simp)] at total
   have pays (targets : List Label) : _ ≤ first_target_error σ targets := countP_three_le permσ _
   have := Nat.le_trans
-    (Nat.add_le_add (pays [a]) (Nat.add_le_add (pays [b]) (Nat.add_le_add_right (pays [a, c]) 0))) total
+    (Nat.add_le_add (pays [a]) (Nat.add_le_add (pays [b])
+      (Nat.add_le_add_right (pays [a, c]) 0))) total
   have ab := before_or_before (permσ.mem_iff.mpr (.head _)) distinct.1
   have bc := before_or_before (permσ.mem_iff.mpr (.tail _ (.head _))) distinct.2.2.1
   simp [first_target_error, List.countP_cons, Before, position_cons_of_ne, distinct] at this
@@ -98,7 +102,8 @@ theorem last_target_optimum (perm : labels.Perm (a :: b :: c :: rest))
   have distinct := three_distinct nodup
   have permσ := (mem_minimizers.mp optimal).1.trans perm
   have total := total_le_of_optimal (τ := [a, b, c] ++ rest) (by simp) perm.symm optimal
-  have free {targets} (h : targets ≠ []) (subset) := (tail_is_free (front := [a, b, c]) nodup h subset).2
+  have free {targets} (h : targets ≠ []) (subset) :=
+    (tail_is_free (front := [a, b, c]) nodup h subset).2
   simp only [sum_cons, sum_nil] at total
   rw [free (by simp) (by simp), free (by simp) (by simp)] at total
   have pays (targets : List Label) : _ ≤ last_target_error σ targets := countP_three_le permσ _
@@ -114,7 +119,8 @@ theorem exists_three : ∀ {l : List Label}, 3 ≤ l.length → ∃ a b c rest, 
   | a :: b :: c :: rest, _ => ⟨a, b, c, rest, rfl⟩
 
 theorem first_target_undecided (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
-    ∃ P Q : Distribution K (List Label), IsTargetDistribution labels P ∧ IsTargetDistribution labels Q ∧
+    ∃ P Q : Distribution K (List Label),
+      IsTargetDistribution labels P ∧ IsTargetDistribution labels Q ∧
       (∀ a, probability P (a ∈ ·) = probability Q (a ∈ ·)) ∧
       ∀ σ ∈ risk_minimizers labels P (first_target_error · ·),
         σ ∉ risk_minimizers labels Q (first_target_error · ·) := by
@@ -131,7 +137,8 @@ theorem first_target_undecided (nodup : labels.Nodup) (three : 3 ≤ labels.leng
       (first_target_optimum (swapped.nodup nodup) swapped hQ)
 
 theorem last_target_undecided (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
-    ∃ P Q : Distribution K (List Label), IsTargetDistribution labels P ∧ IsTargetDistribution labels Q ∧
+    ∃ P Q : Distribution K (List Label),
+      IsTargetDistribution labels P ∧ IsTargetDistribution labels Q ∧
       (∀ a, probability P (a ∈ ·) = probability Q (a ∈ ·)) ∧
       ∀ σ ∈ risk_minimizers labels P (last_target_error · ·),
         σ ∉ risk_minimizers labels Q (last_target_error · ·) := by

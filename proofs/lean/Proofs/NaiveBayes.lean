@@ -4,6 +4,8 @@ import Proofs.IteratedChoice
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K : Type} [OrderedField K] {labels classes : List Label} {count : Label → K}
   {likelihoods : Label → List K}
 
@@ -13,7 +15,7 @@ def bayes_score (count : Label → K) (likelihoods : Label → List K) (a : Labe
 
 theorem prod_pos {l : List K} (h : ∀ x ∈ l, 0 < x) : 0 < l.prod := by
   induction l with
-  | nil => exact Lean.Grind.OrderedRing.zero_lt_one
+  | nil => exact OrderedRing.zero_lt_one
   | cons x l ih => exact mul_pos (h x (.head _)) (ih fun y hy => h y (.tail _ hy))
 
 variable (seen : ∀ a ∈ labels, 0 < count a) (smoothed : ∀ a ∈ labels, ∀ x ∈ likelihoods a, 0 < x)
@@ -28,7 +30,7 @@ theorem naive_bayes_eq (subset : classes ⊆ labels) {a : Label} (mem : a ∈ cl
       bayes_score count likelihoods c / sum classes count := by
     unfold bayes_score; grind only
   simp only [naive_bayes, joint, sum_div]
-  simp only [Lean.Grind.Field.div_eq_mul_inv, Lean.Grind.Field.inv_mul, Lean.Grind.Field.inv_inv]
+  simp only [Field.div_eq_mul_inv, Field.inv_mul, Field.inv_inv]
   grind only
 
 include smoothed
@@ -67,6 +69,6 @@ theorem naive_bayes_ric_p (nodup : labels.Nodup) :
   rw [naive_bayes_sort seen smoothed]
   refine ric_p_conditionals nodup (bayes_score_pos seen smoothed) fun a ha b hb _ => ?_
   rw [naive_bayes_eq seen (by simp [ha, hb]) (.head _)]
-  simp [pairwise_conditionals, Lean.Grind.Semiring.add_zero]
+  simp [pairwise_conditionals, Semiring.add_zero]
 
 end ExactRank

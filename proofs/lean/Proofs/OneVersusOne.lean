@@ -4,6 +4,8 @@ import Proofs.Copeland
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K X : Type} [OrderedField K] {labels : List Label} {σ τ : Ranking} {a b : Label}
 
 section BayesDuels
@@ -50,10 +52,11 @@ theorem exists_distinct_probabilities (nonempty : labels ≠ []) :
     ∃ η : Label → K, IsDistribution (label_distribution labels η) ∧ (∀ a ∈ labels, 0 < η a) ∧
       ∀ a ∈ labels, ∀ b ∈ labels, η a = η b → a = b := by
   let weight (a : Nat) : K := ((a + 1 : Nat) : K)
-  have pos (a) : 0 < weight a := Lean.Grind.OrderedRing.pos_natCast_of_pos _ (Nat.succ_pos a)
+  have pos (a) : 0 < weight a := OrderedRing.pos_natCast_of_pos _ (Nat.succ_pos a)
   have ⟨a, ha⟩ := List.exists_mem_of_ne_nil _ nonempty
   have total := sum_pos (fun a _ => pos a) ha
-  have rising {a b : Nat} (h : weight a / sum labels weight = weight b / sum labels weight) : a ≤ b :=
+  have rising {a b : Nat} (h : weight a / sum labels weight = weight b / sum labels weight) :
+      a ≤ b :=
     Nat.le_of_succ_le_succ (cast_le.mp ((div_le_div_right total).mp (Std.le_of_eq h)))
   refine ⟨fun a => weight a / sum labels weight, ⟨?_, ?_⟩, fun a _ => div_pos (pos a) total,
     fun _ _ _ _ h => Nat.le_antisymm (rising h) (rising h.symm)⟩
@@ -96,7 +99,8 @@ theorem duels_union_bound {μ : Distribution K X} {η : X → Label → K} {G : 
     (pos : ∀ x, ∀ a ∈ labels, 0 < η x a)
     (distinct : ∀ x, ∀ a ∈ labels, ∀ b ∈ labels, η x a = η x b → a = b) :
     (probability μ fun x => copeland labels (G x) ≠ sort_by_probability labels (η x)) ≤
-      ∑ a ≻ b ∈ labels, probability μ fun x => duel (G x) a b ≠ duel (pairwise_conditionals (η x)) a b := by
+      ∑ a ≻ b ∈ labels, probability μ fun x =>
+        duel (G x) a b ≠ duel (pairwise_conditionals (η x)) a b := by
   refine union_bound hμ fun x wrong => Classical.byContradiction fun none => wrong ?_
   have nodup := (hG x).nodup
   rw [← copeland_bayes_duels nodup (pos x) (distinct x)]
@@ -134,7 +138,8 @@ theorem top_k_excess_le {μ : Distribution K X} {η : X → Label → K} {rule b
       expectation μ fun x => expected_loss (label_distribution labels (η x)) (top_k · · k) (s x)
     risk rule - risk bayes ≤ probability μ fun x => ¬((rule x).take k).Perm ((bayes x).take k) := by
   intro risk
-  have : risk rule ≤ risk bayes + probability μ fun x => ¬((rule x).take k).Perm ((bayes x).take k) := by
+  have : risk rule ≤
+      risk bayes + probability μ fun x => ¬((rule x).take k).Perm ((bayes x).take k) := by
     simp only [risk, probability, ← expectation_add]
     exact hμ.expectation_le fun (x, _) _ =>
       top_k_risk_le (hη x) (hrule x) (mem_sort_by.mp (hbayes x)).1 k

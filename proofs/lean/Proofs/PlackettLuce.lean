@@ -4,6 +4,8 @@ import Proofs.Expectation
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K : Type} [OrderedField K] {labels : List Label} {w : Label → K} {a b : Label}
 
 /-- Draw the first label by its weight, and then rank the others by the same model. -/
@@ -23,8 +25,8 @@ theorem expectation_plackett_luce (nonempty : labels ≠ []) (f : Ranking → K)
 
 /-- Induction on the set of labels, removing any one. -/
 theorem erase_induction {motive : List Label → Prop}
-    (step : ∀ labels, (∀ a ∈ labels, motive (labels.erase a)) → motive labels) (labels : List Label) :
-    motive labels :=
+    (step : ∀ labels, (∀ a ∈ labels, motive (labels.erase a)) → motive labels)
+    (labels : List Label) : motive labels :=
   step labels fun a _ => erase_induction step (labels.erase a)
 termination_by labels.length
 decreasing_by grind
@@ -44,7 +46,7 @@ theorem plackett_luce_const (pos : ∀ a ∈ labels, 0 < w a) (c : K) :
 theorem plackett_luce_probability_pos {σ : Ranking} (pos : ∀ a ∈ σ, 0 < w a) :
     0 < plackett_luce_probability w σ := by
   induction σ with
-  | nil => exact Lean.Grind.OrderedRing.zero_lt_one
+  | nil => exact OrderedRing.zero_lt_one
   | cons a σ ih =>
     exact mul_pos (div_pos (pos a (.head _)) (sum_pos pos (.head _)))
       (ih fun b hb => pos b (.tail _ hb))
@@ -55,15 +57,16 @@ theorem plackett_luce_isRankingDistribution (nodup : labels.Nodup) (pos : ∀ a 
   perm := List.forall_mem_map.mpr fun _ => mem_all_rankings.mp
   nonneg := List.forall_mem_map.mpr fun _ h => Std.le_of_lt <|
     plackett_luce_probability_pos fun a ha => pos a ((mem_all_rankings.mp h).subset ha)
-  total := by simpa [expectation, Lean.Grind.Semiring.mul_one] using plackett_luce_const pos 1
+  total := by simpa [expectation, Semiring.mul_one] using plackett_luce_const pos 1
 
 theorem plackett_luce_top_label (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 0 < w a)
-    (mem : a ∈ labels) : top_label_distribution (plackett_luce labels w) a = w a / sum labels w := by
+    (mem : a ∈ labels) :
+    top_label_distribution (plackett_luce labels w) a = w a / sum labels w := by
   have const (b) := plackett_luce_const (labels := labels.erase b) fun c hc =>
     pos c (List.erase_subset hc)
   rw [top_label_distribution, probability, expectation_plackett_luce (List.ne_nil_of_mem mem)]
   simp only [List.head?_cons, Option.some.injEq, const]
-  rw [sum_single nodup mem (by grind only), if_pos rfl, Lean.Grind.Semiring.mul_one]
+  rw [sum_single nodup mem (by grind only), if_pos rfl, Semiring.mul_one]
 
 /-- Either a or b is drawn first, or a third label is and the smaller model decides. -/
 theorem plackett_luce_marginals (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 0 < w a)
@@ -84,7 +87,8 @@ theorem plackett_luce_marginals (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 
     have ⟨not_a, hc⟩ := nodup.mem_erase_iff.mp hc
     rw [← ih c hc (nodup.erase c) (smaller c) ((List.mem_erase_of_ne not_a.symm).mpr ha)
       ((List.mem_erase_of_ne not_b.symm).mpr hb)]
-    simp [given, marginals, probability, Before, position_cons_of_ne not_a, position_cons_of_ne not_b]
+    simp [given, marginals, probability, Before, position_cons_of_ne not_a,
+      position_cons_of_ne not_b]
   have all := (Std.ne_of_lt (sum_pos pos ha)).symm
   have both : w a + w b ≠ 0 := by have := pos a ha; have := pos b hb; grind only
   have hb := (List.mem_erase_of_ne ne.symm).mpr hb
@@ -94,7 +98,7 @@ theorem plackett_luce_marginals (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 
   have : w a * 1 + (w b * 0 + sum ((labels.erase a).erase b) w * pairwise_conditionals w a b) =
       sum labels w * pairwise_conditionals w a b := by
     rw [sum_erase ha, sum_erase hb, pairwise_conditionals]; clear ih third_first all; grind only
-  rw [this, Lean.Grind.Field.div_eq_mul_inv, Lean.Grind.CommSemiring.mul_comm,
-    ← Lean.Grind.Semiring.mul_assoc, Lean.Grind.Field.inv_mul_cancel all, Lean.Grind.Semiring.one_mul]
+  rw [this, Field.div_eq_mul_inv, CommSemiring.mul_comm,
+    ← Semiring.mul_assoc, Field.inv_mul_cancel all, Semiring.one_mul]
 
 end ExactRank

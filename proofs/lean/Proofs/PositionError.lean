@@ -65,10 +65,12 @@ theorem normalized_position_error_minimizers (nodup : labels.Nodup) (two : 2 ≤
 theorem sorted_minimizes_weighted {weights : Nat → K} (nodup : labels.Nodup)
     (rising : ∀ i, 1 ≤ i → i < labels.length → weights i ≤ weights (i + 1)) :
     sort_by_probability labels p ⊆
-      risk_minimizers labels (label_distribution labels p) (weighted_position_error · · weights) := by
+      risk_minimizers labels (label_distribution labels p)
+        (weighted_position_error · · weights) := by
   refine fun σ hσ => mem_minimizers.mpr ⟨(mem_sort_by.mp hσ).1, fun τ hτ => ?_⟩
   simp only [expected_loss, expectation_label_distribution]
-  refine rearrangement (fun i a => p a * weights i) nodup (fun i first last a b likelier => ?_) hσ hτ
+  refine rearrangement (fun i a => p a * weights i) nodup
+    (fun i first last a b likelier => ?_) hσ hτ
   have := rising i first (by omega)
   have : 0 ≤ (p a - p b) * (weights (i + 1) - weights i) := mul_nonneg (by grind) (by grind)
   grind only

@@ -65,12 +65,14 @@ theorem mem_sort_by {score : Label → K} :
   simp [sort_by, mem_all_rankings]
 
 theorem mem_minimizers {cost : Ranking → K} :
-    σ ∈ minimizers labels cost ↔ σ.Perm labels ∧ ∀ τ : Ranking, τ.Perm labels → cost σ ≤ cost τ := by
+    σ ∈ minimizers labels cost ↔
+      σ.Perm labels ∧ ∀ τ : Ranking, τ.Perm labels → cost σ ≤ cost τ := by
   simp [minimizers, mem_all_rankings]
 
 theorem exists_mem_sort_by (labels : List Label) (score : Label → K) :
     ∃ σ, σ ∈ sort_by labels score := by
-  refine ⟨labels.mergeSort fun a b => score a ≥ score b, mem_sort_by.mpr ⟨List.mergeSort_perm .., ?_⟩⟩
+  refine ⟨labels.mergeSort fun a b => score a ≥ score b,
+    mem_sort_by.mpr ⟨List.mergeSort_perm .., ?_⟩⟩
   exact (List.pairwise_mergeSort (by grind) (by grind) labels).imp (by simp)
 
 /-- A list that is not empty has a member of least cost. -/

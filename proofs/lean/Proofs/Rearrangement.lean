@@ -10,6 +10,8 @@ lowers it.
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K : Type} [OrderedField K] {labels : List Label} {σ τ : Ranking} {score : Label → K}
 
 /-! ## Costs that add over pairs -/
@@ -38,7 +40,8 @@ theorem minimizers_sum_pairs {F : Label → Label → K}
   have bound (σ : Ranking) : sum_pairs σ least ≤ sum_pairs σ F := sum_le_sum fun _ _ => below _ _
   have attained {σ : Ranking} (perm : σ.Perm labels) :
       sum_pairs σ F = sum_pairs σ least ↔ σ.Pairwise fun a b => score a ≥ score b := by
-    have each : (σ.Pairwise fun a b => F a b = least a b) ↔ σ.Pairwise fun a b => score a ≥ score b :=
+    have each : (σ.Pairwise fun a b => F a b = least a b) ↔
+        σ.Pairwise fun a b => score a ≥ score b :=
       List.Pairwise.iff_of_mem fun {a b} ha hb => by
         rw [← cheaper a (perm.mem_iff.mp ha) b (perm.mem_iff.mp hb)]; grind only
     refine Iff.trans ⟨fun eq => forall_pairs.mp fun x hx => ?_, sum_pairs_congr⟩ each
@@ -62,7 +65,7 @@ theorem minimizers_affine {cost simpler : Ranking → K} (constant factor : K) (
     minimizers labels cost = minimizers labels simpler := by
   refine List.filter_congr fun σ hσ => decide_eq_decide.mpr (forall₂_congr fun τ hτ => ?_)
   rw [h σ (mem_all_rankings.mp hσ), h τ (mem_all_rankings.mp hτ),
-    ← Lean.Grind.Field.IsOrdered.mul_le_mul_iff_of_pos_left pos (a := simpler σ)]
+    ← Field.IsOrdered.mul_le_mul_iff_of_pos_left pos (a := simpler σ)]
   grind only
 
 theorem minimizers_congr {cost other : Ranking → K}
@@ -98,7 +101,8 @@ theorem fill_eq_sum (C : Nat → Label → K) (nodup : σ.Nodup) (skipped : Nat)
 /-- Monge's condition, at the positions from `start` to just before `stop`: of two neighbours, it is
 no dearer to put the higher score first. -/
 def Monge (C : Nat → Label → K) (score : Label → K) (start stop : Nat) : Prop :=
-  ∀ i, start ≤ i → i + 1 < stop → ∀ a b, score a ≥ score b → C i a + C (i + 1) b ≤ C i b + C (i + 1) a
+  ∀ i, start ≤ i → i + 1 < stop → ∀ a b,
+    score a ≥ score b → C i a + C (i + 1) b ≤ C i b + C (i + 1) a
 
 variable {C : Nat → Label → K} {start : Nat}
 
@@ -137,7 +141,8 @@ theorem rearrangement (C : Nat → Label → K) (nodup : labels.Nodup)
     (hτ : τ.Perm labels) :
     ∑ a ∈ labels, C (position σ a) a ≤ ∑ a ∈ labels, C (position τ a) a := by
   have ⟨perm, sorted⟩ := mem_sort_by.mp hσ
-  have as_fill {ρ : Ranking} (h : ρ.Perm labels) : ∑ a ∈ labels, C (position ρ a) a = fill C 1 ρ := by
+  have as_fill {ρ : Ranking} (h : ρ.Perm labels) :
+      ∑ a ∈ labels, C (position ρ a) a = fill C 1 ρ := by
     simp [fill_eq_sum C (h.nodup_iff.mpr nodup) 0, sum_perm h]
   rw [as_fill perm, as_fill hτ]
   exact fill_sorted_le (perm.length_eq ▸ monge) (perm.trans hτ.symm) sorted

@@ -4,6 +4,8 @@ import Proofs.PositionError
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {K : Type} [OrderedField K] {labels : List Label} {σ τ : Ranking} {a : Label}
   {P : Distribution K Ranking}
 
@@ -31,10 +33,11 @@ theorem count_interval (low high m : Nat) :
   induction m with
   | zero => simp
   | succ m ih =>
-    have : min high (m + 1) - low = min high m - low + if low < 1 + m ∧ 1 + m ≤ high then 1 else 0 := by
+    have : min high (m + 1) - low =
+        min high m - low + if low < 1 + m ∧ 1 + m ≤ high then 1 else 0 := by
       split <;> omega
     rw [List.range'_1_concat, sum_append, ih, this]
-    simp [cast_ite, Lean.Grind.Semiring.add_zero]
+    simp [cast_ite, Semiring.add_zero]
 
 /-- A label's position is m less the number of labels after it. -/
 theorem position_eq (nodup : labels.Nodup) (perm : σ.Perm labels) (mem : a ∈ labels) :
@@ -66,14 +69,15 @@ theorem cast_displacement : (displacement σ τ a : K) = abs ((position σ a : K
 
 /-- Spearman risk is a constant plus 2 Σ S(a) position(a). -/
 theorem spearman_risk (hP : IsRankingDistribution labels P) :
-    ∃ constant : K, ∀ σ : Ranking, σ.Perm labels → expected_loss P (spearman · ·) σ =
-      constant + 2 * (∑ a ∈ labels, weighted_votes labels (marginals P) a * (position σ a : K)) := by
+    ∃ constant : K, ∀ σ : Ranking, σ.Perm labels →
+      expected_loss P (spearman · ·) σ = constant +
+        2 * (∑ a ∈ labels, weighted_votes labels (marginals P) a * (position σ a : K)) := by
   let own (i : Nat) : K := (i : K) ^ 2 - 2 * labels.length * i
   let others a := expectation P fun τ => (position τ a : K) ^ 2
   refine ⟨sum (List.range' 1 labels.length) own + sum labels others, fun σ perm => ?_⟩
   have square (τ a) : ((displacement σ τ a ^ 2 : Nat) : K) =
       (position σ a : K) ^ 2 + (position τ a : K) ^ 2 + -2 * position σ a * position τ a := by
-    rw [Lean.Grind.Semiring.natCast_pow, cast_displacement, abs]; grind only
+    rw [Semiring.natCast_pow, cast_displacement, abs]; grind only
   simp only [expected_loss, spearman, cast_sum, square]
   rw [expectation_sum, sum_perm perm, ← sum_position own hP.nodup perm, ← sum_mul_left, ← sum_add,
     ← sum_add]

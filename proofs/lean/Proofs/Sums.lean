@@ -4,6 +4,8 @@ import Proofs.Numbers
 
 namespace ExactRank
 
+open Lean.Grind
+
 variable {α β : Type}
 
 section Unfolding
@@ -24,7 +26,8 @@ theorem sum_congr {l : List α} {f g : α → M} (h : ∀ a ∈ l, f a = g a) : 
 
 end Unfolding
 
-theorem forall_pairs {l : List α} {r : α → α → Prop} : (∀ x ∈ pairs l, r x.1 x.2) ↔ l.Pairwise r := by
+theorem forall_pairs {l : List α} {r : α → α → Prop} :
+    (∀ x ∈ pairs l, r x.1 x.2) ↔ l.Pairwise r := by
   induction l with
   | nil => simp [pairs]
   | cons a l ih =>
@@ -32,7 +35,7 @@ theorem forall_pairs {l : List α} {r : α → α → Prop} : (∀ x ∈ pairs l
 
 section Ring
 
-variable {K : Type} [Lean.Grind.CommRing K] {l l' : List α} {f g : α → K} {F G : α → α → K}
+variable {K : Type} [CommRing K] {l l' : List α} {f g : α → K} {F G : α → α → K}
 
 theorem sum_append : sum (l ++ l') f = sum l f + sum l' f := by
   induction l <;> simp <;> grind
@@ -102,7 +105,7 @@ theorem sum_sum_eq_sum_pairs :
     ∑ a ∈ l, ∑ b ∈ l, F a b = ∑ a ∈ l, F a a + ∑ a ≻ b ∈ l, (F a b + F b a) := by
   induction l <;> simp [sum_add] <;> grind
 
-variable [LE K] [LT K] [Std.IsLinearOrder K] [Std.LawfulOrderLT K] [Lean.Grind.OrderedRing K]
+variable [LE K] [LT K] [Std.IsLinearOrder K] [Std.LawfulOrderLT K] [OrderedRing K]
 
 theorem sum_le_sum (h : ∀ a ∈ l, f a ≤ g a) : sum l f ≤ sum l g := by
   induction l <;> simp <;> grind
@@ -129,7 +132,7 @@ end Ring
 variable {K : Type} [OrderedField K] {l : List α} {f : α → K}
 
 theorem sum_div {c : K} : ∑ a ∈ l, f a / c = sum l f / c := by
-  simp only [Lean.Grind.Field.div_eq_mul_inv, sum_mul_right]
+  simp only [Field.div_eq_mul_inv, sum_mul_right]
 
 theorem sum_const {c : K} : ∑ _a ∈ l, c = (l.length : K) * c := by
   induction l <;> simp <;> grind

@@ -23,8 +23,8 @@ def is_strictly_transitive (labels : List Label) (R : Relation K) : Bool :=
   ∀ a ∈ labels, ∀ b ∈ labels.erase a,
     R a b ≠ 1 / 2 ∧ ∀ c ∈ (labels.erase a).erase b, R a b > 1 / 2 → R b c > 1 / 2 → R a c > 1 / 2
 
-/-- H of CV's Assumption 2, for m ≥ 2: the least distance of a pairwise probability from 1/2. No such
-distance is more than 1/2. -/
+/-- H of CV's Assumption 2, for m ≥ 2: the least distance of a pairwise probability from 1/2. No
+such distance is more than 1/2. -/
 def margin (labels : List Label) (R : Relation K) : K :=
   let distances := (pairs labels).map fun (a, b) => abs (R a b - 1 / 2)
   distances.foldr (fun distance least => if distance ≤ least then distance else least) (1 / 2)

@@ -17,8 +17,8 @@ def plackett_luce (labels : List Label) (weights : Label → K) : Distribution K
   (all_rankings labels).map fun σ => (σ, plackett_luce_probability weights σ)
 
 /-- The probability that categorical naive Bayes gives to class a (HF section 7), when it is trained
-on the examples of `classes`. Class c has `count c` examples, and `likelihoods c` lists the frequency
-among them of each of the query's feature values. -/
+on the examples of `classes`. Class c has `count c` examples, and `likelihoods c` lists the
+frequency among them of each of the query's feature values. -/
 def naive_bayes (count : Label → K) (likelihoods : Label → List K) (classes : List Label)
     (a : Label) : K :=
   let joint c := count c / (∑ b ∈ classes, count b) * (likelihoods c).prod
