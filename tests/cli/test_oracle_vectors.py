@@ -8,11 +8,12 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from exactrank.cli.main import main
-from exactrank.oracle.cases import Plan
+from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import parse_line, to_json
 from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.server import reply_to
-from exactrank.oracle.vectors import vector_file
+from exactrank.oracle.wire.schemas import schema_files
+from exactrank.oracle.wire.server import reply_to
+from exactrank.oracle.wire.vectors import vector_file
 
 ROOT = Path(__file__).parents[2]
 
@@ -35,6 +36,12 @@ def documents(tmp_path_factory):
 def replayed(op, case):
     request = {"id": case["id"], "op": op, "input": case["input"]}
     return request, reply_to(to_json(request).encode())
+
+
+def test_the_shipped_schemas_are_the_generated_ones():
+    for name, text in schema_files().items():
+        shipped = (files("exactrank.oracle") / "schemas" / name).read_text()
+        assert shipped == text, "run python -m exactrank.oracle.wire.schemas"
 
 
 def test_the_schemas_are_valid_and_name_every_operation():

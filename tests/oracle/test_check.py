@@ -11,13 +11,16 @@ import numpy as np
 import pytest
 
 from exactrank import InvalidInputError, LimitError, Ranking, Relation, kemeny_search
-from exactrank.oracle import CheckFailedError, candidate, check, function, operations
-from exactrank.oracle.cases import Case, Plan
-from exactrank.oracle.json_values import in_full, spell
-from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.runner import run_check
-from exactrank.oracle.samples import relation_from
-from exactrank.oracle.verdict import TOLERANCES, Answer, judge
+from exactrank.oracle import CheckFailedError, check
+from exactrank.oracle.adapters import function
+from exactrank.oracle.engine import candidate
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.engine.runner import run_check
+from exactrank.oracle.json_values import in_full
+from exactrank.oracle.kinds.answer import TOLERANCES, Answer
+from exactrank.oracle.kinds.relations import RELATION, relation_from
+from exactrank.oracle.operations import OPERATIONS, work
+from exactrank.oracle.operations.operation import Case
 from tests.oracle import implementations as right
 
 
@@ -237,12 +240,12 @@ def test_kemeny_is_judged_at_50_labels_by_the_exact_bound():
     options = {"arithmetic": "exact", "min_labels": 50, "max_labels": 50}
     assert check(searched, "kemeny", **options).largest == 50
     case = Plan(OPERATIONS["kemeny"]).cases(50)[0]
-    matrix, best = case.input["relation"].matrix, list(case.solution.optima.first().order)
+    matrix, best = case.input[RELATION].matrix, list(case.solution.optima.first().order)
     swaps = ([*best[:i], best[i + 1], best[i], *best[i + 2 :]] for i in range(0, 49, 4))
     verdicts = {
         (
             right.kemeny_cost(matrix, order) == right.kemeny_cost(matrix, best),
-            judge(case, Answer(orders=(tuple(order),)), TOLERANCES["float32"]) is None,
+            case.judge(Answer(orders=(tuple(order),)), TOLERANCES["float32"]) is None,
         )
         for order in swaps
     }
@@ -251,14 +254,14 @@ def test_kemeny_is_judged_at_50_labels_by_the_exact_bound():
 
 
 def test_without_the_solver_the_report_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr(operations, "find_spec", lambda name: None)
+    monkeypatch.setattr(work, "find_spec", lambda name: None)
     report = check(searched, "kemeny", arithmetic="exact", min_labels=30, max_labels=30)
     assert "without the [solver] extra" in report.notes[0]
 
 
 def verdict(op, upper, order, arithmetic):
-    case = Case(OPERATIONS[op], {"relation": relation_from(len(order), map(Fraction, upper))})
-    return judge(case, Answer(orders=(order,)), TOLERANCES[arithmetic])
+    case = Case(OPERATIONS[op], RELATION(relation_from(len(order), map(Fraction, upper))))
+    return case.judge(Answer(orders=(order,)), TOLERANCES[arithmetic])
 
 
 @pytest.mark.parametrize("op", ["weighted_voting", "copeland", "kemeny", "ric_p"])
@@ -280,8 +283,8 @@ def test_ric_p_is_judged_round_by_round_on_the_labels_that_the_answer_has_left()
 def test_float_cases_are_seeded_and_float32_holds_them_exactly(op):
     def numbers(seed):
         found = []
-        for case in chain(*map(Plan(OPERATIONS[op], seed, dyadic=True).cases, (3, 6, 14))):
-            spell(case.input, found.append)
+        for case in chain(*map(Plan(OPERATIONS[op], seed, arithmetic="float32").cases, (3, 6, 14))):
+            found += case.input.numbers
         return found
 
     first = numbers(0)
@@ -334,9 +337,9 @@ def test_floats_that_miscount_the_optima_pass_with_a_note():
 
 
 def test_a_count_below_the_orders_listed_is_wrong_in_any_arithmetic():
-    case = Case(OPERATIONS["kemeny"], {"relation": relation_from(2, [Fraction(1)])})
+    case = Case(OPERATIONS["kemeny"], RELATION(relation_from(2, [Fraction(1)])))
     answer = Answer(orders=((0, 1),), count=0)
-    assert judge(case, answer, TOLERANCES["float32"]) == "it counts 0 optima, but lists 1"
+    assert case.judge(answer, TOLERANCES["float32"]) == "it counts 0 optima, but lists 1"
 
 
 @pytest.mark.parametrize("error", [LimitError, NotImplementedError])

@@ -11,11 +11,10 @@ from fractions import Fraction
 
 import pytest
 
-from exactrank.optima import SortedOptima
-from exactrank.oracle import json_values, operations, work
-from exactrank.oracle.operations import OPERATIONS, Solution, spell_result
-from exactrank.oracle.samples import Sampler
-from exactrank.oracle.server import serve
+from exactrank.oracle import json_values
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.operations import OPERATIONS, aggregators, work
+from exactrank.oracle.wire.server import serve
 from tests.oracle import implementations as right
 from tests.oracle.fuzz import fuzz
 
@@ -173,16 +172,15 @@ def test_a_large_tie_is_counted_and_its_first_thousand_orders_are_listed():
 
 def test_a_count_may_pass_the_digits_that_python_converts():
     scores = dict.fromkeys(range(2000), Fraction(1999, 2))
-    solution = Solution(tuple(scores.values()), SortedOptima(scores))
-    count = spell_result(OPERATIONS["weighted_voting"], solution, 1)["count"]
+    count = OPERATIONS["weighted_voting"].result.spell(aggregators.sorted_by(scores), 1)["count"]
     assert len(count) > 4300
     assert int(Decimal(count)) == math.factorial(2000)
 
 
 def test_the_search_and_dynamic_programming_give_the_same_optima(monkeypatch):
-    given = json_values.spell(Sampler(14, "fixed", True).voters())
+    given = Plan(OPERATIONS["kemeny"]).cases(14)[0].input.spelled()["relation"]
     searched = ask("kemeny", relation=given)
-    monkeypatch.setattr(operations, "has_solver", lambda: False)
+    monkeypatch.setattr(work, "has_solver", lambda: False)
     assert ask("kemeny", relation=given) == searched
     exact = [list(map(Fraction, row)) for row in given]
     assert right.kemeny_cost(exact, searched["orders"][-1]) == Fraction(searched["risk"])
@@ -251,7 +249,7 @@ def test_ric_p_has_a_budget_of_subsets(monkeypatch):
 
 
 def test_the_kemeny_search_has_a_time_limit(monkeypatch):
-    monkeypatch.setattr(operations, "MAX_SEARCH_SECONDS", 0)
+    monkeypatch.setattr(aggregators, "MAX_SEARCH_SECONDS", 0)
     assert ask("kemeny", relation=circle(15))["kind"] == "limit"
 
 

@@ -4,8 +4,8 @@
 tested by the command `exactrank oracle check`.
 """
 
-from exactrank.oracle.estimator import check_estimator
-from exactrank.oracle.function import check
+from exactrank.oracle.adapters.estimator import check_estimator
+from exactrank.oracle.adapters.function import check
 from exactrank.oracle.report import CheckFailedError, Counterexample, Report
 from exactrank.oracle.strategies import distributions, ranking_pairs, rankings, relations
 

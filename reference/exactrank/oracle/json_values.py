@@ -1,18 +1,20 @@
-"""The JSON spellings of numbers, rankings, relations and distributions over the labels 0..m-1."""
+"""Lines of JSON, and the numbers and lists in them, read exactly and within limits."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import TypeAlias
 
-from exactrank import Relation
-from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.numbers import parse_number, spell_number
-from exactrank.ranking import Ranking
+from exactrank import InvalidInputError, LimitError
+from exactrank.errors import require_within
+from exactrank.numerals import parse_number
+
+JsonObject: TypeAlias = dict[str, object]
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_NESTING = 32
@@ -24,6 +26,7 @@ MAX_DIGITS_IN_LONG_NUMBERS = 20_000_000
 
 _TOO_LONG = 10**MAX_DIGITS
 _LONG_BITS = 300
+_LONGEST_INT = sys.int_info.default_max_str_digits
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _NO_BRACKET = re.compile(r"[^][{}]+")
 _EXPONENT = re.compile(r"[eE][+-]?([0-9]+)$")
@@ -38,33 +41,21 @@ class JsonNumber:
         self.text = text
 
 
-class Outcome(NamedTuple):
-    """One entry of a distribution. Unlike a `Distribution`, a list of these can repeat an order."""
-
-    ranking: Ranking[int]
-    probability: Fraction
-
-
-_json_number = lru_cache(maxsize=1024)(JsonNumber)
-_DECODER = json.JSONDecoder(parse_float=_json_number, parse_constant=str)
-_DECODER_OF_LONG_INTEGERS = json.JSONDecoder(
-    parse_float=_json_number,
+_DECODER = json.JSONDecoder(
+    parse_float=lru_cache(maxsize=1024)(JsonNumber),
     parse_constant=str,
-    parse_int=lambda text: int(text) if len(text) <= MAX_DIGITS else JsonNumber(text),
+    parse_int=lambda text: int(text) if len(text) <= _LONGEST_INT else JsonNumber(text),
 )
 
 
-def parse_line(line: bytes) -> Any:
+def parse_line(line: bytes) -> object:
     """The JSON value on a line of UTF-8. A number with a point or an exponent is a `JsonNumber`."""
     if len(line) > MAX_LINE_BYTES:
         raise LimitError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
     try:
         text = line.decode().removeprefix("\ufeff")
         _require_modest_shape(text)
-        try:
-            return _DECODER.decode(text)
-        except ValueError:  # which is also how Python refuses an integer of over 4,300 digits
-            return _DECODER_OF_LONG_INTEGERS.decode(text)
+        return _DECODER.decode(text)
     except UnicodeDecodeError:
         raise InvalidInputError("the line is not JSON: it is not UTF-8") from None
     except json.JSONDecodeError as error:
@@ -82,7 +73,7 @@ def _require_modest_shape(text: str) -> None:
         require_within(max(depths, default=0), MAX_NESTING, "levels of nesting")
 
 
-def to_json(value: Any) -> str:
+def to_json(value: object) -> str:
     """One line of JSON, in which each `JsonNumber` stands as it was written."""
     if isinstance(value, JsonNumber):
         return value.text
@@ -91,6 +82,7 @@ def to_json(value: Any) -> str:
     except TypeError:
         if isinstance(value, dict):
             return "{" + ", ".join(f"{to_json(k)}: {to_json(v)}" for k, v in value.items()) + "}"
+        assert isinstance(value, list)
         return "[" + ", ".join(map(to_json, value)) + "]"
 
 
@@ -161,7 +153,7 @@ def read_label(value: object, what: str) -> int:
     return read_whole(value, what)
 
 
-def read_list(value: object, what: str) -> list[Any]:
+def read_list(value: object, what: str) -> list[object]:
     """A JSON array."""
     if not isinstance(value, list):
         raise refusal(what, "a list", value)
@@ -175,52 +167,14 @@ def read_labels(value: object, what: str) -> list[int]:
     return [x if type(x) is int else read_label(x, f"each entry of {what}") for x in listed]
 
 
-def read_ranking(value: object, what: str) -> Ranking[int]:
-    """`{"order": [...]}`, best first, or `{"positions": [...]}`, from 1."""
-    if not isinstance(value, dict) or not ("order" in value or "positions" in value):
-        raise refusal(what, 'an object such as {"order": [1, 0, 2]}', value)
-    if "order" not in value:
-        return Ranking.from_positions(read_labels(value["positions"], what))
-    order = read_labels(value["order"], what)
-    for label in (min(order), max(order)) if order else ():
-        if not 0 <= label < len(order):
-            raise InvalidInputError(f"label {label} of {what} is outside 0..{len(order) - 1}")
-    ranking = Ranking.from_order(order)
-    if "positions" in value and read_ranking({"positions": value["positions"]}, what) != ranking:
-        raise InvalidInputError(f"the order and the positions of {what} disagree")
-    return ranking
-
-
-def read_square(value: object, what: str) -> list[list[Any]]:
+def read_square(value: object, what: str) -> list[list[object]]:
     """The rows of an m × m matrix."""
     rows = read_list(value, what)
     require_within(len(rows), MAX_RELATION_LABELS, f"labels in {what}")
     for i, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != len(rows):
             raise refusal(f"row {i} of {what}", f"a list of {len(rows)} numbers", row)
-    return rows
-
-
-def read_relation(value: object, what: str) -> Relation[int]:
-    """An m × m matrix of P(i before j). Its diagonal is not looked at."""
-    rows = read_square(value, what)
-    m = len(rows)
-    flat = (0 if i == j else x for i, row in enumerate(rows) for j, x in enumerate(row))
-    entries = read_numbers(flat, f"an entry of {what}")
-    return Relation(range(m), [entries[i * m : (i + 1) * m] for i in range(m)])
-
-
-def read_outcomes(value: object, what: str) -> tuple[Outcome, ...]:
-    """A list of `{"order": [...], "probability": "1/2"}`, not yet checked to sum to 1."""
-    entries = read_list(value, what)
-    if not entries:
-        raise InvalidInputError(f"{what} is empty, so its probabilities do not sum to 1")
-    for entry in entries:
-        if not isinstance(entry, dict) or "probability" not in entry:
-            raise refusal(f"each entry of {what}", 'an "order" with its "probability"', entry)
-    rankings = [read_ranking(entry, f"an order of {what}") for entry in entries]
-    probabilities = read_numbers((entry["probability"] for entry in entries), "a probability")
-    return tuple(map(Outcome, rankings, probabilities))
+    return [read_list(row, what) for row in rows]
 
 
 def in_full(number: Fraction) -> JsonNumber:
@@ -228,18 +182,33 @@ def in_full(number: Fraction) -> JsonNumber:
     return JsonNumber(f"{Decimal(float(number)):f}")
 
 
-def spell(value: Any, number: Callable[[Fraction], object] = spell_number, base: int = 0) -> Any:
-    """A value of the exact layer as JSON. An `int` stays as it is; labels count from `base`."""
-    if isinstance(value, Fraction):
-        return number(value)
-    if isinstance(value, Ranking):
-        return {"order": [label + base for label in value.order] if base else list(value.order)}
-    if isinstance(value, Outcome):
-        return {**spell(value.ranking, number, base), "probability": number(value.probability)}
-    if isinstance(value, Relation):
-        return [list(map(number, row)) for row in value.matrix]
-    if isinstance(value, dict):
-        return {key: spell(entry, number, base) for key, entry in value.items()}
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return [spell(entry, number, base) for entry in value]
-    return value
+def array_of(items: JsonObject) -> JsonObject:
+    """The schema of a list that is not empty."""
+    return {"type": "array", "items": items, "minItems": 1}
+
+
+def object_of(properties: JsonObject, *required: str) -> JsonObject:
+    """The schema of an object."""
+    return {"type": "object", "required": list(required), "properties": properties}
+
+
+class Definition(JsonObject):
+    """A reference to a named schema. The schemas' generator collects the definitions."""
+
+    def __init__(self, name: str, schema: JsonObject) -> None:
+        super().__init__({"$ref": f"#/$defs/{name}"})
+        self.name, self.schema = name, schema
+
+
+NUMBER = Definition(
+    "number",
+    {
+        "description": 'A string such as "3/4", "2" or "0.75", or a JSON number, read as the '
+        "decimal that is written.",
+        "type": ["string", "number"],
+        "pattern": r"^[+-]?([0-9]+/0*[1-9][0-9]*|([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?)$",
+    },
+)
+NUMBERS = Definition("numbers", array_of(NUMBER))
+LABEL = Definition("label", {"type": "integer", "minimum": 0})
+FROM_ONE: JsonObject = {"type": "integer", "minimum": 1}

@@ -3,13 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from exactrank.errors import LimitError
-from exactrank.oracle.candidate import Observation
-from exactrank.oracle.cases import Case
-from exactrank.oracle.json_values import abridged, spell, to_json
-from exactrank.oracle.operations import spell_numbers, spell_result
+from exactrank.oracle.json_values import abridged, to_json
 
-SHOWN_OPTIMA = 6
 LONGEST_LINE, ABRIDGED_WIDTH = 1500, 160
 
 
@@ -75,23 +70,3 @@ class CheckFailedError(AssertionError):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self.report = report
-
-
-def counterexample(failure: Observation, code: str) -> Counterexample:
-    """The failure in the protocol's spelling."""
-    case = failure.case
-    return Counterexample(
-        case.m, spell(case.input), expected(case), failure.reply.raw, failure.problem or "", code
-    )
-
-
-def expected(case: Case) -> Any:
-    """The right result with a few of its optima, or with one where they cannot be counted."""
-    operation, solution = case.operation, case.solution
-    if solution.optima is None:
-        return spell_result(operation, solution)
-    try:
-        return spell_result(operation, solution, SHOWN_OPTIMA)
-    except LimitError:
-        beside = {"risk": spell_numbers(operation, solution.numbers)} if operation.beside else {}
-        return spell(solution.optima.first()) | beside

@@ -11,17 +11,16 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
 
 from exactrank.cli.commands.oracle.options import add_case_options, plans
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_line, print_table, progress
-from exactrank.oracle.child import ChildError
-from exactrank.oracle.json_values import abridged, to_json
+from exactrank.oracle.adapters.child import ChildError
+from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, Connection, Program
+from exactrank.oracle.engine.runner import CALL_SECONDS
+from exactrank.oracle.json_values import JsonObject, abridged, to_json
 from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.program import CALLS_IN_A_TIMEOUT, Connection, Program
 from exactrank.oracle.report import Report
-from exactrank.oracle.runner import CALL_SECONDS
 
 EXAMPLE = "exactrank oracle check --op kendall -- ./my-program --its-option"
 
@@ -58,7 +57,7 @@ def _seconds(text: str) -> float:
 
 def run(arguments: argparse.Namespace) -> int:
     timeout = arguments.timeout or CALL_SECONDS[arguments.thorough] * CALLS_IN_A_TIMEOUT
-    about: dict[str, Any] = {"name": None, "arithmetic": None, "seed": arguments.seed}
+    about: JsonObject = {"name": None, "arithmetic": None, "seed": arguments.seed}
     with _ended_by_signals(), closing(Connection(arguments.command, timeout)) as connection:
         try:
             program = Program(connection)
@@ -117,14 +116,14 @@ def _reports(
         )
 
 
-def _document(report: Report) -> dict[str, Any]:
+def _document(report: Report) -> JsonObject:
     return vars(report) | {"counterexample": report.counterexample and vars(report.counterexample)}
 
 
-def _print(reports: list[Report], about: dict[str, Any], named: bool) -> None:
+def _print(reports: list[Report], about: JsonObject, named: bool) -> None:
     listed = [r for r in reports if named or r.status != "unsupported" or r.notes]
     if about["name"] is not None:
-        name = abridged(about["name"])
+        name = abridged(str(about["name"]))
         print_line(f"{name} ({about['arithmetic']} arithmetic), seed {about['seed']}")
     if listed:
         rows = [(r.op, r.status, f"{r.cases:,}", f"{r.largest:,}") for r in listed]

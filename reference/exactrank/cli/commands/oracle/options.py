@@ -3,7 +3,7 @@
 import argparse
 
 from exactrank.cli.options import at_least
-from exactrank.oracle.cases import Plan
+from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.operations import OPERATIONS
 
 

@@ -6,7 +6,6 @@ files.
 
 import argparse
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 from exactrank.cli.commands.oracle.options import add_case_options, plans
@@ -14,7 +13,8 @@ from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
-from exactrank.oracle.vectors import vector_file
+from exactrank.oracle.wire.schemas import schema_files
+from exactrank.oracle.wire.vectors import vector_file
 
 EXAMPLE = "exactrank oracle vectors vectors --op kendall --op ric_p"
 
@@ -41,14 +41,13 @@ def run(arguments: argparse.Namespace) -> int:
     with progress("operations") as report:
         for done, plan in enumerate(chosen):
             report(done, len(chosen))
-            text, count = vector_file(replace(plan, dyadic=arguments.arithmetic == "float"))
+            floats = arguments.arithmetic == "float"
+            text, count = vector_file(replace(plan, arithmetic="float32" if floats else "exact"))
             path = folder / f"{plan.operation.name}.json"
             write_file(path, text)
             written.append({"op": plan.operation.name, "count": count, "file": str(path)})
-    for schema in (
-        files("exactrank.oracle").joinpath("schemas").iterdir() if arguments.schemas else ()
-    ):
-        write_file(folder / "schemas" / schema.name, schema.read_bytes())
+    for name, text in schema_files().items() if arguments.schemas else ():
+        write_file(folder / "schemas" / name, text)
     if arguments.json:
         print_json({"files": written})
     else:

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from exactrank.errors import LimitError
-from exactrank.oracle.candidate import Candidate, Observation, observe
-from exactrank.oracle.cases import FIRST_OVERFLOW, Case, Plan
-from exactrank.oracle.diagnosis import diagnose
-from exactrank.oracle.json_values import spell
-from exactrank.oracle.operations import DEFAULT_LIMIT, ENUMERATED_CYCLE
-from exactrank.oracle.report import Report, counterexample
-from exactrank.oracle.shrink import Shrinker, complexity
+from exactrank import LimitError
+from exactrank.oracle.engine.candidate import Candidate, Observation, observe
+from exactrank.oracle.engine.diagnosis import diagnose
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.engine.shrink import Shrinker, complexity
+from exactrank.oracle.kinds.orders import DEFAULT_LIMIT
+from exactrank.oracle.operations.operation import FIRST_SIZES, Case
+from exactrank.oracle.report import Report
 
 SMALL = 5
 """Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
@@ -20,11 +19,18 @@ MAX_CRASHES = 3
 CALL_SECONDS = {False: 1.0, True: 10.0}
 """The longest that one answer is expected to take, in a quick check and in a thorough one."""
 
-# Budgets of the implementation's own time, as multiples of that.
-_FOR_A_SMALL_SIZE, _FOR_A_SIZE, _FOR_AN_OVERFLOW, _IN_ALL = 0.5, 0.2, 4, 10
-# Past this size, right code for these can take far longer on one input than on the next.
-_ERRATIC, _STEADY_UP_TO = ("kemeny", "ric_p"), 8
+# Budgets of the implementation's own time, as multiples of CALL_SECONDS.
+_BUDGET_OF_A_SMALL_SIZE = 0.5
+_BUDGET_OF_A_LARGER_SIZE = 0.2
+_BUDGET_OF_AN_OVERFLOW = 4
+_BUDGET_OF_THE_CHECK = 10
+
+_STEADY_UP_TO = 8
+"""Up to this size, a timeout is a failure even in an operation whose times are erratic."""
 _PLAIN_DENOMINATOR = 16
+"""Numbers with no larger a denominator are not too long for anyone."""
+_TIMER_NOISE = 1e-3
+_CLEARLY_TIMED = 5e-3
 
 
 def run_check(
@@ -56,15 +62,13 @@ def run_check(
 
 
 def _dodged(observed: Sequence[Observation]) -> list[Observation]:
-    """As failures, the declined cases that neither their size, loss nor long numbers excuse."""
+    """The declined cases that count as failures: small, plain, and like others that it answers."""
 
-    def kind(case: Case) -> tuple[int, str | None]:
-        return case.m, case.input.get("loss")
+    def kind(case: Case) -> tuple[int | str, ...]:
+        return case.m, *case.input.choices.values()
 
     def is_plain(case: Case) -> bool:
-        numbers: list[Fraction] = []
-        spell(case.input, numbers.append)
-        return all(number.denominator <= _PLAIN_DENOMINATOR for number in numbers)
+        return all(number.denominator <= _PLAIN_DENOMINATOR for number in case.input.numbers)
 
     answered = {kind(seen.case) for seen in observed if seen.case.m <= SMALL and not seen.declined}
     problem = "it declines this small input, but answers others of its size: "
@@ -85,16 +89,16 @@ class _Climb:
         self._latest: list[Observation] = []
         self._slowest: dict[int, float] = {}
         self._failed, self._crashes, self._skipped, self._spent = False, 0, 0, 0.0
-        self._walks_the_optima = False
-        self._overflow = FIRST_OVERFLOW.get(plan.operation.name, 0)
+        self._lists_every_optimum = False
+        self._overflow = plan.operation.sizes.overflow
 
     def visit(self, m: int) -> bool:
         """Ask the cases of one size. Returns whether larger sizes are still of use."""
-        allowance = self._call_seconds * (_FOR_A_SMALL_SIZE if m <= SMALL else _FOR_A_SIZE)
+        budget = _BUDGET_OF_A_SMALL_SIZE if m <= SMALL else _BUDGET_OF_A_LARGER_SIZE
         self._latest, spent = [], 0.0
         for calls, batch in enumerate(self._candidate.batches(self._plan.cases(m))):
             try:
-                late = calls >= 2 and spent > allowance
+                late = calls >= 2 and spent > budget * self._call_seconds
                 asked = [] if late else [case for case in batch if not self._is_long_to_list(case)]
                 self._skipped += len(batch) - len(asked)
                 if not asked:
@@ -116,26 +120,26 @@ class _Climb:
 
     def _is_long_to_list(self, case: Case) -> bool:
         """Where all labels tie, right code that lists every optimum would list m! of them."""
-        return self._walks_the_optima and _has_many_optima(case)
+        return self._lists_every_optimum and _has_many_optima(case)
 
-    def _counts(self) -> bool:
+    def _gives_counts(self) -> bool:
         return any(seen.reply.answer and seen.reply.answer.count for seen in self.observed)
 
     def _record(self, seen: list[Observation]) -> bool:
         fault, m = seen[0].reply.fault, seen[0].case.m
-        if fault == "hang" and m > _STEADY_UP_TO and self._plan.operation.name in _ERRATIC:
+        if fault == "hang" and m > _STEADY_UP_TO and self._plan.operation.sizes.erratic:
             self._notes.append(f"stopped at m = {m}, which is not judged: {seen[0].problem}")
             return False
-        if fault == "hang" and self._counts() and _has_many_optima(seen[0].case):
+        if fault == "hang" and self._gives_counts() and _has_many_optima(seen[0].case):
             self._notes.append(f"a large tie at m = {m} is not judged: no count came in time")
-            self._walks_the_optima = True
+            self._lists_every_optimum = True
             return True
         self.observed += seen
         self._latest += seen
         self._failed |= any(one.problem for one in seen)
         self._crashes += fault == "crash"
         for answer in filter(None, (one.reply.answer for one in seen)):
-            self._walks_the_optima |= len(answer.orders) > (answer.limit or 1)
+            self._lists_every_optimum |= len(answer.orders) > (answer.limit or 1)
         return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
 
     def allows(self, m: int) -> bool:
@@ -144,9 +148,9 @@ class _Climb:
             return True
         if self._failed:
             return m <= SMALL and self._forecast(m) <= self._call_seconds
-        if self._is_slow(m) and not self._exploding():
+        if self._is_slow(m) and not self._is_exponential():
             self._time_again()
-        if self._is_slow(m) or self._spent > _IN_ALL * self._call_seconds:
+        if self._is_slow(m) or self._spent > _BUDGET_OF_THE_CHECK * self._call_seconds:
             more = "" if self._plan.thorough else "; a thorough check waits longer"
             self._notes.append(f"stopped before m = {m:,}, where answers would be slow{more}")
             if m <= self._overflow:
@@ -157,29 +161,30 @@ class _Climb:
         return True
 
     def _is_slow(self, m: int) -> bool:
-        """Quadratic code in C can just reach the first overflow, which is worth a longer wait."""
+        """Whether an answer would take too long. Reaching the first overflow is worth more time."""
         if m <= self._overflow:
-            wait = _FOR_AN_OVERFLOW * self._call_seconds
+            wait = _BUDGET_OF_AN_OVERFLOW * self._call_seconds
             if self._forecast(self._overflow) <= wait:
                 return False
         return self._forecast(m) > self._call_seconds
 
     def _forecast(self, m: int) -> float:
-        """The time of one answer, if it keeps growing as a power of m that is at least 2."""
+        """The time of one answer, by a power law through two earlier sizes: at least quadratic."""
         last = max(self._slowest)
         seconds, power = self._slowest[last], 2.0
         if earlier := [size for size in self._slowest if size <= last / 1.3]:
-            growth = max(seconds, 1e-3) / max(self._slowest[earlier[-1]], 1e-3)
+            growth = max(seconds, _TIMER_NOISE) / max(self._slowest[earlier[-1]], _TIMER_NOISE)
             power = max(power, math.log(growth) / math.log(last / earlier[-1]))
         return seconds * math.pow(m / last, power)
 
-    def _exploding(self) -> bool:
-        """Whether the time has doubled twice running among the small steps of the first sizes.
+    def _is_exponential(self) -> bool:
+        """Whether the time has doubled twice running, while the sizes rose by small steps.
 
-        That is no accident, even if a second call is quick because the first one built a table.
+        Such code is not timed again: its second call may be quick because it has cached a table.
         """
-        times = [1.0, 1.0, *self._slowest.values()][-3:]
-        return max(self._slowest) <= 24 and max(times[0], 0.005) * 4 < times[1] * 2 < times[2]
+        third_last, second_last, last = [1.0, 1.0, *self._slowest.values()][-3:]
+        doubled_twice = 4 * max(third_last, _CLEARLY_TIMED) < 2 * second_last < last
+        return doubled_twice and max(self._slowest) <= FIRST_SIZES[-1]
 
     def _time_again(self) -> None:
         """One slow call may be an accident, such as a collection of garbage."""
@@ -203,10 +208,8 @@ class _Climb:
             )
         if self._skipped:
             notes.append(f"{self._skipped:,} cases were left out to save time")
-        if self._plan.operation.name == "kemeny" and not self._plan.search:
-            notes.append(
-                f"without the [solver] extra, no majority cycle has over {ENUMERATED_CYCLE} labels"
-            )
+        if not self._plan.solver and (lacking := self._plan.operation.cases.without_solver):
+            notes.append(f"without the [solver] extra, {lacking}")
         return notes
 
 
@@ -245,7 +248,7 @@ def _explained(
             )
     if len(failure.batch) > 1:
         notes.append(f"the answer is right alone, and wrong in a batch of {len(failure.batch)}")
-    found = counterexample(failure, candidate.code(failure.batch, failure.case))
+    found = failure.counterexample(candidate.code(failure.batch, failure.case))
     return replace(report, counterexample=found, diagnosis=diagnosis, notes=tuple(notes))
 
 

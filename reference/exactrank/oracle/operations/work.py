@@ -7,6 +7,7 @@ these limits are the same on every machine.
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from importlib.util import find_spec
 from itertools import chain, groupby
 
 from exactrank import Distribution, Relation
@@ -20,6 +21,11 @@ from exactrank.scalar import HALF
 
 MAX_STEPS = 30_000_000
 MAX_DENOMINATOR_BITS = 100_000
+
+
+def has_solver() -> bool:
+    """Whether the `[solver]` extra is installed."""
+    return find_spec("highspy") is not None
 
 
 def require(additions: int, numbers: Iterable[Fraction], what: str) -> None:

@@ -2,22 +2,31 @@
 
 import keyword
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
-from exactrank.errors import InvalidInputError, LimitError
-from exactrank.losses import RANKING_LOSSES
-from exactrank.oracle.candidate import Fault, Reply, Stopwatch
-from exactrank.oracle.cases import Case, Plan
-from exactrank.oracle.diagnosis import BASE, INVERSE
+from exactrank import InvalidInputError, LimitError
+from exactrank.losses import LossName
+from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.engine.runner import CALL_SECONDS, run_check
 from exactrank.oracle.json_values import abridged
+from exactrank.oracle.kinds.answer import BASE, INVERSE, TOLERANCES, Tolerance
+from exactrank.oracle.kinds.field import SomeField
+from exactrank.oracle.kinds.rankings import LOSS
+from exactrank.oracle.kinds.spelling import (
+    Argument,
+    Arithmetic,
+    Spelling,
+    as_json,
+    plain,
+    real_number,
+)
 from exactrank.oracle.operations import OperationName, operation_named
+from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import CheckFailedError, Report
-from exactrank.oracle.runner import CALL_SECONDS, run_check
-from exactrank.oracle.spelling import SETTINGS, Spelling, as_json, plain, real_number
-from exactrank.oracle.verdict import TOLERANCES, Tolerance
 from exactrank.scalar import whole
 
 BATCH = 64
@@ -31,9 +40,9 @@ def check(
     base: Literal[0, 1] | None = None,
     arrays: bool | Literal["int32"] = False,
     batched: bool = False,
-    arithmetic: Literal["exact", "float32", "float64"] = "float64",
+    arithmetic: Arithmetic = "float64",
     returns: Literal["ranking", "scores"] = "ranking",
-    loss: str | None = None,
+    loss: LossName | None = None,
     tolerance: float | None = None,
     min_labels: int = 1,
     max_labels: int | None = None,
@@ -67,22 +76,23 @@ def check(
     require_one_of(base, "base", 0, 1, None)
     require_one_of(arrays, "arrays", False, True, "int32")
     require_one_of(arithmetic, "arithmetic", *TOLERANCES)
-    scored = ["scores"] if operation.beside == "scores" else []
-    require_one_of(returns, f"for {op}, returns", "ranking", *scored)
-    losses = list(RANKING_LOSSES) if "loss" in operation.fields else []
-    require_one_of(loss, f"for {op}, loss", *losses, None)
+    require_one_of(returns, f"for {op}, returns", *operation.result.returns)
+    require_one_of(
+        loss, f"for {op}, loss", *(LOSS.values if LOSS in operation.fields else ()), None
+    )
     first = int(rankings == "positions") if base is None else base
-    spelling = Spelling(rankings, first, arrays, batched, arithmetic, returns, loss is None)
+    spelling = Spelling(rankings, first, arrays, batched, arithmetic, returns)
     plan = Plan(
         operation,
         seed=whole(seed, "seed"),
         thorough=bool(thorough),
-        dyadic=arithmetic != "exact",
+        arithmetic=arithmetic,
         min_labels=whole(min_labels, "min_labels"),
         max_labels=None if max_labels is None else whole(max_labels, "max_labels"),
-        losses=(loss,) if loss else tuple(RANKING_LOSSES),
+        declared={LOSS.name: [loss]} if loss else {},
     )
-    candidate = _Function(function, spelling, tolerance_for(arithmetic, tolerance))
+    passed = [field for field in operation.fields if field.name not in plan.declared]
+    candidate = _Function(function, passed, spelling, tolerance_for(arithmetic, tolerance))
     report = run_check(candidate, plan, CALL_SECONDS[plan.thorough])
     if report.status != "passed":
         raise CheckFailedError(report)
@@ -96,7 +106,7 @@ def require_one_of(value: object, option: str, *allowed: object) -> None:
         raise InvalidInputError(f"{option} must be {listed}, not {value!r}")
 
 
-def tolerance_for(arithmetic: str, share: float | None) -> Tolerance:
+def tolerance_for(arithmetic: Arithmetic, share: float | None) -> Tolerance:
     """The arithmetic's own tolerance, or the one that the user gives."""
     usual = TOLERANCES[arithmetic]
     if share is None:
@@ -110,19 +120,19 @@ def tolerance_for(arithmetic: str, share: float | None) -> Tolerance:
 
 @dataclass(frozen=True)
 class _Function:
-    """A function as a `Candidate`."""
+    """A function as a `Candidate`. It is passed the values of these `fields`."""
 
     function: Callable[..., object]
+    fields: Sequence[SomeField]
     spelling: Spelling
     tolerance: Tolerance
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
         if not self.spelling.batched:
             return [[case] for case in cases]
-        alike: dict[tuple[Any, ...], list[Case]] = {}
+        alike: dict[Hashable, list[Case]] = {}
         for case in cases:
-            lengths = (len(case.input.get(field, ())) for field in ("targets", "distribution"))
-            shape = (case.m, *lengths, *map(case.input.get, SETTINGS))
+            shape = (case.m, *(field.shape(case.input[field]) for field in self.fields))
             alike.setdefault(shape, []).append(case)
         return [
             group[start : start + BATCH]
@@ -130,8 +140,29 @@ class _Function:
             for start in range(0, len(group), BATCH)
         ]
 
+    def _arguments(self, batch: Sequence[Case]) -> Iterator[Argument]:
+        for field in self.fields:
+            if field.shared or not self.spelling.batched:
+                yield from field.arguments(batch[0].input[field], self.spelling)
+                continue
+            rows = (field.arguments(case.input[field], self.spelling) for case in batch)
+            for column in zip(*rows, strict=True):
+                yield Argument([argument.value for argument in column], column[0].dtype)
+
+    def _passed(self, argument: Argument) -> object:
+        if not (self.spelling.arrays and isinstance(argument.value, list)):
+            return argument.value
+        import numpy as np
+
+        return np.array(argument.value, dtype=argument.dtype)
+
+    def _source(self, argument: Argument) -> str:
+        text = _literal(argument.value)
+        as_array = self.spelling.arrays and isinstance(argument.value, list)
+        return f'np.array({text}, dtype="{argument.dtype}")' if as_array else text
+
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        arguments = [self.spelling.passed(a) for a in self.spelling.arguments(batch)]
+        arguments = list(map(self._passed, self._arguments(batch)))
         watch = Stopwatch()
         try:
             result = self.function(*arguments)
@@ -155,13 +186,13 @@ class _Function:
         message = abridged(f"it raised {type(error).__name__}: {error}", 300)
         return [Reply(None, fault, message, None, seconds)] * len(batch)
 
-    def _read(self, case: Case, result: Any, seconds: float) -> Reply:
+    def _read(self, case: Case, result: object, seconds: float) -> Reply:
+        raw = as_json(result)
         try:
-            return Reply(self.spelling.answer(case, result), None, "", as_json(result), seconds)
+            answer = case.operation.result.take(result, case.m, self.spelling)
         except InvalidInputError as error:
-            return Reply(
-                None, "error", f"the answer is malformed: {error}", as_json(result), seconds
-            )
+            return Reply(None, "error", f"the answer is malformed: {error}", raw, seconds)
+        return Reply(answer, None, "", raw, seconds)
 
     def restart(self) -> None:
         """What a function keeps between calls cannot be cleared."""
@@ -178,14 +209,14 @@ class _Function:
             yield meaning, replace(self, spelling=other)
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
-        arguments = ", ".join(map(self.spelling.source, self.spelling.arguments(batch)))
+        arguments = ", ".join(map(self._source, self._arguments(batch)))
         name, lines = _import_of(self.function)
         if self.spelling.arrays:
             lines.insert(0, "import numpy as np")
         if "Fraction(" in arguments:
             lines.insert(0, "from fractions import Fraction")
         row = f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.spelling.batched else ""
-        right = abridged(self.spelling.right_answer(case), 200)
+        right = abridged(case.operation.result.in_words(case.solution, self.spelling), 200)
         return "\n".join([*lines, f"print({name}({arguments}){row})  # should be {right}"])
 
 
@@ -197,3 +228,12 @@ def _import_of(function: object) -> tuple[str, list[str]]:
     importable = isinstance(module, str) and all(map(str.isidentifier, module.split(".")))
     found = importable and getattr(sys.modules.get(str(module)), name, None) is function
     return name, [f"from {module} import {name}"] if found and module != "__main__" else []
+
+
+def _literal(value: object) -> str:
+    if not isinstance(value, list):
+        return repr(value)
+    for step in (1, -1) if len(value) > 12 and isinstance(value[0], int) else ():
+        if value == list(run := range(value[0], value[-1] + step, step)):
+            return f"list({run!r})"
+    return f"[{', '.join(map(_literal, value))}]"

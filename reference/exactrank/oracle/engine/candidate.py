@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
-from exactrank.oracle.cases import Case
-from exactrank.oracle.verdict import Answer, Tolerance, judge
+from exactrank.oracle.kinds.answer import Answer, Tolerance
+from exactrank.oracle.operations.operation import Case
+from exactrank.oracle.report import Counterexample
 
 Fault: TypeAlias = Literal["unsupported", "limit", "error", "crash", "hang"]
 """Why there is no answer. The first two decline the case; the last two end a program."""
@@ -19,7 +20,7 @@ class Reply:
     answer: Answer | None = None
     fault: Fault | None = None
     message: str = ""
-    raw: Any = None
+    raw: object = None
     seconds: float = 0.0
 
 
@@ -58,13 +59,19 @@ class Observation:
     def declined(self) -> bool:
         return self.reply.answer is None and self.problem is None
 
+    def counterexample(self, code: str) -> Counterexample:
+        """The failure in the protocol's spelling."""
+        case, problem = self.case, self.problem or ""
+        right = case.operation.result.excerpt(case.solution)
+        return Counterexample(case.m, case.input.spelled(), right, self.reply.raw, problem, code)
+
 
 def observe(candidate: Candidate, batch: Sequence[Case]) -> list[Observation]:
     """Ask about a batch and judge the replies."""
     observed = []
     for case, reply in zip(batch, candidate.ask(batch), strict=True):
         if reply.answer is not None:
-            problem = judge(case, reply.answer, candidate.tolerance)
+            problem = case.judge(reply.answer, candidate.tolerance)
         else:
             problem = None if reply.fault in ("unsupported", "limit") else reply.message
         observed.append(Observation(case, batch, reply, problem))

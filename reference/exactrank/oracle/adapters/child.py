@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO, cast
 
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.candidate import Fault, Stopwatch
+from exactrank.oracle.engine.candidate import Fault, Stopwatch
 
 MAX_REPLY_BYTES = 16 * 2**20
 KEPT_ERROR_BYTES = 400

@@ -4,27 +4,21 @@ import copy
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from typing import Any
+from fractions import Fraction
 
-from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.numbers import spell_number
+from exactrank import InvalidInputError, LimitError
+from exactrank.numerals import spell_number
 from exactrank.oracle import json_values as js
-from exactrank.oracle import known
-from exactrank.oracle.candidate import Fault, Reply
-from exactrank.oracle.cases import Case, Plan
-from exactrank.oracle.child import Child, ChildError
-from exactrank.oracle.diagnosis import BASE
-from exactrank.oracle.operations import (
-    DEFAULT_LIMIT,
-    PROTOCOL,
-    Operation,
-    read_input,
-    read_limit,
-)
-from exactrank.oracle.report import Counterexample, Report, expected
-from exactrank.oracle.runner import run_check
-from exactrank.oracle.verdict import TOLERANCES, Answer, Tolerance, judge
+from exactrank.oracle.adapters.child import Child, ChildError
+from exactrank.oracle.engine.candidate import Fault, Reply
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.engine.runner import run_check
+from exactrank.oracle.kinds.answer import BASE, TOLERANCES, Tolerance
+from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
+from exactrank.oracle.kinds.spelling import Arithmetic
+from exactrank.oracle.operations.operation import Case, Operation
+from exactrank.oracle.report import Counterexample, Report
+from exactrank.oracle.wire.server import PROTOCOL
 
 GRACE_SECONDS = 1
 CALLS_IN_A_TIMEOUT = 10
@@ -39,9 +33,9 @@ class Connection:
         self.hangs = 0
         self._child: Child | None = None
         self._requests = 0
-        self._greeting: Any = None
+        self._greeting: object = None
 
-    def greeting(self) -> Any:
+    def greeting(self) -> object:
         """The result of `hello`. Raises `ChildError` if there is none."""
         if self._child is None:
             self._child, self._requests = Child(self.command), 0
@@ -52,7 +46,7 @@ class Connection:
             self._greeting = reply["result"]
         return self._greeting
 
-    def request(self, op: str, given: object) -> tuple[dict[str, Any], float]:
+    def request(self, op: str, given: object) -> tuple[js.JsonObject, float]:
         """A reply that has a result or an error, and its time. A `ChildError` ends the program."""
         self.greeting()
         assert self._child is not None
@@ -76,7 +70,7 @@ def _request(identifier: int, op: str, given: object) -> str:
     return js.to_json({"id": identifier, "op": op, "input": given})
 
 
-def _reply_in(line: bytes, identifier: int) -> dict[str, Any]:
+def _reply_in(line: bytes, identifier: int) -> js.JsonObject:
     printed = js.abridged(repr(line[:1000].decode(errors="replace")), 120)
     try:
         reply = js.parse_line(line)
@@ -91,7 +85,7 @@ def _reply_in(line: bytes, identifier: int) -> dict[str, Any]:
     return reply
 
 
-def _error_of(reply: dict[str, Any]) -> tuple[object, str]:
+def _error_of(reply: js.JsonObject) -> tuple[object, str]:
     """The kind of an error reply, and all of it in words."""
     error = reply["error"]
     kind = error.get("kind") if isinstance(error, dict) else None
@@ -116,7 +110,7 @@ class Program:
             raise _bad_hello('"arithmetic": "exact" or "float"', hello)
         if precision not in ("float32", "float64"):
             raise _bad_hello('"precision": "float32" or "float64", if any', hello)
-        self.arithmetic: str = "exact" if arithmetic == "exact" else precision
+        self.arithmetic: Arithmetic = "exact" if arithmetic == "exact" else precision
 
     @property
     def tolerance(self) -> Tolerance:
@@ -124,7 +118,7 @@ class Program:
 
     def check(self, plan: Plan, strict: bool, progress: Callable[[int, int], object]) -> Report:
         """Check one operation; if `strict`, also the protocol's errors and fine print."""
-        plan = replace(plan, dyadic=not self.tolerance.exact)
+        plan = replace(plan, arithmetic=self.arithmetic)
         report = run_check(self, plan, self._connection.timeout / CALLS_IN_A_TIMEOUT, progress)
         if not strict or report.status != "passed":
             return report
@@ -136,48 +130,46 @@ class Program:
 
     def _strictly(self, operation: Operation) -> Iterator[Counterexample | None]:
         """For each rule, the counterexample if it is broken."""
-        for flag, given in known.invalid_inputs(operation):
-            spelled, right = self._spelled(given), {"error": {"kind": "invalid_input"}}
+
+        def broken(
+            given: js.JsonObject, right: object, got: object, problem: str
+        ) -> Counterexample:
+            return Counterexample(None, given, right, got, problem, self._code(operation, given))
+
+        refusal = {"error": {"kind": "invalid_input"}}
+        for flag, given in operation.invalid(self._number):
             try:
-                reply, _ = self._connection.request(operation.name, spelled)
+                reply, _ = self._connection.request(operation.name, given)
             except ChildError as error:
-                yield self._broken(operation, spelled, right, None, str(error))
+                yield broken(given, refusal, None, str(error))
                 return
             refused = "error" in reply and _error_of(reply)[0] == "invalid_input"
             problem = f"an invalid input ({flag}) must get the error invalid_input"
-            yield None if refused else self._broken(operation, spelled, right, reply, problem)
-        for flag, given in known.fine_print(operation):
-            case = Case(operation, read_input(operation, js.spell(given)))
-            spelled = self._spelled(given)
-            said = self._reply(case, spelled, read_limit(given))
-            wrong = judge(case, said.answer, self.tolerance) if said.answer else said.message
-            if not wrong and "limit" in given and len(said.raw.get("orders", ())) > given["limit"]:
-                wrong = f"it lists more than the {given['limit']} orders that were asked for"
-            problem = f"{wrong} (this input tests the {flag})"
-            yield (
-                self._broken(operation, spelled, expected(case), said.raw, problem)
-                if wrong
-                else None
+            yield None if refused else broken(given, refusal, reply, problem)
+        for flag, given in operation.fine_print(self._number):
+            case, limit = Case(operation, operation.read(given)), read_limit(given)
+            said = self._reply(case, given, limit)
+            wrong = case.judge(said.answer, self.tolerance) if said.answer else said.message
+            if not wrong and isinstance(said.raw, dict) and len(said.raw.get("orders", ())) > limit:
+                wrong = f"it lists more than the {limit} orders that were asked for"
+            problem, right = (
+                f"{wrong} (this input tests the {flag})",
+                operation.result.excerpt(case.solution),
             )
-
-    def _broken(
-        self, operation: Operation, spelled: Any, right: Any, actual: Any, problem: str
-    ) -> Counterexample:
-        return Counterexample(None, spelled, right, actual, problem, self._code(operation, spelled))
+            yield broken(given, right, said.raw, problem) if wrong else None
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
         return [[case] for case in cases]
 
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        return [self._reply(case, self._spelled(case.input), DEFAULT_LIMIT) for case in batch]
+        return [self._reply(case, self._spelled(case), DEFAULT_LIMIT) for case in batch]
 
-    def _spelled(self, given: dict[str, Any]) -> Any:
-        spelled = js.spell(given, spell_number if self.tolerance.exact else js.in_full, self._base)
-        if "target" in given:
-            spelled["target"] += self._base
-        if "targets" in given:
-            spelled["targets"] = [label + self._base for label in given["targets"]]
-        return spelled
+    @property
+    def _number(self) -> Callable[[Fraction], object]:
+        return spell_number if self.tolerance.exact else js.in_full
+
+    def _spelled(self, case: Case) -> js.JsonObject:
+        return case.input.spelled(self._number, self._base)
 
     def _reply(self, case: Case, spelled: object, limit: int) -> Reply:
         try:
@@ -190,33 +182,10 @@ class Program:
             return Reply(None, faults.get(str(kind), "error"), f"it replied {words}", None, seconds)
         result = reply["result"]
         try:
-            return Reply(self._answer(case, result, limit), None, "", result, seconds)
+            answer = case.operation.result.read(result, self._base, limit)
         except (InvalidInputError, LimitError) as error:
             return Reply(None, "error", f"the result is malformed: {error}", result, seconds)
-
-    def _answer(self, case: Case, result: Any, limit: int) -> Answer:
-        kind, beside = case.operation.result, case.operation.beside
-        if kind == "number":
-            return Answer((js.read_number(result, "it"),))
-        if kind != "optima":
-            rows = (
-                js.read_square(result, "it") if kind == "relation" else [js.read_list(result, "it")]
-            )
-            return Answer(js.read_numbers(chain(*rows), "each entry"))
-        if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
-            raise js.refusal("it", '{"order": [...]}, or optima with "count" and "orders"', result)
-        listed = js.read_list(result.get("orders", []), '"orders"')
-        if "order" in result and result["order"] not in listed:
-            listed = [*listed, result["order"]]
-        orders = tuple(tuple(x - self._base for x in js.read_labels(o, "an order")) for o in listed)
-        numbers, count = None, result.get("count")
-        if beside in result:
-            given = [result[beside]] if beside == "risk" else js.read_list(result[beside], "scores")
-            numbers = js.read_numbers(given, f'"{beside}"')
-        if count is None:
-            return Answer(numbers, orders)
-        count = js.read_whole(count, '"count"')
-        return Answer(numbers, orders, count, limit if result.get("orders") else None)
+        return Reply(answer, None, "", result, seconds)
 
     def restart(self) -> None:
         self._connection.close()
@@ -227,7 +196,7 @@ class Program:
         yield f"{BASE}: it is right for the labels 1..m, but the protocol's are 0..m-1", other
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
-        return self._code(case.operation, self._spelled(case.input))
+        return self._code(case.operation, self._spelled(case))
 
     def _code(self, operation: Operation, spelled: object) -> str:
         lines = (_request(0, "hello", _HELLO), _request(1, operation.name, spelled))

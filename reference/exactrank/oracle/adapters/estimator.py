@@ -1,38 +1,41 @@
 """Checking a whole estimator: is each ranking one that its own pairwise outputs allow?"""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from exactrank import Relation
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.candidate import Observation, Reply
-from exactrank.oracle.cases import Case
-from exactrank.oracle.diagnosis import diagnose
-from exactrank.oracle.function import require_one_of, tolerance_for
+from exactrank.oracle.adapters.function import require_one_of, tolerance_for
+from exactrank.oracle.engine.candidate import Observation, Reply
+from exactrank.oracle.engine.diagnosis import diagnose
+from exactrank.oracle.kinds.answer import Answer
+from exactrank.oracle.kinds.relations import RELATION, relation_from
+from exactrank.oracle.kinds.spelling import plain, real_number
 from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.report import CheckFailedError, Report, counterexample
-from exactrank.oracle.samples import relation_from
-from exactrank.oracle.spelling import as_json, plain, real_number
-from exactrank.oracle.verdict import Answer, judge
+from exactrank.oracle.operations.operation import Case
+from exactrank.oracle.report import CheckFailedError, Report
 from exactrank.ranking import Ranking, distinct_labels
+
+Data = TypeVar("Data", contravariant=True)
+Rows = TypeVar("Rows")
 
 RECIPROCAL_WITHIN = Fraction("1e-6")
 
 
-class PairwiseEstimator(Protocol):
+class PairwiseEstimator(Protocol[Data]):
     """What `check_estimator` calls."""
 
     @property
-    def classes_(self) -> Any: ...
-    def predict_relation(self, X: Any, /) -> Any: ...
-    def predict_ranking(self, X: Any, /) -> Any: ...
+    def classes_(self) -> Iterable[Hashable]: ...
+    def predict_relation(self, X: Data, /) -> object: ...
+    def predict_ranking(self, X: Data, /) -> Iterable[object]: ...
 
 
 def check_estimator(
-    estimator: PairwiseEstimator,
-    X: object,
+    estimator: PairwiseEstimator[Rows],
+    X: Rows,
     op: Literal["weighted_voting", "copeland", "kemeny", "ric_p"],
     *,
     tolerance: float | None = None,
@@ -51,18 +54,17 @@ def check_estimator(
     for name in ("predict_relation", "predict_ranking", "classes_"):
         if not hasattr(estimator, name):
             raise InvalidInputError(f"the estimator must be fitted and have {name}")
-    labels = distinct_labels(plain(estimator.classes_, depth=0))
-    matrices, rankings = plain(estimator.predict_relation(X)), estimator.predict_ranking(X)
-    rankings = list(plain(rankings, depth=0))
+    labels = distinct_labels(_listed(estimator.classes_))
+    matrices, rankings = plain(estimator.predict_relation(X)), _listed(estimator.predict_ranking(X))
     if not isinstance(matrices, list) or len(matrices) != len(rankings):
         raise InvalidInputError(f"{len(rankings)} rankings need as many matrices, one for each row")
     observed = []
     for row, (matrix, ranking) in enumerate(zip(matrices, rankings, strict=True)):
-        case = Case(OPERATIONS[op], {"relation": _exact_relation(row, matrix, labels)})
+        case = Case(OPERATIONS[op], RELATION(_exact_relation(row, matrix, labels)))
         order = _order(row, ranking, labels)
         answer = Answer(orders=(order,))
-        reply = Reply(answer, raw={"order": as_json(list(order))})
-        observed.append(Observation(case, [case], reply, judge(case, answer, allowed)))
+        reply = Reply(answer, raw={"order": list(order)})
+        observed.append(Observation(case, [case], reply, case.judge(answer, allowed)))
     failed = [row for row, seen in enumerate(observed) if seen.problem]
     if observed and not failed:
         return Report(op, "passed", len(observed), len(labels))
@@ -74,12 +76,17 @@ def check_estimator(
         f"{len(failed):,} of {len(observed):,} rows failed, and this is row {row}",
         f"the labels 0, 1, ... are {list(labels)!r}",
     )
-    found = counterexample(observed[row], code)
+    found = observed[row].counterexample(code)
     report = Report(op, "failed", len(observed), len(labels), found, diagnose(observed), notes)
     raise CheckFailedError(report)
 
 
-def _exact_relation(row: int, matrix: Any, labels: Sequence[Hashable]) -> Relation[int]:
+def _listed(values: object) -> list[Hashable]:
+    values = plain(values, depth=0)
+    return list(values) if isinstance(values, Iterable) else [values]
+
+
+def _exact_relation(row: int, matrix: object, labels: Sequence[Hashable]) -> Relation[int]:
     m = len(labels)
     rows = matrix if isinstance(matrix, list) else []
     if len(rows) != m or any(not isinstance(r, list) or len(r) != m for r in rows):
@@ -102,8 +109,8 @@ def _exact_relation(row: int, matrix: Any, labels: Sequence[Hashable]) -> Relati
     return relation_from(m, upper)
 
 
-def _order(row: int, ranking: Any, labels: Sequence[Hashable]) -> tuple[int, ...]:
-    listed = ranking.order if isinstance(ranking, Ranking) else plain(ranking, depth=0)
+def _order(row: int, ranking: object, labels: Sequence[Hashable]) -> tuple[int, ...]:
+    listed = ranking.order if isinstance(ranking, Ranking) else _listed(ranking)
     try:
         return tuple(map(labels.index, listed))
     except (ValueError, TypeError):

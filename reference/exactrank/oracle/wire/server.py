@@ -2,20 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from exactrank import __version__
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.oracle import json_values as js
-from exactrank.oracle.operations import (
-    OPERATIONS,
-    PROTOCOL,
-    operation_named,
-    read_input,
-    read_limit,
-    spell_result,
-)
+from exactrank.oracle.kinds.orders import read_limit
+from exactrank.oracle.operations import OPERATIONS, operation_named
 
+PROTOCOL = 1
 MESSAGE_WIDTH = 500
 
 _LEADING_ID = re.compile(
@@ -43,7 +38,7 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
         yield line
 
 
-def reply_to(line: bytes) -> dict[str, Any]:
+def reply_to(line: bytes) -> js.JsonObject:
     """The reply to one line."""
     try:
         request = js.parse_line(line)
@@ -69,12 +64,12 @@ def reply_to(line: bytes) -> dict[str, Any]:
         return _error(identifier, "limit", "the server has not enough memory for this request")
 
 
-def _error(identifier: object, kind: str, cause: object) -> dict[str, Any]:
+def _error(identifier: object, kind: str, cause: object) -> js.JsonObject:
     message = js.abridged(str(cause), MESSAGE_WIDTH)
     return {"id": identifier, "error": {"kind": kind, "message": message}}
 
 
-def _result(name: object, given: Any) -> Any:
+def _result(name: object, given: object) -> object:
     if not isinstance(name, str):
         raise js.refusal('"op"', "the name of an operation", name)
     if name == "hello":
@@ -83,12 +78,12 @@ def _result(name: object, given: Any) -> Any:
         operation = operation_named(name)
     except InvalidInputError as error:
         raise _UnsupportedError(error) from None
-    arguments = read_input(operation, given)
-    limit = read_limit(given) if operation.result == "optima" else 0
-    return spell_result(operation, operation.solve(**arguments), limit)
+    arguments = operation.read(given)
+    limit = read_limit(given) if operation.result.options and isinstance(given, dict) else 0
+    return operation.result.spell(operation.solve(arguments), limit)
 
 
-def _hello(given: object) -> dict[str, Any]:
+def _hello(given: object) -> js.JsonObject:
     if not isinstance(given, dict):
         raise js.refusal('"input"', "an object", given)
     version = js.read_whole(given.get("protocol", PROTOCOL), '"protocol"')

@@ -1,0 +1,1 @@
+"""What can be checked: a function, an estimator or a program."""

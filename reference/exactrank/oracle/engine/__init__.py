@@ -1,0 +1,1 @@
+"""Runs a check: plans the cases, asks them, and shrinks and explains a failure."""

@@ -1,0 +1,156 @@
+"""What every kind of answer provides: reading, spelling, a verdict, and its usual confusions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from types import MappingProxyType
+from typing import Protocol
+
+from exactrank import Optima
+from exactrank.numerals import spell_number
+from exactrank.oracle.json_values import JsonObject, abridged
+from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.spelling import Arithmetic, Spelling
+
+INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
+TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
+ANOTHER, OVERFLOW = "another loss", "overflow"
+USUAL = (INVERSE, REVERSED, BASE, TRANSPOSED, NORMALISED, ANOTHER, OVERFLOW)
+"""The names of the usual confusions, in the order in which a diagnosis gives them."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The right answer: its numbers (a value, scores, or a matrix row by row), and any optima."""
+
+    numbers: tuple[Fraction, ...] = ()
+    optima: Optima[int] | None = None
+    complete: bool = True
+    """False if the least risk is proved, but `optima` holds only one of too many to count."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What an implementation said, read into the terms of a `Solution` but not yet judged.
+
+    `count` is the number of optima that it claims. `limit` is set if `orders` must be the
+    lexicographically first so many.
+    """
+
+    numbers: tuple[Fraction, ...] | None = None
+    orders: tuple[tuple[int, ...], ...] = ()
+    count: int | None = None
+    limit: int | None = None
+
+    def each_number(self, change: Callable[[Fraction], Fraction]) -> "Answer":
+        return replace(self, numbers=self.numbers and tuple(map(change, self.numbers)))
+
+
+class Question(Protocol):
+    """An input on m labels, its solution, and the scale that rounding is in proportion to."""
+
+    @property
+    def input(self) -> Input: ...
+    @property
+    def m(self) -> int: ...
+    @property
+    def solution(self) -> Solution: ...
+    @property
+    def scale(self) -> Fraction: ...
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """A number may be off by (`value` + m · `epsilon`) · scale, and a regret likewise by `regret`.
+
+    m · epsilon bounds the rounding in a sum of m terms. While the scale of a count is below
+    `counts_exact_below`, the answer must also round to the right count.
+    """
+
+    value: Fraction = Fraction(0)
+    regret: Fraction = Fraction(0)
+    epsilon: Fraction = Fraction(0)
+    counts_exact_below: int = 0
+
+    @property
+    def exact(self) -> bool:
+        return self.epsilon == 0
+
+
+TOLERANCES: Mapping[Arithmetic, Tolerance] = {
+    "exact": Tolerance(),
+    "float32": Tolerance(Fraction("1e-5"), Fraction("1e-5"), Fraction(1, 2**23), 2**23),
+    # Solvers and tie rules in double precision commonly take 1e-6 or less for nothing.
+    "float64": Tolerance(Fraction("1e-9"), Fraction("1e-6"), Fraction(1, 2**52), 2**40),
+}
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A mistake. If it is the only one, the `corrected` answer is right for the `misread` input.
+
+    One that can be made in several places names its `place`, which completes its `meaning`.
+    """
+
+    name: str
+    meaning: str
+    misread: Callable[[Input], Input] = lambda given: given
+    corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
+    place: str = ""
+
+
+class Result(ABC):
+    """A kind of answer."""
+
+    schema: JsonObject
+    returns: tuple[str, ...] = ("ranking",)
+    """The values of the option `returns` of `check` that apply."""
+    options: Mapping[str, JsonObject] = MappingProxyType({})
+    """The schemas of the optional inputs that shape a reply."""
+    counted = False
+    """Whether its numbers are always whole."""
+
+    @abstractmethod
+    def spell(self, solution: Solution, limit: int) -> object:
+        """The `result` of a reply, which lists at most `limit` optima."""
+
+    @abstractmethod
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        """The answer in a program's `result`."""
+
+    @abstractmethod
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        """The answer in what a function returned, made `plain`."""
+
+    @abstractmethod
+    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
+        """What is wrong with the answer, or None if it is right."""
+
+    def excerpt(self, solution: Solution) -> object:
+        """The result, for a report."""
+        return self.spell(solution, 0)
+
+    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+        """What a function should return."""
+        return str(self.excerpt(solution)).replace("'", "")
+
+    def borrowed(self, answer: Answer, other: "Result") -> Answer:
+        """What this kind can judge of an answer that was given for another operation."""
+        return answer
+
+    def confusions(self) -> Iterable[Confusion]:
+        """The usual mistakes in an answer of this kind."""
+        return ()
+
+    def last_resorts(self, question: Question, answer: Answer) -> Iterable[Confusion]:
+        """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
+        return ()
+
+
+def shown(number: Fraction | int) -> str:
+    """The number, exactly if that is short or it is whole."""
+    text = spell_number(number)
+    if len(text) <= 16 or number.denominator == 1 or not -(10**300) < number < 10**300:
+        return abridged(text)
+    return repr(float(number))

@@ -1,0 +1,202 @@
+"""Answers that are numbers: one, a number for each label, or a matrix."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import chain, product
+from math import isqrt
+from typing import TypeAlias, TypeVar
+
+from exactrank.numerals import spell_number
+from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.answer import (
+    ANOTHER,
+    NORMALISED,
+    OVERFLOW,
+    TRANSPOSED,
+    Answer,
+    Confusion,
+    Question,
+    Result,
+    Solution,
+    Tolerance,
+    shown,
+)
+from exactrank.oracle.kinds.relations import MATRIX
+from exactrank.oracle.kinds.spelling import Spelling, list_of, real_number
+
+Entry = TypeVar("Entry")
+Bounds: TypeAlias = Sequence[tuple[Fraction, Fraction]]
+Narrowing: TypeAlias = Callable[[int], int]
+"""What becomes of a whole number in a variable that is too small for it."""
+
+_DIVISORS: dict[str, Callable[[Question], Fraction | int]] = {
+    "m": lambda q: q.m,
+    "m - 1": lambda q: q.m - 1,
+    "m(m - 1)/2": lambda q: q.m * (q.m - 1) // 2,
+    "m(m - 1)": lambda q: q.m * (q.m - 1),
+    "m²": lambda q: q.m**2,
+    "m²/2": lambda q: Fraction(q.m**2, 2),
+    "its largest possible value": lambda q: q.scale if q.m > 1 else 0,
+}
+_UNDER_A_HALF = Fraction(49, 100)
+
+
+class Numeric(Result):
+    """Numbers that are each compared with the right one."""
+
+    @abstractmethod
+    def entry(self, i: int, m: int) -> str:
+        """What the i-th number is called."""
+
+    def bounds(self, question: Question, tolerance: Tolerance) -> Bounds:
+        """The least and the most that each number may be, before its own rounding."""
+        return [(x, x) for x in question.solution.numbers]
+
+    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
+        numbers, right = answer.numbers, question.solution.numbers
+        if numbers is None or numbers == right:
+            return None
+        if len(numbers) != len(right):
+            return f"the answer has {len(numbers)} numbers, not {len(right)}"
+        allowed = (tolerance.value + question.m * tolerance.epsilon) * question.scale
+        counted = self.counted and question.scale < tolerance.counts_exact_below
+        allowed = min(allowed, _UNDER_A_HALF) if counted else allowed
+        for i, (low, high) in enumerate(self.bounds(question, tolerance)):
+            if (got := numbers[i]) != low and not low - allowed <= got <= high + allowed:
+                what = self.entry(i, question.m)
+                within = f" (within {float(allowed):.2g})" if allowed and not counted else ""
+                return f"{what} is {shown(got)}, but should be {shown(right[i])}{within}"
+        return None
+
+    def confusions(self) -> Iterator[Confusion]:
+        def undo(divisor: str, power: int, question: Question, answer: Answer) -> Answer:
+            factor = (1 / Fraction(_DIVISORS[divisor](question))) ** power
+            return answer.each_number(lambda x: x / factor)
+
+        for divisor, (power, how) in product(_DIVISORS, ((1, "divided"), (-1, "multiplied"))):
+            meaning = f"the answer is {how} by {divisor}"
+            yield Confusion(NORMALISED, meaning, corrected=partial(undo, divisor, power))
+
+
+@dataclass(frozen=True)
+class Number(Numeric):
+    """One number."""
+
+    counted: bool = False
+    called: str = "the answer"
+    schema = js.NUMBER
+
+    def entry(self, i: int, m: int) -> str:
+        return self.called
+
+    def spell(self, solution: Solution, limit: int) -> object:
+        return spell_number(solution.numbers[0])
+
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        return Answer((js.read_number(result, "it"),))
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        return Answer((real_number(result),))
+
+    def confusions(self) -> Iterator[Confusion]:
+        yield from super().confusions()
+        if self.counted:
+            yield from overflows(lambda narrow, x, q: narrow(int(x)))
+
+    def last_resorts(self, question: Question, answer: Answer) -> Iterator[Confusion]:
+        yield gives("off by one", "every answer is 1 too high", lambda x, q: x + 1)
+        yield gives("off by one", "every answer is 1 too low", lambda x, q: x - 1)
+        yield gives(ANOTHER, "the answer is m less the loss", lambda x, q: q.m - x)
+        yield gives(ANOTHER, "the answer counts agreement, not loss", lambda x, q: q.scale - x)
+        (got,), (right,) = answer.numbers or (), question.solution.numbers
+        if right and (factor := (got / right).limit_denominator(12)):
+            meaning = f"every answer is {shown(factor)} times the right one"
+            yield gives("a constant factor", meaning, lambda x, q: factor * x)
+
+
+@dataclass(frozen=True)
+class Vector(Numeric):
+    """A number for each label, such as its "score"."""
+
+    called: str
+    schema = js.NUMBERS
+
+    def entry(self, i: int, m: int) -> str:
+        return f"the {self.called} of label {i}"
+
+    def spell(self, solution: Solution, limit: int) -> object:
+        return list(map(spell_number, solution.numbers))
+
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        return Answer(js.read_numbers(js.read_list(result, "it"), "each entry"))
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        return Answer(tuple(map(real_number, list_of(m, result, "it"))))
+
+
+class Matrix(Numeric):
+    """A number for each ordered pair of labels, and 0 on the diagonal."""
+
+    schema = MATRIX
+
+    def entry(self, i: int, m: int) -> str:
+        return f"entry [{i // m}][{i % m}]"
+
+    def spell(self, solution: Solution, limit: int) -> object:
+        return _rows(list(map(spell_number, solution.numbers)))
+
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        return Answer(js.read_numbers(chain(*js.read_square(result, "it")), "each entry"))
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        rows = [list_of(m, row, "each row") for row in list_of(m, result, "it")]
+        flat = (0 if i == j else x for i, row in enumerate(rows) for j, x in enumerate(row))
+        return Answer(tuple(map(real_number, flat)))
+
+    def confusions(self) -> Iterator[Confusion]:
+        def transposed(question: Question, answer: Answer) -> Answer:
+            return replace(
+                answer, numbers=tuple(chain(*zip(*_rows(answer.numbers or ()), strict=True)))
+            )
+
+        yield Confusion(TRANSPOSED, "entry [i][j] is P(j before i)", corrected=transposed)
+        yield from super().confusions()
+
+
+def _rows(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+    m = isqrt(len(entries))
+    return [entries[i * m : (i + 1) * m] for i in range(m)]
+
+
+def gives(
+    name: str, meaning: str, formula: Callable[[Fraction, Question], Fraction | int]
+) -> Confusion:
+    """The confusion under which the answer is `formula(the right number, the question)`."""
+
+    def corrected(question: Question, answer: Answer) -> Answer:
+        right = question.solution.numbers[0]
+        error = formula(right, question) - right
+        return answer.each_number(lambda x: x - error)
+
+    return Confusion(name, meaning, corrected=corrected)
+
+
+def overflows(
+    *formulas: Callable[[Narrowing, Fraction, Question], Fraction | int],
+) -> Iterator[Confusion]:
+    """The confusions under which the answer is one of the formulas, with too small a variable."""
+
+    def wraps(bits: int, low: int) -> Narrowing:
+        return lambda count: int((count - low) % 2**bits + low)
+
+    narrowings: dict[str, Narrowing] = {}
+    for bits in (32, 16, 8):
+        narrowings[f"a signed {bits}-bit integer wraps round"] = wraps(bits, -(2 ** (bits - 1)))
+        narrowings[f"an unsigned {bits}-bit integer wraps round"] = wraps(bits, 0)
+    narrowings["the count stops at 2^31 - 1"] = partial(min, 2**31 - 1)
+    narrowings["a float32 counter stops at 2^24"] = partial(min, 2**24)
+    for (meaning, narrow), formula in product(narrowings.items(), formulas):
+        yield gives(OVERFLOW, meaning, partial(formula, narrow))

@@ -1,0 +1,218 @@
+"""The answer that is a set of equally good orders, with the scores or the risk beside them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+from types import MappingProxyType
+from typing import TypeAlias
+
+from exactrank import InvalidInputError, LimitError, Ranking
+from exactrank.errors import require_within
+from exactrank.numerals import spell_number
+from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.answer import (
+    BASE,
+    Answer,
+    Confusion,
+    Question,
+    Result,
+    Solution,
+    Tolerance,
+    shown,
+)
+from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
+from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
+from exactrank.oracle.kinds.spelling import Spelling, inverse, list_of, plain, real_number
+
+DEFAULT_LIMIT = 1000
+MAX_LISTED_LABELS = 5_000_000
+SHOWN_OPTIMA = 6
+
+Regrets: TypeAlias = Callable[[Question, Ranking[int], Tolerance], Iterable[tuple[Fraction, str]]]
+"""Each way in which a ranking falls short of the optima: by how much, and in words."""
+
+
+@dataclass(frozen=True)
+class Orders(Result):
+    """Optima. A reply gives the solution's `numbers`, if it has any, under the name `key`."""
+
+    regrets: Regrets
+    key: str = ""
+    numbers: Numeric | None = None
+    returns: tuple[str, ...] = ("ranking",)
+    options = MappingProxyType({"limit": {"type": "integer", "minimum": 0}})
+
+    def __post_init__(self) -> None:
+        count = {"type": ["string", "integer", "null"], "pattern": "^[1-9][0-9]*$", "minimum": 1}
+        properties: js.JsonObject = {"count": count, "orders": {"type": "array", "items": ORDER}}
+        properties |= {self.key: self.numbers.schema} if self.numbers else {}
+        object.__setattr__(self, "schema", js.object_of(properties, "count", "orders"))
+
+    def spell(self, solution: Solution, limit: int) -> object:
+        assert solution.optima is not None
+        if not solution.complete:
+            raise LimitError("the optima are past the limit of what the search can count")
+        count = solution.optima.count
+        listed = min(count, limit)
+        size = listed * len(solution.optima.labels)
+        require_within(size, MAX_LISTED_LABELS, 'labels in the listed orders (lower "limit")')
+        orders = [list(ranking.order) for ranking in islice(solution.optima, listed)]
+        return {"count": spell_number(count), "orders": orders, **self._beside(solution)}
+
+    def _beside(self, solution: Solution) -> js.JsonObject:
+        return {self.key: self.numbers.spell(solution, 0)} if self.numbers else {}
+
+    def excerpt(self, solution: Solution) -> object:
+        """A few of the optima, or one where they cannot be counted."""
+        assert solution.optima is not None
+        with suppress(LimitError):
+            return self.spell(solution, SHOWN_OPTIMA)
+        return {"order": list(solution.optima.first().order), **self._beside(solution)}
+
+    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+        assert solution.optima is not None
+        if self.numbers and spelling.returns == "scores":
+            return self.numbers.in_words(solution, spelling)
+        return f"{spelling.ranking(solution.optima.first())} or a ranking that ties with it"
+
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
+            raise js.refusal("it", '{"order": [...]}, or optima with "count" and "orders"', result)
+        listed = js.read_list(result.get("orders", []), '"orders"')
+        if "order" in result and result["order"] not in listed:
+            listed = [*listed, result["order"]]
+        orders = tuple(tuple(x - base for x in js.read_labels(o, "an order")) for o in listed)
+        numbers = None
+        if self.numbers and self.key in result:
+            given, many = result[self.key], isinstance(self.numbers, Vector)
+            numbers = js.read_numbers(
+                js.read_list(given, self.key) if many else [given], f'"{self.key}"'
+            )
+        if result.get("count") is None:
+            return Answer(numbers, orders)
+        count = js.read_whole(result["count"], '"count"')
+        return Answer(numbers, orders, count, limit if result.get("orders") else None)
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        if self.numbers and spelling.returns == "scores":
+            return self.numbers.take(result, m, spelling)
+        if isinstance(result, list) and result and isinstance(result[0], list | Ranking):
+            return Answer(
+                orders=tuple(_order(one, m, spelling) for one in result), count=len(result)
+            )
+        return Answer(orders=(_order(result, m, spelling),))
+
+    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
+        solution = question.solution
+        # Rounding makes and breaks ties, so only exact arithmetic answers for the whole set.
+        whole_set = solution.optima if tolerance.exact and solution.complete else None
+        first: tuple[tuple[int, ...], ...] = ()
+        if whole_set is not None and answer.limit is not None:
+            first = tuple(ranking.order for ranking in islice(whole_set, answer.limit))
+        for order in () if answer.orders == first else dict.fromkeys(answer.orders):
+            if problem := self._judge_order(question, order, tolerance):
+                return problem
+        if self.numbers and (problem := self.numbers.judge(question, answer, tolerance)):
+            return problem
+        if len(set(answer.orders)) < len(answer.orders):
+            return "an order is listed twice"
+        if answer.count is not None and answer.count < len(answer.orders):
+            return f"it counts {shown(answer.count)} optima, but lists {len(answer.orders)}"
+        if whole_set is not None and answer.count is not None:
+            with suppress(LimitError):  # then each order is judged, and only their number is not
+                if answer.count != (count := whole_set.count):
+                    return f"the number of optima is {shown(count)}, not {shown(answer.count)}"
+        if answer.orders[: len(first)] != first:
+            return f"the orders should be the lexicographically first {len(first)} optima"
+        return None
+
+    def _judge_order(self, q: Question, order: Sequence[int], tolerance: Tolerance) -> str | None:
+        if sorted(order) != list(range(q.m)):
+            return "the answer is not a ranking of all the labels"
+        ranking = Ranking.from_order(order)
+        if q.solution.optima is not None and ranking in q.solution.optima:
+            return None
+        allowed = (tolerance.regret + q.m * tolerance.epsilon) * q.scale
+        for regret, why in self.regrets(q, ranking, tolerance):
+            if regret > allowed:
+                return f"the order {js.abridged(str(list(order)))} is not optimal: {why}"
+        return None
+
+    def borrowed(self, answer: Answer, other: Result) -> Answer:
+        same_numbers = isinstance(other, Orders) and other.key == self.key
+        return answer if same_numbers else replace(answer, numbers=None)
+
+    def confusions(self) -> Iterator[Confusion]:
+        def each_order(change: Permute, question: Question, answer: Answer) -> Answer:
+            return replace(answer, orders=tuple(tuple(change(order)) for order in answer.orders))
+
+        def lowered(shift: int, order: Sequence[int]) -> list[int]:
+            return [label - shift for label in order]
+
+        for name, how, permute in PERMUTATIONS:
+            yield Confusion(name, how, corrected=partial(each_order, permute), place="the answer")
+        for shift, word in ((1, "high"), (-1, "low")):
+            meaning = f"each number in the ranking is one too {word}"
+            yield Confusion(BASE, meaning, corrected=partial(each_order, partial(lowered, shift)))
+        yield from self.numbers.confusions() if self.numbers else ()
+
+
+def by_scores(scores: Vector) -> Orders:
+    """The orders that sort the solution's numbers, the greatest first."""
+
+    def regrets(
+        question: Question, ranking: Ranking[int], tolerance: Tolerance
+    ) -> Iterator[tuple[Fraction, str]]:
+        bounds, weakest = scores.bounds(question, tolerance), ranking.order[0]
+        for label in ranking.order:
+            if (lead := bounds[label][0] - bounds[weakest][1]) > 0:
+                yield (
+                    lead,
+                    f"label {weakest} is before label {label}, which scores {shown(lead)} more",
+                )
+            if bounds[label][1] < bounds[weakest][1]:
+                weakest = label
+
+    return Orders(regrets, "scores", scores, ("ranking", "scores"))
+
+
+def by_least(key: str, cost: Callable[[Input, Ranking[int]], Fraction]) -> Orders:
+    """The orders of least cost, which is the solution's one number and is called `key`."""
+
+    def regrets(
+        question: Question, ranking: Ranking[int], tolerance: Tolerance
+    ) -> Iterator[tuple[Fraction, str]]:
+        own = cost(question.input, ranking)
+        regret = own - question.solution.numbers[0]
+        yield regret, f"its {key} is {shown(own)}, which is {shown(regret)} above the least"
+
+    return Orders(regrets, key, Number(called=f"the {key}"))
+
+
+def read_limit(given: Mapping[str, object]) -> int:
+    """How many optima a request asks for."""
+    limit = js.read_whole(given.get("limit", DEFAULT_LIMIT), '"limit"')
+    if limit < 0:
+        raise js.refusal('"limit"', "0 or more", limit)
+    return limit
+
+
+def _order(result: object, m: int, spelling: Spelling) -> tuple[int, ...]:
+    base = spelling.base
+    if isinstance(result, Ranking):  # it says its own order, and its labels may count from 0
+        labels = [label for x in result.order if isinstance(label := plain(x), int)]
+        if len(labels) == len(result):
+            first = base if min(labels) == base else 0
+            return tuple(label - first for label in labels)
+    given = [real_number(x) for x in list_of(m, result, "a ranking")]
+    lowest = int(min(given))
+    if sorted(given) != list(range(lowest, lowest + m)):
+        raise InvalidInputError(f"it does not hold each of {base}..{base + m - 1}")
+    # Counting from the wrong base is kept, for the verdict to refuse and the diagnosis to see.
+    from_zero = [int(x) - lowest for x in given]
+    order = from_zero if spelling.rankings == "order" else inverse(from_zero)
+    return tuple(label + lowest - base for label in order)

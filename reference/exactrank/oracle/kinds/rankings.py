@@ -1,0 +1,175 @@
+"""Rankings as input: one, or a distribution over them with the name of a loss."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import chain
+from typing import NamedTuple, TypeAlias
+
+from exactrank import InvalidInputError, Ranking
+from exactrank.losses import RANKING_LOSSES
+from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.answer import ANOTHER, INVERSE, REVERSED, Confusion
+from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Choice, Field, Input, Renaming, rounded
+from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling, inverse
+
+Permute: TypeAlias = Callable[[Sequence[int]], Sequence[int]]
+
+PERMUTATIONS: tuple[tuple[str, str, Permute], ...] = (
+    (INVERSE, "order and positions are swapped in", inverse),
+    (REVERSED, "the worst is first in", lambda order: order[::-1]),
+)
+"""The two ways to misread a ranking. Each is its own inverse."""
+
+ORDER = js.Definition(
+    "order",
+    {"description": "The labels 0..m-1, best first.", **js.array_of(js.LABEL), "uniqueItems": True},
+)
+_POSITIONS = js.array_of(js.FROM_ONE) | {"uniqueItems": True}
+
+
+class RankingField(Field[Ranking[int]]):
+    """`{"order": [...]}`, best first, or `{"positions": [...]}`, from 1."""
+
+    schema = js.Definition(
+        "ranking",
+        {
+            "type": "object",
+            "anyOf": [{"required": ["order"]}, {"required": ["positions"]}],
+            "properties": {"order": ORDER, "positions": _POSITIONS},
+        },
+    )
+
+    def read(self, value: object) -> Ranking[int]:
+        return _read_ranking(value, self.what)
+
+    def spell(self, value: Ranking[int], notation: Notation) -> js.JsonObject:
+        base = notation.base
+        return {"order": [label + base for label in value.order] if base else list(value.order)}
+
+    def arguments(self, value: Ranking[int], spelling: Spelling) -> list[Argument]:
+        return [spelling.whole(spelling.ranking(value))]
+
+    def size(self, value: Ranking[int]) -> int:
+        return len(value)
+
+    def restricted(self, value: Ranking[int], kept: Renaming, given: Input) -> Ranking[int]:
+        return Ranking.from_order([kept[label] for label in value.order if label in kept])
+
+    def plainer(self, value: Ranking[int], m: int) -> Iterator[Ranking[int]]:
+        order = value.order
+        yield Ranking.from_order(sorted(order))
+        for i in range(m - 1 if m <= EACH_ENTRY_UP_TO else 0):
+            yield Ranking.from_order([*order[:i], order[i + 1], order[i], *order[i + 2 :]])
+
+    def sorted_labels(self, value: Ranking[int]) -> Sequence[int]:
+        return value.order
+
+    def confusions(self, failed: Sequence[Ranking[int]]) -> Iterator[Confusion]:
+        def misread(permute: Permute, given: Input) -> Input:
+            return given | self(Ranking.from_order(permute(given[self].order)))
+
+        for name, how, permute in PERMUTATIONS:
+            yield Confusion(name, how, partial(misread, permute), place=self.name)
+
+
+def _read_ranking(value: object, what: str) -> Ranking[int]:
+    if not isinstance(value, dict) or not ("order" in value or "positions" in value):
+        raise js.refusal(what, 'an object such as {"order": [1, 0, 2]}', value)
+    if "order" not in value:
+        return Ranking.from_positions(js.read_labels(value["positions"], what))
+    order = js.read_labels(value["order"], what)
+    for label in (min(order), max(order)) if order else ():
+        if not 0 <= label < len(order):
+            raise InvalidInputError(f"label {label} of {what} is outside 0..{len(order) - 1}")
+    ranking = Ranking.from_order(order)
+    if "positions" in value and _read_ranking({"positions": value["positions"]}, what) != ranking:
+        raise InvalidInputError(f"the order and the positions of {what} disagree")
+    return ranking
+
+
+PREDICTED, TRUE = RankingField("predicted"), RankingField("true")
+
+
+class Outcome(NamedTuple):
+    """One entry of a distribution. Unlike a `Distribution`, a list of these can repeat an order."""
+
+    ranking: Ranking[int]
+    probability: Fraction
+
+
+Outcomes: TypeAlias = tuple[Outcome, ...]
+
+
+class DistributionField(Field[Outcomes]):
+    """A list of `{"order": [...], "probability": "1/2"}`, not yet checked to sum to 1."""
+
+    schema = js.Definition(
+        "distribution",
+        js.array_of({**TRUE.schema, **js.object_of({"probability": js.NUMBER}, "probability")}),
+    )
+
+    def read(self, value: object) -> Outcomes:
+        entries, probabilities = js.read_list(value, self.what), []
+        if not entries:
+            raise InvalidInputError(f"{self.what} is empty, so its probabilities do not sum to 1")
+        for entry in entries:
+            if not isinstance(entry, dict) or "probability" not in entry:
+                wanted = 'an "order" with its "probability"'
+                raise js.refusal(f"each entry of {self.what}", wanted, entry)
+            probabilities.append(entry["probability"])
+        rankings = [_read_ranking(entry, f"an order of {self.what}") for entry in entries]
+        return tuple(map(Outcome, rankings, js.read_numbers(probabilities, "a probability")))
+
+    def spell(self, value: Outcomes, notation: Notation) -> object:
+        return [TRUE.spell(y, notation) | {"probability": notation.number(p)} for y, p in value]
+
+    def arguments(self, value: Outcomes, spelling: Spelling) -> list[Argument]:
+        rankings = [spelling.ranking(y) for y, _ in value]
+        return [spelling.whole(rankings), spelling.real(spelling.numbers(p for _, p in value))]
+
+    def size(self, value: Outcomes) -> int:
+        return len(value[0].ranking)
+
+    def shape(self, value: Outcomes) -> Hashable:
+        return len(value)
+
+    def restricted(self, value: Outcomes, kept: Renaming, given: Input) -> Outcomes:
+        return tuple(Outcome(TRUE.restricted(y, kept, given), p) for y, p in value)
+
+    def plainer(self, value: Outcomes, m: int) -> Iterator[Outcomes]:
+        rankings, ps = [y for y, _ in value], tuple(p for _, p in value)
+        yield from ((Outcome(y, Fraction(1)),) for y in rankings)
+        for i in range(len(value) if len(value) > 1 else 0):
+            (heir, p), *others = value[:i] + value[i + 1 :]
+            yield (Outcome(heir, p + ps[i]), *others)
+        for rest in rounded(ps[1:], each=False):
+            yield tuple(map(Outcome, rankings, chain([1 - sum(rest, Fraction(0))], rest)))
+        for i, (y, p) in enumerate(value):
+            for other in TRUE.plainer(y, m):
+                yield (*value[:i], Outcome(other, p), *value[i + 1 :])
+
+    def confusions(self, failed: Sequence[Outcomes]) -> Iterator[Confusion]:
+        def misread(permute: Permute, given: Input) -> Input:
+            changed = (Outcome(Ranking.from_order(permute(y.order)), p) for y, p in given[self])
+            return given | self(tuple(changed))
+
+        for name, how, permute in PERMUTATIONS:
+            yield Confusion(name, how, partial(misread, permute), place=self.name)
+
+
+class LossField(Choice):
+    """The name of a ranking loss."""
+
+    def confusions(self, failed: Sequence[str]) -> Iterator[Confusion]:
+        asked = sorted(set(failed))
+
+        def misread(loss: str, given: Input) -> Input:
+            return given | self(loss) if given[self] in asked else given
+
+        for loss in self.values:
+            meaning = f"{loss} is used in place of {', '.join(asked)}"
+            yield Confusion(ANOTHER, meaning, partial(misread, loss))
+
+
+DISTRIBUTION, LOSS = DistributionField("distribution"), LossField("loss", RANKING_LOSSES)

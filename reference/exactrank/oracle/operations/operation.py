@@ -1,0 +1,164 @@
+"""The record of an operation, and one case of it."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+from exactrank import InvalidInputError
+from exactrank.oracle.json_values import JsonObject, refusal
+from exactrank.oracle.kinds.answer import Answer, Confusion, Result, Solution, Tolerance
+from exactrank.oracle.kinds.field import Input, SomeField
+from exactrank.oracle.operations.sampler import Sampler
+
+Flagged: TypeAlias = tuple[str, Input]
+"""An input, and the names of the mistakes that it is meant to catch, with spaces between."""
+Spelled: TypeAlias = tuple[str, JsonObject]
+"""The same, with the input or a part of it as JSON."""
+
+# Code that takes m! or 2^m steps must show that it is slow before a step makes it hang.
+FIRST_SIZES = (*range(1, 13), 14, 16, 17, 20, 24)
+WORD_SIZES = (31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 255, 256, 257)
+# Spearman's sum passes 2^31 at 1,861 and 2^32 at 2,345; m(m - 1) passes 2^31 at 46,342;
+# Kendall's count passes 2^31 at 65,537 and 2^32 at 92,683.
+LARGE_SIZES = (513, 1025, 1861, 2345, 4097, 8193, 16385, 32769, 46342, 65537, 92683, 131073)
+MATRIX_SIZES = (*FIRST_SIZES, 31, 32, 33, 48, 64, 65, 129, 257, 513)
+
+
+@dataclasses.dataclass(frozen=True)
+class Sizes:
+    """The numbers of labels: the `ladder`, up to the end of a `quick` or a `thorough` check."""
+
+    quick: int
+    thorough: int
+    ladder: tuple[int, ...] = (*FIRST_SIZES, *WORD_SIZES, *LARGE_SIZES)
+    least: int = 1
+    in_vectors: int = 257
+    overflow: int = 0
+    """The first size at which a count in the answer passes 31 bits, if there is one."""
+    drawn: bool = True
+    """Whether the seed adds two sizes."""
+    erratic: bool = False
+    """Whether right code can take far longer on one input than on the next."""
+
+
+def matrix_sizes(quick: int, thorough: int, erratic: bool = False) -> Sizes:
+    """The sizes of an operation whose input or answer has m² numbers."""
+    return Sizes(quick, thorough, MATRIX_SIZES, in_vectors=65, erratic=erratic)
+
+
+def usual_rounds(m: int, thorough: bool) -> int:
+    more = 10 if m <= 12 else 3 if m <= 65 else 1
+    return (4 if m <= 6 else 1) * (more if thorough else 1)
+
+
+@dataclasses.dataclass(frozen=True)
+class Cases:
+    """Where the inputs come from. They may have more fields than the operation takes."""
+
+    known: Sequence[Flagged]
+    """Fixed inputs, of kinds on which ranking libraries have gone wrong."""
+    drawn: Callable[[Sampler], Iterable[Flagged]]
+    """One random input of each kind that is wanted at the sampler's size."""
+    every: Callable[[Sampler], Iterable[Input]]
+    """All the inputs of some family, if the sampler's size is small enough."""
+    example: Input
+    invalid: Sequence[Spelled]
+    """Changes to the example's JSON that must be refused, with flags. Numbers are dyadic."""
+    fine_print: Sequence[Spelled] = ()
+    """Likewise, valid changes that only the protocol can spell."""
+    rounds: Callable[[int, bool], int] = usual_rounds
+    """How often `drawn` is used at a size, in a quick or a thorough check."""
+    without_solver: str = ""
+    """What the cases lack if the `[solver]` extra is not installed."""
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Operation:
+    """All that the oracle knows about one operation."""
+
+    name: str
+    fields: tuple[SomeField, ...]
+    result: Result
+    solve: Callable[[Input], Solution]
+    scale: Callable[[Input], Fraction | int]
+    """The most that a number in the answer can be, which is what rounding is in proportion to."""
+    sizes: Sizes
+    cases: Cases
+    confusions: Sequence[Confusion] = ()
+    """Its usual mistakes, beyond those that its kinds of input and answer know."""
+    rivals: Sequence[tuple[str, "Operation"]] = ()
+    """What is computed in its place, in words and as an operation that the protocol lacks."""
+    normalises: str = ""
+    """The operation of which this one is a rescaling."""
+
+    def read(self, given: object) -> Input:
+        """The arguments, from the `input` of a request. Other fields are passed over."""
+        if not isinstance(given, dict):
+            names = ", ".join(field.name for field in self.fields)
+            raise refusal('"input"', f"an object with {names}", given)
+        for field in self.fields:
+            if field.name not in given:
+                raise InvalidInputError(f"{self.name} needs {field.what} in its input")
+        return Input({field: field.read(given[field.name]) for field in self.fields})
+
+    def invalid(self, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
+        """Inputs to which the answer is the error `invalid_input`."""
+        yield from self._variants(self.cases.invalid, number)
+        if self.sizes.least > 1:
+            yield "one-label", self.cases.example.only(self.fields).restricted([0]).spelled(number)
+
+    def fine_print(self, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
+        """Valid inputs that only the protocol can spell."""
+        return self._variants([*self.cases.fine_print, ("limit", {"limit": 2})], number)
+
+    def _variants(
+        self, changes: Iterable[Spelled], number: Callable[[Fraction], object]
+    ) -> Iterator[Spelled]:
+        """The example as JSON, with each of the changes that applies to this operation."""
+
+        def spelled(value: object) -> object:
+            if isinstance(value, dict):
+                return {key: spelled(entry) for key, entry in value.items()}
+            if isinstance(value, list):
+                return list(map(spelled, value))
+            return number(value) if isinstance(value, Fraction) else value
+
+        example = self.cases.example.only(self.fields).spelled(number)
+        for flag, change in changes:
+            if change.keys() <= {*example, *self.result.options}:
+                yield flag, example | {key: spelled(value) for key, value in change.items()}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Case:
+    """One input to an operation."""
+
+    operation: Operation
+    input: Input
+    flags: tuple[str, ...] = ()
+
+    @cached_property
+    def m(self) -> int:
+        return self.input.m
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.operation.solve(self.input)
+
+    @cached_property
+    def scale(self) -> Fraction:
+        return Fraction(self.operation.scale(self.input))
+
+    def with_input(self, given: Input) -> "Case":
+        return self if given is self.input else Case(self.operation, given, self.flags)
+
+    def judge(self, answer: Answer, tolerance: Tolerance) -> str | None:
+        """What is wrong with the answer, or None if it is right."""
+        return self.operation.result.judge(self, answer, tolerance)
+
+
+def number(value: Fraction | int) -> Solution:
+    """The solution that is one number."""
+    return Solution((Fraction(value),))

@@ -1,0 +1,146 @@
+"""The cases of the operations on a relation."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, product
+
+from exactrank import Relation
+from exactrank.fast.majority import majority_components
+from exactrank.oracle.json_values import JsonObject
+from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.relations import RELATION, relation_from
+from exactrank.oracle.operations.operation import Cases, Flagged
+from exactrank.oracle.operations.sampler import Sampler
+from exactrank.scalar import HALF
+
+ENUMERATED_CYCLE = 12
+"""The longest majority cycle that Kemeny's rule is left to solve without the solver."""
+
+
+def _hidden(s: Sampler, entry: Callable[[int, int], Fraction]) -> Relation[int]:
+    """`entry(a, b)` gives R for the places a < b of a hidden order of the labels."""
+    pairs = combinations(s.order(), 2)
+    return relation_from(s.m, (entry(a, b) if a < b else 1 - entry(b, a) for a, b in pairs))
+
+
+def _grid(s: Sampler, denominator: int) -> Relation[int]:
+    """Independent multiples of 1 / denominator: a tournament for 1, many draws for 2."""
+    pairs = range(s.m * (s.m - 1) // 2)
+    share = cache(lambda k: Fraction(k, denominator))
+    return relation_from(s.m, (share(s.rng.randrange(denominator + 1)) for _ in pairs))
+
+
+def _transitive(s: Sampler) -> Relation[int]:
+    """The majorities agree with one order, by margins that can make the votes disagree."""
+    return _hidden(s, lambda a, b: Fraction(s.rng.randint(9, 16), 16))
+
+
+def _circle(s: Sampler) -> Relation[int]:
+    """Each label beats the half of the circle that follows it, so that all scores tie."""
+    win, half = s.rng.choice((Fraction(1), Fraction(3, 4))), Fraction(s.m, 2)
+    return _hidden(s, lambda a, b: HALF if b - a == half else win if b - a < half else 1 - win)
+
+
+def _twins(s: Sampler) -> Relation[int]:
+    """Two labels that nothing tells apart."""
+    r = _grid(s, s.denominator()).matrix
+    return _hidden(s, lambda a, b: HALF if b == 1 else r[max(a, 1)][b])
+
+
+def _near_tie(s: Sampler) -> Relation[int]:
+    """A relation full of ties, with each entry moved by a hair or not at all."""
+    gap, spread, between = s.gap(), s.rng.randint(0, 1), s.rng.randint
+    return _hidden(s, lambda a, b: Fraction(2 + between(-spread, spread), 4) + between(-1, 1) * gap)
+
+
+def _blocks(s: Sampler) -> Relation[int]:
+    """Groups of up to six labels with cycles inside, each of which beats the later ones."""
+    return _hidden(s, lambda a, b: Fraction(s.rng.randint(0 if a // 6 == b // 6 else 9, 16), 16))
+
+
+def voters(s: Sampler) -> Relation[int]:
+    """An election, preferably one whose labels all lie on one cycle of majorities."""
+    elections = (_election(s) for _ in range(10 if 12 < s.m <= 24 else 0))
+    cyclic = (relation for relation in elections if len(majority_components(relation)) == 1)
+    return next(cyclic, None) or _election(s)
+
+
+def _election(s: Sampler) -> Relation[int]:
+    """The shares of 15 weighted voters, whose agreement grows with m to keep Kemeny quick."""
+    agreement, weights = max(0, s.m - 24) / 80, [2] * 14 + [4]
+    marks = [(w, [s.rng.random() + agreement * i / s.m for i in range(s.m)]) for w in weights]
+    return _hidden(s, lambda a, b: Fraction(sum(w for w, mark in marks if mark[a] < mark[b]), 32))
+
+
+def relations(s: Sampler, tied_up_to: int = 12, large_tie: bool = False) -> Iterator[Flagged]:
+    """Every kind among few labels, and fewer kinds among more."""
+    m = s.m
+    kinds: list[tuple[bool, str, Callable[[Sampler], Relation[int]]]] = [
+        (True, "transposed-relation", lambda s: _grid(s, s.denominator() if m <= 65 else 16)),
+        (m <= 12, "cycle local-optimum", voters),
+        (m <= 12, "cycle", _blocks),
+        (m <= 33, "near-tie", _near_tie),
+        (m <= 33, "certainty cycle", lambda s: _grid(s, 1)),
+        (m <= 33, "ties", _twins),
+        (m <= 12, "ties", lambda s: _grid(s, 4)),
+        (m <= 12, "inverse-permutation another-loss", _transitive),
+        (m <= tied_up_to, "ties cycle", _circle),
+        # 24! is past 64 bits.
+        (
+            m <= tied_up_to or (large_tie and m == 24),
+            "ties",
+            lambda s: _hidden(s, lambda a, b: HALF),
+        ),
+    ]
+    return ((flags, RELATION(draw(s))) for wanted, flags, draw in kinds if wanted)
+
+
+def kemeny_relations(s: Sampler) -> Iterator[Flagged]:
+    """Among many labels, only the kinds whose optimum can be proved quickly."""
+    if s.m <= ENUMERATED_CYCLE:
+        yield from relations(s)
+        return
+    for _ in range(2 if s.m <= 50 and s.solver else 0):
+        yield "cycle local-optimum", RELATION(voters(s))
+    yield "cycle", RELATION(_blocks(s))
+
+
+def _every(s: Sampler) -> Iterator[Input]:
+    if s.m <= 4 + s.thorough:
+        steps = 4 if s.m <= 3 else 2 if s.m == 4 and s.thorough else 1
+        grid = [Fraction(k, steps) for k in range(steps + 1)]
+        for upper in product(grid, repeat=s.m * (s.m - 1) // 2):
+            yield RELATION(relation_from(s.m, upper))
+
+
+def _upper(entries: str) -> Input:
+    """The relation with these R(a, b), R(a, c) and R(b, c)."""
+    return RELATION(relation_from(3, map(Fraction, entries.split())))
+
+
+def _matrix(*rows: str) -> JsonObject:
+    return {"relation": [list(map(Fraction, row.split())) for row in rows]}
+
+
+RELATIONS = Cases(
+    known=(
+        ("ties cycle", _upper("2/3 1/3 2/3")),  # the ballots abc, bca, cab
+        ("ties cycle", _upper("3/5 2/5 9/10")),  # hard votes tie, soft votes do not
+        ("ties cycle", _upper("5/8 3/8 7/8")),
+        ("tied-ballots", _upper("7/10 3/5 3/5")),  # 3 × {a,b},c and 2 × c,a,b
+        ("unranked-labels", _upper("2/3 1 2/3")),  # 2 × a and 1 × b,a,c, where unranked means last
+        ("unranked-labels", _upper("1/3 2/3 2/3")),  # and where it means unknown
+        ("one-sort", _upper("9/10 3/5 3/5")),  # RIC-P gives abc; one sort of its first round, acb
+        ("one-sort", _upper("7/8 5/8 5/8")),
+    ),
+    drawn=relations,
+    every=_every,
+    example=_upper("1/2 1/2 1/2"),
+    invalid=(
+        ("no-labels", _matrix()),
+        ("out-of-range", _matrix("0 2", "-1 0")),
+        ("not-reciprocal", _matrix("0 1/2", "1/4 0")),
+    ),
+    fine_print=(("diagonal", _matrix("0 3/4 5/8", "1/4 1/2 7/8", "3/8 1/8 4")),),
+)
