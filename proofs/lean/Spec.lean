@@ -9,6 +9,7 @@ import Spec.Risk
 import Spec.Choice
 import Spec.Duels
 import Spec.Models
+import Spec.Certificate
 
 /-!
 # The definitions

@@ -1,3 +1,4 @@
+import Checker.Kemeny
 import Proofs.Approximation
 import Proofs.Multilabel
 import Proofs.NaiveBayes
@@ -232,6 +233,14 @@ theorem ovo_top_k {X : Type} {μ : Distribution K X} {η : X → Label → K} {r
       expectation μ fun x => expected_loss (label_distribution labels (η x)) (top_k · · k) (s x)
     risk rule - risk bayes ≤ probability μ (fun x => ¬((rule x).take k).Perm ((bayes x).take k)) :=
   top_k_excess_le hμ hη hrule hbayes k
+
+/-! ## Certificates -/
+
+/-- The checker of Kemeny certificates is sound: whatever the evidence, it accepts only a claim that
+holds. So `Checker/` need not be read, but for how it finds the claim in a file. -/
+theorem kemeny_checker_sound (claim : KemenyClaim) (evidence : Checker.Evidence)
+    (accepted : Checker.check claim evidence = .ok ()) : claim.Holds :=
+  Checker.check_sound accepted
 
 /-! ## Nothing above is vacuous
 
