@@ -1,14 +1,16 @@
 """The papers' claims as checks on the library's own code, their certificates, and `decide`."""
 
+from exactrank_proofs.certificates import Certificate
 from exactrank_proofs.checker import Invalid, Unreadable, check_certificate
-from exactrank_proofs.claim import Claim
 from exactrank_proofs.claims import CLAIMS
-from exactrank_proofs.decision import Decision, decide
+from exactrank_proofs.claims.statement import Claim
+from exactrank_proofs.decide.decision import Decision, decide
 from exactrank_proofs.implementation import Implementation
 from exactrank_proofs.verification import Result, certify, verify
 
 __all__ = [
     "CLAIMS",
+    "Certificate",
     "Claim",
     "Decision",
     "Implementation",

@@ -3,31 +3,83 @@
 import json
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
+from typing import TypedDict, TypeVar
 
 from exactrank import Distribution, Ranking
-from exactrank.formats.numbers import spell_number
+from exactrank.numerals import spell_number
 from exactrank_proofs.checker import VERSION
-from exactrank_proofs.claim import Json
+
+Outcome = TypeVar("Outcome", Ranking[int], frozenset[int])
 
 
-def envelope(claim: str, m: int, body: Json) -> Json:
+class Entry(TypedDict, total=False):
+    """The probability of an `order`, or of a set of `targets`. Numbers are strings, as "3/4"."""
+
+    order: list[int]
+    targets: list[int]
+    probability: str
+
+
+class Witness(TypedDict):
+    distribution: list[Entry]
+    optima: list[list[int]]
+    risk: str
+
+
+class Table(TypedDict):
+    sha256: str
+    table: list[list[str]]
+
+
+class Case(TypedDict, total=False):
+    order: list[int]
+    multipliers: list[str]
+    slacks: list[str]
+    constant: str
+    coefficients: list[str]
+    weights: list[str]
+    mixture: list[Entry]
+
+
+class Body(TypedDict, total=False):
+    """The fields that depend on the claim. docs/certificates.md says which claim has which."""
+
+    loss: str | Table
+    cases: list[Case]
+    offsets: list[str]
+    ratio: str
+    distribution: list[Entry]
+    witnesses: list[Witness]
+    first_target_error: list[Witness]
+    last_target_error: list[Witness]
+
+
+class Certificate(Body):
+    """A proof of one claim for m labels, as a `dict` that is ready for `json`."""
+
+    version: int
+    claim: str
+    m: int
+
+
+def envelope(claim: str, m: int, body: Body) -> Certificate:
     """A whole certificate."""
     return {"version": VERSION, "claim": claim, "m": m, **body}
 
 
-def spell_distribution(distribution: Distribution[Any]) -> list[Json]:
+def spell_distribution(distribution: Distribution[Outcome]) -> list[Entry]:
     """A distribution over rankings, or over sets of targets."""
     return [
-        ({"order": list(y.order)} if isinstance(y, Ranking) else {"targets": sorted(y)})
-        | {"probability": spell_number(p)}
+        {"order": list(y.order), "probability": spell_number(p)}
+        if isinstance(y, Ranking)
+        else {"targets": sorted(y), "probability": spell_number(p)}
         for y, p in distribution.items()
     ]
 
 
 def spell_witness(
-    distribution: Distribution[Any], optima: Iterable[Ranking[int]], risk: Fraction
-) -> Json:
+    distribution: Distribution[Outcome], optima: Iterable[Ranking[int]], risk: Fraction
+) -> Witness:
     """A distribution with all its optima and their risk."""
     return {
         "distribution": spell_distribution(distribution),
@@ -36,7 +88,7 @@ def spell_witness(
     }
 
 
-def certificate_text(certificate: Json) -> str:
+def certificate_text(certificate: Certificate) -> str:
     """JSON with a line for each field, and for each case of a field that lists cases."""
 
     def spell(value: object) -> str:

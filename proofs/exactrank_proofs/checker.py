@@ -6,6 +6,8 @@ Exit status: 0 if all are valid, 1 if one is invalid, 2 if a file cannot be read
 
 Labels are 0, ..., m - 1. An order lists them best first. Risk is linear in the distribution, so an
 identity that holds for each single outcome holds in expectation under every distribution.
+
+To audit one kind of certificate, find its function in `CHECKS`, and read sections 1, 2 and its own.
 """
 
 import hashlib
@@ -16,7 +18,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache, partial
 from itertools import combinations, combinations_with_replacement, pairwise, permutations
 from operator import mul
 from typing import Any
@@ -30,8 +32,11 @@ MAX_EVALUATIONS = 5_000_000  # of a loss, for one witness or for all mixtures
 MAX_STEPS = 90_000_000  # in checking the parts of a Kemeny certificate
 VERDICTS = ("valid", "INVALID", "UNREADABLE")  # by exit status
 
+Fields = dict[str, Any]  # a JSON object, of which nothing is trusted
 Order = tuple[int, ...]
-Loss = Callable[[Order, Any], int]
+Outcome = tuple[int, ...]  # what is true: an order, or the target labels
+Number = int | Fraction
+Loss = Callable[[Order, Outcome], Number]
 
 
 class Invalid(ValueError):
@@ -52,31 +57,33 @@ def within(size: int, limit: int, what: str) -> None:
         raise Unreadable(f"{what}: past the limit of {limit:,}")
 
 
-# The fields of a certificate.
+# 1. Reading the fields of a certificate.
 
 
-def whole(value: Any) -> int:
+def whole(value: object) -> int:
     if type(value) is not int:
         raise Invalid(f"a whole number is expected, not {value!a:.40}")
     return value
 
 
-def number(value: Any) -> Fraction:
+def number(value: object) -> Fraction:
     if type(value) is int:
         return Fraction(value)
-    require(isinstance(value, str), 'a number such as "3/4" is expected')
+    if not isinstance(value, str):
+        raise Invalid('a number such as "3/4" is expected')
     within(len(value), MAX_DIGITS, "characters in a number")
     require(re.fullmatch("-?[0-9]+(/[1-9][0-9]*)?", value), f"{value[:20]!a} is not a number")
     return Fraction(value)
 
 
-def listed(value: Any, length: int) -> list[Any]:
-    require(isinstance(value, list) and len(value) == length, f"a list of {length} is expected")
-    return list(value)
+def listed(value: object, length: int | None = None) -> list[Any]:
+    if not isinstance(value, list) or length not in (None, len(value)):
+        raise Invalid("a list is expected" if length is None else f"a list of {length} is expected")
+    return value
 
 
-def integers(values: Any, length: int) -> tuple[list[int], int]:
-    """A list of numbers, as numerators over their common denominator."""
+def integers(values: object, length: int) -> tuple[list[int], int]:
+    """A list of numbers, as numerators and their common denominator, which is called the scale."""
     numbers, scale = [number(value) for value in listed(values, length)], 1
     for denominator in {x.denominator for x in numbers}:
         scale = math.lcm(scale, denominator)
@@ -85,15 +92,16 @@ def integers(values: Any, length: int) -> tuple[list[int], int]:
     return [x.numerator * (scale // x.denominator) for x in numbers], scale
 
 
-def order(value: Any, m: int) -> Order:
-    require(sorted(map(whole, listed(value, m))) == list(range(m)), "an order is no permutation")
-    return tuple(value)
-
-
-def targets(value: Any, m: int) -> frozenset[int]:
-    labels = frozenset(map(whole, value))
-    require(0 < len(labels) == len(value) and labels <= set(range(m)), "a set of targets is wrong")
+def order(value: object, m: int) -> Order:
+    labels = tuple(map(whole, listed(value, m)))
+    require(sorted(labels) == list(range(m)), "an order is no permutation")
     return labels
+
+
+def targets(value: list[object], m: int) -> Outcome:
+    labels = set(map(whole, value))
+    require(0 < len(labels) == len(value) and labels <= set(range(m)), "a set of targets is wrong")
+    return tuple(sorted(labels))
 
 
 @cache
@@ -102,15 +110,15 @@ def orders(m: int) -> list[Order]:
     return list(permutations(range(m)))
 
 
-def cases(certificate: Any, m: int) -> Iterator[tuple[Order, Any]]:
+def cases(certificate: Fields, m: int) -> Iterator[tuple[Order, Fields]]:
     """The cases, of which there must be one for each order."""
     given = listed(certificate["cases"], len(orders(m)))
     require([order(case["order"], m) for case in given] == orders(m), "an order has no case")
     return zip(orders(m), given, strict=True)
 
 
-def distribution(entries: Any, m: int, field: str = "order") -> tuple[dict[Any, int], int]:
-    """The outcomes' probabilities, as numerators over their common denominator."""
+def distribution(entries: list[Fields], m: int, field: str) -> tuple[dict[Outcome, int], int]:
+    """The weight of each outcome, and the scale. The `field` is "order" or "targets"."""
     outcomes = [(order if field == "order" else targets)(entry[field], m) for entry in entries]
     require(len(set(outcomes)) == len(outcomes), "an outcome is listed twice")
     weights, scale = integers([entry["probability"] for entry in entries], len(outcomes))
@@ -118,8 +126,8 @@ def distribution(entries: Any, m: int, field: str = "order") -> tuple[dict[Any, 
     return dict(zip(outcomes, weights, strict=True)), scale
 
 
-# The losses. Each is a function of t, where t[i] is the true position of the label predicted at
-# position i, from 0. So none depends on the labels' names.
+# 2. Definitions. A named loss is a function of t, where t[i] is the true position of the label
+# predicted at position i, from 0. So none depends on the labels' names.
 
 
 def discordant(t: Order) -> list[tuple[int, int]]:
@@ -147,7 +155,7 @@ def fewest(edit: Callable[[Order, int, int], Order], m: int) -> dict[Order, int]
     return steps
 
 
-LOSSES: dict[str, Callable[[Order], int | Fraction]] = {
+LOSSES: dict[str, Callable[[Order], Number]] = {
     "spearman": lambda t: sum((x - i) ** 2 for i, x in enumerate(t)),
     "footrule": lambda t: sum(abs(x - i) for i, x in enumerate(t)),
     "kendall": lambda t: len(discordant(t)),
@@ -166,14 +174,34 @@ LOSSES: dict[str, Callable[[Order], int | Fraction]] = {
 }
 
 
+def true_positions(predicted: Order, true: Order) -> Order:
+    return tuple(map(true.index, predicted))
+
+
 def named(name: str, m: int) -> Loss:
-    values: dict[Order, Any] = {t: LOSSES[name](t) for t in orders(m)}
-    return lambda predicted, true: values[tuple(map(true.index, predicted))]
+    values = {t: LOSSES[name](t) for t in orders(m)}
+    return lambda predicted, true: values[true_positions(predicted, true)]
 
 
-def non_targets_above(last: bool, predicted: Order, true: frozenset[int]) -> int:
-    position = (max if last else min)(map(predicted.index, true))
-    return len(set(predicted[:position]) - true)
+def stated_loss(certificate: Fields, m: int) -> tuple[str, Loss, int]:
+    """The name of a certificate's loss, the loss times a whole number, and that number."""
+    given, n = certificate["loss"], len(orders(m))
+    if isinstance(given, str):
+        require(given in LOSSES, f"there is no loss {given[:40]!a}")
+        return given, named(given, m), 1
+    entries = [x for row in listed(given["table"], n) for x in listed(row, n)]
+    table, unit = integers(entries, n * n)
+    digest = hashlib.sha256(" ".join(map(str, entries)).encode()).hexdigest()
+    require(given["sha256"] == digest, "the table is not the one that its digest names")
+    at = {predicted: i for i, predicted in enumerate(orders(m))}
+    name = f"the tabulated loss {digest}"
+    return name, lambda predicted, true: table[at[predicted] * n + at[true]], unit
+
+
+def risks(loss: Loss, weights: dict[Outcome, int], m: int) -> dict[Order, Number]:
+    """The risk of every order, times the scale of the weights."""
+    within(len(weights) * len(orders(m)), MAX_EVALUATIONS, "evaluations of the loss")
+    return {s: sum(weight * loss(s, true) for true, weight in weights.items()) for s in orders(m)}
 
 
 def before(true: Order) -> list[bool]:
@@ -190,208 +218,228 @@ def dot(left: Sequence[int], right: Sequence[int]) -> int:
     return sum(map(mul, left, right))
 
 
-def risks(loss: Loss, weights: dict[Any, int], m: int) -> dict[Order, int]:
-    within(len(weights) * len(orders(m)), MAX_EVALUATIONS, "evaluations of the loss")
-    return {s: sum(w * loss(s, y) for y, w in weights.items()) for s in orders(m)}
+# 3. The theorems. From here on, the function of each claim returns what it has established.
 
 
-# The claims. Each function returns what it has established.
-
-
-def sorting_is_optimal(certificate: Any, m: int, loss: Loss, gaps: dict[Any, list[int]]) -> None:
-    """Name the labels by falling score, so that the expected gaps are not negative.
+def require_sorting(certificate: Fields, m: int, loss: Loss, gaps: dict[Order, list[int]]) -> None:
+    """Farkas multipliers. Name the labels by falling score, so that no expected gap is negative.
 
     An order's excess risk is a combination of the gaps, positive on those that it moves a label
     across. So it is 0 if all those gaps are 0, which is to say that the order is sorted too.
     """
-    least = {y: loss(orders(m)[0], y) for y in gaps}
+    sorted_loss = {true: loss(orders(m)[0], true) for true in gaps}
     for predicted, case in cases(certificate, m):
         multipliers, scale = integers(case["multipliers"], m - 1)
         for k, x in enumerate(multipliers):
-            require(x > 0 if max(predicted[: k + 1]) > k else x == 0, f"wrong sign at {predicted}")
-        holds = (scale * (loss(predicted, y) - least[y]) == dot(multipliers, gaps[y]) for y in gaps)
-        require(all(holds), f"the identity for {predicted} is false")
+            crosses = max(predicted[: k + 1]) > k
+            require(x > 0 if crosses else x == 0, f"wrong sign at {predicted}")
+        failure = f"the identity for {predicted} is false"
+        for true in gaps:
+            excess = loss(predicted, true) - sorted_loss[true]
+            require(scale * excess == dot(multipliers, gaps[true]), failure)
 
 
-def theorem_1(certificate: Any, m: int) -> str:
-    sorting_is_optimal(certificate, m, named("spearman", m), {t: vote_gaps(t) for t in orders(m)})
+def theorem_1(certificate: Fields, m: int) -> str:
+    gaps = {true: vote_gaps(true) for true in orders(m)}
+    require_sorting(certificate, m, named("spearman", m), gaps)
     return "for every distribution, the orders by weighted votes are the optima of Spearman risk"
 
 
-def theorem_3(certificate: Any, m: int) -> str:
-    gaps = {y: [(y == k) - (y == k + 1) for k in range(m - 1)] for y in range(m)}
-    sorting_is_optimal(certificate, m, lambda predicted, y: predicted.index(y) + 1, gaps)
-    return "for every distribution, the orders by probability are the optima of position error"
-
-
-def theorem_2(certificate: Any, m: int) -> str:
-    loss, pairs, n = named("kendall", m), {t: before(t) for t in orders(m)}, math.comb(m, 2) + 1
+def theorem_2(certificate: Fields, m: int) -> str:
+    kendall, pairs = named("kendall", m), {true: before(true) for true in orders(m)}
     for predicted, case in cases(certificate, m):
         # If a is predicted before b, the term R(b, a) is 1 - R(a, b); otherwise it is R(a, b).
         constant, signs = sum(pairs[predicted]), [-1 if x else 1 for x in pairs[predicted]]
-        stated = integers([case["constant"], *listed(case["coefficients"], len(signs))], n)
-        require(stated == ([constant, *signs], 1), f"the formula for {predicted} is not (17)")
-        holds = (loss(predicted, t) == constant + dot(signs, pairs[t]) for t in pairs)
+        stated = map(number, [case["constant"], *listed(case["coefficients"], len(signs))])
+        require(list(stated) == [constant, *signs], f"the formula for {predicted} is not (17)")
+        holds = (kendall(predicted, true) == constant + dot(signs, pairs[true]) for true in pairs)
         require(all(holds), f"the identity for {predicted} is false")
     return "for every distribution, Kendall risk is the sum of R(b, a) over a predicted before b"
 
 
-def borda(certificate: Any, m: int) -> str:
+def theorem_3(certificate: Fields, m: int) -> str:
+    gaps: dict[Outcome, list[int]]
+    gaps = {(y,): [(y == k) - (y == k + 1) for k in range(m - 1)] for y in range(m)}
+    require_sorting(certificate, m, lambda predicted, true: predicted.index(true[0]) + 1, gaps)
+    return "for every distribution, the orders by probability are the optima of position error"
+
+
+# 4. Worst cases: multipliers bound one from above, and a distribution reaches the bound.
+
+
+def borda(certificate: Fields, m: int) -> str:
     """Name the labels so that voting returns 0, 1, 2, ...; the expected gaps are not negative."""
     loss, voted, ratio = named("kendall", m), orders(m)[0], number(certificate["ratio"])
     require(ratio <= 5, "the ratio is above 5")
-    gaps = {t: vote_gaps(t) for t in orders(m)}
+    gaps = {true: vote_gaps(true) for true in orders(m)}
     for rival, case in cases(certificate, m):
         multipliers, scale = integers(case["multipliers"], m - 1)
-        for t, slack in zip(gaps, map(number, listed(case["slacks"], len(gaps))), strict=True):
+        for true, slack in zip(gaps, map(number, listed(case["slacks"], len(gaps))), strict=True):
             require(slack >= 0 and min(multipliers, default=0) >= 0, f"wrong sign at {rival}")
-            bound = loss(voted, t) + Fraction(dot(multipliers, gaps[t]), scale) + slack
-            require(ratio * loss(rival, t) == bound, f"the identity for {rival} is false")
-    weights, _ = distribution(certificate["distribution"], m)
-    falls = (sum(w * gaps[t][k] for t, w in weights.items()) >= 0 for k in range(m - 1))
+            bound = loss(voted, true) + Fraction(dot(multipliers, gaps[true]), scale) + slack
+            require(ratio * loss(rival, true) == bound, f"the identity for {rival} is false")
+    weights, _ = distribution(certificate["distribution"], m, "order")
+    falls = (sum(w * gaps[true][k] for true, w in weights.items()) >= 0 for k in range(m - 1))
     require(all(falls), "the distribution's votes do not fall")
     risk = risks(loss, weights, m)
     require(risk[voted] == ratio * min(risk.values()) > 0, "the ratio is not attained")
     return f"the worst ratio of weighted voting's Kendall risk to the least is exactly {ratio}"
 
 
-def no_shared_optimum(witnesses: Any, m: int, loss: Loss, field: str, unit: int = 1) -> None:
-    """Two distributions have the same marginals, and no prediction is optimal for both."""
+# 5. What marginals cannot do: two distributions have the same, and no order is optimal for both.
+
+
+def require_witnesses(witnesses: object, m: int, loss: Loss, field: str, unit: int = 1) -> None:
     marginals, optima = [], []
     for witness in listed(witnesses, 2):
         weights, scale = distribution(witness["distribution"], m, field)
         events = [before(y) if field == "order" else [a in y for a in range(m)] for y in weights]
-        sums = (dot(list(weights.values()), column) for column in zip(*events, strict=True))
+        sums = (dot(list(weights.values()), event) for event in zip(*events, strict=True))
         marginals.append([Fraction(x, scale) for x in sums])
         risk = risks(loss, weights, m)
         least = min(risk.values())
-        optima.append([s for s in risk if risk[s] == least])
+        optima.append([predicted for predicted in risk if risk[predicted] == least])
         require(number(witness["risk"]) == Fraction(least, scale * unit), "a least risk is wrong")
         require([order(s, m) for s in witness["optima"]] == optima[-1], "the optima are wrong")
     require(marginals[0] == marginals[1], "the marginals differ")
     require(not set(optima[0]) & set(optima[1]), "the distributions share an optimum")
 
 
-def negative(name: str, certificate: Any, m: int) -> str:
-    no_shared_optimum(certificate["witnesses"], m, named(name, m), "order")
+def not_minimizable(certificate: Fields, m: int) -> str:
+    name, loss, unit = stated_loss(certificate, m)
+    require_witnesses(certificate["witnesses"], m, loss, "order", unit)
     return f"no function of the pairwise probabilities always minimises {name}"
 
 
-def multilabel(certificate: Any, m: int) -> str:
+def negative(name: str, certificate: Fields, m: int) -> str:
+    return not_minimizable(certificate | {"loss": name}, m)
+
+
+def non_targets_above(last: bool, predicted: Order, true: Outcome) -> int:
+    position = (max if last else min)(map(predicted.index, true))
+    return len(set(predicted[:position]) - set(true))
+
+
+def multilabel(certificate: Fields, m: int) -> str:
     for name, last in (("first_target_error", False), ("last_target_error", True)):
-        no_shared_optimum(certificate[name], m, partial(non_targets_above, last), "targets")
+        require_witnesses(certificate[name], m, partial(non_targets_above, last), "targets")
     return "no function of the labels' marginals always minimises either multilabel loss"
 
 
-def stated_loss(certificate: Any, m: int) -> tuple[str, Loss, int]:
-    """The loss's description, the loss times a unit that makes it whole, and that unit."""
-    given, n = certificate["loss"], len(orders(m))
-    if isinstance(given, str):
-        require(given in LOSSES, f"there is no loss {given[:40]!a}")
-        return given, named(given, m), 1
-    entries = [x for row in listed(given["table"], n) for x in listed(row, n)]
-    table, unit = integers(entries, n * n)
-    digest = hashlib.sha256(" ".join(map(str, entries)).encode()).hexdigest()
-    require(given["sha256"] == digest, "the table is not the one that its digest names")
-    at = {s: i for i, s in enumerate(orders(m))}
-    return f"the tabulated loss {digest}", lambda s, t: table[at[s] * n + at[t]], unit
+# 6. What marginals can do.
 
 
-def not_minimizable(certificate: Any, m: int) -> str:
-    name, loss, unit = stated_loss(certificate, m)
-    no_shared_optimum(certificate["witnesses"], m, loss, "order", unit)
-    return f"no function of the pairwise probabilities always minimises {name}"
-
-
-def minimizable(certificate: Any, m: int) -> str:
+def minimizable(certificate: Fields, m: int) -> str:
     """Up to offsets that all orders share, an order's loss is a weighted count of discordant pairs.
 
     Or else a mixture of such orders is never worse than it, and so one of them is as good.
     """
     name, loss, unit = stated_loss(certificate, m)
-    offsets, over = integers(certificate["offsets"], len(orders(m)))
-    weighted = {s for s, case in cases(certificate, m) if "mixture" not in case}
-    mixed = sum(len(case.get("mixture", ())) for _, case in cases(certificate, m))
-    within(mixed * len(orders(m)), MAX_EVALUATIONS, "evaluations of the loss")
+    offsets, offset_scale = integers(certificate["offsets"], len(orders(m)))
+    mixtures = {s: case["mixture"] for s, case in cases(certificate, m) if "mixture" in case}
+    evaluations = sum(map(len, mixtures.values())) * len(orders(m))
+    within(evaluations, MAX_EVALUATIONS, "evaluations of the loss")
     pairs = list(combinations(range(m), 2))
-    counted = {t: [1, *(t[i] > t[j] for i, j in pairs)] for t in orders(m)}
-    for s, case in cases(certificate, m):
-        if s in weighted:
-            terms = [case["constant"], *listed(case["weights"], len(pairs))]
-            weights, scale = integers(terms, len(terms))
-            holds = (  # loss / unit - offset / over = count / scale
-                loss(s, t) * (over * scale)
-                == unit * (offset * scale + over * dot(weights, counted[tuple(map(t.index, s))]))
-                for t, offset in zip(orders(m), offsets, strict=True)
-            )
+    terms = {t: [1, *(t[i] > t[j] for i, j in pairs)] for t in orders(m)}  # 1 is for the constant
+    for predicted, case in cases(certificate, m):
+        failure = f"the case of {predicted} is false"
+        if predicted in mixtures:
+            mixture, scale = distribution(case["mixture"], m, "order")
+            plain = mixtures.keys().isdisjoint(mixture)
+            require(plain, f"the mixture for {predicted} has an order with no weights")
+            for true in orders(m):
+                mixed_loss = sum(weight * loss(other, true) for other, weight in mixture.items())
+                require(mixed_loss <= scale * loss(predicted, true), failure)
         else:
-            mixture, scale = distribution(case["mixture"], m)
-            require(mixture.keys() <= weighted, f"the mixture for {s} has an order with no weights")
-            holds = (
-                sum(w * loss(r, t) for r, w in mixture.items()) <= scale * loss(s, t)
-                for t in orders(m)
-            )
-        require(all(holds), f"the case of {s} is false")
+            stated = [case["constant"], *listed(case["weights"], len(pairs))]
+            weights, scale = integers(stated, len(stated))
+            for true, offset in zip(orders(m), offsets, strict=True):
+                count = dot(weights, terms[true_positions(predicted, true)])
+                # loss / unit = offset / offset_scale + count / scale, with the fractions cleared
+                left = loss(predicted, true) * offset_scale * scale
+                require(left == unit * (offset * scale + count * offset_scale), failure)
     return f"for every distribution, the pairwise probabilities suffice to minimise {name}"
 
 
-def kemeny(certificate: Any, m: int) -> str:
+# 7. Kemeny's rule. cost[a][b] is what putting a before b adds to the risk: R(b, a) times a scale.
+
+
+def kemeny(certificate: Fields, m: int) -> str:
     """The order falls into parts, each optimal in itself, with no majority against their order."""
-    rows = [[number(x) for x in listed(row, m)] for row in listed(certificate["relation"], m)]
-    scale, parts = 1, certificate["parts"]
-    units = [number(part["unit"]) for part in parts if "tree" in part]
-    for denominator in {x.denominator for row in (*rows, units) for x in row}:
-        scale = math.lcm(scale, denominator)
-        within(max(m, 50) ** 2 * scale.bit_length(), MAX_BITS, "bits in the scaled relation")
-    # cost[a][b] is what putting a before b adds to the risk, R(b, a), times the scale.
-    cost = [[r[a].numerator * (scale // r[a].denominator) for r in rows] for a in range(m)]
-    for a, b in combinations_with_replacement(range(m), 2):
-        both = cost[a][b], cost[b][a]
-        require(min(both) >= 0 and sum(both) == scale * (a != b), "the relation is not reciprocal")
-    ranked, sizes = order(certificate["order"], m), [whole(part["size"]) for part in parts]
+    cost, scale = costs(certificate, m)
+    ranked, parts = order(certificate["order"], m), listed(certificate["parts"])
+    sizes = [whole(part["size"]) for part in parts]
     require(min(sizes) > 0 and sum(sizes) == m, "the parts do not cover the labels")
     sized = list(zip(sizes, parts, strict=True))
-    steps = sum(k * k * len(part["tree"]) if "tree" in part else k << k for k, part in sized)
+    steps = sum(k * k * len(part["tree"]) if "tree" in part else k * 2**k for k, part in sized)
     within(steps * (1 + scale.bit_length() // 1000), MAX_STEPS, "steps in checking the parts")
     risk = Fraction(sum(cost[a][b] for a, b in combinations(ranked, 2)), scale)
+    # Decimal spells a whole number of any length, which str refuses to do.
     spelled = f"{Decimal(risk.numerator)}/{Decimal(risk.denominator)}".removesuffix("/1")
     require(certificate["risk"] == spelled, "the risk is wrong")
+    later = ranked
     for size, part in sized:
-        block, ranked = ranked[:size], ranked[size:]
-        in_order = all(cost[a][b] <= cost[b][a] for a in block for b in ranked)
+        block, later = later[:size], later[size:]
+        in_order = all(cost[a][b] <= cost[b][a] for a in block for b in later)
         require(in_order, "a majority is against the order of the parts")
         # The costs of two orders differ by a multiple of the step, so a better one saves that much.
         step = math.gcd(*(cost[a][b] - cost[b][a] for a, b in combinations(block, 2))) or 1
         better = sum(cost[a][b] for a, b in combinations(block, 2)) - step
         bound = tree_bound(part, block, cost, scale) if "tree" in part else least_cost(block, cost)
         require(bound > better, "a better order is not ruled out")
-    return f"the order has the least Kendall risk under the relation, {spelled}"
+    names = listed(certificate.get("labels", list(map(str, range(m)))), m)
+    shown = " > ".join(quoted(names[a]) for a in ranked)
+    return f"the order {shown} has the least Kendall risk under the relation, {spelled}"
+
+
+def quoted(name: str) -> str:
+    return name if name.isascii() and name.isalnum() else json.dumps(name, ensure_ascii=False)
+
+
+def costs(certificate: Fields, m: int) -> tuple[list[list[int]], int]:
+    """The costs, and a scale that makes them and the trees' units whole."""
+    rows = [[number(x) for x in listed(row, m)] for row in listed(certificate["relation"], m)]
+    units, scale = [number(part["unit"]) for part in certificate["parts"] if "tree" in part], 1
+    for denominator in {x.denominator for row in (*rows, units) for x in row}:
+        scale = math.lcm(scale, denominator)
+        within(max(m, 50) ** 2 * scale.bit_length(), MAX_BITS, "bits in the scaled relation")
+    cost = [[row[a].numerator * (scale // row[a].denominator) for row in rows] for a in range(m)]
+    for a, b in combinations_with_replacement(range(m), 2):
+        both = cost[a][b], cost[b][a]
+        require(min(both) >= 0 and sum(both) == scale * (a != b), "the relation is not reciprocal")
+    return cost, scale
 
 
 def least_cost(block: Order, cost: list[list[int]]) -> int:
-    """For each subset of the block, as a bit mask, try each of its labels first."""
+    """Held and Karp's recursion: for each subset of the block, try each of its labels first."""
 
-    def sums(a: int, labels: Order) -> list[int]:
-        return reduce(lambda xs, b: xs + [x + cost[a][b] for x in xs], labels, [0])
+    def ahead_of(a: int, labels: Order) -> list[int]:
+        """What a costs before each subset of these labels. A subset is a bit mask."""
+        sums = [0]
+        for b in labels:
+            sums += [x + cost[a][b] for x in sums]
+        return sums
 
-    tables = [(1 << i, sums(a, block[:10]), sums(a, block[10:])) for i, a in enumerate(block)]
+    # To save memory, the first ten labels and the others each have a table of their own.
+    tables = [(2**i, ahead_of(a, block[:10]), ahead_of(a, block[10:])) for i, a in enumerate(block)]
     least = [0]
-    for s in range(1, 1 << len(block)):
-        high, low = divmod(s, 1 << 10)
-        least.append(min(least[s ^ a] + xs[low] + ys[high] for a, xs, ys in tables if s & a))
+    for subset in range(1, 2 ** len(block)):
+        high, low = divmod(subset, 2**10)
+        ways = (xs[low] + ys[high] + least[subset - bit] for bit, xs, ys in tables if subset & bit)
+        least.append(min(ways))
     return least[-1]
 
 
-def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> int:
-    """The least bound among the leaves of a tree in preorder, whose branches fix a pair both ways.
+def tree_bound(part: Fields, block: Order, cost: list[list[int]], scale: int) -> int:
+    """Branch and bound: the least bound of a leaf, in a tree whose branches fix a pair both ways.
 
     Every order holds one of the pairs ab, bc and ca, so a multiplier can be taken off all three
     and paid once. Then each pair costs at least its cheaper direction, or its fixed one.
     """
     unit, bounds = int(scale * number(part["unit"])), []
     require(unit > 0, "the unit of the multipliers is not positive")
-    pending: list[list[tuple[int, int]]] = [[]]
-    for node in part["tree"]:
+    pending: list[list[tuple[int, int]]] = [[]]  # the pairs fixed in each subtree still to come
+    for node in listed(part["tree"]):
         fixed = pending.pop()
         if "branch" in node:
             a, b = map(whole, node["branch"])
@@ -400,7 +448,7 @@ def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> in
             pending += [[*fixed, (b, a)], [*fixed, (a, b)]]
             continue
         rest, paid = {(a, b): cost[a][b] for a, b in permutations(block, 2)}, 0
-        for *cycle, multiplier in node["cycles"]:
+        for *cycle, multiplier in listed(node["cycles"]):
             (a, b, c), y = map(whole, cycle), number(multiplier)
             require(y >= 0 and y.denominator == 1, "a multiplier is negative or not whole")
             require({(a, b), (b, c), (c, a)} <= rest.keys(), "a cycle is not within its part")
@@ -413,8 +461,10 @@ def tree_bound(part: Any, block: Order, cost: list[list[int]], scale: int) -> in
     return min(bounds)
 
 
+# 8. From a file to a verdict.
+
 # For each claim, its check and the greatest m that is accepted.
-CHECKS: dict[str, tuple[Callable[[Any, int], str], int]] = {
+CHECKS: dict[str, tuple[Callable[[Fields, int], str], int]] = {
     "theorem-1": (theorem_1, 7),
     "theorem-2": (theorem_2, 7),
     "theorem-3": (theorem_3, 7),
@@ -425,8 +475,8 @@ CHECKS: dict[str, tuple[Callable[[Any, int], str], int]] = {
     "negative-cayley": (partial(negative, "cayley"), 7),
     "negative-ulam": (partial(negative, "ulam"), 7),
     "multilabel": (multilabel, 7),
-    "minimizable": (minimizable, 6),
     "not-minimizable": (not_minimizable, 6),
+    "minimizable": (minimizable, 6),
     "kemeny": (kemeny, 1000),
 }
 
@@ -438,13 +488,17 @@ def check_certificate(certificate: object) -> str:
     """
     if not isinstance(certificate, dict) or not {"version", "claim"} <= certificate.keys():
         raise Unreadable("this is no certificate: it needs a version and a claim")
-    if type(version := certificate["version"]) is not int:
+    version, claim = certificate["version"], certificate["claim"]
+    if type(version) is not int:
         raise Unreadable(f"the version must be a whole number, not {version!a:.40}")
-    if version != VERSION:
-        raise Unreadable(f"this is version {version}, and the checker reads only version {VERSION}")
+    # Version 2 of Kemeny's adds a note on the ballots, which plays no part in the proof.
+    noted = claim == "kemeny" and isinstance(certificate.get("ballots"), dict)
+    if version != VERSION and not (version == 2 and noted):
+        known = f"only version {VERSION}, and version 2 of a Kemeny certificate with ballots"
+        raise Unreadable(f"this is version {version}, and the checker reads {known}")
     try:
-        require(certificate["claim"] in CHECKS, f"there is no claim {certificate['claim']!a:.40}")
-        (check, greatest), m = CHECKS[certificate["claim"]], whole(certificate["m"])
+        require(claim in CHECKS, f"there is no claim {claim!a:.40}")
+        (check, greatest), m = CHECKS[claim], whole(certificate["m"])
         require(m >= 1, "there are no labels")
         within(m, greatest, "labels in a certificate of this claim")
         return f"with m = {m} labels, {check(certificate, m)}"
@@ -456,14 +510,14 @@ def check_certificate(certificate: object) -> str:
         raise Invalid("a field has the wrong form") from error
 
 
-def read(path: str) -> Any:
+def read(path: str) -> object:
     """The JSON in a file: UTF-8, 16 or 32, with or without a byte-order mark."""
 
     def integer(digits: str) -> int:
         within(len(digits), MAX_DIGITS, "characters in a number")
         return int(digits)
 
-    def unambiguous(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    def unambiguous(fields: list[tuple[str, object]]) -> Fields:
         if len(dict(fields)) < len(fields):
             raise Unreadable("an object has two fields of one name")
         return dict(fields)
@@ -503,7 +557,9 @@ def main(paths: list[str]) -> int:
     worst = 0
     for path in paths:
         status, message = check_file(path)
-        print(f"{path!a}: {VERDICTS[status]}: {message}")
+        print(
+            f"{path!a}: {VERDICTS[status]}:", message.encode("ascii", "backslashreplace").decode()
+        )
         worst = max(worst, status)
     return worst
 

@@ -8,10 +8,10 @@ from typing import Literal
 
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.scalar import whole
-from exactrank_proofs.cases import rankings
-from exactrank_proofs.certificates import envelope
-from exactrank_proofs.claim import Claim, Evidence, Json, Refuted
+from exactrank_proofs.certificates import Certificate, envelope
 from exactrank_proofs.claims import CLAIMS, find_claim
+from exactrank_proofs.claims.statement import Claim, Evidence, Refuted
+from exactrank_proofs.families import rankings
 from exactrank_proofs.implementation import Implementation
 
 MAX_LABELS = 7
@@ -71,10 +71,10 @@ def verify(
         outcomes[task.claim].setdefault(task.m, []).append(outcome)
         if progress:
             progress(done, len(tasks))
-    return [_result(claim, by_size) for claim, by_size in outcomes.items()]
+    return [_result(claim, by_size, max_m) for claim, by_size in outcomes.items()]
 
 
-def certify(claim: str, m: int) -> Json:
+def certify(claim: str, m: int) -> Certificate:
     """The certificate of a claim for m labels, ready for `json` and for `check_certificate`."""
     found = find_claim(claim)
     if found.certify is None:
@@ -87,9 +87,10 @@ def certify(claim: str, m: int) -> Json:
 
 
 def _tasks(claim: Claim, implementation: Implementation, max_m: int) -> Iterator[_Task]:
-    for m in (size for size in claim.sizes if size <= max_m):
+    sizes = {m for m in claim.sizes if m <= max_m}
+    for m in sorted(sizes.union(claim.spot_sizes)):
         yield _Task(claim, implementation, m, None)
-        if claim.check_rankings:
+        if claim.check_rankings and m in sizes:
             for start in range(0, math.factorial(m), RANKINGS_IN_A_BATCH):
                 yield _Task(claim, implementation, m, slice(start, start + RANKINGS_IN_A_BATCH))
 
@@ -107,7 +108,7 @@ def _run(task: _Task) -> _Outcome:
         return f"{type(error).__name__}: {error}"
 
 
-def _result(claim: Claim, by_size: dict[int, list[_Outcome]]) -> Result:
+def _result(claim: Claim, by_size: dict[int, list[_Outcome]], max_m: int) -> Result:
     failures = [
         f"m = {m}: {o}" for m, found in by_size.items() for o in found if isinstance(o, str)
     ]
@@ -116,7 +117,7 @@ def _result(claim: Claim, by_size: dict[int, list[_Outcome]]) -> Result:
         id=claim.id,
         status="failed" if failures else "holds" if passed else "skipped",
         evidence=claim.evidence,
-        sizes=tuple(passed),
+        sizes=tuple(m for m in passed if m in claim.sizes and m <= max_m),
         cases=sum(int(outcome) for m in passed for outcome in by_size[m]),
         counterexample=failures[0] if failures else None,
     )

@@ -3,7 +3,7 @@
 import time
 
 from exactrank_proofs import CLAIMS, certify, check_certificate, decide
-from exactrank_proofs.named_losses import NAMED_LOSSES
+from exactrank_proofs.losses import NAMED_LOSSES
 
 
 def timed(function, *arguments):

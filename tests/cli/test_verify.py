@@ -21,6 +21,7 @@ def test_each_row_gives_what_it_covered(cli):
         "sizes": [2, 3],
         "cases": 2 + 6,
         "counterexample": None,
+        "all_m": False,
     }
     assert (rows["negative-ulam"]["status"], rows["negative-ulam"]["sizes"]) == ("skipped", [])
 

@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from exactrank_proofs import CLAIMS
+from exactrank_proofs.lean import THEOREMS
 
 PAGE = Path(__file__).parents[2] / "docs" / "claims.md"
 
@@ -41,10 +42,16 @@ ranking holds for every distribution, and going through the m! rankings is a pro
 | symbolic | The code runs on unknowns, and the result is an identity in them. |
 | exhaustive | The statement reduces to a finite family, and every member is checked. |
 | witness | One example is checked, which is all that a negative statement needs. |
+| sampled | Seeded inputs are tried. This is a test, and no proof. |
+
+Code that branched on an unknown would show one branch only. So comparing an unknown with a number
+raises, and the claim fails, unless the answer is the same for every value that it can have.
 
 ## What is not proved
 
-- **Larger m.** Each check covers the sizes listed and no others.
+- **Larger m.** Each check covers the sizes listed and no others. The claims marked "in Lean" below
+  also have a proof for all m, which `verify --lean` builds. That proof is about the definitions in
+  Lean, and of `borda-approximation` it covers the factor 5, not the exact ratios.
 - **That an aggregator is right on every input.** Sorting and searching compare numbers, so they
   cannot run on unknowns. The checks prove which rankings are optimal for every distribution, and
   run the aggregators on the finite families named below. Those called sampled are seeded tests.
@@ -54,8 +61,9 @@ ranking holds for every distribution, and going through the m! rankings is a pro
 
 ## Checking other code
 
-Each check takes the implementation as an argument, so any function can be replaced. The tests use
-this to show every claim failing on a planted mistake.
+Each check takes the implementation as an argument, so any function can be replaced. A theorem can
+hold for a wrong function, so the claim [`definitions`](#definitions) also holds each one to its
+definition. The tests show every claim failing on a planted mistake.
 
 ```pycon
 >>> from exactrank import copeland
@@ -80,15 +88,17 @@ def wrapped(text):
 
 
 def page():
-    lines = [HEAD, "| claim | source | evidence | m | certificate |", "|---|---|---|---|---|"]
+    lines = [HEAD, "| claim | source | evidence | m | certificate | all m |", "|---" * 6 + "|"]
     lines += [
         f"| [`{c.id}`](#{c.id}) | {c.source} | {c.evidence} | {sizes(c)} | "
-        f"{'yes' if c.certify else 'no'} |"
+        f"{'yes' if c.certify else 'no'} | {'in Lean' if c.id in THEOREMS else 'no'} |"
         for c in CLAIMS
     ]
     lines += ["", "[Errata](errata.md) gives the smallest example of each erratum."]
     for c in CLAIMS:
         evidence = f"Evidence: {c.evidence}, m = {sizes(c)}. {c.method}"
+        if c.id in THEOREMS:
+            evidence += f" For all m, Lean proves {', '.join(f'`{x}`' for x in THEOREMS[c.id])}."
         lines += ["", f"### {c.id}", "", wrapped(c.statement), "", wrapped(evidence)]
     return "\n".join(lines) + "\n"
 

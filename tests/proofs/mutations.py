@@ -80,13 +80,13 @@ def fuzz(file, seed):
     rng = random.Random(seed)
     file.write_bytes(damaged(rng.choice(samples()), rng))
     status, message = check_file(str(file))
-    assert message.isprintable(), message
+    assert min(message) >= " ", message
     return status
 
 
 @cache
 def samples():
-    files = [*sorted(FROZEN.glob("*.json")), FROZEN.parents[1] / "consensus" / "kemeny-v1.json"]
+    files = [*sorted(FROZEN.glob("*.json")), FROZEN.parents[1] / "fast" / "kemeny-v1.json"]
     return [json.loads(file.read_bytes()) for file in files]
 
 

@@ -1,13 +1,13 @@
 """Wrong implementations, each with the claims that must fail on it."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 
 import exactrank as er
-from exactrank import Distribution, Ranking, Relation
+from exactrank import Distribution, Optima, Ranking, Relation
 from exactrank.fast.coupling import coupling_system
-from exactrank.optima import ListedOptima, SortedOptima
 from exactrank.relation import relation_of
+from exactrank.scalar import HALF
 
 
 def inverse(ranking):
@@ -33,7 +33,7 @@ def transposed(function):
 def changed(aggregate, change):
     def wrong(*arguments, **options):
         optima = aggregate(*arguments, **options)
-        return ListedOptima(optima.labels, change(optima))
+        return Optima.from_rankings(change(optima), labels=optima.labels)
 
     return wrong
 
@@ -67,6 +67,35 @@ def normalised_votes(relation):
 def spread_evenly(p, *, without):
     share = p.probability(without) / (len(p.outcomes) - 1)
     return Distribution({a: x + share for a, x in p.items() if a != without})
+
+
+def votes_with_a_draw_as(worth):
+    def votes(r):
+        return {
+            a: sum(worth if r[a, b] == HALF else r[a, b] > HALF for b in r.labels if b != a)
+            for a in r.labels
+        }
+
+    return votes
+
+
+def margin_of_decided_duels(r):
+    margins = [abs(r[pair] - HALF) for pair in combinations(r.labels, 2)]
+    return min(filter(None, margins), default=HALF)
+
+
+def has_no_strict_cycle(r):
+    return not any(min(r[a, b], r[b, c], r[c, a]) > HALF for a, b, c in permutations(r.labels, 3))
+
+
+def rounded_votes(relation):
+    votes = er.weighted_votes(relation)
+    return {a: round(x, 3) if isinstance(x, Fraction) else x for a, x in votes.items()}
+
+
+def risk_without_numeric_draws(relation, predicted):
+    terms = [relation[b, a] for a, b in combinations(predicted.order, 2)]
+    return sum(r for r in terms if not (isinstance(r, Fraction) and r == HALF))
 
 
 class WorstFirst(er.PlackettLuce):
@@ -174,7 +203,7 @@ PLANTED = [
     (
         "times-cost",
         "sort_by_probability_over_cost",
-        lambda p, costs: SortedOptima({a: x * costs[a] for a, x in p.items()}),
+        lambda p, costs: Optima.from_scores({a: x * costs[a] for a, x in p.items()}),
         "position-variants",
     ),
     ("spread-evenly", "condition", spread_evenly, "conditioning"),
@@ -183,4 +212,16 @@ PLANTED = [
     ("ties-dropped", "iterated_choice", first_only(er.iterated_choice), "conditioning"),
     ("solves-once", "ric_p", one_sort, "lemma-4"),
     ("transposed", "ric_p", transposed(er.ric_p), "lemma-4 conditioning"),
+    ("draw-is-a-win", "hard_votes", votes_with_a_draw_as(1), "copeland"),
+    (
+        "draw-is-a-loss",
+        "copeland",
+        lambda r: Optima.from_scores(votes_with_a_draw_as(0)(r)),
+        "copeland",
+    ),
+    ("draws-ignored", "margin", margin_of_decided_duels, "copeland"),
+    ("draws-ignored", "is_strictly_transitive", has_no_strict_cycle, "copeland"),
+    ("rounded", "weighted_votes", rounded_votes, "theorem-1"),
+    ("skips-draws-in-numbers", "kendall_risk", risk_without_numeric_draws, "theorem-2"),
+    ("capped", "hamming", lambda s, t: min(er.hamming(s, t), 4), "definitions"),
 ]

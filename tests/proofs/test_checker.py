@@ -14,11 +14,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactrank import InvalidInputError, all_rankings
+from exactrank import InvalidInputError, Relation, all_rankings, kemeny_search
 from exactrank_proofs import CLAIMS, certify, check_certificate, checker, decide
 from exactrank_proofs.certificates import certificate_text
 from exactrank_proofs.checker import Invalid, Unreadable, check_file
-from exactrank_proofs.named_losses import NAMED_LOSSES
+from exactrank_proofs.losses import NAMED_LOSSES
 from tests.proofs.mutations import FROZEN, certificates, edited, fuzz, places
 
 KINDS = list(certificates())
@@ -115,6 +115,28 @@ def test_disjoint_optima_need_equal_marginals():
     witnesses = [witness([order], [order], "0") for order in ([0, 1], [1, 0])]
     with pytest.raises(Invalid, match="marginals differ"):
         check_certificate({"version": 1, "claim": "negative-ulam", "m": 2, "witnesses": witnesses})
+
+
+KEMENY = json.loads((FROZEN.parents[1] / "fast" / "kemeny-v1.json").read_bytes())
+
+
+def test_the_sentence_of_a_kemeny_certificate_names_the_order():
+    pairs = {("b", "c"): 1, ("c", "a > z"): Fraction(3, 4), ("a > z", "b"): 1}
+    certificate = kemeny_search(Relation.from_pairs(pairs)).certificate()
+    assert 'the order "a > z" > b > c has the least' in check_certificate(certificate)
+    assert "the order z > x > y has" in check_certificate(certificate | {"labels": list("xyz")})
+    del certificate["labels"]
+    assert "the order 2 > 0 > 1 has" in check_certificate(certificate)
+    with pytest.raises(Invalid):
+        check_certificate(certificate | {"labels": ["x", "y", 3]})
+
+
+def test_only_a_kemeny_certificate_with_ballots_has_a_version_2():
+    noted = {"version": 2, "ballots": {"voters": "5"}}
+    assert check_certificate(KEMENY | noted) == check_certificate(KEMENY)
+    for other in (KEMENY | noted | {"version": 3}, certificates()["theorem-1"] | noted):
+        with pytest.raises(Unreadable, match="only version 1"):
+            check_certificate(other)
 
 
 def test_a_repeated_case_does_not_stand_in_for_another():

@@ -1,15 +1,20 @@
 """Every claim holds for the library, and fails for an implementation with a planted mistake."""
 
+import pickle
 import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
+from fractions import Fraction
+from itertools import combinations
 
 import pytest
 
 import exactrank
 from exactrank import InvalidInputError, LimitError
-from exactrank_proofs import CLAIMS, Implementation, verify
-from exactrank_proofs.claim import require
+from exactrank_proofs import CLAIMS, Implementation, decide, verify
+from exactrank_proofs.claims.statement import require
 from tests.proofs import claims_page
 from tests.proofs.planted import PLANTED
 
@@ -42,6 +47,53 @@ def test_claim_fails_on_a_planted_mistake(claim, field, wrong):
 def test_every_claim_and_every_function_has_a_planted_mistake():
     assert {plant.values[0] for plant in PLANTS} == set(BY_ID)
     assert {plant.values[1] for plant in PLANTS} == {f.name for f in fields(Implementation)}
+
+
+def test_code_that_branches_on_an_unknown_fails():
+    def skips_draws(relation, predicted):
+        terms = [relation[b, a] for a, b in combinations(predicted.order, 2)]
+        return sum(r for r in terms if r != Fraction(1, 2))
+
+    wrong = Implementation(kendall_risk=skips_draws)
+    [result] = verify(["theorem-2"], max_m=3, implementation=wrong)
+    assert (result.status, result.sizes) == ("failed", ())
+    [only_unknowns] = verify([replace(BY_ID["theorem-2"], check=one_case)], implementation=wrong)
+    assert "compares an unknown with 1/2" in only_unknowns.counterexample
+
+
+def test_spot_sizes_are_checked_but_not_reported_as_covered():
+    def check(code, m):
+        require(m != 40, "too many")
+        yield
+
+    claim = replace(BY_ID["lemma-6"], check=check, spot_sizes=(5, 40))
+    [result] = verify([claim], max_m=3)
+    assert (result.sizes, result.cases, result.counterexample) == ((2, 3), 3, "m = 40: too many")
+
+
+def test_public_values_pickle():
+    values = [*verify(["lemma-6"], max_m=2), decide("ulam", 3), decide("ulam", 4), Implementation()]
+    assert pickle.loads(pickle.dumps(values)) == values
+    assert [claim.id for claim in pickle.loads(pickle.dumps(CLAIMS))] == list(BY_ID)
+    released = pickle.dumps(decide("ulam", 3), protocol=0).replace(b".decide.", b".")
+    assert pickle.loads(released) == decide("ulam", 3)
+
+
+def test_a_function_of_the_wrong_type_is_a_type_error(tmp_path):
+    lines = [
+        "from exactrank import copeland, footrule",
+        "from exactrank_proofs import Implementation, certify, decide",
+        "Implementation(kendall=footrule, kemeny=copeland)",
+        "m: int = certify('theorem-1', decide('ulam', 3).m)['m']",
+        "Implementation(kendall=len)",
+        "Implementation(kemeny=footrule)",
+        "certify('theorem-1', 3)['caes']",
+    ]
+    (tmp_path / "user.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "user.py"]
+    root = claims_page.PAGE.parents[1]  # for its settings and its cache
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+    assert re.findall(r"user.py:(\d+): error", done.stdout) == ["5", "6", "7"]
 
 
 def test_ids_are_distinct():

@@ -21,7 +21,7 @@ from exactrank import (
     weighted_voting,
 )
 from exactrank_proofs import check_certificate, decide
-from exactrank_proofs.named_losses import NAMED_LOSSES
+from exactrank_proofs.losses import NAMED_LOSSES
 
 WEIGHTS = {
     "spearman": lambda i, j: 2 * (j - i),

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from itertools import permutations
-from operator import mul
+from operator import eq, ge, gt, le, lt, mul, ne
 
 import pytest
 import sympy
@@ -11,49 +11,52 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from exactrank import weighted_votes
-from exactrank_proofs import cases
+from exactrank_proofs import families
 from exactrank_proofs.claims.spearman import relation_with_votes
+from exactrank_proofs.claims.unknowns import Affine, polynomials, positives, same
 from exactrank_proofs.simplex import maximize, solve_game
-from exactrank_proofs.symbols import Affine
 
 
 @pytest.mark.parametrize(("m", "fubini"), [(1, 1), (2, 3), (3, 13), (4, 75), (5, 541)])
 def test_weak_orders_are_all_there(m, fubini):
-    orders = list(cases.weak_orders(range(m)))
-    assert len({tuple(cases.levels(tiers).values()) for tiers in orders}) == len(orders) == fubini
-    assert len({tuple(map(len, tiers)) for tiers in cases.tie_patterns(m)}) == 2 ** (m - 1)
+    orders = list(families.weak_orders(range(m)))
+    assert (
+        len({tuple(families.levels(tiers).values()) for tiers in orders}) == len(orders) == fubini
+    )
+    assert len({tuple(map(len, tiers)) for tiers in families.tie_patterns(m)}) == 2 ** (m - 1)
 
 
 @pytest.mark.parametrize("m", [2, 3, 4, 5])
 def test_renaming_the_chosen_tournaments_gives_them_all(m):
     renamed = {
         frozenset((name[a], name[b]) for a, b in tournament)
-        for tournament in cases.tournaments_up_to_renaming(m)
+        for tournament in families.tournaments_up_to_renaming(m)
         for name in permutations(range(m))
     }
-    assert renamed == set(cases.tournaments(m))
+    assert renamed == set(families.tournaments(m))
     assert len(renamed) == 2 ** (m * (m - 1) // 2)
 
 
 def test_seven_labels_extend_the_56_classes_of_six():
-    assert len(set(cases.tournaments_up_to_renaming(7))) == 56 * 2**6
+    assert len(set(families.tournaments_up_to_renaming(7))) == 56 * 2**6
 
 
 def test_the_built_relations_have_votes_in_the_order_asked_for():
-    for tiers in cases.weak_orders(range(4)):
-        scores = cases.levels(tiers)
+    for tiers in families.weak_orders(range(4)):
+        scores = families.levels(tiers)
         votes = weighted_votes(relation_with_votes(scores))
         assert all((votes[a] > votes[b]) == (scores[a] > scores[b]) for a in votes for b in votes)
 
 
 def test_digits_are_positions():
-    assert cases.from_digits("2413", 5).order == (2, 0, 3, 1, 4)
+    assert families.from_digits("2413", 5).order == (2, 0, 3, 1, 4)
 
 
 def test_affine_forms_are_equal_if_they_are_on_every_distribution():
     p, q = Affine(2, {0: 1}), Affine(2, {1: 1})
-    assert p + q == 1
-    assert 1 - p == q != p
+    assert same(p + q, 1)
+    assert same(1 - p, q)
+    assert not same(q, p)
     assert ((3 * p - q) / 2 + 1).values() == [Fraction(5, 2), Fraction(1, 2)]
     assert (2 * p + 1).as_expr() == 2 * sympy.Symbol("p0") + 1
 
@@ -62,7 +65,39 @@ def test_affine_forms_are_equal_if_they_are_on_every_distribution():
 def test_nothing_but_affine_steps_are_possible(step):
     p = Affine(2, {0: 1})
     with pytest.raises(TypeError):
-        step((p, p) if step is max else p)
+        step((p, 1 - p) if step is max else p)
+
+
+UNKNOWNS = {
+    "affine": Affine(2, {0: 1}),
+    "polynomial": polynomials("x", count=1)[0][0],
+    "rational": positives("x", count=1)[0][0],
+    "factored": positives("x", count=1, factored=True)[0][0],
+}
+
+
+@pytest.mark.parametrize("compare", [eq, ne, lt, le, gt, ge])
+@pytest.mark.parametrize("kind", UNKNOWNS)
+def test_comparing_an_unknown_with_a_number_raises(kind, compare):
+    for sides in permutations([UNKNOWNS[kind], Fraction(1, 2)]):
+        with pytest.raises(TypeError):
+            compare(*sides)
+    with pytest.raises(TypeError, match="unhashable"):
+        _ = UNKNOWNS[kind] in {Fraction(1, 2)}
+
+
+@pytest.mark.parametrize("kind", ["affine", "polynomial"])
+def test_an_unknown_that_may_be_zero_is_not_compared_with_zero(kind):
+    with pytest.raises(TypeError, match="a branch goes unseen"):
+        _ = UNKNOWNS[kind] == 0
+
+
+def test_a_comparison_that_no_value_changes_is_answered():
+    [[a, b]] = positives("x", count=2)
+    assert 0 < a / (a + b) < 1
+    assert a / (a + b) + b / (a + b) == 1
+    with pytest.raises(TypeError):
+        _ = a == b
 
 
 def matrices(rows, columns):

@@ -1,27 +1,19 @@
 """The list of claims, from which the tests, `exactrank verify` and the docs' page all come."""
 
 from exactrank.errors import InvalidInputError
-from exactrank_proofs.claim import Claim
 from exactrank_proofs.claims import coupling, duels, errata, kendall, negative, position, spearman
+from exactrank_proofs.claims.definitions import definitions
+from exactrank_proofs.claims.statement import Claim
 
 CLAIMS: tuple[Claim, ...] = (
-    spearman.LEMMA_5,
-    spearman.LEMMA_6,
-    spearman.THEOREM_1,
-    kendall.THEOREM_2,
-    position.THEOREM_3,
-    position.POSITION_VARIANTS,
-    negative.MULTILABEL,
-    coupling.COUPLING_UNIQUE,
-    coupling.LEMMA_4,
-    coupling.CONDITIONING,
+    *(spearman.lemma_5, spearman.lemma_6, spearman.theorem_1, kendall.theorem_2),
+    *(position.theorem_3, position.variants, negative.multilabel),
+    *(coupling.unique, coupling.lemma_4, coupling.conditioning),
     *negative.NEGATIVE_RESULTS,
-    position.TOP_LABEL_EXAMPLE,
-    kendall.BORDA_APPROXIMATION,
-    duels.BTLP,
-    duels.COPELAND,
-    duels.OVO,
-    *errata.ERRATA,
+    *(position.top_label_example, kendall.borda_approximation),
+    *(duels.btlp, duels.copeland, duels.ovo),
+    *(value for value in vars(errata).values() if isinstance(value, Claim)),
+    definitions,
 )
 
 

@@ -6,14 +6,20 @@ from itertools import pairwise
 from operator import mul
 
 from exactrank import Distribution, Ranking
-from exactrank.formats.numbers import spell_number
-from exactrank_proofs.cases import rankings, sampled_distributions
-from exactrank_proofs.certificates import spell_distribution
-from exactrank_proofs.claim import Cases, Claim, Json, Refuted, require, require_optima
+from exactrank.numerals import spell_number
+from exactrank.scalar import Exact
+from exactrank_proofs.certificates import Body, Case, spell_distribution
 from exactrank_proofs.claims.spearman import require_risk
+from exactrank_proofs.claims.statement import Cases, Refuted, claim, require, require_optima
+from exactrank_proofs.claims.unknowns import (
+    Formula,
+    any_distribution,
+    any_relation,
+    same,
+)
+from exactrank_proofs.families import rankings, sampled_distributions
 from exactrank_proofs.implementation import Implementation
 from exactrank_proofs.simplex import Solution, maximize
-from exactrank_proofs.symbols import any_distribution, any_relation, fraction
 
 WORST_RATIOS = {2: Fraction(1), 3: Fraction(3, 2), 4: Fraction(5, 3), 5: Fraction(75, 41)}
 
@@ -23,26 +29,20 @@ def check_risk_is_17(code: Implementation, batch: Sequence[Ranking[int]]) -> Cas
     unknown = any_distribution(rankings(len(batch[0])))
     relation = code.marginals(unknown)
     for predicted in batch:
-        yield from require_risk(code, "kendall", predicted, code.kendall_risk(relation, predicted))
+        formula = code.kendall_risk(relation, predicted)
+        yield from require_risk("kendall", code.kendall, predicted, formula)
     risk = code.expected_loss(unknown, code.kendall, batch[-1])
-    require(risk == code.kendall_risk(relation, batch[-1]), "expected_loss is not (14)")
+    require(same(risk, formula), "expected_loss is not (14)")
 
 
-def check_kemeny(code: Implementation, m: int) -> Cases:
-    """The search against brute force."""
-    for p in sampled_distributions(m):
-        best = code.risk_minimizers(p, code.kendall)
-        require_optima(code.kemeny(code.marginals(p)), best, "kemeny", p)
-        yield
-
-
-def certify_theorem_2(code: Implementation, m: int) -> Json:
+def certify_theorem_2(code: Implementation, m: int) -> Body:
     """Each order's risk, as a constant and a coefficient for each R(a, b) with a < b."""
     relation, symbols = any_relation(m)
+    terms: list[Formula | int] = [1, *symbols]
 
-    def case(predicted: Ranking[int]) -> Json:
+    def case(predicted: Ranking[int]) -> Case:
         risk = code.kendall_risk(relation, predicted)
-        constant, *coefficients = (spell_number(fraction(risk.coeff(r))) for r in (1, *symbols))
+        constant, *coefficients = (spell_number(risk.coefficient(r)) for r in terms)
         return {"order": list(predicted.order), "constant": constant, "coefficients": coefficients}
 
     return {"cases": [case(predicted) for predicted in rankings(m)]}
@@ -63,8 +63,9 @@ class _Programs:
         self.solutions = [self._solve(row) for row in self.losses]
         self.worst = max(self.solutions, key=lambda solution: solution.value)
 
-    def _solve(self, rival: list[int]) -> Solution:
-        solution = maximize(self.losses[0], [rival, *self.rises], [1] + [0] * len(self.rises))
+    def _solve(self, rival: list[Exact]) -> Solution:
+        voted, *rows = (list(map(int, row)) for row in (self.losses[0], rival, *self.rises))
+        solution = maximize(voted, rows, [1] + [0] * len(self.rises))
         if solution is None:
             raise Refuted("the ratio has no bound")
         return solution
@@ -81,24 +82,7 @@ class _Programs:
         return [sum(map(mul, factors, column), Fraction(0)) for column in columns]
 
 
-def check_borda(code: Implementation, m: int) -> Cases:
-    """The multipliers bound the ratio from above, and a distribution attains the bound."""
-    programs = _Programs(code, m)
-    ratio = programs.worst.value
-    require(ratio == WORST_RATIOS[m] and ratio <= 5, "the worst ratio is {}", ratio)
-    for k, rival in enumerate(programs.orders):
-        proof = [*programs.solutions[k].multipliers, *programs.slacks(k)]
-        require(min(proof) >= 0, "the multipliers for {} prove no bound", rival)
-        yield
-    p, voted = programs.witness(), programs.orders[0]
-    relation = code.marginals(p)
-    require(voted in code.weighted_voting(relation), "voting leaves out {} for {}", voted, p)
-    least = code.expected_loss(p, code.kendall, code.kemeny(relation).first())
-    require(code.expected_loss(p, code.kendall, voted) == ratio * least > 0, "{} is not worst", p)
-    yield
-
-
-def certify_borda(code: Implementation, m: int) -> Json:
+def certify_borda(code: Implementation, m: int) -> Body:
     """The ratio, a distribution that attains it, and an identity for each rival order."""
     programs = _Programs(code, m)
     return {
@@ -115,32 +99,57 @@ def certify_borda(code: Implementation, m: int) -> Json:
     }
 
 
-THEOREM_2 = Claim(
-    id="theorem-2",
-    statement="For every distribution, the Kendall risk of a ranking is the sum of R(b, a) over "
-    "all a that it puts before b. So Kemeny's rule minimises it from the pairwise probabilities.",
-    source="HF Theorem 2, (17)",
-    evidence="exhaustive",
-    method="`marginals` and `kendall_risk` run on a distribution of m! unknowns, and agree with "
-    "`kendall` on all m!² pairs of rankings. The search `kemeny` is compared with brute force on "
-    "sampled distributions only.",
-    sizes=range(2, 8),
-    check=check_kemeny,
-    check_rankings=check_risk_is_17,
-    certify=certify_theorem_2,
+@claim(
+    "theorem-2",
+    "HF Theorem 2, (17)",
+    "exhaustive",
+    range(2, 8),
+    check_risk_is_17,
+    certify_theorem_2,
 )
-BORDA_APPROXIMATION = Claim(
-    id="borda-approximation",
-    statement="For every distribution, weighted voting has at most 5 times the least Kendall risk, "
-    "however it breaks ties. The worst ratio is exactly "
-    + ", ".join(f"{ratio} at m = {m}" for m, ratio in WORST_RATIOS.items())
-    + ".",
-    source="HF section 5.2, who cite Coppersmith, Fleischer and Rudra for the 5",
-    evidence="exhaustive",
-    method="Name the labels in the order that voting returns; this takes Kendall's distance and "
-    "the votes not to depend on names, as `theorem-2` and `lemma-6` show. One exact linear program "
-    "for each rival order gives multipliers that bound the ratio, and a distribution attains it.",
-    sizes=range(2, 6),
-    check=check_borda,
+def theorem_2(code: Implementation, m: int) -> Cases:
+    """For every distribution, the Kendall risk of a ranking is the sum of R(b, a) over all a that
+    it puts before b. So Kemeny's rule minimises it from the pairwise probabilities.
+
+    `marginals` and `kendall_risk` run on a distribution of m! unknowns, and agree with `kendall` on
+    all m!² pairs of rankings. The search `kemeny` is compared with brute force on sampled
+    distributions only.
+    """
+    for p in sampled_distributions(m):
+        best = code.risk_minimizers(p, code.kendall)
+        require_optima(code.kemeny(code.marginals(p)), best, "kemeny", p)
+        for tau in p.outcomes:  # with numbers, among which are draws, zeros and ones
+            risk = code.kendall_risk(code.marginals(p), tau)
+            require(risk == code.expected_loss(p, code.kendall, tau), "(17) fails for {}", p)
+        yield
+
+
+@claim(
+    "borda-approximation",
+    "HF section 5.2, who cite Coppersmith, Fleischer and Rudra for the 5",
+    "exhaustive",
+    range(2, 6),
     certify=certify_borda,
 )
+def borda_approximation(code: Implementation, m: int) -> Cases:
+    """For every distribution, weighted voting has at most 5 times the least Kendall risk, however
+    it breaks ties. The worst ratio is exactly 1 at m = 2, 3/2 at m = 3, 5/3 at m = 4, 75/41 at m =
+    5.
+
+    Name the labels in the order that voting returns; this takes Kendall's distance and the votes
+    not to depend on names, as `theorem-2` and `lemma-6` show. One exact linear program for each
+    rival order gives multipliers that bound the ratio, and a distribution attains it.
+    """
+    programs = _Programs(code, m)
+    ratio = programs.worst.value
+    require(ratio == WORST_RATIOS[m] and ratio <= 5, "the worst ratio is {}", ratio)
+    for k, rival in enumerate(programs.orders):
+        proof = [*programs.solutions[k].multipliers, *programs.slacks(k)]
+        require(min(proof) >= 0, "the multipliers for {} prove no bound", rival)
+        yield
+    p, voted = programs.witness(), programs.orders[0]
+    relation = code.marginals(p)
+    require(voted in code.weighted_voting(relation), "voting leaves out {} for {}", voted, p)
+    least = code.expected_loss(p, code.kendall, code.kemeny(relation).first())
+    require(code.expected_loss(p, code.kendall, voted) == ratio * least > 0, "{} is not worst", p)
+    yield

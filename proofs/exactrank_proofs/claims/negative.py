@@ -5,14 +5,13 @@ Showing only that some optimum of one is bad for the other would not do: another
 
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from exactrank import Distribution, Ranking
 from exactrank_proofs import checker
-from exactrank_proofs.cases import from_digits
-from exactrank_proofs.certificates import envelope, spell_witness
-from exactrank_proofs.claim import Cases, Claim, Json, Refuted, require
-from exactrank_proofs.implementation import Implementation
+from exactrank_proofs.certificates import Body, Outcome, Witness, envelope, spell_witness
+from exactrank_proofs.claims.statement import Cases, Claim, Refuted, claim, require
+from exactrank_proofs.families import from_digits
+from exactrank_proofs.implementation import Implementation, Loss
 
 # Uniform distributions on position vectors, as HF write them.
 PAIR_18 = ("1234 4321", "2143 3412")
@@ -46,25 +45,24 @@ def _id(name: str) -> str:
     return f"negative-{name.replace('_', '-')}"
 
 
-def _require_no_shared_optimum(code: Implementation, loss: Any, pair: Any, m: int) -> None:
-    first, second = (set(code.risk_minimizers(p, loss, labels=range(m))) for p in pair)
-    for shared in sorted(first & second, key=str):
+def _witnesses(
+    code: Implementation, loss: Loss[Outcome], pair: list[Distribution[Outcome]], m: int
+) -> list[Witness]:
+    """The two distributions, each with its optima and their risk. They must share no optimum."""
+    optima = [code.risk_minimizers(p, loss, labels=range(m)) for p in pair]
+    for shared in sorted(set(optima[0]) & set(optima[1]), key=str):
         raise Refuted(f"{shared} is optimal for both {pair[0]} and {pair[1]}")
+    return [
+        spell_witness(p, best, code.expected_loss(p, loss, best.first()))
+        for p, best in zip(pair, optima, strict=True)
+    ]
 
 
-def _require_checker_to_agree(claim: str, m: int, body: Json) -> None:
+def _require_checker_to_agree(name: str, m: int, body: Body) -> None:
     try:
-        checker.check_certificate(envelope(claim, m, body))
+        checker.check_certificate(envelope(name, m, body))
     except checker.Invalid as error:
         raise Refuted(f"the independent checker disagrees: {error}") from error
-
-
-def _witnesses(code: Implementation, loss: Any, pair: Any, m: int) -> list[Json]:
-    found = []
-    for p in pair:
-        optima = code.risk_minimizers(p, loss, labels=range(m))
-        found.append(spell_witness(p, optima, code.expected_loss(p, loss, optima.first())))
-    return found
 
 
 def check_negative(name: str, code: Implementation, m: int) -> Cases:
@@ -73,8 +71,7 @@ def check_negative(name: str, code: Implementation, m: int) -> Cases:
     pairs = [_pair(name), PAIR_18] if m == 4 and name != "ulam" else [_pair(name)]
     for p, q in (distributions(pair, m) for pair in pairs):
         require(code.marginals(p) == code.marginals(q), "{} and {} differ in marginals", p, q)
-        _require_no_shared_optimum(code, loss, (p, q), m)
-        _require_checker_to_agree(_id(name), m, {"witnesses": _witnesses(code, loss, (p, q), m)})
+        _require_checker_to_agree(_id(name), m, {"witnesses": _witnesses(code, loss, [p, q], m)})
         yield
     if m == 4:
         both = distributions(PAIR_18, m)
@@ -85,8 +82,7 @@ def check_negative(name: str, code: Implementation, m: int) -> Cases:
                 yield
 
 
-def certify_negative(name: str, code: Implementation, m: int) -> Json:
-    """The two distributions, each with its optima and their risk."""
+def certify_negative(name: str, code: Implementation, m: int) -> Body:
     return {"witnesses": _witnesses(code, getattr(code, name), distributions(_pair(name), m), m)}
 
 
@@ -94,24 +90,12 @@ def _target_distributions(name: str) -> list[Distribution[frozenset[int]]]:
     return [Distribution.uniform(map(frozenset, side)) for side in TARGET_SETS[name]]
 
 
-def check_multilabel(code: Implementation, m: int) -> Cases:
-    """One witness for each of the two losses."""
-    for name in TARGET_SETS:
-        pair = _target_distributions(name)
-        for label in range(m):
-            p, q = (sum(x for targets, x in side.items() if label in targets) for side in pair)
-            require(p == q, "label {} is a target with probabilities {} and {}", label, p, q)
-        _require_no_shared_optimum(code, getattr(code, name), pair, m)
-        yield
-    _require_checker_to_agree("multilabel", m, certify_multilabel(code, m))
-
-
-def certify_multilabel(code: Implementation, m: int) -> Json:
-    """A pair of witnesses for each loss."""
-    return {
-        name: _witnesses(code, getattr(code, name), _target_distributions(name), m)
+def certify_multilabel(code: Implementation, m: int) -> Body:
+    first, last = (
+        _witnesses(code, getattr(code, name), _target_distributions(name), m)
         for name in TARGET_SETS
-    }
+    )
+    return {"first_target_error": first, "last_target_error": last}
 
 
 def _negative(name: str, title: str) -> Claim:
@@ -139,15 +123,26 @@ NEGATIVE_RESULTS = (
     _negative("cayley", "the Cayley distance"),
     _negative("ulam", "the Ulam distance"),
 )
-MULTILABEL = Claim(
-    id="multilabel",
-    statement="The probability of each label to be a target decides neither multilabel loss.",
-    source="the losses are from HF section 3.3",
-    evidence="witness",
-    method="Uniform distributions on sets of targets, with equal marginals and disjoint optima. "
-    "First target: {0}, {2}, {0, 1} against {0}, {1}, {0, 2}. Last target: {1}, {0, 2} against "
-    "{0}, {1, 2}. Further labels are never targets.",
-    sizes=range(3, 8),
-    check=check_multilabel,
+
+
+@claim(
+    "multilabel",
+    "the losses are from HF section 3.3",
+    "witness",
+    range(3, 8),
     certify=certify_multilabel,
 )
+def multilabel(code: Implementation, m: int) -> Cases:
+    """The probability of each label to be a target decides neither multilabel loss.
+
+    Uniform distributions on sets of targets, with equal marginals and disjoint optima. First
+    target: {0}, {2}, {0, 1} against {0}, {1}, {0, 2}. Last target: {1}, {0, 2} against {0}, {1, 2}.
+    Further labels are never targets.
+    """
+    for name in TARGET_SETS:
+        pair = _target_distributions(name)
+        for label in range(m):
+            p, q = (sum(x for targets, x in side.items() if label in targets) for side in pair)
+            require(p == q, "label {} is a target with probabilities {} and {}", label, p, q)
+        yield
+    _require_checker_to_agree("multilabel", m, certify_multilabel(code, m))

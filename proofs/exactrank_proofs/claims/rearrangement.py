@@ -7,34 +7,34 @@ less score k + 1. Every order then costs a non-negative combination of gaps more
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any
 
 from exactrank import Optima, Ranking
-from exactrank.formats.numbers import spell_number
-from exactrank_proofs.cases import levels, rankings, tie_breaks, weak_orders
-from exactrank_proofs.claim import Cases, Json, require, require_optima
-from exactrank_proofs.symbols import fraction, polynomials
+from exactrank.numerals import spell_number
+from exactrank_proofs.certificates import Body
+from exactrank_proofs.claims.statement import Cases, require, require_optima
+from exactrank_proofs.claims.unknowns import Formula, polynomials, same
+from exactrank_proofs.families import levels, rankings, tie_breaks, weak_orders
 
-Risk = Callable[[Ranking[int], list[Any]], Any]
+Risk = Callable[[Ranking[int], list[Formula]], Formula]
 """The risk of a prediction, up to a constant, as a function of the labels' scores."""
 
 
-def falling(gaps: list[Any]) -> list[Any]:
+def falling(gaps: list[Formula]) -> list[Formula]:
     """The sequence with these gaps. The last gap is its last term."""
     return list(accumulate(reversed(gaps)))[::-1]
 
 
 def multipliers(risk: Risk, m: int) -> Iterator[tuple[Ranking[int], list[Fraction]]]:
     """For each order, how much each of the m - 1 gaps adds to its risk over the sorted order's."""
-    [gaps] = polynomials(gap=m)
+    [gaps] = polynomials("gap", count=m)
     scores = falling(gaps)
     least = risk(rankings(m)[0], scores)
     for predicted in rankings(m):
         excess = risk(predicted, scores) - least
-        found = [excess.coeff(gap) for gap in gaps[:-1]]
+        found = [excess.coefficient(gap) for gap in gaps[:-1]]
         combination = sum(gap * c for gap, c in zip(gaps, found, strict=False))
-        require(excess == combination, "the excess risk of {} is {}", predicted, excess)
-        yield predicted, [fraction(c) for c in found]
+        require(same(excess, combination), "the excess risk of {} is {}", predicted, excess)
+        yield predicted, found
 
 
 def only_sorted_orders_are_optimal(risk: Risk, m: int) -> Cases:
@@ -57,7 +57,7 @@ def returns_the_sorted_orders(
         yield
 
 
-def certify_multipliers(risk: Risk, m: int) -> Json:
+def certify_multipliers(risk: Risk, m: int) -> Body:
     """The multipliers of every order."""
     return {
         "cases": [

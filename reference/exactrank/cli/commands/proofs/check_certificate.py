@@ -9,6 +9,7 @@ import argparse
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, progress
 from exactrank.errors import InvalidInputError
+from exactrank_proofs import lean
 from exactrank_proofs.checker import VERDICTS, check_file
 
 EXAMPLE = """exactrank verify --certificates proofs
@@ -19,14 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="a certificate from verify, decide or aggregate"
     )
+    parser.add_argument(
+        "--lean", action="store_true", help="use the checker proved in Lean for Kemeny certificates"
+    )
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     checked = []
+    with progress("building the proved checker") as report:
+        proved = lean.program("check", report) if arguments.lean else None
     with progress("checking certificates") as report:
         for file in arguments.files:
-            checked.append((file, *check_file(file)))
+            verdict = lean.check_file(proved, file) if proved else None
+            checked.append((file, *(verdict or check_file(file))))
             report(len(checked), len(arguments.files))
     if arguments.json:
         rows = [

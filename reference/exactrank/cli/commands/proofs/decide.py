@@ -16,12 +16,12 @@ from typing import Any
 from exactrank.cli.options import add_json, at_least, load_object
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.errors import InvalidInputError
-from exactrank.formats.numbers import spell_number
 from exactrank.formats.writing import check_output, write_file
+from exactrank.numerals import spell_number
 from exactrank_proofs import Decision, decide
 from exactrank_proofs.certificates import certificate_text
-from exactrank_proofs.decision import MAX_LABELS, MAX_WORK
-from exactrank_proofs.named_losses import NAMED_LOSSES
+from exactrank_proofs.decide.decision import MAX_LABELS, MAX_WORK
+from exactrank_proofs.losses import NAMED_LOSSES
 
 EXAMPLE = """exactrank decide ulam --m 4
 exactrank decide my_module:my_loss --m 4 --certificate my-loss.json"""
@@ -98,7 +98,7 @@ def _document(decision: Decision) -> dict[str, Any]:
         "minimizable": decision.minimizable,
         "constant": None if decision.constant is None else spell_number(decision.constant),
         "weights": None if decision.weights is None else weights,
-        "witnesses": (decision.certificate or {}).get("witnesses"),
+        "witnesses": decision.certificate.get("witnesses") if decision.certificate else None,
     }
 
 

@@ -1,12 +1,12 @@
 """Check the claims of the papers by running the library's own code, in exact arithmetic.
 
 Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is claimed
-for larger m. The exit status is 1 if a claim fails.
+for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof fails.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -16,12 +16,13 @@ from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
 from exactrank.pool import process_pool
-from exactrank_proofs import CLAIMS, Result, certify, verify
+from exactrank_proofs import CLAIMS, Result, certify, lean, verify
 from exactrank_proofs.certificates import certificate_text
 from exactrank_proofs.claims import find_claim
 from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS
 
 EXAMPLE = """exactrank verify
+exactrank verify --lean
 exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
 
 
@@ -35,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--claim", action="append", metavar="ID", help="check only this claim; may be repeated"
+    )
+    parser.add_argument(
+        "--lean", action="store_true", help="also build and audit the proofs for all m, in Lean"
     )
     parser.add_argument("--list", action="store_true", help="state the claims, and check none")
     parser.add_argument(
@@ -59,18 +63,33 @@ def run(arguments: argparse.Namespace) -> int:
     for path in (folder, *folder.parents) if folder else ():
         if path.exists() and not path.is_dir():
             raise InvalidInputError(f"{path} is a file; --certificates takes a folder")
+    proved, failure = _prove() if arguments.lean else ((), None)
     with ExitStack() as stack:
         executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
         report = stack.enter_context(progress("checking claims"))
         results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
     written = _write_certificates(results, folder) if folder else []
     if arguments.json:
-        print_json({"claims": list(map(asdict, results)), "certificates": written})
+        checked = [asdict(result) | {"all_m": result.id in proved} for result in results]
+        built = {"folder": str(lean.cache_folder()), "failure": failure} if arguments.lean else None
+        print_json({"claims": checked, "certificates": written, "lean": built})
     else:
-        _print(results)
+        _print(results, proved)
+        if arguments.lean:
+            count = sum(result.id in proved for result in results)
+            print_line(failure or f"{count} proved for all m by Lean, in {lean.cache_folder()}")
         if folder:
             print_line(f"certificates written to {folder}: {len(written)}")
-    return int(any(result.status == "failed" for result in results))
+    return int(bool(failure) or any(result.status == "failed" for result in results))
+
+
+def _prove() -> tuple[Collection[str], str | None]:
+    """The claims that Lean proves for all m, and why it failed if it did."""
+    try:
+        with progress("building the Lean proofs") as report:
+            return lean.prove(report), None
+    except lean.LeanError as error:
+        return (), f"nothing is proved for all m: {error}"
 
 
 def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
@@ -83,9 +102,13 @@ def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
     return written
 
 
-def _print(results: Sequence[Result]) -> None:
-    rows = [(r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}") for r in results]
-    print_table(["claim", "status", "evidence", "m", "cases"], rows, right=["cases"])
+def _print(results: Sequence[Result], proved: Collection[str]) -> None:
+    header = ["claim", "status", "evidence", "m", "cases"]
+    rows = [[r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}"] for r in results]
+    if proved:
+        header.append("all m")
+        rows = [[*row, "proved" if row[0] in proved else ""] for row in rows]
+    print_table(header, rows, right=["cases"])
     print_line()
     for result in results:
         if result.counterexample:

@@ -10,6 +10,8 @@ from typing import TypeAlias
 from exactrank import Distribution, Ranking, Relation, all_rankings
 from exactrank.relation import relation_of
 
+TINY = Fraction(1, 10**60 + 7)  # lost by floats, by decimals and by any rounding
+
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 Tournament: TypeAlias = frozenset[tuple[int, int]]  # the pairs (winner, loser)
 

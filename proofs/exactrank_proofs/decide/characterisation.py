@@ -15,7 +15,7 @@ from itertools import combinations
 from operator import le, mul, sub
 
 from exactrank.scalar import scale_to_integers
-from exactrank_proofs.cases import rankings
+from exactrank_proofs.families import rankings
 from exactrank_proofs.simplex import solve_game
 
 Row = Sequence[int]
