@@ -2,6 +2,7 @@ import Checker.Kemeny
 import Proofs.Approximation
 import Proofs.Multilabel
 import Proofs.NaiveBayes
+import Proofs.Negative.Losses
 import Proofs.OneVersusOne
 import Proofs.PlackettLuce
 
@@ -234,6 +235,81 @@ theorem ovo_top_k {X : Type} {μ : Distribution K X} {η : X → Label → K} {r
     risk rule - risk bayes ≤ probability μ (fun x => ¬((rule x).take k).Perm ((bayes x).take k)) :=
   top_k_excess_le hμ hη hrule hbayes k
 
+/-! ## What pairwise probabilities cannot do (HF section 5.2) -/
+
+/-- HF section 3.1: `cayley σ τ` swaps turn `σ` into `τ`, and no fewer do. -/
+theorem cayley_is_fewest {σ τ : Ranking} (nodup : τ.Nodup) (perm : σ.Perm τ) :
+    reaches swaps (cayley σ τ) σ τ ∧ ∀ k, reaches swaps k σ τ → cayley σ τ ≤ k :=
+  (selection_swaps_counts nodup).fewest perm
+
+/-- HF section 3.1: `ulam σ τ` moves turn `σ` into `τ`, and no fewer do. -/
+theorem ulam_is_fewest {σ τ : Ranking} (nodup : τ.Nodup) (perm : σ.Perm τ) :
+    reaches moves (ulam σ τ) σ τ ∧ ∀ k, reaches moves k σ τ → ulam σ τ ≤ k :=
+  (longest_common_counts nodup).fewest perm
+
+/-- HF section 5.2: from three labels on, no function of the pairwise probabilities always minimises
+the 0/1 loss. -/
+theorem negative_zero_one (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
+    ¬Minimizable (K := K) labels (zero_one · ·) :=
+  zero_one_not_minimizable nodup three
+
+/-- HF section 5.2: the same for Spearman's footrule. -/
+theorem negative_footrule (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
+    ¬Minimizable (K := K) labels (footrule · ·) :=
+  footrule_not_minimizable nodup three
+
+/-- HF section 5.2: the same for the Hamming distance. -/
+theorem negative_hamming (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
+    ¬Minimizable (K := K) labels (hamming · ·) :=
+  hamming_not_minimizable nodup three
+
+/-- HF section 5.2: the same for the Cayley distance. -/
+theorem negative_cayley (nodup : labels.Nodup) (three : 3 ≤ labels.length) :
+    ¬Minimizable (K := K) labels (cayley · ·) :=
+  cayley_not_minimizable nodup three
+
+/-- HF section 5.2: the same for the Ulam distance, from four labels on. -/
+theorem negative_ulam (nodup : labels.Nodup) (four : 4 ≤ labels.length) :
+    ¬Minimizable (K := K) labels (ulam · ·) :=
+  ulam_not_minimizable nodup four
+
+/-- So each of the five has a pair like HF (18): two distributions with equal pairwise probabilities
+and no optimum in common. -/
+theorem negative_iff_witnesses (loss : Ranking → Ranking → K) (nodup : labels.Nodup) :
+    ¬Minimizable labels loss ↔
+      ∃ P, IsRankingDistribution labels P ∧ ∃ Q, IsRankingDistribution labels Q ∧
+        marginals P = marginals Q ∧
+        ∀ σ ∈ risk_minimizers labels P loss, σ ∉ risk_minimizers labels Q loss :=
+  not_minimizable_iff nodup
+
+/-- None of the five starts earlier. With two labels every loss can be minimised. -/
+theorem minimizable_with_two_labels (loss : Ranking → Ranking → K) (nodup : labels.Nodup)
+    (two : labels.length ≤ 2) : Minimizable labels loss :=
+  minimizable_of_length_le_two nodup two loss
+
+/-- With three labels the Ulam distance can be. -/
+theorem ulam_minimizable_with_three_labels (nodup : labels.Nodup) (three : labels.length = 3) :
+    Minimizable (K := K) labels (ulam · ·) :=
+  ulam_minimizable_of_three nodup three
+
+/-! ## Which losses they can minimise (asked in HF section 8) -/
+
+/-- The theorem of `docs/characterisation.md`: its four conditions are equivalent, for any loss. -/
+theorem characterisation (loss : Ranking → Ranking → K) (nodup : labels.Nodup) :
+    (Minimizable labels loss ↔ SharesOptima labels loss) ∧
+    (Minimizable labels loss ↔ TiesAreEquivalent labels loss) ∧
+    (Minimizable labels loss ↔ OneClassSuffices labels loss) :=
+  ⟨minimizable_iff_sharesOptima nodup, minimizable_iff_tiesAreEquivalent nodup,
+    minimizable_iff_oneClassSuffices nodup⟩
+
+/-- Its corollary: a loss that ignores names can be minimised exactly if it is a constant plus a
+Kendall distance weighted by pairs of predicted positions. The weights may have any sign. -/
+theorem characterisation_corollary {loss : Ranking → Ranking → K} (nodup : labels.Nodup)
+    (nameless : IgnoresNames labels loss) :
+    Minimizable labels loss ↔ ∃ (c : K) (w : Nat → Nat → K),
+      ∀ σ τ : Ranking, σ.Perm labels → τ.Perm labels → loss σ τ = c + weighted_kendall w σ τ :=
+  minimizable_iff_weighted_kendall nodup nameless
+
 /-! ## Certificates -/
 
 /-- The checker of Kemeny certificates is sound: whatever the evidence, it accepts only a claim that
@@ -273,5 +349,23 @@ theorem marginals_reciprocal {P : Distribution K Ranking} (hP : IsRankingDistrib
 theorem pairwise_conditionals_reciprocal {η : Label → K} (nodup : labels.Nodup)
     (pos : ∀ a ∈ labels, 0 < η a) : IsReciprocal labels (pairwise_conditionals η) :=
   pairwise_conditionals_isReciprocal nodup pos
+
+/-- There is an interior distribution. -/
+theorem interior_distribution_exists (nodup : labels.Nodup) :
+    ∃ P : Distribution K Ranking, IsInterior labels P :=
+  ⟨_, uniform_isInterior nodup⟩
+
+/-- Weights of 1 give Kendall's distance. -/
+theorem kendall_is_weighted_kendall (σ τ : Ranking) :
+    weighted_kendall (fun _ _ => (1 : K)) σ τ = kendall σ τ :=
+  weighted_kendall_one σ τ
+
+/-- Both sides of the corollary occur. Every weighted Kendall distance ignores names and can be
+minimised. The 0/1 loss ignores names too, and `negative_zero_one` says that it cannot. -/
+theorem nameless_losses_exist (w : Nat → Nat → K) (nodup : labels.Nodup) :
+    IgnoresNames labels (weighted_kendall w) ∧ Minimizable labels (weighted_kendall w) ∧
+      IgnoresNames (K := K) labels (zero_one · ·) :=
+  ⟨weighted_kendall_ignoresNames w, weighted_kendall_minimizable nodup w,
+    zero_one_lifts.ignoresNames nodup⟩
 
 end ExactRank

@@ -1,7 +1,7 @@
 import Proofs.Edits.Fewest
 import Proofs.Edits.Subsequences
 
-/-! # The fewest moves leave a longest common subsequence in place, and move each other label once -/
+/-! # The fewest moves move each label outside a longest common subsequence once -/
 
 namespace ExactRank
 
@@ -59,7 +59,8 @@ theorem exists_move_closer (nodup : τ.Nodup) (perm : σ.Perm τ) (differ : σ �
   obtain ⟨common, left, right, length⟩ := exists_longest_common σ τ
   obtain ⟨front, a, back, rfl, longer⟩ := exists_longer_sublist right <| by
     rintro rfl; exact differ (left.eq_of_length perm.length_eq.symm).symm
-  have new : a ∉ front ++ back := (List.nodup_cons.mp (List.perm_middle.nodup (nodup.sublist longer))).1
+  have new : a ∉ front ++ back :=
+    (List.nodup_cons.mp (List.perm_middle.nodup (nodup.sublist longer))).1
   obtain ⟨before, after, cut, in_before, in_after⟩ :=
     List.append_sublist_iff.mp (List.erase_of_not_mem new ▸ left.erase a)
   have mem : a ∈ σ := perm.mem_iff.mpr (longer.subset (by simp))
