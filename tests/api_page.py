@@ -77,7 +77,7 @@ def value_of(default, function):
 
 def fields(cls):
     """The public fields of a dataclass or named tuple, with their types and defaults."""
-    if not (dataclasses.is_dataclass(cls) or hasattr(cls, "_fields")):
+    if not (dataclasses.is_dataclass(cls) or hasattr(cls, "_fields") or typing.is_typeddict(cls)):
         return {}
     return {
         node.target.id: ast.unparse(node)
@@ -102,7 +102,7 @@ def item(call, text, indent=""):
 
 def members(cls):
     names = list(dict.fromkeys(name for base in our_bases(cls) for name in vars(base)))
-    brief = list(fields(cls).values()) if cls.__name__ in NOT_CONSTRUCTED else []
+    brief = list(fields(cls).values()) if constructors(cls) == [""] else []
     for name in names:
         if name.startswith("_") or name in fields(cls):
             continue
@@ -122,9 +122,9 @@ def members(cls):
 def constructors(cls):
     if cls.__name__ in NOT_CONSTRUCTED or issubclass(cls, Exception):
         return [""]
-    if fields(cls):
+    if fields(cls) and not typing.is_typeddict(cls):
         return [f"({', '.join(fields(cls).values())})"]
-    if getattr(cls, "_is_protocol", False):
+    if getattr(cls, "_is_protocol", False) or typing.is_typeddict(cls):
         return [""]
     return ["()"] if cls.__init__ is object.__init__ else signatures(cls.__init__, returns=False)
 

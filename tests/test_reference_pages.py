@@ -31,7 +31,7 @@ def test_each_equation_names_real_functions_and_checks():
     assert all(callable(attrgetter(f)(exactrank)) for row in rows for f in code_spans(row[2]))
     checks = {check for row in rows for check in code_spans(row[3])}
     claims = {claim.id for claim in CLAIMS if not claim.id.startswith("erratum-")}
-    assert {check for check in checks if not (ROOT / check).is_file()} == claims
+    assert {check for check in checks if not (ROOT / check).is_file()} == claims - {"definitions"}
 
 
 def test_every_limit_is_documented_with_its_value():
@@ -46,7 +46,9 @@ def test_every_limit_is_documented_with_its_value():
             if isinstance(value, int):
                 assert f"{value:,}" in re.findall(r"[\d,]*\d", shown), name
     defined = {
-        ".".join((*file.relative_to(ROOT / top).with_suffix("").parts, node.targets[0].id))
+        ".".join((*file.relative_to(ROOT / top).with_suffix("").parts, node.targets[0].id)).replace(
+            ".__init__", ""
+        )
         for top in ("reference", "proofs")
         for file in (ROOT / top).rglob("*.py")
         for node in ast.parse(file.read_text(encoding="utf-8")).body

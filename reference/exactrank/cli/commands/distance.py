@@ -7,9 +7,9 @@ from exactrank import kendall_tau, spearman_rho
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_table
 from exactrank.errors import InvalidInputError
-from exactrank.formats.numbers import spell_number
 from exactrank.formats.orders import parse_order
 from exactrank.losses import RANKING_LOSSES
+from exactrank.numerals import spell_number
 
 EXAMPLE = "exactrank distance 'a>d>b>c' 'd>a>b>c'"
 
