@@ -85,7 +85,8 @@ theorem theorem_3_normalized (p : Label → K) (nodup : labels.Nodup) (two : 2 �
       sort_by_probability labels p :=
   normalized_position_error_minimizers nodup two
 
-/-- HF section 3.3: sorting by probability is optimal for all weights w(1) ≤ ... ≤ w(m). -/
+/-- For the weighted error of HF section 3.3, sorting by probability is optimal whenever w(1) ≤ ...
+≤ w(m). -/
 theorem position_variants_weighted (p : Label → K) {w : Nat → K} (nodup : labels.Nodup)
     (rising : ∀ i, 1 ≤ i → i < labels.length → w i ≤ w (i + 1)) :
     sort_by_probability labels p ⊆
@@ -98,8 +99,8 @@ theorem position_variants_top_k (p : Label → K) (k : Nat) (nodup : labels.Nodu
       risk_minimizers labels (label_distribution labels p) (top_k · · k) :=
   sorted_minimizes_top_k nodup k
 
-/-- HF section 3.3: the rankings of least expected search cost are exactly those by decreasing
-p / c. -/
+/-- For the search cost of HF section 3.3 with costs c > 0, the rankings of least risk are exactly
+those by decreasing p / c. -/
 theorem position_variants_search_cost (p : Label → K) {c : Label → K} (nodup : labels.Nodup)
     (pos : ∀ a ∈ labels, 0 < c a) :
     risk_minimizers labels (label_distribution labels p) (search_cost · · c) =
@@ -135,7 +136,7 @@ theorem coupling_unique {R : Relation K} (hR : IsReciprocal labels R) (nonempty 
   ⟨couple_isCoupling hR nonempty, couple_nonneg hR, fun _ => eq_couple hR⟩
 
 /-- HF Lemma 4: if R(a, b) = p_a / (p_a + p_b), then whichever labels remain, coupling gives their
-true conditional probabilities. -/
+true conditional probabilities. That p > 0 is HF's R > 0, after (21). -/
 theorem lemma_4 {p : Label → K} {R : Relation K} (nodup : labels.Nodup)
     (pos : ∀ a ∈ labels, 0 < p a)
     (exact : ∀ a ∈ labels, ∀ b ∈ labels, a ≠ b → R a b = p a / (p a + p b)) :
@@ -143,7 +144,8 @@ theorem lemma_4 {p : Label → K} {R : Relation K} (nodup : labels.Nodup)
       ∀ a ∈ remaining, couple remaining R a = p a / (∑ b ∈ remaining, p b) :=
   fun _ => couple_conditionals nodup pos exact
 
-/-- HF Lemma 4, for the whole loop: RIC-P then gives exactly the rankings of Theorem 3. -/
+/-- HF Lemma 4, for the whole loop: for the same R and p > 0, RIC-P gives exactly the rankings of
+Theorem 3. -/
 theorem lemma_4_ric_p {p : Label → K} {R : Relation K} (nodup : labels.Nodup)
     (pos : ∀ a ∈ labels, 0 < p a)
     (exact : ∀ a ∈ labels, ∀ b ∈ labels, a ≠ b → R a b = p a / (p a + p b)) :
@@ -163,9 +165,9 @@ theorem conditioning_keeps_order {p : Label → K} {out : Label} (uncertain : p 
       sort_by_probability (labels.erase out) p :=
   sort_by_condition _ uncertain
 
-/-- HF section 7: to retrain categorical naive Bayes without a class is to condition it. So RIC, and
-RIC-P on the models of the pairs, both give the rankings of one sort by probability (PR). Counts and
-likelihoods are positive, as they are after smoothing. -/
+/-- To retrain categorical naive Bayes without a class is to condition it. So RIC gives the rankings
+of one sort by probability (PR), as HF section 7 says, and so does RIC-P on the models of the pairs.
+Counts and likelihoods are positive, as they are after smoothing. -/
 theorem conditioning_naive_bayes {count : Label → K} {likelihoods : Label → List K}
     (nodup : labels.Nodup) (seen : ∀ a ∈ labels, 0 < count a)
     (smoothed : ∀ a ∈ labels, ∀ x ∈ likelihoods a, 0 < x) :
@@ -196,7 +198,7 @@ theorem btlp {η : Label → K} (nodup : labels.Nodup) (pos : ∀ a ∈ labels, 
 
 /-- CV, Assumptions 1 and 2: under strict stochastic transitivity the margin H is positive, and
 Copeland's ranking is the one Kemeny optimum. Any ranking's excess risk is at least 2H times its
-Kendall distance from it. CV have H in place of 2H. -/
+Kendall distance from it. This implies CV's bound, that any other ranking's excess is at least H. -/
 theorem copeland_is_kemeny {R : Relation K} (hR : IsReciprocal labels R)
     (transitive : is_strictly_transitive labels R) :
     0 < margin labels R ∧
@@ -214,8 +216,9 @@ theorem ovo_bayes {η : Label → K} (nodup : labels.Nodup) (pos : ∀ a ∈ lab
   ⟨bayes_duels_transitive nodup pos distinct, copeland_bayes_duels nodup pos distinct,
     sort_by_eq_singleton nodup distinct⟩
 
-/-- CV (2), the union bound: the one-versus-one ranking from the duels `G x` is wrong only if a duel
-is. A tie in the ranking, or a drawn duel, counts as wrong. -/
+/-- CV (2), the union bound: for distinct η > 0, the one-versus-one ranking from the duels `G x` is
+wrong only if a duel is. A tie in the ranking, or a drawn duel, counts as wrong. CV's Proposition 5
+also allows one η to be 0, which is not covered here. -/
 theorem ovo_union_bound {X : Type} {μ : Distribution K X} {η : X → Label → K} {G : X → Relation K}
     (hμ : IsDistribution μ) (hG : ∀ x, IsReciprocal labels (G x))
     (pos : ∀ x, ∀ a ∈ labels, 0 < η x a)

@@ -14,7 +14,8 @@ def duel (R : Relation K) (a b : Label) : K :=
 def hard_votes (labels : List Label) (R : Relation K) (a : Label) : K :=
   ∑ b ∈ labels.erase a, duel R a b
 
-/-- Every ranking by decreasing hard votes. This is also CV's one-versus-one ranking. -/
+/-- Every ranking by decreasing hard votes. Where no duel is drawn, this is CV's one-versus-one
+ranking. -/
 def copeland (labels : List Label) (R : Relation K) : List Ranking :=
   sort_by labels (hard_votes labels R)
 
