@@ -9,6 +9,7 @@ definition in `exactrank.spec`, or a faster algorithm that agrees with it. The p
 """
 
 from exactrank import moved, spec  # noqa: F401
+from exactrank.ballots import Ballot, Profile
 from exactrank.cumulative import CDistribution
 from exactrank.distribution import Distribution
 from exactrank.errors import (
@@ -21,17 +22,34 @@ from exactrank.errors import (
 )
 from exactrank.fast.coupling import couple
 from exactrank.fast.distances import cayley, kendall, kendall_tau, ulam
+from exactrank.fast.elections import ballot_kemeny, tally
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
 from exactrank.fast.kemeny.subsets import kemeny
 from exactrank.fast.majority import is_strictly_transitive
-from exactrank.fast.mallows import Mallows
+from exactrank.fast.mallows import Mallows, mallows_probability
 from exactrank.fast.medians import footrule_median, hamming_median
 from exactrank.fast.plackett_luce import PlackettLuce
+from exactrank.fast.retrieval import (
+    average_precision,
+    coverage,
+    dcg,
+    hit,
+    misordered_pairs,
+    ndcg,
+    precision,
+    recall,
+    reciprocal_rank,
+)
 from exactrank.fast.ric import iterated_choice, ric_p
+from exactrank.fast.scores import midrank_rho, score_positions, tau_a, tau_b, tau_c
+from exactrank.irrational import Irrational
 from exactrank.optima import Optima
 from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation
 from exactrank.spec import (
+    ballot_copeland,
+    borda,
+    borda_scores,
     c_distribution,
     condition,
     copeland,
@@ -46,11 +64,14 @@ from exactrank.spec import (
     marginals,
     mean_over_ties,
     normalized_position_error,
+    plackett_luce_gradient,
+    plackett_luce_probability,
     position_error,
     risk_minimizers,
     search_cost,
     sort_by_probability,
     sort_by_probability_over_cost,
+    sort_scores,
     spearman,
     spearman_rho,
     top_k,
@@ -64,26 +85,36 @@ from exactrank.spec import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Ballot",
     "CDistribution",
     "Distribution",
     "ExactrankError",
     "InexactError",
     "InvalidInputError",
+    "Irrational",
     "KemenyResult",
     "LimitError",
     "Mallows",
     "MissingExtraError",
     "Optima",
     "PlackettLuce",
+    "Profile",
     "Ranking",
     "Relation",
     "TieError",
     "all_rankings",
+    "average_precision",
+    "ballot_copeland",
+    "ballot_kemeny",
+    "borda",
+    "borda_scores",
     "c_distribution",
     "cayley",
     "condition",
     "copeland",
     "couple",
+    "coverage",
+    "dcg",
     "expected_loss",
     "first_target_error",
     "footrule",
@@ -91,6 +122,7 @@ __all__ = [
     "hamming",
     "hamming_median",
     "hard_votes",
+    "hit",
     "is_strictly_transitive",
     "iterated_choice",
     "kemeny",
@@ -99,19 +131,34 @@ __all__ = [
     "kendall_risk",
     "kendall_tau",
     "last_target_error",
+    "mallows_probability",
     "margin",
     "marginals",
     "mean_over_ties",
+    "midrank_rho",
+    "misordered_pairs",
+    "ndcg",
     "normalized_position_error",
+    "plackett_luce_gradient",
+    "plackett_luce_probability",
     "position_error",
+    "precision",
+    "recall",
+    "reciprocal_rank",
     "ric_p",
     "risk_minimizers",
+    "score_positions",
     "search_cost",
     "sort_by_probability",
     "sort_by_probability_over_cost",
+    "sort_scores",
     "spearman",
     "spearman_rho",
     "spec",
+    "tally",
+    "tau_a",
+    "tau_b",
+    "tau_c",
     "top_k",
     "top_label_distribution",
     "ulam",

@@ -31,4 +31,4 @@ class Profile:
     @property
     def voters(self) -> int:
         """The number of voters."""
-        return sum(ballot.voters for ballot in self.ballots)
+        return sum(int(ballot.voters) for ballot in self.ballots)

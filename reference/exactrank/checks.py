@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import cast
 
+from exactrank.ballots import Ballot, Profile, Unranked
 from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
 from exactrank.errors import InvalidInputError, require_type, require_within, shown
 from exactrank.optima import Optima
@@ -23,6 +24,9 @@ from exactrank.ranking import (
 )
 from exactrank.relation import Relation, labels_of
 from exactrank.scalar import Exact, S, scalar, whole
+
+MAX_LISTED_TIES = 50_000
+MAX_TALLIED_LABELS = 1_000
 
 
 def two_or_more(m: int, measure: str) -> int:
@@ -133,6 +137,33 @@ def count(optima: Optima[L]) -> int:
     """The number of tied rankings."""
     require_type(optima, Optima, "the optima", "build them with Optima.from_rankings")
     return optima.count
+
+
+def listed(optima: Optima[L]) -> list[Ranking[L]]:
+    """The tied rankings, if they are few enough to list."""
+    require_within(optima.count, MAX_LISTED_TIES, "tied orders for a plain definition to list")
+    return list(optima)
+
+
+def cast_ballots(profile: Profile, unranked: Unranked) -> list[Ballot]:
+    """The ballots that somebody cast."""
+    require_type(profile, Profile, "the ballots", "build one with Profile, or read_ballots")
+    if unranked not in ("unknown", "last"):
+        raise InvalidInputError(f"unranked must be 'unknown' or 'last', not {unranked!r}")
+    require_within(len(profile.labels), MAX_TALLIED_LABELS, "alternatives to compare in pairs")
+    everyone = set(range(len(profile.labels)))
+    for ballot in profile.ballots:
+        require_type(ballot, Ballot, "each ballot", "build one with Ballot(tiers, voters)")
+        named = [a for tier in ballot.tiers for a in tier]
+        voters, distinct = whole(ballot.voters, "a ballot's voters"), set(named)
+        if voters < 0 or len(distinct) < len(named) or not distinct <= everyone:
+            raise InvalidInputError(
+                f"{shown(ballot)} must have 0 or more voters, "
+                "and list each index of a label at most once"
+            )
+    if profile.voters == 0:
+        raise InvalidInputError("there are no voters, so there is no consensus")
+    return [ballot for ballot in profile.ballots if ballot.voters]
 
 
 def ranks_the_relation(predicted: Ranking[L], relation: Relation[L, S]) -> None:

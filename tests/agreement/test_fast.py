@@ -2,6 +2,7 @@
 
 from fractions import Fraction as F
 from functools import partial
+from itertools import product
 from random import Random
 
 import pytest
@@ -59,14 +60,56 @@ def searched(search, relation):
     return result.optima
 
 
-def mallows(center, phi, ranking):
-    return er.Mallows(center, phi).probability(ranking)
-
-
 def luce(weights, top):
     return er.PlackettLuce(weights).probability(order(top))
 
 
+@st.composite
+def score_lists(draw, lists=1, least=1, most=6):
+    """Few values make many ties."""
+    m, values = draw(st.integers(least, most)), draw(st.sampled_from([(0, 1), (-1, 0, F(1, 3), 2)]))
+    return [draw(st.lists(st.sampled_from(values), min_size=m, max_size=m)) for _ in range(lists)]
+
+
+def varies(values):
+    return len(set(values)) > 1
+
+
+@st.composite
+def queries(draw, cut=True, grades=any):
+    (scores,) = draw(score_lists(least=1 if grades is any else 2))
+    m = len(scores)
+    relevance = draw(st.lists(st.sampled_from([0, 0, 1, 3]), min_size=m, max_size=m).filter(grades))
+    return [scores, relevance, draw(st.integers(1, m))] if cut else [scores, relevance]
+
+
+@st.composite
+def profiles(draw):
+    labels = tuple("dbeac"[: draw(st.integers(1, 5))])
+
+    def ballot():
+        place = [draw(st.none() | st.integers(0, 4)) for _ in labels]
+        tiers = tuple(tuple(a for a, p in enumerate(place) if p == tier) for tier in range(5))
+        return er.Ballot(tiers, draw(st.sampled_from([1, 1, 2, 2**70])))
+
+    return [er.Profile(labels, tuple(ballot() for _ in range(draw(st.integers(1, 4)))))]
+
+
+def under_every(name, arguments, examples, **conventions):
+    """A row that asks for the answers under each choice of the conventions."""
+
+    def answers(module, *drawn):
+        choices = (dict(zip(conventions, c, strict=True)) for c in product(*conventions.values()))
+        found = [getattr(module, name)(*drawn, **choice) for choice in choices]
+        return [list(x) if isinstance(x, er.Optima) else (x, type(x)) for x in found]
+
+    return {name: (partial(answers, spec), partial(answers, er), arguments, examples)}
+
+
+TIES, GAINS = ("average", "best", "worst", "index"), ("linear", "exponential")
+DIVISORS, UNRANKED = ("relevant", "capped", "retrieved"), ("unknown", "last")
+VARYING = score_lists(2, least=2).filter(lambda pair: all(map(varies, pair)))
+MIXED = queries(cut=False, grades=lambda grades: any(grades) and not all(grades))
 ric_p_of_ten = partial(spec.ric_p, max_labels=10)
 
 # name: (the definition, the fast algorithm, their arguments, the number of examples)
@@ -99,8 +142,24 @@ TABLE = {
         *(spec.is_strictly_transitive, er.is_strictly_transitive),
         *(one(relations(most=4)), 100),
     ),
-    "plackett_luce_probability": (spec.plackett_luce_probability, luce, luce_arguments(), 30),
-    "mallows_probability": (spec.mallows_probability, mallows, mallows_arguments(), 30),
+    "PlackettLuce": (spec.plackett_luce_probability, luce, luce_arguments(), 30),
+    **under_every("mallows_probability", mallows_arguments(), 30),
+    **under_every("score_positions", score_lists(), 30, ties=("average", "min", "max", "dense")),
+    **under_every("tau_a", score_lists(2, least=2, most=12), 50),
+    **under_every("tau_b", VARYING, 50),
+    **under_every("tau_c", VARYING, 50),
+    **under_every("midrank_rho", VARYING, 40),
+    **under_every("hit", queries(), 50, ties=TIES),
+    **under_every("precision", queries(), 30, ties=TIES),
+    **under_every("recall", queries(), 30, ties=TIES),
+    **under_every("reciprocal_rank", queries(), 50, ties=TIES),
+    **under_every("average_precision", queries(), 80, ties=TIES, divisor=DIVISORS),
+    **under_every("dcg", queries(), 30, ties=TIES, gain=GAINS),
+    **under_every("ndcg", queries(), 30, ties=TIES, gain=GAINS),
+    **under_every("coverage", queries(cut=False), 40, ties=TIES),
+    **under_every("misordered_pairs", MIXED, 40, ties=TIES),
+    **under_every("tally", profiles(), 40, unranked=UNRANKED),
+    **under_every("ballot_kemeny", profiles(), 30, unranked=UNRANKED),
 }
 
 
@@ -137,7 +196,7 @@ def test_a_disagreement_is_noticed():
 
 def test_a_public_name_is_its_definition_or_is_in_the_table():
     others = {name for name in spec.__all__ if getattr(er, name, None) is not getattr(spec, name)}
-    assert others == {name.partition(",")[0] for name in TABLE} - {"kemeny_search"}
+    assert others == {name.partition(",")[0] for name in TABLE} - {"kemeny_search", "PlackettLuce"}
 
 
 @pytest.mark.parametrize("name", RANKING_LOSSES)

@@ -12,20 +12,24 @@ def kendall(predicted: Ranking[L], true: Ranking[L]) -> int:
 
     The printed (6) counts only one direction of disagreement; both count here.
     """
-    positions = true_positions(predicted, true)
-    m = len(positions)
-    tree = [0] * (m + 1)  # a Fenwick tree of the positions seen so far
-    inversions = 0
-    for position in reversed(positions):
-        node = position
-        while node:  # add how many smaller positions stand to the right
-            inversions += tree[node]
+    return inversions(true_positions(predicted, true))
+
+
+def inversions(values: list[int]) -> int:
+    """The pairs in which the greater stands first, among m values from 1 to m."""
+    m = len(values)
+    tree = [0] * (m + 1)  # a Fenwick tree of the values seen so far
+    pairs = 0
+    for value in reversed(values):
+        node = value - 1
+        while node:  # add how many smaller values stand to the right
+            pairs += tree[node]
             node &= node - 1
-        node = position
+        node = value
         while node <= m:  # record this one
             tree[node] += 1
             node += node & -node
-    return inversions
+    return pairs
 
 
 def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:

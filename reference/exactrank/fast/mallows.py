@@ -72,3 +72,8 @@ class Mallows(RankingModel[L, S]):
             passed = draw(rng, range(placed + 1), self._tickets[: placed + 1])
             order.insert(placed - passed, label)
         return order
+
+
+def mallows_probability(center: Ranking[L], phi: Exact, ranking: Ranking[L]) -> Fraction:
+    """φ^kendall(ranking, center), over the sum of the same for all rankings; 0 ≤ φ ≤ 1."""
+    return Mallows(center, phi).probability(ranking)

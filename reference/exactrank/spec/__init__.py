@@ -19,6 +19,9 @@ from exactrank.spec.risk import *  # HF 5
 from exactrank.spec.choice import *  # HF 6
 from exactrank.spec.duels import *  # CV
 from exactrank.spec.models import *  # CV's model, and Mallows's
+from exactrank.spec.scores import *  # beyond the papers: scores with ties,
+from exactrank.spec.retrieval import *  # several targets,
+from exactrank.spec.elections import *  # and counted ballots
 
 if not TYPE_CHECKING:  # a type checker follows the imports above, and cannot read a computed list
     __all__ = [name for name, value in list(globals().items()) if callable(value)]

@@ -8,7 +8,7 @@ from exactrank.ranking import L, Ranking, all_rankings
 from exactrank.scalar import Exact
 from exactrank.spec.ranking_losses import kendall
 
-__all__ = ["plackett_luce_probability", "mallows_probability"]
+__all__ = ["plackett_luce_probability", "plackett_luce_gradient", "mallows_probability"]
 
 
 def plackett_luce_probability(weights: Mapping[L, Exact], top: Sequence[L]) -> Fraction:
@@ -22,6 +22,22 @@ def plackett_luce_probability(weights: Mapping[L, Exact], top: Sequence[L]) -> F
         probability *= left[label] / sum(left.values())
         del left[label]
     return probability
+
+
+def plackett_luce_gradient(weights: Mapping[L, Exact], top: Sequence[L]) -> dict[L, Fraction]:
+    """The derivative of that probability's logarithm by the logarithm of each weight.
+
+    Each draw adds 1 for the label that is drawn, and takes from each label left its own chance.
+    """
+    left: dict[L, Fraction] = checks.label_weights(weights)
+    gradient = dict.fromkeys(left, Fraction(0))
+    for drawn in checks.first_labels(top, left):
+        gradient[drawn] += 1
+        rest = sum(left.values())
+        for label, weight in left.items():
+            gradient[label] -= weight / rest
+        del left[drawn]
+    return gradient
 
 
 def mallows_probability(center: Ranking[L], phi: Exact, ranking: Ranking[L]) -> Fraction:

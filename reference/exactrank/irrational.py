@@ -1,0 +1,156 @@
+"""Exact results that are not fractions: a square root, or a ratio of sums of 1 / log₂."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import lru_cache
+from importlib import import_module
+from itertools import count
+from types import ModuleType
+from typing import Any, TypeAlias
+
+from exactrank.errors import InvalidInputError, require_within, shown
+from exactrank.scalar import Exact, whole
+
+MAX_BOUND_DIGITS = 2_000
+
+
+class Irrational(ABC):
+    """An exact number that holds a square root or a logarithm.
+
+    `float(x)` is correctly rounded. Two that are equal are the same number.
+    """
+
+    def bounds(self, digits: int = 30) -> tuple[Fraction, Fraction]:
+        """Two fractions, at most 10^-digits apart, that are proved to enclose the number."""
+        if whole(digits, "digits") < 0:
+            raise InvalidInputError(f"digits must be 0 or more, not {shown(digits)}")
+        require_within(digits, MAX_BOUND_DIGITS, "digits in the bounds of a number")
+        grid = 4 * 10 ** int(digits)
+        narrow = (pair for pair in self._narrowing(digits + 10) if (pair[1] - pair[0]) * grid <= 2)
+        lower, upper = next(narrow)  # moving each end out to the grid adds less than 1 / grid
+        return Fraction(math.floor(lower * grid), grid), Fraction(math.ceil(upper * grid), grid)
+
+    def __float__(self) -> float:
+        return next(float(low) for low, high in self._narrowing(40) if float(low) == float(high))
+
+    def sympy(self) -> Any:
+        """The number as a SymPy expression."""
+        return self._expression(import_module("sympy"))
+
+    def __repr__(self) -> str:
+        rough = Context(prec=12).divide(*next(self._narrowing(40))[0].as_integer_ratio())
+        return f"<Irrational: about {rough:g}>"
+
+    def _narrowing(self, digits: int) -> Iterator[tuple[Fraction, Fraction]]:
+        return (self._enclosure(digits << k) for k in count())
+
+    @abstractmethod
+    def _enclosure(self, digits: int) -> tuple[Fraction, Fraction]:
+        """Bounds that agree in about this many leading digits."""
+
+    @abstractmethod
+    def _expression(self, sympy: ModuleType) -> object: ...
+
+
+Real: TypeAlias = Fraction | Irrational
+
+
+@dataclass(frozen=True, repr=False)
+class _Root(Irrational):
+    sign: int
+    square: Fraction
+
+    def _enclosure(self, digits: int) -> tuple[Fraction, Fraction]:
+        # √(n / d) = √(n d) / d
+        n, d = self.square.as_integer_ratio()
+        root = math.isqrt(n * d * 100**digits)
+        ends = [Fraction(self.sign * r, d * 10**digits) for r in (root, root + 1)]
+        return min(ends), max(ends)
+
+    def _expression(self, sympy: ModuleType) -> object:
+        return self.sign * sympy.sqrt(sympy.Rational(self.square))
+
+
+def over_root(numerator: Exact, radicand: Exact) -> Real:
+    """numerator / √radicand, for a positive radicand."""
+    square, sign = Fraction(numerator) ** 2 / radicand, 1 if numerator > 0 else -1
+    root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
+    return sign * root if root**2 == square else _Root(sign, square)
+
+
+Terms: TypeAlias = tuple[tuple[int, Fraction], ...]
+"""Σ c / log₂ b, as the pairs (b, c) in rising order. Each c is positive, and no b is a power."""
+
+
+@dataclass(frozen=True, repr=False)
+class _Logs(Irrational):
+    top: Terms
+    bottom: Terms
+
+    def _enclosure(self, digits: int) -> tuple[Fraction, Fraction]:
+        top, bottom = _sum_bounds(self.top, digits), _sum_bounds(self.bottom, digits)
+        return top[0] / bottom[1], top[1] / bottom[0]
+
+    def _expression(self, sympy: ModuleType) -> object:
+        top, bottom = (
+            sympy.Add(*(sympy.Rational(c) / sympy.log(b, 2) for b, c in terms))
+            for terms in (self.top, self.bottom)
+        )
+        return top / bottom
+
+
+def discounted(gains: Iterable[Exact], ideal: Iterable[Exact] = (1,)) -> Real:
+    """Σ gain / log₂(1 + position), over the same sum of `ideal`. No gain is negative."""
+    top, bottom = _terms(gains), _terms(ideal)
+    unit = bottom[0][1]
+    top, bottom = (tuple((b, c / unit) for b, c in terms) for terms in (top, bottom))
+    if not top:
+        return Fraction(0)
+    ratio = top[0][1]
+    return ratio if top == tuple((b, ratio * c) for b, c in bottom) else _Logs(top, bottom)
+
+
+def _terms(gains: Iterable[Exact]) -> Terms:
+    """Since log₂(b^e) = e log₂ b, the gain at a power b^e counts towards b."""
+    by_number = dict(enumerate(gains, start=2))
+    terms = []
+    for base in list(by_number):
+        power, exponent, c = base, 1, Fraction(0)
+        while power in by_number:
+            c += Fraction(by_number.pop(power), exponent)
+            power, exponent = power * base, exponent + 1
+        if c:
+            terms.append((base, c))
+    return tuple(terms)
+
+
+def _sum_bounds(terms: Terms, digits: int) -> tuple[Fraction, Fraction]:
+    """In fixed point, with the unit far below the largest term. Rounding is always outward."""
+    largest = max(c for _, c in terms)
+    lower = upper = 0
+    for base, c in terms:
+        n, d = c.numerator * largest.denominator, c.denominator * largest.numerator
+        nearly = _discount(base, digits)
+        lower += n * (nearly - 2) // d
+        upper += n * (nearly + 2) // d + 1
+    return largest * Fraction(lower, 10**digits), largest * Fraction(upper, 10**digits)
+
+
+@lru_cache(maxsize=2**17)
+def _discount(base: int, digits: int) -> int:
+    """10^digits / log₂ base, to within 2.
+
+    `decimal` rounds ln and division correctly, so with 3 spare digits the quotient, which is at
+    most 1, is out by under 10^-digits. Cutting it to a whole number loses less than another 1.
+    """
+    context = Context(prec=digits + 3)
+    return int(context.scaleb(context.divide(_ln_2(digits), context.ln(base)), digits))
+
+
+@lru_cache(maxsize=16)
+def _ln_2(digits: int) -> Decimal:
+    return Context(prec=digits + 3).ln(2)

@@ -1,0 +1,75 @@
+"""Bad scores, grades and ballots are refused alike by each definition and by its fast form."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exactrank as er
+from exactrank import Ballot, Profile, spec
+from tests.exact.examples import refused
+
+both = pytest.mark.parametrize("module", [spec, er])
+
+
+def election(tiers, voters):
+    return Profile(("a", "b"), (Ballot(tiers, voters),))
+
+
+@both
+@pytest.mark.parametrize(
+    ("name", "arguments", "options", "message"),
+    [
+        ("sort_scores", [[1, 0.5]], {}, "scores[1] is the float 0.5"),
+        ("sort_scores", [[]], {}, "scores is empty"),
+        ("sort_scores", [{0: 1}], {}, "scores must be a list with an entry for each label"),
+        ("sort_scores", [{1, 2}], {}, "a set has no order"),
+        ("score_positions", [[1]], {"ties": "best"}, "ties must be one of 'average', 'min'"),
+        ("tau_a", [[1], [1]], {}, "undefined for one label"),
+        ("tau_a", [[1, 2], [1, 2, 3]], {}, "x has 2 scores and y has 3"),
+        ("tau_a", [[1, 2], pd.Series([1, 2])], {}, "y must be a list"),
+        ("tau_b", [[1, 1], [1, 2]], {}, "x is constant"),
+        ("tau_c", [[1, 2], [1, 1]], {}, "y is constant"),
+        ("midrank_rho", [[1, 2], [1, 1]], {}, "y is constant"),
+        ("hit", [[1, 2], [0, 0], 1], {}, "no label is relevant"),
+        ("hit", [[1, 2], [0, 1], 0], {}, "k = 0 is outside 1..2"),
+        ("precision", [[1, 2], [1], 1], {}, "there are 2 scores and 1 of relevance"),
+        ("recall", [[1, 2], [1, -1], 1], {}, "relevance[1] is negative: -1"),
+        ("reciprocal_rank", [[1, 2], [0, 1], 3], {}, "k = 3 is outside 1..2"),
+        ("coverage", [[1, 2], [0, 1.0]], {}, "relevance[1] must be an int"),
+        ("coverage", [[1, 2], [0, 1]], {"ties": "min"}, "ties must be one of 'average', 'best'"),
+        ("average_precision", [[1], [1], 1], {"divisor": "k"}, "divisor must be one of"),
+        ("dcg", [[1], [1], 1], {"gain": "exp"}, "gain must be one of"),
+        ("ndcg", [[1], [1], 2], {"gain": "linear"}, "k = 2 is outside 1..1"),
+        ("misordered_pairs", [[1, 2], [1, 2]], {}, "every label is relevant"),
+        ("tally", [[[0, 1]]], {}, "the ballots must be a Profile, not list"),
+        ("tally", [election(((0,),), 1)], {"unranked": "first"}, "unranked must be"),
+        ("tally", [election(((0,), (0,)), 1)], {}, "each index of a label at most once"),
+        ("borda", [election(((2,),), 1)], {}, "each index of a label at most once"),
+        ("ballot_copeland", [election(((0,),), 0.5)], {}, "a ballot's voters must be an int"),
+        ("ballot_kemeny", [election(((0,),), 0)], {}, "there are no voters"),
+    ],
+)
+def test_bad_input_names_its_cause(module, name, arguments, options, message):
+    with refused(message):
+        getattr(module, name)(*arguments, **options)
+
+
+@both
+def test_numpy_s_integers_do_not_overflow(module):
+    scores, grades = np.array([2, 1], np.int8), np.array([100, 0], np.int8)
+    assert module.dcg(scores, grades, np.int8(2), gain="exponential") == 2**100 - 1
+    many = Profile(("a", "b"), (Ballot(((0,), (1,)), np.int8(100)),) * 2)
+    assert module.borda_scores(many) == {"a": 200, "b": 0}
+    assert module.ballot_kemeny(many).only().order == ("a", "b")
+
+
+@both
+def test_a_power_of_two_past_the_limit_is_refused_wherever_it_stands(module):
+    with refused("a grade under the exponential gain", er.LimitError):
+        module.dcg([2, 1], [1, 10**12], 1, gain="exponential")
+
+
+def test_only_the_closed_form_takes_a_large_tie():
+    assert er.coverage([0] * 999, [1] + [0] * 998) == 500
+    with refused("tied orders for a plain definition to list", er.LimitError):
+        spec.coverage([0] * 9, [1] * 9)
