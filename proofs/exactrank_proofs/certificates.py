@@ -20,7 +20,9 @@ class Entry(TypedDict, total=False):
     probability: str
 
 
-class Witness(TypedDict):
+class Side(TypedDict):
+    """One of two distributions that have the same marginals."""
+
     distribution: list[Entry]
     optima: list[list[int]]
     risk: str
@@ -41,17 +43,34 @@ class Case(TypedDict, total=False):
     mixture: list[Entry]
 
 
+class Bound(TypedDict):
+    answer: list[int]
+    rival: list[int]
+    multipliers: list[str]
+    slack: str
+
+
+class Proof(TypedDict):
+    answer: list[int]
+    distribution: list[Entry]
+    bounds: list[Bound]
+
+
 class Body(TypedDict, total=False):
     """The fields that depend on the claim. docs/certificates.md says which claim has which."""
 
     loss: str | Table
     cases: list[Case]
     offsets: list[str]
-    ratio: str
+    aggregator: str
+    ratio: str | None
+    regret: str
+    ratio_proof: Proof
+    regret_proof: Proof
     distribution: list[Entry]
-    witnesses: list[Witness]
-    first_target_error: list[Witness]
-    last_target_error: list[Witness]
+    witnesses: list[Side]
+    first_target_error: list[Side]
+    last_target_error: list[Side]
 
 
 class Certificate(Body):
@@ -79,7 +98,7 @@ def spell_distribution(distribution: Distribution[Outcome]) -> list[Entry]:
 
 def spell_witness(
     distribution: Distribution[Outcome], optima: Iterable[Ranking[int]], risk: Fraction
-) -> Witness:
+) -> Side:
     """A distribution with all its optima and their risk."""
     return {
         "distribution": spell_distribution(distribution),
@@ -91,10 +110,15 @@ def spell_witness(
 def certificate_text(certificate: Certificate) -> str:
     """JSON with a line for each field, and for each case of a field that lists cases."""
 
-    def spell(value: object) -> str:
+    def spell(value: object, indent: str) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict | list):
-            return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n ]"
+            items = ",\n".join(f"{indent} {json.dumps(item)}" for item in value)
+            return f"[\n{items}\n{indent}]"
+        if isinstance(value, dict) and (value is certificate or "bounds" in value):
+            fields = (
+                f"{indent} {json.dumps(k)}: {spell(x, indent + ' ')}" for k, x in value.items()
+            )
+            return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
         return json.dumps(value)
 
-    fields = (f" {json.dumps(name)}: {spell(value)}" for name, value in certificate.items())
-    return "{\n" + ",\n".join(fields) + "\n}\n"
+    return spell(certificate, "") + "\n"

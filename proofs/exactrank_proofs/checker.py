@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, partial
-from itertools import combinations, combinations_with_replacement, pairwise, permutations
+from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
 from operator import mul
 from typing import Any
 
@@ -265,25 +265,158 @@ def theorem_3(certificate: Fields, m: int) -> str:
 
 
 # 4. Worst cases: multipliers bound one from above, and a distribution reaches the bound.
+#
+# Name the labels so that a rule's answer is 0, 1, 2, ... Whether the rule may give it depends on
+# the means of some `signs`, which are functions of the true order: it may if the signs whose mean
+# is not negative are just those of one of its `cones`.
+
+Signs = dict[Order, list[int]]
+Rule = tuple[Signs, list[set[int]]]
+
+
+def voting_rule(m: int) -> Rule:
+    """The votes fall."""
+    return {true: vote_gaps(true) for true in orders(m)}, [set(range(m - 1))]
+
+
+def kemeny_rule(m: int) -> Rule:
+    """No other order has less Kendall risk."""
+    kendall, (answer, *others) = named("kendall", m), orders(m)
+    signs = {t: [int(kendall(s, t) - kendall(answer, t)) for s in others] for t in orders(m)}
+    return signs, [set(range(len(others)))]
+
+
+def copeland_rule(m: int) -> Rule:
+    """The signs are the margins of a over b. A cone is a pattern of wins, draws and losses.
+
+    By McGarvey's theorem every pattern occurs, so each point on a cone's boundary is approached.
+    """
+    duels, pairs, cones = list(permutations(range(m), 2)), list(combinations(range(m), 2)), []
+    for results in product((1, 0, -1), repeat=len(pairs)):
+        margin = dict(zip(pairs, results, strict=True))
+        margin |= {(b, a): -margin[a, b] for a, b in pairs}
+        scores = [sum(margin.get((a, b), 0) for b in range(m)) for a in range(m)]
+        if scores == sorted(scores, reverse=True):
+            cones.append({k for k, duel in enumerate(duels) if margin[duel] >= 0})
+    return {t: [1 if t.index(a) < t.index(b) else -1 for a, b in duels] for t in orders(m)}, cones
+
+
+# For each aggregator, its rule and the greatest m that is accepted.
+RULES = {
+    "weighted-voting": (voting_rule, 5),
+    "copeland": (copeland_rule, 4),
+    "kemeny": (kemeny_rule, 4),
+}
+
+
+def renamed(signs: Signs, answer: Order) -> Signs:
+    """The signs for any answer."""
+    return {true: signs[true_positions(true, answer)] for true in signs}
+
+
+def slacks(
+    loss: Loss, unit: int, signs: Signs, answer: Order, rival: Order, numbers: list[object]
+) -> tuple[list[Number], int]:
+    """The `numbers` are a factor, an addend and the multipliers. At each true order, the slack is
+    factor · loss(rival) + addend - loss(answer) - Σ multiplier · sign.
+
+    None is negative. So where no sign with a multiplier has a negative mean, the answer's risk is
+    at most factor · the rival's + addend. Returns the slacks times a scale, and the scale.
+    """
+    (factor, addend, *multipliers), scale = integers(numbers, 2 + len(signs[answer]))
+    found = [
+        factor * loss(rival, true)
+        - scale * loss(answer, true)
+        + unit * (addend - dot(multipliers, signs[true]))
+        for true in signs
+    ]
+    require(all(x >= 0 for x in (*multipliers, *found)), f"wrong sign at {rival}")
+    return found, scale * unit
+
+
+def witnessed(
+    entries: list[Fields], loss: Loss, rule: Rule, answer: Order
+) -> tuple[Fraction, Fraction, bool]:
+    """The answer's risk, the least, and whether the rule gives the answer here, or only nearby."""
+    signs, cones = renamed(rule[0], answer), rule[1]
+    weights, scale = distribution(entries, len(answer), "order")
+    means = (
+        dot(list(weights.values()), sign) for sign in zip(*(signs[t] for t in weights), strict=True)
+    )
+    held = {k for k, mean in enumerate(means) if mean >= 0}
+    require(any(cone <= held for cone in cones), "the rule does not give the witness's answer")
+    risk = risks(loss, weights, len(answer))
+    return Fraction(risk[answer], scale), Fraction(min(risk.values()), scale), held in cones
 
 
 def borda(certificate: Fields, m: int) -> str:
-    """Name the labels so that voting returns 0, 1, 2, ...; the expected gaps are not negative."""
-    loss, voted, ratio = named("kendall", m), orders(m)[0], number(certificate["ratio"])
-    require(ratio <= 5, "the ratio is above 5")
-    gaps = {true: vote_gaps(true) for true in orders(m)}
+    loss, rule, voted, ratio = (
+        named("kendall", m),
+        voting_rule(m),
+        orders(m)[0],
+        certificate["ratio"],
+    )
+    require(number(ratio) <= 5, "the ratio is above 5")
     for rival, case in cases(certificate, m):
-        multipliers, scale = integers(case["multipliers"], m - 1)
-        for true, slack in zip(gaps, map(number, listed(case["slacks"], len(gaps))), strict=True):
-            require(slack >= 0 and min(multipliers, default=0) >= 0, f"wrong sign at {rival}")
-            bound = loss(voted, true) + Fraction(dot(multipliers, gaps[true]), scale) + slack
-            require(ratio * loss(rival, true) == bound, f"the identity for {rival} is false")
-    weights, _ = distribution(certificate["distribution"], m, "order")
-    falls = (sum(w * gaps[true][k] for true, w in weights.items()) >= 0 for k in range(m - 1))
-    require(all(falls), "the distribution's votes do not fall")
-    risk = risks(loss, weights, m)
-    require(risk[voted] == ratio * min(risk.values()) > 0, "the ratio is not attained")
-    return f"the worst ratio of weighted voting's Kendall risk to the least is exactly {ratio}"
+        found, scale = slacks(
+            loss, 1, rule[0], voted, rival, [ratio, 0, *listed(case["multipliers"])]
+        )
+        stated = [number(x) * scale for x in listed(case["slacks"])]
+        require(stated == found, f"the identity for {rival} is false")
+    risk, least, _ = witnessed(certificate["distribution"], loss, rule, voted)
+    require(risk == number(ratio) * least > 0, "the ratio is not attained")
+    return (
+        f"the worst ratio of weighted voting's Kendall risk to the least is exactly {number(ratio)}"
+    )
+
+
+def require_bounds(
+    bounds: list[Fields], loss: Loss, unit: int, rule: Rule, m: int, line: list[object]
+) -> None:
+    """For each answer, rival and cone, some bound has multipliers only on that cone's signs."""
+    (signs, cones), everything = rule, orders(m)
+    within(len(bounds) * len(everything), MAX_EVALUATIONS, "evaluations of the loss")
+    pairs = product(everything, repeat=2)
+    ignores_names = all(loss(s, t) == loss(everything[0], true_positions(t, s)) for s, t in pairs)
+    signs_for = {
+        answer: renamed(signs, answer) for answer in everything[: 1 if ignores_names else None]
+    }
+    left = dict.fromkeys(product(signs_for, everything), cones)
+    for bound in bounds:
+        answer, rival = order(bound["answer"], m), order(bound["rival"], m)
+        require(answer in signs_for, "a loss that ignores names has bounds for one answer only")
+        multipliers = listed(bound["multipliers"])
+        found, scale = slacks(loss, unit, signs_for[answer], answer, rival, [*line, *multipliers])
+        at_answer = found[everything.index(answer)]
+        require(number(bound["slack"]) * scale == at_answer, f"the slack for {rival} is wrong")
+        used = {k for k, x in enumerate(multipliers) if number(x)}
+        left[answer, rival] = [cone for cone in left[answer, rival] if not used <= cone]
+    require(not any(left.values()), "a case has no bound")
+
+
+def worst_case(certificate: Fields, m: int) -> str:
+    aggregator, found = certificate["aggregator"], []
+    require(aggregator in RULES, f"there is no aggregator {aggregator!a:.40}")
+    within(m, RULES[aggregator][1], "labels in a certificate of this claim")
+    rule, (name, loss, unit) = RULES[aggregator][0](m), stated_loss(certificate, m)
+    # A loss that can be negative has no ratio.
+    has_ratio = all(loss(s, t) >= 0 for s, t in product(orders(m), repeat=2))
+    require(has_ratio or certificate["ratio"] is None, "the loss can be negative")
+    for measure in ("ratio", "regret") if has_ratio else ("regret",):
+        value, proof = certificate[measure], certificate[f"{measure}_proof"]
+        answer, bounds = order(proof["answer"], m), listed(proof["bounds"])
+        risk, least, attained = witnessed(proof["distribution"], loss, rule, answer)
+        if measure == "regret":
+            require(risk - least == number(value) * unit, "the witness has another regret")
+            require_bounds(bounds, loss, unit, rule, m, [1, value])
+        elif value == "inf":
+            require(least == 0 < risk, "the witness has a finite ratio")
+        else:
+            reached = risk == number(value) * least and (least > 0 or number(value) == 1)
+            require(reached, "the witness has another ratio")
+            require_bounds(bounds, loss, unit, rule, m, [value, 0])
+        found.append(f"the {measure} {value} ({'attained' if attained else 'a supremum'})")
+    return f"the worst case of {aggregator} under {name} is exactly {' and '.join(found)}"
 
 
 # 5. What marginals cannot do: two distributions have the same, and no order is optimal for both.
@@ -469,6 +602,7 @@ CHECKS: dict[str, tuple[Callable[[Fields, int], str], int]] = {
     "theorem-2": (theorem_2, 7),
     "theorem-3": (theorem_3, 7),
     "borda-approximation": (borda, 6),
+    "worst-case": (worst_case, 5),
     "negative-zero-one": (partial(negative, "zero_one"), 7),
     "negative-footrule": (partial(negative, "footrule"), 7),
     "negative-hamming": (partial(negative, "hamming"), 7),

@@ -1,16 +1,23 @@
 """The finite families that checks run through. Labels are 0, ..., m - 1."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import chain, combinations, permutations, product
+from itertools import chain, combinations, combinations_with_replacement, permutations, product
 from typing import TypeAlias
 
 from exactrank import Distribution, Ranking, Relation, all_rankings
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.relation import relation_of
+from exactrank.scalar import scale_to_integers, whole
 
 TINY = Fraction(1, 10**60 + 7)  # lost by floats, by decimals and by any rounding
+
+MAX_PROFILES = 1_000_000
+MAX_VOTERS = 100
+USUAL_PROFILES = 25_000
 
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 Tournament: TypeAlias = frozenset[tuple[int, int]]  # the pairs (winner, loser)
@@ -90,6 +97,38 @@ def _canonical(tournament: Tournament, m: int) -> tuple[tuple[int, int], ...]:
 def certain(tournament: Tournament, m: int) -> Relation[int]:
     """The relation of zeros and ones."""
     return relation_of(range(m), lambda a, b: Fraction((a, b) in tournament))
+
+
+def profiles(m: int, max_voters: int) -> Iterator[tuple[int, ...]]:
+    """Every list of voters, the fewest first. A voter is an index in `rankings(m)`."""
+    for count in range(1, max_voters + 1):
+        yield from combinations_with_replacement(range(math.factorial(m)), count)
+
+
+def count_profiles(m: int, max_voters: int) -> int:
+    return math.comb(math.factorial(m) + max_voters, max_voters) - 1
+
+
+def most_voters(m: int, asked: int | None, usual: int) -> int:
+    """The voters asked for, if not too many. By default, as many up to `usual` as is quick."""
+    if asked is None:
+        quick = (n for n in range(1, usual + 1) if count_profiles(m, n) <= USUAL_PROFILES)
+        return max(quick, default=1)
+    if (asked := whole(asked, "max_voters")) < 1:
+        raise InvalidInputError(f"max_voters is {asked}, and there must be at least one voter")
+    require_within(asked, MAX_VOTERS, "voters in a search")
+    require_within(count_profiles(m, asked), MAX_PROFILES, f"profiles of up to {asked} voters")
+    return asked
+
+
+def ballots(p: Distribution[Ranking[int]]) -> dict[Ranking[int], int]:
+    """The fewest voters whose shares are the distribution."""
+    return dict(zip(p.outcomes, scale_to_integers([x for _, x in p.items()]), strict=True))
+
+
+def describe(p: Distribution[Ranking[int]]) -> str:
+    """Such as: the voters 2 × 0>1>2, 1 × 2>1>0."""
+    return "the voters " + ", ".join(f"{count} × {tau}" for tau, count in ballots(p).items())
 
 
 def sampled_distributions(m: int) -> Iterator[Distribution[Ranking[int]]]:

@@ -1,14 +1,29 @@
-"""The losses that `decide` knows by name: the seven distances, and eight that show the boundary."""
+"""The losses that `decide` and `worst_case` know by name: the seven distances, and eight more."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import TypeAlias
 
-from exactrank import Ranking, kendall, position_error
+from exactrank import (
+    Ranking,
+    cayley,
+    footrule,
+    hamming,
+    kendall,
+    position_error,
+    spearman,
+    ulam,
+    zero_one,
+)
 from exactrank.errors import InvalidInputError
 from exactrank.losses import RANKING_LOSSES
 from exactrank.scalar import Exact, total
+
+__all__ = ["cayley", "footrule", "hamming", "kendall", "spearman", "ulam", "zero_one"]
+__all__ += ["chebyshev", "predicted_position_of_true_top", "true_position_of_predicted_top"]
+__all__ += ["ap", "descents", "kendall_by_predicted_position", "kendall_by_true_position"]
+__all__ += ["squared_kendall"]
 
 Loss: TypeAlias = Callable[[Ranking[int], Ranking[int]], Exact]
 
@@ -58,7 +73,7 @@ def _discordant(predicted: Ranking[int], true: Ranking[int]) -> list[tuple[int, 
 
 
 NAMED_LOSSES: Mapping[str, Loss] = {
-    **RANKING_LOSSES,
+    **{name: loss.function for name, loss in RANKING_LOSSES.items()},
     "chebyshev": chebyshev,
     "squared_kendall": squared_kendall,
     "true_position_of_predicted_top": true_position_of_predicted_top,

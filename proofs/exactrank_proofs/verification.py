@@ -1,10 +1,10 @@
 """Running the claims' checks, and reporting just what they covered."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.scalar import whole
@@ -24,7 +24,7 @@ class Result:
     """What checking one claim showed: the `sizes` at which all of it passed, on how many `cases`.
 
     The `status` is `holds` only if cases were checked, `skipped` if the claim starts above `max_m`,
-    and otherwise `failed`, with a `counterexample`.
+    and otherwise `failed`, with a `counterexample`. As a truth value, it is whether it holds.
     """
 
     id: str
@@ -33,6 +33,9 @@ class Result:
     sizes: tuple[int, ...]
     cases: int
     counterexample: str | None
+
+    def __bool__(self) -> bool:
+        return self.status == "holds"
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ _Outcome = int | str  # the number of cases that passed, or why one did not
 
 
 def verify(
-    claims: Iterable[str | Claim] = CLAIMS,
+    claims: Iterable[str | Claim] | Claim = CLAIMS,
     *,
     max_m: int = DEFAULT_MAX_M,
     implementation: Implementation | None = None,
@@ -62,7 +65,7 @@ def verify(
     if whole(max_m, "max_m") < 2:
         raise InvalidInputError(f"max_m is {max_m}, and the claims start at two labels")
     require_within(max_m, MAX_LABELS, "labels for checking the claims")
-    given = [claims] if isinstance(claims, str) else claims
+    given = [claims] if isinstance(claims, str | Claim) else claims
     chosen = dict.fromkeys(find_claim(c) if isinstance(c, str) else c for c in given)
     tasks = [task for c in chosen for task in _tasks(c, implementation or Implementation(), max_m)]
     outcomes: dict[Claim, dict[int, list[_Outcome]]] = {claim: {} for claim in chosen}
@@ -101,11 +104,26 @@ def _run(task: _Task) -> _Outcome:
             cases = task.claim.check_rankings(task.implementation, rankings(task.m)[task.batch])
         else:
             cases = task.claim.check(task.implementation, task.m)
-        return sum(1 for _ in cases) or "no case was checked"
+        count = 0
+        for count, passed in enumerate(_verdicts(cases), start=1):
+            if passed is not None and not passed:
+                return f"case {count} is false"
+        return count or "no case was checked"
     except Refuted as refutation:
         return str(refutation)
     except Exception as error:  # a wrong implementation may raise anything
         return f"{type(error).__name__}: {error}"
+
+
+def _verdicts(cases: Iterable[object] | bool) -> Iterator[object]:
+    """What a check yields, and then what it returns if that is a verdict too."""
+    returned = (
+        cases
+        if isinstance(cases, bool)
+        else (yield from cast("Generator[object, None, object]", cases))
+    )
+    if returned is not None:
+        yield returned
 
 
 def _result(claim: Claim, by_size: dict[int, list[_Outcome]], max_m: int) -> Result:

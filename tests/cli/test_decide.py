@@ -60,6 +60,14 @@ def test_undecided_writes_no_certificate(cli, tmp_path):
     assert cli(*words).out.startswith("undecided")
 
 
+def test_undecided_keeps_an_older_certificate_and_says_so(cli, tmp_path):
+    cli("decide", "kendall", "--m", 3, "--certificate", old := tmp_path / "old.json")
+    before = old.read_bytes()
+    done = cli("decide", HEDGED, "--m", 3, "--max-work", 0, "--certificate", old)
+    assert (done.status, old.read_bytes()) == (1, before)
+    assert "old.json is an older file, and not this run's" in done.err
+
+
 @pytest.mark.usefixtures("own_loss")
 @pytest.mark.parametrize(
     ("words", "message"),

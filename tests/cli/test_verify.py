@@ -64,6 +64,17 @@ def test_certificates_are_written_for_each_size_and_are_valid(cli, tmp_path):
     assert cli("check-certificate", *files).status == 0
 
 
+def test_claims_of_ones_own(cli, tmp_path):
+    own = "tests.proofs.test_own_claims:"
+    words = ["verify", "--claim", f"{own}kemeny_is_optimal", "--max-m", 2, "--jobs", 2]
+    done = cli(*words, "--certificates", tmp_path)
+    assert (done.status, list(tmp_path.iterdir())) == (0, [])
+    assert "kemeny_is_optimal is not proved. Every profile is tried" in done.out
+    done = cli("verify", "--claim", f"{own}VOTING_IS_OPTIMAL", "--max-m", 3, "--json")
+    assert (done.status, done.json["claims"][0]["counterexample"][:6]) == (1, "m = 3:")
+    assert "neither a Claim nor a function" in cli("verify", "--claim", "math:pi").err
+
+
 def test_jobs_change_nothing(cli):
     words = ["verify", "--claim", "theorem-2", "--claim", "negative-cayley", "--max-m", 3, "--json"]
     assert cli(*words, "--jobs", 2).json == cli(*words).json

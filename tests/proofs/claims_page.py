@@ -43,6 +43,7 @@ ranking holds for every distribution, and going through the m! rankings is a pro
 | exhaustive | The statement reduces to a finite family, and every member is checked. |
 | witness | One example is checked, which is all that a negative statement needs. |
 | sampled | Seeded inputs are tried. This is a test, and no proof. |
+| searched | Every small profile is tried, for [your own claim](worst-case.md). It is no proof. |
 
 Code that branched on an unknown would show one branch only. So comparing an unknown with a number
 raises, and the claim fails, unless the answer is the same for every value that it can have.

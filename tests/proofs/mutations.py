@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from exactrank import footrule, kendall
-from exactrank_proofs import CLAIMS, certify, decide
+from exactrank_proofs import CLAIMS, certify, decide, worst_case
 from exactrank_proofs.checker import check_file
 from tests.proofs.test_decide import hedged
 
@@ -34,6 +34,15 @@ def certificates():
         "table-mixture": hedged,
         "table-no": footrule,
     }
+    worst = {
+        "worst-copeland": ("copeland", "kendall", 3),
+        "worst-kemeny": ("kemeny", "footrule", 3),
+        "worst-voting": ("weighted-voting", "ap", 3),
+        "worst-table": ("copeland", lambda s, t: 1 + kendall(s, t) * (1 + s.order[0]), 2),
+        "worst-infinite": ("kemeny", lambda s, t: int(s == t), 2),
+        "worst-negative": ("kemeny", lambda s, t: -kendall(s, t), 2),
+    }
+    found |= {name: worst_case(*arguments).certificate for name, arguments in worst.items()}
     return found | {name: decide(loss, 3).certificate for name, loss in losses.items()}
 
 

@@ -1,6 +1,8 @@
 """`decide` against the known table, and against an independent search on random losses."""
 
+import math
 import random
+import warnings
 from fractions import Fraction
 from itertools import combinations, count, permutations
 
@@ -15,12 +17,13 @@ from exactrank import (
     Ranking,
     Relation,
     all_rankings,
+    footrule,
     kendall,
     marginals,
     risk_minimizers,
     weighted_voting,
 )
-from exactrank_proofs import check_certificate, decide
+from exactrank_proofs import check_certificate, decide, losses
 from exactrank_proofs.losses import NAMED_LOSSES
 
 WEIGHTS = {
@@ -152,6 +155,54 @@ def test_a_term_in_the_true_ranking_alone_changes_nothing():
 def test_a_users_loss_is_tabulated_with_a_row_for_each_prediction():
     certificate = decide(lambda s, t: Fraction(s.position(t.order[0]), 2), 3).certificate
     assert certificate["loss"]["table"][3] == ["3/2", "3/2", "1/2", "1/2", "1", "1"]  # 1>2>0
+
+
+def test_a_float_is_refused_without_the_advice_to_wrap_it():
+    with pytest.raises(InvalidInputError, match="would let the rounding decide") as refusal:
+        decide(lambda s, t: kendall(s, t) / 3, 3)
+    assert "Fraction(" not in str(refusal.value)
+
+
+def ndcg_loss(discount):
+    """With the gain m - position, which is linear."""
+
+    def dcg(s, t):
+        return sum((len(t) - t.position(a)) * discount(s.position(a)) for a in s.order)
+
+    return lambda s, t: 1 - dcg(s, t) / dcg(t, t)
+
+
+@pytest.mark.parametrize("m", [3, 4])
+@pytest.mark.parametrize(
+    "wrap", [Fraction, lambda x: Fraction(repr(x)), lambda x: round(x * 10**6)]
+)
+@pytest.mark.parametrize(
+    "loss", [lambda s, t: kendall(s, t) / 3, ndcg_loss(lambda i: 1 / math.log2(1 + i))]
+)
+def test_a_no_that_rounding_decided_comes_with_a_warning(loss, wrap, m):
+    with warnings.catch_warnings(record=True, action="always") as said:
+        decision = decide(lambda s, t: wrap(loss(s, t)), m)
+    assert len(said) == (not decision)
+    assert all("the rounding decided it" in str(warning.message) for warning in said)
+
+
+def test_thirds_as_floats_are_a_no_and_ndcg_with_rounded_discounts_is_a_yes():
+    with pytest.warns(UserWarning, match="rounding decided"):
+        assert not decide(lambda s, t: Fraction(kendall(s, t) / 3), 3)
+    assert decide(ndcg_loss(lambda i: Fraction(1 / math.log2(1 + i))), 4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", NAMED_LOSSES)
+def test_each_named_loss_can_be_imported_and_draws_no_warning(name):
+    assert name in losses.__all__
+    assert bool(decide(getattr(losses, name), 4)) is (name in WEIGHTS)
+
+
+def test_a_decision_is_true_only_if_it_is_yes():
+    assert (bool(decide(kendall, 3)), bool(decide(footrule, 3))) == (True, False)
+    with pytest.raises(ExactrankError, match="neither true nor false"):
+        bool(decide(hedged, 3, max_work=0))
 
 
 def test_a_loss_that_changes_its_mind_gets_no_answer():

@@ -8,7 +8,7 @@ from functools import partial
 
 from exactrank import Distribution, Ranking
 from exactrank_proofs import checker
-from exactrank_proofs.certificates import Body, Outcome, Witness, envelope, spell_witness
+from exactrank_proofs.certificates import Body, Outcome, Side, envelope, spell_witness
 from exactrank_proofs.claims.statement import Cases, Claim, Refuted, claim, require
 from exactrank_proofs.families import from_digits
 from exactrank_proofs.implementation import Implementation, Loss
@@ -47,7 +47,7 @@ def _id(name: str) -> str:
 
 def _witnesses(
     code: Implementation, loss: Loss[Outcome], pair: list[Distribution[Outcome]], m: int
-) -> list[Witness]:
+) -> list[Side]:
     """The two distributions, each with its optima and their risk. They must share no optimum."""
     optima = [code.risk_minimizers(p, loss, labels=range(m)) for p in pair]
     for shared in sorted(set(optima[0]) & set(optima[1]), key=str):

@@ -1,20 +1,27 @@
 """A claim is data: a statement, its source, its kind of evidence, and the check that gives it."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
-from exactrank import Optima, Ranking
+from exactrank import Distribution, Optima, Ranking
+from exactrank.errors import InvalidInputError
+from exactrank_proofs import families
 from exactrank_proofs.certificates import Body
 from exactrank_proofs.implementation import Implementation
 
-Evidence: TypeAlias = Literal["symbolic", "exhaustive", "witness", "sampled"]
+USUAL_VOTERS = 8
 
-# A check yields once for each case that passes, and raises `Refuted` at the first that does not.
+Evidence: TypeAlias = Literal["symbolic", "exhaustive", "witness", "sampled", "searched"]
+
+# A check yields once for each case that passes. At one that does not, it raises or yields False.
 Cases: TypeAlias = Iterator[None]
-Check: TypeAlias = Callable[[Implementation, int], Cases]
-BatchCheck: TypeAlias = Callable[[Implementation, Sequence[Ranking[int]]], Cases]
+Check: TypeAlias = Callable[[Implementation, int], Iterable[bool | None]]
+Predicate: TypeAlias = Callable[[Distribution[Ranking[int]]], bool]
+BatchCheck: TypeAlias = Callable[[Implementation, Sequence[Ranking[int]]], Iterable[bool | None]]
 Certify: TypeAlias = Callable[[Implementation, int], Body]
 
 
@@ -37,6 +44,44 @@ class Claim:
     check_rankings: BatchCheck | None = None
     certify: Certify | None = None
     spot_sizes: tuple[int, ...] = ()
+
+    @staticmethod
+    def for_all(
+        holds: Predicate, *, sizes: range = range(2, 5), max_voters: int | None = None
+    ) -> "Claim":
+        """The conjecture that `holds(p)` for every distribution p over rankings of 0, ..., m - 1.
+
+        It is tried on every profile of up to `max_voters` voters, by default as many as is quick.
+        So its counterexample has the fewest labels, and then the fewest voters.
+        """
+        if not sizes or not 1 <= sizes[0] <= sizes[-1] <= 7:
+            raise InvalidInputError("sizes must be a rising range within 1 to 7 labels")
+        voters = {m: families.most_voters(m, max_voters, USUAL_VOTERS) for m in sizes}
+        covered = ", ".join(f"{count} at m = {m}" for m, count in voters.items())
+        return Claim(
+            id=getattr(holds, "__name__", "conjecture"),
+            statement=" ".join((inspect.getdoc(holds) or "").split()),
+            source=getattr(holds, "__module__", ""),
+            evidence="searched",
+            method=f"Every profile is tried, up to these numbers of voters: {covered}.",
+            sizes=sizes,
+            check=partial(_search, holds, voters),
+        )
+
+
+def _search(holds: Predicate, max_voters: dict[int, int], code: Implementation, m: int) -> Cases:
+    for voters in families.profiles(m, max_voters[m]):
+        if math.gcd(*map(voters.count, voters)) > 1:
+            continue  # the same shares as with fewer voters
+        p = Distribution.uniform(families.rankings(m)[k] for k in voters)
+        try:
+            verdict: object = holds(p)
+        except Exception as error:  # the user's code may raise anything
+            raise Refuted(f"{type(error).__name__}: {error}, for {families.describe(p)}") from error
+        require(verdict in (True, False), "it must return True or False, not {!r}", verdict)
+        if not verdict:
+            raise Refuted(f"false for {families.describe(p)}")
+        yield
 
 
 def claim(

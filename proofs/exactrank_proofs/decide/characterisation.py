@@ -67,6 +67,20 @@ def characterise(
     return _Analysis(table, m).answer(max_work)
 
 
+def is_delicate(answer: NotMinimizable, table: Sequence[Row], m: int) -> bool:
+    """Whether errors of rounding could explain a "no": all rows are nearly alike, or else one
+    prediction is very nearly optimal for both witnesses."""
+    analysis = _Analysis(table, m)
+    spread = max(max(column) - min(column) for column in zip(*table, strict=True))
+    unlike = max(max(column) - min(column) for column in zip(*analysis.effects, strict=True))
+    regrets: list[list[Fraction]] = []
+    for weights in (answer.first, answer.second):
+        risks = analysis.risks(weights)
+        regrets.append([Fraction(risk - min(risks), sum(weights)) for risk in risks])
+    nearest = min(max(pair) for pair in zip(*regrets, strict=True))
+    return bool(unlike * 10**4 < spread or nearest * 10**9 < spread)
+
+
 def _least(values: Sequence[int]) -> list[int]:
     least = min(values)
     return [k for k, value in enumerate(values) if value == least]
@@ -88,7 +102,7 @@ class _Analysis:
         uniform = [1] * self.n
         if witness := self._split(uniform):
             return witness
-        base = _least(self._risks(uniform))[0]
+        base = _least(self.risks(uniform))[0]
         alike = [s for s in range(self.n) if self.effects[s] == self.effects[base]]
         for t, column in enumerate(zip(*self.table, strict=True)):
             if min(column) < min(column[s] for s in alike):
@@ -115,7 +129,7 @@ class _Analysis:
         offsets = self.table[alike[0]] if any(self.effects[alike[0]]) else [0] * self.n
         return Minimizable(offsets, mixtures)
 
-    def _risks(self, weights: Row) -> list[int]:
+    def risks(self, weights: Row) -> list[int]:
         return [sum(map(mul, row, weights)) for row in self.table]
 
     def _on_two_rankings_each(self) -> NotMinimizable | None:
@@ -129,7 +143,7 @@ class _Analysis:
 
     def _split(self, p: Row) -> NotMinimizable | None:
         """If a move affects two optima of p differently, make a little of it in each direction."""
-        risks = self._risks(p)
+        risks = self.risks(p)
         first, *others = _least(risks)
         other = next((s for s in others if self.effects[s] != self.effects[first]), None)
         if other is None:
@@ -149,9 +163,9 @@ class _Analysis:
 
     def _walk(self, q: Row) -> NotMinimizable:
         """Go from uniform towards q, where the optima are of another kind, until two kinds tie."""
-        p, start, slopes = [1] * self.n, self._risks([1] * self.n), self._risks(q)
+        p, start, slopes = [1] * self.n, self.risks([1] * self.n), self.risks(q)
         while not (witness := self._split(p)):
-            best = min(_least(self._risks(p)), key=slopes.__getitem__)
+            best = min(_least(self.risks(p)), key=slopes.__getitem__)
             time = min(
                 Fraction(start[s] - start[best], slopes[best] - slopes[s])
                 for s in range(self.n)

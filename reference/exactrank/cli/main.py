@@ -24,6 +24,7 @@ COMMANDS = {
         "re-check certificates independently",
     ),
     "decide": ("proofs.decide", "decide whether pairwise probabilities can minimise a loss"),
+    "worst-case": ("proofs.worst_case", "give the most that an aggregator can lose"),
     "distance": ("distance", "give every loss between two orders"),
     "aggregate": ("aggregate", "find the consensus of ballots"),
     "evaluate": ("learn.evaluate", "cross-validate learners and ranking strategies"),

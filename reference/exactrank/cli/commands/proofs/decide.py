@@ -2,20 +2,20 @@
 
 "Yes" comes with weights, and "no" with two distributions that have the same pairwise probabilities
 and no optimum in common. The labels are 0, ..., m - 1. Either answer has exit status 0.
+It is 1 if the loss is undecided and an older file stands where --certificate would write.
 """
 
 import argparse
-import sys
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
 from itertools import permutations
+from pathlib import Path
 from typing import Any
 
-from exactrank.cli.options import add_json, at_least, load_object
+from exactrank.cli.commands.proofs.users_code import load_function, source_files, users_code
+from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table
-from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, write_file
 from exactrank.numerals import spell_number
 from exactrank_proofs import Decision, decide
@@ -51,41 +51,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def _load(name: str) -> tuple[Any, list[str]]:
-    """The loss, and the file that it comes from if there is one."""
-    if ":" not in name:
-        return name, []
-    if not callable(loss := load_object(name)):
-        raise InvalidInputError(f"{name} is not a function")
-    file = getattr(sys.modules.get(name.partition(":")[0]), "__file__", None)
-    return loss, [file] if file else []
-
-
-@contextmanager
-def _users_code(name: str) -> Iterator[None]:
-    """Neither what the user's code prints nor its exit status is part of the answer."""
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    except SystemExit as stop:
-        raise InvalidInputError(f"the code of {name} called exit, so there is no answer") from stop
-
-
 def run(arguments: argparse.Namespace) -> int:
-    with _users_code(arguments.loss):
-        loss, inputs = _load(arguments.loss)
+    with users_code(arguments.loss):
+        loss, inputs = load_function(arguments.loss), source_files(arguments.loss)
         if arguments.certificate is not None:
             check_output(arguments.certificate, inputs)
         decision = decide(loss, arguments.m, max_work=arguments.max_work)
+    stale = False
     if arguments.certificate and decision.certificate:
         write_file(arguments.certificate, certificate_text(decision.certificate), inputs)
     elif arguments.certificate:
-        warnings.warn("the loss is undecided, so no certificate is written", stacklevel=1)
+        stale = Path(arguments.certificate).is_file()
+        older = f"; {arguments.certificate} is an older file, and not this run's" if stale else ""
+        warnings.warn(f"the loss is undecided, so no certificate is written{older}", stacklevel=1)
     if arguments.json:
         print_json({"loss": arguments.loss, **_document(decision)})
     else:
         _print(decision, f"{arguments.loss} at m = {decision.m}")
-    return 0
+    return int(stale)
 
 
 def _document(decision: Decision) -> dict[str, Any]:

@@ -8,21 +8,23 @@ import argparse
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from exactrank.cli.options import add_json, at_least
+from exactrank.cli.commands.proofs.users_code import users_code
+from exactrank.cli.options import add_json, at_least, load_object
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
 from exactrank.pool import process_pool
-from exactrank_proofs import CLAIMS, Result, certify, lean, verify
+from exactrank_proofs import CLAIMS, Claim, Result, certify, lean, verify
 from exactrank_proofs.certificates import certificate_text
 from exactrank_proofs.claims import find_claim
 from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS
 
 EXAMPLE = """exactrank verify
 exactrank verify --lean
+exactrank verify --claim my_module:my_conjecture
 exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
 
 
@@ -35,7 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"check up to M labels (default {DEFAULT_MAX_M}; the most is {MAX_LABELS})",
     )
     parser.add_argument(
-        "--claim", action="append", metavar="ID", help="check only this claim; may be repeated"
+        "--claim",
+        action="append",
+        metavar="ID",
+        help="check only this claim; may be repeated. module:name is a Claim of your own, "
+        "or a function that should be true of every distribution",
     )
     parser.add_argument(
         "--lean", action="store_true", help="also build and audit the proofs for all m, in Lean"
@@ -45,13 +51,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--certificates", type=Path, metavar="DIR", help="write certificates into this folder"
     )
     parser.add_argument(
-        "--jobs", type=at_least(1), default=1, metavar="N", help="work in N processes (default 1)"
+        "--jobs",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="work in N processes (default 1), unless a claim is your own",
     )
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    claims = list(map(find_claim, arguments.claim)) if arguments.claim else CLAIMS
+    names = arguments.claim or []
+    with users_code(*names):
+        claims = [_load(name) for name in dict.fromkeys(names)] or CLAIMS
     if arguments.list:
         rows = [{"id": c.id, "source": c.source, "statement": c.statement} for c in claims]
         if arguments.json:
@@ -64,9 +76,11 @@ def run(arguments: argparse.Namespace) -> int:
         if path.exists() and not path.is_dir():
             raise InvalidInputError(f"{path} is a file; --certificates takes a folder")
     proved, failure = _prove() if arguments.lean else ((), None)
+    in_parallel = arguments.jobs > 1 and not any(":" in name for name in names)
     with ExitStack() as stack:
-        executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
+        executor = stack.enter_context(process_pool(arguments.jobs)) if in_parallel else None
         report = stack.enter_context(progress("checking claims"))
+        stack.enter_context(users_code(*names))
         results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
     written = _write_certificates(results, folder) if folder else []
     if arguments.json:
@@ -74,13 +88,24 @@ def run(arguments: argparse.Namespace) -> int:
         built = {"folder": str(lean.cache_folder()), "failure": failure} if arguments.lean else None
         print_json({"claims": checked, "certificates": written, "lean": built})
     else:
-        _print(results, proved)
+        _print(claims, results, proved)
         if arguments.lean:
             count = sum(result.id in proved for result in results)
             print_line(failure or f"{count} proved for all m by Lean, in {lean.cache_folder()}")
         if folder:
             print_line(f"certificates written to {folder}: {len(written)}")
     return int(bool(failure) or any(result.status == "failed" for result in results))
+
+
+def _load(name: str) -> Claim:
+    """One of the papers' claims, or the user's. That goes by `module:name`, so that it cannot pass
+    for one that has a certificate or a proof in Lean."""
+    if ":" not in name:
+        return find_claim(name)
+    found = load_object(name)
+    if not (isinstance(found, Claim) or callable(found)):
+        raise InvalidInputError(f"{name} is neither a Claim nor a function")
+    return replace(found if isinstance(found, Claim) else Claim.for_all(found), id=name)
 
 
 def _prove() -> tuple[Collection[str], str | None]:
@@ -95,14 +120,14 @@ def _prove() -> tuple[Collection[str], str | None]:
 def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
     written = []
     for result in results:
-        if result.status == "holds" and find_claim(result.id).certify:
+        if result.status == "holds" and ":" not in result.id and find_claim(result.id).certify:
             for m in result.sizes:
                 written.append(str(folder / f"{result.id}-m{m}.json"))
                 write_file(written[-1], certificate_text(certify(result.id, m)))
     return written
 
 
-def _print(results: Sequence[Result], proved: Collection[str]) -> None:
+def _print(claims: Sequence[Claim], results: Sequence[Result], proved: Collection[str]) -> None:
     header = ["claim", "status", "evidence", "m", "cases"]
     rows = [[r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}"] for r in results]
     if proved:
@@ -113,6 +138,9 @@ def _print(results: Sequence[Result], proved: Collection[str]) -> None:
     for result in results:
         if result.counterexample:
             print_line(f"{result.id} fails at {result.counterexample}")
+    for claim, result in zip(claims, results, strict=True):
+        if result and claim.evidence == "searched":
+            print_line(f"{claim.id} is not proved. {claim.method}")
     count = Counter(result.status for result in results)
     print_line(f"{count['holds']} hold, {count['failed']} failed, {count['skipped']} skipped")
 
