@@ -125,7 +125,7 @@ def preflib():
 def growth():
     rng = Random(0)
     r = from_upper(26, lambda a, b: Fraction(rng.randint(1, 999), 1000))
-    plain = iterated_choice(r.labels, lambda left: likeliest(r.restricted_to(left)))
+    plain = iterated_choice(r.labels, lambda left: likeliest(r, left))
     (slow, before), (fast, after) = timed(list, plain), timed(lambda: list(ric_p(r)))
     assert slow == fast
     print(f"RIC-P, m = 26: {after:.3f}; by elimination in each round {before:.3f}")

@@ -99,7 +99,7 @@ def needs_branching(draw):
 
 def search_by_solver(relation):
     """The search with no part left to the dynamic programme."""
-    with mock.patch.object(search, "SMALL_PART", 0):
+    with mock.patch.multiple(search, SMALL_PART=0, MAX_COMPONENT=0):
         return kemeny_search(relation)
 
 

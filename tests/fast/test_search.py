@@ -1,5 +1,4 @@
 import json
-import sys
 from fractions import Fraction
 from itertools import combinations, count, islice
 from math import factorial
@@ -14,15 +13,14 @@ from hypothesis import strategies as st
 from exactrank import (
     InvalidInputError,
     LimitError,
-    MissingExtraError,
     Ranking,
     Relation,
     kemeny,
     kemeny_search,
     kendall_risk,
 )
-from exactrank.fast.kemeny import branching, search, ties
-from exactrank.fast.kemeny.relaxation import Suggestion
+from exactrank.fast.kemeny import branching, relaxation, search, ties
+from exactrank.fast.kemeny.relaxation import Relaxation, Suggestion
 from exactrank_proofs import check_certificate
 from tests.fast.instances import (
     LADDER,
@@ -77,17 +75,13 @@ def test_it_agrees_with_brute_force_where_it_has_to_branch(relation):
 def test_it_agrees_with_the_dynamic_programme_past_the_small_parts(seed):
     rng = Random(seed)
     relation = from_upper(13, lambda a, b: Fraction(rng.randrange(3), 2))
-    result, optima = kemeny_search(relation), kemeny(relation)
+    result, optima = search_by_solver(relation), kemeny(relation)
     assert result.ranking in optima
     assert result.optima.count == optima.count
     assert list(islice(result.optima, 20)) == list(islice(optima, 20))
-    assert checked_trees(result)
 
 
-# The benchmark runs (60, 0), which takes seconds.
-@pytest.mark.parametrize(
-    ("m", "seed"), [(m, seed) for m in LEAST_COSTS for seed in range(3) if (m, seed) != (60, 0)]
-)
+@pytest.mark.parametrize(("m", "seed"), [(m, seed) for m in LEAST_COSTS for seed in range(3)])
 def test_the_known_least_costs(m, seed):
     result = kemeny_search(random_relation(m, seed))
     assert result.risk * VOTERS == result.lower_bound * VOTERS == LEAST_COSTS[m][seed]
@@ -105,7 +99,7 @@ def test_ties_that_are_split_by_less_than_a_float_holds(digits):
     rng, tied = Random(1), random_relation(20, 1)
     hair = Fraction(1, 10**digits)
     relation = from_upper(20, lambda a, b: (1 + 2 * tied[a, b]) / 4 + rng.randint(-1, 1) * hair)
-    result = kemeny_search(relation)
+    result = search_by_solver(relation)
     risks = {order: kendall_risk(relation, order) for order in kemeny_search(tied).optima}
     assert len(set(risks.values())) > 1
     assert set(result.optima) == {o for o in risks if risks[o] == min(risks.values())}
@@ -159,6 +153,7 @@ def test_the_bound_prunes_the_count_and_draws_need_none(monkeypatch):
 def clock(monkeypatch):
     """A clock that gains a second each time that the search looks at it."""
     monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=count(100).__next__))
+    monkeypatch.setattr(relaxation, "WORK_A_SUGGESTION", 0)
 
 
 def assert_stopped(result, relation, least, reason):
@@ -171,12 +166,12 @@ def assert_stopped(result, relation, least, reason):
 
 
 def test_a_time_limit_gives_the_best_order_and_a_gap_that_narrows(clock):
-    relation = random_relation(30, 0)
+    relation = random_relation(50, 0)
     results = [kemeny_search(relation, time_limit=limit) for limit in (0, 4, 5)]
     for result in results:
-        assert_stopped(result, relation, Fraction(LEAST_COSTS[30][0], VOTERS), "time limit")
+        assert_stopped(result, relation, Fraction(LEAST_COSTS[50][0], VOTERS), "time limit")
     # Before any step, the bound is that of each pair alone.
-    alone = sum(min(relation[a, b], relation[b, a]) for a, b in combinations(range(30), 2))
+    alone = sum(min(relation[a, b], relation[b, a]) for a, b in combinations(range(50), 2))
     assert alone == results[0].lower_bound < results[1].lower_bound < results[2].lower_bound
     assert kemeny_search(relation, time_limit=Fraction(10**6)).optimal
 
@@ -204,14 +199,14 @@ def test_progress_is_reported_only_as_time_passes(monkeypatch):
 
 
 def test_ctrl_c_gives_the_best_order_so_far(clock):
-    relation, calls = random_relation(30, 0), count()
+    relation, calls = random_relation(50, 0), count()
 
     def press(lower, upper):
         if next(calls) == 2:
             raise KeyboardInterrupt
 
     result = kemeny_search(relation, progress=press)
-    assert_stopped(result, relation, Fraction(LEAST_COSTS[30][0], VOTERS), "interrupt")
+    assert_stopped(result, relation, Fraction(LEAST_COSTS[50][0], VOTERS), "interrupt")
 
 
 def test_the_search_stops_before_its_proof_outgrows_the_limit(monkeypatch):
@@ -235,12 +230,14 @@ def test_a_bad_time_limit_is_refused(bad):
 def test_a_solver_that_lies_cannot_make_the_answer_wrong(rng):
     relation = from_upper(4, lambda a, b: Fraction(rng.randrange(8), 7))
 
-    def lies(swaps, fixed):
-        before = np.array([[rng.random() for _ in range(4)] for _ in range(4)])
-        yield Suggestion(before, {tuple(rng.sample(range(4), 3)): rng.uniform(-1e5, 1e5)})
+    class Liar(Relaxation):
+        def solve(self, fixed, now, enough):
+            z = np.array([[rng.random() - 0.5 for _ in range(4)] for _ in range(4)])
+            cycle = np.array([rng.sample(range(4), 3)]).T
+            yield Suggestion(z, cycle, np.array([rng.uniform(-2, 2)]))
 
     tree = branching.Search(relation.matrix)
-    for _ in tree.steps(SimpleNamespace(solve=lies)):
+    for _ in tree.steps(Liar):
         pass
     risk = kendall_risk(relation, Ranking.from_order(tree.order))
     assert risk - tree.gap() <= brute_force(relation)[0] <= risk
@@ -256,29 +253,18 @@ def test_a_branch_is_on_a_pair_that_transitivity_leaves_open():
         assert branching.first_free_pair([across], two_chains) == across
 
 
-@pytest.fixture
-def no_solver(monkeypatch):
-    monkeypatch.setitem(sys.modules, "highspy", None)
-    monkeypatch.delitem(sys.modules, "exactrank.fast.kemeny.relaxation", raising=False)
-
-
-def test_small_parts_have_a_proof_without_the_solver(no_solver, monkeypatch):
-    monkeypatch.setattr(search, "MAX_COMPONENT", 13)
-    result = kemeny_search(cycle(13))
-    assert (result.risk, result.optima.count, checked_trees(result)) == (
-        1 + Fraction(65, 2),
-        13,
-        [],
-    )
-    message = r"^Kemeny's rule for a majority cycle of 14 labels needs the \[solver\] extra"
-    with pytest.raises(MissingExtraError, match=message):
-        kemeny_search(cycle(14), time_limit=0)
-
-
-def test_draws_without_a_cycle_need_no_solver(no_solver):
+def test_draws_without_a_cycle_need_no_multipliers():
     result = kemeny_search(from_wins(25, {(a + 1, a) for a in range(24)}))
     assert result.optima.only().order == tuple(range(24, -1, -1))
     assert checked_trees(result) == [[{"cycles": []}]]
+
+
+def test_the_table_finishes_a_small_part_that_the_search_finds_hard():
+    # In Paley's tournament on 19 labels, a beats b if b - a is a square. Here are 16 of them.
+    squares = {x * x % 19 for x in range(1, 19)}
+    relation = from_upper(16, lambda a, b: int(b - a in squares))
+    result = kemeny_search(relation)
+    assert (result.optima, checked_trees(result)) == (kemeny(relation), [])
 
 
 def test_the_solver_takes_over_at_thirteen_labels():

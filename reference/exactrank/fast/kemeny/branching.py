@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, count
+from itertools import count
 from typing import TYPE_CHECKING
 
 from exactrank.errors import require_within
@@ -28,11 +28,11 @@ MAX_COST_BITS = 2**29
 
 # These are all numbers of bits. They bear on speed, and never on what is proved.
 SPARE = 20  # multipliers are this much finer than the common denominator
-RANGE = 16  # the solver sees costs up to 2^RANGE
-BLUR = 20  # a gap this far below the costs that the solver sees may be due to rounding
-ZOOM = 12  # and then it is shown costs up to this far above the gap
-SLACK = 5  # while a multiplier may fall by an amount this far below those costs
-NUDGE = 34  # the best order's pairs are shown as dearer by an amount this far below them
+DUAL = 40  # a dual is rounded this far below the largest cost that the solver sees
+BLUR = 16  # a gap this far below that cost may be due to rounding
+ZOOM = 8  # and then the solver is shown costs up to this far above the gap
+SLACK = 4  # while a multiplier may fall by an amount this far below those costs
+ROOM = 4  # the root's gap goes this far below what closes it, which speeds the count of ties
 
 
 @dataclass
@@ -81,31 +81,39 @@ class Search:
         bound = min(node.bound for node in self.nodes() if not node.children)
         return Fraction(max(0, self.best - bound) // self._step * self._step, self.scale)
 
-    def steps(self, relaxation: "Relaxation") -> Iterator[int]:
+    def steps(self, relax: "type[Relaxation]") -> Iterator[int]:
         """Close the gap, lowest bound first. Each short step yields the size of the tree."""
-        arrival = count()
-        leaves = [(0, next(arrival), self.root)]
-        size = 0
+        arrival, size = count(), 0
+        bits = self._bits_to_hold(max(map(max, self.costs)))
+        swaps = self._magnified({}, bits)
+        leaves = [((0, 0), self.root, relax(swaps, self.order).start())]
         while leaves:
-            _, _, node = heapq.heappop(leaves)
-            pairs: Iterable[Pair] = ()
-            for suggestion in self._tighten(node, relaxation):
-                pairs = suggestion.pairs_by_doubt()
+            _, node, start = heapq.heappop(leaves)
+            relaxation, reached = relax(swaps, self.order), start
+            for suggestion in self._tighten(node, start, relaxation, bits):
+                reached = suggestion
                 yield size
-            # Checking a node also takes a step for each pair, which is far less work.
-            size += len(node.multipliers) + len(self.order) ** 2 // 40
-            if not self._is_closed(node) and (pair := first_free_pair(pairs, node.fixed)):
+            pairs = () if self._is_closed(node) else relaxation.pairs_to_branch_on(reached)
+            if pair := first_free_pair(pairs, node.fixed):
                 node.children = tuple(
                     Node((*node.fixed, way), node.multipliers, node.bound)
                     for way in (pair, pair[::-1])
                 )
+                node.multipliers = {} if node.fixed else node.multipliers  # ties need the root's
+            else:
+                # Checking a leaf also takes a step for each pair, which is far less work.
+                size += len(node.multipliers) + len(self.order) ** 2 // 40
             for child in node.children:
-                heapq.heappush(leaves, (child.bound, next(arrival), child))
+                # Of bounds that allow the same costs the newest goes first, to reach an order.
+                turn = -(-child.bound // self._step), -next(arrival)
+                heapq.heappush(leaves, (turn, child, reached))
 
     def _is_closed(self, node: Node) -> bool:
         return node.bound > self.best - self._step
 
-    def _tighten(self, node: Node, relaxation: "Relaxation") -> Iterator["Suggestion"]:
+    def _tighten(
+        self, node: Node, suggestion: "Suggestion", relaxation: "Relaxation", bits: int
+    ) -> Iterator["Suggestion"]:
         """Raise the node's bound as far as the relaxation allows.
 
         A float holds 53 bits, and the costs may have thousands. Where the gap that remains is too
@@ -113,20 +121,25 @@ class Search:
         about the residual costs, magnified. Each such round gains more bits.
         """
         kept: dict[Cycle, int] = {}
-        bits = self._bits_to_hold(max(map(max, self.costs)))
-        while not self._is_closed(node):
-            for suggestion in relaxation.solve(self._magnified(kept, bits), node.fixed):
-                self._try_order(suggestion.order())
-                self._try_multipliers(node, self._with_duals(kept, suggestion.duals, bits))
-                yield suggestion
-                if self._is_closed(node):
+        start, outer = suggestion, None  # children start from before any magnifying
+        enough = self._step >> ROOM if node is self.root else self._step
+        while node.bound <= self.best - enough:
+            best, cap = self.best, self._denominator << bits
+            for found in relaxation.solve(node.fixed, start, enough / cap):
+                start = found
+                self._try_order(start.order())
+                self._try_multipliers(node, self._with_duals(kept, start, bits))
+                yield outer or start
+                if node.bound > self.best - enough or self.best < best:
+                    break
+            if self.best == best:
+                needed = self._bits_to_hold(self.best - node.bound)
+                if self._is_closed(node) or needed + BLUR > bits:
                     return
-            needed = self._bits_to_hold(self.best - node.bound)
-            if needed + BLUR > bits:
-                return
-            bits = needed + ZOOM
-            slack = self._denominator << (bits - SLACK)
-            kept = {cycle: y - slack for cycle, y in node.multipliers.items() if y > slack}
+                bits, outer, start = needed + ZOOM, outer or start, start.without_duals()
+                slack = self._denominator << (bits - SLACK)
+                kept = {cycle: y - slack for cycle, y in node.multipliers.items() if y > slack}
+            relaxation = type(relaxation)(self._magnified(kept, bits), self.order)
 
     # Multipliers are multiples of the denominator, which makes them short as fractions of `scale`.
     def _bits_to_hold(self, cost: int) -> int:
@@ -136,21 +149,16 @@ class Search:
         """The residual costs of swaps as floats, cut off where they would dwarf the gap."""
         cap = self._denominator << bits
         swaps = swap_costs(residual_costs(self.costs, kept))
-        # With this margin, multipliers that prove a sole optimum still do so after rounding.
-        for a, b in combinations(self.order, 2):
-            swaps[a][b] -= cap >> NUDGE
-            swaps[b][a] += cap >> NUDGE
-        return [[max(-cap, min(cap, swap)) / cap * 2**RANGE for swap in row] for row in swaps]
+        return [[max(-cap, min(cap, swap)) / cap for swap in row] for row in swaps]
 
     def _with_duals(
-        self, kept: dict[Cycle, int], duals: dict[Cycle, float], bits: int
+        self, kept: dict[Cycle, int], suggestion: "Suggestion", bits: int
     ) -> dict[Cycle, int]:
-        multipliers = dict(kept)
-        for cycle, dual in duals.items():
-            numerator, denominator = dual.as_integer_ratio()
-            denominator <<= RANGE
-            if (y := ((numerator << bits) + denominator // 2) // denominator) > 0:
-                multipliers[cycle] = multipliers.get(cycle, 0) + y * self._denominator
+        fine = min(DUAL, bits)
+        unit, multipliers = self._denominator << (bits - fine), dict(kept)
+        for cycle, units in suggestion.multipliers(2.0**-fine):
+            if units > 0:
+                multipliers[cycle] = kept.get(cycle, 0) + int(units) * unit
         return multipliers
 
     def _try_order(self, start: list[int]) -> None:

@@ -1,147 +1,186 @@
-"""The linear relaxation of Kemeny's problem, solved in floating point by HiGHS.
+"""The linear relaxation of Kemeny's problem, solved roughly and in floating point.
+
+Let z_ab = -z_ba be 1/2 if a precedes b. The relaxation minimises the cost over -1/2 ≤ z ≤ 1/2 with
+z_ab + z_bc + z_ca ≥ -1/2 for each cycle (a, b, c). The exact bound needs good multipliers of those
+rows and no vertex, so a first-order method will do: the primal-dual hybrid gradient with Halpern's
+anchoring, reflected and restarted.
 
 Nothing that comes from here is trusted: it only suggests multipliers, orders and pairs to branch
-on. This is the one module of the exact layer that needs more than the standard library, and it is
-loaded only when a search needs it.
+on. This is the one module of the exact layer that needs numpy, and only a search loads it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
-import highspy
 import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.fast.kemeny.bounds import Cycle, Pair
 
-TOLERANCE = 1e-6
-ITERATIONS_A_STEP = 1000
-IDLE_ROUNDS = 2
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+# These bear on speed, and never on what is proved. Costs are at most 1.
+STEPS_A_ROUND = 40  # each round restarts the method, with the cycles that are violated by then
+VIOLATION = 1e-4
+SMOOTHING = 0.15  # how far a round moves the weight towards the ratio of dual to primal movement
+HORIZON = 3  # a bound has stalled if this many times its latest rise would not reach the goal
+ROOT_ROUNDS = 8  # that rise is over one round in a branch, and over this many at the root,
+HOPEFUL_ROUNDS = 40  # or this many while the solution suggests that the goal can be reached
+NUDGE = 2.0**-28  # the best order's pairs are made dearer by this, so that its proof has a margin
+CANDIDATES = 64  # pairs that are weighed for a branch
+WORK_A_SUGGESTION = 1_000_000  # rows and pairs, summed over rounds
+TRIPLES_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A solution so far: `before[a, b]` is near 1 if a precedes b. Each dual is positive."""
+    """A solution so far: z, and a dual for each cycle, which is a column (a, b, c) of `cycles`.
 
-    before: NDArray[np.float64]
-    duals: dict[Cycle, float]
+    `weight` balances the steps of the duals against those of z, and is 0 until it is known.
+    """
+
+    z: Floats
+    cycles: Indices
+    duals: Floats
+    weight: float = 0.0
 
     def order(self) -> list[int]:
-        """The labels by the number that they precede."""
-        return [int(a) for a in np.argsort(-self.before.sum(axis=1), kind="stable")]
+        """Take next the label that is least sure to follow one of those that are left."""
+        sure = (0.5 - self.z) ** 6  # a mixture of tied optima must not outweigh one certainty
+        against, order = sure.sum(axis=1), []
+        for _ in self.z:
+            order.append(first := int(against.argmin()))
+            against -= sure[:, first]
+            against[first] = np.inf
+        return order
 
-    def pairs_by_doubt(self) -> Iterator[Pair]:
-        """Every pair, those that are furthest from decided first."""
-        doubt = self.before * self.before.T
-        weight = doubt.sum(axis=1)
-        first, second = np.triu_indices(len(doubt), 1)
-        score = doubt[first, second] * (weight[first] + weight[second])
-        for i in np.argsort(-score, kind="stable"):
-            yield int(first[i]), int(second[i])
+    def multipliers(self, unit: float) -> Iterable[tuple[Cycle, float]]:
+        """Each cycle, with its dual rounded to a number of units."""
+        cycles = zip(*self.cycles.tolist(), strict=True)
+        return zip(cycles, np.rint(self.duals / unit).tolist(), strict=True)
+
+    def without_duals(self) -> "Suggestion":
+        """A start for quite other costs."""
+        return Suggestion(self.z, self.cycles, 0 * self.duals)
 
 
 class Relaxation:
-    """Minimise Σ c_ab x_ab with x_ab + x_ba = 1, x ≥ 0, and x_ab + x_bc + x_ca ≥ 1 for each cycle.
+    """The relaxation in which putting b before a costs `swaps[a][b]` more than a before b."""
 
-    There is a column for each pair, which is 1 if it goes against the order `start`. A cycle gets
-    a row once a solution violates it, and loses it when it has long been slack.
-    """
-
-    def __init__(self, start: Sequence[int]) -> None:
-        m = len(start)
-        self._earlier, self._later = (np.array(start)[i] for i in np.triu_indices(m, 1))
-        self._columns = np.arange(len(self._earlier), dtype=np.int32)
-        self._column = np.zeros((m, m), dtype=np.int32)
-        self._column[self._earlier, self._later] = self._columns
-        self._column += self._column.T.copy()
-        self._against = np.zeros((m, m), dtype=bool)
-        self._against[self._later, self._earlier] = True
-        self._cycles = np.zeros((0, 3), dtype=np.intp)
-        self._idle = np.zeros(0, dtype=np.intp)
+    def __init__(self, swaps: Sequence[Sequence[float]], best: Sequence[int]) -> None:
+        place = np.argsort(best)
+        z = np.sign(place - place[:, None]) / 2
+        self._swaps = np.array(swaps) - 2 * NUDGE * z
+        self._least_known = self._cost(z)
+        self._usual_weight = float(abs(self._swaps).mean()) / 2
         self._random = np.random.default_rng(0)
-        self._highs = highspy.Highs()
-        self._highs.setOptionValue("output_flag", False)
-        self._highs.setOptionValue("presolve", "off")
-        self._highs.setOptionValue("simplex_iteration_limit", ITERATIONS_A_STEP)
-        size = len(self._columns)
-        self._highs.addVars(size, np.zeros(size), np.ones(size))
 
-    def solve(
-        self, swaps: Sequence[Sequence[float]], fixed: Iterable[Pair]
-    ) -> Iterator[Suggestion]:
-        """Solve in short steps, between which the caller can stop.
+    def _cost(self, z: Floats) -> float:
+        return -float((self._swaps * z).sum()) / 2
 
-        `swaps[a][b]` is c_ba - c_ab, and a precedes b for each fixed (a, b).
+    def start(self) -> Suggestion:
+        """Each pair in its cheaper direction."""
+        return Suggestion(np.sign(self._swaps) / 2, np.zeros((3, 0), np.intp), np.zeros(0))
+
+    def solve(self, fixed: Sequence[Pair], now: Suggestion, enough: float) -> Iterator[Suggestion]:
+        """Raise the bound, with a before b for each fixed (a, b), to its goal or until it stalls.
+
+        The goal is `enough` below the cost of the best order. A suggestion comes now and then on
+        the way, and at the end.
         """
-        size = len(self._columns)
-        lower, upper = np.zeros(size), np.ones(size)
-        for pair in fixed:
-            lower[self._column[pair]] = upper[self._column[pair]] = self._against[pair]
-        self._highs.changeColsBounds(size, self._columns, lower, upper)
-        self._highs.changeColsCost(size, self._columns, np.array(swaps)[self._earlier, self._later])
-        reached = -np.inf
-        while True:
-            self._highs.run()
-            status, solution = self._highs.getModelStatus(), self._highs.getSolution()
-            duals = np.nan_to_num(solution.row_dual)
-            suggestion = self._suggestion(np.nan_to_num(solution.col_value), duals)
-            yield suggestion
-            if status == highspy.HighsModelStatus.kIterationLimit:
-                continue
-            violated = self._violated(suggestion.before)
-            if status != highspy.HighsModelStatus.kOptimal or not len(violated):
-                return
-            # Rows that went while the objective stood still could come and go for ever.
-            if (objective := self._highs.getObjectiveValue()) > reached + TOLERANCE:
-                reached = objective
-                self._drop_idle_rows()
-            self._add_rows(violated)
+        m, goal = len(self._swaps), self._least_known - enough
+        upper = np.full((m, m), 0.5)
+        for a, b in fixed:
+            upper[b, a] = -0.5
+        lower = -upper.T.copy()
+        bounds: list[float] = []
+        stalled, work = False, 0
+        while not stalled:
+            now = self._round(self._with_violated(now), lower, upper)
+            load = _load(_pairs(now.cycles, m), now.duals, m)
+            residual = self._swaps + (load - load.T)
+            bound = -(np.maximum(residual * lower, residual * upper).sum() + now.duals.sum()) / 2
+            bounds.append(max([bound, *bounds[-1:]]))
+            rounds = HOPEFUL_ROUNDS if self._cost(now.z) > goal else 1 if fixed else ROOT_ROUNDS
+            rise = bounds[-1] - bounds[-1 - rounds] if len(bounds) > rounds else np.inf
+            stalled = bound > goal - NUDGE / 16 or rise * HORIZON <= max(goal - bounds[-1], NUDGE)
+            work += len(now.duals) + m * m
+            if stalled or work > WORK_A_SUGGESTION:
+                work = 0
+                yield now
 
-    def _suggestion(self, x: NDArray[np.float64], duals: NDArray[np.float64]) -> Suggestion:
-        before = np.zeros(self._column.shape)
-        before[self._later, self._earlier] = x.clip(0, 1)
-        before[self._earlier, self._later] = 1 - x.clip(0, 1)
-        used = duals > 0
-        cycles = map(tuple, self._cycles[used].tolist())
-        return Suggestion(before, dict(zip(cycles, duals[used].tolist(), strict=True)))
+    def _round(self, start: Suggestion, lower: Floats, upper: Floats) -> Suggestion:
+        """Steps of the method from one anchor. Cycles that end without a dual are dropped."""
+        m, weight = len(self._swaps), start.weight or self._usual_weight
+        pairs = _pairs(start.cycles, m)
+        rows = _load(pairs, np.ones(len(start.duals)), m)
+        rows = np.maximum(1, rows + rows.T)
+        z_step, y_step = 1 / (rows * weight), weight / 3  # Pock and Chambolle's diagonal steps
+        z_from, y_from = start.z, start.duals
+        for t in range(STEPS_A_ROUND):
+            load = _load(pairs, y_from, m)
+            z = z_from + z_step * (self._swaps + (load - load.T))
+            z = np.minimum(np.maximum(z, lower), upper)
+            reflected = 2 * z - z_from
+            y = np.maximum(0, y_from - y_step * (reflected.take(pairs).sum(axis=0) + 0.5))
+            share = (t + 1) / (t + 2)
+            z_from = start.z + share * (reflected - start.z)
+            y_from = start.duals + share * (2 * y - y_from - start.duals)
+        z_moved, y_moved = (rows * (z - start.z) ** 2).sum() / 2, 3 * ((y - start.duals) ** 2).sum()
+        if min(z_moved, y_moved) > NUDGE**2:
+            weight *= (np.sqrt(y_moved / z_moved) / weight) ** SMOOTHING
+            weight = min(max(weight, self._usual_weight / 1000), self._usual_weight * 10)
+        return Suggestion(z, start.cycles[:, y > 0], y[y > 0], weight)
 
-    def _violated(self, before: NDArray[np.float64]) -> NDArray[np.intp]:
-        """For each pair, one of the most violated cycles through it."""
-        m = len(before)
-        found = []
-        for a in range(m - 2):
-            rest = slice(a + 1, m)
-            held = before[a, rest, None] + before[rest, rest] + before[None, rest, a]
-            np.fill_diagonal(held, 1)
-            b, c = np.nonzero(held < 1 - TOLERANCE)
-            found.append(np.column_stack([np.full(len(b), a), b + a + 1, c + a + 1]))
-        cycles = np.concatenate(found)
-        following = np.roll(cycles, -1, axis=1)
-        held = before[cycles, following].sum(axis=1)
-        ranked = np.argsort(held + self._random.random(len(held)) * TOLERANCE)
-        _, firsts = np.unique(self._column[cycles, following][ranked], return_index=True)
-        return cycles[ranked[np.unique(firsts // 3)]]
+    def _with_violated(self, now: Suggestion) -> Suggestion:
+        """Add the most violated cycles, up to one for each pair. Each starts at its least label."""
+        z, m = now.z.astype(np.float32), len(now.z)
+        found, sums, a = [], [], 0
+        while a < m - 2:
+            block = slice(a, a + max(1, TRIPLES_AT_ONCE // (m - a) ** 2))
+            held = z[block, a:, None] + z[a:, a:]
+            held += z.T[block, None, a:]
+            flat = np.flatnonzero(held < -0.5 - VIOLATION)
+            cycles = np.array(np.unravel_index(flat, held.shape)) + a
+            least_first = (cycles[0] < cycles[1]) & (cycles[0] < cycles[2])
+            found.append(cycles[:, least_first])
+            sums.append(held.take(flat[least_first]))
+            a = block.stop
+        cycles, held, key = np.hstack(found), np.hstack(sums), np.array([m * m, m, 1])
+        new = np.flatnonzero(~np.isin(key @ cycles, key @ now.cycles))
+        if len(new) > (most := m * m // 2):
+            jittered = held[new] + VIOLATION * self._random.random(len(new))
+            new = new[np.argpartition(jittered, most)[:most]]
+        duals = np.hstack([now.duals, np.zeros(len(new))])
+        return replace(now, cycles=np.hstack([now.cycles, cycles[:, new]]), duals=duals)
 
-    def _add_rows(self, cycles: NDArray[np.intp]) -> None:
-        pairs = cycles, np.roll(cycles, -1, axis=1)
-        against, count = self._against[pairs], len(cycles)
-        self._highs.addRows(
-            count,
-            against.sum(axis=1) - 2.0,
-            np.full(count, highspy.kHighsInf),
-            3 * count,
-            np.arange(0, 3 * count, 3, dtype=np.int32),
-            self._column[pairs].ravel(),
-            np.where(against, 1.0, -1.0).ravel(),
-        )
-        self._cycles = np.concatenate([self._cycles, cycles])
-        self._idle = np.concatenate([self._idle, np.zeros(count, dtype=np.intp)])
+    def pairs_to_branch_on(self, now: Suggestion) -> Iterator[Pair]:
+        """Every pair, led by those that would cost most in both of their directions."""
+        z, m = now.z, len(now.z)
+        load = _load(_pairs(now.cycles, m), now.duals, m)
+        price = load + load.T + abs(self._swaps + load - load.T)
+        doubt = 0.25 - z * z
+        spread = doubt.sum(axis=1)
+        first, second = np.triu_indices(m, 1)
+        rough = doubt * price * (spread[:, None] + spread)
+        ranked = np.argsort(-rough[first, second], kind="stable")
+        a, b = first[ranked[:CANDIDATES]], second[ranked[:CANDIDATES]]
+        # With a before b, a must precede each other label at least as much as b does.
+        shift = (z[b] - z[a]) * np.minimum(price[a], price[b])
+        forth = np.maximum(0, shift).sum(axis=1) + price[a, b] * (0.5 - z[a, b])
+        back = np.maximum(0, -shift).sum(axis=1) + price[a, b] * (0.5 + z[a, b])
+        ranked[:CANDIDATES] = ranked[np.argsort(-doubt[a, b] * forth * back, kind="stable")]
+        return ((int(first[i]), int(second[i])) for i in ranked)
 
-    def _drop_idle_rows(self) -> None:
-        values = np.array(self._highs.getSolution().row_value)
-        against = self._against[self._cycles, np.roll(self._cycles, -1, axis=1)]
-        slack = values > against.sum(axis=1) - 2 + TOLERANCE
-        self._idle = np.where(slack, self._idle + 1, 0)
-        dropped = self._idle > IDLE_ROUNDS
-        self._highs.deleteRows(int(dropped.sum()), np.flatnonzero(dropped).astype(np.int32))
-        self._cycles, self._idle = self._cycles[~dropped], self._idle[~dropped]
+
+def _pairs(cycles: Indices, m: int) -> Indices:
+    """The places of ab, bc and ca in a flat matrix."""
+    return np.ascontiguousarray(cycles * m + cycles[[1, 2, 0]])
+
+
+def _load(pairs: Indices, duals: Floats, m: int) -> Floats:
+    """For each ordered pair, the sum of the duals of the cycles through it."""
+    sums = np.bincount(pairs.ravel(), np.concatenate([duals] * 3), m * m)
+    return np.asarray(sums, np.float64).reshape(m, m)

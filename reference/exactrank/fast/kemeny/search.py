@@ -6,12 +6,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from importlib.util import find_spec
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, Generic, Literal, TypeAlias
 
 from exactrank import checks
-from exactrank.errors import InvalidInputError, needs_extra, require_within, shown
+from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.fast.kemeny.branching import Search
 from exactrank.fast.kemeny.certificate import kemeny_certificate
 from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny
@@ -26,6 +25,7 @@ MAX_SEARCH_LABELS = 500
 MAX_PROOF_SIZE = 2_000_000
 
 SMALL_PART = 12
+LEAST_STEPS, SUBSETS_A_STEP = 8, 4096
 SECONDS_BETWEEN_REPORTS = 0.5
 
 Stop: TypeAlias = Literal["time limit", "interrupt", "proof size"]
@@ -44,15 +44,16 @@ class _Part(Generic[L]):
         m = len(self.relation.labels)
         if self.search.gap() == 0:
             return
-        if m <= SMALL_PART or (m <= MAX_COMPONENT and find_spec("highspy") is None):
-            yield 0
-            self.enumerated = kemeny(self.relation)
-            return
         require_within(m, MAX_SEARCH_LABELS, "labels in one majority cycle for the Kemeny search")
-        with needs_extra("solver", f"Kemeny's rule for a majority cycle of {m} labels"):
-            from exactrank.fast.kemeny.relaxation import Relaxation
         yield 0
-        yield from self.search.steps(Relaxation(self.search.order))
+        if m > SMALL_PART:
+            from exactrank.fast.kemeny.relaxation import Relaxation
+
+            # Where the table of subsets is within reach, the search gets a part of its time.
+            budget = None if m > MAX_COMPONENT else LEAST_STEPS + 2**m // SUBSETS_A_STEP
+            yield from islice(self.search.steps(Relaxation), budget)
+        if m <= MAX_COMPONENT and self.search.gap() > 0:
+            self.enumerated = kemeny(self.relation)
 
     def order(self) -> Sequence[L]:
         if self.enumerated:
@@ -131,9 +132,8 @@ def kemeny_search(
 ) -> KemenyResult[L]:
     """A ranking of least Kendall risk with an exact proof, for more labels than `kemeny` takes.
 
-    A majority cycle of more than 20 labels needs the `[solver]` extra. After `time_limit` seconds,
-    or at Ctrl-C, the result holds the best ranking so far and the gap that is proved. Now and then
-    the search calls `progress(lower_bound, risk)`.
+    After `time_limit` seconds, or at Ctrl-C, the result holds the best ranking so far and the gap
+    that is proved. Now and then the search calls `progress(lower_bound, risk)`.
     """
     deadline = time.monotonic() + _seconds(time_limit)
     parts = [_Part(relation.restricted_to(labels)) for labels in majority_components(relation)]
