@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from operator import index
 from typing import cast
 
 from exactrank.ballots import Ballot, Profile, Unranked
@@ -154,7 +155,12 @@ def cast_ballots(profile: Profile, unranked: Unranked) -> list[Ballot]:
     everyone = set(range(len(profile.labels)))
     for ballot in profile.ballots:
         require_type(ballot, Ballot, "each ballot", "build one with Ballot(tiers, voters)")
-        named = [a for tier in ballot.tiers for a in tier]
+        try:
+            named = [index(a) for tier in ballot.tiers for a in tier]
+        except TypeError:
+            raise InvalidInputError(
+                f"the tiers of a ballot hold indices, as in ((2,), (0, 1)), not {ballot.tiers!r}"
+            ) from None
         voters, distinct = whole(ballot.voters, "a ballot's voters"), set(named)
         if voters < 0 or len(distinct) < len(named) or not distinct <= everyone:
             raise InvalidInputError(

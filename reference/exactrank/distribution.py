@@ -1,6 +1,6 @@
 """A probability distribution over rankings (HF (2)), labels (HF (3)) or sets of labels."""
 
-from collections.abc import Hashable, ItemsView, Iterable, Mapping
+from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Generic, TypeVar, cast, overload
 
@@ -112,8 +112,17 @@ class Distribution(FractionByDefault, Generic[T, S]):
         return f"Distribution({{{', '.join(pairs)}}})"
 
 
-def _pairs(given: Any) -> Any:
-    return given.items() if is_keyed(given) else given
+def _pairs(given: Any) -> Iterator[tuple[Any, object]]:
+    for pair in given.items() if is_keyed(given) else given:
+        try:
+            outcome, number = pair
+            hash(outcome)
+        except (TypeError, ValueError):
+            raise InvalidInputError(
+                "a distribution needs a hashable outcome, such as a label or a Ranking, with each "
+                f"number, but was given {shown(pair, repr)[:200]}"
+            ) from None
+        yield outcome, number
 
 
 def require_distribution(value: object) -> None:

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
-from itertools import count
+from itertools import count, repeat
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -21,7 +21,8 @@ MAX_BOUND_DIGITS = 2_000
 class Irrational(ABC):
     """An exact number that holds a square root or a logarithm.
 
-    `float(x)` is correctly rounded. Two that are equal are the same number.
+    `float(x)` is correctly rounded, and `<` and `>` are exact. It has no arithmetic of its own: use
+    the bounds or SymPy.
     """
 
     def bounds(self, digits: int = 30) -> tuple[Fraction, Fraction]:
@@ -36,6 +37,27 @@ class Irrational(ABC):
 
     def __float__(self) -> float:
         return next(float(low) for low, high in self._narrowing(40) if float(low) == float(high))
+
+    def __lt__(self, other: "Exact | float | Irrational") -> bool:
+        return self._side(other) < 0
+
+    def __le__(self, other: "Exact | float | Irrational") -> bool:
+        return self._side(other) <= 0
+
+    def __gt__(self, other: "Exact | float | Irrational") -> bool:
+        return self._side(other) > 0
+
+    def __ge__(self, other: "Exact | float | Irrational") -> bool:
+        return self._side(other) >= 0
+
+    def _side(self, other: "Exact | float | Irrational") -> float:
+        """The sign of the difference, from bounds that are narrowed until they part."""
+        if self == other or other != other:
+            return 0 if self == other else math.nan
+        theirs = other._narrowing(40) if isinstance(other, Irrational) else repeat((other, other))
+        pairs = zip(self._narrowing(40), theirs, strict=False)
+        signs = ((low > above) - (high < below) for (low, high), (below, above) in pairs)
+        return next(filter(None, signs))
 
     def sympy(self) -> Any:
         """The number as a SymPy expression."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import permutations
-from operator import ne
+from operator import length_hint, ne
 from typing import Any, Generic, NoReturn, TypeVar, final, overload
 
 from exactrank.errors import InvalidInputError, require_type, require_within, shown
@@ -186,6 +186,11 @@ def distinct_labels(labels: Iterable[L]) -> tuple[L, ...]:
 def is_keyed(values: object) -> bool:
     """Whether the values go by name: a mapping, or a pandas `Series`, which is not one."""
     return hasattr(values, "keys")
+
+
+def is_pair(value: object) -> bool:
+    """Whether the value unpacks into two."""
+    return length_hint(value) == 2
 
 
 def require_sequence(values: object, what: str) -> None:

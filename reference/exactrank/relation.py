@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
+from operator import length_hint
 from typing import Any, Generic, cast, overload
 
 from exactrank.errors import InvalidInputError, require_type, shown
-from exactrank.ranking import K, L, distinct_labels, is_keyed, require_sequence
+from exactrank.ranking import K, L, distinct_labels, is_keyed, is_pair, require_sequence
 from exactrank.scalar import Exact, FractionByDefault, S, Sym, exact, is_plain_fraction, scalar
 
 
@@ -42,7 +43,7 @@ class Relation(FractionByDefault, Generic[L, S]):
             )
         names = distinct_labels(labels)
         m = len(names)
-        if len(matrix) != m or any(len(row) != m for row in matrix):
+        if length_hint(matrix) != m or any(length_hint(row) != m for row in matrix):
             raise InvalidInputError(f"a relation on {m} labels needs {m} rows of {m} entries")
         rows = [[cast(S, Fraction(0))] * m for _ in names]
         for i, j in combinations(range(m), 2):
@@ -66,6 +67,8 @@ class Relation(FractionByDefault, Generic[L, S]):
 
         The labels keep the order in which they first appear.
         """
+        if not is_keyed(pairs) or not all(map(is_pair, pairs)):
+            raise InvalidInputError("pairs must be a mapping from pairs (a, b) to probabilities")
         for a, b in pairs:
             if a == b:
                 raise InvalidInputError(f"label {a!r} is paired with itself")

@@ -71,3 +71,14 @@ def test_an_irrational_is_a_value():
 def test_bad_digits(digits, message, kind):
     with refused(message, kind):
         over_root(1, 2).bounds(digits)
+
+
+def test_comparisons_are_exact_however_close():
+    root, hair = over_root(2, 2), F(1, 10**100)
+    lower, upper = root.bounds(100)
+    assert lower < root < upper < root.bounds(0)[1]
+    assert over_root(2, 2 + hair) < root <= root < math.sqrt(2)  # the float is rounded up
+    assert root >= discounted([0, 1]) > 0 > over_root(-1, 2)
+    assert not root > root
+    assert not root >= math.nan
+    assert sorted([root, 1, F(3, 2)]) == [1, root, F(3, 2)]

@@ -138,3 +138,21 @@ def test_the_start_of_a_ranking_names_weighted_labels_once():
     for top, message in [("aa", "appears twice"), ("z", "has no weight"), (AB, "give its .order")]:
         with refused(message):
             spec.plackett_luce_probability({"a": 1, "b": 1}, top)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: er.Relation.from_pairs([("a", "b")]), "pairs must be a mapping from pairs"),
+        (lambda: er.Relation.from_pairs({"a": {"b": 1}}), "pairs must be a mapping from pairs"),
+        (lambda: er.Relation("ab", [0, 1]), "needs 2 rows of 2 entries"),
+        (lambda: er.Distribution([F(1, 2), F(1, 2)]), "but was given Fraction(1, 2)"),
+        (lambda: er.Distribution.uniform([["a", "b"]]), "needs a hashable outcome"),
+        (lambda: er.tally(er.Profile(("a", "b"), [er.Ballot((0, 1), 1)])), "hold indices, as in"),
+        (lambda: er.tally(er.Profile(("a",), [er.Ballot((("a",),), 1)])), "hold indices, as in"),
+        (lambda: er.tally(er.Profile(("a",), [((0,),)])), "each ballot must be a Ballot"),
+    ],
+)
+def test_the_wrong_nesting_is_named(call, message):
+    with refused(message):
+        call()

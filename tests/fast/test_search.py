@@ -154,6 +154,7 @@ def clock(monkeypatch):
     """A clock that gains a second each time that the search looks at it."""
     monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=count(100).__next__))
     monkeypatch.setattr(relaxation, "WORK_A_SUGGESTION", 0)
+    monkeypatch.setattr(relaxation, "STEPS_A_ROUND", 10)
 
 
 def assert_stopped(result, relation, least, reason):

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
+from operator import eq
 
 from exactrank import checks
 from exactrank.distribution import Distribution, distribution_of, require_distribution
 from exactrank.optima import Optima
 from exactrank.ranking import MAX_ENUMERATED_LABELS, L, Ranking, enumerable
 from exactrank.relation import Relation, exact_labels_of
-from exactrank.scalar import Exact, S
-from exactrank.spec.voting import weighted_votes
+from exactrank.scalar import Exact, S, total
 
 __all__ = ["sort_by_probability", "sort_by_probability_over_cost", "condition"]
 __all__ += ["iterated_choice", "couple", "ric_p"]
@@ -66,12 +67,14 @@ def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
     For each label a, (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b.
     """
     labels = exact_labels_of(relation)
-    m, votes = len(labels), weighted_votes(relation)
-    # With S(a) = Σ R(a, b), that is (S(a) - (m - 1)) p(a) + Σ R(a, b) p(b) = 0.
-    equations = [
-        [votes[a] - (m - 1) if b == a else relation[a, b] for b in labels] + [Fraction(0)]
-        for a in labels
-    ]
+    m = len(labels)
+
+    def excess(a: L, p: Callable[[L], int]) -> Fraction:
+        """The right side of a's equation, less the left."""
+        return total(relation[a, b] * (p(a) + p(b)) for b in labels if b != a) - (m - 1) * p(a)
+
+    # That is linear in p, so the coefficient of p(c) is its value where c alone has p = 1.
+    equations = [[excess(a, partial(eq, c)) for c in labels] + [Fraction(0)] for a in labels]
     sums_to_one = [Fraction(1)] * m + [Fraction(1)]
     return Distribution(zip(labels, _solve([*equations, sums_to_one], m), strict=True))
 

@@ -33,6 +33,7 @@ def _orders(scores: Sequence[Exact], relevance: Sequence[int], ties: Ties) -> li
     the one with the lower label first."""
     _, grades = checked_query(scores, relevance, ties)
     every = [[grades[a] for a in ranking.order] for ranking in checks.listed(sort_scores(scores))]
+    # Rankings come in the order of their labels, and lists of grades compare from the front.
     return {"average": every, "best": [max(every)], "worst": [min(every)], "index": every[:1]}[ties]
 
 
