@@ -35,6 +35,8 @@ def test_json_has_a_result_for_each_learner_and_strategy(cli):
         "position_error": 4 / 3,
         "c_distribution": [2 / 3, 1, 1],
         "sampled_rows": 0,
+        "folds": [4 / 3],
+        "spread": None,
     }
     assert [
         (r["learner"], r["strategy"], r["position_error"]) for r in document["results"][1:]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import exactrank
 from exactrank.learn import arrays
-from exactrank.learn.orders.choice import sorted_positions, target_positions
+from exactrank.learn.orders.choice import iterated_search, sorted_search
 from exactrank.learn.orders.coupling import couple, coupling_choice, ric_p_orders
 from exactrank.learn.orders.ties import TieBreaker, labels_ahead
 
@@ -70,7 +70,7 @@ def test_every_order_is_an_exact_optimum(matrix):
 def test_following_ties_gives_the_exact_distribution(matrix):
     m, relation = len(matrix), exact(matrix)
     choice, seen = coupling_choice(stack(matrix, m)), np.ones((m, m), dtype=bool)
-    positions, sampled = target_positions(choice, seen, np.arange(m), coins(m), budget=100)
+    positions, _, sampled = iterated_search(choice, seen, np.arange(m), coins(m), budget=100)
     expected = np.array([exact_positions(relation, target) for target in range(m)], dtype=float)
     assert positions == pytest.approx(expected)
     assert not sampled.any()
@@ -100,11 +100,11 @@ def test_sampling_past_the_budget_keeps_the_expectation(budget):
 
     n = 3000
     seen, targets = np.ones((n, 4), dtype=bool), np.zeros(n, dtype=int)
-    positions, sampled = target_positions(choice, seen, targets, coins(n), budget)
+    positions, _, sampled = iterated_search(choice, seen, targets, coins(n), budget)
     assert positions.sum(axis=1) == pytest.approx(1)
     assert positions.mean(axis=0) == pytest.approx([0, 5 / 9, 1 / 3, 1 / 9], abs=0.02)
     assert sampled.all()
-    assert not target_positions(choice, seen[:1], targets[:1], coins(1), budget=4)[1].any()
+    assert not iterated_search(choice, seen[:1], targets[:1], coins(1), budget=4).sampled.any()
 
 
 def test_forty_tied_labels_take_few_subsets():
@@ -115,7 +115,7 @@ def test_forty_tied_labels_take_few_subsets():
         return subsets * 1.0
 
     seen = np.ones((1, 40), dtype=bool)
-    positions, sampled = target_positions(choice, seen, np.array([7]), coins(1), budget=32)
+    positions, _, sampled = iterated_search(choice, seen, np.array([7]), coins(1), budget=32)
     assert positions[0] == pytest.approx(np.full(40, 1 / 40))
     assert sampled[0]
     assert sum(asked) <= 40 + 32
@@ -123,7 +123,7 @@ def test_forty_tied_labels_take_few_subsets():
 
 def test_a_tie_for_first_place_gives_the_mid_rank():
     ahead = labels_ahead(np.array([[0.4, 0.4, 0.2]]), relative=True)
-    assert sorted_positions(ahead, np.array([0]), coins(1)).tolist() == [[0.5, 0.5, 0]]
+    assert sorted_search(ahead, np.array([0]), coins(1)).positions.tolist() == [[0.5, 0.5, 0]]
 
 
 def test_probabilities_tie_relatively_and_votes_absolutely():

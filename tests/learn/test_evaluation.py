@@ -10,6 +10,7 @@ import pytest
 
 from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
+from exactrank.formats import parse_preferences
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, arrays, evaluate
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
@@ -124,7 +125,7 @@ def test_leave_one_out_relations_of_preferences_equal_retraining():
     positions = np.where(rng.random((20, 4)) < 0.6, np.nan, rng.integers(1, 4, (20, 4)))
     before = Preferences.from_positions(tuple("abcd"), positions).before
     features = dataset.features
-    data = TrainingSet.of(features, before, 4, dataset.weights)
+    data = TrainingSet.of(features, before, np.arange(4), dataset.weights)
     ((_, found),) = leave_one_out_relations(Stump(), data, np.arange(20))
     for row in range(20):
         models = PairModels.train(Stump(), data.without(row))
@@ -241,3 +242,43 @@ def test_a_data_set_made_by_hand_is_checked():
     ):
         with pytest.raises(error, match=message):
             evaluate(replace(data, **change), Stump(), "pr", protocol="loo")
+
+
+def test_each_folds_figure_is_that_of_its_own_split():
+    data, costs = random_classes(2, weighted=True), dict(zip("abcdef", range(1, 7), strict=True))
+    for protocol in ("kfold:3", "loo"):
+        parts = [fold.test for fold in folds(protocol, data, 0)]
+        tests = parts if protocol != "loo" else np.sort(np.concatenate(parts))[:, None]
+        alone = [
+            evaluate(
+                data[np.r_[np.setdiff1d(range(20), test), test]],
+                Stump(),
+                "ric",
+                protocol=f"split:{20 - len(test)}",
+                costs=costs,
+            )
+            for test in tests
+        ]
+        found, errors = (
+            evaluate(data, Stump(), "ric", protocol=protocol, costs=costs),
+            [x.position_error for x in alone],
+        )
+        assert found.folds == pytest.approx(errors)
+        assert found.spread == pytest.approx(np.std(errors, ddof=1))
+        assert found.search_cost_folds == pytest.approx([x.search_cost for x in alone])
+        assert alone[0].spread is None
+
+
+def test_a_fold_that_orders_nothing_has_no_figure():
+    target = parse_preferences(["a>b", "", "a>b", "a>b", "b>a"])
+    found = evaluate(
+        replace(only_classes([0] * 5, 1), target=target), Stump(), "rpc", protocol="loo"
+    )
+    assert (found.folds, found.spread, found.search_cost_folds) == ((1, None, 1, 1, -1), 1, ())
+
+
+def test_many_labels_in_few_pairs_take_little_memory(capped, tmp_path):
+    rows = "".join(f"{k % 7},a{k % 500}>a{(k + 1 + k // 500) % 500}\n" for k in range(2000))
+    (tmp_path / "wide.csv").write_text("x,order\n" + rows)
+    words = ["evaluate", "wide.csv", "--learner", "stump", "--strategy", "rpc", "--json"]
+    assert len(capped([*words, "--protocol", "split:1990"], megabytes=1000).json["labels"]) == 500

@@ -20,6 +20,7 @@ rows: list[tuple[float, str]] = [(1.5, "red")]
 PR(Mine()).fit([[1, "red", None]], ["a"], [2], classes="ab").predict(rows)
 OneVsOne().fit(data.features, data.target, data.weights).predict([np.zeros(2)])
 RPC(Stump()).fit(np.zeros((1, 1)), iter([Ranking.from_order("ab")]))
+PR(Stump()).learner.fit([[1]], [1]).predict([[1]])
 PR(42)  # wrong
 PR(Stump()).fit("hello", [1])  # wrong
 PR(Stump()).fit(["hello"], [1])  # wrong

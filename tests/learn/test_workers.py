@@ -1,6 +1,8 @@
 """A pool and a Dask cluster give the results of one process, and get each data set once."""
 
 import multiprocessing
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -88,3 +90,28 @@ def test_a_scheduler_address_must_make_sense():
     pytest.importorskip("distributed")
     with pytest.raises(InvalidInputError, match="cannot reach a Dask scheduler"):
         run_experiments(experiments(random_classes(0), Stump()), scheduler="nonsense://")
+
+
+def test_a_scheduler_that_lacks_exactrank_gets_one_line(cli, tmp_path):
+    pytest.importorskip("distributed")
+    code = (
+        "import sys; sys.modules['exactrank'] = None; from distributed import LocalCluster\n"
+        "cluster = LocalCluster(n_workers=1, processes=False, protocol='tcp', host='127.0.0.1',\n"
+        "    dashboard_address=None, scheduler_kwargs={'dashboard_address': '127.0.0.1:0'})\n"
+        "print(cluster.scheduler_address, flush=True); sys.stdin.read(); cluster.close()"
+    )
+    (tmp_path / "d.csv").write_text("x,y\n1,a\n2,b\n3,a\n4,b\n")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, text=True, **pipes) as other:
+        words = (
+            "--learner",
+            "stump",
+            "--strategy",
+            "pr",
+            "--scheduler",
+            other.stdout.readline().strip(),
+        )
+        done = cli("evaluate", tmp_path / "d.csv", *words)
+        other.communicate()
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert "the Dask scheduler and every worker need exactrank" in done.err

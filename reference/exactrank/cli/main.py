@@ -28,6 +28,7 @@ COMMANDS = {
     "distance": ("distance", "give every loss between two orders"),
     "aggregate": ("aggregate", "find the consensus of ballots"),
     "evaluate": ("learn.evaluate", "cross-validate learners and ranking strategies"),
+    "train": ("learn.train", "train a ranker, and save it"),
     "rank": ("learn.rank", "rank the labels for new rows"),
     "reproduce": ("reproduce", "run the published experiments"),
     "oracle": ("oracle", "test other implementations"),

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from exactrank.cli.options import at_least
-from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset, read_queries
+from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
+from exactrank.formats.dataset import read_identified
+from exactrank.formats.reading import read_source
 
 
 def add_dataset_options(parser: argparse.ArgumentParser) -> None:
@@ -67,11 +69,13 @@ def load_dataset(path: str | Path, arguments: argparse.Namespace) -> Dataset:
     return read_dataset(path, **keywords(read_dataset, arguments))
 
 
-def load_queries(path: str | Path, training: Dataset, arguments: argparse.Namespace) -> Features:
-    """Read a query file. Its header is found by its names, so `--skip-lines` does not apply."""
-    options = keywords(read_queries, arguments)
-    del options["skip_lines"]
-    return read_queries(path, training, **options)
+def load_queries(
+    path: str | Path, training: Dataset, arguments: argparse.Namespace
+) -> tuple[Features, list[str] | None]:
+    """Read a query file and its `--id` column. The header is found by its names, not skipped to."""
+    options = (arguments.id, arguments.ignore, arguments.header, arguments.delimiter)
+    source = read_source(path, arguments.encoding)
+    return read_identified(source, training, *options, arguments.decimal)
 
 
 def load_ballots(path: str | Path, arguments: argparse.Namespace) -> Profile:

@@ -86,9 +86,26 @@ def read_queries(
     training data lacks counts as missing, with a warning. With `header=False` the file holds
     either the features alone, in order, or the same columns as a training file without a header.
     """
+    source = read_source(path, encoding, skip_lines)
+    return read_identified(source, training, None, ignore, header, delimiter, decimal)[0]
+
+
+def read_identified(
+    source: Source,
+    training: Dataset,
+    id_column: str | None,
+    ignore: Iterable[str | int],
+    header: bool | None,
+    delimiter: str | None,
+    decimal: DecimalMark | None,
+) -> tuple[Features, list[str] | None]:
+    """`read_queries`, and each row's text in the `id_column` if there is one."""
     attributes = training.features.attributes
     wanted = [attribute.name for attribute in attributes]
-    table = _read_table(read_source(path, encoding, skip_lines), header, delimiter, wanted)
+    table, ids = _read_table(source, header, delimiter, wanted), None
+    if id_column is not None:
+        texts, codes = table.texts(Header(source, table.names).require(id_column, "--id"))
+        ids = [texts[code] or "" for code in codes.tolist()]
     numbers = NumberReader(table, decimal)
     columns = _matching_columns(table, wanted, ignore, by_place=header is False)
     _warn_of_empty_rows(table)
@@ -100,7 +117,7 @@ def read_queries(
             # A column that is empty in the training data has no type to hold the query to.
             if not np.isnan(training.features.values[:, j]).all():
                 raise
-    return Features(attributes, values)
+    return Features(attributes, values), ids
 
 
 def _read_table(

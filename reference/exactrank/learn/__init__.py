@@ -2,14 +2,20 @@
 
 import sys
 
+from exactrank.learn.learners.baseline import Baseline
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
 from exactrank.learn.learners.naive_bayes import NaiveBayes
+from exactrank.learn.learners.neighbours import Neighbours
 from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
+from exactrank.learn.orders.exact import exact_relation
 from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.pair_models import PairModel
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne, TopLabels
+from exactrank.learn.rankers.prediction import Prediction
+from exactrank.learn.rankers.saved import load_model, save_model
 from exactrank.learn.scoring import scorer
 from exactrank.learn.validation.evaluation import Evaluation, evaluate
 
@@ -19,15 +25,22 @@ __all__ = [
     "RIC",
     "RICP",
     "RPC",
+    "Baseline",
     "Evaluation",
     "Forest",
     "Logistic",
     "NaiveBayes",
+    "Neighbours",
     "OneVsOne",
+    "PairModel",
+    "Prediction",
     "Ripper",
     "Stump",
     "TopLabels",
     "evaluate",
+    "exact_relation",
+    "load_model",
+    "save_model",
     "scorer",
 ]
 

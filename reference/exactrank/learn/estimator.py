@@ -1,9 +1,8 @@
 """What every estimator does with its parameters and arguments, by scikit-learn's conventions."""
 
 import inspect
-import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, Self
 
@@ -11,6 +10,8 @@ import numpy as np
 
 from exactrank.data import Attribute, Classes, Floats, Indices
 from exactrank.errors import InvalidInputError
+from exactrank.learn import conventions
+from exactrank.learn.conventions import NotFittedError, Request
 from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.features import as_features, as_queries, has_names
 from exactrank.learn.inputs.labels import (
@@ -21,10 +22,9 @@ from exactrank.learn.inputs.labels import (
     require_same_rows,
 )
 from exactrank.learn.inputs.training import TrainingSet
+from exactrank.ranking import natural_order
 
-
-class NotFittedError(InvalidInputError, AttributeError):
-    """An estimator was asked for a prediction before `fit`."""
+__all__ = ["Estimator", "NotFittedError", "require_one_of", "require_whole"]
 
 
 def require_whole(number: object, name: str, least: int = 0) -> int:
@@ -48,6 +48,15 @@ class Estimator(ABC):
     """
 
     _estimator_type: str | None = "classifier"
+    _weak = False
+    _cloned = False
+    """A copy by `clone` serves scikit-learn's tools, and keeps their rules where ours differ."""
+    _requests: Mapping[str, Mapping[str, Request]] = {
+        "fit": {"sample_weight": True, "classes": True},
+        "score": {"sample_weight": True},
+    }
+    _empty: tuple[int, ...] = ()
+    """The columns in which no training row has a value."""
     classes_: Cells
     attributes_: tuple[Attribute, ...]
 
@@ -71,9 +80,14 @@ class Estimator(ABC):
         vars(self).pop("classes_", None)  # a fit that fails must not leave half of an earlier one
         self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
         self._by_name = has_names(X)
+        self._empty = tuple(np.flatnonzero(np.isnan(features.values).all(axis=0)).tolist())
+        if self._cloned and not features.attributes:
+            raise InvalidInputError(
+                f"X has 0 feature(s) (shape={features.shape}) while a minimum of 1 is required."
+            )
         labels, target = self._read_target(y, classes)
         require_same_rows(len(features), len(target))
-        data = TrainingSet.of(features, target, len(labels), as_weights(sample_weight, len(target)))
+        data = TrainingSet.of(features, target, labels, as_weights(sample_weight, len(target)))
         self._learn(data)
         self.class_weights_, self.classes_ = data.class_weights, labels
         return self
@@ -91,6 +105,10 @@ class Estimator(ABC):
     def _read_target(
         self, y: object, classes: Iterable[object] | None
     ) -> tuple[Cells, Indices | Mask]:
+        if self._cloned and getattr(y, "shape", ())[1:] == (1,):
+            conventions.warn_of_column()
+        if self._cloned and classes is not None:  # the tools take the columns to be sorted
+            classes = natural_order(classes)
         labels, codes = as_classes(y, classes)
         if len(codes) and classes is None and not isinstance(y, Classes):
             check_undeclared(labels)
@@ -98,7 +116,14 @@ class Estimator(ABC):
 
     def _read_queries(self, X: TableLike) -> Floats:
         self._require_fitted()
-        return as_queries(X, self.attributes_, by_name=self._by_name)
+        return as_queries(X, self.attributes_, by_name=self._by_name, owner=type(self).__name__)
+
+    @property
+    def feature_names_in_(self) -> Cells:
+        """The names of the training columns. It is there only if they had names."""
+        if not (self.__sklearn_is_fitted__() and self._by_name):
+            raise AttributeError("feature_names_in_ needs a fit on columns that have names")
+        return np.array([attribute.name for attribute in self.attributes_], dtype=object)
 
     @classmethod
     def _defaults(cls) -> dict[str, object]:
@@ -142,14 +167,34 @@ class Estimator(ABC):
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted: call fit(X, y) first")
+            raise conventions.not_fitted(
+                f"this {type(self).__name__} is not fitted: call fit(X, y) first"
+            )
 
     def __sklearn_tags__(self) -> object:
-        utils = sys.modules["sklearn.utils"]  # only scikit-learn calls this, so it is loaded
-        classifier = self._estimator_type == "classifier"
-        return utils.Tags(
-            estimator_type=self._estimator_type,
-            target_tags=utils.TargetTags(required=True),
-            classifier_tags=utils.ClassifierTags() if classifier else None,
-            input_tags=utils.InputTags(allow_nan=True, string=True),
-        )
+        weak = self._weak or getattr(getattr(self, "learner", None), "_weak", False)
+        return conventions.tags(classifier=self._estimator_type == "classifier", weak=weak)
+
+    def __sklearn_clone__(self) -> Self:
+        params = self.get_params(deep=False)
+        clone = type(self)(**{name: conventions.unfitted_copy(params[name]) for name in params})
+        clone._cloned, clone._requests = True, self._requests
+        return clone
+
+    def get_metadata_routing(self) -> object:
+        """For scikit-learn's metadata routing. Weights and classes are requested by default."""
+        return conventions.routing(self, self._requests)
+
+    def set_fit_request(self, **requests: Request) -> Self:
+        """Say whether routing passes `sample_weight` and `classes` to `fit`, or by what name."""
+        return self._request("fit", requests)
+
+    def set_score_request(self, **requests: Request) -> Self:
+        """Say whether routing passes `sample_weight` to `score`, or by what name."""
+        return self._request("score", requests)
+
+    def _request(self, method: str, requests: Mapping[str, Request]) -> Self:
+        for name in requests:
+            require_one_of(name, f"a request of {method}", tuple(self._requests[method]))
+        self._requests = {**self._requests, method: {**self._requests[method], **requests}}
+        return self

@@ -1,18 +1,22 @@
 """The losses as scorers for scikit-learn's `cross_val_score` and `GridSearchCV`."""
 
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from exactrank import Ranking, normalized_position_error, position_error, top_k
+from exactrank import Ranking, normalized_position_error, position_error, search_cost, top_k
 from exactrank.data import Floats
 from exactrank.errors import InvalidInputError
 from exactrank.learn.arrays import blocks
-from exactrank.learn.inputs import Cells, TableLike, TargetLike, WeightsLike
-from exactrank.learn.inputs.labels import as_test_classes, as_weights, require_same_rows
+from exactrank.learn.conventions import Request, routing
+from exactrank.learn.inputs import TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.costs import Costs, as_costs
+from exactrank.learn.inputs.labels import as_classes, as_test_classes, as_weights, require_same_rows
 from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
 from exactrank.learn.orders.correlation import rank_correlations
 from exactrank.losses import RANKING_LOSSES
@@ -22,32 +26,49 @@ POSITION_LOSSES: dict[str, Callable[..., object]] = {
     "position_error": position_error,
     "normalized_position_error": normalized_position_error,
     "top_k": top_k,
+    "search_cost": search_cost,
 }
 
 
-def scorer(name: str, *, k: int | None = None) -> "Scorer":
+def scorer(name: str, *, k: int | None = None, costs: Costs | None = None) -> "Scorer":
     """A function `(estimator, X, y, sample_weight=None)` for scikit-learn's `scoring` argument.
 
     It scores `predict_ranking`, in which the estimator has broken ties by its own rule. Greater is
     better, so a loss has its sign turned. "kendall_tau" and "spearman_rho" take any preferences,
     and leave out the rows for which they are undefined. "position_error",
-    "normalized_position_error" and "top_k" (with `k`) take class labels; one that the estimator
-    has never seen comes after all the others. The names of `RANKING_LOSSES` take full rankings.
+    "normalized_position_error", "top_k" (with `k`) and "search_cost" (with `costs`, or else by the
+    estimator's own) take class labels; one that the estimator has never seen comes after all the
+    others. The names of `RANKING_LOSSES` take full rankings.
     """
     names = (*CORRELATIONS, *POSITION_LOSSES, *RANKING_LOSSES)
     if name not in names:
         raise InvalidInputError(f"there is no scorer {name!r}; there are {', '.join(names)}")
     if (name == "top_k") != (k is not None):
         raise InvalidInputError("the scorer 'top_k' needs k, and no other takes it")
-    return Scorer(name, k)
+    if costs is not None and name != "search_cost":
+        raise InvalidInputError("only the scorer 'search_cost' takes costs")
+    return Scorer(name, k, costs)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Scorer:
     """What `scorer` returns: an object, so that it can be sent to another process."""
 
     name: str
     k: int | None
+    costs: Costs | None = field(default=None, hash=False)
+    _weights: Request = field(default=True, repr=False, compare=False)
+
+    def set_score_request(self, *, sample_weight: Request) -> Self:
+        """Say whether scikit-learn's metadata routing passes the weights, or by what name."""
+        self._weights = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> object:
+        return routing(self, {"score": {"sample_weight": self._weights}})
+
+    def _accept_sample_weight(self) -> bool:
+        return True  # scikit-learn asks this of each scorer in a dict
 
     def __call__(
         self, estimator: object, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None
@@ -59,7 +80,8 @@ class Scorer:
             raise InvalidInputError(f"the scorer {self.name!r} needs {needed} in y")
         weights = as_weights(sample_weight, len(predicted))
         if self.name in POSITION_LOSSES:
-            scores = self._against_labels(predicted, y, ranker.classes_)
+            warn_of_absent_classes(ranker, y)
+            scores = self._against_labels(predicted, y, ranker)
         else:
             scores = self._against_preferences(predicted, y, ranker.classes_.tolist())
         counted = ~np.isnan(scores) & (weights > 0)
@@ -67,9 +89,18 @@ class Scorer:
             raise InvalidInputError(f"{self.name} is undefined for every row of y")
         return float(np.average(scores[counted], weights=weights[counted]))
 
-    def _against_labels(self, predicted: list[Ranking[object]], y: object, known: Cells) -> Floats:
-        labels, codes = as_test_classes(y, known, len(predicted))
+    def _against_labels(self, predicted: list[Ranking[object]], y: object, ranker: Any) -> Floats:
+        labels, codes = as_test_classes(y, ranker.classes_, len(predicted))
         loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
+        if self.name == "search_cost":
+            costs = getattr(ranker, "costs", None) if self.costs is None else self.costs
+            if costs is None:
+                raise InvalidInputError(
+                    "the scorer 'search_cost' needs costs, or a ranker with them"
+                )
+            needed = [*ranker.classes_.tolist(), *labels[np.unique(codes)].tolist()]
+            exact = dict(zip(needed, map(Fraction, as_costs(costs, needed).tolist()), strict=True))
+            loss = partial(_search_cost, costs=exact)
         losses = [
             loss(ranking if y in ranking.labels else Ranking.from_order([*ranking.order, y]), y)
             for ranking, y in zip(predicted, labels[codes].tolist(), strict=True)
@@ -98,6 +129,25 @@ class Scorer:
             true = Ranking.from_order([labels[i] for i in np.argsort(ahead)])
             losses[row] = RANKING_LOSSES[self.name](predicted[row], true)
         return -losses
+
+
+def _search_cost(
+    ranking: Ranking[object], target: object, costs: dict[object, Fraction]
+) -> Fraction:
+    return search_cost(ranking, target, {label: costs[label] for label in ranking.order})
+
+
+def warn_of_absent_classes(ranker: Any, y: object) -> None:
+    """scikit-learn stratifies only for a classifier, which `RPC` is not: it also takes rankings."""
+    if getattr(ranker, "_estimator_type", "") is None and ranker.class_weights_.any():
+        labels, codes = as_classes(y)
+        trained = set(ranker.classes_[ranker.class_weights_ > 0].tolist())
+        if absent := [x for x in labels[np.unique(codes)].tolist() if x not in trained]:
+            warnings.warn(
+                f"the training rows lack classes that the test rows have, such as {absent[0]!r}; "
+                "scikit-learn does not stratify the folds for RPC, so pass cv=StratifiedKFold()",
+                stacklevel=3,
+            )
 
 
 def _last_step(estimator: Any, X: TableLike) -> tuple[Any, TableLike]:

@@ -76,4 +76,4 @@ def assert_shortcut_equals_retraining(learner, data, rows=None):
 
 def training_set(X, y):
     labels, codes = as_classes(y)
-    return TrainingSet.of(as_features(X), codes, len(labels), np.ones(len(codes)))
+    return TrainingSet.of(as_features(X), codes, labels, np.ones(len(codes)))

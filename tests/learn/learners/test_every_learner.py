@@ -140,7 +140,7 @@ from exactrank.learn import C45, Stump
 X = np.arange(30_000.0)[:, None]
 from exactrank.learn.inputs.features import as_features
 from exactrank.learn.inputs.training import TrainingSet
-data = TrainingSet.of(as_features(X), np.arange(30_000) % 2, 2, np.ones(30_000))
+data = TrainingSet.of(as_features(X), np.arange(30_000) % 2, np.arange(2), np.ones(30_000))
 for work in [
     lambda: Stump().fit(X, np.arange(30_000) // 3),
     lambda: C45()._leave_one_out(data, np.arange(30_000)),

@@ -1,5 +1,6 @@
 """What release 0.1.0 pickled still loads, and gives the answers that it gave then."""
 
+import copy
 import json
 import lzma
 import pickle
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from exactrank.learn import load_model, save_model
 from tests.learn.released.record import FIGURES, answers, data_sets, evaluations, fitted
 
 FOLDER = Path(__file__).parent
@@ -20,11 +22,22 @@ def stored():
 
 def test_estimators_answer_as_before_whether_they_were_fitted_then_or_now(stored):
     for (unfitted, model, data), said in zip(stored["cases"], SAID["cases"], strict=True):
-        assert repr(model) == repr(unfitted) or "Threshold" in repr(model)
         for estimator in (model, fitted(unfitted, data)):
             found = answers(estimator, data[:6])
             for key, expected in said.items():
                 assert found[key] == pytest.approx(expected, abs=1e-9), (repr(model), key)
+
+
+def test_a_ranker_that_was_pickled_takes_costs_and_can_be_saved(stored, tmp_path):
+    for (_, model, data), said in zip(stored["cases"], SAID["cases"], strict=True):
+        if "rankings" in said and "Threshold" not in repr(model):
+            save_model(model, tmp_path / "m")
+            loaded = load_model(tmp_path / "m").predict_with_ties(data.features[:6])
+            assert [">".join(prediction.order) for prediction in loaded] == said["rankings"]
+    _, ranker, data = copy.deepcopy(stored["cases"][7])
+    ranker.set_params(costs={"a": 1, "b": 1e-9, "c": 1, "d": 1})
+    p = ranker.predict_proba(data.features)[:, 1]
+    assert ((ranker.predict(data.features) == "b") == (p > 0)).all()
 
 
 def test_evaluations_are_as_before(stored):

@@ -44,7 +44,9 @@ def as_features(X: object) -> Features:
     return _encode(columns, tuple(map(_attribute, columns)), rows)
 
 
-def as_queries(X: object, attributes: tuple[Attribute, ...], *, by_name: bool) -> Floats:
+def as_queries(
+    X: object, attributes: tuple[Attribute, ...], *, by_name: bool, owner: str
+) -> Floats:
     """Encode rows as the training rows were: by name if both have names, or else by place.
 
     A nominal value that the training rows did not declare counts as missing, with a warning.
@@ -59,7 +61,8 @@ def as_queries(X: object, attributes: tuple[Attribute, ...], *, by_name: bool) -
         columns = [named[attribute.name] for attribute in attributes]
     elif len(columns) != len(attributes):
         raise InvalidInputError(
-            f"X has {len(columns)} columns, but the training rows had {len(attributes)}"
+            f"X has {len(columns)} features, but {owner} is expecting {len(attributes)} features "
+            f"as input (it has {len(columns)} columns, but the training rows had {len(attributes)})"
         )
     return _encode(columns, attributes, rows).values
 
@@ -96,8 +99,8 @@ def _columns(X: Any) -> tuple[list[_Column], int]:
     table = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
     if table.ndim != 2:
         raise InvalidInputError(
-            "X must be a table with rows of equal length: for one row write [row], "
-            "and for one attribute [[x] for x in values]"
+            "X must be a table with rows of equal length. Reshape your data: for one row write "
+            "[row], and for one attribute [[x] for x in values]"
         )
     return [_Column(f"x{j}", cells) for j, cells in enumerate(table.T)], len(table)
 
@@ -155,10 +158,9 @@ def _attribute(column: _Column) -> Attribute:
 
 
 def _require_numbers_or_text(column: _Column) -> None:
-    if column.cells.dtype.kind in "mMc":
-        raise InvalidInputError(
-            f"column {column.name!r} holds {column.cells.dtype}; convert it to real numbers or text"
-        )
+    if (dtype := column.cells.dtype).kind in "mMc":
+        cause = f"column {column.name!r} holds {dtype}; convert it to real numbers or text"
+        raise InvalidInputError("Complex data not supported: " * (dtype.kind == "c") + cause)
     for row, cell in enumerate(column.cells.tolist()):
         is_time = isinstance(cell, date | time | timedelta) and not is_missing(cell)
         if is_time or not isinstance(cell, Hashable):

@@ -2,6 +2,9 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
+from decimal import Decimal
+from numbers import Real
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -11,6 +14,8 @@ from exactrank.formats.orders import looks_like_order
 from exactrank.learn.inputs import Cells
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
 from exactrank.ranking import Ranking, natural_order
+
+T = TypeVar("T")
 
 MAX_WEIGHT = 1e100
 """Far above this, weighted sums overflow."""
@@ -28,7 +33,7 @@ def as_classes(y: object, classes: Iterable[object] | None = None) -> tuple[Cell
     cells = _labels_of_rows(y)
     try:
         labels = list(
-            map(_plain, natural_order(sorted(set(cells), key=repr)) if classes is None else classes)
+            map(plain, natural_order(sorted(set(cells), key=repr)) if classes is None else classes)
         )
         index = {label: k for k, label in enumerate(labels)}
         codes = np.array([index[cell] for cell in cells], dtype=np.intp)
@@ -99,6 +104,14 @@ def as_weights(sample_weight: object, rows: int) -> Floats:
     return weights
 
 
+def is_between(number: object, least: float, most: float) -> bool:
+    """Whether this is a real number of any type within these bounds."""
+    try:
+        return isinstance(number, Real | Decimal) and least <= float(number) <= most
+    except OverflowError:
+        return False
+
+
 def require_same_rows(features: int, targets: int) -> None:
     """Refuse an X and a y of different lengths."""
     if features != targets:
@@ -106,18 +119,23 @@ def require_same_rows(features: int, targets: int) -> None:
 
 
 def _labels_of_rows(y: object) -> list[object]:
+    if y is None:
+        raise InvalidInputError("learning requires y to be passed, but the target y is None")
+    if hasattr(y, "__array__") and not isinstance(y, Iterable):
+        y = np.asarray(y)
     if isinstance(y, str | Mapping | Set) or not isinstance(y, Iterable):
         raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
     if hasattr(y, "shape") and len(y.shape) != 1:
         if tuple(y.shape[1:]) != (1,):
             raise InvalidInputError(f"y must hold one label a row, but has shape {y.shape}")
         y = np.asarray(y)[:, 0]
-    cells = [_plain(cell) for cell in y]
+    cells = [plain(cell) for cell in y]
     for row, cell in enumerate(cells):
         if is_missing(cell):
             raise InvalidInputError(f"y has no label in row {row}")
     return cells
 
 
-def _plain(cell: object) -> object:
-    return cell.item() if isinstance(cell, np.generic) else cell
+def plain(cell: T) -> T:
+    """A numpy scalar as Python's own, and anything else as it is."""
+    return cast(T, cell.item()) if isinstance(cell, np.generic) else cell

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from exactrank.data import Attribute, Features, Floats, Indices, Rows
-from exactrank.learn.inputs import Mask
+from exactrank.learn.inputs import Cells, Mask
 
 
 @dataclass(eq=False)
@@ -13,7 +13,7 @@ class TrainingSet:
     """Checked, encoded rows: `values` as in `Features`, and `classes` as indices below `m`.
 
     `m` counts the declared classes, with or without rows. Weights are positive. A ranked target
-    is `before`, as in `Preferences`; only `pair` looks at it, and the classes are then all 0.
+    is the rows `origin` of `before`, which is too large to copy; its classes are all 0.
     """
 
     attributes: tuple[Attribute, ...]
@@ -22,20 +22,24 @@ class TrainingSet:
     m: int
     weights: Floats
     _sorted_rows: Indices | None = field(default=None, repr=False)
+    labels: Cells | None = None
+    """The user's name of each class or, if there is a pair in `sides`, of each of all labels."""
+    sides: tuple[int, int] | None = None
     before: Mask | None = None
+    origin: Indices | None = None
 
     @staticmethod
-    def of(features: Features, target: Indices | Mask, m: int, weights: Floats) -> "TrainingSet":
-        """The rows that have weight. `target` is their classes, or `before`."""
-        if not weights.all():
-            features, target, weights = (
-                features[weights > 0],
-                target[weights > 0],
-                weights[weights > 0],
-            )
-        before = None if target.ndim == 1 else np.asarray(target, np.bool_)
-        classes = np.asarray(target if before is None else np.zeros(len(target)), np.intp)
-        return TrainingSet(features.attributes, features.values, classes, m, weights, None, before)
+    def of(
+        features: Features, target: Indices | Mask, labels: Cells, weights: Floats
+    ) -> "TrainingSet":
+        """The rows that have weight. `target` is their classes, or `before` of `Preferences`."""
+        classes = np.asarray(target if target.ndim == 1 else np.zeros(len(target)), np.intp)
+        data = TrainingSet(
+            features.attributes, features.values, classes, len(labels), weights, labels=labels
+        )
+        if target.ndim > 1:
+            data.before, data.origin = np.asarray(target, np.bool_), np.arange(len(target))
+        return data if weights.all() else data.subset(weights > 0)
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -60,7 +64,8 @@ class TrainingSet:
         part = TrainingSet(
             self.attributes, self.values[keep], self.classes[keep], self.m, self.weights[keep]
         )
-        part.before = None if self.before is None else self.before[keep]
+        part.labels, part.sides, part.before = self.labels, self.sides, self.before
+        part.origin = None if self.origin is None else self.origin[keep]
         if self._sorted_rows is not None:
             kept = self._sorted_rows[keep[self._sorted_rows]]
             part._sorted_rows = (np.cumsum(keep) - 1)[kept].reshape(len(self.attributes), len(part))
@@ -76,6 +81,13 @@ class TrainingSet:
             self.attributes, self.values, classes, m, self.weights, self._sorted_rows
         )
 
+    def ordered(self) -> Mask:
+        """For each i and j, whether some row puts label i before label j."""
+        if self.before is None:
+            return (self.class_weights > 0)[:, None] & ~np.eye(self.m, dtype=np.bool_)
+        ours = np.isin(np.arange(len(self.before)), np.asarray(self.origin))
+        return np.asarray(self.before.any(axis=0, where=ours[:, None, None]))
+
     def pair(self, i: int, j: int) -> tuple[Mask, "TrainingSet"]:
         """Which rows order two labels, and those rows: class 0 if i comes first, and 1 if j does.
 
@@ -85,6 +97,7 @@ class TrainingSet:
             first, second = self.classes == i, self.classes == j
         else:
             _ = self.sorted_rows  # most rows are in most pairs, so sort them once
-            first, second = self.before[:, i, j], self.before[:, j, i]
+            first, second = self.before[self.origin, i, j], self.before[self.origin, j, i]
         rows, both = first | second, self.with_classes(second.astype(np.intp), 2)
+        both.labels, both.sides = self.labels, (i, j)
         return rows, both if rows.all() else both.subset(rows)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from exactrank.learn.learners.base import Classifier
+from exactrank.learn.learners.baseline import Baseline
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
 from exactrank.learn.learners.naive_bayes import NaiveBayes
+from exactrank.learn.learners.neighbours import Neighbours
 from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
 
@@ -17,4 +19,6 @@ LEARNERS: dict[str, Callable[..., Classifier]] = {
     "forest": Forest,
     "stump": Stump,
     "naive-bayes": NaiveBayes,
+    "knn": Neighbours,
+    "constant": Baseline,
 }

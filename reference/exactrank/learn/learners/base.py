@@ -1,13 +1,13 @@
 """What the strategies ask of a base learner, and ours as scikit-learn classifiers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from exactrank.data import Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.estimator import Estimator
 from exactrank.learn.inputs import Cells, TableLike
 from exactrank.learn.inputs.training import TrainingSet
@@ -73,3 +73,8 @@ class Constant:
     def probabilities(self, values: Floats) -> Floats:
         """`distribution`, once for each row."""
         return np.tile(self.distribution, (len(values), 1))
+
+    def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
+        """One line, with the probability of each label."""
+        shares = zip(labels, self.distribution, strict=True)
+        return ["always: " + ", ".join(f"{label} {share:.3g}" for label, share in shares)]

@@ -1,6 +1,6 @@
 """Other people's classifiers, such as scikit-learn's, as base learners."""
 
-import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import ExactrankError, InvalidInputError, require_within
+from exactrank.learn.conventions import unfitted_copy
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model
 
@@ -35,7 +36,8 @@ def as_learner(learner: object) -> Learner:
     """One of our learners as it is, or any classifier with `fit` and `predict_proba` or `predict`.
 
     Such a classifier is copied for each model. It gets nominal attributes as one 0/1 column for
-    each value, and the training mean for a missing number unless its tags allow NaN.
+    each value, and the training mean for a missing number unless its tags allow NaN. Its classes
+    are numbered from 0, and so are the labels in parameters such as `class_weight`.
     """
     if isinstance(learner, Learner):
         return learner
@@ -51,9 +53,8 @@ def as_learner(learner: object) -> Learner:
 
 
 def _fresh_copy(classifier: object) -> object:
-    clone = getattr(classifier, "__sklearn_clone__", None)
     try:
-        return clone() if clone else copy.deepcopy(classifier)
+        return unfitted_copy(classifier)
     except Exception as error:  # the user's code may raise anything
         raise InvalidInputError(
             f"{type(classifier).__name__} cannot be copied for each model: {error}"
@@ -69,6 +70,9 @@ class _Foreign(Learner):
         if len(present) == 1:  # which many classifiers refuse
             return Constant(np.eye(1, data.m, int(present[0]))[0])
         classifier = _fresh_copy(self.prototype)
+        if data.labels is not None:
+            chosen = present.tolist() if data.sides is None else list(data.sides)
+            _renumber(classifier, data.labels.tolist(), chosen)
         fill = np.full(len(data.attributes), np.nan) if _allows_nan(classifier) else _means(data)
         model = _ForeignModel(classifier, data.attributes, fill, present, data.m)
         weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}
@@ -121,6 +125,49 @@ class _ForeignModel:
             )
         result[:, self.present[seen]] = p / p.sum(axis=1, keepdims=True)
         return result
+
+    def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
+        numbered = ", ".join(f"{k} is {labels[i]}" for k, i in enumerate(self.present))
+        return [f"{self.classifier!r}, in which class {numbered}"]
+
+
+def _renumber(classifier: object, labels: list[object], chosen: list[int]) -> None:
+    """Restate the parameters that speak of labels for one model, whose class k is `chosen[k]`."""
+    if not (hasattr(classifier, "get_params") and hasattr(classifier, "set_params")):
+        return
+    for name, value in classifier.get_params().items():
+        if (restated := _restated(name, value, labels, chosen)) is not value:
+            classifier.set_params(**{name: restated})
+
+
+def _restated(name: str, value: object, labels: list[object], chosen: list[int]) -> object:
+    """Labels from a file are text, so the label "2" also answers to the number 2."""
+    own = name.rpartition("__")[2]
+    if own == "class_weight" and isinstance(value, Mapping):
+        known = {*labels}
+        given = {key if key in known else str(key): weight for key, weight in value.items()}
+        if given.keys() - known and known - given.keys():  # else a fold merely lacks a class
+            stranger = next(key for key in value if not {key, str(key)} & known)
+            raise InvalidInputError(f"{name} names {stranger!r}, which is not among the labels")
+        return {k: given.get(labels[i], 1.0) for k, i in enumerate(chosen)}
+    if own in ("priors", "class_prior") and np.shape(np.asarray(value)) == (len(labels),):
+        priors = np.asarray(value, dtype=np.float64)[chosen]
+        return priors / priors.sum() if priors.any() else np.full(len(chosen), 1 / len(chosen))
+    if own == "constant" and isinstance(value, str | int | np.integer):
+        found = [k for k, i in enumerate(chosen) if labels[i] in (value, str(value))]
+        if not found:
+            raise InvalidInputError(f"{name} is {value!r}, but a model has no rows of that label")
+        return found[0]
+    if own in ("param_grid", "param_distributions") and isinstance(value, list):
+        return [_restated(name, grid, labels, chosen) for grid in value]
+    if own in ("param_grid", "param_distributions") and isinstance(value, Mapping):
+        return {
+            key: [_restated(key, x, labels, chosen) for x in tried]
+            if isinstance(tried, list | tuple)
+            else tried
+            for key, tried in value.items()
+        }
+    return value
 
 
 def _allows_nan(classifier: Any) -> bool:

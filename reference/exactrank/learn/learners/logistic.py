@@ -1,19 +1,20 @@
 """L2-regularised logistic regression, binary or multinomial, by Newton's method."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from numbers import Real
 
 import numpy as np
 
-from exactrank.data import Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks, softmax
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import columns_by_kind
+from exactrank.learn.learners.readable import condition_text, shown_name
 
 MAX_LOGISTIC_CELLS = 50_000_000
 MAX_DESIGN_CELLS = 200_000_000
@@ -120,6 +121,21 @@ class LogisticModel:
                 self.coefficients @ self.design.encode(values[rows])
             )
         return result.T
+
+    def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
+        """The log odds of each class against the first, in the attributes' own units."""
+        design, lines = self.design, []
+        means = zip(design.numeric, design.mean * design.unit, strict=True)
+        terms = [f"({shown_name(attributes[j].name)} - {mean:.4g})" for j, mean in means]
+        terms += [f"[{condition_text(attributes[j], 'is missing')}]" for j in design.gappy.tolist()]
+        for j, seen in design.seen.items():
+            terms += [f"[{condition_text(attributes[int(j)], '=', value)}]" for value in seen]
+        first, *others = (labels[k] for k in self.present)
+        for label, row in zip(others, self.coefficients[1:] - self.coefficients[0], strict=True):
+            row[1 : 1 + len(design.numeric)] /= design.deviation * design.unit
+            lines.append(f"log odds of {label} against {first}: {row[0]:.4g}")
+            lines += [f"  {w:+.4g} * {term}" for w, term in zip(row[1:], terms, strict=True)]
+        return lines
 
 
 def _log_softmax(scores: Floats) -> Floats:

@@ -1,14 +1,9 @@
 """Fitted models as text."""
 
-from collections.abc import Sequence
-from typing import Protocol, cast
+from collections.abc import Iterable, Sequence
 
 from exactrank.data import Attribute, Floats
-from exactrank.learn.learners.base import Classifier
-
-
-class _Describable(Protocol):
-    def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]: ...
+from exactrank.learn.learners.base import Classifier, Model
 
 
 class ReadableClassifier(Classifier):
@@ -17,22 +12,30 @@ class ReadableClassifier(Classifier):
     def __str__(self) -> str:
         if not self.__sklearn_is_fitted__():
             return repr(self)
-        labels = [_shown(str(label)) for label in self.classes_]
-        return "\n".join(cast(_Describable, self.model_).lines(self.attributes_, labels))
+        return model_text(self.model_, self.attributes_, self.classes_)
 
 
-def _shown(name: str) -> str:
+def model_text(model: Model, attributes: Sequence[Attribute], labels: Iterable[object]) -> str:
+    """The model's `lines`, or just its kind if it has none."""
+    names = [shown_name(str(label)) for label in labels]
+    if not hasattr(model, "lines"):
+        return f"{type(model).__name__} of {', '.join(names)}"
+    return "\n".join(model.lines(attributes, names))
+
+
+def shown_name(name: str) -> str:
+    """The name, in quotes if it is empty or cannot be printed."""
     return name if name and name.isprintable() else repr(name)
 
 
 def condition_text(attribute: Attribute, operator: str, value: float | None = None) -> str:
     """Such as `colour = red`, `width <= 0.6` or, without a value, `width is missing`."""
-    subject = f"{_shown(attribute.name)} {operator}"
+    subject = f"{shown_name(attribute.name)} {operator}"
     if value is None:
         return subject
     if attribute.values is None:
         return f"{subject} {value:.15g}"
-    return f"{subject} {_shown(attribute.values[int(value)])}"
+    return f"{subject} {shown_name(attribute.values[int(value)])}"
 
 
 def verdict_text(labels: Sequence[str], predicted: Floats, seen: Floats) -> str:

@@ -43,6 +43,8 @@ class Stump(ReadableClassifier):
     branch. Of equally good tests the first wins: attributes in order, then values ascending.
     """
 
+    _weak = True
+
     def __init__(self, *, criterion: Literal["entropy", "error"] = "entropy") -> None:
         self.criterion = criterion
 

@@ -1,7 +1,7 @@
 """Ranking through iterated choice (HF Algorithm 1) for many rows at once, in floating point."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,22 @@ A row may come several times. The subsets of one call have the same size, which 
 """
 
 
+class Search(NamedTuple):
+    """For each row, over the coin flips that break its ties: where its target is found."""
+
+    positions: Floats
+    """The distribution of the target's position."""
+    costs: Floats
+    """The mean cost of the labels up to and including the target."""
+    sampled: Mask
+    """Whether some coins were drawn, and not averaged over."""
+
+
+def over_cost(choice: Choice, costs: Floats | None) -> Choice:
+    """The choice by probability over cost, HF section 3.3, if there are costs."""
+    return choice if costs is None else lambda rows, subsets: choice(rows, subsets) / costs
+
+
 def iterated_orders(choice: Choice, seen: Mask, ties: TieBreaker, places: int) -> Indices:
     """The first `places` labels of each row's order. Labels that are not `seen` tie for last."""
     rows = np.arange(len(seen))
@@ -32,10 +48,15 @@ def iterated_orders(choice: Choice, seen: Mask, ties: TieBreaker, places: int) -
     return orders
 
 
-def target_positions(
-    choice: Choice, seen: Mask, targets: Indices, ties: TieBreaker, budget: int
-) -> tuple[Floats, Mask]:
-    """For each row, the distribution of its target's position, and whether that was sampled.
+def iterated_search(
+    choice: Choice,
+    seen: Mask,
+    targets: Indices,
+    ties: TieBreaker,
+    budget: int,
+    costs: Floats | None = None,
+) -> Search:
+    """How the search for each row's target goes under iterated choice.
 
     A branch is a row, the labels that remain, and the probability of the coin flips that lead
     there. It ends where the target is placed. A row whose branches would pass the budget goes on
@@ -44,11 +65,10 @@ def target_positions(
     n, m = seen.shape
     positions, sampled, spent = np.zeros((n, m)), np.zeros(n, dtype=np.bool_), np.zeros(n)
     placeable = seen[np.arange(n), targets]
-    positions[~placeable] = sorted_positions(
-        np.where(seen, 0, seen.sum(axis=1, keepdims=True))[~placeable],
-        targets[~placeable],
-        ties[~placeable],
-    )
+    prices, paid = np.ones(m) if costs is None else costs, np.zeros(n)
+    ahead = np.where(seen, 0, seen.sum(axis=1, keepdims=True))[~placeable]
+    last = sorted_search(ahead, targets[~placeable], ties[~placeable], prices)
+    positions[~placeable], paid[~placeable] = last.positions, last.costs
     rows = np.flatnonzero(placeable)
     remaining, mass = seen[rows], np.ones(len(rows))
     for turn in range(m):
@@ -60,6 +80,7 @@ def target_positions(
         branch, label = np.nonzero(tied)
         rows, mass = rows[branch], (mass / tied.sum(axis=1))[branch]
         remaining = remaining[branch] & (np.arange(m) != label[:, None])
+        paid += np.bincount(rows, mass * prices[label], minlength=n)
         placed = label == targets[rows]
         positions[:, turn] += np.bincount(rows[placed], mass[placed], minlength=n)
         rows, remaining, mass = _merged(rows[~placed], remaining[~placed], mass[~placed])
@@ -69,24 +90,28 @@ def target_positions(
         sampled |= over
         mass = _drawn(rows, mass, np.flatnonzero(over), ties, turn)
         rows, remaining, mass = rows[mass > 0], remaining[mass > 0], mass[mass > 0]
-    return positions, sampled
+    return Search(positions, paid, sampled)
 
 
-def sorted_positions(ahead: Indices, targets: Indices, ties: TieBreaker) -> Floats:
-    """The distribution of each target's position, given how many labels are `ahead` of each label.
+def sorted_search(
+    ahead: Indices, targets: Indices, ties: TieBreaker, costs: Floats | None = None
+) -> Search:
+    """How the search for each row's target goes, given how many labels are `ahead` of each label.
 
-    Coins spread the target evenly over the places of its tie, whose mean is the mid-rank.
+    Coins spread the target evenly over the places of its tie, whose mean is the mid-rank. Each
+    other label of the tie then comes before it half of the time.
     """
     rows, places = np.arange(len(ahead)), np.arange(ahead.shape[1])
     first = ahead[rows, targets][:, None]
-    tied = ahead == first
-    size = tied.sum(axis=1, keepdims=True)
+    earlier, tied = ahead < first, ahead == first
     if ties.frequencies is not None:
         precedence = ties.precedence(len(places))
-        beaten_by = tied & (precedence < precedence[rows, targets][:, None])
-        first, size = first + beaten_by.sum(axis=1, keepdims=True), 1
-    positions: Floats = ((first <= places) & (places < first + size)) / size
-    return positions
+        earlier |= tied & (precedence < precedence[rows, targets][:, None])
+        first, tied = earlier.sum(axis=1, keepdims=True), places == targets[:, None]
+    size, prices = tied.sum(axis=1, keepdims=True), np.ones(len(places)) if costs is None else costs
+    positions = ((first <= places) & (places < first + size)) / size
+    paid = earlier @ prices + (tied @ prices + prices[targets]) / 2
+    return Search(positions, paid, np.zeros(len(rows), dtype=np.bool_))
 
 
 def _best(choice: Choice, rows: Indices, subsets: Mask) -> Mask:

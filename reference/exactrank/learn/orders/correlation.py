@@ -14,6 +14,9 @@ def rank_correlations(places: Indices, before: Mask) -> Floats:
     Tau is (kept - reversed) / (pairs that the row orders). Rho is taken among the labels that the
     row orders, if it ranks those, with or without ties. Where one is undefined it is NaN.
     """
+    used = before.any(axis=(0, 1)) | before.any(axis=(0, 2))
+    if not used.all():  # of many labels, a few rows may mention very few
+        places, before = places[:, used], before[:, used][:, :, used]
     true = before.astype(np.intp) - before.transpose(0, 2, 1)
     mentioned = np.count_nonzero(true, axis=2) > 0
     among = mentioned[:, :, None] & mentioned[:, None, :]

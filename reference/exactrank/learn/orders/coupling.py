@@ -9,7 +9,7 @@ import numpy as np
 from exactrank.data import Floats, Indices
 from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask
-from exactrank.learn.orders.choice import Choice, iterated_orders
+from exactrank.learn.orders.choice import Choice, iterated_orders, over_cost
 from exactrank.learn.orders.ties import TieBreaker
 
 
@@ -40,7 +40,10 @@ def coupling_choice(relations: Floats) -> Choice:
     return choice
 
 
-def ric_p_orders(relations: Floats, ties: TieBreaker, places: int | None = None) -> Indices:
+def ric_p_orders(
+    relations: Floats, ties: TieBreaker, places: int | None = None, costs: Floats | None = None
+) -> Indices:
     """For each relation, one order that RIC-P can give, best first, or its first `places`."""
     n, m, _ = relations.shape
-    return iterated_orders(coupling_choice(relations), np.ones((n, m), np.bool_), ties, places or m)
+    choice = over_cost(coupling_choice(relations), costs)
+    return iterated_orders(choice, np.ones((n, m), np.bool_), ties, places or m)

@@ -1,18 +1,19 @@
 """Kemeny's rule for a stack of floating-point relations, by way of the exact layer."""
 
 from fractions import Fraction
-from itertools import combinations
 
 import numpy as np
 
-from exactrank import Relation, kemeny_search
+from exactrank import KemenyResult, Relation, kemeny_search
 from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
-from exactrank.learn.orders.ties import TOLERANCE, TieBreaker
+from exactrank.learn.orders.exact import exact_relation
+from exactrank.learn.orders.ties import TieBreaker
 from exactrank.learn.orders.voting import hard_votes
 
 MAX_KEMENY_SECONDS = 60
 """For one row."""
+PLACES = 9
 
 
 def kemeny_orders(relations: Floats, ties: TieBreaker) -> Indices:
@@ -26,21 +27,34 @@ def kemeny_orders(relations: Floats, ties: TieBreaker) -> Indices:
     orders = np.argsort(-votes, axis=1)
     for row in np.flatnonzero((np.sort(votes, axis=1) != np.arange(m)).any(axis=1)):
         labels = np.argsort(ties[row : row + 1].precedence(m)[0]).tolist()
-        found = kemeny_search(_rounded(relations[row], labels), time_limit=MAX_KEMENY_SECONDS)
-        if found.stopped_by == "interrupt":
-            raise KeyboardInterrupt
-        if not found.optimal:
-            raise LimitError(
-                f"Kemeny's rule for a row of {m} labels reached its {found.stopped_by} (the limit "
-                f"is {MAX_KEMENY_SECONDS} seconds a row); loss='spearman' takes any number"
-            )
-        orders[row] = found.ranking.order
+        relation = exact_relation(labels, relations[row][np.ix_(labels, labels)], places=PLACES)
+        found = _solved(relation)
+        orders[row] = order = found.ranking.order
+        if ties.noted is not None and (found.optima is None or found.optima.count > 1):
+            for turn in range(m - 1):
+                ties.note(row, _first_labels(relation.restricted_to(order[turn:])))
     return orders
 
 
-def _rounded(relation: Floats, labels: list[int]) -> Relation[int, Fraction]:
-    steps = round(1 / TOLERANCE)
-    pairs = combinations(labels, 2)
-    return Relation.from_pairs(
-        {pair: Fraction(round(relation[pair] * steps), steps) for pair in pairs}
-    )
+def _solved(relation: Relation[int, Fraction]) -> KemenyResult[int]:
+    found = kemeny_search(relation, time_limit=MAX_KEMENY_SECONDS)
+    if found.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    if not found.optimal:
+        raise LimitError(
+            f"Kemeny's rule for a row of {len(relation.labels)} labels reached its "
+            f"{found.stopped_by} (the limit is {MAX_KEMENY_SECONDS} seconds a row); "
+            "loss='spearman' takes any number"
+        )
+    return found
+
+
+def _first_labels(relation: Relation[int, Fraction]) -> list[int]:
+    """The labels with which some optimal order starts."""
+    risks = {}
+    for label in relation.labels:
+        others = [other for other in relation.labels if other != label]
+        lost = sum(relation[other, label] for other in others)
+        if 2 * lost <= len(others):  # or else it would do better last than first
+            risks[label] = lost + _solved(relation.restricted_to(others)).risk
+    return [label for label, risk in risks.items() if risk == min(risks.values())]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -53,6 +53,8 @@ class TieBreaker:
 
     keys: NDArray[np.uint64]
     frequencies: Floats | None = None
+    noted: NDArray[np.object_] | None = None
+    """If ties are to be shown: for each row, a list that receives each set of tied labels."""
 
     @staticmethod
     def for_rows(seed: int, rows: Indices) -> "TieBreaker":
@@ -70,9 +72,25 @@ class TieBreaker:
         by_row = np.broadcast_to(frequencies, (len(self.keys), frequencies.shape[-1]))
         return TieBreaker(self.keys, by_row if rule == "frequency" else None)
 
+    def noting(self) -> "TieBreaker":
+        """The same, with an empty list of ties for each row."""
+        return replace(self, noted=np.fromiter(([] for _ in self.keys), object, len(self.keys)))
+
+    def note(self, row: int | np.intp, tied: Iterable[int]) -> None:
+        """Record that labels tie for a place, unless it is one label or what is left of a tie."""
+        group = set(tied)
+        if (
+            self.noted is not None
+            and len(group) > 1
+            and not any(map(group.issubset, self.noted[row]))
+        ):
+            self.noted[row].append(group)
+
     def __getitem__(self, rows: Rows) -> "TieBreaker":
         frequencies = None if self.frequencies is None else self.frequencies[rows]
-        return TieBreaker(self.keys[rows], frequencies)
+        return TieBreaker(
+            self.keys[rows], frequencies, None if self.noted is None else self.noted[rows]
+        )
 
     def precedence(self, m: int, turn: int = 0) -> Floats:
         """A number for each row and label; the least wins a tie. Each turn has fresh coins."""
@@ -83,11 +101,17 @@ class TieBreaker:
 
     def pick(self, tied: Mask, turn: int = 0) -> Indices:
         """One of each row's tied labels."""
+        for row in () if self.noted is None else np.flatnonzero(tied.sum(axis=1) > 1):
+            self.note(row, np.flatnonzero(tied[row]).tolist())
         winners: Indices = np.where(tied, self.precedence(tied.shape[1], turn), np.inf).argmin(1)
         return winners
 
     def sort(self, ahead: Indices) -> Indices:
         """For each row, the labels in order, given how many are `ahead` of each."""
+        if self.noted is not None:
+            for row in np.flatnonzero((np.sort(ahead) != np.arange(ahead.shape[1])).any(axis=1)):
+                for count in np.flatnonzero(np.bincount(ahead[row]) > 1):
+                    self.note(row, np.flatnonzero(ahead[row] == count).tolist())
         return np.lexsort((self.precedence(ahead.shape[1]), ahead), axis=1)
 
 

@@ -17,6 +17,10 @@ from exactrank.formats.reading import read_text
 
 Reading: TypeAlias = Literal["position", "order"]
 
+SOURCE = (
+    "the files are in the GitHub repository alfaro96/scikit-lr, and docs/preferences.md says how "
+    "to get them"
+)
 PUBLISHED = "published.csv"
 PUBLISHED_RPC = "RPC-logistic"
 YEAST = ("cold", "diau", "dtt", "heat", "spo")
@@ -61,9 +65,13 @@ def load_benchmarks(folder: Path, names: Sequence[str] = ()) -> list[Benchmark]:
         folder = folder / "label-ranking"
     files = {path.stem: path for path in sorted(folder.glob("*.csv")) if path.name != PUBLISHED}
     if not files:
-        raise InvalidInputError(f"{folder} is not a folder of label-ranking data sets (NAME.csv)")
+        raise InvalidInputError(
+            f"{folder} is not a folder of label-ranking data sets (NAME.csv); {SOURCE}"
+        )
     if absent := [name for name in names if name not in files]:
-        raise InvalidInputError(f"{folder} has no {absent[0]}.csv; it has {', '.join(files)}")
+        raise InvalidInputError(
+            f"{folder} has no {absent[0]}.csv; it has {', '.join(files)}; {SOURCE}"
+        )
     figures = _read_published(folder / PUBLISHED)
     chosen = [name for name in files if name in names or not names]
     tasks: list[tuple[str, Reading]] = [(name, "position") for name in chosen if name not in YEAST]
@@ -84,7 +92,10 @@ def _read(path: Path, reading: Reading) -> Dataset:
 
 def _read_published(path: Path) -> dict[tuple[str, str], list[Figure]]:
     if not path.exists():
-        warnings.warn(f"there is no {path}, so no published figure is shown", stacklevel=2)
+        warnings.warn(
+            f"there is no {path}, so no published figure is shown; see docs/preferences.md",
+            stacklevel=2,
+        )
         return {}
     figures: dict[tuple[str, str], list[Figure]] = {}
     rows = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")

@@ -1,30 +1,53 @@
 """What all the strategies offer as estimators."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from exactrank import Ranking
-from exactrank.data import Floats, Indices
+from exactrank.data import Features, Floats, Indices
 from exactrank.learn.estimator import Estimator, require_one_of, require_whole
-from exactrank.learn.inputs import Cells, TableLike
+from exactrank.learn.inputs import Cells, Mask, TableLike
+from exactrank.learn.inputs.costs import Costs, as_costs
 from exactrank.learn.learners.foreign import LearnerLike
-from exactrank.learn.orders.choice import Choice, iterated_orders
+from exactrank.learn.orders.choice import Choice, iterated_orders, over_cost
 from exactrank.learn.orders.ties import TIE_RULES, TieBreaker, TieRule
+from exactrank.learn.rankers.prediction import Prediction
 
 
 class Ranker(Estimator):
     """An estimator that ranks all the labels for each row."""
 
-    def __init__(self, learner: LearnerLike, *, ties: TieRule = "coin", seed: int = 0) -> None:
-        self.learner = learner
+    costs: Costs | None = None  # as it is in pickles from before there were costs
+
+    def __init__(
+        self,
+        learner: LearnerLike,
+        *,
+        costs: Costs | None = None,
+        ties: TieRule = "coin",
+        seed: int = 0,
+    ) -> None:
+        self.learner: Any = learner  # it keeps all the methods of its own class
+        self.costs = costs
         self.ties = ties
         self.seed = seed
 
     def _check_parameters(self) -> None:
         require_one_of(self.ties, "ties", TIE_RULES)
         require_whole(self.seed, "seed")
+
+    def _read_target(
+        self, y: object, classes: Iterable[object] | None
+    ) -> tuple[Cells, Indices | Mask]:
+        labels, codes = super()._read_target(y, classes)
+        self._costs_of(labels)
+        return labels, codes
+
+    def _costs_of(self, labels: Cells) -> Floats | None:
+        return None if self.costs is None else as_costs(self.costs, labels.tolist())
 
     @abstractmethod
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
@@ -34,6 +57,23 @@ class Ranker(Estimator):
         """A ranking of all the labels for each row."""
         orders = self._orders(*self._read_with_ties(X), len(self.classes_))
         return [Ranking.from_order(order) for order in self.classes_[orders].tolist()]
+
+    def predict_positions(self, X: TableLike) -> Indices:
+        """`predict_ranking` as an array: the position of each label of `classes_`, 1 being best."""
+        return self._orders(*self._read_with_ties(X), len(self.classes_)).argsort(axis=1) + 1
+
+    def predict_with_ties(self, X: TableLike, *, top: int | None = None) -> list[Prediction]:
+        """The orders of `predict_ranking`, or their `top` labels, with the ties that they break."""
+        (values, ties), labels = self._read_with_ties(X), self.classes_.tolist()
+        places = len(labels) if top is None else min(require_whole(top, "top", 1), len(labels))
+        ties = ties.noting()
+        orders, found = self._orders(values, ties, places)[:, :places].tolist(), []
+        for order, noted in zip(orders, np.asarray(ties.noted), strict=True):
+            place = {label: k for k, label in enumerate(order)}
+            groups = [sorted(g, key=lambda i: place.get(i, places + i)) for g in noted]
+            tied = tuple(tuple(labels[i] for i in group) for group in groups if group[0] in place)
+            found.append(Prediction(tuple(labels[i] for i in order), tied))
+        return found
 
     def predict(self, X: TableLike) -> Cells:
         """The top label of each row's ranking."""
@@ -49,4 +89,10 @@ class Ranker(Estimator):
 
     def _iterate(self, choice: Choice, ties: TieBreaker, places: int) -> Indices:
         seen = np.tile(self.class_weights_ > 0, (len(ties.keys), 1))
-        return iterated_orders(choice, seen, ties, places)
+        return iterated_orders(over_cost(choice, self._costs_of(self.classes_)), seen, ties, places)
+
+    def _sample_rows(self) -> Features:
+        """Two rows: one is missing only where all the training rows are, and one everywhere."""
+        values = np.array([[0], [np.nan]]).repeat(len(self.attributes_), axis=1)
+        values[0, list(self._empty)] = np.nan
+        return Features(self.attributes_, values)

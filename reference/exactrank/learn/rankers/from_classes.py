@@ -1,6 +1,7 @@
 """The three strategies of HF section 7, which learn to rank from class labels."""
 
 import copy
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +13,17 @@ from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.orders.coupling import couple, coupling_choice
 from exactrank.learn.orders.ties import TieBreaker, ahead_by_probability
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.rankers.pair_models import PairModel, PairModels
 from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS, SubsetModels
 
 
 class PR(Ranker):
     """Probabilistic ranking: sort the labels by the probabilities of one multi-class model.
 
-    `learner` is one of ours or any scikit-learn classifier. A tie is broken by coins drawn from
-    `seed` and the query, or with `ties="frequency"` for the class with more training rows, then
-    for the one declared first.
+    `learner` is one of ours or any scikit-learn classifier. With `costs`, a mapping from each label
+    to the cost of testing it, the labels go by probability over cost (HF section 3.3). A tie is
+    broken by coins drawn from `seed` and the query, or with `ties="frequency"` for the class with
+    more training rows, then for the one declared first. Only a new `learner` needs a new `fit`.
     """
 
     def _learn(self, data: TrainingSet) -> None:
@@ -33,7 +35,8 @@ class PR(Ranker):
         return self.model_.probabilities(values)
 
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
-        return ties.sort(ahead_by_probability(self.model_.probabilities(values)))
+        p, costs = self.model_.probabilities(values), self._costs_of(self.classes_)
+        return ties.sort(ahead_by_probability(p if costs is None else p / costs))
 
 
 class RIC(Ranker):
@@ -49,7 +52,7 @@ class RIC(Ranker):
         # A later change to the caller's arrays or learner must not reach the models still to come.
         self._models = SubsetModels(*copy.deepcopy((learner, data)))
         self._top = learner._train(data)
-        self._models.kept[(data.class_weights > 0).tobytes()] = self._top
+        self._models.keep_first(self._top)
 
     def predict_proba(self, X: TableLike) -> Floats:
         """For each row, the probabilities behind the first choice, in the order of `classes_`."""
@@ -71,6 +74,12 @@ class RICP(Ranker):
 
     def _learn(self, data: TrainingSet) -> None:
         self._pairs = PairModels.train(as_learner(self.learner), data)
+
+    @property
+    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
+        """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
+        self._require_fitted()
+        return self._pairs.by_labels(self)
 
     def predict_relation(self, X: TableLike) -> Floats:
         """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""

@@ -2,18 +2,49 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
-from exactrank.data import Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import require_within
 from exactrank.learn.arrays import blocks
-from exactrank.learn.inputs import Mask
+from exactrank.learn.estimator import Estimator
+from exactrank.learn.inputs import Mask, TableLike
+from exactrank.learn.inputs.features import as_queries
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model
+from exactrank.learn.learners.readable import model_text
 
 MAX_PAIRWISE_LABELS = 500
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairModel:
+    """The binary model of two `labels`. It prints as its test, tree, rules or coefficients."""
+
+    labels: tuple[Any, Any]
+    _model: Model
+    _attributes: tuple[Attribute, ...]
+    _by_name: bool
+
+    @property
+    def classifier(self) -> Any:
+        """The fitted copy of someone else's classifier, whose class k is `labels[k]`; or None."""
+        return getattr(self._model, "classifier", None)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """For each row, the probability that each of the two labels comes before the other."""
+        values = as_queries(X, self._attributes, by_name=self._by_name, owner="PairModel")
+        return self._model.probabilities(values)
+
+    def __str__(self) -> str:
+        return model_text(self._model, self._attributes, self.labels)
+
+    def __repr__(self) -> str:
+        return f"<PairModel of {self.labels[0]!r} and {self.labels[1]!r}>"
 
 
 @dataclass(frozen=True)
@@ -27,14 +58,35 @@ class PairModels:
     def train(learner: Learner, data: TrainingSet) -> "PairModels":
         """Train every pair. One that no row orders gives 1/2; one ordered one way only gives 1."""
         require_within(data.m, MAX_PAIRWISE_LABELS, "labels for pairwise models")
-        pairs = combinations(range(data.m), 2)
-        return PairModels(data.m, {pair: _train(learner, data.pair(*pair)[1]) for pair in pairs})
+        ordered, models = data.ordered().tolist(), dict[tuple[int, int], Model]()
+        for i, j in combinations(range(data.m), 2):
+            sides = ordered[i][j], ordered[j][i]
+            models[i, j] = learner._train(data.pair(i, j)[1]) if all(sides) else _UNCONTESTED[sides]
+        return PairModels(data.m, models)
+
+    def by_labels(self, ranker: Estimator) -> dict[tuple[Any, Any], PairModel]:
+        """The models of a fitted ranker, for its user."""
+        labels, columns = ranker.classes_.tolist(), (ranker.attributes_, ranker._by_name)
+        named = {(labels[i], labels[j]): model for (i, j), model in self.models.items()}
+        return {pair: PairModel(pair, model, *columns) for pair, model in named.items()}
+
+    @cached_property
+    def _split(self) -> tuple[Floats, dict[tuple[int, int], Model]]:
+        """The relation of the constant models, which are most if labels are many, and the rest."""
+        fixed, varying = np.zeros((self.m, self.m)), {}
+        for (i, j), model in self.models.items():
+            if isinstance(model, Constant):
+                fixed[i, j], fixed[j, i] = model.distribution.tolist()
+            else:
+                varying[i, j] = model
+        return fixed, varying
 
     def relations(self, values: Floats) -> Floats:
         """For each encoded row, the matrix of P(i before j), with 0 on its diagonal."""
-        relations = np.zeros((self.m, self.m, len(values)))
+        fixed, varying = self._split
+        relations = fixed[:, :, None].repeat(len(values), axis=2)
         values = np.asfortranarray(values)  # models read one attribute at a time
-        for (i, j), model in self.models.items():
+        for (i, j), model in varying.items():
             relations[i, j], relations[j, i] = model.probabilities(values).T
         return relations.transpose(2, 0, 1)
 
@@ -50,10 +102,12 @@ def leave_one_out_relations(
 
     Only the models that saw the row change: m - 1 of them if it has a class.
     """
+    ordered = data.ordered()
+    pairs = np.argwhere(np.triu(ordered | ordered.T)).tolist()
     for block in blocks(len(left_out), data.m**2):
         rows = left_out[block]
-        values, relations = data.values[rows], np.zeros((len(rows), data.m, data.m))
-        for i, j in combinations(range(data.m), 2):
+        values, relations = data.values[rows], np.tile((1 - np.eye(data.m)) / 2, (len(rows), 1, 1))
+        for i, j in pairs:
             in_pair, pair = data.pair(i, j)
             saw, p = in_pair[rows], np.empty((len(rows), 2))
             if not saw.all():
@@ -80,3 +134,8 @@ def _leave_one_out(learner: Learner, pair: TrainingSet, rows: Indices) -> Floats
 def _uncontested(sides: Mask) -> Floats:
     """1 for the only side that has rows, and 1/2 each if neither has."""
     return (1.0 + sides - sides[..., ::-1]) / 2
+
+
+_UNCONTESTED = {
+    sides: Constant(_uncontested(np.array(sides))) for sides in product((False, True), repeat=2)
+}

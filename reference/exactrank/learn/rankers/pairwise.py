@@ -14,19 +14,20 @@ from exactrank.errors import InvalidInputError
 from exactrank.learn.arrays import blocks
 from exactrank.learn.estimator import require_one_of, require_whole
 from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.costs import Costs
 from exactrank.learn.inputs.labels import as_test_classes, as_weights
 from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.orders.choice import sorted_positions
+from exactrank.learn.orders.choice import sorted_search
 from exactrank.learn.orders.coupling import ric_p_orders
 from exactrank.learn.orders.kemeny import kemeny_orders
 from exactrank.learn.orders.ties import TieBreaker, TieRule, labels_ahead
 from exactrank.learn.orders.voting import outcomes, qweighted, soft_votes
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.pair_models import PairModels
-from exactrank.learn.scoring import scorer
+from exactrank.learn.rankers.pair_models import PairModel, PairModels
+from exactrank.learn.scoring import scorer, warn_of_absent_classes
 
 Loss: TypeAlias = Literal["spearman", "kendall", "position"]
 Votes: TypeAlias = Literal["soft", "hard"]
@@ -45,6 +46,12 @@ class Voting(Ranker):
     @abstractmethod
     def _counted(self, probabilities: Floats) -> Floats:
         """The shares of the votes that these probabilities stand for."""
+
+    @property
+    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
+        """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
+        self._require_fitted()
+        return self._pairs.by_labels(self)
 
     def predict_relation(self, X: TableLike) -> Floats:
         """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
@@ -82,7 +89,8 @@ class RPC(Voting):
     A row teaches `learner` the pairs that it orders, HF (10). The relation of a query is ranked by
     weighted voting for `loss="spearman"`, by Kemeny's rule for "kendall", and by RIC-P for
     "position". With `votes="hard"` each probability first becomes 0, 1/2 or 1. Neither choice
-    needs retraining. `ties` and `seed` are as in `PR`; "frequency" needs class labels.
+    needs retraining. `ties` and `seed` are as in `PR`; "frequency" needs class labels. So are
+    `costs`, which need the loss "position".
 
     Each row of `y` holds a class label or preferences: a `Ranking` of some labels, text such as
     "a>b=c; d>e", a list of pairs (better, worse), or a mapping from label to position. A table of
@@ -97,10 +105,11 @@ class RPC(Voting):
         *,
         loss: Loss = "spearman",
         votes: Votes = "soft",
+        costs: Costs | None = None,
         ties: TieRule = "coin",
         seed: int = 0,
     ) -> None:
-        super().__init__(learner, ties=ties, seed=seed)
+        super().__init__(learner, costs=costs, ties=ties, seed=seed)
         self.loss = loss
         self.votes = votes
 
@@ -108,6 +117,8 @@ class RPC(Voting):
         super()._check_parameters()
         require_one_of(self.loss, "loss", get_args(Loss))
         require_one_of(self.votes, "votes", get_args(Votes))
+        if self.costs is not None and self.loss != "position":
+            raise InvalidInputError("costs need loss='position': votes are not probabilities")
 
     def _read_target(
         self, y: object, classes: Iterable[object] | None
@@ -117,7 +128,9 @@ class RPC(Voting):
             return super()._read_target(y, classes)
         if self.ties == "frequency":
             raise InvalidInputError("ties by frequency need classes, but y holds preferences")
-        return as_preferences(y, classes)
+        labels, before = as_preferences(y, classes)
+        self._costs_of(labels)
+        return labels, before
 
     def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Any]]:
         """A ranking of all the labels for each row, for `loss` or else the estimator's own."""
@@ -129,6 +142,7 @@ class RPC(Voting):
         self._require_fitted()
         if holds_preferences(y, self.classes_):
             return scorer("kendall_tau")(self, X, y, sample_weight)
+        warn_of_absent_classes(self, y)
         return super().score(X, y, sample_weight)
 
     def _counted(self, probabilities: Floats) -> Floats:
@@ -137,7 +151,8 @@ class RPC(Voting):
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
         if self.loss == "spearman":
             return super()._orders(values, ties, places)
-        rule = kemeny_orders if self.loss == "kendall" else partial(ric_p_orders, places=places)
+        ric_p = partial(ric_p_orders, places=places, costs=self._costs_of(self.classes_))
+        rule = kemeny_orders if self.loss == "kendall" else ric_p
         parts = self._pairs.in_blocks(values)
         return np.vstack([rule(self._counted(relations), ties[rows]) for rows, relations in parts])
 
@@ -152,7 +167,9 @@ class OneVsOne(Voting):
     def __init__(
         self, learner: LearnerLike | None = None, *, ties: TieRule = "coin", seed: int = 0
     ) -> None:
-        super().__init__(learner, ties=ties, seed=seed)  # type: ignore[arg-type]
+        self.learner = learner
+        self.ties = ties
+        self.seed = seed
 
     def _learn(self, data: TrainingSet) -> None:
         learner = Stump(criterion="error") if self.learner is None else as_learner(self.learner)
@@ -176,5 +193,5 @@ class OneVsOne(Voting):
         index = {label: i for i, label in enumerate(self.classes_.tolist())}
         targets = np.array([index.get(label, -1) for label in labels.tolist()])[codes]
         ahead = labels_ahead(self._votes(values), relative=False)
-        found = sorted_positions(ahead, targets, ties)[:, :k].sum(axis=1)
+        found = sorted_search(ahead, targets, ties).positions[:, :k].sum(axis=1)
         return float(np.average(1 - found * (targets >= 0), weights=weights))

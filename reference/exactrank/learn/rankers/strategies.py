@@ -28,6 +28,11 @@ class Strategy:
     ahead: Callable[[Floats], Indices] | None = None
     """How it sorts by probabilities or relations, as in `labels_ahead`; None if it iterates."""
 
+    @property
+    def uses_costs(self) -> bool:
+        """Whether it chooses by probabilities, which can be set against costs. Votes cannot."""
+        return self.ahead is None or not self.pairwise
+
 
 STRATEGIES = {
     "pr": Strategy("sort by probability", PR, False, None, ahead_by_probability),

@@ -28,6 +28,10 @@ class SubsetModels:
     keep: int = CACHED_MODELS
     kept: dict[bytes, Model] = field(default_factory=dict)
 
+    def keep_first(self, model: Model) -> None:
+        """Keep this as the model of all the labels that have rows."""
+        self.kept[(self.data.class_weights > 0).tobytes()] = model
+
     def choice(self, values: Floats) -> Choice:
         """The choice for these encoded queries."""
         trainer = cache(lambda: self.learner._trainer(self.data))

@@ -52,7 +52,10 @@ def cluster(address: str, run: str, data: Sequence[Data]) -> Iterator[Executor]:
 def _supply(client: Client, supply: Supply) -> None:
     try:
         client.register_plugin(supply, name=supply.run)
-    except ImportError as error:
-        raise InvalidInputError(f"every Dask worker needs exactrank installed: {error}") from error
+    except Exception as error:  # Dask passes on some errors of other machines as bare text
+        cause = str(error).strip().partition("\n")[0]
+        raise InvalidInputError(
+            f"the Dask scheduler and every worker need exactrank {__version__} installed: {cause}"
+        ) from error
     if not client.nthreads():
         warnings.warn("the Dask cluster has no workers yet; waiting for one", stacklevel=1)

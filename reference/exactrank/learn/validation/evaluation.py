@@ -1,23 +1,27 @@
 """Cross-validation of the strategies. The results do not depend on who scores which fold."""
 
 import math
+import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
+
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
+from exactrank.learn.inputs.costs import Costs, as_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.orders.choice import TIE_BUDGET
 from exactrank.learn.orders.ties import TieRule
-from exactrank.learn.validation.experiment import Experiment, Settings, Sums, score_fold
+from exactrank.learn.validation.experiment import Experiment, Scores, Settings, score_fold
 from exactrank.learn.validation.protocols import Fold
 from exactrank.learn.validation.saved import SavedFold, data_digest
 from exactrank.learn.validation.workers import RESIDENT, Data, require_workers, supplied_workers
@@ -28,8 +32,12 @@ class Evaluation:
     """Means over the held-out rows, by weight; what does not apply to the target is None.
 
     For classes, `c_distribution[k - 1]` is how often the true label is among the first k, HF (9),
-    and `sampled_rows` counts the rows whose ties passed the budget. For ranked targets there are
-    `kendall_tau` and, unless every row holds only bare pairs, `spearman_rho`.
+    `sampled_rows` counts the rows whose ties passed the budget, and with costs there is a
+    `search_cost`. For ranked targets there are `kendall_tau` and, unless every row holds only bare
+    pairs, `spearman_rho`.
+
+    `folds` has the position error, or else the tau, of each fold; None if it has no row that orders
+    a pair. Under leave-one-out each row is a fold. `search_cost_folds` is the same for the cost.
     """
 
     position_error: float | None = None
@@ -37,6 +45,24 @@ class Evaluation:
     sampled_rows: int | None = None
     kendall_tau: float | None = None
     spearman_rho: float | None = None
+    search_cost: float | None = None
+    folds: tuple[float | None, ...] = field(default=(), repr=False, compare=False)
+    search_cost_folds: tuple[float | None, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def spread(self) -> float | None:
+        """The sample standard deviation of `folds`, if there are two or more."""
+        return _deviation(self.folds)
+
+    @property
+    def search_cost_spread(self) -> float | None:
+        """The same for `search_cost_folds`."""
+        return _deviation(self.search_cost_folds)
+
+
+def _deviation(figures: Sequence[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return statistics.stdev(known) if len(known) > 1 else None
 
 
 def evaluate(
@@ -45,6 +71,7 @@ def evaluate(
     strategy: str,
     *,
     protocol: str = "kfold:10",
+    costs: Costs | None = None,
     ties: TieRule = "coin",
     seed: int = 0,
     tie_budget: int = TIE_BUDGET,
@@ -54,14 +81,16 @@ def evaluate(
 
     `protocol` is "loo", "kfold:K" or "split:N". Coin flips are averaged over, not drawn, until RIC
     or RIC-P has visited `tie_budget` further label subsets for a row. An `executor` scores the
-    folds side by side, with the same result.
+    folds side by side, with the same result. With `costs`, the first three strategies choose by
+    probability over cost, and all five report their search cost.
     """
     if not isinstance(dataset, Dataset):
         raise InvalidInputError(
             f"evaluate takes a Dataset, as from read_dataset, not a {type(dataset).__name__}; "
             "for arrays and data frames, use scikit-learn's cross_val_score"
         )
-    settings = Settings(as_learner(learner), strategy, protocol, (ties,), seed, tie_budget)
+    listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
+    settings = Settings(as_learner(learner), strategy, protocol, (ties,), seed, tie_budget, listed)
     return run_experiments([Experiment(dataset, settings)], executor=executor)[0][ties]
 
 
@@ -88,7 +117,7 @@ def run_experiments(
     for experiment, plan in zip(experiments, plans, strict=True):
         source = data.index((experiment.dataset, experiment.taught))
         for k, part in enumerate(plan):
-            if not part.sums:
+            if not part.scores.sums:
                 sharing[source, experiment.settings.models, k].append(part)
     tasks = [(key[0], [p.settings for p in parts], parts[0].fold) for key, parts in sharing.items()]
     waiting, total = list(sharing.values()), sum(map(len, plans))
@@ -107,67 +136,85 @@ def run_experiments(
                 stack.callback(future.cancel)
             finished = ((futures[future], future.result()) for future in as_completed(futures))
         for parts, (results, cpu_seconds) in finished:
-            for part, sums in zip(parts, results, strict=True):
-                part.sums = sums
+            for part, scores in zip(parts, results, strict=True):
+                part.scores = scores
                 if part.file is not None:
-                    part.file.save(sums, cpu_seconds)
+                    part.file.save(scores.sums, cpu_seconds)
             done += len(results)
             report(done, total)
     return [
-        _evaluations(experiment, [part.sums for part in plan])
+        {rule: _evaluation(experiment, plan, rule) for rule in experiment.settings.ties}
         for experiment, plan in zip(experiments, plans, strict=True)
     ]
 
 
 @dataclass
 class _Part:
-    """One fold of one experiment. `sums` is empty until it is scored."""
+    """One fold of one experiment. Its scores are empty at first, and a file has only the sums."""
 
     settings: Settings
     fold: Fold
     file: SavedFold | None
-    sums: Sums
+    scores: Scores
 
 
 def _plan(experiment: Experiment, saved: Path | None) -> list[_Part]:
     settings, folds = experiment.settings, experiment.folds()
     # No key can tell that someone else's code has changed since.
-    if saved is None or type(settings.learner) not in LEARNERS.values():
-        return [_Part(settings, fold, None, {}) for fold in folds]
+    if saved is None or settings.costs or type(settings.learner) not in LEARNERS.values():
+        return [_Part(settings, fold, None, Scores({}, {})) for fold in folds]
     digest = data_digest(experiment.dataset, experiment.taught)
     files = [SavedFold(saved, digest, settings, fold) for fold in folds]
-    return [_Part(settings, *pair, pair[1].load()) for pair in zip(folds, files, strict=True)]
+    return [
+        _Part(settings, fold, file, Scores(file.load(), {}))
+        for fold, file in zip(folds, files, strict=True)
+    ]
 
 
 def _perform(
     source: Data | str, k: int, group: list[Settings], fold: Fold
-) -> tuple[list[Sums], float]:
+) -> tuple[list[Scores], float]:
     """A fold's totals and their CPU time. `source` is data set k, or the run that has sent it."""
     start = time.process_time()
     data = RESIDENT[source][k] if isinstance(source, str) else source
     return score_fold(*data, group, fold), time.process_time() - start
 
 
-def _evaluations(experiment: Experiment, folds: Sequence[Sums]) -> dict[TieRule, Evaluation]:
-    summarise = _of_positions if isinstance(experiment.dataset.target, Classes) else _of_rankings
-    return {
-        rule: summarise([math.fsum(s) for s in zip(*(fold[rule] for fold in folds), strict=True)])
-        for rule in experiment.settings.ties
-    }
+def _evaluation(experiment: Experiment, parts: Sequence[_Part], rule: TieRule) -> Evaluation:
+    ranked, m = not isinstance(experiment.dataset.target, Classes), len(experiment.dataset.labels)
+    summarise = _of_rankings if ranked else partial(_of_positions, m=m)
+    sums = [part.scores.sums[rule] for part in parts]
+    whole = summarise([math.fsum(column) for column in zip(*sums, strict=True)])
+    if ranked and whole.kendall_tau is None:
+        raise InvalidInputError("no test row puts one label before another, so nothing is scored")
+    if not parts[0].fold.one_by_one:
+        each = list(map(summarise, sums))
+        figures = [fold.kendall_tau if ranked else fold.position_error for fold in each]
+        costs = [fold.search_cost for fold in each]
+    elif all(part.scores.by_row for part in parts):
+        in_file = np.concatenate([part.fold.test for part in parts]).argsort()
+        rows = np.vstack([part.scores.by_row[rule] for part in parts])[in_file].T.tolist()
+        figures, costs = [None if math.isnan(x) else x for x in rows[0]], rows[1]
+    else:
+        return whole
+    priced = () if whole.search_cost is None else tuple(costs)
+    return replace(whole, folds=tuple(figures), search_cost_folds=priced)
 
 
-def _of_positions(totals: Sequence[float]) -> Evaluation:
-    *weights, sampled = totals
+def _of_positions(totals: Sequence[float], m: int) -> Evaluation:
+    weights, (sampled, *paid) = totals[:m], totals[m:]
     cumulative = list(accumulate(weights))
     return Evaluation(
         position_error=math.fsum(k * w for k, w in enumerate(weights, 1)) / cumulative[-1],
         c_distribution=tuple(weight / cumulative[-1] for weight in cumulative),
         sampled_rows=round(sampled),
+        search_cost=paid[0] / cumulative[-1] if paid else None,
     )
 
 
 def _of_rankings(totals: Sequence[float]) -> Evaluation:
     tau, rho, with_tau, with_rho = totals
-    if not with_tau:
-        raise InvalidInputError("no test row puts one label before another, so nothing is scored")
-    return Evaluation(kendall_tau=tau / with_tau, spearman_rho=rho / with_rho if with_rho else None)
+    return Evaluation(
+        kendall_tau=tau / with_tau if with_tau else None,
+        spearman_rho=rho / with_rho if with_rho else None,
+    )

@@ -1,18 +1,18 @@
 """One learner with one strategy on one data set, and the work of scoring one of its folds."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from exactrank.data import Dataset, Floats, Preferences
-from exactrank.errors import require_within
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.features import as_features
 from exactrank.learn.inputs.labels import as_weights, require_same_rows
 from exactrank.learn.learners.base import Learner
-from exactrank.learn.orders.choice import TIE_BUDGET, sorted_positions, target_positions
+from exactrank.learn.orders.choice import TIE_BUDGET, iterated_search, over_cost, sorted_search
 from exactrank.learn.orders.correlation import rank_correlations
 from exactrank.learn.orders.coupling import ric_p_orders
 from exactrank.learn.orders.ties import TieBreaker, TieRule
@@ -26,8 +26,9 @@ MAX_ROWS_TIMES_LABELS = 100_000_000
 Sums: TypeAlias = dict[str, list[float]]
 """Totals over the rows of a fold, for each tie rule.
 
-For classes: the weight at each of the m positions, then the number of sampled rows. For ranked
-targets: the weighted sums of tau and rho, then the weights of the rows that have each.
+For classes: the weight at each of the m positions, the number of sampled rows, and with costs the
+weighted search cost. For ranked targets: the weighted sums of tau and rho, then the weights of the
+rows that have each.
 """
 
 
@@ -41,6 +42,8 @@ class Settings:
     ties: tuple[TieRule, ...] = ("coin",)
     seed: int = 0
     tie_budget: int = TIE_BUDGET
+    costs: tuple[float, ...] | None = field(default=None, repr=False)
+    """Of each label. The repr is the key of a saved fold, and a fold with costs is not saved."""
 
     @property
     def models(self) -> Hashable:
@@ -61,6 +64,10 @@ class Experiment:
         settings, (n, m) = self.settings, (len(self.dataset), len(self.dataset.labels))
         require_same_rows(n, len(self.dataset.target))
         require_suitable(self.dataset, settings.strategy, settings.ties)
+        if settings.costs is not None and isinstance(self.dataset.target, Preferences):
+            raise InvalidInputError(
+                "a search cost needs one class a row, but the target is a ranking"
+            )
         require_whole(settings.seed, "seed")
         require_whole(settings.tie_budget, "tie_budget")
         require_within(n * m, MAX_ROWS_TIMES_LABELS, "rows times labels")
@@ -74,39 +81,59 @@ class Experiment:
         return chosen
 
 
+class Scores(NamedTuple):
+    """What scoring a fold gives, for each tie rule."""
+
+    sums: Sums
+    by_row: dict[str, Floats]
+    """Each test row's position error and search cost, or its tau and rho."""
+
+
 def score_fold(
     dataset: Dataset, taught: Preferences | None, group: Sequence[Settings], fold: Fold
-) -> list[Sums]:
+) -> list[Scores]:
     """Train without the fold's test rows, rank the labels for them, and total the losses.
 
     The settings of `group` have the same `models`, which are trained once for all of them.
     """
     training = dataset if taught is None else replace(dataset, target=taught)
-    test, coins = dataset[fold.test], TieBreaker.for_rows(group[0].seed, fold.test)
+    coins = TieBreaker.for_rows(group[0].seed, fold.test)
     pairwise = STRATEGIES[group[0].strategy].pairwise
-    found: list[dict[str, list[Floats]]] = [{rule: [] for rule in s.ties} for s in group]
+    found: list[dict[str, list[tuple[Floats, Floats]]]] = [{r: [] for r in s.ties} for s in group]
     for block in held_out(group[0].learner, training, fold, pairwise=pairwise):
+        test = dataset[fold.test[block.rows]]
         for settings, by_rule in zip(group, found, strict=True):
             for rule in settings.ties:
                 ties = coins[block.rows].under(rule, block.frequencies)
-                by_rule[rule].append(_totals(block, test[block.rows], settings, ties))
-    return [{rule: np.sum(parts, axis=0).tolist() for rule, parts in f.items()} for f in found]
+                by_rule[rule].append(_score(block, test, settings, ties))
+    return [
+        Scores(
+            {rule: np.sum([sums for sums, _ in f[rule]], axis=0).tolist() for rule in f},
+            {rule: np.vstack([rows for _, rows in f[rule]]) for rule in f},
+        )
+        for f in found
+    ]
 
 
-def _totals(block: Block, test: Dataset, settings: Settings, ties: TieBreaker) -> Floats:
-    weights, sort = test.weights[:, None], STRATEGIES[settings.strategy].ahead
+def _score(
+    block: Block, test: Dataset, settings: Settings, ties: TieBreaker
+) -> tuple[Floats, Floats]:
+    """The block's part of the `Scores`."""
+    weights, strategy = test.weights[:, None], STRATEGIES[settings.strategy]
+    sort, predicted = strategy.ahead, block.predicted
     if isinstance(test.target, Preferences):
         # Tied votes are averaged over, while RIC-P flips its coins.
-        places = sort(block.predicted) if sort else ric_p_orders(block.predicted, ties).argsort()
+        places = sort(predicted) if sort else ric_p_orders(predicted, ties).argsort()
         found = rank_correlations(places, test.target.before)
-        totals: Floats = (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0)
-        return totals
-    targets, budget = test.target.codes, settings.tie_budget
+        return (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0), found
+    costs, targets = None if settings.costs is None else np.array(settings.costs), test.target.codes
     if sort:
-        positions, sampled = (
-            sorted_positions(sort(block.predicted), targets, ties),
-            np.zeros(0, np.bool_),
-        )
+        scores = predicted / costs if costs is not None and strategy.uses_costs else predicted
+        search = sorted_search(sort(scores), targets, ties, costs)
     else:
-        positions, sampled = target_positions(block.choice, block.seen, targets, ties, budget)
-    return np.append((positions * weights).sum(axis=0), sampled.sum())
+        choice = over_cost(block.choice, costs)
+        search = iterated_search(choice, block.seen, targets, ties, settings.tie_budget, costs)
+    paid = [] if costs is None else [test.weights @ search.costs]
+    sums = np.array([*(search.positions * weights).sum(axis=0), search.sampled.sum(), *paid])
+    errors = search.positions @ np.arange(1, len(test.labels) + 1)
+    return sums, np.column_stack([errors, search.costs])

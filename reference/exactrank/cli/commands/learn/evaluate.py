@@ -1,7 +1,8 @@
 """Cross-validate base learners and ranking strategies on an ARFF or CSV file.
 
 With one class a row, the result is the position error: the mean position of the true label, 1
-being best. With a ranked target it is Kendall's tau and Spearman's rho.
+being best. With a ranked target it is Kendall's tau and Spearman's rho. The spread is the standard
+deviation over the folds.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from exactrank.cli.reading import add_dataset_options, load_dataset
 from exactrank.data import Classes
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Evaluation
+from exactrank.learn.inputs.costs import as_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers.strategies import STRATEGIES
 from exactrank.learn.validation.experiment import Experiment, Settings
@@ -24,8 +26,9 @@ from exactrank.learn.validation.protocols import parse_protocol
 EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
 DEFAULT_FOLDS = 10
 SHOWN_PLACES = 3
-CLASS_FIELDS = ("position_error", "c_distribution", "sampled_rows")
-RANKING_FIELDS = ("kendall_tau", "spearman_rho")
+CLASS_FIELDS = ("position_error", "c_distribution", "sampled_rows", "folds", "spread")
+RANKING_FIELDS = ("kendall_tau", "spearman_rho", "folds", "spread")
+COST_FIELDS = ("search_cost", "search_cost_folds", "search_cost_spread")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="loo (leave one out), kfold:K, or split:N (the first N rows train); "
         f"the default is kfold:{DEFAULT_FOLDS}, or loo with fewer rows than that",
     )
+    learning.add_costs(
+        parser, "report the search cost; pr, ric and ric-p rank by probability over cost"
+    )
+    parser.add_argument(
+        "--per-fold", action="store_true", help="also print the figure of each fold"
+    )
     learning.add_tie_options(parser)
     learning.add_tie_budget(parser)
     learning.add_worker_options(parser)
@@ -77,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.protocol is not None:
         parse_protocol(arguments.protocol)
     if arguments.plot is not None:
-        plots.check_plot(arguments.plot, [arguments.file])
+        plots.check_plot(arguments.plot, filter(None, (arguments.file, arguments.costs)))
     learners = {name: learning.load_learner(name, arguments.seed) for name in arguments.learner}
     dataset = load_dataset(arguments.file, arguments)
     if arguments.plot is not None and not isinstance(dataset.target, Classes):
@@ -85,25 +94,30 @@ def run(arguments: argparse.Namespace) -> int:
     few = (dataset.weights > 0).sum() < DEFAULT_FOLDS
     protocol = arguments.protocol or ("loo" if few else f"kfold:{DEFAULT_FOLDS}")
     names = list(product(learners, dict.fromkeys(arguments.strategy)))
-    common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget)
+    costs = learning.load_costs(arguments, dataset.labels)
+    listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
+    common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget, listed)
     experiments = [Experiment(dataset, Settings(learners[name], s, *common)) for name, s in names]
     found = learning.score_folds(experiments, arguments)
     results = {name: by[arguments.ties] for name, by in zip(names, found, strict=True)}
     if arguments.json:
         fields = CLASS_FIELDS if isinstance(dataset.target, Classes) else RANKING_FIELDS
+        keys = (*fields, *(COST_FIELDS if costs else ()))
         records = [
-            {"learner": learner, "strategy": strategy}
-            | {key: getattr(result, key) for key in fields}
+            {"learner": learner, "strategy": strategy} | {key: getattr(result, key) for key in keys}
             for (learner, strategy), result in results.items()
         ]
         about = {"protocol": protocol, "ties": arguments.ties, "seed": arguments.seed}
-        print_json({"rows": len(dataset), "labels": dataset.labels, **about, "results": records})
+        size = {"rows": len(dataset), "labels": dataset.labels}
+        print_json({**size, **about, "results": records})
     else:
         print_line(
             f"{len(dataset):,} rows, {len(dataset.labels)} labels; protocol {protocol}; "
             f"ties by {learning.TIE_WORDS[arguments.ties]}"
         )
         _print_results(results)
+        if arguments.per_fold:
+            _print_folds(results)
     if arguments.plot is not None:
         curves = {", ".join(name): r.c_distribution or () for name, r in results.items()}
         plots.plot_c_distributions(curves, arguments.plot)
@@ -121,12 +135,32 @@ def _print_results(results: dict[tuple[str, str], Evaluation]) -> None:
 
 
 def _figures(result: Evaluation) -> dict[str, str]:
+    spread = {} if result.spread is None else {"spread": _shown(result.spread)}
     if result.c_distribution is None:
-        rho = "n/a" if result.spearman_rho is None else f"{result.spearman_rho:.3f}"
-        return {"Kendall's tau": f"{result.kendall_tau:.3f}", "Spearman's rho": rho}
+        tau, rho = _shown(result.kendall_tau), _shown(result.spearman_rho)
+        return {"Kendall's tau": tau, **spread, "Spearman's rho": rho}
     first = result.c_distribution[:-1][:SHOWN_PLACES]
+    costs = {"search cost": result.search_cost, "cost spread": result.search_cost_spread}
     return {
-        "position error": f"{result.position_error:.3f}",
+        "position error": _shown(result.position_error),
+        **spread,
         **{f"in top {k}": f"{share:.1%}" for k, share in enumerate(first, 1)},
+        **{name: f"{cost:#.4g}".rstrip(".") for name, cost in costs.items() if cost is not None},
         "sampled rows": f"{result.sampled_rows:,}",
     }
+
+
+def _print_folds(results: dict[tuple[str, str], Evaluation]) -> None:
+    columns = {", ".join(name): result.folds for name, result in results.items()}
+    columns |= {
+        f"{', '.join(name)}: cost": r.search_cost_folds
+        for name, r in results.items()
+        if r.search_cost_folds
+    }
+    rows = ([k, *map(_shown, row)] for k, row in enumerate(zip(*columns.values(), strict=True), 1))
+    print_line()
+    print_table(["fold", *columns], rows, right=["fold", *columns])
+
+
+def _shown(figure: float | None) -> str:
+    return "n/a" if figure is None else f"{figure:.3f}"

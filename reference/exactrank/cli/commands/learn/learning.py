@@ -1,4 +1,4 @@
-"""What the commands that train models share: learners by name, ties, workers."""
+"""What the commands that train models share: learners by name, costs, ties, workers."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,19 +6,23 @@ from pathlib import Path
 
 from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
+from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
+from exactrank.formats.costs import read_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.orders.choice import TIE_BUDGET
 from exactrank.learn.orders.ties import TIE_RULES, TieRule
-from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
 from exactrank.learn.validation.evaluation import Evaluation, run_experiments
 from exactrank.learn.validation.experiment import Experiment
 
 LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-learn classifier"
 STRATEGY_HELP = ", ".join(f"{name} ({row.summary})" for name, row in STRATEGIES.items())
 TIE_WORDS = {"coin": "coin flips", "frequency": "class frequency"}
+NO_COSTS = "--costs needs the strategy pr, ric or ric-p: votes are not probabilities"
 
 
 def load_learner(name: str, seed: int) -> Learner:
@@ -40,6 +44,48 @@ def load_learner(name: str, seed: int) -> Learner:
 
 def _is_factory(found: object) -> bool:
     return isinstance(found, type) or not hasattr(found, "fit")
+
+
+def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) -> Ranker:
+    """The ranker that `--strategy`, `--costs`, `--ties` and `--seed` describe, fitted."""
+    require_suitable(training, arguments.strategy, (arguments.ties,))
+    strategy, costs = STRATEGIES[arguments.strategy], load_costs(arguments, training.labels)
+    if costs is not None and not strategy.uses_costs:
+        raise InvalidInputError(NO_COSTS)
+    ranker = strategy.ranker(learner, costs=costs, ties=arguments.ties, seed=arguments.seed)
+    return ranker.fit(training.features, training.target, training.weights)
+
+
+def add_strategy(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    """Add `--strategy`."""
+    parser.add_argument(
+        "--strategy", required=required, choices=STRATEGIES, metavar="S", help=STRATEGY_HELP
+    )
+
+
+def add_costs(parser: argparse.ArgumentParser, use: str) -> None:
+    """Add `--costs`."""
+    parser.add_argument(
+        "--costs", metavar="FILE", help=f"a CSV file with the columns label and cost: {use}"
+    )
+
+
+def load_costs(arguments: argparse.Namespace, labels: Sequence[str]) -> dict[str, float] | None:
+    """The cost of each label, if there is a `--costs`."""
+    if arguments.costs is None:
+        return None
+    return read_costs(
+        arguments.costs, labels, decimal=arguments.decimal, encoding=arguments.encoding
+    )
+
+
+def add_format(parser: argparse.ArgumentParser, forms: tuple[str, ...], about: str) -> None:
+    """Add `--format`, and `--json` as short for one of its values."""
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--format", choices=forms, default="table", help=f"{about} (default table)")
+    form.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="print one JSON document"
+    )
 
 
 def add_tie_options(parser: argparse.ArgumentParser, of: str = "a tie") -> None:

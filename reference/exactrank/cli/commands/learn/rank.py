@@ -1,73 +1,158 @@
-"""Train on one file, and rank the labels for each row of another.
+"""Rank the labels for each row of QUERY, with a saved model or after training on TRAIN.
 
-Columns and nominal values are matched by name. The query file needs no target column.
+Columns and nominal values are matched by name. The query file needs no target column. Labels that
+tied are joined by =, in the order in which the tie was broken.
 """
 
 import argparse
-from typing import NotRequired, TypedDict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from exactrank.cli.commands.learn import learning
-from exactrank.cli.options import add_json
+from exactrank.cli.options import at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries
-from exactrank.data import Features
-from exactrank.learn import PR
+from exactrank.cli.text import csv_table
+from exactrank.data import Classes, Dataset, Features
+from exactrank.errors import InvalidInputError
+from exactrank.formats.names import loosely
+from exactrank.learn import PR, RIC, RICP, Prediction, load_model
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
+from exactrank.learn.rankers.prediction import spelled
 
-EXAMPLE = "exactrank rank train.csv new.csv --learner naive-bayes --strategy pr"
+EXAMPLE = """\
+exactrank rank faults.csv pumps.csv --learner naive-bayes --strategy pr
+exactrank rank --model pumps.json pumps.csv --costs costs.csv --id pump --top 3 --format csv"""
 ROWS_A_STEP = 2000
 
 
-class _Prediction(TypedDict):
-    order: tuple[str, ...]
-    probabilities: NotRequired[list[float]]
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("train", metavar="TRAIN", help="the training data, as ARFF or CSV")
-    parser.add_argument("query", metavar="QUERY", help="the rows to rank the labels for")
-    parser.add_argument("--learner", required=True, metavar="L", help=learning.LEARNER_HELP)
+    parser.usage = (
+        "%(prog)s TRAIN QUERY --learner L --strategy S [options]\n"
+        "       %(prog)s --model FILE QUERY [options]"
+    )
+    # With nargs="?", argparse would refuse an option between the two files.
+    for name, about in (
+        ("train", "the training data, as ARFF or CSV"),
+        ("query", "the rows to rank"),
+    ):
+        parser.add_argument(name, metavar=name.upper(), help=about).required = False
+    parser.add_argument("--learner", metavar="L", help=learning.LEARNER_HELP)
+    learning.add_strategy(parser, required=False)
+    parser.add_argument("--model", metavar="FILE", help="a model that exactrank train has saved")
+    learning.add_costs(parser, "rank by probability over cost")
+    parser.add_argument("--top", type=at_least(1), metavar="K", help="give only the first K labels")
     parser.add_argument(
-        "--strategy", required=True, choices=STRATEGIES, metavar="S", help=learning.STRATEGY_HELP
+        "--id", metavar="COLUMN", help="name each row by this column of QUERY, which is no feature"
     )
     learning.add_tie_options(parser)
+    parser.set_defaults(ties=None, seed=None)  # a saved model has its own
     add_dataset_options(parser)
-    add_json(parser)
+    learning.add_format(parser, ("table", "json", "csv"), "how to print the rankings")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    learner = learning.load_learner(arguments.learner, arguments.seed)
-    training = load_dataset(arguments.train, arguments)
-    queries = load_queries(arguments.query, training, arguments)
-    require_suitable(training, arguments.strategy, (arguments.ties,))
-    options = {"ties": arguments.ties, "seed": arguments.seed}
-    ranker = STRATEGIES[arguments.strategy].ranker(learner, **options)
-    predictions: list[_Prediction] = []
+    ranker, queries, ids, about = (_train if arguments.model is None else _load)(arguments)
+    predictions: list[Prediction] = []
+    probabilities: list[list[float]] = []
     with progress("rows ranked") as report:
-        ranker.fit(training.features, training.target, training.weights)
         for start in range(0, len(queries), ROWS_A_STEP):
-            predictions += _predict(ranker, queries[start : start + ROWS_A_STEP])
+            part = queries[start : start + ROWS_A_STEP]
+            predictions += ranker.predict_with_ties(part, top=arguments.top)
+            if isinstance(ranker, PR):
+                probabilities += ranker.predict_proba(part).tolist()
             report(len(predictions), len(queries))
-    if arguments.json:
-        print_json({"labels": training.labels, **options, "predictions": predictions})
-        return 0
-    rows = ([row, _describe(p, training.labels)] for row, p in enumerate(predictions, 1))
-    print_table(["row", "labels, best first"], rows, right=["row"])
-    print_line(f"Any ties were broken by {learning.TIE_WORDS[arguments.ties]}.")
+    labels = ranker.classes_.tolist()
+    heading, names = ("row", range(1, len(queries) + 1)) if ids is None else (arguments.id, ids)
+    if arguments.format == "json":
+        records = _records(predictions, probabilities, ids)
+        options = {"ties": ranker.ties, "seed": ranker.seed}
+        print_json({"labels": labels, **options, **about, "predictions": records})
+    elif arguments.format == "csv":
+        places = [f"place {k}" for k in range(1, len(predictions[0].order) + 1)]
+        rows = ([name, *p.order, _ties(p)] for name, p in zip(names, predictions, strict=True))
+        print(csv_table([heading, *places, "tied"], rows), end="")
+    else:
+        first = "best" if ranker.costs is None else "test"
+        texts = _texts(predictions, probabilities, labels)
+        print_table(
+            [heading, f"labels, {first} first"], zip(names, texts, strict=True), right=["row"]
+        )
+        print_line(f"Any ties were broken by {learning.TIE_WORDS[ranker.ties]}.")
     return 0
 
 
-def _predict(ranker: Ranker, queries: Features) -> list[_Prediction]:
-    predictions = [_Prediction(order=ranking.order) for ranking in ranker.predict_ranking(queries)]
-    if isinstance(ranker, PR):
-        for prediction, p in zip(predictions, ranker.predict_proba(queries), strict=True):
-            prediction["probabilities"] = p.tolist()
-    return predictions
+_Task = tuple[Ranker, Features, list[str] | None, dict[str, object]]
+"""A fitted ranker, the queries and their ids, and the JSON fields about its training file."""
 
 
-def _describe(prediction: _Prediction, labels: tuple[str, ...]) -> str:
-    if "probabilities" not in prediction:
-        return " > ".join(prediction["order"])
-    p = dict(zip(labels, prediction["probabilities"], strict=True))
-    return " > ".join(f"{label} ({p[label]:.3g})" for label in prediction["order"])
+def _train(arguments: argparse.Namespace) -> _Task:
+    if None in (arguments.query, arguments.learner, arguments.strategy):
+        raise InvalidInputError("give TRAIN QUERY --learner L --strategy S, or --model FILE QUERY")
+    arguments.ties, arguments.seed = arguments.ties or "coin", arguments.seed or 0
+    learner = learning.load_learner(arguments.learner, arguments.seed)
+    training = _without(load_dataset(arguments.train, arguments), arguments.id)
+    queries, ids = load_queries(arguments.query, training, arguments)
+    return learning.trained(learner, training, arguments), queries, ids, {}
+
+
+def _without(dataset: Dataset, column: str | None) -> Dataset:
+    """The data set without the feature of this name, if it has one."""
+    attributes, values = dataset.features.attributes, dataset.features.values
+    kept = [
+        j for j, a in enumerate(attributes) if column is None or loosely(a.name) != loosely(column)
+    ]
+    if len(kept) == len(attributes):
+        return dataset
+    return replace(dataset, features=Features(tuple(attributes[j] for j in kept), values[:, kept]))
+
+
+def _load(arguments: argparse.Namespace) -> _Task:
+    if arguments.train is None or arguments.query or arguments.learner or arguments.strategy:
+        raise InvalidInputError(
+            "--model takes one file, QUERY, and no --learner or --strategy: the model is trained"
+        )
+    ranker = load_model(arguments.model)
+    labels = ranker.classes_.tolist()
+    names = tuple(map(str, labels))
+    if (costs := learning.load_costs(arguments, names)) is not None:
+        if not (isinstance(ranker, PR | RIC | RICP) or getattr(ranker, "loss", "") == "position"):
+            raise InvalidInputError(learning.NO_COSTS)
+        ranker.set_params(costs={label: costs[str(label)] for label in labels})
+    given = {key: getattr(arguments, key) for key in ("ties", "seed")}
+    ranker.set_params(**{key: value for key, value in given.items() if value is not None})
+    if ranker.ties == "frequency" and not ranker.class_weights_.any():
+        raise InvalidInputError("ties by frequency need classes, but the model learned rankings")
+    like_training = Dataset(ranker._sample_rows(), Classes(names, np.zeros(2, np.intp)), np.ones(2))
+    return ranker, *load_queries(arguments.train, like_training, arguments), {}
+
+
+def _records(
+    predictions: Sequence[Prediction], probabilities: list[list[float]], ids: list[str] | None
+) -> list[dict[str, object]]:
+    return [
+        {
+            **({"id": ids[row]} if ids else {}),
+            "order": order,
+            **({"probabilities": probabilities[row]} if probabilities else {}),
+            **({"tied": tied} if tied else {}),
+        }
+        for row, (order, tied) in enumerate(predictions)
+    ]
+
+
+def _ties(prediction: Prediction) -> str:
+    return "; ".join(" = ".join(map(str, group)) for group in prediction.tied)
+
+
+def _texts(
+    predictions: Sequence[Prediction], probabilities: list[list[float]], labels: list[object]
+) -> list[str]:
+    if not probabilities:
+        return [spelled(prediction, str, " ") for prediction in predictions]
+    names = (
+        {x: f"{x} ({p:.3g})" for x, p in zip(labels, row, strict=True)} for row in probabilities
+    )
+    return [spelled(p, name.__getitem__, " ") for p, name in zip(predictions, names, strict=True)]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.data import Attribute, Floats, Indices
-from exactrank.errors import require_within
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.training import TrainingSet
@@ -156,6 +156,11 @@ class Grove:
     threshold: Floats
     target: NDArray[np.int32]
     frequencies: Floats
+
+    def __post_init__(self) -> None:
+        inner = np.flatnonzero(self.attribute >= 0)
+        if (self.target[inner] <= inner).any():  # as in a damaged file; a query would never end
+            raise InvalidInputError("a node of a forest does not come before its children")
 
     @property
     def trees(self) -> int:

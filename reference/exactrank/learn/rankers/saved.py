@@ -1,0 +1,204 @@
+"""A fitted ranker as a JSON file. Loading builds only the kinds below, and runs none of it."""
+
+import base64
+import hashlib
+import json
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from exactrank import __version__
+from exactrank.data import Attribute
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.reading import MAX_FILE_BYTES
+from exactrank.formats.writing import write_file
+from exactrank.learn.estimator import Estimator
+from exactrank.learn.inputs.costs import as_costs
+from exactrank.learn.inputs.labels import label_array
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners import LEARNERS, forest, logistic, naive_bayes, ripper, stump
+from exactrank.learn.learners.base import Constant
+from exactrank.learn.learners.c45.split import Test
+from exactrank.learn.learners.c45.tree import Node, Tree
+from exactrank.learn.learners.neighbours import NeighboursModel
+from exactrank.learn.learners.ripper.rules import Condition
+from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.rankers.pairwise import RPC, OneVsOne
+from exactrank.learn.rankers.subset_models import SubsetModels
+
+FORMAT, FORMAT_VERSION = "exactrank-model", 1
+
+AnyRanker: TypeAlias = PR | RIC | RICP | RPC | OneVsOne
+RANKERS = {"pr": PR, "ric": RIC, "ric-p": RICP, "rpc": RPC, "ovo": OneVsOne}
+ESTIMATORS: dict[str, Any] = {**RANKERS, **LEARNERS}
+"""These are stored as their parameters."""
+
+PARTS: dict[str, tuple[Any, str]] = {
+    "attribute": (Attribute, "name values"),
+    "rows": (TrainingSet, "attributes values classes m weights"),
+    "subset models": (SubsetModels, "learner data"),
+    "pair models": (PairModels, "m models"),
+    "distribution": (Constant, "distribution"),
+    "branches": (stump.StumpModel, "test table"),
+    "stump test": (stump._Test, "column nominal value"),
+    "factors": (naive_bayes.NaiveBayesModel, "log_prior nominal numeric"),
+    "nominal factors": (naive_bayes._Nominal, "columns first last log_factors"),
+    "numeric factors": (naive_bayes._Numeric, "columns steps means deviations"),
+    "tree test": (Test, "column cut"),
+    "rule list": (ripper.RuleList, "rules classes counts"),
+    "condition": (Condition, "column sign value"),
+    "coefficients": (logistic.LogisticModel, "design coefficients present m"),
+    "design": (logistic.Design, "numeric gappy seen width unit mean deviation"),
+    "groves": (forest.ForestModel, "groves present m"),
+    "grove": (forest.Grove, "scales attribute threshold target frequencies"),
+    "scales": (forest.Scales, "nominal first_value places missing"),
+    "neighbours": (NeighboursModel, "k numeric low span nominal numbers codes classes weights m"),
+}
+"""These are stored as the fields named here. A change to either needs a new format version."""
+
+_KIND_OF = {cls: kind for kind, cls in ESTIMATORS.items()} | {c: k for k, (c, _) in PARTS.items()}
+_ELEMENTS = {"f": "<f8", "i": "<i8", "b": "|b1"}
+_COLUMNS = ("attributes_", "_by_name", "_empty", "class_weights_")
+
+
+def save_model(ranker: Ranker, path: str | Path) -> None:
+    """Write a fitted ranker whose learner is one of ours, as JSON that `load_model` reads."""
+    if type(ranker) not in RANKERS.values():
+        raise InvalidInputError(
+            f"a {type(ranker).__name__} cannot be saved: only PR, RIC, RICP, RPC and OneVsOne can"
+        )
+    ranker._require_fitted()
+    labels, parameters = ranker.classes_.tolist(), ranker.get_params(deep=False)
+    if ranker.costs is not None:
+        parameters["costs"] = dict(
+            zip(labels, as_costs(ranker.costs, labels).tolist(), strict=True)
+        )
+    body = {
+        "ranker": _encoded(type(ranker)(**parameters)),
+        "labels": _encoded(labels),
+        "fitted": {name.strip("_"): _encoded(getattr(ranker, name)) for name in _fitted(ranker)},
+    }
+    head = {"format": FORMAT, "version": FORMAT_VERSION, "exactrank": __version__}
+    text = json.dumps({**head, **body, "sha256": _digest({**head, **body})}) + "\n"
+    require_within(len(text), MAX_FILE_BYTES, f"{path}: bytes in a model file")
+    write_file(path, text)
+
+
+def load_model(path: str | Path) -> AnyRanker:
+    """The fitted ranker in a file of `save_model` or `exactrank train`. The file is only data."""
+    try:
+        with open(path, "rb") as file:
+            document = json.loads(file.read(MAX_FILE_BYTES))
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{path} is not a model file, or is damaged: {error}") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InvalidInputError(f"{path} is not a model file, such as exactrank train writes")
+    if type(version := document.get("version")) is int and version > FORMAT_VERSION:
+        raise InvalidInputError(
+            f"{path} has format version {version}, and this exactrank reads version "
+            f"{FORMAT_VERSION}; upgrade to a newer exactrank"
+        )
+    if document.pop("sha256", None) != _digest(document) or version != FORMAT_VERSION:
+        raise InvalidInputError(f"{path} is damaged: its content does not match its checksum")
+    try:
+        return _restored(document)
+    except Exception as error:  # parts that do not fit together can fail in any way
+        raise InvalidInputError(f"{path} is damaged: {type(error).__name__}: {error}") from error
+
+
+def _restored(document: dict[str, Any]) -> AnyRanker:
+    ranker: AnyRanker = _decoded(document["ranker"])
+    vars(ranker).update({x: _decoded(document["fitted"][x.strip("_")]) for x in _fitted(ranker)})
+    ranker.classes_ = label_array(_decoded(document["labels"]))
+    ranker.n_features_in_ = len(ranker.attributes_)
+    if isinstance(ranker, RIC):
+        ranker._models.keep_first(ranker._top)
+    ranker.class_weights_ = ranker.class_weights_.reshape(len(ranker.classes_))
+    ranker.predict(ranker._sample_rows())  # so that a misfit shows now, and not at some query
+    return ranker
+
+
+def _fitted(ranker: Ranker) -> tuple[str, ...]:
+    models = {PR: ("model_",), RIC: ("_top", "_models")}.get(type(ranker), ("_pairs",))
+    return (*_COLUMNS, *models)
+
+
+def _digest(document: object) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+
+def _encoded(thing: object) -> object:
+    """Plain JSON values and lists as they are, and anything else as `{"kind": ..., ...}`."""
+    if isinstance(thing, np.generic):
+        thing = thing.item()
+    if thing is None or type(thing) in (bool, int, float, str):
+        return thing
+    if isinstance(thing, list):
+        return list(map(_encoded, thing))
+    if isinstance(thing, np.ndarray):
+        data = base64.b64encode(thing.astype(_ELEMENTS[thing.dtype.kind]).tobytes()).decode()
+        return {"kind": "array", "of": thing.dtype.kind, "shape": thing.shape, "base64": data}
+    kind, content = _taken_apart(thing)
+    return {"kind": kind, **{name: _encoded(value) for name, value in content.items()}}
+
+
+def _taken_apart(thing: object) -> tuple[str, dict[str, object]]:
+    if type(thing) is tuple:
+        return "tuple", {"items": list(thing)}
+    if isinstance(thing, dict):
+        return "mapping", {"keys": list(thing), "values": list(thing.values())}
+    if isinstance(thing, Tree):  # a flat list, since a tree may be deeper than JSON can nest
+        place = {node: k for k, node in enumerate(thing.root.descendants())}
+        nodes = [
+            [n.counts, n.weight, n.test, {b: place[c] for b, c in n.children.items()}]
+            for n in place
+        ]
+        return "tree", {"nodes": nodes, "thresholds": thing.thresholds}
+    if (kind := _KIND_OF.get(type(thing))) is None:
+        raise InvalidInputError(
+            f"a model file cannot hold a {type(thing).__name__}: it takes our own learners, and "
+            "labels and parameters that are text, ints, floats or tuples; pickle any other model"
+        )
+    if isinstance(thing, Estimator):
+        return kind, thing.get_params(deep=False)
+    return kind, {name: getattr(thing, name) for name in PARTS[kind][1].split()}
+
+
+def _decoded(value: object) -> Any:
+    if not isinstance(value, dict):
+        return list(map(_decoded, value)) if isinstance(value, list) else value
+    kind, content = value["kind"], {k: _decoded(v) for k, v in value.items() if k != "kind"}
+    if kind == "array":
+        flat = np.frombuffer(base64.b64decode(content["base64"]), _ELEMENTS[content["of"]])
+        return flat.reshape(content["shape"]).copy()
+    if kind == "tuple":
+        return tuple(content["items"])
+    if kind == "mapping":
+        return dict(zip(content["keys"], content["values"], strict=True))
+    if kind == "tree":
+        return Tree(_root(content["nodes"]), content["thresholds"])
+    if kind in ESTIMATORS:
+        return ESTIMATORS[kind](**content)
+    cls, names = PARTS[kind]
+    content = {name: content[name] for name in names.split()}
+    if is_dataclass(cls) or issubclass(cls, tuple):
+        return cls(**content)
+    part = object.__new__(cls)  # whose own constructor would train it
+    vars(part).update(content)
+    return part
+
+
+def _root(listed: list[Any]) -> Node:
+    """The tree of nodes that are listed parents first. No node may be the child of two."""
+    nodes = [Node(counts, weight, 0, b"", test) for counts, weight, test, _ in listed]
+    orphans = dict(enumerate(nodes))
+    for k, (*_, children) in enumerate(listed):
+        orphans.pop(k, None)
+        nodes[k].children = {branch: orphans.pop(child) for branch, child in children.items()}
+    return nodes[0]

@@ -1,0 +1,153 @@
+"""Choosing by probability over cost, and the search cost, against the exact layer."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exactrank as er
+from exactrank import InvalidInputError, Ranking
+from exactrank.formats import read_dataset
+from exactrank.formats.costs import read_costs
+from exactrank.learn import (
+    PR,
+    RIC,
+    RICP,
+    RPC,
+    Baseline,
+    NaiveBayes,
+    Stump,
+    evaluate,
+    exact_relation,
+    scorer,
+)
+from tests.learn.toy_learners import only_classes, random_classes
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+COSTS = dict(zip("abcdef", (4, 1, 2, 2, 3, 1), strict=True))
+
+
+def ric_p_for_any_target(learner, **options):
+    return RPC(learner, loss="position", **options)
+
+
+def exact_choice(relation, costs):
+    def choose(remaining):
+        p = er.couple(relation.restricted_to(remaining))
+        ratios = {label: p.probability(label) / costs[label] for label in remaining}
+        return [label for label in remaining if ratios[label] == max(ratios.values())]
+
+    return er.iterated_choice(relation.labels, choose)
+
+
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP, ric_p_for_any_target])
+def test_with_true_probabilities_the_order_has_the_least_search_cost(ranker):
+    rng = np.random.default_rng(0)
+    for seed in range(12):
+        counts, costs = (
+            dict(zip("abcd", rng.integers(1, 5, 4).tolist(), strict=True)) for _ in "pc"
+        )
+        p = er.Distribution.from_weights(counts)
+        risks = {
+            order: sum(share * er.search_cost(order, x, costs) for x, share in p.items())
+            for order in er.all_rankings("abcd")
+        }
+        fitted = ranker(Baseline(), costs=costs, seed=seed)
+        fitted.fit([[0]] * 4, list(counts), list(counts.values()))
+        (found,), optima = fitted.predict_ranking([[0]]), er.sort_by_probability_over_cost(p, costs)
+        assert found in optima
+        assert risks[found] == min(risks.values())
+        assert bool(fitted.predict_with_ties([[0]])[0].tied) == (optima.count > 1)
+
+
+def test_ric_p_with_costs_is_iterated_choice_on_the_exact_relation():
+    data = read_dataset(EXAMPLES / "faults.csv")
+    costs = {x: int(c) for x, c in read_costs(EXAMPLES / "costs.csv", data.labels).items()}
+    fitted, queries = (
+        RICP(NaiveBayes(), costs=costs).fit(data.features, data.target),
+        data.features[:20],
+    )
+    for order, matrix in zip(
+        fitted.predict_ranking(queries), fitted.predict_relation(queries), strict=True
+    ):
+        assert order in exact_choice(exact_relation(fitted.classes_, matrix), costs)
+
+
+@pytest.mark.parametrize("strategy", ["pr", "ric", "ric-p", "rpc", "ovo"])
+def test_evaluate_averages_the_search_cost_over_the_tied_orders(strategy):
+    counts, costs = (
+        {"0": 2, "1": 2, "2": 1, "3": 0, "4": 0},
+        {"0": 2, "1": 2, "2": 1, "3": 5, "4": 7},
+    )
+    votes = strategy in ("rpc", "ovo")
+    optima = er.Optima.from_scores(
+        {x: Fraction(n, 1 if votes else costs[x]) for x, n in counts.items()}
+    )
+    for target in range(5):
+        data = only_classes([0, 0, 1, 1, 2, target], 5)
+        found = evaluate(data, Baseline(), strategy, protocol="split:5", costs=costs)
+        mean = sum(er.search_cost(order, str(target), costs) for order in optima) / optima.count
+        assert found.search_cost == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(("ranker", "name"), [(PR, "pr"), (RIC, "ric"), (RICP, "ric-p")])
+def test_evaluate_and_the_scorer_give_the_cost_of_the_predicted_rankings(ranker, name):
+    data = random_classes(4, weighted=True)
+    train, test = data[:10], data[10:]
+    fitted = ranker(Stump(), costs=COSTS, ties="frequency").fit(
+        train.features, train.target, train.weights
+    )
+    rankings = zip(
+        fitted.predict_ranking(test.features), np.asarray(test.target).tolist(), strict=True
+    )
+    mean = np.average(
+        [float(er.search_cost(*pair, COSTS)) for pair in rankings], weights=test.weights
+    )
+    found = evaluate(data, Stump(), name, protocol="split:10", ties="frequency", costs=COSTS)
+    assert found.search_cost == pytest.approx(mean)
+    assert scorer("search_cost")(fitted, test.features, test.target, test.weights) == pytest.approx(
+        -mean
+    )
+
+
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP])
+def test_on_the_example_heeding_the_costs_lowers_the_search_cost(ranker):
+    data = read_dataset(EXAMPLES / "faults.csv")
+    costs, train, test = read_costs(EXAMPLES / "costs.csv", data.labels), data[:100], data[100:]
+    fitted, score = (
+        ranker(NaiveBayes()).fit(train.features, train.target),
+        scorer("search_cost", costs=costs),
+    )
+    ignoring = score(fitted, test.features, test.target)
+    assert score(fitted.set_params(costs=costs), test.features, test.target) > ignoring
+
+
+def test_a_label_unknown_in_training_is_tested_last():
+    costs = pd.Series({"a": 5, "b": 1, "new": 10})
+    fitted = PR(Baseline(), costs=costs).fit([[0]] * 3, list("aab"))
+    assert fitted.predict_ranking([[0]]) == [Ranking.from_order("ba")]
+    assert scorer("search_cost")(fitted, [[0]], ["new"]) == -16
+
+
+@pytest.mark.parametrize(
+    ("costs", "message"),
+    [
+        ({"a": 1}, "label 'b' has no cost"),
+        ([1, 2], "must map labels to costs"),
+        *(({"a": 1, "b": bad}, "'b' must be a positive") for bad in (0, -1, np.nan, "2", 10**400)),
+    ],
+)
+def test_bad_costs_are_named(costs, message):
+    with pytest.raises(InvalidInputError, match=message):
+        PR(Stump(), costs=costs).fit([[0], [1]], ["a", "b"])
+
+
+def test_costs_are_refused_where_they_mean_nothing():
+    with pytest.raises(InvalidInputError, match="costs need loss='position'"):
+        RPC(Stump(), costs=COSTS).fit([[0]], ["a>b"])
+    with pytest.raises(InvalidInputError, match="only the scorer 'search_cost'"):
+        scorer("position_error", costs=COSTS)
+    with pytest.raises(InvalidInputError, match="needs costs"):
+        scorer("search_cost")(PR(Stump()).fit([[0]], ["a"]), [[0]], ["a"])

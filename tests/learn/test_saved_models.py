@@ -1,0 +1,142 @@
+"""A saved ranker gives the same answers in another process, and a bad file gets a clear error."""
+
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from exactrank import InvalidInputError
+from exactrank.learn import C45, PR, RIC, RICP, RPC, Forest, OneVsOne, Stump, load_model, save_model
+from exactrank.learn.learners import LEARNERS
+from exactrank.learn.rankers import saved
+from tests.learn.released.record import answers, data_sets
+
+CLASSES, RANKINGS = data_sets()
+VERSION_1 = Path(__file__).with_name("models-v1")
+ELSEWHERE = """
+import json, sys
+from exactrank.learn import load_model
+from tests.learn.released.record import answers, data_sets
+print(json.dumps([answers(load_model(path), data_sets()[0]) for path in sys.argv[1:]]))
+"""
+
+
+def every_ranker():
+    costs = dict(zip("abcd", (3, 1, 2.5, 1), strict=True))
+    for kind in LEARNERS.values():
+        learner = Forest(trees=3) if kind is Forest else kind()
+        for ranker in (
+            PR(learner, costs=costs),
+            RIC(learner, seed=5),
+            RICP(learner, ties="frequency"),
+            OneVsOne(learner),
+        ):
+            yield ranker.fit(CLASSES.features, CLASSES.target, CLASSES.weights)
+        for loss in ("spearman", "kendall", "position"):
+            yield RPC(learner, loss=loss).fit(RANKINGS.features, RANKINGS.target)
+    yield OneVsOne().fit(CLASSES.features, CLASSES.target)
+
+
+def test_every_learner_and_strategy_answers_identically_in_another_process(tmp_path):
+    rankers = list(every_ranker())
+    paths = [tmp_path / f"{k}.json" for k in range(len(rankers))]
+    for ranker, path in zip(rankers, paths, strict=True):
+        save_model(ranker, path)
+        assert repr(load_model(path)).replace(".0", "") == repr(ranker)
+    command, root = [sys.executable, "-c", ELSEWHERE, *paths], Path(__file__).parents[2]
+    found = json.loads(subprocess.run(command, cwd=root, capture_output=True, check=True).stdout)
+    assert found == [answers(ranker, CLASSES) for ranker in rankers]
+
+
+def test_files_of_version_1_load_and_answer_as_they_did():
+    said = json.loads((VERSION_1 / "answers.json").read_text())
+    assert len(said) >= 8
+    for name, expected in said.items():
+        found = answers(load_model(VERSION_1 / f"{name}.json"), CLASSES[:6])
+        assert all(found[key] == pytest.approx(expected[key]) for key in expected), name
+
+
+@pytest.mark.parametrize("labels", [[3, 1], [True, False], ["\ud800", "猫\n"], [(1, "a"), 2.5]])
+def test_labels_keep_their_types(labels, tmp_path):
+    save_model(PR(Stump()).fit([[0], [1]], labels, classes=labels), tmp_path / "m")
+    assert repr(load_model(tmp_path / "m").predict([[0], [1]]).tolist()) == repr(labels)
+
+
+def test_a_tree_deeper_than_json_can_nest(tmp_path):
+    X, y = np.arange(1100.0)[:, None], np.arange(1100) % 2
+    fitted = PR(C45()).fit(X, y, np.full(1100, 1000))
+    save_model(fitted, tmp_path / "m")
+    assert (load_model(tmp_path / "m").predict(X) == y).all()
+
+
+@pytest.fixture
+def path(tmp_path):
+    save_model(PR(Forest(trees=1)).fit(CLASSES.features, CLASSES.target), tmp_path / "m.json")
+    return tmp_path / "m.json"
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-40], "is damaged"),
+        (lambda text: b"", "is not a model file"),
+        (lambda text: b"[" * 100_000, "is not a model file"),
+        (lambda text: b"9" * 5000, "is not a model file"),
+        (lambda text: b'{"version": 1}', "is not a model file"),
+        (lambda text: pickle.dumps(Stump()), "is not a model file"),
+        (lambda text: text.replace(b'"red"', b'"rod"'), "does not match its checksum"),
+        (lambda text: text.replace(b'"version": 1,', b""), "is damaged"),
+        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "version 2.*upgrade"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused(path, damage, message):
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InvalidInputError, match=message):
+        load_model(path)
+
+
+def test_a_file_may_be_laid_out_again(path):
+    document = json.loads(path.read_text())
+    path.write_text(json.dumps(document, indent=2, sort_keys=True), "utf-8-sig", newline="\r\n")
+    assert load_model(path).classes_.tolist() == list("abcd")
+
+
+def loop_back(document):
+    grove = document["fitted"]["model"]["groves"][0]
+    grove["target"] = saved._encoded(np.zeros(grove["target"]["shape"], dtype=int))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda document: document["ranker"].update(kind="pathlib.Path"),
+        lambda document: document["fitted"].pop("model"),
+        lambda document: document["labels"].pop(),
+        loop_back,
+    ],
+)
+def test_parts_that_do_not_fit_are_refused_even_with_a_right_checksum(path, edit):
+    document = json.loads(path.read_text())
+    del document["sha256"]
+    edit(document)
+    path.write_text(json.dumps(document | {"sha256": saved._digest(document)}))
+    with pytest.raises(InvalidInputError, match="is damaged"):
+        load_model(path)
+
+
+def test_what_cannot_be_saved_leaves_the_file_alone(path):
+    before = path.read_bytes()
+    for thing, message in (
+        (PR(GaussianNB()).fit([[0], [1]], [0, 1]), "cannot hold a GaussianNB"),
+        (PR(Stump()).fit([[0]], [frozenset()]), "cannot hold a frozenset"),
+        (PR(Stump()), "not fitted"),
+        (Stump().fit([[0]], [0]), "only PR, RIC"),
+    ):
+        with pytest.raises(InvalidInputError, match=message):
+            save_model(thing, path)
+    assert path.read_bytes() == before
