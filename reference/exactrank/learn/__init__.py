@@ -2,6 +2,12 @@
 
 import sys
 
+from exactrank.learn.fitting.mallows import MallowsFit, fit_mallows
+from exactrank.learn.fitting.plackett_luce import (
+    NoEstimateError,
+    PlackettLuceFit,
+    fit_plackett_luce,
+)
 from exactrank.learn.learners.baseline import Baseline
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
@@ -29,16 +35,21 @@ __all__ = [
     "Evaluation",
     "Forest",
     "Logistic",
+    "MallowsFit",
     "NaiveBayes",
     "Neighbours",
+    "NoEstimateError",
     "OneVsOne",
     "PairModel",
+    "PlackettLuceFit",
     "Prediction",
     "Ripper",
     "Stump",
     "TopLabels",
     "evaluate",
     "exact_relation",
+    "fit_mallows",
+    "fit_plackett_luce",
     "load_model",
     "save_model",
     "scorer",

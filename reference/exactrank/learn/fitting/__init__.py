@@ -1,0 +1,1 @@
+"""Maximum-likelihood fits of the exact layer's models to observed preferences."""

@@ -1,0 +1,166 @@
+"""The Plackett-Luce weights of greatest likelihood, by Newton's method on their logarithms."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactrank import PlackettLuce, Ranking
+from exactrank.ballots import Profile, Unranked
+from exactrank.data import Floats
+from exactrank.errors import InvalidInputError, LimitError
+from exactrank.learn.arrays import blocks
+from exactrank.learn.fitting.choices import Choices, Counted, T, as_choices
+from exactrank.learn.inputs import Mask
+
+NEWTON_STEPS = 500
+LONGEST_STEP = 5.0
+"""No step changes the log odds of two labels that meet by more, as it would likely overshoot."""
+CONVERGED = 1e-6
+"""A step this short is the last. Each squares the error, so what remains is rounding."""
+LARGEST_EXPONENT = 700
+NAMED = 8
+
+
+class NoEstimateError(InvalidInputError):
+    """The likelihood has no single finite maximum, because of the `labels` that it names."""
+
+    labels: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlackettLuceFit:
+    """The natural logarithms of the fitted weights, which sum to 1, and of their likelihood."""
+
+    log_weights: Mapping[Any, float]
+    log_likelihood: float
+
+    @property
+    def weights(self) -> dict[Any, float]:
+        """Each label's weight, which is its probability of coming first."""
+        return {label: math.exp(log) for label, log in self.log_weights.items()}
+
+    @property
+    def model(self) -> PlackettLuce[Any, Fraction]:
+        """The exact model that has these weights, to 28 digits."""
+        logs = self.log_weights
+        return PlackettLuce({label: Fraction(Decimal(logs[label]).exp()) for label in logs})
+
+
+def fit_plackett_luce(
+    rankings: Profile | Counted[Ranking[T]] = (),
+    *,
+    top_labels: Counted[T] = (),
+    duels: Counted[tuple[T, T]] = (),
+    labels: Iterable[T] | None = None,
+    unranked: Unranked = "unknown",
+) -> PlackettLuceFit:
+    """The maximum-likelihood Plackett-Luce model of rankings, top labels, duels, or all three.
+
+    Each is a list, or a mapping to counts. A duel is (winner, loser), and a top label was chosen
+    from all the labels. A ranking or ballot of some labels orders just those, or with
+    `unranked="last"` puts them ahead of the rest. Where no finite estimate exists, a
+    `NoEstimateError` names the labels that cause it.
+
+    >>> fit = fit_plackett_luce(duels={("a", "b"): 3, ("b", "a"): 1})
+    >>> round(fit.weights["a"], 9)
+    0.75
+    """
+    names, choices, wins = as_choices(rankings, top_labels, duels, labels, unranked)
+    _require_connected(names, choices, wins)
+    logs, value = _newton(choices, wins) if len(names) > 1 else (np.zeros(1), 0.0)
+    logs -= np.logaddexp.reduce(logs)
+    return PlackettLuceFit(dict(zip(names, logs.tolist(), strict=True)), value)
+
+
+def _require_connected(names: Sequence[Hashable], choices: list[Choices], wins: Floats) -> None:
+    """Ford's condition: however the labels are split in two, each side has beaten the other."""
+    beats = np.eye(len(names), dtype=np.bool_) | (wins > 0)  # directly, or through other labels
+    for orders, turns, _ in choices:
+        beats[orders[:, : turns - 1], orders[:, 1:turns]] = True
+        beats[orders[:, [turns - 1]], orders[:, turns:]] = True
+    while not beats.all():
+        further = beats.astype(np.float32) @ beats.astype(np.float32) > 0
+        if (further == beats).all():
+            raise _no_estimate(names, beats)
+        beats = further
+
+
+def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
+    """The smallest group of labels that is cut off from the others in one direction or both."""
+    below, above = beats[beats.sum(axis=1).argmin()], beats[:, beats.sum(axis=0).argmin()]
+    group = above if above.sum() <= below.sum() else below
+    wins, loses = beats[group][:, ~group].any(), beats[~group][:, group].any()
+    culprits = tuple(name for name, inside in zip(names, group, strict=True) if inside)
+    listed = ", ".join(map(repr, culprits[:NAMED])) + ", ..." * (len(culprits) > NAMED)
+    subject = f"none of {listed} ever" if culprits[1:] else f"{listed} never"
+    other = "a label outside that group" if culprits[1:] else "another label"
+    if wins:
+        cause = f"loses to {other}, so the likelihood grows as the weights of the rest go to 0"
+    elif loses:
+        cause = f"beats {other}, so the likelihood grows as the losers' weight goes to 0"
+    else:
+        cause = f"meets {other}, so nothing sets the ratio of their weights"
+    error = NoEstimateError(f"there is no finite estimate: {subject} {cause}")
+    error.labels = culprits
+    return error
+
+
+def _likelihood(choices: list[Choices], wins: Floats, logs: Floats) -> tuple[float, Floats, Floats]:
+    """The log-likelihood, its gradient, and the graph whose Laplacian is minus its Hessian.
+
+    In each turn the chosen label gains from each other one the chance that the other had, and the
+    edge (a, b) gains P(a) P(b). No chance is taken from 1, so a lopsided duel keeps its digits.
+    """
+    m = len(logs)
+    against = np.exp(np.minimum(logs - logs[:, None], LARGEST_EXPONENT))  # the odds of each duel
+    chances = 1 / (1 + against)
+    value, upsets = -np.vdot(wins, np.log1p(against)), wins * chances.T
+    gradient, edges = upsets.sum(axis=1) - upsets.sum(axis=0), upsets * chances
+    for orders, turns, counts in choices:
+        own, n = logs[orders], counts[:, None]
+        rest = np.logaddexp.accumulate(own[:, ::-1], axis=1)[:, ::-1]  # the weight from here on
+        value += (n * (own - rest)[:, :turns]).sum()
+        last_turn = np.minimum(np.arange(orders.shape[1] - 1), turns - 1)
+        won = n * np.exp(rest[:, 1 : turns + 1] - rest[:, :turns])
+        lost = n * np.exp(own[:, 1:] + np.logaddexp.accumulate(-rest, axis=1)[:, last_turn])
+        gradient += np.bincount(orders[:, :turns].ravel(), won.ravel(), m)
+        gradient -= np.bincount(orders[:, 1:].ravel(), lost.ravel(), m)
+
+        if turns == 1 and orders.shape[1] == m:  # top labels, which all have the same chances
+            orders, rest, n = orders[:1], rest[:1], n.sum(keepdims=True)
+        first, second = np.triu_indices(orders.shape[1], 1)
+        for rows in blocks(len(orders), len(first)):
+            a, b = orders[rows][:, first], orders[rows][:, second]
+            squares = np.logaddexp.accumulate(-2 * rest[rows], axis=1)[:, last_turn[first]]
+            both = n[rows] * np.exp(logs[a] + logs[b] + squares)
+            edges += np.bincount((a * m + b).ravel(), both.ravel(), m * m).reshape(m, m)
+    return float(value), gradient, edges + edges.T
+
+
+def _newton(choices: list[Choices], wins: Floats) -> tuple[Floats, float]:
+    """The log weights and their log-likelihood. One stays fixed, as only differences matter."""
+    logs = np.log((wins.sum(axis=1) + 1) / (wins.sum(axis=0) + 1)).clip(-LONGEST_STEP, LONGEST_STEP)
+    value, gradient, edges = _likelihood(choices, wins, logs)
+    for _ in range(NEWTON_STEPS):
+        degrees = edges.sum(axis=1)
+        hessian, fixed = np.diag(degrees * (1 + 1e-14)) - edges, degrees.argmax()  # never singular
+        hessian[fixed], hessian[:, fixed], gradient[fixed] = 0, 0, 0
+        hessian[fixed, fixed] = 1
+        step = np.linalg.solve(hessian, gradient)
+        if np.abs(step).max() <= CONVERGED:
+            return logs + step, value + float(gradient @ step) / 2
+        if np.ptp(step) > LONGEST_STEP:
+            step *= min(1, LONGEST_STEP / (step - step[:, None])[edges > 0].max())
+        # A step has gained if the slope at its end is still upward, whatever rounding says.
+        while (found := _likelihood(choices, wins, logs + step))[0] < value and found[1] @ step < 0:
+            step /= 2
+        logs, (value, gradient, edges) = logs + step, found
+    raise LimitError(
+        f"the Plackett-Luce fit did not converge in {NEWTON_STEPS} steps: "
+        "the counts differ too much for floating point"
+    )

@@ -1,0 +1,157 @@
+"""Maximum-likelihood fits, held to the exact gradient and to the exact likelihood."""
+
+import math
+import pickle
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import exactrank as er
+from exactrank import Ballot, InvalidInputError, LimitError, Profile, Ranking, TieError
+from exactrank.formats import read_ballots
+from exactrank.learn import NoEstimateError, fit_mallows, fit_plackett_luce
+
+pytestmark = pytest.mark.filterwarnings("error")
+order = Ranking.from_order
+
+
+def assert_stationary(fit, observed):
+    """`observed` has, for each ballot, the labels on offer, those chosen in turn, and a count."""
+    weights = {label: Fraction(weight) for label, weight in fit.weights.items()}
+    gradient, likelihood = Counter(), 0
+    for offered, chosen, count in observed:
+        among = {label: weights[label] for label in offered}
+        likelihood += count * math.log(er.plackett_luce_probability(among, chosen))
+        for label, slope in er.plackett_luce_gradient(among, chosen).items():
+            gradient[label] += count * slope
+    assert max(map(abs, gradient.values())) < 1e-11 * sum(count for *_, count in observed)
+    assert fit.log_likelihood == pytest.approx(likelihood)
+    assert sum(fit.weights.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("unranked", ["unknown", "last"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_exact_gradient_vanishes_for_any_mixture(seed, unranked):
+    rng, labels = np.random.default_rng(seed), "abcdef"
+
+    def drawn(size):
+        return ["abcdef"[i] for i in rng.choice(6, size, replace=False, p=np.arange(1, 7) / 21)]
+
+    rankings = [order(drawn(rng.integers(1, 7))) for _ in range(25)]
+    tops, duels = [drawn(1)[0] for _ in range(10)], [drawn(2) for _ in range(10)]
+    fit = fit_plackett_luce(rankings, top_labels=tops, duels=duels, unranked=unranked)
+    observed = [(labels if unranked == "last" else r.order, r.order, 1) for r in rankings]
+    observed += [(labels, [top], 1) for top in tops] + [(duel, duel, 1) for duel in duels]
+    assert_stationary(fit, observed)
+
+
+@pytest.mark.parametrize(
+    ("name", "unranked"),
+    [
+        ("00028-00000001.soi", "last"),
+        ("00034-00000001.soi", "unknown"),
+        ("00035-00000002.soc", "unknown"),
+    ],
+)
+def test_the_exact_gradient_vanishes_on_real_ballots(shared, name, unranked):
+    profile = read_ballots(shared / "data/preflib" / name)
+    orders = [([profile.labels[i] for (i,) in b.tiers], b.voters) for b in profile.ballots]
+    observed = [(profile.labels if unranked == "last" else o, o, n) for o, n in orders]
+    assert_stationary(fit_plackett_luce(profile, unranked=unranked), observed)
+
+
+def test_top_labels_give_their_frequencies_and_a_tie_for_last_is_a_top_label():
+    expected = pytest.approx({"a": 0.5, "b": 0.3, "c": 0.2})
+    assert fit_plackett_luce(top_labels=np.array(list("aaaaabbbcc"))).weights == expected
+    ballots = [Ballot(((k,), ((k + 1) % 3, (k + 2) % 3)), n) for k, n in enumerate((5, 3, 2))]
+    fit = fit_plackett_luce(Profile(tuple("abc"), tuple(ballots)))
+    assert fit.weights == expected
+    assert float(fit.model.probability(order("abc"))) == pytest.approx(0.3)
+    assert pickle.loads(pickle.dumps(fit)) == fit
+    assert fit_plackett_luce(top_labels=["a"]).weights == {"a": 1}
+
+
+def test_a_long_lopsided_chain_whose_weights_leave_floating_point():
+    duels = {(k, k + 1): 10**9 for k in range(60)} | {(k + 1, k): 1 for k in range(60)}
+    fit = fit_plackett_luce(duels=duels)
+    assert np.diff(list(fit.log_weights.values())) == pytest.approx(-math.log(10**9), abs=1e-9)
+    assert float(fit.model.marginals()[60, 59]) == pytest.approx(1e-9)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "labels", "message"),
+    [
+        ({"duels": ["ab", "bc", "cb"]}, "a", "'a' never loses"),
+        ({"duels": ["ab", "bc", "ca", "cd"]}, "d", "'d' never beats"),
+        ({"duels": ["ab", "ba", "cd", "de", "ec", "bc"]}, "ab", "none of 'a', 'b' ever loses"),
+        ({"duels": ["ab", "ba", "cd", "de", "ec"]}, "ab", "none of 'a', 'b' ever meets"),
+        ({"duels": ["ab", "ba"], "labels": "abz"}, "z", "'z' never meets"),
+        ({"top_labels": ["a", "b"], "labels": "abc"}, "c", "'c' never beats"),
+        ({"rankings": [order("abc"), order("bac")]}, "c", "'c' never beats"),
+    ],
+)
+def test_the_labels_that_leave_no_finite_estimate_are_named(arguments, labels, message):
+    with pytest.raises(NoEstimateError, match=f"no finite estimate: {message}") as caught:
+        fit_plackett_luce(**arguments | {"duels": map(tuple, arguments.get("duels", ()))})
+    assert pickle.loads(pickle.dumps(caught.value)).labels == tuple(labels)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "nothing to fit"),
+        ({"rankings": [["a", "b"]]}, "Ranking.from_order"),
+        ({"rankings": [("a", "b")]}, "must be a Ranking"),
+        ({"rankings": Profile(tuple("abc"), (Ballot(((0, 1), (2,)), 1),))}, "ties 'a' with 'b'"),
+        ({"duels": [("a", "a")]}, "a duel with itself"),
+        ({"duels": ["ab"]}, "a duel is two labels"),
+        ({"duels": {("a", "b"): -1}}, "the count of"),
+        ({"top_labels": "ab"}, "must be a list"),
+        ({"top_labels": ["a", None]}, "a label is missing"),
+        ({"top_labels": ["a", "z"], "labels": "ab"}, "'z' is not among"),
+        ({"top_labels": ["a"], "unranked": "first"}, "unranked must be"),
+    ],
+)
+def test_bad_observations_are_named(arguments, message):
+    with pytest.raises(InvalidInputError, match=message):
+        fit_plackett_luce(**arguments)
+
+
+def test_too_many_labels_are_refused():
+    with pytest.raises(LimitError, match="labels for a Plackett-Luce fit"):
+        fit_plackett_luce(top_labels=range(2001))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_center_or_dispersion_is_likelier_than_the_mallows_fit(seed):
+    rng = np.random.default_rng(seed)
+    rankings = [order(np.argsort(np.arange(4) + 2 * rng.normal(size=4)).tolist()) for _ in range(8)]
+
+    def likelihood(center, phi):
+        return math.prod(map(er.Mallows(center, Fraction(phi)).probability, rankings))
+
+    fit = fit_mallows(rankings)
+    best = likelihood(fit.centers.first(), fit.phi)
+    assert math.log(best) == pytest.approx(fit.log_likelihood)
+    for center in er.all_rankings(range(4)):
+        assert (likelihood(center, fit.phi) == best) == (center in fit.centers)
+        assert all(
+            likelihood(center, phi) < best for phi in (0.2, 0.9, fit.phi - 1e-9, fit.phi + 1e-9)
+        )
+
+
+def test_mallows_at_the_ends_of_its_range():
+    with pytest.warns(UserWarning, match="every ranking is b>a.*no finite estimate"):
+        assert fit_mallows([order("ba")] * 2).model.probability(order("ba")) == 1
+    fit = fit_mallows(Profile(tuple("ab"), (Ballot(((0,), (1,)), 2), Ballot(((1,), (0,)), 2))))
+    assert (fit.phi, fit.centers.count, fit.log_likelihood) == (
+        1,
+        2,
+        pytest.approx(-4 * math.log(2)),
+    )
+    with pytest.raises(TieError):
+        _ = fit.model
+    with pytest.raises(InvalidInputError, match="different labels"):
+        fit_mallows([order("ab"), order("abc")])
