@@ -4,6 +4,7 @@ import math
 import pickle
 import random
 from abc import ABC, abstractmethod
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, islice
@@ -26,7 +27,9 @@ from exactrank.scalar import Exact, exact, whole
 
 Item = TypeVar("Item")
 
-MAX_COMPARED = 1_000_000
+# A stretch of positions that the same labels fill in every member: those labels, if they come in
+# any order, and otherwise a map from each set of them that can remain to those that can come next.
+_Stage = frozenset[L] | dict[int, int]
 
 
 class Optima(ABC, Generic[L]):
@@ -81,6 +84,10 @@ class Optima(ABC, Generic[L]):
     def _draw(self, rng: random.Random) -> Sequence[L]:
         """The order of a member, each being equally likely."""
 
+    def _stages(self, index: Mapping[L, int]) -> list[_Stage[L]] | None:
+        """The members as the shortest stages, with sets as bit masks by `index`. None if listed."""
+        return None
+
     def __contains__(self, ranking: Ranking[L]) -> bool:
         require_ranking(ranking, "a candidate optimum")
         return ranking.labels == frozenset(self._labels) and self._holds(ranking.order)
@@ -106,10 +113,11 @@ class Optima(ABC, Generic[L]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Optima):
             return NotImplemented
-        if self.count != other.count:
+        if set(self.labels) != set(other.labels) or self.count != other.count:
             return False
-        require_within(self.count, MAX_COMPARED, "rankings in two sets of optima to compare")
-        return all(ranking in other for ranking in self)
+        index = {label: i for i, label in enumerate(self.labels)}
+        mine, theirs = self._stages(index), other._stages(index)
+        return mine == theirs if mine and theirs else all(ranking in other for ranking in self)
 
     def __hash__(self) -> int:
         return hash(frozenset(self._labels))
@@ -192,6 +200,9 @@ class SortedOptima(Optima[L]):
 
     def _draw(self, rng: random.Random) -> Sequence[L]:
         return [label for tier in self._tiers for label in rng.sample(tier, len(tier))]
+
+    def _stages(self, index: Mapping[L, int]) -> list[_Stage[L]]:
+        return list(map(frozenset, self._tiers))
 
 
 def _advance(wheel: list[int]) -> bool:
@@ -291,6 +302,24 @@ class ChosenOptima(Optima[L]):
             subset ^= 1 << i
         return order
 
+    def _stages(self, index: Mapping[L, int]) -> list[_Stage[L]]:
+        stages: list[_Stage[L]] = []
+        level, passed = {self._everything}, list[int]()
+        while level != {0}:
+            passed += level
+            level = {subset ^ 1 << i for subset in level for i in self._next(subset)}
+            if len(level) == 1:
+                members = {i for subset in passed for i in self._next(subset)}
+                bit, k = {i: 1 << index[self.labels[i]] for i in members}, len(members)
+                steps = {
+                    sum(bit[i] for i in members if s >> i & 1): sum(bit[i] for i in self._next(s))
+                    for s in passed
+                }
+                free = len(steps) == 2**k - 1 and all(left == steps[left] for left in steps)
+                stages.append(frozenset(self.labels[i] for i in members) if free else steps)
+                passed = []
+        return stages
+
 
 class ChainedOptima(Optima[L]):
     """An optimum of the first part, then one of the second, and so on.
@@ -329,8 +358,12 @@ class ChainedOptima(Optima[L]):
     def _draw(self, rng: random.Random) -> Sequence[L]:
         return [label for part in self._parts for label in part._draw(rng)]
 
+    def _stages(self, index: Mapping[L, int]) -> list[_Stage[L]] | None:
+        parts = [part._stages(index) or [] for part in self._parts]
+        return [stage for part in parts for stage in part] if all(parts) else None
+
 
 def draw(rng: random.Random, items: Sequence[Item], weights: Sequence[int]) -> Item:
     """One item, with a probability exactly in proportion to its weight."""
-    ticket = rng.randrange(sum(weights))
-    return items[sum(bound <= ticket for bound in accumulate(weights))]
+    bounds = list(accumulate(weights))
+    return items[bisect(bounds, rng.randrange(bounds[-1]))]

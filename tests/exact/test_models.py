@@ -71,6 +71,13 @@ def test_samples_are_seeded_and_follow_the_probabilities(model):
     assert model.sample(0, seed=1) == []
 
 
+def test_a_sample_of_mallows_has_a_limit_on_its_size():
+    center = er.Ranking.from_order(range(40_000))
+    assert er.Mallows(center, 0).sample(1, seed=0) == [center]
+    with refused("bits of phi's denominator, to sample: 6,400,000,000 is past", er.LimitError):
+        er.Mallows(center, F(9, 10)).sample(1, seed=0)
+
+
 def test_bad_requests(model):
     with refused("the size of the sample is negative: -1"):
         model.sample(-1, seed=0)

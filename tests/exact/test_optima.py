@@ -110,9 +110,45 @@ def test_a_huge_tie_is_not_listed():
     assert order(range(2000)).reversed() in optima
     with pytest.raises(TieError):
         optima.only()
-    with refused("rankings in two sets of optima to compare: more than 10^18", LimitError):
-        assert optima == SortedOptima(dict.fromkeys(range(2000), 1))
+    assert optima == SortedOptima(dict.fromkeys(reversed(range(2000)), 1))
+    assert optima != SortedOptima(dict.fromkeys(range(1, 2001), 0))
     assert [r.order[-3:] for r in islice(optima, 2)] == [(1997, 1998, 1999), (1997, 1999, 1998)]
+
+
+def test_large_ties_are_compared_without_listing_them():
+    scores = {label: max(label, 10) for label in range(40)}
+
+    def greatest(remaining):
+        return [label for label in remaining if scores[label] == scores[remaining[-1]]]
+
+    chosen = ChosenOptima(range(40), greatest, 5000)
+    assert chosen.count == math.factorial(11)
+    assert chosen == SortedOptima(scores) != SortedOptima({**scores, 11: 10, 10: 11})
+    assert chosen != SortedOptima({**scores, 11: 10, 10: 11})
+
+
+@st.composite
+def chains(draw):
+    """Optima of the labels 0 to 3, as a chain of parts of every kind."""
+    labels = draw(st.sampled_from([[0, 1, 2, 3], [1, 0, 2, 3], [0, 1, 3, 2]]))
+    cut, parts = draw(st.sampled_from([1, 2, 4])), []
+    for part in filter(None, [labels[:cut], labels[cut:]]):
+        barred = draw(st.sets(st.tuples(st.sampled_from(part), st.integers(2, 4)), max_size=2))
+
+        def choose(rest, barred=barred):
+            return [label for label in rest if (label, len(rest)) not in barred] or rest
+
+        chosen = ChosenOptima(part, choose, 99)
+        scores = {label: draw(st.integers(0, 1)) for label in part}
+        kinds = [chosen, chosen, SortedOptima(scores), ListedOptima(part, chosen)]
+        parts.append(draw(st.sampled_from(kinds)))
+    return ChainedOptima(labels, parts) if parts[1:] else parts[0]
+
+
+@given(st.lists(chains(), min_size=12, max_size=12))
+def test_equality_is_that_of_the_members(several):
+    for first, second in permutations(several, 2):
+        assert (first == second) == (set(first) == set(second))
 
 
 def test_only_counting_is_held_to_the_budget_of_subsets():

@@ -68,8 +68,23 @@ def test_a_near_tie_is_solved_in_full_among_the_labels_that_can_win(solved):
     assert solved == [3]
 
 
-def test_a_tie_between_labels_that_are_not_twins(solved):
+def test_a_tie_by_symmetry_needs_no_elimination(solved):
     assert Shortcut(cycle(9)).likeliest(range(9)) == list(range(9))
+
+    def two_rings(a, b):
+        """The rotations of 0 to 6 and of 7 to 11, where the second ring wins two duels in three."""
+        size = 7 if b < 7 else 5
+        return Fraction(1, 3) if a < 7 <= b else Fraction(size - (b - a), size)
+
+    relation = from_upper(12, two_rings)
+    assert Shortcut(relation).likeliest(range(12)) == [7, 8, 9, 10, 11]
+    assert solved == []
+    assert module.likeliest(relation, range(12)) == [7, 8, 9, 10, 11]
+
+
+def test_a_broken_symmetry_is_no_tie(solved):
+    relation = from_upper(9, lambda a, b: Fraction(9 - (b - a), 9) - TINY * ((a, b) == (2, 5)))
+    assert Shortcut(relation).likeliest(range(9)) == [5]
     assert solved == [9]
 
 

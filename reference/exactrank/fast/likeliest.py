@@ -10,13 +10,14 @@ that sums to 1 is no further from the solution, in L1, than the sum of its absol
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from operator import mul
 from typing import Generic
 
 from exactrank.fast.coupling import couple
 from exactrank.ranking import L
 from exactrank.relation import Relation
-from exactrank.scalar import HALF, exact
+from exactrank.scalar import HALF, exact, total
 
 BITS = 60
 SWEEPS = 60
@@ -68,12 +69,26 @@ class Shortcut(Generic[L]):
         for _ in range(SWEEPS):
             for i, (row, outflow) in enumerate(zip(rows, outflows, strict=True)):
                 p[i] = sum(map(mul, row, p)) // (outflow + 1) + 1
-            floor = max(p) - error_bound(rows, outflows, p)
+            error = error_bound(rows, outflows, p)
+            floor = max(p) - error
             contenders = [i for i, value in zip(members, p, strict=True) if value >= floor]
             if all(self._are_twins(contenders[0], other, members) for other in contenders[1:]):
                 self._last = dict(zip(members, p, strict=True))
                 return contenders
-        return None
+        groups = _clusters(dict(zip(members, p, strict=True)), error)
+        return groups[0] if self._is_equitable(groups) else None
+
+    def _is_equitable(self, groups: list[list[int]]) -> bool:
+        """Whether the labels of a group all have the same total against each group.
+
+        Then (21) has a solution that is constant on each group, and it has no other solution.
+        """
+        matrix = self._relation.matrix
+
+        def totals(i: int) -> tuple[Fraction, ...]:
+            return tuple(total(HALF if i == j else matrix[i][j] for j in group) for group in groups)
+
+        return all(len(set(map(totals, group))) == 1 for group in groups if len(group) > 1)
 
     def _are_twins(self, a: int, b: int, members: list[int]) -> bool:
         """Whether exchanging the two labels changes nothing, so that they tie exactly."""
@@ -88,6 +103,13 @@ class Shortcut(Generic[L]):
             [0 if i == j else numbers.setdefault(r, len(numbers)) for j, r in enumerate(row)]
             for i, row in enumerate(self._relation.matrix)
         ]
+
+
+def _clusters(p: dict[int, int], error: int) -> list[list[int]]:
+    """The labels by decreasing p, split wherever the gap is too wide for the error to close."""
+    order = sorted(p, key=p.__getitem__, reverse=True)
+    cuts = [k for k in range(1, len(order)) if p[order[k - 1]] - p[order[k]] > error]
+    return [sorted(order[start:end]) for start, end in pairwise([0, *cuts, len(order)])]
 
 
 def error_bound(rows: list[list[int]], outflows: list[int], p: list[int]) -> int:

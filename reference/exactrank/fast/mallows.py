@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -9,12 +10,14 @@ from itertools import accumulate
 from typing import Any, cast, overload
 
 from exactrank import checks
+from exactrank.errors import require_within
 from exactrank.fast.distances import kendall
 from exactrank.fast.model import RankingModel
-from exactrank.optima import draw
 from exactrank.ranking import K, L, Ranking, require_ranking
 from exactrank.relation import Relation, relation_of
-from exactrank.scalar import Exact, S, Sym, exact, scale_to_integers
+from exactrank.scalar import Exact, S, Sym, exact
+
+MAX_SAMPLING_BITS = 2**32
 
 
 class Mallows(RankingModel[L, S]):
@@ -31,8 +34,15 @@ class Mallows(RankingModel[L, S]):
         require_ranking(center, "the center")
         self._center = center
         self._phi = checks.dispersion(phi)
-        self._powers = [self._phi**k for k in range(len(center))]
-        self._sums = list(accumulate(self._powers))  # [k] is 1 + φ + ... + φ^k
+
+    @cached_property
+    def _powers(self) -> list[Any]:
+        return [self._phi**k for k in range(len(self._center))]
+
+    @cached_property
+    def _sums(self) -> list[Any]:
+        """[k] is 1 + φ + ... + φ^k."""
+        return list(accumulate(self._powers))
 
     @property
     def labels(self) -> tuple[L, ...]:
@@ -62,14 +72,19 @@ class Mallows(RankingModel[L, S]):
         return relation_of(self.labels, before)
 
     @cached_property
-    def _tickets(self) -> list[int]:
-        return scale_to_integers([exact(power, "phi") for power in self._powers])
+    def _bounds(self) -> list[int]:
+        """The same sums as integers, over their common denominator."""
+        m, (a, b) = len(self._center), exact(self._phi, "phi").as_integer_ratio()
+        bits = m * m * (b - 1).bit_length()
+        require_within(bits, MAX_SAMPLING_BITS, "m² times the bits of phi's denominator, to sample")
+        powers = accumulate(range(m - 1), lambda power, _: power // b * a, initial=b ** (m - 1))
+        return list(accumulate(powers))
 
     def _draw(self, rng: random.Random) -> Sequence[L]:
         # Insert the center's labels in turn. Passing k earlier ones adds k to the distance.
         order: list[L] = []
         for placed, label in enumerate(self.labels):
-            passed = draw(rng, range(placed + 1), self._tickets[: placed + 1])
+            passed = bisect(self._bounds, rng.randrange(self._bounds[placed]))
             order.insert(placed - passed, label)
         return order
 
