@@ -1,6 +1,6 @@
 """The examples in the README, the docs and the docstrings run, and print what they show.
 
-A page runs from top to bottom in an empty folder. What happens to a block depends on its fence:
+A page runs from top to bottom in a folder that holds only `docs/examples`. Blocks go by their fence:
 
 - `pycon`: a doctest. `python`: executed. They share one namespace a page.
 - `console`: each `$ command` runs in bash, and must succeed and print the lines below it.
@@ -86,6 +86,7 @@ def run_page(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
     monkeypatch.chdir(tmp_path)
     run_page(page.read_text(encoding="utf-8"))
 

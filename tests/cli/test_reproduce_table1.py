@@ -79,11 +79,20 @@ def test_another_edition_of_a_data_set_gets_a_warning(cli, tmp_path):
     assert "the paper's figures are for 101 and 7" in cli(*words).err
 
 
+def test_the_ring_count_of_abalone_may_be_declared_as_a_number(cli, tmp_path):
+    columns = "".join(f"@attribute x{j} integer\n" for j in range(9))
+    rows = "".join(f"{'0,' * 8}{rings}\n" for rings in (7, 7, 7, 12, 12, 12))
+    (tmp_path / "data/abalone.arff").write_text(f"@relation r\n{columns}@data\n{rows}")
+    finished = cli(*COMMAND, "--dataset", "abalone", "--learner", "naive-bayes", "--json")
+    # Left out, a row leaves its own class the rarer one.
+    assert [cell["position_error"] for cell in finished.json["table1"]] == [2, 2]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         (("--data", "absent"), "absent does not hold"),
-        (("--dataset", "zoo"), "does not hold zoo.arff"),
+        (("--dataset", "zoo"), "does not hold zoo.arff; the files are in the GitHub repository"),
         (("--protocol", "quick"), "protocol must be"),
         (("--work", "data/iris.arff"), "iris.arff"),
         (("--learner", "stump", "--plot", "p.png"), "nothing to draw"),

@@ -33,7 +33,13 @@ PROTOCOL = "kfold:10"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--data", required=True, type=Path, metavar="DIR", help="the data sets")
+    parser.add_argument(
+        "--data",
+        required=True,
+        type=Path,
+        metavar="DIR",
+        help="see docs/preferences.md for the files",
+    )
     parser.add_argument(
         "--dataset", action="append", metavar="NAME", help="run only this one; may be repeated"
     )
