@@ -3,16 +3,20 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from exactrank.errors import ExactrankError, require_within
 
-MAX_JOBS = 1024
+MAX_JOBS = 61 if sys.platform == "win32" else 1024  # Windows waits on at most 63 handles
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class _Pool(ProcessPoolExecutor):
@@ -22,6 +26,29 @@ class _Pool(ProcessPoolExecutor):
         """
         futures = [self.submit(fn, *task) for task in zip(*iterables, strict=True)]
         return (future.result() for future in futures)
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """This may start a worker, in which Ctrl-C would print a traceback until it has settled."""
+        with _ctrl_c_held():
+            return super().submit(fn, *args, **kwargs)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Put off Ctrl-C until the block ends. A process that starts in it never gets the signal."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

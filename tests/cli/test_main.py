@@ -1,6 +1,7 @@
 """What all commands have in common."""
 
 import os
+import shlex
 import subprocess
 import sys
 
@@ -50,3 +51,33 @@ def test_a_closed_pipe_gives_no_traceback(words):
     child = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (child.returncode, child.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full and a POSIX shell")
+@pytest.mark.parametrize(
+    ("rest", "unbuffered", "message"),
+    [
+        ("> /dev/full", "", "standard output: No space left on device"),
+        ("--json > /dev/full", "1", "standard output: No space left on device"),
+        (">&-", "", "standard output is closed"),
+    ],
+)
+def test_output_that_cannot_be_written_gives_one_line(rest, unbuffered, message):
+    command = f"{shlex.quote(sys.executable)} -m exactrank distance a a {rest}"
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    child = subprocess.run(command, shell=True, env=environment, capture_output=True, check=False)
+    assert (child.returncode, child.stderr.decode()) == (2, f"exactrank: error: {message}\n")
+
+
+def test_running_out_of_memory_gives_one_line(cli, monkeypatch):
+    monkeypatch.setattr(distance, "run", lambda _: bytearray(sys.maxsize // 2))
+    stopped = cli("distance", "a", "a")
+    assert (stopped.status, stopped.err) == (2, "exactrank: error: out of memory\n")
+
+
+@pytest.mark.parametrize(
+    "words", [["distance", "a", "a", "\x1b[2J"], ["oracle", "serve", "--\x1b[2J"]]
+)
+def test_a_wrong_argument_is_shown_as_text(cli, words):
+    refusal = cli(*words)
+    assert (refusal.status, "\x1b" in refusal.err, r"\x1b[2J" in refusal.err) == (2, False, True)

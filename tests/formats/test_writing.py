@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -41,3 +43,29 @@ def test_a_path_that_cannot_be_written_is_named(tmp_path):
         write_file(tmp_path, "result")
     with pytest.raises(InvalidInputError, match=r"cannot write .*file/out"):
         write_file(tmp_path / "file" / "out", "result")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes")
+@pytest.mark.parametrize("mode", [0o600, 0o754])
+def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
+    (target := tmp_path / "out.txt").touch()
+    target.chmod(mode)
+    write_file(target, "new")
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", mode)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
+@pytest.mark.parametrize("path", ["/dev/stdout", "/dev/fd/{}", "log.txt"])
+def test_an_open_stream_is_added_to(tmp_path, path):
+    (log := tmp_path / "log.txt").write_text("old\n")
+    code = "import sys; from exactrank.formats.writing import *; print(1); write_file(sys.argv[1], '2')"
+    with log.open("a") as out:
+        command = [sys.executable, "-c", code, path.format(out.fileno())]
+        subprocess.run(command, stdout=out, pass_fds=[out.fileno()], cwd=tmp_path, check=True)
+    assert log.read_text() == "old\n1\n2"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_device_is_named():
+    with pytest.raises(InvalidInputError, match="cannot write /dev/full: No space left"):
+        write_file("/dev/full", "result")

@@ -10,10 +10,12 @@ import os
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 from exactrank import __version__
-from exactrank.cli.text import printable
+from exactrank.cli.text import naming_standard_output, printable
 from exactrank.errors import ExactrankError
 
 # Each command's module within `cli.commands`, and its summary.
@@ -56,6 +58,9 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    sys.stderr = sys.stderr or io.StringIO()
+    if sys.stdout is None:
+        return _fail("standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -63,25 +68,47 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
             status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        with naming_standard_output():
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes once more on exit, which must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
     except KeyboardInterrupt:
         print("exactrank: interrupted", file=sys.stderr)
         return INTERRUPTED
     except ExactrankError as error:
-        _say("error", error)
-        return BAD_INPUT
+        return _fail(error)
     except OSError as error:
-        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
-        return BAD_INPUT
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except MemoryError as error:
+        error.__traceback__ = None  # which frees what the command held
+        return _fail(f"out of memory: {error}".removesuffix(": "))
+    finally:
+        _flush_for_good()
     return status
 
 
+def _flush_for_good() -> None:
+    """Python flushes once more on exit, which must not fail again."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _fail(message: object) -> int:
+    _say("error", message)
+    return BAD_INPUT
+
+
 def _say(kind: str, message: object) -> None:
-    print(f"exactrank: {kind}: {printable(str(message))}", file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say it
+        print(f"exactrank: {kind}: {printable(str(message))}", file=sys.stderr)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
 
 
 def _run(words: list[str]) -> int:
@@ -94,7 +121,7 @@ def _run(words: list[str]) -> int:
 
 def parse(words: list[str]) -> argparse.Namespace:
     """The arguments of a command line, with the command's function as `run`."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="exactrank",
         description="The executable specification of label ranking by pairwise comparison.",
     )

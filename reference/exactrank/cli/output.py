@@ -13,20 +13,25 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from exactrank.cli.text import printable
+from exactrank.cli.text import naming_standard_output, printable
 
 SECONDS_BETWEEN_LOG_LINES = 10
 UNWRAPPED_WIDTH = 100_000
 
 
+def _print(line: str) -> None:
+    with naming_standard_output():
+        print(line)
+
+
 def print_json(document: object) -> None:
     """Print one JSON document."""
-    print(json.dumps(document, allow_nan=False))
+    _print(json.dumps(document, allow_nan=False))
 
 
 def print_line(text: str = "") -> None:
     """Print one line that may hold a user's labels."""
-    print(printable(text))
+    _print(printable(text))
 
 
 def print_table(
@@ -44,7 +49,7 @@ def print_table(
     with console.capture() as capture:
         console.print(table)
     for line in capture.get().splitlines():
-        print(line.rstrip())
+        _print(line.rstrip())
 
 
 @contextmanager

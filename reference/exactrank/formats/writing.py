@@ -1,11 +1,15 @@
 """Writing files so that a reader sees the old content or the new, and no input is lost."""
 
 import os
+import shutil
+import sys
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from exactrank.errors import InvalidInputError
+from exactrank.formats.reading import STANDARD_INPUT
 
 
 def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
@@ -13,28 +17,58 @@ def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
     target = Path(path)
     if target.is_dir():
         raise InvalidInputError(f"{path} is a folder; give the name of a file to write")
-    if target.exists() and any(Path(file).exists() and target.samefile(file) for file in inputs):
+    files = (Path("/dev/stdin" if file == STANDARD_INPUT else file) for file in inputs)
+    if target.is_file() and any(file.exists() and target.samefile(file) for file in files):
         raise InvalidInputError(f"{path} is an input file, and is not overwritten")
 
 
+def holds_a_file(path: str | Path) -> bool:
+    """Whether writing would replace a file, and not make one or add to a stream."""
+    return Path(path).is_file() and _descriptor(Path(path)) is None
+
+
 def write_file(path: str | Path, content: str | bytes, inputs: Iterable[str | Path] = ()) -> None:
-    """Write atomically, text as UTF-8, making the folder if it is missing."""
+    """Write atomically, text as UTF-8, making the folder if it is missing.
+
+    A file that is replaced keeps its mode. An open stream, a pipe or a device is added to.
+    """
     check_output(path, inputs)
-    data = content.encode() if isinstance(content, str) else content
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or device cannot be replaced
-        Path(path).write_bytes(data)
-        return
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    target, data = Path(path), content.encode() if isinstance(content, str) else content
+    descriptor = _descriptor(target)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if descriptor is None and (target.is_file() or not target.exists()):
+            _replace(target.resolve(), data)
+            return
+        sys.stdout.flush()
+        with open(target if descriptor is None else os.dup(descriptor), "wb") as stream:
+            stream.write(data)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open stream that a path such as `/dev/stdout` or `/dev/fd/3` stands for."""
+    if path.name.isdecimal() and path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name) if path.exists() else None
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
