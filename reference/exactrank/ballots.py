@@ -1,12 +1,17 @@
 """Ballots: preferences that may have ties and may leave alternatives off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
+
+from exactrank.read_as import ReadAs
 
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 
 Unranked: TypeAlias = Literal["unknown", "last"]
 """What leaving an alternative off a ballot means: nothing, or that those on the ballot beat it."""
+
+Shares: TypeAlias = Literal["all", "compared"]
+"""Among whom a pair's share of the votes is taken: all voters, or those who compared the pair."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,11 @@ class Ballot:
 
 @dataclass(frozen=True)
 class Profile:
-    """The names of the alternatives, and the distinct ballots."""
+    """The names of the alternatives, the distinct ballots, and how they were read."""
 
     labels: tuple[str, ...]
     ballots: tuple[Ballot, ...]
+    read_as: ReadAs | None = field(default=None, compare=False, repr=False)
 
     @property
     def voters(self) -> int:

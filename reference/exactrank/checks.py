@@ -146,12 +146,14 @@ def listed(optima: Optima[L]) -> list[Ranking[L]]:
     return list(optima)
 
 
-def cast_ballots(profile: Profile, unranked: Unranked) -> list[Ballot]:
-    """The ballots that somebody cast."""
-    require_type(profile, Profile, "the ballots", "build one with Profile, or read_ballots")
+def cast_ballots(
+    profile: Profile, unranked: Unranked, most: int = MAX_TALLIED_LABELS
+) -> list[Ballot]:
+    """The ballots that somebody cast, among at `most` so many alternatives."""
+    require_type(profile, Profile, "the ballots", "parse_ballots and read_ballots make one")
     if unranked not in ("unknown", "last"):
         raise InvalidInputError(f"unranked must be 'unknown' or 'last', not {unranked!r}")
-    require_within(len(profile.labels), MAX_TALLIED_LABELS, "alternatives to compare in pairs")
+    require_within(len(profile.labels), most, "alternatives to compare in pairs")
     everyone = set(range(len(profile.labels)))
     for ballot in profile.ballots:
         require_type(ballot, Ballot, "each ballot", "build one with Ballot(tiers, voters)")

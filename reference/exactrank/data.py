@@ -1,10 +1,12 @@
 """Data sets, as readers return them and learners take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from exactrank.read_as import ReadAs
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -101,17 +103,18 @@ class Preferences:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features, a target and a weight for each row."""
+    """Features, a target and a weight for each row. `read_as` says how their file was read."""
 
     features: Features
     target: Classes | Preferences
     weights: Floats
+    read_as: ReadAs | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.features)
 
     def __getitem__(self, rows: Rows) -> "Dataset":
-        return Dataset(self.features[rows], self.target[rows], self.weights[rows])
+        return Dataset(self.features[rows], self.target[rows], self.weights[rows], self.read_as)
 
     @property
     def labels(self) -> tuple[str, ...]:

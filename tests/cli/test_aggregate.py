@@ -57,6 +57,16 @@ def test_a_cycle_has_three_kemeny_optima(cli, paradox):
         "labels": ["a", "b", "c"],
         "voters": 3,
         "unranked": "unknown",
+        "shares": "all",
+        "read_as": {
+            "format": "PrefLib",
+            "layout": "ballots",
+            "columns": [],
+            "target": [],
+            "count": None,
+            "skipped": [],
+            "warnings": [],
+        },
         "majority_cycles": [{"among": [0, 1, 2], "cycle": [0, 1, 2]}],
         "method": "kemeny",
         "orders": [[0, 1, 2], [1, 2, 0], [2, 0, 1]],
@@ -99,8 +109,8 @@ def test_hard_votes_tie_in_a_cycle_where_soft_votes_do_not(cli, ballots):
 def test_the_table_shows_names_ties_and_cycles_side_by_side(cli, paradox):
     finished = cli("aggregate", paradox, *methods("kemeny", "copeland"), "--limit", 2)
     lines = [" ".join(text.split()) for text in finished.out.splitlines()]
-    assert lines[2:5] == ["Majority cycle: a > b > c > a.", "", "position kemeny copeland score"]
-    assert lines[6:-1] == [
+    assert lines[3:6] == ["Majority cycle: a > b > c > a.", "", "position kemeny copeland score"]
+    assert lines[7:-1] == [
         "1 a a 1",
         "2 b b 1",
         "3 c c 1",
@@ -169,7 +179,7 @@ def test_csv_ballots_and_names_that_stay_text(cli, tmp_path):
     path = tmp_path / "ballots.csv"
     path.write_text("[red]>Zoë>\x1b[2Jx\nZoë>[red]>\x1b[2Jx\n[red]>\x1b[2Jx>Zoë\n", "utf-8")
     finished = cli("aggregate", path, "--method", "kemeny")
-    assert [row.split()[1] for row in finished.out.splitlines()[6:9]] == [
+    assert [row.split()[1] for row in finished.out.splitlines()[7:10]] == [
         "[red]",
         "Zoë",
         r"\x1b[2Jx",
@@ -225,7 +235,7 @@ def test_ctrl_c_gives_the_best_order_and_its_gap(random_ballots):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--method", "borda"], "is not one of weighted-voting"),
+        (["--method", "dodgson"], "is not one of weighted-voting"),
         (["--method", "kemeny", "--time-limit", "nan"], "not a number of seconds"),
         (["--method", "kemeny", "--time-limit", "soon"], "not a number of seconds"),
         (["--method", "copeland", "--certificate", "x.json"], "need --method kemeny"),
@@ -277,3 +287,45 @@ def test_real_ballots_give_the_known_costs_with_proofs(cli, shared, tmp_path):
         for rival in result["results"]:
             assert sorted(rival["orders"][0]) == list(range(int(row["m"])))
             assert int(rival["cost"]) >= int(row["kemeny_cost"])
+
+
+@pytest.mark.parametrize(
+    ("text", "by_all", "by_compared"),
+    [
+        ("2: a>b\n2: a>c\n10: b>c", "bac", "abc"),
+        ("1: x>y\n1: x>z\n1: x>w\n9: y>z\n9: z>w\n9: y>w", "yxzw", "xyzw"),
+    ],
+)
+def test_shares_among_those_who_compared_a_pair(cli, tmp_path, text, by_all, by_compared):
+    def run(*options):
+        (tmp_path / "b.csv").write_text(text)
+        finished = cli(
+            "aggregate", tmp_path / "b.csv", *methods("borda", "kemeny"), "--json", *options
+        )
+        borda, kemeny = finished.json["results"]
+        return "".join(finished.json["labels"][a] for a in borda["orders"][0]), finished.err, kemeny
+
+    order, warning, kemeny = run()
+    assert order == by_all
+    assert "most pairs went uncompared" in warning
+    assert run("--shares", "all") == (by_all, "", kemeny)
+    assert run("--shares", "compared") == (by_compared, "", kemeny)
+
+
+def test_duels_have_compared_shares_but_kemeny_goes_by_the_counts(cli, tmp_path):
+    # The shares a > b 1, b > c 2/3 and c > a 3/5 would give up c > a; the counts give up a > b.
+    path = tmp_path / "duels.csv"
+    path.write_text("winner,loser,count\na,b,1\nb,c,20\nc,b,10\nc,a,30\na,c,20")
+    result = cli("aggregate", path, *methods("borda", "kemeny", "ric-p"), "--json").json
+    assert (result["shares"], result["method"]) == ("compared", "weighted-voting")
+    assert result["scores"] == [str(81 * Fraction(x)) for x in ("7/5", "2/3", "14/15")]
+    assert [r["orders"] for r in result["results"]] == [[[0, 2, 1]], [[1, 2, 0]], [[0, 1, 2]]]
+    assert "leave it out" in cli("aggregate", path, *methods("borda"), "--unranked", "last").err
+
+
+def test_an_older_certificate_is_kept_but_not_passed_off(cli, random_ballots, tmp_path):
+    (proof := tmp_path / "proof.json").write_text("older")
+    words = "--method", "kemeny", "--time-limit", 0, "--certificate", proof
+    finished = cli("aggregate", random_ballots(30), *words)
+    assert (finished.status, proof.read_text()) == (1, "older")
+    assert "is not this run's" in finished.err

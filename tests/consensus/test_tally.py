@@ -36,6 +36,17 @@ def test_the_relation_is_the_mean_vote(cast, unranked):
         assert relation[NAMES[a], NAMES[b]] * profile.voters == votes
 
 
+@given(st.lists(ballots(), min_size=1, max_size=5), st.sampled_from(["unknown", "last"]))
+def test_compared_shares_are_the_mean_vote_of_those_who_compared(cast, unranked):
+    relation = ballot_relation(Profile(NAMES, tuple(cast)), unranked=unranked, shares="compared")
+    needed = 2 if unranked == "unknown" else 1
+    for a, b in permutations(range(4), 2):
+        among = [x for x in cast if sum(c in (a, b) for t in x.tiers for c in t) >= needed]
+        votes = sum(ballot.voters * vote(ballot, a, b, unranked) for ballot in among)
+        share = Fraction(votes) / sum(x.voters for x in among) if among else Fraction(1, 2)
+        assert relation[NAMES[a], NAMES[b]] == share
+
+
 def test_complete_ballots_give_a_distribution_with_the_same_marginals():
     cast = Ballot(((2,), (0,), (1,)), 3), Ballot(((1,), (2,)), 1), Ballot(((0, 1, 2),), 0)
     profile = Profile(("a", "b", "c"), cast)

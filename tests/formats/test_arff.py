@@ -58,6 +58,30 @@ def test_spellings_of_the_same_header(dataset, header):
     assert rows(read) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("values", "data", "labels", "expected"),
+    [
+        ("y z", "1,a,y\n2,b,z", ("y", "z"), [[1, "a", "y"], [2, "b", "z"]]),
+        ("x, y z", "1,a,y\n{0 2}", ("x", "y", "z"), [[1, "a", "y"], [2, "a", "x"]]),
+        (
+            "'y y' 'z z'",
+            "1 'a','y y'\n2,b 'z z',",
+            ("y y", "z z"),
+            [[1, "a", "y y"], [2, "b", "z z"]],
+        ),
+        ("y,z", "1 a,y\n2,b z,", ("y", "z"), [[1, "a", "y"], [2, "b", "z"]]),
+        ("y,z", "NaN,a,y\n{0 NaN}", ("y", "z"), [[None, "a", "y"], [None, "a", "y"]]),
+        ("no, y z", "1,a,y z\n2,b,no", ("no", "y z"), [[1, "a", "y z"], [2, "b", "no"]]),
+    ],
+)
+def test_spaces_and_nan_are_read_as_weka_does_unless_rows_use_a_value_with_spaces(
+    dataset, values, data, labels, expected
+):
+    text = f"@attribute x real\n@attribute k {{a b}}\n@attribute c {{{values}}}\n@data\n{data}"
+    read = dataset(text, "d.arff")
+    assert (read.labels, rows(read)) == (labels, expected)
+
+
 def test_only_a_bare_question_mark_is_missing(dataset):
     text = "@attribute a {'?',NA}\n@attribute c {None,'?'}\n@data\n?,None\n'?','?'\nNA,None"
     assert rows(dataset(text, "d.arff")) == [[None, "None"], ["?", "?"], ["NA", "None"]]
@@ -128,7 +152,7 @@ def test_a_numeric_target_needs_an_option(dataset):
         ("1,red,Yes", "'Yes' is not among the declared"),
         ("one,red,yes", "'one' is not a number"),
         ("1_0,red,yes", "'1_0' is not a number"),
-        ("NaN,red,yes", "'NaN' is not a number"),
+        ("NA,red,yes", "'NA' is not a number"),
         ("'?',red,yes", "'\\?' is not a number"),
         ("'1,234',red,yes", "'1,234' is not a number"),
         ("1e999999999,red,yes", "past the limit"),

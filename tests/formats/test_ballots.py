@@ -190,7 +190,7 @@ def test_preflib_without_a_header(ballots):
         ("a>b\n3 b>a", "'3 b' looks like a count"),
         ("a,b,c,3\nb,a,2", "each row ends with a number"),
         ("count,order\n1.5,a>b", "line 2: '1.5' is not a whole number"),
-        ('count,order\n"1,200",a>b', "line 2: '1,200' is not a whole number"),
+        ('count,order\n"1,20",a>b', "line 2: '1,20' is not a whole number"),
         ("count,order\n,a>b", "line 2: '' is not a whole number"),
         ("1st,2nd\na,b,c", "line 2: 3 cells under a header of 2"),
         ("1st,2nd\n", "no ballots"),

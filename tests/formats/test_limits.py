@@ -40,6 +40,11 @@ PAST_A_LIMIT = {
         r"'# NUMBER ALTERNATIVES: 999999999999\n1: 1'",
     ),
     "alternatives: 100,001 is past": ("read_ballots", r"each('a>b{0}>c{0}>d{0}>e{0}\n', 25_000)"),
+    "line 1: alternatives: 999,999,999 is": ("read_ballots", r"'999999999 1\n0\n\x22a\x22'"),
+    "alternatives: 100,002 is past": (
+        "read_ballots",
+        r"'winner,loser\n' + each('a{0},b{0}\n', 50_001)",
+    ),
     "line 2: digits in a count": ("read_ballots", r"'count,order\n' + '9' * 100_000 + ',a>b'"),
     "rows x columns (20,001 x 20,000)": (
         "read_ballots",
@@ -47,6 +52,10 @@ PAST_A_LIMIT = {
     ),
 }
 AWKWARD = [
+    ("read_ballots", r"'winner,' + each('a{}', 10_000, ',') + '\n1,' + each('{}', 10_000, ',')"),
+    ("read_ballots", r"each('a{}x', 5_000, ',') + ('\n1,' + each('{}', 4_999, ',')) * 2"),
+    ("read_ballots", r"each('q{0} [a],q{0} [b]', 5_000, ',') + '\n' + '1,2,' * 5_000"),
+    ("read_ballots", r"'1 1\n1' + ' ' * 500_000 + '= 0\n0\n' + '\x22' * 100_001"),
     ("read_dataset", r"'x,c\n' + '1' * 100_000 + 'x,a\n1,b'"),
     ("read_dataset", r"'x,c\n1,a' + ' ' * 100_000 + 'b'"),
     ("read_dataset", r"'x,c\n' + '\x22' * 500_001"),

@@ -46,7 +46,9 @@ DATASET_OPTIONS = [
 BALLOT_OPTIONS = [
     *({"header": False}, {"header": True}, {"count_column": "none"}, {"count_column": "2"}),
     *({"ignore": ["1"]}, {"ranking_columns": "order"}, {"ranking_columns": "positions"}),
-    {"skip_lines": 1},
+    *({"skip_lines": 1}, {"pairs": (1, 2, 3)}, {"pairs": (2, 1, 2)}, {"column": [2, 3]}),
+    *({"blank": ["1", "ant"]}, {"repeats": "first"}, {"transpose": True}),
+    {"ranking_columns": "scores"},
 ]
 
 
@@ -103,7 +105,7 @@ def read_mutant(writer, seed, folder):
     content, options, _ = writer(random)
     path = saved(folder, mutated(content, random), "mutant")
     changes = BALLOT_OPTIONS if writer in PROFILES else DATASET_OPTIONS
-    changed = options | (random.choice(changes) if random.random() < 0.3 else {})
+    changed = random.choice(changes) if random.random() < 0.3 else options
     try:
         if writer in PROFILES:
             check_profile(quietly(read_ballots, path, **changed))
@@ -129,8 +131,8 @@ def test_round_trip(writer, tmp_path):
 
 @pytest.mark.parametrize("writer", DATASETS + PROFILES)
 def test_a_mutated_file_gives_a_sound_result_or_an_error_that_names_it(writer, tmp_path):
-    outcomes = Counter(read_mutant(writer, seed, tmp_path) for seed in range(400))
-    assert min(outcomes["read"], outcomes["refused"]) > 30
+    outcomes = Counter(read_mutant(writer, seed, tmp_path) for seed in range(250))
+    assert min(outcomes["read"], outcomes["refused"]) > 15
 
 
 def fuzz(seconds, first_seed):

@@ -194,3 +194,50 @@ def test_a_column_with_few_orders_needs_an_option(dataset):
 def test_a_bad_ranked_target(dataset, text, reading, cause):
     with pytest.raises(InvalidInputError, match=cause):
         dataset(text, ranking_columns=reading)
+
+
+def test_weka_lr_declares_the_labels_of_its_ranking(dataset):
+    text = "@relation t\n@attribute L RANKING {c,a,b,d}\n@attribute x real\n@data\n"
+    read = dataset(text + "a>b>c,1\n'c>a|b>d',2\n?,3", "d.xarff")
+    assert (read.labels, read.read_as.target) == (("c", "a", "b", "d"), ("L",))
+    assert rows(read) == [[1, spelt("ab ac bc")], [2, spelt("ca bd")], [3, set()]]
+    with pytest.raises(InvalidInputError, match=r"line 5.*'z' is not one of the labels"):
+        dataset(text + "a>z,1", "d.xarff")
+
+
+def test_a_ranked_target_may_have_its_own_column_names(dataset):
+    text = "a,x,b,c,id\n3,7,1,2,0"
+    read = dataset(text, target=["c", "a", "b"], ignore="id")
+    assert (read.labels, rows(read)) == (("c", "a", "b"), [[7, spelt("bc ba ca")]])
+    assert str(read.read_as) == (
+        "CSV, positions, 1 being best; target 'c', 'a', 'b'; features 'x'; skipped 'id'"
+    )
+    by_score = dataset(text, target=["a", "b"], ranking_columns="scores", ignore="id")
+    assert rows(by_score) == [[7, 2, spelt("ab")]]
+    by_place = dataset("x,best,worst\n7,b,a", target=["best", "worst"], ranking_columns="order")
+    assert rows(by_place) == [[7, spelt("ba")]]
+
+
+@pytest.mark.parametrize(
+    ("last", "doubt"),
+    [
+        (["checked"] * 9, "one value"),
+        ([f"{60 + i}.25" for i in range(5)], "5 different values"),
+        ([f"{1200 + 7 * i}" for i in range(12)], "12 different values"),
+    ],
+)
+def test_an_unlikely_last_column_is_named_until_a_target_is(dataset, last, doubt):
+    text = "x,fault,z\n" + "\n".join(f"{i},{'ab'[i % 2]},{z}" for i, z in enumerate(last))
+    with pytest.warns(UserWarning, match=f"last column, 'z', which has {doubt}.*--target"):
+        dataset(text)
+    assert dataset(text, target="fault").labels == ("a", "b")
+
+
+@pytest.mark.parametrize(("option", "labels"), [("-C 2", "ab"), ("-C -2 -split 3", "cd")])
+def test_the_labels_of_a_multilabel_file_are_not_silently_features(dataset, option, labels):
+    declared = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
+    text = f"@relation 't: {option}'\n{declared}@data\n1,0,1,0"
+    with pytest.warns(UserWarning, match=f"makes '{labels[0]}', '{labels[1]}' labels.*scores"):
+        dataset(text, "d.arff")
+    read = dataset(text, "d.arff", target=list(labels), ranking_columns="scores")
+    assert pairs(read.target) == [spelt(labels)]

@@ -1,13 +1,15 @@
 """The public data sets read with the shapes that their sources document, and without a warning."""
 
 import csv
+import io
 
 import numpy as np
 import pytest
 from scipy.io import arff
 
-from exactrank.formats import read_ballots, read_dataset
-from tests.formats.files import rows
+from exactrank.formats import Profile, read_ballots, read_dataset
+from exactrank.formats.csv.header import numbering
+from tests.formats.files import rows, saved, votes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -74,3 +76,42 @@ def test_label_ranking(shared, name):
 def test_preflib(shared, name):
     profile = read_ballots(shared / "data/preflib" / name)
     assert (len(profile.labels), profile.voters) == PREFLIB[name]
+
+
+def as_text(tiers):
+    def name(label):
+        return '"' + label.replace('"', '""') + '"' if set(label) & set('<>=;"') else label
+
+    return [">".join("=".join(map(name, tier)) for tier in tiers)]
+
+
+def tables(profile):
+    """Each CSV layout of the profile: its header, each ballot's cells, and its options."""
+    labels, m = profile.labels, len(profile.labels)
+    orders = [[[labels[a] for a in tier] for tier in ballot.tiers] for ballot in profile.ballots]
+    yield ["order"], list(map(as_text, orders)), {}
+    if not any("=" in label for label in labels):
+        yield [f"rank {k + 1}" for k in range(m)], [list(map("=".join, x)) for x in orders], {}
+    # Over numbers, a header such as `Course 1,Course 2` has two readings.
+    settled = {"ranking_columns": "positions"} if numbering(labels) else {}
+    for position in (lambda above: len(above) + 1, lambda above: sum(map(len, above)) + 1):
+        at = [{a: position(x[:k]) for k, tier in enumerate(x) for a in tier} for x in orders]
+        yield labels, [[row.get(label) for label in labels] for row in at], settled
+    scores = [[row[label] / -2 if label in row else None for label in labels] for row in at]
+    yield labels, scores, {"ranking_columns": "scores"}
+
+
+@pytest.mark.parametrize("name", PREFLIB)
+def test_preflib_as_csv_gets_no_false_warning(shared, name, tmp_path):
+    profile = read_ballots(shared / "data/preflib" / name)
+    profile = Profile(profile.labels, profile.ballots[:: len(profile.ballots) // 500 + 1])
+
+    def read(table, **options):
+        csv.writer(text := io.StringIO()).writerows(table)
+        return votes(read_ballots(saved(tmp_path, text.getvalue()), **options))
+
+    for header, cells, options in tables(profile):
+        counted = ([b.voters, *row] for b, row in zip(profile.ballots, cells, strict=True))
+        assert read([["count", *header], *counted], **options) == votes(profile)
+        if header is not profile.labels and not all(map(str.isdecimal, profile.labels)):
+            assert read(cells).keys() == votes(profile).keys()

@@ -58,7 +58,7 @@ def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
 @pytest.mark.parametrize("path", ["/dev/stdout", "/dev/fd/{}", "log.txt"])
 def test_an_open_stream_is_added_to(tmp_path, path):
     (log := tmp_path / "log.txt").write_text("old\n")
-    code = "import sys; from exactrank.formats.writing import *; print(1); write_file(sys.argv[1], '2')"
+    code = "from exactrank.formats.writing import *; print(1); write_file(sys.argv[1], '2')"
     with log.open("a") as out:
         command = [sys.executable, "-c", code, path.format(out.fileno())]
         subprocess.run(command, stdout=out, pass_fds=[out.fileno()], cwd=tmp_path, check=True)

@@ -178,5 +178,54 @@ def csv_ballots(random):
     return table(random, rows), {}, tally
 
 
-DATASETS = [arff, csv_with_classes, csv_with_rankings]
-PROFILES = [preflib, csv_ballots]
+def blt(random):
+    labels, ballots, tally = profile(random, [*WORDS, *AWKWARD[:-2]])
+    lines = [f"{len(labels)} 1"]
+    for voters, tiers in ballots:
+        places = ("=".join(str(labels.index(x) + 1) for x in tier) for tier in tiers)
+        lines.append(random.choice([" ", "\t", "  "]).join([str(voters), *places, "0"]))
+    lines += ["0", *('"' + name.replace('"', '""') + '"' for name in [*labels, "Title"])]
+    return encoded("\n".join(lines), random), {}, tally
+
+
+def duels(random):
+    by_name, rows, tally = random.random() < 0.5, [], Counter()
+    for _ in range(random.randint(1, 8)):
+        pair, side = random.sample(WORDS + AWKWARD, 2), random.randrange(3)
+        winner = [*(pair if by_name else ["left", "right"]), "tie"][side]
+        rows.append([*pair, winner, voters := random.choice([1, 35])])
+        tally[as_text([pair] if side == 2 else [[pair[side]], [pair[1 - side]]])] += voters
+    return table(random, [["left", "right", "winner", "count"], *rows]), {}, dict(tally)
+
+
+def survey(random):
+    labels, ballots, _ = profile(random, WORDS)
+    orders = [tiers for _, tiers in ballots]
+    rows, options = [as_positions(tiers, labels) for tiers in orders], {}
+    match random.randrange(4):
+        case 0:
+            top = [["Timestamp", *(f"Rank: [{x}]" for x in labels)]]
+            rows = [[x and f"Choice {x}" for x in row] for row in rows]
+        case 1:
+            codes = [f"Q1_{j + 1}" for j in range(len(labels))]
+            top = [["Id", *codes], ["Id", *(f"Rank - {x}" for x in labels)]]
+            top.append([f'{{"ImportId":"{code}"}}' for code in ["id", *codes]])
+        case 2:
+            top = [["Respondent ID", "Rank", *[""] * len(labels[1:])], ["", *labels]]
+        case _:
+            top, options = [["task", *labels]], {"ranking_columns": "scores"}
+            rows = [[x and 1.5 - x for x in row] for row in rows]
+    content = table(random, [*top, *([f"r{i}", *row] for i, row in enumerate(rows))])
+    return content, options, dict(Counter(map(as_text, orders)))
+
+
+def xarff(random):
+    orders = [weak_order(random, list("abcd"), ties=False) for _ in range(random.randint(1, 6))]
+    lines = ["@relation r", "@attribute x real", "@attribute L RANKING {d,c,b,a}", "@data"]
+    quote = random.choice(["", "'"])
+    lines += [f"{i},{quote}{as_text(tiers)}{quote}" for i, tiers in enumerate(orders)]
+    return encoded("\n".join(lines), random), {}, [[i, as_pairs(x)] for i, x in enumerate(orders)]
+
+
+DATASETS = [arff, csv_with_classes, csv_with_rankings, xarff]
+PROFILES = [preflib, csv_ballots, blt, duels, survey]

@@ -1,30 +1,30 @@
 """The options with which commands read data sets and ballots."""
 
 import argparse
+from dataclasses import asdict
 from inspect import getfullargspec
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from exactrank.cli.options import at_least
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
 from exactrank.formats.dataset import read_identified
 from exactrank.formats.reading import read_source
+from exactrank.formats.tables.targets import RankingColumns
 
 
 def add_dataset_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of `load_dataset` and `load_queries`."""
     group = _file_options(parser, "reading the data")
-    group.add_argument(
-        "--target", metavar="COLUMN", help="the class or the orders (default: L1..Lm, or the last)"
-    )
+    use = "the class or the orders (default: L1..Lm, or the last), or one label of a ranked target"
+    _add_columns(group, "--target", use)
     _add_columns(group, "--nominal", "take a column as categories, even if it looks numeric")
     group.add_argument(
         "--ranking-columns",
-        choices=("positions", "order"),
+        choices=get_args(RankingColumns),
         default="positions",
-        help="Lj is the position of label j (the default), or the label in place j",
+        help="a target column holds its label's position (the default) or score, or a place",
     )
-    group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark of numbers")
 
 
 def add_ballot_options(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +35,27 @@ def add_ballot_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--ranking-columns",
-        choices=("positions", "order"),
-        help="a cell is the position of its column's alternative, or the alternative in that place",
+        choices=get_args(RankingColumns),
+        help="a cell is its column's position or score (greatest best), or a place's alternative",
     )
+    _add_columns(group, "--column", "use only these columns, or this question of a survey")
+    group.add_argument(
+        "--pairs", nargs=3, metavar=("A", "B", "WINNER"), help="the columns of a log of duels"
+    )
+    group.add_argument(
+        "--blank",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a cell that names no alternative, such as 0 or undervote; may be repeated",
+    )
+    group.add_argument(
+        "--repeats",
+        choices=("refuse", "first"),
+        default="refuse",
+        help="refuse an alternative that is ranked twice (the default), or keep its best place",
+    )
+    group.add_argument("--transpose", action="store_true", help="each column is a voter")
 
 
 def _file_options(parser: argparse.ArgumentParser, title: str) -> argparse._ArgumentGroup:
@@ -50,6 +68,7 @@ def _file_options(parser: argparse.ArgumentParser, title: str) -> argparse._Argu
     group.add_argument(
         "--delimiter", metavar="D", help="comma, semicolon, tab, pipe, space, or one character"
     )
+    group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark of numbers")
     group.add_argument(
         "--skip-lines", type=at_least(0), default=0, metavar="N", help="skip the first N lines"
     )
@@ -81,6 +100,21 @@ def load_queries(
 def load_ballots(path: str | Path, arguments: argparse.Namespace) -> Profile:
     """Read ballots as the options say."""
     return read_ballots(path, **keywords(read_ballots, arguments))
+
+
+def ballot_options_given(arguments: argparse.Namespace) -> dict[str, object]:
+    """The keywords of `read_ballots` that differ from their defaults."""
+    add_ballot_options(parser := argparse.ArgumentParser())
+    options = keywords(read_ballots, arguments)
+    return {name: value for name, value in options.items() if value != parser.get_default(name)}
+
+
+def reading_fields(dataset: Dataset) -> dict[str, object]:
+    """How a data set was read, for JSON. `target` is a name, or a list of several."""
+    if (read_as := dataset.read_as) is None:
+        return {}
+    target = read_as.target
+    return {"target": target[0] if len(target) == 1 else target, "read_as": asdict(read_as)}
 
 
 def keywords(reader: object, arguments: argparse.Namespace) -> dict[str, Any]:

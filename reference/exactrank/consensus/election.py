@@ -20,12 +20,14 @@ from exactrank import (
     kemeny_search,
     ric_p,
     risk_minimizers,
+    tally,
     weighted_votes,
     weighted_voting,
 )
-from exactrank.ballots import Profile, Unranked
-from exactrank.consensus.tally import pairwise_wins, relation_from_wins, strict_rankings
+from exactrank.ballots import Profile, Shares, Unranked
+from exactrank.consensus.tally import comparisons, relation_among, strict_rankings
 from exactrank.errors import InvalidInputError, LimitError, require_within
+from exactrank.fast.elections import relation_from_wins
 from exactrank.losses import RANKING_LOSSES, RankingLoss
 
 METHODS = ("weighted-voting", "copeland", "kemeny", "ric-p", *RANKING_LOSSES)
@@ -64,11 +66,13 @@ class Consensus:
 class Election:
     """Ballots, and how to read and aggregate them.
 
-    `limit` is the most orders to list. `progress(what)` yields `report(done, total)` for long work.
+    `shares` matters to weighted voting and RIC-P; the other methods go by the counts. `limit` is
+    the most orders to list. `progress(what)` yields `report(done, total)` for long work.
     """
 
     profile: Profile
     unranked: Unranked
+    shares: Shares
     limit: int
     time_limit: float | None
     max_evaluations: int
@@ -76,7 +80,7 @@ class Election:
 
     def __post_init__(self) -> None:
         self.m, self.voters = len(self.profile.labels), self.profile.voters
-        self._wins = pairwise_wins(self.profile, self.unranked)
+        self._wins = tally(self.profile, unranked=self.unranked)
         self.relation: Relation[int] = relation_from_wins(range(self.m), self._wins, self.voters)
         # Kendall's loss charges half for each (voter, pair) without a preference, in any order.
         self._undecided = Fraction(
@@ -118,18 +122,36 @@ class Election:
             least_cost=self._as_cost(search.lower_bound) if search else None,
         )
 
+    def depends_on_shares(self) -> bool:
+        """Whether most (voter, pair)s went uncompared, and that decides weighted voting."""
+        pairs = self.voters * math.comb(self.m, 2)
+        if 2 * sum(map(sum, self._wins)) >= pairs or sum(map(sum, self._compared)) >= pairs:
+            return False
+        among = relation_among(range(self.m), self._wins, self._compared)
+        return next(iter(weighted_voting(among))) != next(iter(weighted_voting(self.relation)))
+
+    @cached_property
+    def _compared(self) -> list[list[int]]:
+        return comparisons(self.profile, self.unranked)
+
+    @cached_property
+    def _shares(self) -> Relation[int]:
+        if self.shares == "all":
+            return self.relation
+        return relation_among(range(self.m), self._wins, self._compared)
+
     @cached_property
     def _distribution(self) -> Distribution[Ranking[int]]:
         return strict_rankings(range(self.m), self.profile, self.unranked)
 
     def _optima(self, method: str) -> Optima[int]:
         if method == "weighted-voting":
-            return weighted_voting(self.relation)
+            return weighted_voting(self._shares)
         if method == "copeland":
             return copeland(self.relation)
         if method == "ric-p":
             budget = max(2 * self.m, MAX_RIC_P_COUNTING_STEPS // self.m**2)
-            return ric_p(self.relation, max_subsets=budget)
+            return ric_p(self._shares, max_subsets=budget)
         loss = RANKING_LOSSES[method]
         if loss.pairwise:
             return loss.pairwise(self.relation)
@@ -140,7 +162,8 @@ class Election:
 
     def _scores(self, method: str) -> list[Fraction] | None:
         if method in ("weighted-voting", "spearman"):
-            return [self.voters * votes for votes in weighted_votes(self.relation).values()]
+            relation = self.relation if method == "spearman" else self._shares
+            return [self.voters * votes for votes in weighted_votes(relation).values()]
         return list(hard_votes(self.relation).values()) if method == "copeland" else None
 
     def _enumerate(self, method: str, loss: RankingLoss) -> Optima[int]:

@@ -1,6 +1,7 @@
 """Data sets and queries from ARFF and CSV files."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats.csv.table import read_csv
-from exactrank.formats.names import Header, listed
+from exactrank.formats.names import Header, listed, one_or_several
 from exactrank.formats.reading import Source, quoted, read_source
 from exactrank.formats.tables import targets
-from exactrank.formats.tables.arff import is_arff, read_arff
+from exactrank.formats.tables.arff import is_arff, meka_labels, read_arff
 from exactrank.formats.tables.attributes import read_attribute, read_like
 from exactrank.formats.tables.decimals import DecimalMark, NumberReader
 from exactrank.formats.tables.table import Table, first_row
@@ -24,7 +25,7 @@ __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 def read_dataset(
     path: str | Path,
     *,
-    target: str | int | None = None,
+    target: str | int | Iterable[str | int] | None = None,
     ignore: Iterable[str | int] = (),
     nominal: Iterable[str | int] = (),
     ranking_columns: RankingColumns = "positions",
@@ -34,39 +35,51 @@ def read_dataset(
     skip_lines: int = 0,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read an ARFF or CSV file whose target is a class, a column of orders, or columns L1..Lm.
+    """Read an ARFF or CSV file whose target is a class, a column of orders, or several columns.
 
-    The target is the column that `target` names, or else L1..Lm, or else the last column. L1..Lm
-    hold each label's position, or with `ranking_columns="order"` the label in each place.
+    The target is what `target` names, or else L1..Lm, or else the last column. Several columns hold
+    each label's position; or its score, or the label in each place, as `ranking_columns` says.
     `ignore` drops columns, and `nominal` takes columns as categories whatever they look like.
     The other options settle a file that can be read in two ways; an error says when one is needed.
-    Rows without a class are left out, with a warning.
+    Rows without a class are left out, with a warning. The data set's `read_as` says how the file
+    was read, and the path `"-"` is standard input.
     """
-    if ranking_columns not in ("positions", "order"):
-        raise InvalidInputError(f"ranking_columns is positions or order, not {ranking_columns!r}")
+    targets.require_reading(ranking_columns)
     table = _read_table(read_source(path, encoding, skip_lines), header, delimiter)
     names, numbers = Header(table.source, table.names), NumberReader(table, decimal)
     ignored = names.require_all(ignore, "--ignore")
     as_nominal = names.require_all(nominal, "--nominal")
-    chosen = None if target is None else names.require(target, "--target")
-    if chosen in ignored:
-        raise table.source.error(f"{quoted(str(target))} is both the target and ignored")
+    wanted = () if target is None else one_or_several(target)
+    chosen = list(dict.fromkeys(names.require(name, "--target") for name in wanted))
+    if both := ignored.intersection(chosen):
+        raise table.source.error(f"{quoted(table.names[min(both)])} is both the target and ignored")
     kept = _kept_columns(table, ignored, chosen)
-    columns = targets.label_columns(table, ignored) if chosen is None else []
-    if columns:
-        targets.warn_of_another_target(table, kept, columns, "L1..Lm")
+    columns = chosen or _default_target(table, kept, ignored, as_nominal)
+    called = [name or f"column {j + 1}" for j, name in enumerate(table.names)]
+    labels = tuple(called[j] for j in columns)
     read: Classes | Preferences
-    if not columns:
-        columns = [targets.default_target(table, kept, as_nominal) if chosen is None else chosen]
+    if len(columns) == 1:
         read = targets.from_one_column(
             table, columns[0], nominal=columns[0] in as_nominal, ranking_columns=ranking_columns
         )
+        layout = "classes" if isinstance(read, Classes) else "orders"
     elif ranking_columns == "order":
-        read = targets.from_order(table, columns)
+        read, layout = targets.from_order(table, columns), "places"
     else:
-        read = targets.from_positions(table, columns, numbers)
-    features = _features(table, sorted(set(kept) - set(columns)), numbers, as_nominal)
-    return _with_a_class(Dataset(features, read, table.weights), table, columns[0])
+        reader = targets.from_scores if ranking_columns == "scores" else targets.from_positions
+        ranked = labels if chosen else targets.numbered_labels(len(columns))
+        read, layout = reader(table, columns, numbers, ranked), ranking_columns
+    if isinstance(read, Classes) and not chosen and columns[0] not in as_nominal:
+        targets.warn_of_unlikely_classes(table, columns[0], read)
+    used = sorted(set(kept) - set(columns))
+    _warn_of_labels_as_features(table, used)
+    features = _features(table, used, numbers, as_nominal)
+    dataset = _with_a_class(Dataset(features, read, table.weights), table, columns[0])
+    skipped = [called[j] for j in sorted(set(range(len(called))) - set(kept))]
+    read_as = table.source.read_as(
+        layout, columns=[called[j] for j in used], target=labels, skipped=skipped
+    )
+    return replace(dataset, read_as=read_as)
 
 
 def read_queries(
@@ -126,13 +139,31 @@ def _read_table(
     return read_arff(source) if is_arff(source) else read_csv(source, header, delimiter, expected)
 
 
-def _kept_columns(table: Table, ignored: Collection[int], target: int | None) -> list[int]:
+def _default_target(
+    table: Table, kept: list[int], ignored: Collection[int], nominal: Collection[int]
+) -> list[int]:
+    if columns := targets.label_columns(table, ignored):
+        targets.warn_of_another_target(table, kept, columns, "L1..Lm")
+    return columns or [targets.default_target(table, kept, nominal)]
+
+
+def _warn_of_labels_as_features(table: Table, features: Collection[int]) -> None:
+    labels = [table.columns[j].name for j in meka_labels(table.source, len(table.columns))]
+    if not {table.columns[j].name for j in features}.isdisjoint(labels):
+        table.source.warn(
+            f"the relation's name makes {listed(labels)} labels, but some are read as features; "
+            "give --target for each and --ranking-columns scores, or --target for one and "
+            "--ignore for the others"
+        )
+
+
+def _kept_columns(table: Table, ignored: Collection[int], target: Collection[int]) -> list[int]:
     """The columns to read. One without a name is padding, or the row names of R or pandas."""
     kept: dict[str, int] = {}
     for column, name in enumerate(table.names):
         if column in ignored:
             continue
-        if name or column == target:
+        if name or column in target:
             if kept.setdefault(name, column) != column:
                 raise table.source.error(
                     f"columns {kept[name] + 1} and {column + 1} are both called {quoted(name)}; "

@@ -104,9 +104,12 @@ class Header:
 
     def require_all(self, names: str | int | Iterable[str | int], option: str) -> set[int]:
         """The same for one name or several."""
-        return {
-            self.require(n, option) for n in ([names] if isinstance(names, str | int) else names)
-        }
+        return {self.require(name, option) for name in one_or_several(names)}
+
+
+def one_or_several(names: str | int | Iterable[str | int]) -> tuple[str | int, ...]:
+    """The names that a keyword gives, which may be a single one."""
+    return (names,) if isinstance(names, str | int) else tuple(names)
 
 
 def listed(names: Sequence[str]) -> str:

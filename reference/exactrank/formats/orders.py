@@ -47,12 +47,27 @@ def parse_order(text: str) -> Ranking[str]:
 
 def parse_chains(text: str) -> list[Chain]:
     """The chains of `a>b=c; d>e`. No label appears twice in one chain."""
+    chains = _chains(text)
+    for chain in chains:
+        distinct_labels([label for tier in chain for label in tier])
+    return chains
+
+
+def parse_ballot(text: str) -> Chain:
+    """The one chain of a ballot, which may be empty. Its reader decides on labels that repeat."""
+    order, *others = _chains(text) if text.strip() else [()]
+    if others:
+        raise InvalidInputError(f"{quoted(text)} has several chains, but a ballot is one order")
+    return order
+
+
+def _chains(text: str) -> list[Chain]:
     if not _MORE_THAN_BEFORE.search(text):  # the usual case, and much the faster
         labels = list(map(str.strip, text.split(">")))
         if len(text) > MAX_NAME_CHARACTERS or not text.isascii():
             labels = list(map(composed, labels))
         if all(labels):
-            return [tuple(zip(distinct_labels(labels)))]
+            return [tuple(zip(labels))]
     if not text.strip():
         raise InvalidInputError("the order is empty; write one as a>b>c")
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
@@ -70,8 +85,6 @@ def parse_chains(text: str) -> list[Chain]:
         chains[-1][-1].append(_label(found, text))
         if not (sign := found[3]):
             break
-    for chain in chains:
-        distinct_labels(label for tier in chain for label in tier)
     return [tuple(tuple(sorted(tier)) for tier in chain) for chain in chains]
 
 

@@ -2,12 +2,17 @@
 
 import codecs
 import re
+import sys
 import warnings
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
+from exactrank.read_as import ReadAs
+
+STANDARD_INPUT = "-"
 
 MAX_FILE_BYTES = 500_000_000
 MAX_LINES = 20_000_000
@@ -51,6 +56,9 @@ class Source:
 
     path: str
     lines: list[str]
+    format: str = "CSV"
+    unit: str = "line"
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def suffix(self) -> str:
@@ -59,7 +67,7 @@ class Source:
 
     def where(self, line: int | None = None) -> str:
         """The file's name, and the line (from 1) if there is one."""
-        return f"{self.path}, line {line}" if line else self.path
+        return f"{self.path}, {self.unit} {line}" if line else self.path
 
     def at(self, line: int | None = None) -> Place:
         """A block whose errors are about this line."""
@@ -71,15 +79,30 @@ class Source:
 
     def warn(self, cause: str, line: int | None = None) -> None:
         """Warn of something that was read, but may not be what was meant."""
+        self.warnings.append(f"{self.unit} {line}: {cause}" if line else cause)
         warnings.warn(f"{self.where(line)}: {cause}", stacklevel=2)
+
+    def read_as(
+        self,
+        layout: str,
+        *,
+        columns: Iterable[str] = (),
+        target: Iterable[str] = (),
+        count: str | None = None,
+        skipped: Iterable[str] = (),
+    ) -> ReadAs:
+        """How the file was read, with the warnings so far."""
+        used = tuple(columns), tuple(target), count, tuple(skipped)
+        return ReadAs(self.format, layout, *used, tuple(self.warnings))
 
 
 def read_source(path: str | Path, encoding: str | None = None, skip_lines: int = 0) -> Source:
     """The file's lines. Skipped ones and a Markdown fence become blank, so numbering is kept."""
-    text = read_text(path, encoding=encoding)
-    require_within(text.count("\n"), MAX_LINES, f"{path}: lines")
-    source = Source(str(path), text.split("\n"))
+    source = _source(path)
+    text = _text(source, path, encoding)
+    require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")
     lines = source.lines
+    lines += text.split("\n")
     longest = max(lines, key=len)
     what = f"{source.where(lines.index(longest) + 1)}: characters in a line"
     require_within(len(longest), MAX_LINE_CHARACTERS, what)
@@ -100,35 +123,44 @@ def read_text(path: str | Path, *, encoding: str | None = None) -> str:
 
     A byte-order mark decides the encoding; without one, `encoding` does if it is given.
     """
-    data = _read_bytes(path)
+    return _text(_source(path), path, encoding)
+
+
+def _source(path: str | Path) -> Source:
+    return Source("standard input" if path == STANDARD_INPUT else str(path), [])
+
+
+def _text(source: Source, path: str | Path, encoding: str | None) -> str:
+    data = _read_bytes(source, path)
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
-            raise InvalidInputError(f"{path}: it is {kind}")
+            raise source.error(f"it is {kind}")
     # Joining files leaves marks inside, and DOS ended a file with Ctrl-Z.
-    text = _decoded(data, encoding, path).replace("\ufeff", "").removesuffix("\x1a")
+    text = _decoded(source, data, encoding).replace("\ufeff", "").removesuffix("\x1a")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InvalidInputError(
-            f"{path}, line {line}: a NUL character; the file is not text, or needs --encoding"
-        )
+        raise source.error("a NUL character; the file is not text, or needs --encoding", line)
     return text
 
 
-def _read_bytes(path: str | Path) -> bytes:
-    data = bytearray()
+def _read_bytes(source: Source, path: str | Path) -> bytes:
+    data, what = bytearray(), f"{source.path}: bytes in a file"
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise source.error("it is closed")
     try:
-        require_within(Path(path).stat().st_size, MAX_FILE_BYTES, f"{path}: bytes in a file")
-        with open(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb") as file:
+            if path != STANDARD_INPUT:
+                require_within(Path(path).stat().st_size, MAX_FILE_BYTES, what)
             while block := file.read(1 << 20):  # a pipe does not tell its size
                 data += block
-                require_within(len(data), MAX_FILE_BYTES, f"{path}: bytes in a file")
+                require_within(len(data), MAX_FILE_BYTES, what)
     except OSError as error:
-        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error
+        raise InvalidInputError(f"cannot read {source.path}: {error.strerror}") from error
     return bytes(data)
 
 
-def _decoded(data: bytes, encoding: str | None, path: str | Path) -> str:
+def _decoded(source: Source, data: bytes, encoding: str | None) -> str:
     even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
     # In UTF-16, separators, digits and line ends each have a zero byte, always on one side.
     if not encoding and max(even, odd) > max(len(data[:4096]) // 8, 4 * min(even, odd) - 1):
@@ -147,13 +179,10 @@ def _decoded(data: bytes, encoding: str | None, path: str | Path) -> str:
                 lambda found: found[0].encode(errors="surrogateescape").decode("cp1252"),
                 data.decode(errors="surrogateescape"),
             )
-            cause = "read as Windows-1252; if names are garbled, give --encoding"
-            warnings.warn(f"{path}, line {line}: {cause}", stacklevel=2)
+            source.warn("read as Windows-1252; if names are garbled, give --encoding", line)
             return text
-    raise InvalidInputError(
-        f"{path}, line {line}: the text is not valid {encoding or 'UTF-8 or Windows-1252'}; "
-        "the file is damaged, or needs another --encoding"
-    )
+    cause = f"the text is not valid {encoding or 'UTF-8 or Windows-1252'}"
+    raise source.error(f"{cause}; the file is damaged, or needs another --encoding", line)
 
 
 def quoted(text: str) -> str:

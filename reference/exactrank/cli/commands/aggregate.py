@@ -1,7 +1,7 @@
-"""Find the consensus of ballots, from a PrefLib file or a CSV file with one order a row.
+"""Find the consensus of ballots, from a PrefLib, BLT or CSV file, or of a log of duels.
 
 methods:
-  weighted-voting  by the Borda count, which minimises Spearman's distance
+  weighted-voting  by the Borda count, which minimises Spearman's distance; also called borda
   copeland         by the majority duels won, a draw counting half
   kemeny           the order that contradicts the fewest preferences, with a proof
   ric-p            iterated choice by pairwise coupling
@@ -15,34 +15,37 @@ import argparse
 import json
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import groupby
+from dataclasses import asdict
 
+from exactrank.cli.commands.aggregate_report import READINGS, print_as_json, print_as_text
 from exactrank.cli.options import add_json, at_least
-from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.cli.reading import add_ballot_options, load_ballots
+from exactrank.cli.output import progress
+from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
 from exactrank.consensus.election import METHODS, Consensus, Election
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.fast.cycles import majority_cycles
-from exactrank.formats.writing import check_output, write_file
+from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import spell_number
 from exactrank.spec.risk import MAX_EVALUATIONS
 
 EXAMPLE = """\
 exactrank aggregate ballots.soi --method kemeny --certificate proof.json
-exactrank aggregate ballots.csv --method weighted-voting --method copeland --unranked last"""
+exactrank aggregate ballots.csv --method weighted-voting --method copeland --unranked last
+exactrank aggregate duels.csv --method borda --pairs home away winner"""
 
 ORDERS_IN_JSON, ORDERS_IN_TEXT = 1000, 10
 MAX_LISTED_LABELS = 5_000_000
-READINGS = {
-    "unknown": "a ballot says nothing about the alternatives that it leaves off",
-    "last": "the alternatives on a ballot beat those that it leaves off",
-}
+BOUND_VERSION = 2  # of a Kemeny certificate that records its ballots
+_UNCOMPARED = (
+    "most pairs went uncompared and count as draws, which decides the order; give --shares "
+    "compared to count only the voters who compared a pair, --unranked last if a ballot puts its "
+    "alternatives above the rest, or --shares all to keep this reading"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="ballots: .soc, .soi, .toc, .toi or CSV")
+    parser.add_argument("file", metavar="FILE", help="PrefLib, BLT or CSV; - is standard input")
     parser.add_argument(
         "--method",
         action="append",
@@ -56,6 +59,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=list(READINGS),
         default="unknown",
         help="what leaving an alternative off a ballot means (default: unknown)",
+    )
+    parser.add_argument(
+        "--shares",
+        choices=("all", "compared"),
+        help="for weighted-voting and ric-p: take a pair's shares among all voters (the default), "
+        "or among those who compared it (the default for duels)",
     )
     parser.add_argument("--certificate", metavar="FILE", help="write kemeny's proof of optimality")
     parser.add_argument(
@@ -83,6 +92,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _method(text: str) -> str:
+    if text.lower() == "borda":
+        return "weighted-voting"
     for method in METHODS:
         if method.replace("_", "-") == text.lower().replace("_", "-"):
             return method
@@ -106,9 +117,11 @@ def run(arguments: argparse.Namespace) -> int:
     profile = load_ballots(arguments.file, arguments)
     limit = arguments.limit or (ORDERS_IN_JSON if arguments.json else ORDERS_IN_TEXT)
     require_within(limit * len(profile.labels), MAX_LISTED_LABELS, "--limit times the alternatives")
+    duels = profile.read_as is not None and profile.read_as.layout == "duels"
     election = Election(
         profile,
         unranked=arguments.unranked,
+        shares=arguments.shares or ("compared" if duels else "all"),
         limit=limit,
         time_limit=arguments.time_limit,
         max_evaluations=arguments.max_evaluations,
@@ -116,120 +129,45 @@ def run(arguments: argparse.Namespace) -> int:
     )
     for method in methods:
         election.check(method)
+    if duels and arguments.unranked == "last":
+        message = (
+            "with --unranked last, the loser of a duel beats all who took no part; leave it out"
+        )
+        warnings.warn(message, stacklevel=1)
+    by_shares = not {"weighted-voting", "ric-p"}.isdisjoint(methods)
+    settled = duels or arguments.shares or arguments.unranked == "last"
+    if by_shares and not settled and election.depends_on_shares():
+        warnings.warn(_UNCOMPARED, stacklevel=1)
     results = [election.consensus(method) for method in methods]
+    status = 0
     try:
-        (_print_json if arguments.json else _print_text)(election, results)
+        (print_as_json if arguments.json else print_as_text)(election, results)
     finally:  # neither a closed pipe nor a failed write may lose the other result
         if arguments.certificate is not None:
-            _save_certificate(arguments, election, results)
+            status = _save_certificate(arguments, election, results)
     if any(result.search and result.search.stopped_by == "interrupt" for result in results):
         raise KeyboardInterrupt
-    return 0
+    return status
 
 
 def _save_certificate(
     arguments: argparse.Namespace, election: Election, results: Sequence[Consensus]
-) -> None:
+) -> int:
+    """The exit status: 1 if there is no proof, but an older file could pass for one."""
+    path = arguments.certificate
     search, order = next((result.search, result.orders[0]) for result in results if result.search)
     if search.optimal:
-        certificate = search.certificate(order) | {"labels": election.profile.labels}
-        write_file(arguments.certificate, json.dumps(certificate) + "\n", [arguments.file])
-    else:
-        message = f"{arguments.certificate} is not written: the order is not proved optimal"
-        warnings.warn(message, stacklevel=1)
-
-
-def _print_json(election: Election, results: Sequence[Consensus]) -> None:
-    fields = [_fields(result) for result in results]
-    cycles = majority_cycles(election.relation)
-    print_json(
-        {
-            "labels": election.profile.labels,
-            "voters": election.voters,
+        profile = election.profile
+        ballots = {
+            "voters": spell_number(profile.voters),
             "unranked": election.unranked,
-            "majority_cycles": [{"among": group, "cycle": cycle} for group, cycle in cycles],
-            **fields[0],
-            **({"results": fields} if len(fields) > 1 else {}),
+            "options": ballot_options_given(arguments),
+            "read_as": profile.read_as and asdict(profile.read_as),
         }
-    )
-
-
-def _fields(result: Consensus) -> dict[str, object]:
-    fields: dict[str, object] = {
-        "method": result.method,
-        "orders": [ranking.order for ranking in result.orders],
-        "count": None if result.count is None else spell_number(result.count),
-        "cost": spell_number(result.cost),
-        "scores": None if result.scores is None else list(map(spell_number, result.scores)),
-    }
-    if result.objective is not None:
-        fields["objective"] = spell_number(result.objective)
-    if result.search and result.least_cost is not None:
-        fields["optimal"] = result.search.optimal
-        fields["lower_bound"] = spell_number(result.least_cost)
-        fields["gap"] = spell_number(result.cost - result.least_cost)
-        fields["stopped_by"] = result.search.stopped_by
-    return fields
-
-
-def _print_text(election: Election, results: Sequence[Consensus]) -> None:
-    profile, names = election.profile, election.profile.labels
-    print_line(
-        f"Alternatives: {len(names):,}. Voters: {election.voters:,}. "
-        f"Distinct ballots: {len(profile.ballots):,}."
-    )
-    print_line(f"Unranked: {election.unranked} ({READINGS[election.unranked]}).")
-    cycles = majority_cycles(election.relation)
-    for group, cycle in cycles:
-        among = f", in a group of {len(group)} that cycles join" if len(group) > len(cycle) else ""
-        print_line(f"Majority cycle: {' > '.join(names[a] for a in [*cycle, cycle[0]])}{among}.")
-    if not cycles:
-        print_line("No majority cycle.")
-    print_line()
-    columns: list[tuple[str, list[str]]] = [("position", [str(i + 1) for i in range(len(names))])]
-    for result in results:
-        order = result.orders[0].order
-        columns.append((result.method, [names[a] for a in order]))
-        if result.scores:
-            columns.append(("score", [spell_number(result.scores[a]) for a in order]))
-    header, cells = zip(*columns, strict=True)
-    print_table(header, zip(*cells, strict=True), right=["position", "score"])
-    print_line()
-    for result in results:
-        print_line(f"{result.method}: {_verdict(result)}")
-        for line in _ties(result, names):
-            print_line(f"  {line}")
-    print_line("The cost is the number of (voter, pair) preferences that the order contradicts.")
-
-
-def _verdict(result: Consensus) -> str:
-    text = f"cost {result.cost}"
-    if result.objective is not None:
-        text = f"total loss {spell_number(result.objective)}, {text}"
-    if result.search and result.least_cost is not None:
-        if not result.search.optimal:
-            return (
-                f"{text}, the best found. Stopped early ({result.search.stopped_by}): no order "
-                f"costs less than {result.least_cost}, a gap of {result.cost - result.least_cost}."
-            )
-        text += ", proved optimal"
-    if result.count is None:
-        return f"{text}. The number of tied orders is not known."
-    if result.count == 1:
-        return f"{text}. No other order ties with it."
-    return f"{text}. {spell_number(result.count)} orders tie, and the table shows the first."
-
-
-def _ties(result: Consensus, names: Sequence[str]) -> Iterator[str]:
-    """The alternatives with equal scores, or else where each listed order differs."""
-    first = result.orders[0].order
-    if result.scores:
-        for _, group in groupby(first, key=result.scores.__getitem__):
-            if len(tied := [names[a] for a in group]) > 1:
-                yield f"tied: {' = '.join(tied)}"
-        return
-    for other in result.orders[1:]:
-        changed = [i for i, a in enumerate(other.order) if a != first[i]]
-        yield "or " + ", ".join(f"{i + 1}. {names[other.order[i]]}" for i in changed)
-    if result.count is not None and result.count > len(result.orders):
-        yield f"and {spell_number(result.count - len(result.orders))} more (see --limit)"
+        bound = {"version": BOUND_VERSION, "labels": profile.labels, "ballots": ballots}
+        certificate = search.certificate(order) | bound
+        write_file(path, json.dumps(certificate) + "\n", [arguments.file])
+        return 0
+    older = "; the file of that name is kept, and is not this run's" if holds_a_file(path) else ""
+    warnings.warn(f"{path} is not written: the order is not proved optimal{older}", stacklevel=1)
+    return int(bool(older))

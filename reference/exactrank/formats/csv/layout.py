@@ -1,24 +1,29 @@
-"""What the columns of CSV ballots mean: which counts voters, and how the others hold an order."""
+"""How the columns of CSV ballots hold an order."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+import sys
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from exactrank.formats.csv.header import (
-    COUNT,
     NUMBER,
-    ORDER,
-    VOTER,
+    all_marks,
     all_numbers,
+    is_mark,
     numbering,
     place_of,
+    position_of,
+    positions_in_words,
 )
-from exactrank.formats.names import Header, composed, listed, loosely, repeated
+from exactrank.formats.csv.options import Options
+from exactrank.formats.csv.sheet import Sheet
+from exactrank.formats.csv.surveys import Headings, is_list, list_separator
+from exactrank.formats.csv.voters import count_column, refuse_voter_names
+from exactrank.formats.names import composed, listed, repeated
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.table import Row, require_size
+from exactrank.formats.tables.table import Row
+from exactrank.read_as import ReadAs
 
 _ORDER_OR_POSITIONS = (
     "give --ranking-columns order if the cells are alternatives from best to worst, or "
@@ -26,231 +31,209 @@ _ORDER_OR_POSITIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Options:
-    """The keywords of `read_ballots` that settle the layout."""
-
-    header: bool | None
-    count_column: str | int | None
-    ignore: Iterable[str | int]
-    ranking_columns: str | None
-    delimiter: str | None
-
-
-class Layout:
+class Layout(Sheet):
     """The layout that the options give or the cells show; an error where two are likely.
 
-    Its `columns` hold the orders, in one of three ways: as `text` such as `a>b=c` in one column;
-    as `places`, an alternative in each column, best first; or as `positions` of the `labels`.
+    The `columns` hold `orders` in one cell, as `a>b=c` or as a list with a `separator`; or
+    `places`, an alternative in each column, best first; or `positions` or `scores` of the `labels`.
     """
 
     def __init__(
-        self, source: Source, header: Sequence[str], rows: Sequence[Row], options: Options
+        self, source: Source, header: Headings, rows: Sequence[Row], options: Options
     ) -> None:
-        count_column, ranking_columns = options.count_column, options.ranking_columns
-        self._source, self._header, self._rows = source, header, rows
-        self._names = self._column_names()
-        self._values = [set(self._cells(j)) - {""} for j in range(len(self._names))]
-        self.count: int | None = None
-        self.columns = self._wanted_columns(options)
-        if count_column is None:
-            self.count = self._named_count() if header else self._unnamed_count()
+        super().__init__(source, header, rows, options)
+        reading = options.ranking_columns
+        if options.count_column is None:
+            self.count = count_column(self)
             self.columns = [j for j in self.columns if j != self.count]
-        if header and not ranking_columns:
-            self._drop_notes()
+        in_play = self.columns
+        self._items = self._question(reading)
+        self.columns = list(self._items) or self.columns
+        self.separator = None if self._items else self._choose_list()
+        if self.headed and not (options.column or self._items or self.separator):
+            self._drop_notes(reading)
+        self.left_out = set(in_play) - set(self.columns)
         if not self.columns:
             raise source.error("no column is left for the orders")
-        self.kind: Literal["text", "places", "positions"]
+        self.kind: Literal["orders", "places", "positions", "scores"]
         self.labels: tuple[str, ...] = ()
-        if (text := self._text_column()) is not None:
-            self.kind, self.columns = "text", [text]
-        elif ranking_columns == "positions" or (not ranking_columns and self._holds_positions()):
+        if reading == "scores":
+            self.kind, self.labels = "scores", self._alternatives()
+        elif (text := self._text_column()) is not None:
+            self.kind, self.columns = "orders", [text]
+        elif reading == "positions" or (not reading and self._holds_positions()):
             self.kind, self.labels = "positions", self._alternatives()
         else:
-            if count_column is None:
-                self._refuse_voter_names()
-            self.kind, self.columns = "places", self._best_first()
+            if options.count_column is None and not options.column:
+                refuse_voter_names(self)
+            self.kind = "places"
+        places = self._places()
+        self.headed_by_places = self.headed and places is not None
+        if self.kind == "places" and places:
+            self.columns = [j for _, j in sorted(zip(places, self.columns, strict=True))]
+        # `--column` may choose some of the alternatives that were ranked.
+        ranked = (
+            sum(bool(cells) and all_marks(cells) for cells in self.values) if options.column else 0
+        )
+        self.last_position = max(len(self.columns), ranked)
+        self.positions = self._positions() if self.kind == "positions" else {}
 
-    def _column_names(self) -> list[str]:
-        header, rows = self._header, self._rows
-        if not rows:
-            raise self._source.error("it has a header but no ballots")
-        line, longest = max(rows, key=lambda row: len(row[1]))
-        require_size(self._source, len(rows), max(len(longest), len(header)))
-        # One heading, as in `count,order`, may stand over an order of several cells.
-        if len(longest) > len(header) > 0 and not ORDER.fullmatch(loosely(header[-1])):
-            raise self._source.error(f"{len(longest)} cells under a header of {len(header)}", line)
-        return [*header, *(f"column {j + 1}" for j in range(len(header), len(longest)))]
+    def read_as(self) -> ReadAs:
+        """The layout, and the columns that were used and skipped."""
+        used = {*self.columns, self.count}
+        names = [name or f"column {j + 1}" for j, name in enumerate(self.names)]
+        present = (j for j, name in enumerate(self.names) if name or self.values[j])
+        return self.source.read_as(
+            self.kind,
+            columns=[names[j] for j in self.columns],
+            count=None if self.count is None else names[self.count],
+            skipped=[names[j] for j in present if j not in used],
+        )
 
-    def _wanted_columns(self, options: Options) -> list[int]:
-        """All but the counts, the ignored, and those whose heading shows that they name voters."""
-        names = Header(self._source, self._names)
-        if options.count_column is not None and options.count_column != "none":
-            self.count = names.require(options.count_column, "--count-column")
-        dropped = {*names.require_all(options.ignore, "--ignore"), self.count}
-        columns = [j for j in range(len(self._names)) if j not in dropped]
-        for j in columns:
-            if j > 0 and not self._names[j] and self._values[j]:  # the first is row names
-                raise self._source.error(f"column {j + 1} has no name; add one or --ignore {j + 1}")
-        return [
-            j for j in columns if self._names[j] and not VOTER.fullmatch(loosely(self._names[j]))
-        ]
+    def _heading(self, column: int) -> str:
+        return self._items.get(column, self.names[column])
 
-    def _cells(self, column: int) -> list[str]:
-        return [cells[column] if column < len(cells) else "" for _, cells in self._rows]
+    def _question(self, reading: str | None) -> dict[int, str]:
+        """The items of the one question of a survey that holds a ranking, by column; or none."""
+        in_play, found = set(self.columns), {}
+        in_questions = {j for items in self.questions.values() for j in items}
+        words_elsewhere = {x for x in self.distinct(in_play - in_questions) if not all_numbers([x])}
+        for question, every_item in self.questions.items():
+            items = {j: item for j, item in every_item.items() if j in in_play}
+            cells = self.distinct(items)
+            if len(items) < 2 or not cells or cells & words_elsewhere:
+                continue
+            last = sys.maxsize if reading == "scores" else len(every_item)
+            in_words = not all_numbers(cells) and positions_in_words(cells, last)
+            ranks = in_words or (self.header.export and all_marks(cells))
+            if all(map(place_of, items.values())) or (ranks and reading != "order"):
+                found[question] = items
+        if len(found) > 1:
+            raise self.source.error(
+                f"it has several questions, {listed(list(found))}; choose one, as with "
+                f"--column {next(iter(found))!r}"
+            )
+        return next(iter(found.values()), {})
 
-    def _distinct(self, columns: Iterable[int]) -> set[str]:
-        return set().union(*(self._values[column] for column in columns))
+    def _choose_list(self) -> str | None:
+        """The separator of the one column of lists such as `a;b;c;`. Other text is left out."""
+        if any(map(looks_like_order, self.distinct(self.columns))):
+            return None
+        found = {j: sign for j in self.columns if (sign := list_separator(self.values[j]))}
+        if not found:
+            lists = (j for j in self.columns if is_list(self.values[j]))
+            found = {j: ";" for j in lists if not self.values[j] & self.beside(j)}
+        if not found:
+            return None
+        (column, separator), *others = found.items()
+        name = self.names[column]
+        if others:
+            raise self.source.error(
+                f"it has several columns of lists, {listed([self.names[j] for j in found])}; "
+                f"choose one, as with --column {name!r}"
+            )
+        if len(self.columns) > 1 and not list_separator(self.values[column]):
+            self.source.warn(
+                f"the lists in {quoted(name)} are read as orders, though they differ in their "
+                f"items as ticked boxes do; --column {name!r} confirms it"
+            )
+        counts = (j for j in self.columns if self.values[j] and all_numbers(self.values[j]))
+        self.columns = [column, *counts]  # `_text_column` asks what the numbers are
+        return separator
 
-    def _headings(self) -> list[str]:
-        return [self._names[j] for j in self.columns if j < len(self._header)]
-
-    def _drop_notes(self) -> None:
+    def _drop_notes(self, reading: str | None) -> None:
         """Leave out columns of remarks: words that share nothing with the orders."""
-        cells = {j: self._values[j] for j in self.columns}
-        if orders := [j for j in cells if any(map(looks_like_order, cells[j]))]:
-            ballots = orders if len(self._headings()) == len(self.columns) else self.columns
-        elif places := [j for j in cells if place_of(self._names[j])]:
+        cells = {j: self.values[j] for j in self.columns}
+        if reading == "scores":
+            ballots = [j for j in cells if all_marks(cells[j]) or any(map(is_mark, cells[j]))]
+        elif reading:
+            return
+        elif orders := [j for j in cells if any(map(looks_like_order, cells[j]))]:
+            ballots = orders if len(self.headings()) == len(self.columns) else self.columns
+        elif places := [j for j in cells if place_of(self.names[j])]:
             ballots = places
         else:
-            ballots = [j for j in cells if all_numbers(cells[j])]
+            ballots = [j for j in cells if all_marks(cells[j])]
             if sum(bool(cells[j]) for j in ballots) <= max(1, len(cells) - len(ballots)):
                 return
-        named = set().union(*(cells[j] for j in ballots))
+        named = self.distinct(ballots)
         unlike = (j for j in sorted(set(cells) - set(ballots)) if not cells[j] & named)
         if notes := [j for j in unlike if not any(map(NUMBER.fullmatch, cells[j]))]:
-            names = listed([self._names[j] for j in notes])
-            self._source.warn(f"left out, as no part of the orders: {names}")
+            if not (reading == "scores" and notes == [0]):  # the rows of such a table have names
+                names = listed([self.names[j] for j in notes])
+                self.source.warn(f"left out, as no part of the orders: {names}")
             self.columns = sorted(set(cells) - set(notes))
-
-    def _named_count(self) -> int | None:
-        found = [j for j in self.columns if COUNT.fullmatch(loosely(self._names[j]))]
-        if len(found) > 1 or (found and self._could_be_an_alternative(found[0])):
-            raise self._source.error(
-                f"column {quoted(self._names[found[0]])} may count the voters; give "
-                "--count-column with the column that does, or --count-column none"
-            )
-        return found[0] if found else None
-
-    def _could_be_an_alternative(self, column: int) -> bool:
-        """As `n` among letters, or `weight` among criteria where it holds the free position."""
-        if all(len(name) == 1 for name in self._headings()):
-            return True
-        positions = {str(k + 1) for k in range(len(self.columns))}
-        return (
-            not any(map(place_of, self._headings()))
-            and self._distinct(self.columns) <= positions
-            and all(row.count(row[column]) == 1 for _, row in self._rows if column < len(row))
-        )
-
-    def _unnamed_count(self) -> int | None:
-        """Without a header: a first or last column of numbers that is unlike the others."""
-        if len(self.columns) < 2:
-            return None
-        for column in (self.columns[0], self.columns[-1]):
-            cells = self._cells(column)
-            if all(map(NUMBER.fullmatch, set(cells))):
-                others = self._distinct(j for j in self.columns if j != column)
-                if not all_numbers(others) and not set(cells) & others:
-                    return self._count_beside_names(column, cells)
-                self._refuse_stray_numbers(column, set(cells), others)
-        if all(len(c) > 1 and c[-1].isdecimal() and not c[-2].isdecimal() for _, c in self._rows):
-            raise self._source.error(
-                "each row ends with a number; if it counts voters, move it to the first column, "
-                "or else give --count-column none"
-            )
-        return None
-
-    def _count_beside_names(self, column: int, cells: list[str]) -> int:
-        """Numbers count voters, unless they rise or tell equal ballots apart as ids would."""
-        rising = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
-        orders = {(*row[:column], *row[column + 1 :]) for _, row in self._rows}
-        if len(cells) > 1 and (rising or len(orders) < len(cells) == len(set(cells))):
-            raise self._source.error(f"the numbers differ in every row; {_what_is(column)}")
-        self._source.warn(
-            f"column {column + 1} is read as the number of voters; {_what_is(column)}"
-        )
-        return column
-
-    def _refuse_stray_numbers(self, column: int, cells: set[str], others: set[str]) -> None:
-        """Where alternatives are numbers too, one above the rest may be a count or an id."""
-        largest = max(cells | others, key=lambda cell: (len(cell), cell))
-        if largest not in others and len({frozenset(row) for _, row in self._rows}) > 1:
-            cause = f"{quoted(largest)} occurs only in column {column + 1}; {_what_is(column)}"
-            raise self._source.error(cause)
-
-    def _refuse_voter_names(self) -> None:
-        for column in (self.columns[0], self.columns[-1]):
-            cells = self._values[column]
-            if len(cells) == len(self._rows) > 2 and place_of(self._names[column]) is None:
-                others = self._distinct(j for j in self.columns if j != column)
-                if others and not cells & others:
-                    cause = f"column {column + 1} differs in every row; {_what_is(column)}"
-                    raise self._source.error(cause)
 
     def _text_column(self) -> int | None:
         """The one column of orders such as `a>b>c`, if there is one."""
-        column = next(
-            (j for j in self.columns if any(map(looks_like_order, self._values[j]))), None
-        )
+        orders = (j for j in self.columns if any(map(looks_like_order, self.values[j])))
+        column = self.columns[0] if self.separator else next(orders, None)
         for other in self.columns if column is not None else ():
-            if other != column and any(cells := self._cells(other)):
+            if other != column and any(cells := self.cells(other)):
                 row = next(row for row, cell in enumerate(cells) if cell)
-                raise self._source.error(
+                raise self.source.error(
                     f"{quoted(cells[row])} stands beside a column of orders; give "
                     f"--count-column {other + 1} if it counts voters, or --ignore {other + 1}; "
-                    "a ballot is one order, in quotes if it holds the delimiter",
-                    self._rows[row][0],
+                    "a ballot is one order such as a>b=c, in quotes if it holds the delimiter",
+                    self.rows[row][0],
                 )
         return column
 
     def _holds_positions(self) -> bool:
         """Whether the cells are positions of what the header names, and not alternatives."""
-        names = self._headings()
+        names = list(self._items.values()) or self.headings()
         no_place = [name for name in names if place_of(name) is None]
+        if self._items:
+            return bool(no_place)
         if 0 < len(no_place) < len(names):
             other = quoted(no_place[0])
-            raise self._source.error(
+            raise self.source.error(
                 f"column {other} is not named as a place; give --count-column {other} if it counts "
                 f"voters, or --ignore {other}, or --ranking-columns order if it is a place"
             )
         if len(self.columns) < 2 or (names and (not no_place or len(names) < len(self.columns))):
             return False
-        cells = self._distinct(self.columns)
-        if not all_numbers(cells):
-            if names and any(map(NUMBER.fullmatch, cells)):
-                word = min(cell for cell in cells if not all_numbers([cell]))
-                raise self._source.error(
-                    f"the cells mix numbers with names such as {quoted(word)}; give --count-column "
-                    f"or --ignore for a column outside the order, or {_ORDER_OR_POSITIONS}",
-                    next(line for line, row in self._rows if word in row),
-                )
-            return False
+        cells = self.distinct(self.columns)
         if not names:
-            self._source.warn(f"the numbers are read as alternatives; {_ORDER_OR_POSITIONS}")
-        elif numbering(names) and not re.fullmatch(r"[Ll]\d+", names[0]):
-            raise self._source.error(f"{listed(names)} has two readings; {_ORDER_OR_POSITIONS}")
-        return bool(names)
+            if all_numbers(cells):
+                self.source.warn(f"the numbers are read as alternatives; {_ORDER_OR_POSITIONS}")
+            return False
+        if not all_marks(cells):
+            return any(map(NUMBER.fullmatch, cells)) and self._worded_positions(cells)
+        if numbering(names) and not re.fullmatch(r"[Ll]\d+", names[0]):
+            if all_numbers(cells):
+                raise self.source.error(f"{listed(names)} has two readings; {_ORDER_OR_POSITIONS}")
+            return not any(cell[-1].isdecimal() for cell in cells)  # `Choice 1` may be a name
+        return True
+
+    def _worded_positions(self, cells: Collection[str]) -> bool:
+        """True for `1 (best)`, `2`, `3 (worst)`. Other names among numbers are refused."""
+        if not positions_in_words(cells, len(self.columns)):
+            word = min(cell for cell in cells if not all_marks([cell]))
+            raise self.source.error(
+                f"the cells mix numbers with names such as {quoted(word)}; give --blank "
+                f"{quoted(word)} if it marks no choice, --column for each column of the order, "
+                "--pairs A B WINNER for duels, or --ranking-columns order if all are alternatives",
+                next(line for line, row in self.rows if word in row),
+            )
+        return True
 
     def _alternatives(self) -> tuple[str, ...]:
-        if not self._header:
+        if not self.headed:
             return tuple(str(number + 1) for number in range(len(self.columns)))
-        labels = tuple(composed(self._names[j], self._source.where()) for j in self.columns)
+        labels = tuple(composed(self._heading(j), self.source.where()) for j in self.columns)
         if repeated(labels):
-            raise self._source.error(f"the header names an alternative twice: {listed(labels)}")
+            raise self.source.error(f"the header names an alternative twice: {listed(labels)}")
         return labels
 
-    def _best_first(self) -> list[int]:
-        """The columns by the places that their headings give, or else from left to right."""
-        names = [self._names[j] for j in self.columns]
+    def _places(self) -> list[int] | None:
+        """The place that each heading gives, if they all give one."""
+        names = list(map(self._heading, self.columns))
         places = [place for place in map(place_of, names) if place is not None]
-        if len(set(places)) < len(names):
-            places = numbering(names) or self.columns
-        return [column for _, column in sorted(zip(places, self.columns, strict=True))]
+        return places if len(set(places)) == len(names) else numbering(names)
 
-
-def _what_is(column: int) -> str:
-    return (
-        f"give --count-column {column + 1} if it counts voters, --ignore {column + 1} if it "
-        "identifies them, or --count-column none if it holds alternatives"
-    )
+    def _positions(self) -> dict[str, float]:
+        """The position that each cell stands for, if it stands for one."""
+        cells, last = self.distinct(self.columns), self.last_position
+        plain = {cell: position for cell in cells if (position := position_of(cell, last))}
+        return positions_in_words(cells, last) or plain

@@ -3,8 +3,8 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, takewhile
 
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.reading import Source
@@ -37,6 +37,8 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
     sample = "\n".join(islice(filter(str.strip, source.lines), SAMPLE_ROWS))
     lines = _QUOTED_CELL.sub("x", sample).split("\n")
     if ragged:
+        if _has_lists_in_cells(lines):
+            return ","
         split = {d: sum(d in line.strip() for line in lines) for d in "\t;,"}
         return next(d for d, rows in split.items() if 2 * rows > split[","] or d == ",")
 
@@ -50,6 +52,15 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
         return best
     between_words = len(re.findall(r"(?<!\d),|,(?!\d)", lines[0]))
     return best if rows_alike(best) and between_words <= lines[0].count(best) else ","
+
+
+def _has_lists_in_cells(lines: Sequence[str]) -> bool:
+    """Whether rows with semicolons all have the commas of a header above them that has none."""
+    if any("\t" in line.strip() for line in lines):
+        return False
+    commas = {line.count(",") for line in lines if ";" in line}
+    above = takewhile(lambda line: ";" not in line, lines)
+    return len(commas) == 1 and 0 not in commas and any(x.count(",") in commas for x in above)
 
 
 def read_rows(source: Source, delimiter: str) -> Iterator[Row]:
@@ -86,3 +97,8 @@ def trimmed(row: Row, strip: Callable[[str], str] = str.strip) -> Row:
     while not cells[-1]:
         cells.pop()
     return row[0], tuple(cells)
+
+
+def padded(cells: Sequence[str], width: int) -> Sequence[str]:
+    """The cells, with empty ones added up to the width."""
+    return cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))]

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.elections.counting import (
     MAX_ALTERNATIVES,
+    once_each,
     profile_of,
     whole_number,
 )
-from exactrank.formats.names import composed, repeated
+from exactrank.formats.names import composed
 from exactrank.formats.reading import Source, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
@@ -70,8 +71,9 @@ def is_preflib(source: Source) -> bool:
     return 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
 
 
-def read_preflib(source: Source) -> Profile:
+def read_preflib(source: Source, *, keep_first: bool) -> Profile:
     """The profile. Where the header disagrees with the orders, the orders count."""
+    source = replace(source, format="PrefLib")
     lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
     legacy = bool(lines) and lines[0][1].isdecimal()
     header, body = (_legacy_header if legacy else _current_header)(source, lines)
@@ -87,10 +89,10 @@ def read_preflib(source: Source) -> Profile:
                 raise InvalidInputError(
                     f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}"
                 )
-            tally[_tiers(order, index)] += whole_number(count)
-    profile = profile_of(source, tuple(names.values()), tally)
+            tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count)
+    profile = profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
     _compare(source, header, profile, orders=(len(tally), len(body)))
-    return profile
+    return replace(profile, read_as=source.read_as("ballots"))  # with the latest warnings
 
 
 def _tidy(line: str) -> str:
@@ -148,7 +150,7 @@ def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
     return names
 
 
-def _tiers(order: str, index: dict[str, tuple[int]]) -> Tiers:
+def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tiers:
     order = order.strip()
     if " " in order or "\t" in order:
         order = "".join(map(str.strip, re.split("([{},])", order)))
@@ -160,12 +162,10 @@ def _tiers(order: str, index: dict[str, tuple[int]]) -> Tiers:
         if not _ORDER.fullmatch(order):
             raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
         groups = [(tied or one).split(",") for tied, one in _TIER.findall(order) if tied or one]
-        tiers = tuple(tuple(sorted(index[x][0] for x in group)) for group in groups)
+        once = once_each(tuple(map(tuple, groups)), keep_first=keep_first, spell=str)
+        return tuple(tuple(sorted(index[x][0] for x in group)) for group in once)
     except KeyError as error:
         raise InvalidInputError(f"{quoted(error.args[0])} is not one of the alternatives") from None
-    if twice := repeated([x for group in groups for x in group]):
-        raise InvalidInputError(f"alternative {twice} appears twice")
-    return tiers
 
 
 def _compare(source: Source, header: _Header, profile: Profile, orders: tuple[int, int]) -> None:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _NEEDS_CARE = re.compile(r"""['"%{}\t]""")
 _SIMPLY_QUOTED = re.compile(r"""(?: *+(?:'[^'\\,]*+'|[^'"%{}\t,]*+) *+(?:,|\Z))*+""")
 _NUMERIC = re.compile(r"(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?\s*+(?:%.*)?", re.I)
 _OTHER_KINDS = re.compile(r"(string|date|relational)\b", re.IGNORECASE)
+_RANKING = re.compile(r"ranking\s*+(?=\{)", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -27,11 +29,14 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
     first = next(_content(source), (0, ""))[1]
-    return source.suffix == "arff" or bool(re.match(r"(?i)@(relation|attribute)\s", first))
+    return source.suffix in ("arff", "xarff") or bool(
+        re.match(r"(?i)@(relation|attribute)\s", first)
+    )
 
 
 def read_arff(source: Source) -> Table:
     """The file's cells, with the declared type of each column and the weight of each row."""
+    source = replace(source, format="ARFF")
     lines = _content(source)
     columns = _declarations(source, lines)
     data = list(lines)
@@ -43,14 +48,28 @@ def read_arff(source: Source) -> Table:
         for row, (number, line) in enumerate(data):
             plain = not _NEEDS_CARE.search(line) or _SIMPLY_QUOTED.fullmatch(line)
             cells = line.split(",")
-            if not plain or len(cells) != len(columns):
+            if not plain or len(cells) != len(columns) or not cells[-1]:
                 with source.at(number):
                     cells, weights[row] = _row(line, left_out)
             yield number, cells
 
     table = Table(source, columns, rows(), _meaning)
     table.weights = weights
+    for j, column in enumerate(columns):
+        # Weka splits `{y z}` into two values. Other writers mean one, and then their rows use it.
+        if column.words:
+            columns[j] = replace(column, values=column.words)
+            if not {composed(x) for x in table.texts(j)[0] if x is not None} <= set(column.words):
+                columns[j] = column
     return table
+
+
+def meka_labels(source: Source, columns: int) -> Sequence[int]:
+    """The columns that MEKA's `-C n` in the relation's name makes labels: the first n, or last."""
+    first = next(_content(source), (0, ""))[1]
+    found = re.match(r"(?i:@relation)\s.*?[:\s]-C\s++(-?[0-9]{1,9})", first)
+    n = int(found[1]) if found else 0
+    return range(columns)[:n] if n >= 0 else range(columns)[n:]
 
 
 def _content(source: Source) -> Iterator[tuple[int, str]]:
@@ -92,6 +111,8 @@ def _attribute(line: str, later: Iterator[tuple[int, str]]) -> Column:
         return Column(name, "numeric")
     if other := _OTHER_KINDS.match(kind):
         return Column(name, other[1].lower())
+    ranking = _RANKING.match(kind)  # WEKA-LR's
+    kind = kind[ranking.end() :] if ranking else kind
     if not kind.startswith("{"):
         raise InvalidInputError(
             f"attribute {quoted(name)} has the unknown type {quoted(kind)}; "
@@ -103,10 +124,14 @@ def _attribute(line: str, later: Iterator[tuple[int, str]]) -> Column:
         if line.startswith("@"):
             raise InvalidInputError(f"the values of {quoted(name)} do not end with '}}'")
         pieces += ["\t", *_pieces(line)]
-    values = [composed(_unquoted(cell)) for cell in _cells(pieces[1:-1])]
+    values, words = (
+        tuple(composed(_unquoted(cell)) for cell in _cells(pieces[1:-1], at_spaces=at_spaces))
+        for at_spaces in (bool(ranking), True)
+    )
     if (twice := repeated(values)) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
-    return Column(name, "nominal", tuple(values))
+    split = words != values and repeated(words) is None
+    return Column(name, "ranking" if ranking else "nominal", values, words if split else ())
 
 
 def _pieces(line: str) -> list[str]:
@@ -133,9 +158,10 @@ def _cells(pieces: list[str], *, at_spaces: bool = False) -> list[str]:
         if piece == "," or piece.isspace():
             gap = gap if gap == "," else piece
             continue
-        if gap == "," or "\t" in gap or (gap and at_spaces):
+        in_quotes = piece[0] in "'\"" or (cells and cells[-1][0][0] in "'\"")
+        if gap == "," or "\t" in gap or (gap and (at_spaces or in_quotes)):
             cells.append([piece])
-        elif piece[0] in "'\"" or cells[-1][0][0] in "'\"":
+        elif in_quotes:
             raise InvalidInputError(f"a comma is missing before {quoted(piece)}")
         else:
             cells[-1] += (gap, piece)
@@ -148,7 +174,9 @@ def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
     pieces, weight = _without_weight(_pieces(line))
     if pieces[0] == "{":
         return _sparse(pieces, left_out), weight
-    cells = _cells(pieces, at_spaces="," not in pieces and "\t" not in line and len(left_out) > 1)
+    cells = _cells(pieces)
+    if len(cells) < len(left_out):  # for Weka a space is as good as a comma
+        cells = _cells(pieces, at_spaces=True)
     if len(cells) != len(left_out):
         raise InvalidInputError(f"{len(cells)} values, but {len(left_out)} attributes are declared")
     return cells, weight
@@ -186,7 +214,7 @@ def _sparse(pieces: list[str], left_out: list[str]) -> list[str]:
 
 def _left_out(column: Column) -> str:
     """What a sparse row means by leaving the column out: zero, or the first nominal value."""
-    if column.values:
+    if column.values and column.kind == "nominal":
         return FIRST_VALUE
     return "0" if column.kind == "numeric" else "?"
 

@@ -1,7 +1,9 @@
 """Columns of floating-point numbers, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 from itertools import filterfalse, islice
 from typing import Literal, TypeAlias
@@ -41,11 +43,37 @@ _TO_PYTHON = {
 }
 
 
-def to_float(text: str, mark: str) -> float | None:
-    """The number that the text spells with this decimal mark, if it spells one."""
+def require_mark(decimal: str | None) -> None:
+    """Refuse anything but a `DecimalMark` or None."""
+    if decimal not in (None, *_NUMBER):
+        raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
+
+
+def _for_python(text: str, mark: str) -> str | None:
     if not text.isascii():
         text = text.translate(_TO_ASCII)
-    return float(text.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(text) else None
+    return text.translate(_TO_PYTHON[mark]) if _NUMBER[mark].fullmatch(text) else None
+
+
+def to_float(text: str, mark: str) -> float | None:
+    """The number that the text spells with this decimal mark, if it spells one."""
+    return float(plain) if (plain := _for_python(text, mark)) else None
+
+
+def to_decimal(text: str, mark: str) -> Decimal | None:
+    """The same without rounding."""
+    with suppress(ArithmeticError):  # an exponent of twenty digits
+        return Decimal(plain) if (plain := _for_python(text, mark)) else None
+    return None
+
+
+def mark_of(texts: Collection[str], delimiter: str) -> str:
+    """The decimal mark of these numbers, or an error if it matters and they do not show it."""
+    marks = _marks_that_fit(texts)
+    two_ways = (text for text in texts if len({to_float(text, mark) for mark in marks}) > 1)
+    if (text := next(two_ways, None)) and len(marks := _usual_marks(texts, delimiter)) > 1:
+        raise InvalidInputError(f"{quoted(text)} {_TWO_WAYS}")
+    return marks[0]
 
 
 def is_number(text: str) -> bool:
@@ -66,8 +94,7 @@ class NumberReader:
     """
 
     def __init__(self, table: Table, decimal: DecimalMark | None) -> None:
-        if decimal not in (None, *_NUMBER):
-            raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
+        require_mark(decimal)
         self._table = table
         self._arff = table.columns[0].kind is not None
         self._decimal = "point" if self._arff else decimal
@@ -110,7 +137,7 @@ class NumberReader:
         if len(marks) > 1:
             two_ways = (c for c, t in present.items() if len({to_float(t, m) for m in marks}) > 1)
             if (code := next(two_ways, None)) is not None:
-                marks = self._marks_of_file or self._usual_marks(present.values())
+                marks = self._marks_of_file or _usual_marks(present.values(), self._table.delimiter)
                 if len(marks) > 1:
                     raise error(code, _TWO_WAYS)
         numbers = np.full(len(texts), np.nan)
@@ -127,13 +154,8 @@ class NumberReader:
 
     def present(self, texts: Iterable[str | None]) -> dict[int, str]:
         """The texts that do not stand for a missing number, by their index."""
-        absent = frozenset() if self._arff else NOT_AVAILABLE
+        absent = {"nan"} if self._arff else NOT_AVAILABLE
         return {i: t for i, t in enumerate(texts) if t is not None and t.lower() not in absent}
-
-    def _usual_marks(self, texts: Iterable[str]) -> list[str]:
-        """`1.234` has a decimal point, unless semicolons hint at a land of decimal commas."""
-        doubt = self._table.delimiter == ";" or any("," in text for text in texts)
-        return list(_NUMBER) if doubt else ["point"]
 
     @cached_property
     def _marks_of_file(self) -> list[str]:
@@ -149,6 +171,12 @@ class NumberReader:
 _TWO_WAYS = (
     "may have a decimal mark or a thousands separator; give --decimal point or --decimal comma"
 )
+
+
+def _usual_marks(texts: Iterable[str], delimiter: str) -> list[str]:
+    """`1.234` has a decimal point, unless semicolons hint at a land of decimal commas."""
+    doubt = delimiter == ";" or any("," in text for text in texts)
+    return list(_NUMBER) if doubt else ["point"]
 
 
 def _may_be_thousands(cells: Iterable[str]) -> bool:

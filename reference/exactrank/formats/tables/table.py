@@ -27,11 +27,15 @@ Row: TypeAlias = tuple[int, Sequence[str]]
 
 @dataclass(frozen=True)
 class Column:
-    """A column's name and what the file declares of it: a CSV file declares nothing."""
+    """A column's name and what the file declares of it: a CSV file declares nothing.
+
+    `words` are the values if spaces separate them too, where that makes a difference.
+    """
 
     name: str
     kind: str | None = None
     values: tuple[str, ...] | None = None
+    words: tuple[str, ...] = ()
 
 
 class Table:

@@ -1,12 +1,13 @@
-"""The target of a table: a class, a column of orders, or the columns L1..Lm."""
+"""The target of a table: a class, a column of orders, or a column for each label."""
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
+from exactrank.errors import InvalidInputError
 from exactrank.formats.names import (
     composed,
     in_natural_order,
@@ -21,11 +22,19 @@ from exactrank.formats.reading import quoted
 from exactrank.formats.tables.decimals import NOT_AVAILABLE, NumberReader, is_number
 from exactrank.formats.tables.table import Table, first_row
 
-RankingColumns: TypeAlias = Literal["positions", "order"]
+RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 
 _OR_TARGET = "if these columns are no ranking, name the class with --target"
 _MANY_CLASSES = 20
+_ROWS_TO_JUDGE = 4
 _TARGET_NAMES = ("class", "label", "target")
+
+
+def require_reading(ranking_columns: str) -> None:
+    """Refuse anything but one of `RankingColumns`."""
+    if ranking_columns not in get_args(RankingColumns):
+        cause = f"ranking_columns is scores, positions or order, not {ranking_columns!r}"
+        raise InvalidInputError(cause)
 
 
 def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
@@ -47,8 +56,10 @@ def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
 
 
 def default_target(table: Table, columns: Sequence[int], nominal: Collection[int]) -> int:
-    """The last column, unless another is the only one that holds orders."""
+    """The last column, unless another is declared a ranking or alone holds orders."""
     last = columns[-1]
+    if declared := [j for j in columns if table.columns[j].kind == "ranking"]:
+        return declared[-1]
     undeclared = [j for j in columns if table.columns[j].kind in (None, "string")]
     orders = [j for j in undeclared if j not in nominal and _is_all_orders(table, j)]
     if len(orders) == 1 and orders != [last] and ">" not in table.joined(last):
@@ -79,8 +90,18 @@ def _is_all_orders(table: Table, column: int) -> bool:
     return len(orders) > 1 and all("=" in x and "<" not in x for x in set(texts) - set(orders))
 
 
-def from_positions(table: Table, columns: Sequence[int], numbers: NumberReader) -> Preferences:
-    """Lj holds the position of label j, 1 being best. Equal positions tie."""
+def from_scores(
+    table: Table, columns: Sequence[int], numbers: NumberReader, labels: tuple[str, ...]
+) -> Preferences:
+    """Each column holds the score of a label, the greatest being best. Equal scores tie."""
+    require_room(len(table), len(columns), table.source.where())
+    return Preferences.from_positions(labels, -np.column_stack([numbers.read(j) for j in columns]))
+
+
+def from_positions(
+    table: Table, columns: Sequence[int], numbers: NumberReader, labels: tuple[str, ...]
+) -> Preferences:
+    """Each column holds the position of a label, 1 being best. Equal positions tie."""
     m = len(columns)
     require_room(len(table), m, table.source.where())
     advice = f"; if Lk is the label in place k, give --ranking-columns order; {_OR_TARGET}"
@@ -90,10 +111,11 @@ def from_positions(table: Table, columns: Sequence[int], numbers: NumberReader) 
         row, j = np.argwhere(wrong)[0]
         cause = (
             f"{positions[row, j]:g} is not a position from 1 (best) to {m}; "
-            f"leave an unranked label empty; {_OR_TARGET}"
+            "leave an unranked label empty, or give --ranking-columns scores if the greatest "
+            f"number is best; {_OR_TARGET}"
         )
         raise table.error(cause, columns[j], row)
-    return Preferences.from_positions(_numbered_labels(m), positions)
+    return Preferences.from_positions(labels, positions)
 
 
 def from_order(table: Table, columns: Sequence[int]) -> Preferences:
@@ -102,7 +124,7 @@ def from_order(table: Table, columns: Sequence[int]) -> Preferences:
     texts = {text for distinct, _ in read for text in distinct if text is not None}
     numbers = {x: int(n[1]) for x in texts if (n := re.fullmatch(r"[Ll]?(\d{1,9})(?:[.,]0*)?", x))}
     if 2 * len(numbers) >= len(texts):
-        labels = _numbered_labels(len(columns))
+        labels = numbered_labels(len(columns))
         name_of = {x: f"L{numbers.get(x)}" for x in texts if x.lower() not in NOT_AVAILABLE}
     else:
         name_of = {text: composed(text, table.source.where()) for text in texts}
@@ -126,7 +148,8 @@ def from_order(table: Table, columns: Sequence[int]) -> Preferences:
     return Preferences.from_positions(labels, positions)
 
 
-def _numbered_labels(m: int) -> tuple[str, ...]:
+def numbered_labels(m: int) -> tuple[str, ...]:
+    """L1..Lm."""
     return tuple(f"L{number}" for number in range(1, m + 1))
 
 
@@ -134,20 +157,24 @@ def from_one_column(
     table: Table, column: int, *, nominal: bool, ranking_columns: RankingColumns
 ) -> Classes | Preferences:
     """Orders such as `a>b>c`, or else classes, with the code -1 where the class is missing."""
-    if not nominal and _holds_orders(table, column, ranking_columns):
-        texts, codes = table.texts(column)
-        orders = [texts[code] or "" for code in codes.tolist()]
-        preferences = preferences_of(orders, None, lambda row: table.where(column, row))
-        warn_of_near_duplicates(table.source, preferences.labels, "labels")
-        return preferences
     declared = table.columns[column]
+    is_ranking = declared.kind == "ranking"
+    if is_ranking or (not nominal and _holds_orders(table, column, ranking_columns)):
+        texts, codes = table.texts(column)
+        given = declared.values if is_ranking else None
+        if given and "|" not in "".join(given):  # WEKA-LR's sign between chains
+            texts = [text and text.replace("|", ";") for text in texts]
+        orders = [texts[code] or "" for code in codes.tolist()]
+        preferences = preferences_of(orders, given, lambda row: table.where(column, row))
+        warn_of_near_duplicates(table.source, preferences.labels, "labels", declared=is_ranking)
+        return preferences
     advice = f"name the class with --target, or give --nominal {quoted(declared.name)}"
     if not nominal and declared.kind not in (None, "nominal", "string"):
         raise table.source.error(f"the target {quoted(declared.name)} is {declared.kind}; {advice}")
     labels, codes = table.nominal(column)
     if not nominal and declared.values is None and len(labels) > _MANY_CLASSES:
         cause = f"the target {quoted(declared.name)} has {len(labels):,} different values"
-        if all(map(is_number, labels)) and any(re.search("[.,]0*[1-9]", x) for x in labels):
+        if _are_measurements(labels):
             raise table.source.error(f"{cause}, which look like measurements; {advice}")
         if 2 * len(labels) > len(table):
             table.source.warn(f"{cause} in {len(table):,} rows; {advice}")
@@ -158,6 +185,24 @@ def from_one_column(
         )
     warn_of_near_duplicates(table.source, labels, "classes", declared=declared.values is not None)
     return Classes(labels, codes)
+
+
+def warn_of_unlikely_classes(table: Table, column: int, classes: Classes) -> None:
+    """Warn of a target that nobody named, if it is the same in every row or seldom the same."""
+    found = len(np.unique(classes.codes[classes.codes >= 0]))
+    if len(table) < _ROWS_TO_JUDGE or len(table.columns) < 3 or found > _MANY_CLASSES:
+        return
+    measured = table.columns[column].values is None and _are_measurements(classes.labels)
+    if found == 1 or (2 * found > len(table) and (measured or found >= 2 * _ROWS_TO_JUDGE)):
+        values = "one value" if found == 1 else f"{found} different values"
+        table.source.warn(
+            f"the target is the last column, {quoted(table.columns[column].name)}, which has "
+            f"{values} in {len(table):,} rows; name the class with --target"
+        )
+
+
+def _are_measurements(labels: Collection[str]) -> bool:
+    return all(map(is_number, labels)) and any(re.search("[.,]0*[1-9]", x) for x in labels)
 
 
 def _holds_orders(table: Table, column: int, ranking_columns: RankingColumns) -> bool:

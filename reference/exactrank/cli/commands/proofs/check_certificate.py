@@ -6,14 +6,17 @@ The exit status is 1 if a certificate is invalid, and 2 if a file cannot be read
 
 import argparse
 
+from exactrank.cli.commands.proofs.ballot_file import BallotFile
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, progress
+from exactrank.cli.reading import add_ballot_options
 from exactrank.errors import InvalidInputError
 from exactrank_proofs import lean
 from exactrank_proofs.checker import VERDICTS, check_file
 
 EXAMPLE = """exactrank verify --certificates proofs
-exactrank check-certificate proofs/*.json"""
+exactrank check-certificate proofs/*.json
+exactrank check-certificate proof.json --ballots ballots.csv"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,17 +26,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lean", action="store_true", help="use the checker proved in Lean for Kemeny certificates"
     )
+    parser.add_argument(
+        "--ballots",
+        metavar="BALLOTS",
+        help="also tally this file again, as the certificate records or as the options below say, "
+        "and require the same names, voters and shares",
+    )
+    add_ballot_options(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     checked = []
+    ballots = None if arguments.ballots is None else BallotFile(arguments)
     with progress("building the proved checker") as report:
         proved = lean.program("check", report) if arguments.lean else None
     with progress("checking certificates") as report:
         for file in arguments.files:
             verdict = lean.check_file(proved, file) if proved else None
-            checked.append((file, *(verdict or check_file(file))))
+            status, message = verdict or check_file(file)
+            if ballots and status == 0:
+                status, about = ballots.compare(file)
+                message = about if status else f"{message}; {about}"
+            checked.append((file, status, message))
             report(len(checked), len(arguments.files))
     if arguments.json:
         rows = [

@@ -1,0 +1,214 @@
+"""Signs that a table's columns were misread: some hold no part of the orders, or they are voters.
+
+Each sign names the option that settles it. One that a right reading could also show is a warning.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
+from itertools import chain, groupby, pairwise
+
+from exactrank.formats.csv.header import position_of
+from exactrank.formats.csv.layout import Layout
+from exactrank.formats.csv.options import Options
+from exactrank.formats.csv.rows import padded
+from exactrank.formats.elections.duels import is_draw
+from exactrank.formats.names import listed, loosely
+from exactrank.formats.reading import Source, quoted
+from exactrank.formats.tables.decimals import NOT_AVAILABLE
+
+_ROWS_TESTED = 1_000
+_COLUMNS_TRIED = 60
+_STRAYS_AT_AN_END = 3
+
+_KINDS_OF_ALTERNATIVE = re.compile(
+    r"(?:alternative|candidate|item|method|model|option|system|team)s?"
+)
+_WHICH_IS_BEST = (
+    "give --ranking-columns scores if the greatest number is best, or "
+    "--ranking-columns positions if 1 is"
+)
+
+Numbers = Sequence[float | None]
+
+
+def check_columns(source: Source, layout: Layout, options: Options) -> None:
+    """Test that the columns are all part of the orders, and that the rows are the voters."""
+    confirmed = bool(options.column) or options.count_column == "none"
+    if layout.kind == "places" and not (confirmed or layout.headed_by_places):
+        _warn_of_lone_place(source, layout)
+    if layout.kind in ("positions", "scores") and not options.transpose:
+        _check_direction(source, layout, options)
+    if layout.count is None and not (confirmed or layout.header.export):
+        _warn_of_unused_counts(source, layout)
+    if layout.kind == "scores" and not confirmed:
+        _warn_of_row_numbers(source, layout)
+    worded = [cell for cell in layout.positions if not position_of(cell, layout.last_position)]
+    if worded and not options.ranking_columns:
+        source.warn(f"{quoted(min(worded))} is read as a position; {_WHICH_IS_BEST}")
+    if layout.kind == "positions" and not options.column:
+        cells = list(dict.fromkeys(_sample(layout)))
+        if all(x in layout.positions or x.lower() in NOT_AVAILABLE for x in chain(*cells)):
+            rows = [list(map(layout.positions.get, row)) for row in cells]
+            if not confirmed:
+                _warn_of_stray_columns(source, layout, rows)
+            if options.ranking_columns is None and 2 * sum(map(_is_ranking, rows)) <= len(rows):
+                source.warn(f"many rows skip positions, as ratings do; {_WHICH_IS_BEST}")
+
+
+def _warn_of_lone_place(source: Source, layout: Layout) -> None:
+    """A column that shares no value with the other places.
+
+    Without a header it needs two values, since all voters may agree on a place; and a first row
+    with a name of its own is left out, as it may be a header that was missed.
+    """
+    rows = layout.rows
+    if not (layout.headed or set(rows[0][1]) <= {cell for _, row in rows[1:] for cell in row}):
+        rows = rows[1:]
+    cells = {j: {row[j] for _, row in rows if j < len(row)} for j in layout.columns}
+    names = {j: {x.strip() for cell in cells[j] for x in cell.split("=")} - {""} for j in cells}
+    columns_with = Counter(chain.from_iterable(names.values()))
+    for j in layout.columns if len(rows) > 1 else ():
+        own = sorted(name for name in names[j] if columns_with[name] == 1)
+        first = layout.values[j] - cells[j]  # in the row that was left out
+        varies = layout.headed or len(cells[j] - {""}) + len(first - columns_with.keys()) > 1
+        if 0 < len(own) == len(names[j]) < len(columns_with) and (varies or is_draw(own[0])):
+            source.warn(
+                f"column {j + 1} ({listed(own[:3])}) shares no value with the other places; give "
+                f"--ignore {j + 1} if it is no part of the order, --pairs A B WINNER if the rows "
+                "are duels, or --count-column none if it holds alternatives"
+            )
+
+
+def _warn_of_unused_counts(source: Source, layout: Layout) -> None:
+    for j in sorted(layout.left_out):
+        if layout.values[j] and all(map(str.isdecimal, layout.values[j])):
+            name = quoted(layout.names[j])
+            source.warn(
+                f"column {name} is left out; give --count-column {name} if it counts voters, or "
+                f"else --ignore {name}"
+            )
+
+
+def _warn_of_row_numbers(source: Source, layout: Layout) -> None:
+    """A first column of scores that rises in equal steps numbers the rows."""
+    cells = layout.cells(layout.columns[0])
+    if len(cells) > 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        steps = {int(b) - int(a) for a, b in pairwise(cells)}
+        if len(steps) == 1 and min(steps) > 0:
+            name = quoted(layout.names[layout.columns[0]])
+            source.warn(
+                f"{name} rises in equal steps; give --ignore {name} if it numbers the rows, or "
+                "name each alternative with --column"
+            )
+
+
+def _check_direction(source: Source, layout: Layout, options: Options) -> None:
+    """The columns are rankings, or are headed as voters would be, while the rows are not."""
+    advice = "give --transpose if each row is an alternative"
+    if options.ranking_columns != "positions" and _columns_are_the_rankings(layout):
+        cause = f"each column is a ranking, but not each row; {advice}"
+        if layout.kind == "positions" and len(layout.rows) > layout.last_position:
+            raise source.error(cause)
+        source.warn(f"{cause}, or --ranking-columns positions if it is a voter")
+    elif 0 in layout.left_out and _KINDS_OF_ALTERNATIVE.fullmatch(loosely(layout.names[0])):
+        name = quoted(layout.names[0])
+        source.warn(f"each {name} is read as a voter; {advice}, or else --ignore {name}")
+
+
+def _columns_are_the_rankings(layout: Layout) -> bool:
+    if not 1 < len(layout.rows) <= _ROWS_TESTED:
+        return False
+    number = cache(lambda cell: position_of(cell, _ROWS_TESTED))
+    rows = [list(map(number, cells)) for cells in _sample(layout)]
+    columns = list(zip(*rows, strict=True))
+    if any(len(set(column) - {None}) < 2 for column in columns):
+        return False
+    tests = (_is_permutation, _is_ranking)
+    spread = all(_is_ranking(column, dense=False) for column in columns)
+    return spread and any(all(map(test, columns)) and not all(map(test, rows)) for test in tests)
+
+
+def _sample(layout: Layout) -> list[tuple[str, ...]]:
+    width = max(layout.columns) + 1
+    rows = (padded(cells, width) for _, cells in layout.rows[:_ROWS_TESTED])
+    return [tuple(row[j] for j in layout.columns) for row in rows]
+
+
+def _is_permutation(positions: Numbers) -> bool:
+    given = sorted(x for x in positions if x is not None)
+    return given == list(range(1, len(given) + 1))
+
+
+def _is_ranking(positions: Numbers, *, dense: bool = True) -> bool:
+    """Whether each tie has one of the positions that it spans; or, if `dense`, 1, 2, 2, 3."""
+    given = sorted(x for x in positions if x is not None)
+    spans = ((x, [i for i, _ in tie]) for x, tie in groupby(enumerate(given, 1), lambda p: p[1]))
+    return all(span[0] <= x <= span[-1] for x, span in spans) or (
+        dense and _is_permutation(list(set(given)))
+    )
+
+
+def _warn_of_stray_columns(source: Source, layout: Layout, rows: Sequence[Numbers]) -> None:
+    """Columns that are empty, or without which the rows are rankings; or two questions in one."""
+    m = len(layout.columns)
+    empty = [k for k, j in enumerate(layout.columns) if not layout.values[j]]
+    index = {j: k for k, j in enumerate(layout.columns)}
+    groups = {q: [index[j] for j in items if j in index] for q, items in layout.questions.items()}
+    asked = [
+        q
+        for q, ks in groups.items()
+        if ks[1:] and all(_is_ranking([row[k] for k in ks]) for row in rows)
+    ]
+    if len(asked) > 1:
+        source.warn(f"{listed(asked)} are read as one question; choose one with --column")
+        return
+    if strays := _needless_columns(rows, m):
+        strays, cause = sorted({*strays, *empty}), "the positions make a ranking without"
+    elif strays := sorted({*_column_without_a_place(rows, m, empty), *empty}):
+        cause = "no ballot gives a position of its own to"
+    else:
+        return
+    names = [layout.names[layout.columns[k]] for k in strays]
+    source.warn(
+        f"{cause} {listed(names)}; give --count-column {quoted(names[0])} if it counts voters, "
+        "or name each alternative with --column"
+    )
+
+
+def _needless_columns(rows: Sequence[Numbers], m: int) -> list[int]:
+    """The fewest columns, one or a few at the ends, without which every row is a permutation.
+
+    Or else a ranking with ties, if not every row is one already.
+    """
+    ends = range(_STRAYS_AT_AN_END + 1)
+    tried = [[k] for k in range(m if m <= _COLUMNS_TRIED else 0)]
+    tried += sorted(([*range(i), *range(m - j, m)] for i in ends for j in ends if i + j), key=len)
+    tests: list[Callable[[Numbers], bool]] = [_is_permutation, _is_ranking]
+    for test in tests:
+        if all(map(test, rows)):
+            break
+        for strays in tried:
+            kept = [k for k in range(m) if k not in strays]
+            fits = len(kept) > max(1, len(strays)) and all(test([r[k] for k in kept]) for r in rows)
+            # Among ties, an alternative that is always last may have any number beyond the others.
+            if fits and (test is _is_permutation or not _always_last(rows, strays)):
+                return strays
+    return []
+
+
+def _always_last(rows: Sequence[Numbers], columns: Iterable[int]) -> bool:
+    return all(row[k] in (None, max(filter(None, row), default=0)) for k in columns for row in rows)
+
+
+def _column_without_a_place(rows: Sequence[Numbers], m: int, empty: Collection[int]) -> list[int]:
+    """The only column that never has a position to itself, and is not just always last."""
+    uses = [Counter(row) for row in rows]
+    placed = {
+        k for row, n in zip(rows, uses, strict=True) for k, x in enumerate(row) if x and n[x] == 1
+    }
+    never = [k for k in range(m) if k not in placed and k not in empty]
+    if len(never) == 1 and m > 3 and not _always_last(rows, never):
+        return never
+    return []

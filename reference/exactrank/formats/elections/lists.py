@@ -1,0 +1,105 @@
+"""Ballots and duels from Python's lists."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from numbers import Integral
+from typing import TypeAlias
+
+from exactrank.ballots import Profile
+from exactrank.errors import InvalidInputError, shown
+from exactrank.formats.elections.counting import alternatives, named_profile, once_each
+from exactrank.formats.elections.duels import Duel, tally_duels
+from exactrank.formats.names import composed, repeated
+from exactrank.formats.orders import Chain, parse_ballot
+from exactrank.formats.reading import Source, quoted
+from exactrank.ranking import Ranking
+from exactrank.scalar import whole
+
+Name: TypeAlias = str | int
+Order: TypeAlias = str | Ranking[str] | Ranking[int] | Iterable[Name | Iterable[Name]]
+
+
+def parse_ballots(
+    orders: Iterable[Order],
+    *,
+    voters: Iterable[int] | None = None,
+    labels: Iterable[Name] | None = None,
+) -> Profile:
+    """A profile from orders: each a text such as `a>b=c`, a `Ranking`, or names from best to worst.
+
+    A collection among the names is a tie. `voters` has a count for each order. The alternatives
+    are those that occur, sorted, unless `labels` gives them. An `int` stands for its digits.
+
+    >>> parse_ballots([["b", {"a", "c"}], "a>b"], voters=[3, 1]).ballots[0]
+    Ballot(tiers=((1,), (0, 2)), voters=3)
+    """
+    source = Source("the ballots", [], format="list", unit="ballot")
+    rows = _rows(orders, source)
+    counts = [1] * len(rows) if voters is None else list(voters)
+    if len(counts) != len(rows):
+        raise source.error(f"there are {len(rows):,} orders, but {len(counts):,} counts of voters")
+    tally: Counter[Chain] = Counter()
+    for number, (order, count) in enumerate(zip(rows, counts, strict=True), start=1):
+        with source.at(number):
+            if whole(count, "a count of voters") < 0:
+                raise InvalidInputError("a count of voters cannot be negative")
+            tally[once_each(_chain(order), keep_first=False, advice="")] += int(count)
+    names = () if labels is None else tuple(map(_name, labels))
+    if twice := repeated(names):
+        raise source.error(f"the labels hold {quoted(twice)} twice")
+    if labels is not None and (unknown := set(alternatives(source, tally)) - set(names)):
+        raise source.error(f"{quoted(min(unknown))} is not one of the labels")
+    return named_profile(source, tally, source.read_as("ballots"), names)
+
+
+def parse_duels(duels: Iterable[Sequence[Name]]) -> Profile:
+    """A profile from pairs (winner, loser), or triples (a, b, winner) whose winner may be `"tie"`.
+
+    >>> [ballot.tiers for ballot in parse_duels([("b", "a"), ("a", "c", "tie")]).ballots]
+    [((1,), (0,)), ((0, 2),)]
+    """
+    source = Source("the duels", [], format="list", unit="duel")
+    times: Counter[tuple[str, str, str]] = Counter()
+    first: dict[tuple[str, str, str], int] = {}
+    for number, duel in enumerate(_rows(duels, source), start=1):
+        with source.at(number):
+            names = [] if isinstance(duel, str) else list(map(_name, _in_order(duel)))
+            if len(names) not in (2, 3):
+                raise InvalidInputError("a duel is (winner, loser) or (a, b, winner)")
+        key = names[0], names[1], names[2 if names[2:] else 0]
+        times[key] += 1
+        first.setdefault(key, number)
+    tally = tally_duels(source, (Duel(*key, n, first[key]) for key, n in times.items()), {})
+    return named_profile(source, tally, source.read_as("duels"))
+
+
+def _rows(rows: object, source: Source) -> list[object]:
+    if hasattr(rows, "columns"):
+        raise source.error("a data frame goes to read_ballots, which reads its header")
+    if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
+        raise source.error(f"they must be a list, not a {type(rows).__name__}")
+    return list(rows)
+
+
+def _in_order(items: object) -> Iterable[object]:
+    if isinstance(items, Set | Mapping | bytes) or not isinstance(items, Iterable):
+        raise InvalidInputError(f"a {type(items).__name__} has no order of names; give a list")
+    return items
+
+
+def _chain(order: object) -> Chain:
+    if isinstance(order, str):
+        return parse_ballot(order)
+    places = order.order if isinstance(order, Ranking) else _in_order(order)
+    tiers = (
+        x if isinstance(x, Iterable) and not isinstance(x, str | bytes) else [x] for x in places
+    )
+    return tuple(filter(None, (tuple(sorted(map(_name, tier))) for tier in tiers)))
+
+
+def _name(name: object) -> str:
+    if isinstance(name, str) and name:
+        return composed(str(name))
+    if isinstance(name, Integral) and not isinstance(name, bool):
+        return composed(shown(int(name)))
+    raise InvalidInputError(f"an alternative is a name or an int, not {quoted(shown(name, repr))}")

@@ -1,0 +1,47 @@
+"""How a file was read, which every result repeats."""
+
+from dataclasses import dataclass
+
+# What each layout is, in words.
+LAYOUTS = {
+    "orders": "an order in each cell",
+    "places": "an alternative in each cell, best first",
+    "positions": "positions, 1 being best",
+    "scores": "scores, the greatest being best",
+    "duels": "duels",
+    "ballots": "ballots",
+    "classes": "classes",
+}
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class ReadAs:
+    """A file's `format` and `layout`, and what became of its columns.
+
+    `columns` hold the ballots, or the features of a data set. `count` is the column that counts
+    voters, and `warnings` are the doubts that the reader had.
+    """
+
+    format: str
+    layout: str
+    columns: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
+    count: str | None = None
+    skipped: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        parts = {
+            "target": self.target,
+            "features" if self.target else "columns": self.columns,
+            "voters counted by": () if self.count is None else (self.count,),
+            "skipped": self.skipped,
+        }
+        named = (f"{what} {_some(names)}" for what, names in parts.items() if names)
+        return "; ".join([f"{self.format}, {LAYOUTS[self.layout]}", *named])
+
+
+def _some(names: tuple[str, ...]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
