@@ -1,6 +1,6 @@
 """The examples in the README, the docs and the docstrings run, and print what they show.
 
-A page runs from top to bottom in a folder that holds only `docs/examples`. Blocks go by their fence:
+A page runs from top to bottom in a folder with only `docs/examples`. Blocks go by their fence:
 
 - `pycon`: a doctest. `python`: executed. They share one namespace a page.
 - `console`: each `$ command` runs in bash, and must succeed and print the lines below it.

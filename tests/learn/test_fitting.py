@@ -73,6 +73,12 @@ def test_top_labels_give_their_frequencies_and_a_tie_for_last_is_a_top_label():
     assert fit_plackett_luce(top_labels=["a"]).weights == {"a": 1}
 
 
+@pytest.mark.parametrize("form", [list, iter, Counter, np.array, lambda d: list(map(list, d))])
+def test_duels_in_any_form(form):
+    duels = [(7, 3), (3, 7), (7, 3), (7, 3)]
+    assert fit_plackett_luce(duels=form(duels)).weights == pytest.approx({3: 0.25, 7: 0.75})
+
+
 def test_a_long_lopsided_chain_whose_weights_leave_floating_point():
     duels = {(k, k + 1): 10**9 for k in range(60)} | {(k + 1, k): 1 for k in range(60)}
     fit = fit_plackett_luce(duels=duels)
@@ -107,6 +113,9 @@ def test_the_labels_that_leave_no_finite_estimate_are_named(arguments, labels, m
         ({"rankings": Profile(tuple("abc"), (Ballot(((0, 1), (2,)), 1),))}, "ties 'a' with 'b'"),
         ({"duels": [("a", "a")]}, "a duel with itself"),
         ({"duels": ["ab"]}, "a duel is two labels"),
+        ({"duels": [{"a", "b"}]}, "a duel is two labels"),
+        ({"duels": {("a", "b", "c"): 1}}, "a duel is two labels"),
+        ({"duels": [("a", ["b"])]}, "unhashable"),
         ({"duels": {("a", "b"): -1}}, "the count of"),
         ({"top_labels": "ab"}, "must be a list"),
         ({"top_labels": ["a", None]}, "a label is missing"),

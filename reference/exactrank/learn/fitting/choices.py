@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import chain
-from operator import countOf
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -38,11 +37,9 @@ class Choices(NamedTuple):
 
 def counted(observed: Counted[T], what: str) -> dict[T, float]:
     """How often each observation was made, leaving out those that never were."""
-    if isinstance(observed, str) or not isinstance(observed, Iterable):
-        raise InvalidInputError(f"{what} must be a list, not a {type(observed).__name__}")
     if not isinstance(observed, Mapping):
         try:
-            return cast(dict[T, float], Counter(observed))
+            return cast(dict[T, float], Counter(_listed(observed, what)))
         except TypeError as error:
             advice = "; write an order as Ranking.from_order(labels)" * (what == "rankings")
             raise InvalidInputError(f"{what}: {error}{advice}") from None
@@ -65,12 +62,14 @@ def as_choices(
     """The labels; the rankings and top labels by shape; and how many duels each i won against j."""
     require_one_of(unranked, "unranked", ("unknown", "last"))
     ballots = list(_ballots(rankings) if isinstance(rankings, Profile) else _orders(rankings))
-    tops, (duellists, winners, losers, counts) = counted(top_labels, "top_labels"), _duels(duels)
-    seen = set(duellists).union(tops, *(order for order, _, _ in ballots))
+    tops, beaten = counted(top_labels, "top_labels"), _duels(duels)
+    seen = set[Hashable]().union(
+        tops, beaten, *beaten.values(), *(order for order, _, _ in ballots)
+    )
     if any(map(is_missing, seen)):
         raise InvalidInputError("a label is missing (None or NaN); leave out what was not observed")
     declared = rankings.labels if labels is None and isinstance(rankings, Profile) else labels
-    if not (ballots or tops or duellists):
+    if not (ballots or tops or beaten):
         raise InvalidInputError("there is nothing to fit: give rankings, top_labels or duels")
     names = distinct_labels(
         map(plain, natural_order(sorted(seen, key=repr)) if declared is None else declared)
@@ -96,8 +95,10 @@ def as_choices(
     if tops:
         rotations = np.add.outer([index[top] for top in tops], np.arange(len(names))) % len(names)
         found.append(Choices(rotations, 1, np.array(list(tops.values()), float)))
-    wins, places = np.zeros((len(names), len(names))), np.array([index[x] for x in duellists], int)
-    wins[places[winners], places[losers]] = counts
+    wins = np.zeros((len(names), len(names)))
+    winners = np.repeat([index[x] for x in beaten], list(map(len, beaten.values()))).astype(int)
+    losers = np.fromiter(map(index.__getitem__, chain(*beaten.values())), int)
+    wins[winners, losers] = np.fromiter(chain(*(n.values() for n in beaten.values())), float)
     if wins.trace():
         raise InvalidInputError(f"{names[wins.diagonal().argmax()]!r} has a duel with itself")
     return names, found, wins
@@ -122,19 +123,26 @@ def _ballots(profile: Profile) -> Iterator[_Turns]:
             yield tuple(chain(*tiers)), sum(len(tier) == 1 for tier in tiers), ballot.voters
 
 
-def _duels(duels: Counted[tuple[T, T]]) -> tuple[list[Hashable], Indices, Indices, Floats]:
-    """The labels that meet and, for each distinct duel, its winner, its loser and its count."""
-    if isinstance(duels, np.ndarray):
-        duels = duels.tolist()
-    if isinstance(duels, Iterator) or (
-        isinstance(duels, list) and duels and type(duels[0]) is list
-    ):
-        duels = [tuple(duel) if type(duel) is list else duel for duel in duels]
-    pairs = counted(duels, "duels")
-    if countOf(map(type, pairs), tuple) < len(pairs) or countOf(map(len, pairs), 2) < len(pairs):
-        for pair in pairs:  # which is too slow to run on duels that are plainly right
-            if not (isinstance(pair, tuple) and len(pair) == 2):
-                raise InvalidInputError(f"a duel is two labels (winner, loser), not {pair!r}")
-    numbers: dict[Hashable, int] = defaultdict(lambda: len(numbers))
-    sides = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pairs)), np.intp)
-    return list(numbers), sides[::2], sides[1::2], np.fromiter(pairs.values(), float)
+def _duels(duels: Counted[tuple[T, T]]) -> Mapping[T, Mapping[T, float]]:
+    """For each winner, how often it beat each loser."""
+    counts = counted(duels, "duels") if isinstance(duels, Mapping) else None
+    listed = duels.tolist() if isinstance(duels, np.ndarray) else _listed(duels, "duels")
+    beaten: dict[T, list[T]] = defaultdict(list)  # which is quicker than to hash each pair
+    try:
+        for duel in listed if counts is None else counts:
+            match duel:
+                case (winner, loser):
+                    beaten[winner].append(loser)
+                case _:
+                    raise InvalidInputError(f"a duel is two labels (winner, loser), not {duel!r}")
+        if counts is None:
+            return {winner: Counter(losers) for winner, losers in beaten.items()}
+    except TypeError as error:
+        raise InvalidInputError(f"duels: {error}") from None
+    return {winner: {x: counts[winner, x] for x in losers} for winner, losers in beaten.items()}
+
+
+def _listed(observed: Iterable[T], what: str) -> Iterable[T]:
+    if isinstance(observed, str) or not isinstance(observed, Iterable):
+        raise InvalidInputError(f"{what} must be a list, not a {type(observed).__name__}")
+    return observed

@@ -13,7 +13,7 @@ from exactrank.cli import plots
 from exactrank.cli.commands.learn import learning
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table
-from exactrank.cli.reading import add_dataset_options, load_dataset
+from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fields
 from exactrank.data import Classes
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Evaluation
@@ -109,8 +109,9 @@ def run(arguments: argparse.Namespace) -> int:
         ]
         about = {"protocol": protocol, "ties": arguments.ties, "seed": arguments.seed}
         size = {"rows": len(dataset), "labels": dataset.labels}
-        print_json({**size, **about, "results": records})
+        print_json({**size, **reading_fields(dataset), **about, "results": records})
     else:
+        print_line(f"Read as: {dataset.read_as}.")
         print_line(
             f"{len(dataset):,} rows, {len(dataset.labels)} labels; protocol {protocol}; "
             f"ties by {learning.TIE_WORDS[arguments.ties]}"

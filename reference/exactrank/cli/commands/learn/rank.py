@@ -13,7 +13,7 @@ import numpy as np
 from exactrank.cli.commands.learn import learning
 from exactrank.cli.options import at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries
+from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries, reading_fields
 from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
@@ -95,7 +95,7 @@ def _train(arguments: argparse.Namespace) -> _Task:
     learner = learning.load_learner(arguments.learner, arguments.seed)
     training = _without(load_dataset(arguments.train, arguments), arguments.id)
     queries, ids = load_queries(arguments.query, training, arguments)
-    return learning.trained(learner, training, arguments), queries, ids, {}
+    return learning.trained(learner, training, arguments), queries, ids, reading_fields(training)
 
 
 def _without(dataset: Dataset, column: str | None) -> Dataset:

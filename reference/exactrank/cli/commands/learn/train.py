@@ -9,7 +9,7 @@ import argparse
 from exactrank.cli.commands.learn import learning
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line
-from exactrank.cli.reading import add_dataset_options, load_dataset
+from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fields
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output
 from exactrank.learn import save_model
@@ -42,8 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         about = {key: getattr(arguments, key) for key in ("model", "learner", "strategy")}
         size = {"rows": len(training), "labels": training.labels}
-        print_json({**about, **size})
+        print_json({**about, **size, **reading_fields(training)})
     else:
+        print_line(f"Read as: {training.read_as}.")
         print_line(
             f"Saved {arguments.model}: {arguments.learner}, {arguments.strategy}; "
             f"{len(training):,} rows, {len(training.labels)} labels."
