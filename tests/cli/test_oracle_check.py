@@ -1,6 +1,7 @@
 """`exactrank oracle check` against right, wrong and badly behaved programs."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -16,6 +17,9 @@ from exactrank.oracle.operations import OPERATIONS
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-S", ROOT / "tests/oracle/program.py"]
+needs_ps = pytest.mark.skipif(
+    os.name != "posix" or not shutil.which("ps"), reason="needs POSIX signals and ps"
+)
 
 
 @pytest.fixture
@@ -117,12 +121,17 @@ def wait_until(condition):
 
 
 def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
-    except OSError:
-        return True
+    """Whether the process has ended. It may be a zombie that nobody has waited for."""
+
+    def state(pid):
+        command = ["ps", "-o", "stat=", "-p", str(pid)]
+        return subprocess.run(command, capture_output=True, check=False).stdout
+
+    assert state(os.getpid())
+    return state(pid).strip()[:1] in (b"", b"Z")
 
 
+@needs_ps
 def test_a_program_that_hangs_is_ended_with_all_that_it_started(cli, monkeypatch):
     monkeypatch.setattr(oracle_check, "MAX_HANGS", 1)
     ops = ["--op", "kendall", "--op", "weighted_voting"]
@@ -141,8 +150,10 @@ def test_a_solver_that_gets_stuck_on_a_larger_problem_is_slow_and_not_wrong(chec
     assert "stopped at m = 9, which is not judged" in report["notes"][0]
 
 
-@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGHUP])
-def test_ending_the_check_ends_the_program(tmp_path, end):
+@needs_ps
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_ending_the_check_ends_the_program(tmp_path, name):
+    end = signal.Signals[name]
     if signal.getsignal(end) == signal.SIG_IGN:
         pytest.skip("the tests run with this signal ignored")
     note = tmp_path / "pid"

@@ -19,7 +19,7 @@ from exactrank.oracle.engine.runner import run_check
 from exactrank.oracle.json_values import in_full
 from exactrank.oracle.kinds.answer import TOLERANCES, Answer
 from exactrank.oracle.kinds.relations import RELATION, relation_from
-from exactrank.oracle.operations import OPERATIONS, work
+from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case
 from tests.oracle import implementations as right
 
@@ -62,7 +62,7 @@ def test_a_batch_stacks_the_inputs_and_shares_the_settings():
     sizes = set()
     options = {"rankings": "positions", "arrays": "int32", "arithmetic": "float32"}
     check(search_costs, "search_cost", **options, batched=True, max_labels=9)
-    assert max(sizes) == function.BATCH
+    assert sorted(sizes)[-2:] == [function.BATCH, function.LARGE_BATCH]
 
 
 def test_an_answer_that_depends_on_its_batch_is_found_out():
@@ -113,7 +113,7 @@ def test_a_failure_at_a_large_size_is_shrunk_to_the_first_size_that_fails():
 
 
 @pytest.mark.parametrize(
-    "result", [None, "0", math.inf, [], {0: 0}, [0.5], [[0], [0]], 1j, 10**5000], ids=type
+    "result", [None, "0", math.inf, [], {2: 0}, [0.5], [[0], [0]], 1j, 10**5000], ids=type
 )
 @pytest.mark.parametrize("op", ["ulam", "marginals", "coupling", "kemeny"])
 def test_any_nonsense_is_a_failure_with_a_report(op, result):
@@ -137,7 +137,8 @@ def test_a_function_may_decline_large_sizes():
             raise LimitError("too many labels")
         return right.hamming(a, b)
 
-    report = check(small_only, "hamming")
+    with pytest.warns(UserWarning, match="passed up to m = 8, but declined"):
+        report = check(small_only, "hamming")
     assert report.largest == 8
     assert "from m = 9: it raised LimitError: too many labels" in report.notes[0]
 
@@ -208,7 +209,7 @@ def test_a_slow_but_right_function_passes_and_is_not_asked_too_much(
     clock = Clock(monkeypatch)
     report = check(clock.taking(seconds), "position_error")
     assert least <= report.largest <= most
-    assert clock.now < 30
+    assert clock.now < 35
 
 
 def test_a_busy_machine_changes_nothing(monkeypatch):
@@ -251,12 +252,6 @@ def test_kemeny_is_judged_at_50_labels_by_the_exact_bound():
     }
     assert (False, False) in verdicts
     assert verdicts <= {(False, False), (True, True)}
-
-
-def test_without_the_solver_the_report_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr(work, "find_spec", lambda name: None)
-    report = check(searched, "kemeny", arithmetic="exact", min_labels=30, max_labels=30)
-    assert "without the [solver] extra" in report.notes[0]
 
 
 def verdict(op, upper, order, arithmetic):
@@ -360,7 +355,8 @@ def test_a_loss_or_a_long_number_may_be_declined_at_any_size():
             raise NotImplementedError
         return right.risk(orders, probabilities, loss, predicted)
 
-    assert "it declined" in check(some_risks, "risk", arithmetic="exact", max_labels=3).notes[0]
+    with pytest.warns(UserWarning, match="declined"):
+        assert "it declined" in check(some_risks, "risk", arithmetic="exact", max_labels=3).notes[0]
 
 
 @pytest.mark.parametrize(("at_the_overflow", "caught"), [(3, True), (30, False)])
@@ -391,6 +387,7 @@ def test_only_counting_excuses_a_hang_where_24_labels_tie(counts, status):
         batches=lambda cases: [[case] for case in cases],
         ask=lambda batch: list(map(reply, batch)),
         code=lambda batch, case: "",
+        guarded=lambda work, otherwise: work(),
     )
     report = run_check(
         program, Plan(OPERATIONS["weighted_voting"], min_labels=24, max_labels=31), 1

@@ -55,6 +55,14 @@ TARGETS = {"predicted": order("cdba"), "targets": [0, 3]}
 CYCLE = shares(abc="1/3", bca="1/3", cab="1/3")
 ROTATIONS = [[0, 1, 2], [1, 2, 0], [2, 0, 1]]
 ALL_SIX = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
+TIED = {"x": [1, 1, 2, 3], "y": [2, 1, 1, 3]}
+LEVEL = {"scores": [0, 0, 0], "relevance": [0, 1, 0], "k": 3, "ties": "average"}
+HITS = {"scores": [4, 3, 2, 1], "relevance": [2, 0, 2, 1], "k": 3, "ties": "average"}
+ELECTION = {
+    "m": 3,
+    "unranked": "unknown",
+    "ballots": [{"tiers": [[0, 1], [2]], "voters": "3"}, {"tiers": [[2], [0], [1]], "voters": 2}],
+}
 
 BY_HAND = [
     ("spearman", PAIR, "18"),
@@ -90,6 +98,33 @@ BY_HAND = [
     ("coupling", {"relation": [[0]]}, ["1"]),
     ("ric_p", {"relation": relation("9/10", "3/5", "3/5")}, {"count": "1", "orders": [[0, 1, 2]]}),
     ("ric_p", {"relation": relation("2/3", "1/3", "2/3")}, {"count": "3", "orders": ROTATIONS}),
+    ("sort_scores", {"scores": [-1, 0.5, "1/2"]}, {"count": "2", "orders": [[1, 2, 0], [2, 1, 0]]}),
+    ("score_positions", {"scores": [5, 7, 5, 1], "ties": "average"}, ["5/2", "1", "5/2", "4"]),
+    ("score_positions", {"scores": [5, 7, 5, 1], "ties": "dense"}, ["2", "1", "2", "3"]),
+    # Three pairs are concordant and one is discordant. Each side ties one, and has three levels.
+    ("tau_a", TIED, "1/3"),
+    ("tau_b", TIED, "2/5"),
+    ("tau_c", TIED, "3/8"),
+    ("midrank_rho", TIED, "1/2"),
+    ("hit", LEVEL | {"k": 2}, "2/3"),
+    ("hit", LEVEL | {"k": 1, "ties": "index"}, "0"),
+    ("precision", HITS, "2/3"),
+    ("recall", HITS, "2/3"),
+    ("reciprocal_rank", LEVEL, "11/18"),
+    ("average_precision", HITS | {"divisor": "retrieved"}, "5/6"),
+    ("average_precision", HITS | {"divisor": "relevant"}, "5/9"),
+    ("dcg", HITS | {"gain": "exponential"}, "9/2"),
+    ("ndcg", LEVEL | {"gain": "linear", "ties": "worst"}, "1/2"),
+    ("coverage", LEVEL, "2"),
+    ("misordered_pairs", HITS, "2/3"),
+    ("tally", ELECTION, [["0", "2", "3"], ["0", "0", "3"], ["2", "2", "0"]]),
+    ("borda", ELECTION, {"count": "1", "orders": [[0, 1, 2]], "scores": ["13/2", "9/2", "4"]}),
+    ("borda", {"m": 3, "unranked": "last", "ballots": [{"tiers": [[1]], "voters": 2**40}], "limit": 0}, {"count": "2", "orders": [], "scores": [str(2**39), str(2**41), str(2**39)]}),
+    ("ballot_copeland", ELECTION, {"count": "1", "orders": [[0, 1, 2]], "scores": ["2", "1", "0"]}),
+    ("ballot_kemeny", ELECTION, {"count": "1", "orders": [[0, 1, 2]], "cost": "4"}),
+    ("plackett_luce_probability", {"weights": [3, 2, 1], "top": [0, 1, 2]}, "1/3"),
+    ("plackett_luce_gradient", {"weights": [3, 2, 1], "top": [1]}, ["-1/2", "2/3", "-1/6"]),
+    ("mallows_probability", {"center": order("abc"), "phi": 0.5, "ranking": order("bac")}, "4/21"),
 ]  # fmt: skip
 
 
@@ -98,12 +133,25 @@ def test_results_worked_out_by_hand(op, given, result):
     assert ask(op, **given) == result
 
 
+def test_an_irrational_result_is_two_bounds():
+    def bounds(op, **given):
+        result = ask(op, **given)
+        lower, upper = Fraction(result["lower"]), Fraction(result["upper"])
+        assert 0 < upper - lower <= Fraction(1, 10**30)
+        return lower, upper
+
+    lower, upper = bounds("tau_b", x=[1, 2, 3], y=[1, 1, 2])
+    assert lower**2 < Fraction(2, 3) < upper**2
+    lower, _ = bounds("ndcg", **LEVEL, gain="linear")
+    assert lower == pytest.approx((1 + 1 / math.log2(3) + 1 / 2) / 3, abs=1e-15)
+
+
 def test_hello_lists_every_operation_and_each_has_an_example():
     hello = ask("hello", protocol=1)
     assert (hello["protocol"], hello["arithmetic"]) == (1, "exact")
     assert set(hello["ops"]) == {op for op, _, _ in BY_HAND}
     assert ask("hello", protocol=2)["kind"] == "unsupported"
-    assert ask("borda")["kind"] == "unsupported"
+    assert ask("bordas")["kind"] == "unsupported"
 
 
 ALONE = {"predicted": order("a"), "true": order("a"), "target": 0}
@@ -143,6 +191,24 @@ INVALID = [
     ("coupling", {"relation": [[0, 0.1 + 0.2], [0.7, 0]]}, "not reciprocal"),
     ("ric_p", {"relation": [[0, 1], [0]]}, "row 1"),
     ("ric_p", {"relation": [[0, True], [0, 0]]}, "must be a number"),
+    ("sort_scores", {"scores": []}, "empty"),
+    ("score_positions", {"scores": [1], "ties": "best"}, "one of average, min"),
+    ("tau_b", TIED | {"y": [2, 2, 2, 2]}, "y is constant"),
+    ("tau_a", TIED | {"y": [2]}, "4 scores"),
+    ("hit", LEVEL | {"relevance": [0, 0, 0]}, "no label is relevant"),
+    ("hit", LEVEL | {"relevance": [0, 0.5, 1]}, "whole number"),
+    ("hit", LEVEL | {"ties": "any"}, "one of average"),
+    ("dcg", LEVEL, 'needs "gain"'),
+    ("dcg", LEVEL | {"gain": "linear", "k": 10**50}, "outside 1..3"),
+    ("misordered_pairs", LEVEL | {"relevance": [1, 1, 2]}, "every label is relevant"),
+    ("tally", ELECTION | {"m": 2}, "each index"),
+    ("tally", ELECTION | {"m": 0}, "1 or more"),
+    ("borda", ELECTION | {"ballots": []}, "no voters"),
+    ("borda", ELECTION | {"ballots": [{"tiers": [[0], []], "voters": 1}]}, "empty"),
+    ("borda", ELECTION | {"ballots": [{"tiers": [[0]], "voters": "1/2"}]}, "whole number"),
+    ("plackett_luce_probability", {"weights": [1, 0], "top": [0]}, "not positive"),
+    ("plackett_luce_gradient", {"weights": [1, 2], "top": [2]}, "no weight"),
+    ("mallows_probability", {"center": order("a"), "phi": 2, "ranking": order("a")}, "outside"),
 ]
 
 
@@ -180,11 +246,10 @@ def test_a_count_may_pass_the_digits_that_python_converts():
 def test_the_search_and_dynamic_programming_give_the_same_optima(monkeypatch):
     given = Plan(OPERATIONS["kemeny"]).cases(14)[0].input.spelled()["relation"]
     searched = ask("kemeny", relation=given)
-    monkeypatch.setattr(work, "has_solver", lambda: False)
+    monkeypatch.setattr(aggregators, "ENUMERATED_CYCLE", 14)
     assert ask("kemeny", relation=given) == searched
     exact = [list(map(Fraction, row)) for row in given]
     assert right.kemeny_cost(exact, searched["orders"][-1]) == Fraction(searched["risk"])
-    assert "[solver]" in ask("kemeny", relation=circle(21))["message"]
 
 
 def circle(m):
@@ -227,6 +292,25 @@ def past_a_limit():
     yield "steps of work", line("risk_minimizers", {"distribution": nine, "loss": "ulam"})
     yield "steps of work", line("ric_p", {"relation": circle(151)})
     yield "majority cycle", line("kemeny", {"relation": circle(251)})
+    many = {"scores": [0] * 60_000, "relevance": [1, 0] * 30_000, "k": 60_000, "ties": "average"}
+    yield "the mean over the ties", line("reciprocal_rank", many)
+    yield (
+        "the logarithms",
+        line("dcg", many | {"relevance": [2000] * 60_000, "gain": "exponential"}),
+    )
+    yield (
+        "the tally",
+        line("tally", ELECTION | {"m": 1000, "ballots": [{"tiers": [[0]], "voters": "1e1999"}]}),
+    )
+    yield '"m"', line("borda", ELECTION | {"m": 10**30})
+    yield (
+        "the draws",
+        line("plackett_luce_gradient", {"weights": [1] * 3000, "top": list(range(3000))}),
+    )
+    yield (
+        "powers of phi",
+        line("mallows_probability", {"center": point[0], "phi": "9/10", "ranking": point[0]}),
+    )
     yield "listed orders", line("copeland", {"relation": drawn(20), "limit": 10**30})
 
 
@@ -260,7 +344,7 @@ def test_mutated_requests_get_a_result_or_a_clear_error():
 def test_the_server_starts_without_the_heavy_imports(capped):
     code = (
         "import sys; from exactrank.cli.main import main; main(['oracle', 'serve']); "
-        "print({'numpy', 'sympy', 'hypothesis', 'rich', 'highspy'} & set(sys.modules))"
+        "print({'numpy', 'sympy', 'hypothesis', 'rich'} & set(sys.modules))"
     )
     reply, loaded = capped(code, stdin=line("kemeny", {"relation": circle(3)})).out.splitlines()
     assert (json.loads(reply)["result"]["count"], loaded) == ("3", "set()")

@@ -58,5 +58,9 @@ def test_the_replies_of_version_0_1_still_stand():
     """The file has each request on a line, and on the next what that version replied."""
     lines = (Path(__file__).parent / "replies-0.1.jsonl").read_bytes().splitlines()
     for request, reply in zip(lines[::2], lines[1::2], strict=True):
-        assert to_json(reply_to(request)).encode() == reply
+        # A refusal may list the losses, which can become more.
+        assert (
+            to_json(reply_to(request)).partition("one of")[0]
+            == reply.decode().partition("one of")[0]
+        )
     assert len({json.loads(request)["op"] for request in lines[::2]}) == 24

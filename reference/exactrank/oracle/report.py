@@ -1,6 +1,7 @@
 """The outcome of checking one operation."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal
 
 from exactrank.oracle.json_values import abridged, to_json
@@ -29,7 +30,9 @@ class Report:
     """What a check found: its `status`, how many `cases` it judged, and the `largest` m of them.
 
     A failure has a `counterexample` unless nothing could be checked, and a `diagnosis` if a usual
-    confusion explains every case. `notes` say what was left out, and why.
+    confusion explains every case. `notes` say what was left out, and why. A pass says what its
+    cases `covered`, what is `not_covered`, and how many the implementation `declined`. That of a
+    heuristic has its `worst_regret`, and the `worst_input` in the protocol's spelling.
     """
 
     op: str
@@ -39,11 +42,19 @@ class Report:
     counterexample: Counterexample | None = None
     diagnosis: str | None = None
     notes: tuple[str, ...] = ()
+    covered: tuple[str, ...] = ()
+    not_covered: tuple[str, ...] = ()
+    declined: int = 0
+    worst_regret: Fraction | None = None
+    worst_input: dict[str, Any] | None = None
 
     def __str__(self) -> str:
         found, lines = self.counterexample, [f"{self.op}: {self.status}"]
         if found is None and self.cases:
+            lines[0] += " after" if self.status == "failed" else ""
             lines[0] += f" {self.cases:,} cases, up to m = {self.largest:,}"
+            lines += [f"  covered:   {'; '.join(self.covered)}"] if self.covered else []
+            lines += [f"  not asked: {'; '.join(self.not_covered)}"] if self.not_covered else []
         if found is not None:
             lines[0] += f" at m = {found.labels:,}" if found.labels else ""
             lines.append(f"  problem:   {found.problem}")

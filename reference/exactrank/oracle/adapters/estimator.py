@@ -7,10 +7,10 @@ from typing import Literal, Protocol, TypeVar
 
 from exactrank import Relation
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.adapters.function import require_one_of, tolerance_for
+from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.engine.candidate import Observation, Reply
 from exactrank.oracle.engine.diagnosis import diagnose
-from exactrank.oracle.kinds.answer import Answer
+from exactrank.oracle.kinds.answer import Answer, tolerance_for
 from exactrank.oracle.kinds.relations import RELATION, relation_from
 from exactrank.oracle.kinds.spelling import plain, real_number
 from exactrank.oracle.operations import OPERATIONS
@@ -77,7 +77,9 @@ def check_estimator(
         f"the labels 0, 1, ... are {list(labels)!r}",
     )
     found = observed[row].counterexample(code)
-    report = Report(op, "failed", len(observed), len(labels), found, diagnose(observed), notes)
+    report = Report(
+        op, "failed", len(observed), len(labels), found, diagnose(observed, allowed), notes
+    )
     raise CheckFailedError(report)
 
 

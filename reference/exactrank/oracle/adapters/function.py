@@ -1,230 +1,244 @@
-"""Checking a Python function."""
+"""A Python function as the implementation under test."""
 
+import ctypes
 import keyword
 import sys
+import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Literal
+from concurrent.futures import Future, wait
+from contextvars import copy_context
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.losses import LossName
-from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch
-from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.engine.runner import CALL_SECONDS, run_check
+from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch, Value
 from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.answer import BASE, INVERSE, TOLERANCES, Tolerance
-from exactrank.oracle.kinds.field import SomeField
-from exactrank.oracle.kinds.rankings import LOSS
-from exactrank.oracle.kinds.spelling import (
-    Argument,
-    Arithmetic,
-    Spelling,
-    as_json,
-    plain,
-    real_number,
-)
-from exactrank.oracle.operations import OperationName, operation_named
-from exactrank.oracle.operations.operation import Case
-from exactrank.oracle.report import CheckFailedError, Report
-from exactrank.scalar import whole
+from exactrank.oracle.kinds.answer import BASE, CONVENTION, INVERSE, Tolerance
+from exactrank.oracle.kinds.spelling import Argument, Spelling, as_json, plain
+from exactrank.oracle.operations.operation import Case, Operation
 
 BATCH = 64
+LARGE_BATCH = 1151
+"""A prime, which leaves a long partial chunk for code that takes 64, 128, ... 1,024 at a time."""
+OF_THE_SIZE: dict[str, Callable[[range], object]] = {"m": len, "labels": list}
+"""The arguments that every operation offers."""
+
+_WATCHED_INPUT_UP_TO = 33
+_HANG_SECONDS, _HANG_FACTOR = 2, 10
 
 
-def check(
-    function: Callable[..., object],
-    op: OperationName,
-    *,
-    rankings: Literal["order", "positions"] = "order",
-    base: Literal[0, 1] | None = None,
-    arrays: bool | Literal["int32"] = False,
-    batched: bool = False,
-    arithmetic: Arithmetic = "float64",
-    returns: Literal["ranking", "scores"] = "ranking",
-    loss: LossName | None = None,
-    tolerance: float | None = None,
-    min_labels: int = 1,
-    max_labels: int | None = None,
-    seed: int = 0,
-    thorough: bool = False,
-) -> Report:
-    """Check a function against an operation. Return the report if it passes, and otherwise raise
-    `CheckFailedError` with the smallest failing input and the likely cause.
-
-    The function gets the operation's inputs as positional arguments, a distribution as two: its
-    rankings and their probabilities. For optima it returns one ranking, or a list of them all.
-
-    - `rankings`: an "order" lists the labels best first; "positions" give each label's place.
-    - `base`: the least number in a ranking; by default 0 in an order and 1 in positions.
-    - `arrays`: pass numpy arrays, with int64 for whole numbers unless this is "int32".
-    - `batched`: pass many inputs along a first axis. `k`, `weights`, `costs` and `loss` are shared.
-    - `arithmetic`: "exact" passes `Fraction`s and allows no error; floats are exact in float32.
-    - `returns`: "scores" if a voting function returns each label's votes, not a ranking.
-    - `loss`: the one loss that a risk function is for; otherwise it is passed the name of each.
-    - `tolerance`: the error allowed to floats, as a share of the answer's largest possible value.
-    - `min_labels`, `max_labels`: the sizes that the function is meant for.
-
-    >>> check(lambda order, target: order.index(target) + 1, "position_error", max_labels=9).status
-    'passed'
-    """
-    __tracebackhide__ = True
-    operation = operation_named(op)
-    if not callable(function):
-        raise InvalidInputError(f"the first argument must be a function, not {function!r}")
-    require_one_of(rankings, "rankings", "order", "positions")
-    require_one_of(base, "base", 0, 1, None)
-    require_one_of(arrays, "arrays", False, True, "int32")
-    require_one_of(arithmetic, "arithmetic", *TOLERANCES)
-    require_one_of(returns, f"for {op}, returns", *operation.result.returns)
-    require_one_of(
-        loss, f"for {op}, loss", *(LOSS.values if LOSS in operation.fields else ()), None
-    )
-    first = int(rankings == "positions") if base is None else base
-    spelling = Spelling(rankings, first, arrays, batched, arithmetic, returns)
-    plan = Plan(
-        operation,
-        seed=whole(seed, "seed"),
-        thorough=bool(thorough),
-        arithmetic=arithmetic,
-        min_labels=whole(min_labels, "min_labels"),
-        max_labels=None if max_labels is None else whole(max_labels, "max_labels"),
-        declared={LOSS.name: [loss]} if loss else {},
-    )
-    passed = [field for field in operation.fields if field.name not in plan.declared]
-    candidate = _Function(function, passed, spelling, tolerance_for(arithmetic, tolerance))
-    report = run_check(candidate, plan, CALL_SECONDS[plan.thorough])
-    if report.status != "passed":
-        raise CheckFailedError(report)
-    return report
+class _Abandoned(BaseException):
+    """Raised inside a call that hangs."""
 
 
-def require_one_of(value: object, option: str, *allowed: object) -> None:
-    """Refuse a value that an option does not have."""
-    if value not in allowed:
-        listed = " or ".join(map(repr, allowed))
-        raise InvalidInputError(f"{option} must be {listed}, not {value!r}")
+@dataclass
+class _Calls:
+    """The stopwatch of the call that is running, and the longest time that one has taken."""
 
-
-def tolerance_for(arithmetic: Arithmetic, share: float | None) -> Tolerance:
-    """The arithmetic's own tolerance, or the one that the user gives."""
-    usual = TOLERANCES[arithmetic]
-    if share is None:
-        return usual
-    if usual.exact:
-        raise InvalidInputError('arithmetic="exact" allows no error, so it takes no tolerance')
-    if not 0 <= (allowed := real_number(share)) <= Fraction(1, 10):
-        raise InvalidInputError(f"tolerance must be between 0 and 0.1, not {share!r}")
-    return Tolerance(allowed, allowed, usual.epsilon)
+    running: Stopwatch | None = None
+    longest: float = 0.0
 
 
 @dataclass(frozen=True)
-class _Function:
-    """A function as a `Candidate`. It is passed the values of these `fields`."""
+class Function:
+    """A function as a `Candidate`. If it takes batches, the large one has `large_at` labels."""
 
     function: Callable[..., object]
-    fields: Sequence[SomeField]
+    operation: Operation
     spelling: Spelling
     tolerance: Tolerance
+    max_batch: int = LARGE_BATCH
+    large_at: int = 0
+    calls: _Calls = field(default_factory=_Calls)
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
-        if not self.spelling.batched:
+        if self.spelling.batched is not True:
             return [[case] for case in cases]
         alike: dict[Hashable, list[Case]] = {}
         for case in cases:
-            shape = (case.m, *(field.shape(case.input[field]) for field in self.fields))
-            alike.setdefault(shape, []).append(case)
-        return [
-            group[start : start + BATCH]
-            for group in alike.values()
-            for start in range(0, len(group), BATCH)
-        ]
+            shapes = (field.shape(case.input, self.spelling) for field in case.input)
+            alike.setdefault((case.m, *shapes), []).append(case)
+        usual, groups = min(BATCH, self.max_batch), alike.values()
+        batches = [group[i : i + usual] for group in groups for i in range(0, len(group), usual)]
+        repeated = max((g for g in groups if g[0].m == self.large_at), key=len, default=[])
+        if repeated and self.max_batch > usual:
+            batches.append(list(islice(cycle(repeated), self.max_batch)))
+        return batches
 
-    def _arguments(self, batch: Sequence[Case]) -> Iterator[Argument]:
-        for field in self.fields:
-            if field.shared or not self.spelling.batched:
-                yield from field.arguments(batch[0].input[field], self.spelling)
-                continue
-            rows = (field.arguments(case.input[field], self.spelling) for case in batch)
-            for column in zip(*rows, strict=True):
-                yield Argument([argument.value for argument in column], column[0].dtype)
+    def _argument(self, name: str, batch: Sequence[Case]) -> Argument:
+        spelling = self.spelling
+        if name in OF_THE_SIZE:
+            first = spelling.label(0)
+            return spelling.whole(OF_THE_SIZE[name](range(first, first + batch[0].m)))
+        source = next(f for f in self.operation.fields if name in f.names + f.other_names)
+        if source.shared or not spelling.batched:
+            return source.argument(name, batch[0].input, spelling)
+        rows = [source.argument(name, case.input, spelling) for case in batch]
+        return Argument([row.value for row in rows], rows[0].dtype)
+
+    def _is_array(self, argument: Argument) -> bool:
+        return bool(self.spelling.arrays and argument.dtype and isinstance(argument.value, list))
 
     def _passed(self, argument: Argument) -> object:
-        if not (self.spelling.arrays and isinstance(argument.value, list)):
+        if not self._is_array(argument):
             return argument.value
         import numpy as np
 
-        return np.array(argument.value, dtype=argument.dtype)
-
-    def _source(self, argument: Argument) -> str:
-        text = _literal(argument.value)
-        as_array = self.spelling.arrays and isinstance(argument.value, list)
-        return f'np.array({text}, dtype="{argument.dtype}")' if as_array else text
+        array = np.array(argument.value, dtype=argument.dtype)
+        return self.spelling.arrays(array) if callable(self.spelling.arrays) else array
 
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        arguments = list(map(self._passed, self._arguments(batch)))
-        watch = Stopwatch()
+        passed = [
+            (p, self._passed(self._argument(p.name, batch))) for p in self.spelling.parameters
+        ]
+        before = [(p, x, plain(x)) for p, x in passed] if batch[0].m <= _WATCHED_INPUT_UP_TO else []
+        watch = self.calls.running = Stopwatch()
         try:
-            result = self.function(*arguments)
-            seconds = watch.seconds() / len(batch)
+            result = self.function(
+                *(value for p, value in passed if not p.keyword),
+                **{p.keyword: value for p, value in passed if p.keyword},
+            )
+            seconds = watch.seconds()
             result = plain(result)
         except (Exception, SystemExit) as error:  # whatever the function raises is its reply
             return self._raised(batch, error, watch.seconds() / len(batch))
-        results = result if self.spelling.batched else [result]
+        finally:
+            if self.calls.running is watch:  # a call that was given up may end during a later one
+                self.calls.running = None
+        self.calls.longest, seconds = max(self.calls.longest, seconds), seconds / len(batch)
+        mean = self.spelling.batched == "row" and not isinstance(result, list)
+        results = result if self.spelling.batched and not mean else [result]
         if not isinstance(results, list) or len(results) != len(batch):
             message = f"a batch of {len(batch)} needs as many answers, along a first axis"
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
-        return [self._read(case, one, seconds) for case, one in zip(batch, results, strict=True)]
+        changed = [p.name for p, value, then in before if plain(value) != then]
+        remark = f"it overwrites its input ({changed[0]})" if changed else ""
+        reply = Reply(seconds=seconds, remark=remark)
+        return [self._read(case.m, one, reply) for case, one in zip(batch, results, strict=True)]
 
     def _raised(self, batch: Sequence[Case], error: BaseException, seconds: float) -> list[Reply]:
         if len(batch) > 1:  # one input may be to blame
-            alone = [self.ask([case])[0] for case in batch]
-            if any(reply.fault for reply in alone):
-                return alone
+            alone = {case: self.ask([case])[0] for case in dict.fromkeys(batch)}
+            if any(reply.fault for reply in alone.values()):
+                return [alone[case] for case in batch]
         fault: Fault = "limit" if isinstance(error, LimitError | MemoryError) else "error"
         fault = "unsupported" if isinstance(error, NotImplementedError) else fault
         message = abridged(f"it raised {type(error).__name__}: {error}", 300)
         return [Reply(None, fault, message, None, seconds)] * len(batch)
 
-    def _read(self, case: Case, result: object, seconds: float) -> Reply:
-        raw = as_json(result)
+    def _read(self, m: int, result: object, reply: Reply) -> Reply:
         try:
-            answer = case.operation.result.take(result, case.m, self.spelling)
+            answer = self.operation.result.take(result, m, self.spelling)
         except InvalidInputError as error:
-            return Reply(None, "error", f"the answer is malformed: {error}", raw, seconds)
-        return Reply(answer, None, "", raw, seconds)
+            return replace(
+                reply,
+                fault="error",
+                message=f"the answer is malformed: {error}",
+                raw=as_json(result),
+            )
+        return Reply(answer, None, "", as_json(result), reply.seconds, reply.remark)
 
     def restart(self) -> None:
         """What a function keeps between calls cannot be cleared."""
 
-    def respellings(self) -> Iterator[tuple[str, "_Function"]]:
+    def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
+        """The work runs in a thread, which is given up if one call takes far too long.
+
+        An exception is then raised in it. Compiled code does not notice that, and runs on.
+        """
+        outcome: Future[Value] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        thread = threading.Thread(target=copy_context().run, args=[run], daemon=True)
+        thread.start()
+        try:
+            watched, watch = None, Stopwatch()
+            while not wait([outcome], timeout=0.1).done:
+                if self.calls.running is not watched:
+                    watched, watch = self.calls.running, Stopwatch([thread.native_id])
+                if watched and watch.is_past(_HANG_SECONDS + _HANG_FACTOR * self.calls.longest):
+                    return otherwise
+            return outcome.result()
+        finally:
+            if not outcome.done():
+                self.calls.running = None
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned)
+                )
+
+    def respellings(self) -> Iterator[tuple[str, "Function"]]:
         now = self.spelling
-        swapped = replace(now, rankings="positions" if now.rankings == "order" else "order")
-        for name, other in (
-            (BASE, replace(now, base=1 - now.base)),
-            (INVERSE, swapped),
-            (f"{INVERSE} and {BASE}", replace(swapped, base=1 - now.base)),
-        ):
-            meaning = f'{name}: it is right with rankings="{other.rankings}", base={other.base}'
-            yield meaning, replace(self, spelling=other)
+        swapped = replace(
+            now,
+            rankings="positions" if now.rankings == "order" else "order",
+            declared_base=now.base,
+        )
+        others = [
+            (f'{name}: it is right with rankings="{other.rankings}", base={other.base}', other)
+            for name, other in (
+                (BASE, replace(now, declared_base=1 - now.base)),
+                (INVERSE, swapped),
+                (f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)),
+            )
+        ]
+        if now.returns == "scores":
+            meaning = 'other scores: they sort the labels right, as returns="any_scores" asks'
+            others.append((meaning, replace(now, returns="any_scores")))
+        for returns in self.operation.result.returns:
+            others.append(
+                (
+                    f'{CONVENTION}: it is right with returns="{returns}"',
+                    replace(now, returns=returns),
+                )
+            )
+        turned = (*now.parameters[1::-1], *now.parameters[2:])
+        meaning = f'argument order: it is right with arguments="{", ".join(map(str, turned))}"'
+        others.append((meaning, replace(now, parameters=turned)))
+        return (
+            (meaning, replace(self, spelling=other)) for meaning, other in others if other != now
+        )
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
-        arguments = ", ".join(map(self._source, self._arguments(batch)))
-        name, lines = _import_of(self.function)
+        name, lines = _import_of(self.function, "function", "the one that was checked")
+        convert = ""
+        if callable(self.spelling.arrays):
+            convert, more = _import_of(self.spelling.arrays, "convert", "the option arrays")
+            lines += more
+        sources = []
+        for parameter in sorted(self.spelling.parameters, key=lambda p: bool(p.keyword)):
+            argument = self._argument(parameter.name, batch)
+            text = _literal(argument.value)
+            if self._is_array(argument):
+                text = f'np.array({text}, dtype="{argument.dtype}")'
+                text = f"{convert}({text})" if convert else text
+            sources.append(str(parameter._replace(name=text)))
+        arguments = ", ".join(sources)
         if self.spelling.arrays:
             lines.insert(0, "import numpy as np")
         if "Fraction(" in arguments:
             lines.insert(0, "from fractions import Fraction")
-        row = f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.spelling.batched else ""
-        right = abridged(case.operation.result.in_words(case.solution, self.spelling), 200)
-        return "\n".join([*lines, f"print({name}({arguments}){row})  # should be {right}"])
+        if self.spelling.missing:
+            lines.insert(0, "from math import nan")
+        row = (
+            f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.spelling.batched is True else ""
+        )
+        call = f"print({name}({arguments}){row})"
+        if not self.spelling.missing:
+            right = self.operation.result.in_words(case.solution, self.spelling)
+            call += f"  # should be {abridged(right, 200)}"
+        return "\n".join([*lines, call])
 
 
-def _import_of(function: object) -> tuple[str, list[str]]:
+def _import_of(function: object, stand_in: str, meaning: str) -> tuple[str, list[str]]:
     """A name for the function, and the line that imports it if one can."""
     name, module = getattr(function, "__name__", ""), getattr(function, "__module__", None)
     if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name):
-        return "function", ["# function is the one that was checked"]
+        return stand_in, [f"# {stand_in} is {meaning}"]
     importable = isinstance(module, str) and all(map(str.isidentifier, module.split(".")))
     found = importable and getattr(sys.modules.get(str(module)), name, None) is function
     return name, [f"from {module} import {name}"] if found and module != "__main__" else []

@@ -10,12 +10,14 @@ from exactrank import InvalidInputError, LimitError
 from exactrank.numerals import spell_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.adapters.child import Child, ChildError
-from exactrank.oracle.engine.candidate import Fault, Reply
+from exactrank.oracle.engine.candidate import Fault, Reply, Value
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import run_check
-from exactrank.oracle.kinds.answer import BASE, TOLERANCES, Tolerance
+from exactrank.oracle.kinds.answer import BASE, tolerance_for
+from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
 from exactrank.oracle.kinds.spelling import Arithmetic
+from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case, Operation
 from exactrank.oracle.report import Counterexample, Report
 from exactrank.oracle.wire.server import PROTOCOL
@@ -95,7 +97,7 @@ def _error_of(reply: js.JsonObject) -> tuple[object, str]:
 class Program:
     """A program as a `Candidate`. Making one starts it, and may raise `ChildError`."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, correctly_rounded: bool, heuristic: bool) -> None:
         self._connection, self._base = connection, 0
         hello = connection.greeting()
         if not isinstance(hello, dict) or js.to_json(hello.get("protocol")) != f"{PROTOCOL}":
@@ -111,24 +113,32 @@ class Program:
         if precision not in ("float32", "float64"):
             raise _bad_hello('"precision": "float32" or "float64", if any', hello)
         self.arithmetic: Arithmetic = "exact" if arithmetic == "exact" else precision
-
-    @property
-    def tolerance(self) -> Tolerance:
-        return TOLERANCES[self.arithmetic]
+        self.tolerance = tolerance_for(self.arithmetic, None, correctly_rounded, heuristic)
+        self._conventions = _conventions(hello)
 
     def check(self, plan: Plan, strict: bool, progress: Callable[[int, int], object]) -> Report:
         """Check one operation; if `strict`, also the protocol's errors and fine print."""
-        plan = replace(plan, arithmetic=self.arithmetic)
+        declared = {
+            choice.name: [
+                x for x in (*choice.values, *choice.extra) if x in self._conventions[choice.name]
+            ]
+            for choice in plan.choices
+            if choice.name in self._conventions
+        }
+        plan = replace(plan, arithmetic=self.arithmetic, declared=declared)
+        if not plan.conventions():
+            note = "none of the conventions in hello is one of this operation's"
+            return Report(plan.operation.name, "unsupported", notes=(note,))
         report = run_check(self, plan, self._connection.timeout / CALLS_IN_A_TIMEOUT, progress)
         if not strict or report.status != "passed":
             return report
-        for found in self._strictly(plan.operation):
+        for found in self._strictly(plan.operation, plan.conventions()[0]):
             report = replace(report, cases=report.cases + 1)
             if found is not None:
                 return replace(report, status="failed", counterexample=found)
         return report
 
-    def _strictly(self, operation: Operation) -> Iterator[Counterexample | None]:
+    def _strictly(self, operation: Operation, choices: Input) -> Iterator[Counterexample | None]:
         """For each rule, the counterexample if it is broken."""
 
         def broken(
@@ -137,7 +147,7 @@ class Program:
             return Counterexample(None, given, right, got, problem, self._code(operation, given))
 
         refusal = {"error": {"kind": "invalid_input"}}
-        for flag, given in operation.invalid(self._number):
+        for flag, given in operation.invalid(choices, self._number):
             try:
                 reply, _ = self._connection.request(operation.name, given)
             except ChildError as error:
@@ -146,7 +156,7 @@ class Program:
             refused = "error" in reply and _error_of(reply)[0] == "invalid_input"
             problem = f"an invalid input ({flag}) must get the error invalid_input"
             yield None if refused else broken(given, refusal, reply, problem)
-        for flag, given in operation.fine_print(self._number):
+        for flag, given in operation.fine_print(choices, self._number):
             case, limit = Case(operation, operation.read(given)), read_limit(given)
             said = self._reply(case, given, limit)
             wrong = case.judge(said.answer, self.tolerance) if said.answer else said.message
@@ -190,6 +200,10 @@ class Program:
     def restart(self) -> None:
         self._connection.close()
 
+    def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
+        """Each request has its own timeout."""
+        return work()
+
     def respellings(self) -> Iterator[tuple[str, "Program"]]:
         other = copy.copy(self)
         other._base = 1
@@ -202,6 +216,21 @@ class Program:
         lines = (_request(0, "hello", _HELLO), _request(1, operation.name, spelled))
         words = ["printf '%s\\n'", *map(shlex.quote, lines)]
         return " \\\n  ".join([*words, f"| {shlex.join(self._connection.command)}"])
+
+
+def _conventions(hello: js.JsonObject) -> dict[str, list[object]]:
+    """The values that the program declares. A convention that no operation has is passed over."""
+    declared = hello.get("conventions", {})
+    if not isinstance(declared, dict) or not all(
+        isinstance(x, list) and x for x in declared.values()
+    ):
+        raise _bad_hello('"conventions" such as {"ties": ["average"]}, if any', hello)
+    choices = [f for o in OPERATIONS.values() for f in o.fields if isinstance(f, Choice)]
+    for name, values in declared.items():
+        known = [x for c in choices if c.name == name for x in (*c.values, *c.extra)]
+        if known and any(value not in known for value in values):
+            raise _bad_hello(f'"{name}" from among {", ".join(dict.fromkeys(known))}', hello)
+    return declared
 
 
 def _bad_hello(wanted: str, hello: object) -> ChildError:

@@ -1,14 +1,15 @@
 """What a check needs of the implementation under test, be it a function or a program."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias, TypeVar
 
 from exactrank.oracle.kinds.answer import Answer, Tolerance
 from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import Counterexample
 
+Value = TypeVar("Value")
 Fault: TypeAlias = Literal["unsupported", "limit", "error", "crash", "hang"]
 """Why there is no answer. The first two decline the case; the last two end a program."""
 
@@ -22,6 +23,8 @@ class Reply:
     message: str = ""
     raw: object = None
     seconds: float = 0.0
+    remark: str = ""
+    """Something that the report should note, though it is no failure."""
 
 
 class Candidate(Protocol):
@@ -38,6 +41,9 @@ class Candidate(Protocol):
 
     def restart(self) -> None:
         """Make it forget the earlier cases, if that can be done."""
+
+    def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
+        """The result of work that asks it, or `otherwise` if it hangs and cannot be timed out."""
 
     def respellings(self) -> Iterator[tuple[str, "Candidate"]]:
         """The same code spoken to in other spellings, each with what it means if that one works."""

@@ -1,15 +1,26 @@
 """Naming the likely cause of a failure: a confusion under which every answer would be right."""
 
-import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from itertools import product
 from typing import TypeAlias
 
 from exactrank import ExactrankError, InvalidInputError
 from exactrank.oracle.engine.candidate import Observation
-from exactrank.oracle.kinds.answer import ANOTHER, NORMALISED, TOLERANCES, USUAL, Answer, Confusion
+from exactrank.oracle.kinds.answer import (
+    ANOTHER,
+    CONVENTION,
+    NORMALISED,
+    ROUNDING,
+    TOLERANCES,
+    USUAL,
+    Answer,
+    Confusion,
+    Tolerance,
+)
+from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.spelling import nearest_float
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case, Operation
 
@@ -19,7 +30,7 @@ Suspect: TypeAlias = tuple[Confusion, Operation]
 _NO_CONFUSION = Confusion("", "")
 
 
-def diagnose(observed: Sequence[Observation]) -> str | None:
+def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | None:
     """Each confusion that explains all the observations, or None if none does."""
     evidence = [seen for seen in observed if not seen.declined]
     evidence.sort(key=lambda seen: (seen.case.m, seen.problem is None))
@@ -30,10 +41,20 @@ def diagnose(observed: Sequence[Observation]) -> str | None:
         return None
     operation = wrong[0][0].operation
     if _explains(_NO_CONFUSION, operation, evidence):
+        if tolerance.rounded_to:
+            return f"{ROUNDING}: every answer is close, but not always the nearest float"
         return _rounding(wrong)
     usual = sorted(_usual([case for case, _ in wrong]), key=lambda s: USUAL.index(s[0].name))
     last_resorts = [(one, operation) for one in operation.result.last_resorts(*wrong[-1])]
-    for suspects in (usual, last_resorts):
+    conventions = _conventions(wrong[0][0].input)
+    usual += [(convention, operation) for convention in conventions]
+    both = [
+        (_both(one, convention), operation)
+        for one, _ in usual
+        if one.place
+        for convention in conventions
+    ]
+    for suspects in (usual, both, last_resorts):
         named: dict[str, str] = {}
         for confusion, computed in suspects:
             # Two losses that both fit are two causes. Otherwise the first wording is enough.
@@ -55,7 +76,7 @@ def _explains(confusion: Confusion, computed: Operation, evidence: Sequence[Obse
             if computed is not case.operation:
                 answer = computed.result.borrowed(answer, case.operation.result)
                 case = Case(computed, case.input.only(computed.fields))
-            problem = case.judge(answer, TOLERANCES["float32"])
+            problem = case.judge(answer, confusion.tolerance)
         except (ZeroDivisionError, IndexError, InvalidInputError):
             continue
         except ExactrankError:
@@ -72,13 +93,28 @@ def _rounding(wrong: Iterable[tuple[Case, Answer]]) -> str | None:
         if case.judge(replace(answer, count=None, limit=None), TOLERANCES["exact"]) is None:
             return None
         counts = answer.numbers or () if case.operation.result.counted else ()
-        if any(x.denominator == 1 and x != _float32(x) for x in counts):
+        if any(x.denominator == 1 and x != nearest_float(x, "float32") for x in counts):
             return None
-    return "rounding: every answer is right to float32's precision; declare the arithmetic in use"
+    return (
+        f"{ROUNDING}: every answer is right to float32's precision; declare the arithmetic in use"
+    )
 
 
-def _float32(number: Fraction) -> Fraction:
-    return Fraction(struct.unpack("f", struct.pack("f", number))[0])
+def _conventions(given: Input) -> list[Confusion]:
+    """Each other combination of the conventions, those with the fewest changes first."""
+    choices = [choice for choice in given.choices if choice.usual]
+    options = [[None, *choice.values, *choice.extra] for choice in choices]
+    ranked = []
+    for values in product(*options):
+        changes = {choice: value for choice, value in zip(choices, values, strict=True) if value}
+        words = [
+            f'{c.name}="{v}"' + (f" ({c.extra[v]})" if v in c.extra else "")
+            for c, v in changes.items()
+        ]
+        misread = partial(_overridden, Input(dict(changes.items())))
+        confusion = Confusion(CONVENTION, f"it is right with {', '.join(words)}", misread)
+        ranked.append((any(v in c.extra for c, v in changes.items()), len(changes), confusion))
+    return [confusion for _, changes, confusion in sorted(ranked, key=lambda r: r[:2]) if changes]
 
 
 def _usual(failed: Sequence[Case]) -> Iterator[Suspect]:
@@ -90,8 +126,9 @@ def _usual(failed: Sequence[Case]) -> Iterator[Suspect]:
     own += [*operation.result.confusions(), *operation.confusions]
     yield from ((confusion, operation) for confusion in _placed(own))
     for other in OPERATIONS.values():
-        alike = type(other.result) is type(operation.result) and other.name != operation.name
-        if alike and set(other.fields) <= set(operation.fields):
+        kinds = type(other.result), type(operation.result)
+        alike = issubclass(kinds[0], kinds[1]) or issubclass(kinds[1], kinds[0])
+        if alike and other.name != operation.name and set(other.fields) <= set(operation.fields):
             raw = operation.normalises == other.name or other.normalises == operation.name
             meaning = f"the answers are those of {other.name}"
             yield Confusion(NORMALISED if raw else ANOTHER, meaning), other
@@ -107,8 +144,13 @@ def _placed(confusions: Sequence[Confusion]) -> Iterator[Confusion]:
         else:
             yield confusion
     for alike in placed.values():
-        for one in [reduce(_both, alike), *alike] if len(alike) > 1 else alike:
-            yield replace(one, meaning=f"{one.meaning} {one.place}")
+        together = replace(reduce(_both, alike), place=" and ".join(one.place for one in alike))
+        for one in [together, *alike] if len(alike) > 1 else alike:
+            yield replace(one, meaning=f"{alike[0].meaning} {one.place}")
+
+
+def _overridden(changes: Input, given: Input) -> Input:
+    return given | changes
 
 
 def _both(first: Confusion, second: Confusion) -> Confusion:
@@ -116,5 +158,5 @@ def _both(first: Confusion, second: Confusion) -> Confusion:
         first,
         misread=lambda given: second.misread(first.misread(given)),
         corrected=lambda q, answer: second.corrected(q, first.corrected(q, answer)),
-        place=f"{first.place} and {second.place}",
+        meaning=f"{first.meaning}, and then {second.meaning}",
     )

@@ -2,16 +2,17 @@
 
 import dataclasses
 import random
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import product
 
 from exactrank import InvalidInputError
-from exactrank.oracle.kinds.field import Choice
+from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.kinds.spelling import Arithmetic
 from exactrank.oracle.operations.operation import LARGE_SIZES, WORD_SIZES, Case, Flagged, Operation
 from exactrank.oracle.operations.sampler import Sampler
-from exactrank.oracle.operations.work import has_solver
 
+SMALL = 5
+"""Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
 _MAY_REPEAT_UP_TO = 12
 """Larger inputs hardly ever repeat, and take long to compare."""
 
@@ -20,7 +21,8 @@ _MAY_REPEAT_UP_TO = 12
 class Plan:
     """The cases of one check. They depend on these fields alone.
 
-    `declared` has the only values to ask of some of the operation's choices, by name.
+    `declared` has the only values to ask of some of the operation's choices, by name. `fit`
+    changes an input to one that the implementation is meant for. The size `required` is asked.
     """
 
     operation: Operation
@@ -29,13 +31,27 @@ class Plan:
     arithmetic: Arithmetic = "exact"
     min_labels: int = 1
     max_labels: int | None = None
+    required: int = 0
+    fit: Callable[[Input], Input] = lambda given: given
     declared: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
-    solver: bool = dataclasses.field(default_factory=has_solver)
+    long_cycles: bool = True
 
     @property
     def choices(self) -> dict[Choice, Sequence[str]]:
         fields = (field for field in self.operation.fields if isinstance(field, Choice))
         return {field: self.declared.get(field.name, field.values) for field in fields}
+
+    def conventions(self) -> list[Input]:
+        """Every combination of the choices."""
+        return [
+            Input(dict(zip(self.choices, values, strict=True)))
+            for values in product(*self.choices.values())
+        ]
+
+    def case(self, given: Input) -> Case | None:
+        """The nearest input that can be asked, if there is one."""
+        fitted = self.fit(given.only(self.operation.fields))
+        return Case(self.operation, fitted) if self.operation.cases.wanted(fitted) else None
 
     def sizes(self) -> list[int]:
         """The numbers of labels, rising."""
@@ -44,6 +60,12 @@ class Plan:
             max(self.min_labels, sizes.least),
             sizes.thorough if self.thorough else sizes.quick,
         )
+        if self.required > (most := min(sizes.thorough, self.max_labels or sizes.thorough)):
+            raise InvalidInputError(
+                f"{self.required:,} labels are required, but this check of {self.operation.name} "
+                f"has at most {most:,}"
+            )
+        high = max(high, self.required)
         if self.max_labels is not None:
             high = min(high, self.max_labels)
         if low > high:
@@ -53,34 +75,38 @@ class Plan:
             )
         rng = random.Random(f"{self.seed} sizes")
         drawn = (rng.randint(13, 30), rng.randint(34, 63)) if sizes.drawn else ()
-        return sorted(m for m in {*sizes.ladder, *drawn, low, high} if low <= m <= high)
+        return sorted(
+            m for m in {*sizes.ladder, *drawn, low, high, self.required} if low <= m <= high
+        )
 
     def cases(self, m: int) -> list[Case]:
         """Known traps, then random ones, then at small m everything, in a random order."""
         operation, source = self.operation, self.operation.cases
         rng = random.Random(f"{self.seed} {operation.name} {m}")
         sampler = Sampler(
-            m, rng, operation.fields, self.choices, self.arithmetic, self.thorough, self.solver
+            m, rng, operation.fields, self.choices, self.arithmetic, self.thorough, self.long_cycles
         )
-        # Kinds only drop out as m grows: a new one might be slow where the others gave no warning.
-        kinds = None if m <= 2345 else 2 if m <= 16385 or self.thorough else 1
-        flagged = list(self._known(sampler))
+        conventions = self.conventions()
+        flagged = list(self._known(sampler, conventions))
         for _ in range(source.rounds(m, self.thorough)):
-            flagged += islice(source.drawn(sampler), kinds)
+            flagged += source.drawn(sampler)
         everything = [("small-case", given) for given in source.every(sampler)]
         rng.shuffle(everything)
         distinct: dict[Hashable, Case] = {}
-        for flags, given in flagged + everything:
-            case = Case(operation, given.only(operation.fields), _flags(flags, m))
-            distinct.setdefault(case.input.values if m <= _MAY_REPEAT_UP_TO else case, case)
+        for drawn in flagged + everything:
+            flags, given, certified = drawn[0], drawn[1], drawn[2] if len(drawn) == 3 else None
+            for convention in conventions if m <= 2 else [rng.choice(conventions)]:
+                if case := self.case(convention | given):
+                    case = Case(operation, case.input, _flags(flags, m), certified)
+                    distinct.setdefault(case.input.values if m <= _MAY_REPEAT_UP_TO else case, case)
         return list(distinct.values())
 
-    def _known(self, s: Sampler) -> Iterator[Flagged]:
-        for flags, given in self.operation.cases.known:
-            if given.m == s.m and all(given[field] in s.choices[field] for field in s.choices):
-                numbers = given.only(s.fields).numbers if s.dyadic else ()
-                if all(number.denominator.bit_count() == 1 for number in numbers):
-                    yield flags, given
+    def _known(self, s: Sampler, conventions: Sequence[Input]) -> Iterator[Flagged]:
+        for (flags, given), convention in product(self.operation.cases.known, conventions):
+            given = (convention | given).only(s.fields)
+            exact = not s.dyadic or all(x.denominator.bit_count() == 1 for x in given.numbers)
+            if given.m == s.m and given.choices == convention.choices and exact:
+                yield flags, given
 
 
 def _flags(names: str, m: int) -> tuple[str, ...]:

@@ -1,20 +1,19 @@
 """One check of one operation: climb the sizes while answers come quickly, and explain a failure."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from exactrank import LimitError
 from exactrank.oracle.engine.candidate import Candidate, Observation, observe
-from exactrank.oracle.engine.diagnosis import diagnose
-from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.engine.shrink import Shrinker, complexity
+from exactrank.oracle.engine.explanation import explained
+from exactrank.oracle.engine.plan import SMALL, Plan
+from exactrank.oracle.kinds.answer import Tolerance, shown
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT
 from exactrank.oracle.operations.operation import FIRST_SIZES, Case
 from exactrank.oracle.report import Report
 
-SMALL = 5
-"""Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
 MAX_CRASHES = 3
 CALL_SECONDS = {False: 1.0, True: 10.0}
 """The longest that one answer is expected to take, in a quick check and in a thorough one."""
@@ -27,8 +26,8 @@ _BUDGET_OF_THE_CHECK = 10
 
 _STEADY_UP_TO = 8
 """Up to this size, a timeout is a failure even in an operation whose times are erratic."""
-_PLAIN_DENOMINATOR = 16
-"""Numbers with no larger a denominator are not too long for anyone."""
+_LEAST_CALLS = 3
+"""The calls at each size that no budget stops."""
 _TIMER_NOISE = 1e-3
 _CLEARLY_TIMED = 5e-3
 
@@ -41,24 +40,75 @@ def run_check(
 ) -> Report:
     """Check the candidate on the plan's cases."""
     climb = _Climb(candidate, plan, call_seconds)
-    sizes = plan.sizes()
-    for done, m in enumerate(sizes):
-        progress(done, len(sizes))
-        if not climb.allows(m) or not climb.visit(m):
-            break
+    steps = climb.steps(progress)
+    if any(steps):  # a failure, which a hang on one of the further cases must not lose
+        candidate.guarded(lambda: all(steps), otherwise=True)
     judged = [seen for seen in climb.observed if not seen.declined]
     if not any(seen.problem for seen in judged):
         judged += _dodged(climb.observed)
     largest = max((seen.case.m for seen in judged), default=0)
-    report = Report(plan.operation.name, "passed", len(judged), largest)
+    remarks = tuple(dict.fromkeys(seen.reply.remark for seen in judged if seen.reply.remark))
+    report = Report(
+        plan.operation.name, "failed", len({seen.case for seen in judged}), largest, notes=remarks
+    )
     if any(seen.problem for seen in judged):
-        return _explained(replace(report, status="failed"), candidate, plan, judged)
-    report = replace(report, notes=tuple(climb.all_notes()))
-    if judged:
-        return report
-    unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
-    notes = ("no case was checked", *report.notes)
-    return Report(report.op, "unsupported" if unsupported else "failed", notes=notes)
+        return explained(report, candidate, plan, judged)
+    notes = (*climb.all_notes(), *remarks)
+    if not judged:
+        unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
+        return Report(
+            report.op,
+            "unsupported" if unsupported else "failed",
+            notes=("no case was checked", *notes),
+        )
+    report = _with_coverage(
+        replace(report, notes=notes, declined=len(climb.declined)), plan, judged
+    )
+    if largest < plan.required:
+        return replace(
+            report, notes=(f"m = {plan.required:,} is required, and was not reached", *notes)
+        )
+    if candidate.tolerance.heuristic and plan.operation.result.has_optima:
+        report = _with_regret(report, judged, candidate.tolerance)
+    return replace(report, status="passed")
+
+
+def _with_coverage(report: Report, plan: Plan, judged: Sequence[Observation]) -> Report:
+    operation, cases = plan.operation, list(dict.fromkeys(seen.case for seen in judged))
+    parts = [field.coverage([case.input[field] for case in cases]) for field in operation.fields]
+    parts.append(operation.result.coverage(cases))
+    had = [part.had for part in parts]
+    lacked = [f"more than {report.largest:,} labels", *(part.lacked for part in parts)]
+    if (fewest := min(case.m for case in cases)) > operation.sizes.least:
+        lacked.insert(0, f"fewer than {fewest:,} labels")
+    if (batch := max(len(seen.batch) for seen in judged)) > 1:
+        had.append(f"batches of up to {batch:,}")
+    covered, not_covered = (tuple(dict.fromkeys(filter(None, words))) for words in (had, lacked))
+    notes = (*report.notes, operation.caveat) if operation.caveat else report.notes
+    return replace(report, covered=covered, not_covered=not_covered, notes=notes)
+
+
+def _with_regret(report: Report, judged: Sequence[Observation], tolerance: Tolerance) -> Report:
+    regrets = {
+        seen.case: seen.case.operation.result.regret(seen.case, seen.reply.answer, tolerance)
+        for seen in judged
+        if seen.reply.answer
+    }
+    missed = {case: regret for case, regret in regrets.items() if regret}
+    note = f"as a heuristic, it missed the optimum in {len(missed):,} of {len(regrets):,} cases"
+    if not missed:
+        return replace(report, worst_regret=Fraction(0), notes=(note, *report.notes))
+    worst = max(missed, key=missed.__getitem__)
+    note += f". Its worst regret is {shown(missed[worst])}, at m = {worst.m:,}"
+    if worst.scale:
+        share, m = max((regret / case.scale, case.m) for case, regret in missed.items())
+        note += f"; as a share of the scale, {float(share):.2g}, at m = {m:,}"
+    return replace(
+        report,
+        worst_regret=missed[worst],
+        worst_input=worst.input.spelled(),
+        notes=(note, *report.notes),
+    )
 
 
 def _dodged(observed: Sequence[Observation]) -> list[Observation]:
@@ -68,7 +118,7 @@ def _dodged(observed: Sequence[Observation]) -> list[Observation]:
         return case.m, *case.input.choices.values()
 
     def is_plain(case: Case) -> bool:
-        return all(number.denominator <= _PLAIN_DENOMINATOR for number in case.input.numbers)
+        return all(field.is_ordinary(case.input[field]) for field in case.input)
 
     answered = {kind(seen.case) for seen in observed if seen.case.m <= SMALL and not seen.declined}
     problem = "it declines this small input, but answers others of its size: "
@@ -92,13 +142,27 @@ class _Climb:
         self._lists_every_optimum = False
         self._overflow = plan.operation.sizes.overflow
 
-    def visit(self, m: int) -> bool:
+    @property
+    def declined(self) -> list[Observation]:
+        return [seen for seen in self.observed if seen.declined]
+
+    def steps(self, progress: Callable[[int, int], object]) -> Iterator[bool]:
+        """Ask the cases, a batch at each step, which yields whether any has failed."""
+        sizes = self._plan.sizes()
+        for done, m in enumerate(sizes):
+            progress(done, len(sizes))
+            if not self._allows(m) or not (yield from self._visit(m)):
+                return
+
+    def _visit(self, m: int) -> Generator[bool, None, bool]:
         """Ask the cases of one size. Returns whether larger sizes are still of use."""
         budget = _BUDGET_OF_A_SMALL_SIZE if m <= SMALL else _BUDGET_OF_A_LARGER_SIZE
         self._latest, spent = [], 0.0
-        for calls, batch in enumerate(self._candidate.batches(self._plan.cases(m))):
+        if not (cases := self._plan.cases(m)):
+            return True
+        for calls, batch in enumerate(self._candidate.batches(cases)):
             try:
-                late = calls >= 2 and spent > budget * self._call_seconds
+                late = calls >= _LEAST_CALLS and spent > budget * self._call_seconds
                 asked = [] if late else [case for case in batch if not self._is_long_to_list(case)]
                 self._skipped += len(batch) - len(asked)
                 if not asked:
@@ -109,6 +173,7 @@ class _Climb:
                 return False
             if not self._record(seen):
                 return False
+            yield self._failed
             # The first call at a size may compile code for it, which later ones do not repeat.
             spent += sum(one.reply.seconds for one in seen) if calls else 0
         if not self._latest:
@@ -139,15 +204,19 @@ class _Climb:
         self._failed |= any(one.problem for one in seen)
         self._crashes += fault == "crash"
         for answer in filter(None, (one.reply.answer for one in seen)):
-            self._lists_every_optimum |= len(answer.orders) > (answer.limit or 1)
+            self._lists_every_optimum |= not answer.tied and len(answer.orders) > (
+                answer.limit or 1
+            )
         return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
 
-    def allows(self, m: int) -> bool:
+    def _allows(self, m: int) -> bool:
         """Whether to go on to this size."""
         if not self._latest or m < SMALL:
             return True
         if self._failed:
             return m <= SMALL and self._forecast(m) <= self._call_seconds
+        if m <= self._plan.required:
+            return True
         if self._is_slow(m) and not self._is_exponential():
             self._time_again()
         if self._is_slow(m) or self._spent > _BUDGET_OF_THE_CHECK * self._call_seconds:
@@ -195,7 +264,7 @@ class _Climb:
 
     def all_notes(self) -> list[str]:
         notes = list(self._notes)
-        if declined := [seen for seen in self.observed if seen.declined]:
+        if declined := self.declined:
             first = declined[0]
             notes.append(
                 f"it declined {len(declined):,} cases, from m = {first.case.m:,}: "
@@ -208,8 +277,6 @@ class _Climb:
             )
         if self._skipped:
             notes.append(f"{self._skipped:,} cases were left out to save time")
-        if not self._plan.solver and (lacking := self._plan.operation.cases.without_solver):
-            notes.append(f"without the [solver] extra, {lacking}")
         return notes
 
 
@@ -222,49 +289,3 @@ def _is_miscounted(seen: Observation) -> bool:
     if answer is None or answer.count is None or case.m > SMALL:
         return False
     return case.solution.optima is not None and answer.count != case.solution.optima.count
-
-
-def _explained(
-    report: Report, candidate: Candidate, plan: Plan, observed: Sequence[Observation]
-) -> Report:
-    failures = [seen for seen in observed if seen.problem]
-    hung = [seen for seen in failures if seen.reply.fault == "hang"]
-    diagnosis = diagnose(observed) or (None if hung else _respelled(candidate, plan, observed))
-    # A wrong answer tells more than a crash, and a hang would take too long to shrink.
-    failures = hung or [seen for seen in failures if seen.reply.answer] or failures
-    fewest = min(seen.case.m for seen in failures)
-    failure = min((s for s in failures if s.case.m == fewest), key=lambda s: complexity(s.case))
-    notes = [f"{sum(bool(seen.problem) for seen in observed):,} of {len(observed):,} cases failed"]
-    if not hung:
-        shrinker = Shrinker(candidate, failure, plan.min_labels)
-        shrinker.run()
-        failure = shrinker.best
-        if shrinker.exhausted:
-            notes.append("shrinking was cut short, so a smaller input may fail too")
-        if not _repeats(candidate, failure):
-            notes.append(
-                "asked again, it was right: it depends on the earlier inputs or on chance, "
-                "so the code below may not show the failure"
-            )
-    if len(failure.batch) > 1:
-        notes.append(f"the answer is right alone, and wrong in a batch of {len(failure.batch)}")
-    found = failure.counterexample(candidate.code(failure.batch, failure.case))
-    return replace(report, counterexample=found, diagnosis=diagnosis, notes=tuple(notes))
-
-
-def _repeats(candidate: Candidate, failure: Observation) -> bool:
-    """Whether it fails with no other input before it, as it will in the code of the report."""
-    candidate.restart()
-    again = (seen for _ in range(2) for seen in observe(candidate, failure.batch))
-    return all(seen.problem or seen.declined for seen in again if seen.case is failure.case)
-
-
-def _respelled(candidate: Candidate, plan: Plan, observed: Sequence[Observation]) -> str | None:
-    """A confusion that makes code crash shows only when the code is asked in its own spelling."""
-    more = [case for m in plan.sizes() if m <= SMALL for case in plan.cases(m)[:5]]
-    cases = [seen.case for seen in observed] + more
-    for meaning, other in candidate.respellings():
-        answers = (seen for batch in other.batches(cases) for seen in observe(other, batch))
-        if all(seen.reply.answer and not seen.problem for seen in answers):
-            return meaning
-    return None

@@ -1,22 +1,23 @@
 """What every kind of answer provides: reading, spelling, a verdict, and its usual confusions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Protocol
 
-from exactrank import Optima
+from exactrank import InvalidInputError, Optima
 from exactrank.numerals import spell_number
 from exactrank.oracle.json_values import JsonObject, abridged
-from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.spelling import Arithmetic, Spelling
+from exactrank.oracle.kinds.field import Coverage, Input
+from exactrank.oracle.kinds.spelling import Arithmetic, Returns, Spelling, real_number
 
 INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
 TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
 ANOTHER, OVERFLOW = "another loss", "overflow"
-USUAL = (INVERSE, REVERSED, BASE, TRANSPOSED, NORMALISED, ANOTHER, OVERFLOW)
+ROUNDING, CONVENTION = "rounding", "another convention"
+USUAL = (INVERSE, REVERSED, BASE, TRANSPOSED, NORMALISED, ANOTHER, OVERFLOW, ROUNDING, CONVENTION)
 """The names of the usual confusions, in the order in which a diagnosis gives them."""
 
 
@@ -28,6 +29,10 @@ class Solution:
     optima: Optima[int] | None = None
     complete: bool = True
     """False if the least risk is proved, but `optima` holds only one of too many to count."""
+    upper: Fraction | None = None
+    """Set if the one number is only a lower bound: the answer is irrational, or has a range."""
+    among: tuple[Fraction, ...] = ()
+    """The only right values within that range, if they are known."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,16 @@ class Answer:
     """What an implementation said, read into the terms of a `Solution` but not yet judged.
 
     `count` is the number of optima that it claims. `limit` is set if `orders` must be the
-    lexicographically first so many.
+    lexicographically first so many. If `tied`, the orders are those that an answer with ties
+    stands for. `spread` is set if bounds were given: the number is midway, and each is so far off.
     """
 
     numbers: tuple[Fraction, ...] | None = None
     orders: tuple[tuple[int, ...], ...] = ()
     count: int | None = None
     limit: int | None = None
+    tied: bool = False
+    spread: Fraction | None = None
 
     def each_number(self, change: Callable[[Fraction], Fraction]) -> "Answer":
         return replace(self, numbers=self.numbers and tuple(map(change, self.numbers)))
@@ -65,13 +73,16 @@ class Tolerance:
     """A number may be off by (`value` + m · `epsilon`) · scale, and a regret likewise by `regret`.
 
     m · epsilon bounds the rounding in a sum of m terms. While the scale of a count is below
-    `counts_exact_below`, the answer must also round to the right count.
+    `counts_exact_below`, the answer must also round to the right count. With `rounded_to`, a
+    number must be the nearest float instead. A `heuristic` may have any regret.
     """
 
     value: Fraction = Fraction(0)
     regret: Fraction = Fraction(0)
     epsilon: Fraction = Fraction(0)
     counts_exact_below: int = 0
+    rounded_to: Arithmetic | None = None
+    heuristic: bool = False
 
     @property
     def exact(self) -> bool:
@@ -98,16 +109,18 @@ class Confusion:
     misread: Callable[[Input], Input] = lambda given: given
     corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
     place: str = ""
+    tolerance: Tolerance = TOLERANCES["float32"]
 
 
 class Result(ABC):
     """A kind of answer."""
 
     schema: JsonObject
-    returns: tuple[str, ...] = ("ranking",)
+    returns: tuple[Returns, ...] = ("ranking",)
     """The values of the option `returns` of `check` that apply."""
     options: Mapping[str, JsonObject] = MappingProxyType({})
     """The schemas of the optional inputs that shape a reply."""
+    has_optima = False
     counted = False
     """Whether its numbers are always whole."""
 
@@ -135,6 +148,14 @@ class Result(ABC):
         """What a function should return."""
         return str(self.excerpt(solution)).replace("'", "")
 
+    def coverage(self, questions: Sequence[Question]) -> Coverage:
+        """What a report says about the solutions of these cases."""
+        return Coverage()
+
+    def regret(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction | None:
+        """How far a well-formed answer is from optimal, if this kind has optima."""
+        return None
+
     def borrowed(self, answer: Answer, other: "Result") -> Answer:
         """What this kind can judge of an answer that was given for another operation."""
         return answer
@@ -146,6 +167,29 @@ class Result(ABC):
     def last_resorts(self, question: Question, answer: Answer) -> Iterable[Confusion]:
         """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
         return ()
+
+
+def tolerance_for(
+    arithmetic: Arithmetic,
+    share: float | None = None,
+    correctly_rounded: bool = False,
+    heuristic: bool = False,
+) -> Tolerance:
+    """The arithmetic's own tolerance, or the one that the user gives."""
+    usual = replace(TOLERANCES[arithmetic], heuristic=heuristic)
+    if correctly_rounded and share is not None:
+        raise InvalidInputError(
+            "correct rounding leaves no error to allow, so it takes no tolerance"
+        )
+    if share is None:
+        return replace(
+            usual, rounded_to=arithmetic if correctly_rounded and not usual.exact else None
+        )
+    if usual.exact:
+        raise InvalidInputError('arithmetic="exact" allows no error, so it takes no tolerance')
+    if not 0 <= (allowed := real_number(share)) <= Fraction(1, 10):
+        raise InvalidInputError(f"tolerance must be between 0 and 0.1, not {share!r}")
+    return replace(usual, value=allowed, regret=allowed, counts_exact_below=0)
 
 
 def shown(number: Fraction | int) -> str:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 from exactrank.numerals import spell_number
 from exactrank.oracle.json_values import JsonObject, refusal
@@ -21,15 +21,28 @@ EACH_ENTRY_UP_TO = 12
 """Among more labels than this, shrinking does not try the entries of a value one by one."""
 
 
+class Coverage(NamedTuple):
+    """In words, what the cases of a check had and what they lacked."""
+
+    had: str = ""
+    lacked: str = ""
+
+
 class Field(ABC, Generic[T]):
     """A named input. Each subclass is a kind of input, whose values have the type T."""
 
     schema: JsonObject
     shared = False
     """Whether all the inputs of a batch have one value, which is passed once."""
+    optional = False
+    """Whether a function may do without it."""
+    other_names: tuple[str, ...] = ()
+    """The other forms in which a function can ask for it."""
 
     def __init__(self, name: str) -> None:
         self.name, self.what = name, f'"{name}"'
+        self.names: tuple[str, ...] = (name,)
+        """The arguments that stand for it, unless the function asks for others."""
 
     def __call__(self, value: T) -> "Input":
         """The input in which this field has that value. Join several with `|`."""
@@ -44,8 +57,8 @@ class Field(ABC, Generic[T]):
         """The value as the protocol's JSON."""
 
     @abstractmethod
-    def arguments(self, value: T, spelling: Spelling) -> list[Argument]:
-        """The value as the arguments of a Python function."""
+    def argument(self, name: str, given: "Input", spelling: Spelling) -> Argument:
+        """The value as the argument of a Python function, in the form that has this name."""
 
     @abstractmethod
     def restricted(self, value: T, kept: Renaming, given: "Input") -> T:
@@ -55,9 +68,21 @@ class Field(ABC, Generic[T]):
         """The number of labels, if the value tells it."""
         return None
 
-    def shape(self, value: T) -> Hashable:
+    def shape(self, given: "Input", spelling: Spelling) -> Hashable:
         """What inputs of one size must have in common to be in one batch."""
-        return value if self.shared else None
+        return given[self] if self.shared else None
+
+    def fitted(self, given: "Input", spelling: Spelling) -> T:
+        """The value, changed if need be to one that a function of this spelling can take."""
+        return given[self]
+
+    def is_ordinary(self, value: T) -> bool:
+        """Whether no implementation can find its numbers too long."""
+        return all(x.denominator <= 16 and abs(x) <= 1000 for x in self(value).numbers)
+
+    def coverage(self, values: Sequence[T]) -> Coverage:
+        """What a report says about these being the values that were asked."""
+        return Coverage()
 
     def plainer(self, value: T, m: int) -> Iterable[T]:
         """Values that may be simpler. Dyadic numbers must stay dyadic."""
@@ -116,6 +141,9 @@ class Input:
         """The `input` of a request."""
         return {field.name: field.spell(self[field], Notation(number, base)) for field in self}
 
+    def fitted(self, spelling: Spelling) -> "Input":
+        return Input({field: field.fitted(self, spelling) for field in self})
+
     def restricted(self, labels: Sequence[int]) -> "Input":
         """The input on these labels alone, which are renamed 0, 1, ... in the order given."""
         kept = {label: i for i, label in enumerate(labels)}
@@ -123,13 +151,23 @@ class Input:
 
 
 class Choice(Field[str]):
-    """One of some names. An implementation may be meant for only some of them."""
+    """One of some names: a convention. An implementation may be meant for only some of them.
+
+    A function that declares none is taken to follow the `usual` one, if there is one. The
+    `extra` names, each with its meaning, are asked only of an implementation that declares them.
+    """
 
     shared = True
 
-    def __init__(self, name: str, values: Iterable[str]) -> None:
+    def __init__(
+        self,
+        name: str,
+        values: Iterable[str],
+        usual: str = "",
+        extra: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__(name)
-        self.values = tuple(values)
+        self.values, self.usual, self.extra = tuple(values), usual, extra or {}
         self.schema = {"enum": list(self.values)}
 
     def read(self, value: object) -> str:
@@ -140,8 +178,12 @@ class Choice(Field[str]):
     def spell(self, value: str, notation: Notation) -> object:
         return value
 
-    def arguments(self, value: str, spelling: Spelling) -> list[Argument]:
-        return [Argument(value, "str")]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return Argument(given[self], None)
+
+    def coverage(self, values: Sequence[str]) -> Coverage:
+        asked = [value for value in (*self.values, *self.extra) if value in values]
+        return Coverage(f"{self.name} {', '.join(asked)}")
 
     def restricted(self, value: str, kept: Renaming, given: Input) -> str:
         return value
@@ -155,3 +197,12 @@ def rounded(numbers: tuple[Fraction, ...], each: bool) -> Iterator[tuple[Fractio
         for i in range(len(numbers) if each else 0):
             if coarse[i] != numbers[i]:
                 yield (*numbers[:i], coarse[i], *numbers[i + 1 :])
+
+
+def shorter(entries: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
+    """The entries less a half, a quarter and so on at either end; if few, less each one."""
+    for halvings in range(1, len(entries).bit_length()):
+        cut = len(entries) >> halvings
+        yield from (entries[:-cut], entries[cut:])
+    for i in range(1, len(entries) - 1 if len(entries) <= 3 * EACH_ENTRY_UP_TO else 0):
+        yield entries[:i] + entries[i + 1 :]

@@ -1,12 +1,12 @@
 """Answers that are numbers: one, a number for each label, or a matrix."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import chain, product
-from math import isqrt
 from typing import TypeAlias, TypeVar
 
 from exactrank.numerals import spell_number
@@ -25,7 +25,7 @@ from exactrank.oracle.kinds.answer import (
     shown,
 )
 from exactrank.oracle.kinds.relations import MATRIX
-from exactrank.oracle.kinds.spelling import Spelling, list_of, real_number
+from exactrank.oracle.kinds.spelling import Returns, Spelling, list_of, nearest_float, real_number
 
 Entry = TypeVar("Entry")
 Bounds: TypeAlias = Sequence[tuple[Fraction, Fraction]]
@@ -42,6 +42,9 @@ _DIVISORS: dict[str, Callable[[Question], Fraction | int]] = {
     "its largest possible value": lambda q: q.scale if q.m > 1 else 0,
 }
 _UNDER_A_HALF = Fraction(49, 100)
+WIDEST_BOUNDS = Fraction(1, 10**30)
+
+_BOUNDS = js.object_of({"lower": js.NUMBER, "upper": js.NUMBER}, "lower", "upper")
 
 
 class Numeric(Result):
@@ -53,7 +56,13 @@ class Numeric(Result):
 
     def bounds(self, question: Question, tolerance: Tolerance) -> Bounds:
         """The least and the most that each number may be, before its own rounding."""
-        return [(x, x) for x in question.solution.numbers]
+        upper = question.solution.upper
+        return [(x, x if upper is None else upper) for x in question.solution.numbers]
+
+    def allowed(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction:
+        """How far outside its bounds a number may be."""
+        allowed = (tolerance.value + question.m * tolerance.epsilon) * question.scale
+        return min(allowed, _UNDER_A_HALF) if self._is_whole(question, tolerance) else allowed
 
     def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
         numbers, right = answer.numbers, question.solution.numbers
@@ -61,15 +70,29 @@ class Numeric(Result):
             return None
         if len(numbers) != len(right):
             return f"the answer has {len(numbers)} numbers, not {len(right)}"
-        allowed = (tolerance.value + question.m * tolerance.epsilon) * question.scale
-        counted = self.counted and question.scale < tolerance.counts_exact_below
-        allowed = min(allowed, _UNDER_A_HALF) if counted else allowed
+        allowed = self.allowed(question, answer, tolerance)
         for i, (low, high) in enumerate(self.bounds(question, tolerance)):
-            if (got := numbers[i]) != low and not low - allowed <= got <= high + allowed:
-                what = self.entry(i, question.m)
-                within = f" (within {float(allowed):.2g})" if allowed and not counted else ""
-                return f"{what} is {shown(got)}, but should be {shown(right[i])}{within}"
+            got = numbers[i]
+            if floats := tolerance.rounded_to:
+                got, low, high = (nearest_float(x, floats) for x in (got, low, high))
+                allowed = Fraction(0)
+            if got != low and not low - allowed <= got <= high + allowed:
+                how = (
+                    f" (within {float(allowed):.2g})"
+                    if allowed and not self._is_whole(question, tolerance)
+                    else ""
+                )
+                how = f" (rounded to the nearest {floats})" if floats else how
+                what, wanted = self.entry(i, question.m), _wanted(question.solution, i)
+                return f"{what} is {shown(numbers[i])}, but should be {wanted}{how}"
+        if among := question.solution.among:
+            slack = self.allowed(question, answer, tolerance)
+            if all(abs(numbers[0] - x) > slack for x in among):
+                return f"the answer is {shown(numbers[0])}, which no order of the ties gives"
         return None
+
+    def _is_whole(self, question: Question, tolerance: Tolerance) -> bool:
+        return self.counted and question.scale < tolerance.counts_exact_below
 
     def confusions(self) -> Iterator[Confusion]:
         def undo(divisor: str, power: int, question: Question, answer: Answer) -> Answer:
@@ -93,7 +116,17 @@ class Number(Numeric):
         return self.called
 
     def spell(self, solution: Solution, limit: int) -> object:
-        return spell_number(solution.numbers[0])
+        number = spell_number(solution.numbers[0])
+        return (
+            number
+            if solution.upper is None
+            else {"lower": number, "upper": spell_number(solution.upper)}
+        )
+
+    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+        return (
+            super().in_words(solution, spelling) if solution.upper is None else _wanted(solution, 0)
+        )
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer((js.read_number(result, "it"),))
@@ -117,6 +150,41 @@ class Number(Numeric):
             yield gives("a constant factor", meaning, lambda x, q: factor * x)
 
 
+class Real(Number):
+    """A number that may be irrational, and is then spelled as two bounds."""
+
+    schema = js.Definition("real", {"anyOf": [js.NUMBER, _BOUNDS]})
+
+    def read(self, result: object, base: int, limit: int) -> Answer:
+        if not isinstance(result, dict):
+            return super().read(result, base, limit)
+        lower, upper = (js.read_number(result.get(end), f'"{end}"') for end in ("lower", "upper"))
+        if not 0 <= upper - lower <= WIDEST_BOUNDS:
+            raise js.refusal("it", "bounds that are in order and at most 1e-30 apart", result)
+        return Answer(((lower + upper) / 2,), spread=(upper - lower) / 2)
+
+    def allowed(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction:
+        """Bounds must enclose the number. One fraction in their place must be as near."""
+        near = WIDEST_BOUNDS if answer.spread is None else answer.spread
+        return max(near, super().allowed(question, answer, tolerance))
+
+
+class Probability(Number):
+    """A probability, which a function may return as its natural logarithm."""
+
+    returns: tuple[Returns, ...] = ("ranking", "log")
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        if spelling.returns == "log" and result == -math.inf:
+            result = 0
+        elif spelling.returns == "log":  # kept within what `math.exp` can take
+            result = math.exp(max(Fraction(-1000), min(real_number(result), Fraction(100))))
+        return super().take(result, m, spelling)
+
+    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+        return "the logarithm of " * (spelling.returns == "log") + _wanted(solution, 0)
+
+
 @dataclass(frozen=True)
 class Vector(Numeric):
     """A number for each label, such as its "score"."""
@@ -137,9 +205,15 @@ class Vector(Numeric):
         return Answer(tuple(map(real_number, list_of(m, result, "it"))))
 
 
+@dataclass(frozen=True)
 class Matrix(Numeric):
-    """A number for each ordered pair of labels, and 0 on the diagonal."""
+    """A number for each ordered pair of labels, and 0 on the diagonal.
 
+    `transposed` says what entry [i][j] is if the two are confused.
+    """
+
+    transposed: str
+    counted: bool = False
     schema = MATRIX
 
     def entry(self, i: int, m: int) -> str:
@@ -162,12 +236,19 @@ class Matrix(Numeric):
                 answer, numbers=tuple(chain(*zip(*_rows(answer.numbers or ()), strict=True)))
             )
 
-        yield Confusion(TRANSPOSED, "entry [i][j] is P(j before i)", corrected=transposed)
+        yield Confusion(TRANSPOSED, f"entry [i][j] is {self.transposed}", corrected=transposed)
         yield from super().confusions()
 
 
+def _wanted(solution: Solution, i: int) -> str:
+    low, high = solution.numbers[i], solution.upper
+    if high is not None and high - low > WIDEST_BOUNDS:
+        return f"from {shown(low)} to {shown(high)}"
+    return shown(low)
+
+
 def _rows(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
-    m = isqrt(len(entries))
+    m = math.isqrt(len(entries))
     return [entries[i * m : (i + 1) * m] for i in range(m)]
 
 

@@ -1,15 +1,16 @@
 """The answer that is a set of equally good orders, with the scores or the risk beside them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, groupby, islice, permutations, product
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
-from exactrank import InvalidInputError, LimitError, Ranking
+from exactrank import InvalidInputError, LimitError, Ranking, score_positions
 from exactrank.errors import require_within
 from exactrank.numerals import spell_number
 from exactrank.oracle import json_values as js
@@ -23,14 +24,26 @@ from exactrank.oracle.kinds.answer import (
     Tolerance,
     shown,
 )
-from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.field import Coverage, Input
 from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
 from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
-from exactrank.oracle.kinds.spelling import Spelling, inverse, list_of, plain, real_number
+from exactrank.oracle.kinds.spelling import (
+    ByLabel,
+    Returns,
+    Spelling,
+    inverse,
+    list_of,
+    plain,
+    real_number,
+)
+from exactrank.scored import PositionTies
 
 DEFAULT_LIMIT = 1000
 MAX_LISTED_LABELS = 5_000_000
 SHOWN_OPTIMA = 6
+EACH_TIED_ORDER_UP_TO = 120
+
+_RETURNS: tuple[Returns, ...] = ("ranking", "order", "positions", "tiers", "any_scores")
 
 Regrets: TypeAlias = Callable[[Question, Ranking[int], Tolerance], Iterable[tuple[Fraction, str]]]
 """Each way in which a ranking falls short of the optima: by how much, and in words."""
@@ -43,14 +56,15 @@ class Orders(Result):
     regrets: Regrets
     key: str = ""
     numbers: Numeric | None = None
-    returns: tuple[str, ...] = ("ranking",)
+    returns: tuple[Returns, ...] = _RETURNS
+    has_optima = True
     options = MappingProxyType({"limit": {"type": "integer", "minimum": 0}})
 
     def __post_init__(self) -> None:
         count = {"type": ["string", "integer", "null"], "pattern": "^[1-9][0-9]*$", "minimum": 1}
         properties: js.JsonObject = {"count": count, "orders": {"type": "array", "items": ORDER}}
         properties |= {self.key: self.numbers.schema} if self.numbers else {}
-        object.__setattr__(self, "schema", js.object_of(properties, "count", "orders"))
+        object.__setattr__(self, "schema", js.object_of(properties, "orders"))
 
     def spell(self, solution: Solution, limit: int) -> object:
         assert solution.optima is not None
@@ -77,7 +91,11 @@ class Orders(Result):
         assert solution.optima is not None
         if self.numbers and spelling.returns == "scores":
             return self.numbers.in_words(solution, spelling)
-        return f"{spelling.ranking(solution.optima.first())} or a ranking that ties with it"
+        if spelling.returns in ("tiers", "any_scores"):
+            return f"in the order {list(solution.optima.first().order)}, or one that ties with it"
+        return (
+            f"{spelling.of_answer.ranking(solution.optima.first())} or a ranking that ties with it"
+        )
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
@@ -100,14 +118,21 @@ class Orders(Result):
     def take(self, result: object, m: int, spelling: Spelling) -> Answer:
         if self.numbers and spelling.returns == "scores":
             return self.numbers.take(result, m, spelling)
+        if spelling.returns == "any_scores":
+            return _tied(_tiers([-real_number(x) for x in list_of(m, result, "it")]))
+        if spelling.returns == "tiers":
+            return _tied(_given_tiers(result, spelling.base))
         if isinstance(result, list) and result and isinstance(result[0], list | Ranking):
-            return Answer(
-                orders=tuple(_order(one, m, spelling) for one in result), count=len(result)
-            )
-        return Answer(orders=(_order(result, m, spelling),))
+            orders = tuple(chain(*(_ranking(one, m, spelling.of_answer).orders for one in result)))
+            return Answer(orders=orders, count=len(orders))
+        return _ranking(result, m, spelling.of_answer)
 
     def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
         solution = question.solution
+        if tolerance.heuristic:
+            return next(
+                filter(None, (_malformed(order, question.m) for order in answer.orders)), None
+            )
         # Rounding makes and breaks ties, so only exact arithmetic answers for the whole set.
         whole_set = solution.optima if tolerance.exact and solution.complete else None
         first: tuple[tuple[int, ...], ...] = ()
@@ -115,7 +140,7 @@ class Orders(Result):
             first = tuple(ranking.order for ranking in islice(whole_set, answer.limit))
         for order in () if answer.orders == first else dict.fromkeys(answer.orders):
             if problem := self._judge_order(question, order, tolerance):
-                return problem
+                return f"{problem} (the answer's ties allow this order)" if answer.tied else problem
         if self.numbers and (problem := self.numbers.judge(question, answer, tolerance)):
             return problem
         if len(set(answer.orders)) < len(answer.orders):
@@ -131,8 +156,8 @@ class Orders(Result):
         return None
 
     def _judge_order(self, q: Question, order: Sequence[int], tolerance: Tolerance) -> str | None:
-        if sorted(order) != list(range(q.m)):
-            return "the answer is not a ranking of all the labels"
+        if problem := _malformed(order, q.m):
+            return problem
         ranking = Ranking.from_order(order)
         if q.solution.optima is not None and ranking in q.solution.optima:
             return None
@@ -141,6 +166,15 @@ class Orders(Result):
             if regret > allowed:
                 return f"the order {js.abridged(str(list(order)))} is not optimal: {why}"
         return None
+
+    def regret(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction:
+        each = (self.regrets(question, Ranking.from_order(o), tolerance) for o in answer.orders)
+        return max([Fraction(0), *(regret for regret, _ in chain(*each))])
+
+    def coverage(self, questions: Sequence[Question]) -> Coverage:
+        optima = (question.solution.optima for question in questions if question.m <= 12)
+        tied = sum(len(list(islice(orders or (), 2))) > 1 for orders in optima)
+        return Coverage(f"{tied:,} small cases with tied optima" if tied else "")
 
     def borrowed(self, answer: Answer, other: Result) -> Answer:
         same_numbers = isinstance(other, Orders) and other.key == self.key
@@ -177,7 +211,7 @@ def by_scores(scores: Vector) -> Orders:
             if bounds[label][1] < bounds[weakest][1]:
                 weakest = label
 
-    return Orders(regrets, "scores", scores, ("ranking", "scores"))
+    return Orders(regrets, "scores", scores, ("scores", *_RETURNS))
 
 
 def by_least(key: str, cost: Callable[[Input, Ranking[int]], Fraction]) -> Orders:
@@ -201,18 +235,64 @@ def read_limit(given: Mapping[str, object]) -> int:
     return limit
 
 
-def _order(result: object, m: int, spelling: Spelling) -> tuple[int, ...]:
+def _malformed(order: Sequence[int], m: int) -> str | None:
+    whole = sorted(order) == list(range(m))
+    return None if whole else "the answer is not a ranking of all the labels"
+
+
+def _ranking(result: object, m: int, spelling: Spelling) -> Answer:
+    """One ranking: a `Ranking`, an order, or positions, which may be tied or in a dict."""
     base = spelling.base
     if isinstance(result, Ranking):  # it says its own order, and its labels may count from 0
         labels = [label for x in result.order if isinstance(label := plain(x), int)]
         if len(labels) == len(result):
             first = base if min(labels) == base else 0
-            return tuple(label - first for label in labels)
+            return Answer(orders=(tuple(label - first for label in labels),))
     given = [real_number(x) for x in list_of(m, result, "a ranking")]
+    if isinstance(result, ByLabel) and spelling.rankings == "order":
+        return _positions(given, bases=(0, 1))
     lowest = int(min(given))
     if sorted(given) != list(range(lowest, lowest + m)):
+        if spelling.rankings == "positions":
+            return _positions(given, bases=(base,))
         raise InvalidInputError(f"it does not hold each of {base}..{base + m - 1}")
     # Counting from the wrong base is kept, for the verdict to refuse and the diagnosis to see.
     from_zero = [int(x) - lowest for x in given]
     order = from_zero if spelling.rankings == "order" else inverse(from_zero)
-    return tuple(label + lowest - base for label in order)
+    return Answer(orders=(tuple(label + lowest - base for label in order),))
+
+
+def _positions(given: Sequence[Fraction], bases: Sequence[int]) -> Answer:
+    """Positions with ties, which must be numbered in one of the four usual ways."""
+    for ties in get_args(PositionTies):
+        from_one = score_positions([-x for x in given], ties=ties)
+        if any([x + base - 1 for x in from_one] == given for base in bases):
+            return _tied(_tiers(given))
+    raise InvalidInputError(
+        f"these are not positions from {bases[-1]}, with each tie at its least, greatest, mean or "
+        "dense position"
+    )
+
+
+def _tiers(keys: Sequence[Fraction]) -> list[list[int]]:
+    """The labels in groups of equal keys, the least first."""
+    rising = sorted(range(len(keys)), key=keys.__getitem__)
+    return [list(tier) for _, tier in groupby(rising, key=keys.__getitem__)]
+
+
+def _given_tiers(result: object, base: int) -> list[list[int]]:
+    if not isinstance(result, list) or not all(isinstance(tier, list | Set) for tier in result):
+        raise InvalidInputError("it must be a list of tiers, each a list or a set of labels")
+    tiers = [[real_number(plain(label)) for label in tier] for tier in result]
+    if any(label.denominator > 1 for label in chain(*tiers)):
+        raise InvalidInputError("a label must be a whole number")
+    return [[int(label) - base for label in tier] for tier in tiers]
+
+
+def _tied(tiers: Sequence[Sequence[int]]) -> Answer:
+    """Every order that the tiers allow; of very many, each tier forwards and each backwards."""
+    count = math.prod(math.factorial(min(len(tier), 6)) for tier in tiers)
+    each: Iterable[Iterable[Sequence[int]]] = (tiers, [tier[::-1] for tier in tiers])
+    if count <= EACH_TIED_ORDER_UP_TO:
+        each = product(*map(permutations, tiers))
+    return Answer(orders=tuple(tuple(chain(*parts)) for parts in each), tied=count > 1)

@@ -3,14 +3,23 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import chain
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple, TypeAlias
 
-from exactrank import InvalidInputError, Ranking
+from exactrank import Distribution, InvalidInputError, Ranking, marginals
 from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import ANOTHER, INVERSE, REVERSED, Confusion
-from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Choice, Field, Input, Renaming, rounded
+from exactrank.oracle.kinds.field import (
+    EACH_ENTRY_UP_TO,
+    Choice,
+    Coverage,
+    Field,
+    Input,
+    Renaming,
+    rounded,
+    shorter,
+)
 from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling, inverse
 
 Permute: TypeAlias = Callable[[Sequence[int]], Sequence[int]]
@@ -47,8 +56,8 @@ class RankingField(Field[Ranking[int]]):
         base = notation.base
         return {"order": [label + base for label in value.order] if base else list(value.order)}
 
-    def arguments(self, value: Ranking[int], spelling: Spelling) -> list[Argument]:
-        return [spelling.whole(spelling.ranking(value))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.whole(spelling.ranking(given[self]))
 
     def size(self, value: Ranking[int]) -> int:
         return len(value)
@@ -61,6 +70,9 @@ class RankingField(Field[Ranking[int]]):
         yield Ranking.from_order(sorted(order))
         for i in range(m - 1 if m <= EACH_ENTRY_UP_TO else 0):
             yield Ranking.from_order([*order[:i], order[i + 1], order[i], *order[i + 2 :]])
+
+    def coverage(self, values: Sequence[Ranking[int]]) -> Coverage:
+        return Coverage(lacked="ties (a ranking has none)")
 
     def sorted_labels(self, value: Ranking[int]) -> Sequence[int]:
         return value.order
@@ -109,6 +121,12 @@ class DistributionField(Field[Outcomes]):
         js.array_of({**TRUE.schema, **js.object_of({"probability": js.NUMBER}, "probability")}),
     )
 
+    other_names = ("relation",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.names = ("rankings", "probabilities")
+
     def read(self, value: object) -> Outcomes:
         entries, probabilities = js.read_list(value, self.what), []
         if not entries:
@@ -124,28 +142,41 @@ class DistributionField(Field[Outcomes]):
     def spell(self, value: Outcomes, notation: Notation) -> object:
         return [TRUE.spell(y, notation) | {"probability": notation.number(p)} for y, p in value]
 
-    def arguments(self, value: Outcomes, spelling: Spelling) -> list[Argument]:
-        rankings = [spelling.ranking(y) for y, _ in value]
-        return [spelling.whole(rankings), spelling.real(spelling.numbers(p for _, p in value))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        if name == "rankings":
+            return spelling.whole([spelling.ranking(y) for y, _ in given[self]])
+        if name == "probabilities":
+            return spelling.real(spelling.numbers(p for _, p in given[self]))
+        relation = marginals(Distribution(given[self]))
+        return spelling.real(list(map(spelling.numbers, relation.matrix)))
+
+    def coverage(self, values: Sequence[Outcomes]) -> Coverage:
+        most = max(map(len, values))
+        return Coverage(f"distributions over up to {most:,} rankings", "longer distributions")
 
     def size(self, value: Outcomes) -> int:
         return len(value[0].ranking)
 
-    def shape(self, value: Outcomes) -> Hashable:
-        return len(value)
+    def shape(self, given: Input, spelling: Spelling) -> Hashable:
+        return len(given[self])
 
     def restricted(self, value: Outcomes, kept: Renaming, given: Input) -> Outcomes:
         return tuple(Outcome(TRUE.restricted(y, kept, given), p) for y, p in value)
 
     def plainer(self, value: Outcomes, m: int) -> Iterator[Outcomes]:
         rankings, ps = [y for y, _ in value], tuple(p for _, p in value)
-        yield from ((Outcome(y, Fraction(1)),) for y in rankings)
-        for i in range(len(value) if len(value) > 1 else 0):
-            (heir, p), *others = value[:i] + value[i + 1 :]
-            yield (Outcome(heir, p + ps[i]), *others)
-        for rest in rounded(ps[1:], each=False):
-            yield tuple(map(Outcome, rankings, chain([1 - sum(rest, Fraction(0))], rest)))
-        for i, (y, p) in enumerate(value):
+        few = len(value) <= EACH_ENTRY_UP_TO
+        yield from ((Outcome(y, Fraction(1)),) for y in rankings[:EACH_ENTRY_UP_TO])
+        yield tuple(Outcome(y, p) for y, p in Distribution(value).items() if p)  # repeats merged
+        for (heir, _), *rest in shorter(value):
+            yield (Outcome(heir, 1 - sum((p for _, p in rest), Fraction(0))), *rest)
+        for parts in (2, 4, 8, 16) if len(value) <= 3 else (4, 8) if len(value) <= 8 else ():
+            for cuts in combinations(range(1, parts), len(value) - 1):
+                shares = (Fraction(b - a, parts) for a, b in pairwise([0, *cuts, parts]))
+                yield tuple(map(Outcome, rankings, shares))
+        for coarse in rounded(ps[1:], each=False):
+            yield tuple(map(Outcome, rankings, chain([1 - sum(coarse, Fraction(0))], coarse)))
+        for i, (y, p) in enumerate(value if few else ()):
             for other in TRUE.plainer(y, m):
                 yield (*value[:i], Outcome(other, p), *value[i + 1 :])
 

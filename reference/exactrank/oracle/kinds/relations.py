@@ -39,8 +39,8 @@ class RelationField(Field[Relation[int]]):
     def spell(self, value: Relation[int], notation: Notation) -> object:
         return [list(map(notation.number, row)) for row in value.matrix]
 
-    def arguments(self, value: Relation[int], spelling: Spelling) -> list[Argument]:
-        return [spelling.real(list(map(spelling.numbers, value.matrix)))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.real(list(map(spelling.numbers, given[self].matrix)))
 
     def size(self, value: Relation[int]) -> int:
         return len(value.labels)

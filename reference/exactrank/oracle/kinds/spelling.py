@@ -2,17 +2,23 @@
 
 import math
 import numbers
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
-from exactrank import InvalidInputError, Ranking
+from exactrank import InvalidInputError, Irrational, Ranking
 from exactrank.numerals import spell_number
 from exactrank.oracle.json_values import abridged
 
 Arithmetic: TypeAlias = Literal["exact", "float32", "float64"]
+Returns: TypeAlias = Literal[
+    "ranking", "order", "positions", "tiers", "scores", "any_scores", "log"
+]
+
+DIGITS = 40
+"""The decimal places to which an irrational number is enclosed."""
 
 
 class Notation(NamedTuple):
@@ -23,22 +29,60 @@ class Notation(NamedTuple):
 
 
 class Argument(NamedTuple):
-    """A value made of lists, and the dtype that it has as an array."""
+    """A value made of lists, and the dtype that it has as an array: None if it is ragged."""
 
     value: object
-    dtype: str
+    dtype: str | None
+
+
+class Parameter(NamedTuple):
+    """What a function is passed, and under which keyword if any."""
+
+    name: str
+    keyword: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.keyword}={self.name}" if self.keyword else self.name
+
+
+class ByLabel(list[object]):
+    """The values of a dict whose keys are the labels."""
 
 
 @dataclass(frozen=True)
 class Spelling:
     """The options of `check` that describe a Python function."""
 
-    rankings: Literal["order", "positions"]
-    base: int
-    arrays: bool | Literal["int32"]
-    batched: bool
-    arithmetic: Arithmetic
-    returns: str
+    rankings: Literal["order", "positions"] = "order"
+    declared_base: int | None = None
+    arrays: bool | Literal["int32"] | Callable[..., object] = False
+    batched: bool | Literal["row"] = False
+    arithmetic: Arithmetic = "float64"
+    returns: Returns = "ranking"
+    parameters: tuple[Parameter, ...] = ()
+    lower_is_better: bool = False
+    max_grade: int | None = None
+    max_voters: int | None = None
+    missing: tuple[tuple[str, int], ...] = ()
+    """The scores that are passed as NaN, each by its argument's name and its label."""
+
+    @property
+    def base(self) -> int:
+        """The least number in a ranking."""
+        return (
+            int(self.rankings == "positions") if self.declared_base is None else self.declared_base
+        )
+
+    @property
+    def of_answer(self) -> "Spelling":
+        """The spelling of a ranking that is returned."""
+        if self.returns == "order" or self.returns == "positions":
+            return replace(self, rankings=self.returns)
+        return self
+
+    def takes(self, *names: str) -> bool:
+        """Whether the function is passed any of these."""
+        return any(parameter.name in names for parameter in self.parameters)
 
     def ranking(self, ranking: Ranking[int]) -> list[int]:
         spelled = ranking.order if self.rankings == "order" else inverse(ranking.order)
@@ -64,7 +108,7 @@ def inverse(order: Sequence[int]) -> list[int]:
 
 
 def plain(result: object, depth: int = 4) -> object:
-    """Arrays, tensors and tuples as lists, and one of SciPy's results as its statistic."""
+    """Arrays, tensors and tuples as lists, a dict by label too, and a SciPy result's statistic."""
     if type(result) in (int, float):
         return result
     result = getattr(result, "statistic", result)
@@ -72,16 +116,40 @@ def plain(result: object, depth: int = 4) -> object:
         result = result.tolist()
     if depth and isinstance(result, list | tuple | range):
         return [plain(entry, depth - 1) for entry in result]
+    if depth and isinstance(result, Mapping):
+        for labels in (range(len(result)), range(1, len(result) + 1)):
+            if result.keys() == set(labels):
+                return ByLabel(plain(result[label], depth - 1) for label in labels)
     return result
 
 
 def real_number(value: object) -> Fraction:
-    """The exact value of a number of any kind; of a float, its binary value."""
+    """The exact value of a number of any kind; of a float, its binary value.
+
+    An irrational number, ours or SymPy's, is taken to `DIGITS` decimal places.
+    """
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, Irrational):
+        return value.bounds(DIGITS)[0]
+    if (
+        hasattr(value, "evalf")
+        and getattr(value, "is_comparable", False)
+        and getattr(value, "is_finite", False)
+    ):
+        return Fraction(str(value.evalf(10 * DIGITS)))
     if isinstance(value, numbers.Real | Decimal) and math.isfinite(value):
         return Fraction(value if isinstance(value, Decimal) else float(value))
     raise InvalidInputError(f"{abridged(repr(value))} is not a finite number")
+
+
+def nearest_float(number: Fraction, arithmetic: Arithmetic) -> Fraction:
+    """The number rounded to the nearest float, a tie going to the even one. Nothing overflows."""
+    bits, least_exponent = (24, -126) if arithmetic == "float32" else (53, -1022)
+    exponent = number.numerator.bit_length() - number.denominator.bit_length()
+    exponent -= abs(number) < Fraction(2) ** exponent
+    step = Fraction(2) ** (max(exponent, least_exponent) - bits + 1)
+    return round(number / step) * step
 
 
 def list_of(m: int, result: object, what: str) -> list[object]:

@@ -26,8 +26,8 @@ class LabelField(Field[int]):
     def spell(self, value: int, notation: Notation) -> object:
         return value + notation.base
 
-    def arguments(self, value: int, spelling: Spelling) -> list[Argument]:
-        return [spelling.whole(spelling.label(value))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.whole(spelling.label(given[self]))
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         if value not in kept:
@@ -49,11 +49,11 @@ class LabelsField(Field[Labels]):
     def spell(self, value: Labels, notation: Notation) -> object:
         return [label + notation.base for label in value]
 
-    def arguments(self, value: Labels, spelling: Spelling) -> list[Argument]:
-        return [spelling.whole(list(map(spelling.label, value)))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.whole(list(map(spelling.label, given[self])))
 
-    def shape(self, value: Labels) -> Hashable:
-        return len(value)
+    def shape(self, given: Input, spelling: Spelling) -> Hashable:
+        return len(given[self])
 
     def restricted(self, value: Labels, kept: Renaming, given: Input) -> Labels:
         return tuple(kept[label] for label in value if label in kept)
@@ -75,8 +75,8 @@ class CutoffField(Field[int]):
     def spell(self, value: int, notation: Notation) -> object:
         return value
 
-    def arguments(self, value: int, spelling: Spelling) -> list[Argument]:
-        return [spelling.whole(value)]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.whole(given[self])
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         return max(1, sum(label in kept for label in given[PREDICTED].order[:value]))
@@ -99,8 +99,8 @@ class ByLabelField(Field[Numbers]):
     def spell(self, value: Numbers, notation: Notation) -> object:
         return list(map(notation.number, value))
 
-    def arguments(self, value: Numbers, spelling: Spelling) -> list[Argument]:
-        return [spelling.real(spelling.numbers(value))]
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.real(spelling.numbers(given[self]))
 
     def restricted(self, value: Numbers, kept: Renaming, given: Input) -> Numbers:
         return tuple(value[label] for label in kept)

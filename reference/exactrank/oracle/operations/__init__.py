@@ -7,12 +7,17 @@ from exactrank import InvalidInputError
 from exactrank.losses import LossName
 from exactrank.oracle.json_values import abridged
 from exactrank.oracle.operations.aggregators import AGGREGATORS
+from exactrank.oracle.operations.elections import ELECTIONS
 from exactrank.oracle.operations.losses import LOSSES
+from exactrank.oracle.operations.models import MODELS
 from exactrank.oracle.operations.operation import Operation
+from exactrank.oracle.operations.retrieval import RETRIEVAL
 from exactrank.oracle.operations.risks import RISKS
+from exactrank.oracle.operations.scored import SCORED
 
 OPERATIONS: Mapping[str, Operation] = {
-    operation.name: operation for operation in (*LOSSES, *RISKS, *AGGREGATORS)
+    operation.name: operation
+    for operation in (*LOSSES, *RISKS, *AGGREGATORS, *SCORED, *RETRIEVAL, *ELECTIONS, *MODELS)
 }
 
 OperationName: TypeAlias = Literal[
@@ -22,6 +27,11 @@ OperationName: TypeAlias = Literal[
     "search_cost", "first_target_error", "last_target_error",
     "marginals", "risk", "risk_minimizers",
     "weighted_voting", "copeland", "kemeny", "coupling", "ric_p",
+    "sort_scores", "score_positions", "tau_a", "tau_b", "tau_c", "midrank_rho",
+    "hit", "precision", "recall", "reciprocal_rank", "average_precision", "dcg", "ndcg",
+    "coverage", "misordered_pairs",
+    "tally", "borda", "ballot_copeland", "ballot_kemeny",
+    "plackett_luce_probability", "plackett_luce_gradient", "mallows_probability",
 ]  # fmt: skip
 """The keys of the table, for type checkers."""
 

@@ -4,13 +4,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
+from operator import sub
 
 import exactrank
 from exactrank import LimitError, Optima, Ranking, Relation, couple, kendall_risk
 from exactrank.errors import require_within
 from exactrank.oracle.kinds.answer import (
+    ANOTHER,
+    CONVENTION,
     NORMALISED,
+    TOLERANCES,
     Answer,
     Confusion,
     Question,
@@ -67,7 +71,7 @@ def solve_kemeny(relation: Relation[int]) -> Solution:
     work.require(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
     cycles = work.majority_cycles(relation)
     longest = max((len(cycle.labels) for cycle in cycles), default=0)
-    if longest <= ENUMERATED_CYCLE or not work.has_solver():
+    if longest <= ENUMERATED_CYCLE:
         work.require_kemeny(cycles)
         optima = exactrank.kemeny(relation)
         return Solution((kendall_risk(relation, optima.first()),), optima)
@@ -93,6 +97,18 @@ def _coupling(x: Input) -> Solution:
 def _summing_to_one(question: Question, answer: Answer) -> Answer:
     mass = sum(answer.numbers or ())
     return answer.each_number(lambda x: x / mass) if mass > 0 else answer
+
+
+def _from_second_method(question: Question, answer: Answer) -> Answer:
+    """That method minimises the sum of (R(j, i) p(i) - R(i, j) p(j))², with p summing to 1."""
+    import numpy as np
+
+    r, ones = np.array(question.input[RELATION].matrix, dtype=float), np.ones((question.m, 1))
+    lagrange = np.block([[np.diag((r**2).sum(axis=0)) - r * r.T, ones], [ones.T, 0]])
+    second = np.linalg.lstsq(lagrange, np.eye(question.m + 1)[-1])[0]
+    # An answer of another length stays wrong.
+    errors = chain(map(sub, map(Fraction, second), question.solution.numbers), repeat(0))
+    return answer.each_number(lambda x: x - next(errors))
 
 
 def _ric_p(x: Input) -> Solution:
@@ -123,12 +139,25 @@ _WEIGHTED_VOTING = Operation(
     sizes=matrix_sizes(257, 513),
     cases=replace(RELATIONS, drawn=partial(relations, large_tie=True)),
 )
-_KEMENY_SIZES = (*FIRST_SIZES[:14], 18, 20, 22, 24, 27, 30, 33, 40, 50, 65)
+_KEMENY_LADDER = (*FIRST_SIZES[:14], 18, 20, 22, 24, 27, 30, 33, 40, 50, 65)
+KEMENY_SIZES = Sizes(65, 65, _KEMENY_LADDER, in_vectors=65, drawn=False, erratic=True)
 _ONE_SORT = (
     "the labels are sorted by one coupling, which is not solved again in each round",
     replace(_WEIGHTED_VOTING, solve=lambda x: sorted_by(dict(couple(x[RELATION]).items()))),
 )
 _UNSCALED = "the numbers are in the right ratio but do not sum to 1"
+WINS_LESS_LOSSES = Confusion(
+    CONVENTION,
+    'the scores are wins less losses, which sort alike: it is right with returns="any_scores"',
+    corrected=lambda q, answer: answer.each_number(lambda x: (x + q.m - 1) / 2),
+)
+_SECOND_METHOD = Confusion(
+    ANOTHER,
+    "it is Wu, Lin and Weng's second method, as in libsvm, and not their first",
+    corrected=_from_second_method,
+    # libsvm stops its iteration early.
+    tolerance=replace(TOLERANCES["float32"], value=Fraction(1, 50)),
+)
 
 AGGREGATORS = (
     _WEIGHTED_VOTING,
@@ -137,6 +166,7 @@ AGGREGATORS = (
         name="copeland",
         result=by_scores(_HardVotes("score")),
         solve=lambda x: sorted_by(exactrank.hard_votes(x[RELATION])),
+        confusions=[WINS_LESS_LOSSES],
     ),
     Operation(
         "kemeny",
@@ -144,12 +174,8 @@ AGGREGATORS = (
         by_least("risk", lambda x, ranking: kendall_risk(x[RELATION], ranking)),
         solve=lambda x: solve_kemeny(x[RELATION]),
         scale=lambda x: max(1, x.m * (x.m - 1) // 2),
-        sizes=Sizes(65, 65, _KEMENY_SIZES, in_vectors=65, drawn=False, erratic=True),
-        cases=replace(
-            RELATIONS,
-            drawn=kemeny_relations,
-            without_solver=f"no majority cycle has over {ENUMERATED_CYCLE} labels",
-        ),
+        sizes=KEMENY_SIZES,
+        cases=replace(RELATIONS, drawn=kemeny_relations),
     ),
     Operation(
         "coupling",
@@ -159,7 +185,7 @@ AGGREGATORS = (
         scale=lambda x: 1,
         sizes=matrix_sizes(65, 129),
         cases=RELATIONS,
-        confusions=[Confusion(NORMALISED, _UNSCALED, corrected=_summing_to_one)],
+        confusions=[Confusion(NORMALISED, _UNSCALED, corrected=_summing_to_one), _SECOND_METHOD],
     ),
     Operation(
         "ric_p",

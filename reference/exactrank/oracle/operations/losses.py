@@ -42,6 +42,7 @@ def _distance(name: str, loss: RankingLoss) -> Operation:
 def _correlation(
     name: str,
     correlation: Callable[[exactrank.Ranking[int], exactrank.Ranking[int]], Fraction],
+    with_ties: str,
     loss: str,
     factor: int,
     divisor: Callable[[int], int],
@@ -70,6 +71,8 @@ def _correlation(
             *overflows(*(partial(narrowed, some) for some in parts)),
         ),
         normalises=loss,
+        caveat="only permutations were asked, so nothing shows how it treats ties, or that "
+        f"it ranks other numbers first. For that, check it as {with_ties}",
     )
 
 
@@ -110,8 +113,10 @@ def _several(
 
 LOSSES = (
     *(_distance(name, loss) for name, loss in RANKING_LOSSES.items()),
-    _correlation("spearman_rho", exactrank.spearman_rho, "spearman", 6, lambda m: m**3 - m),
-    _correlation("kendall_tau", exactrank.kendall_tau, "kendall", 4, lambda m: m**2 - m),
+    _correlation(
+        "spearman_rho", exactrank.spearman_rho, "midrank_rho", "spearman", 6, lambda m: m**3 - m
+    ),
+    _correlation("kendall_tau", exactrank.kendall_tau, "tau_b", "kendall", 4, lambda m: m**2 - m),
     Operation(
         "position_error",
         (PREDICTED, TARGET),

@@ -6,16 +6,17 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from exactrank import InvalidInputError
+from exactrank import InvalidInputError, Irrational
 from exactrank.oracle.json_values import JsonObject, refusal
 from exactrank.oracle.kinds.answer import Answer, Confusion, Result, Solution, Tolerance
 from exactrank.oracle.kinds.field import Input, SomeField
+from exactrank.oracle.kinds.spelling import DIGITS
 from exactrank.oracle.operations.sampler import Sampler
 
-Flagged: TypeAlias = tuple[str, Input]
-"""An input, and the names of the mistakes that it is meant to catch, with spaces between."""
+Flagged: TypeAlias = tuple[str, Input] | tuple[str, Input, Solution]
+"""The mistakes that an input is meant to catch, with spaces between; it; any certified solution."""
 Spelled: TypeAlias = tuple[str, JsonObject]
-"""The same, with the input or a part of it as JSON."""
+"""A flag, and an input or a part of one as JSON."""
 
 # Code that takes m! or 2^m steps must show that it is slow before a step makes it hang.
 FIRST_SIZES = (*range(1, 13), 14, 16, 17, 20, 24)
@@ -55,9 +56,12 @@ def usual_rounds(m: int, thorough: bool) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Cases:
-    """Where the inputs come from. They may have more fields than the operation takes."""
+    """Where the inputs come from. They may have more fields than the operation takes.
 
-    known: Sequence[Flagged]
+    One that leaves out a convention is asked with one of them, or if it is `known` with each.
+    """
+
+    known: Sequence[tuple[str, Input]]
     """Fixed inputs, of kinds on which ranking libraries have gone wrong."""
     drawn: Callable[[Sampler], Iterable[Flagged]]
     """One random input of each kind that is wanted at the sampler's size."""
@@ -70,8 +74,8 @@ class Cases:
     """Likewise, valid changes that only the protocol can spell."""
     rounds: Callable[[int, bool], int] = usual_rounds
     """How often `drawn` is used at a size, in a quick or a thorough check."""
-    without_solver: str = ""
-    """What the cases lack if the `[solver]` extra is not installed."""
+    wanted: Callable[[Input], bool] = lambda given: True
+    """Whether an input is one to ask, as one on which the operation is undefined is not."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -92,6 +96,8 @@ class Operation:
     """What is computed in its place, in words and as an operation that the protocol lacks."""
     normalises: str = ""
     """The operation of which this one is a rescaling."""
+    caveat: str = ""
+    """What a pass does not show, though users tend to think so."""
 
     def read(self, given: object) -> Input:
         """The arguments, from the `input` of a request. Other fields are passed over."""
@@ -103,20 +109,22 @@ class Operation:
                 raise InvalidInputError(f"{self.name} needs {field.what} in its input")
         return Input({field: field.read(given[field.name]) for field in self.fields})
 
-    def invalid(self, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
-        """Inputs to which the answer is the error `invalid_input`."""
-        yield from self._variants(self.cases.invalid, number)
+    def invalid(self, choices: Input, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
+        """Inputs with these conventions to which the answer is the error `invalid_input`."""
+        example = (self.cases.example | choices).only(self.fields)
+        yield from self._variants(example.spelled(number), self.cases.invalid, number)
         if self.sizes.least > 1:
-            yield "one-label", self.cases.example.only(self.fields).restricted([0]).spelled(number)
+            yield "one-label", example.restricted([0]).spelled(number)
 
-    def fine_print(self, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
+    def fine_print(self, choices: Input, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
         """Valid inputs that only the protocol can spell."""
-        return self._variants([*self.cases.fine_print, ("limit", {"limit": 2})], number)
+        example = (self.cases.example | choices).only(self.fields).spelled(number)
+        return self._variants(example, [*self.cases.fine_print, ("limit", {"limit": 2})], number)
 
     def _variants(
-        self, changes: Iterable[Spelled], number: Callable[[Fraction], object]
+        self, example: JsonObject, changes: Iterable[Spelled], number: Callable[[Fraction], object]
     ) -> Iterator[Spelled]:
-        """The example as JSON, with each of the changes that applies to this operation."""
+        """The example with each of the changes that applies to this operation."""
 
         def spelled(value: object) -> object:
             if isinstance(value, dict):
@@ -125,7 +133,6 @@ class Operation:
                 return list(map(spelled, value))
             return number(value) if isinstance(value, Fraction) else value
 
-        example = self.cases.example.only(self.fields).spelled(number)
         for flag, change in changes:
             if change.keys() <= {*example, *self.result.options}:
                 yield flag, example | {key: spelled(value) for key, value in change.items()}
@@ -138,6 +145,7 @@ class Case:
     operation: Operation
     input: Input
     flags: tuple[str, ...] = ()
+    certified: Solution | None = None
 
     @cached_property
     def m(self) -> int:
@@ -145,7 +153,7 @@ class Case:
 
     @cached_property
     def solution(self) -> Solution:
-        return self.operation.solve(self.input)
+        return self.certified or self.operation.solve(self.input)
 
     @cached_property
     def scale(self) -> Fraction:
@@ -159,6 +167,9 @@ class Case:
         return self.operation.result.judge(self, answer, tolerance)
 
 
-def number(value: Fraction | int) -> Solution:
+def number(value: Fraction | int | Irrational) -> Solution:
     """The solution that is one number."""
+    if isinstance(value, Irrational):
+        lower, upper = value.bounds(DIGITS)
+        return Solution((lower,), upper=upper)
     return Solution((Fraction(value),))

@@ -13,6 +13,8 @@ from exactrank.oracle.operations.operation import Cases, Flagged
 from exactrank.oracle.operations.sampler import Sampler
 from exactrank.scalar import HALF
 
+ALL_KINDS_UP_TO = 16385
+
 
 def _ranking(letters: str) -> Ranking[int]:
     return Ranking.from_order(list(map("abcde".index, letters)))
@@ -93,13 +95,21 @@ def _pairs(s: Sampler) -> Iterator[Flagged]:
     def pair(predicted: list[int], true: list[int]) -> Input:
         return PREDICTED(Ranking.from_order(predicted)) | TRUE(Ranking.from_order(true))
 
-    ascending = list(range(s.m))
-    yield "overflow" if s.m >= 1861 else "reversed-order", pair(ascending[::-1], ascending)
-    order = s.order()
+    m, ascending, order = s.m, list(range(s.m)), s.order()
+    middle = m // 2
+    # The labels and their places are both in the middle, which a look at the ends would miss.
+    swapped = (
+        [*ascending[: middle - 1], middle, middle - 1, *ascending[middle + 1 :]] if m > 1 else order
+    )
+    # Each large size takes long, so only those at which a count overflows get the extremes.
+    if m <= ALL_KINDS_UP_TO or m > 2**16:
+        yield "overflow" if m >= 1861 else "reversed-order", pair(ascending[::-1], ascending)
+    yield "overflow" if m > 2**16 else "nearly-equal", pair(swapped, ascending)
     yield "inverse-permutation", pair(s.order(), order)
-    if s.m <= 1025:
-        i = s.rng.randrange(s.m)
+    if m <= ALL_KINDS_UP_TO or m > 92_000:
         yield "rounding", pair(order, order)
+    if m <= 1025:
+        i = s.rng.randrange(m)
         yield "off-by-one", pair(order[:-2] + order[-2:][::-1], order)
         yield "another-loss", pair(order[1:] + order[:1], order)
         yield "another-loss", pair(order[i:] + order[:i], order)
@@ -110,7 +120,7 @@ def _target(s: Sampler) -> Iterator[Flagged]:
     amounts = s.amounts() if WEIGHTS in s.fields or COSTS in s.fields else ()
     settings = WEIGHTS(tuple(sorted(amounts))) if WEIGHTS in s.fields else COSTS(amounts)
     places = [("off-by-one", s.m), ("inverse-permutation", s.rng.randint(1, s.m))]
-    for flags, place in [*places, ("off-by-one", 1)]:
+    for flags, place in [*places, ("off-by-one", 1)] if s.m <= 2345 else places:
         ranking = s.ranking()
         given = PREDICTED(ranking) | TARGET(ranking.order[place - 1]) | settings
         if K in s.fields:
@@ -124,7 +134,7 @@ def _targets(s: Sampler) -> Iterator[Flagged]:
     yield "off-by-one", PREDICTED(ranking) | TARGETS(ranking.order[-2:])
     some = tuple(s.order()[: s.rng.randint(1, s.m)])
     yield "inverse-permutation", PREDICTED(ranking) | TARGETS(some)
-    for targets in (ranking.order[:1], tuple(s.order()), some[:3]):
+    for targets in (ranking.order[:1], tuple(s.order()), some[:3]) if s.m <= 2345 else ():
         yield "off-by-one", PREDICTED(ranking) | TARGETS(targets)
 
 
@@ -136,7 +146,15 @@ def _mixture(s: Sampler, rankings: Sequence[Ranking[int]]) -> Outcomes:
     return tuple(map(Outcome, rankings, shares))
 
 
-def distributions(s: Sampler, all_kinds_up_to: int = 33) -> Iterator[Flagged]:
+def _long_mixture(s: Sampler, length: int) -> Outcomes:
+    """So many random rankings, none with a probability of 0."""
+    denominator = 2**13 if s.dyadic else 10**4 + 7
+    cuts = sorted(s.rng.sample(range(1, denominator), length - 1))
+    shares = (Fraction(b - a, denominator) for a, b in pairwise([0, *cuts, denominator]))
+    return tuple(Outcome(s.ranking(), share) for share in shares)
+
+
+def distributions(s: Sampler, all_kinds_up_to: int = 33, long_up_to: int = 33) -> Iterator[Flagged]:
     a, b, c = s.ranking(), s.ranking(), s.ranking()
     gap, losses = s.gap(), s.choices.get(LOSS, LOSS.values)
     kinds = [
@@ -147,6 +165,10 @@ def distributions(s: Sampler, all_kinds_up_to: int = 33) -> Iterator[Flagged]:
         ("certainty", (Outcome(b, Fraction(0)), Outcome(a.reversed(), Fraction(1)))),
         ("inverse-permutation", _mixture(s, [s.ranking() for _ in range(8)])),
     ]
+    if 3 <= s.m <= long_up_to:
+        # The number of voters is a size too.
+        length = {5: 70, 7: 1100, 8: 300}.get(s.m) or s.rng.choice((9, 17, 33))
+        kinds.insert(1, ("many-voters", _long_mixture(s, length)))
     for i, (flags, outcomes) in enumerate(kinds if s.m <= all_kinds_up_to else kinds[:1]):
         every_loss = LOSS in s.fields and (i == 0 or s.m == 4)
         for loss in losses if every_loss else [s.rng.choice(losses)]:

@@ -1,13 +1,17 @@
 """The cases of the operations on a relation."""
 
+import json
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
+from importlib.resources import files
 from itertools import combinations, product
+from typing import TypedDict
 
-from exactrank import Relation
+from exactrank import Optima, Ranking, Relation, kendall_risk
 from exactrank.fast.majority import majority_components
 from exactrank.oracle.json_values import JsonObject
+from exactrank.oracle.kinds.answer import Solution
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.relations import RELATION, relation_from
 from exactrank.oracle.operations.operation import Cases, Flagged
@@ -15,7 +19,14 @@ from exactrank.oracle.operations.sampler import Sampler
 from exactrank.scalar import HALF
 
 ENUMERATED_CYCLE = 12
-"""The longest majority cycle that Kemeny's rule is left to solve without the solver."""
+"""The longest majority cycle that Kemeny's rule solves by dynamic programming."""
+
+
+class StoredCertificate(TypedDict):
+    """The parts of a Kemeny certificate that a case needs."""
+
+    relation: list[list[str]]
+    order: list[int]
 
 
 def _hidden(s: Sampler, entry: Callable[[int, int], Fraction]) -> Relation[int]:
@@ -96,12 +107,39 @@ def relations(s: Sampler, tied_up_to: int = 12, large_tie: bool = False) -> Iter
     return ((flags, RELATION(draw(s))) for wanted, flags, draw in kinds if wanted)
 
 
+@cache
+def stored_certificates() -> list[StoredCertificate]:
+    """Proofs of the optima of relations that tests/oracle/make_hard_kemeny.py made."""
+    text = files(__package__).joinpath("hard_kemeny.jsonl").read_text(encoding="utf-8")
+    return list(map(json.loads, text.splitlines()))
+
+
+def hard_relations(s: Sampler) -> Iterator[tuple[Relation[int], Ranking[int]]]:
+    """Relations that defeat local search, with the labels shuffled, each with an optimum."""
+    for stored in stored_certificates() if s.long_cycles or s.m <= ENUMERATED_CYCLE else ():
+        if len(stored["order"]) == s.m:
+            old = s.order()
+            upper = (Fraction(stored["relation"][a][b]) for a, b in combinations(old, 2))
+            yield (
+                relation_from(s.m, upper),
+                Ranking.from_order(list(map(old.index, stored["order"]))),
+            )
+
+
 def kemeny_relations(s: Sampler) -> Iterator[Flagged]:
     """Among many labels, only the kinds whose optimum can be proved quickly."""
+    for relation, best in hard_relations(s):
+        certified = Solution((kendall_risk(relation, best),), Optima.from_rankings([best]), False)
+        given = RELATION(relation)
+        yield (
+            ("local-optimum", given)
+            if s.m <= ENUMERATED_CYCLE
+            else ("local-optimum", given, certified)
+        )
     if s.m <= ENUMERATED_CYCLE:
         yield from relations(s)
         return
-    for _ in range(2 if s.m <= 50 and s.solver else 0):
+    for _ in range(2 if s.m <= 50 and s.long_cycles else 0):
         yield "cycle local-optimum", RELATION(voters(s))
     yield "cycle", RELATION(_blocks(s))
 

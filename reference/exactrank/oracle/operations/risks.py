@@ -1,5 +1,6 @@
 """The operations on a distribution over rankings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -23,6 +24,7 @@ from exactrank.oracle.operations.operation import (
     usual_rounds,
 )
 from exactrank.oracle.operations.ranking_cases import DISTRIBUTIONS, distributions
+from exactrank.scalar import exact
 
 
 def _distribution(x: Input) -> Distribution[Ranking[int]]:
@@ -68,7 +70,7 @@ RISKS = (
     Operation(
         "marginals",
         (DISTRIBUTION,),
-        Matrix(),
+        Matrix("P(j before i)"),
         solve=_marginals,
         scale=lambda x: 1,
         sizes=matrix_sizes(257, 513),
@@ -92,7 +94,29 @@ RISKS = (
         scale=_largest_loss,
         sizes=Sizes(7, 8),
         cases=replace(
-            DISTRIBUTIONS, drawn=partial(distributions, all_kinds_up_to=6), rounds=_few_rounds
+            DISTRIBUTIONS,
+            drawn=partial(distributions, all_kinds_up_to=6, long_up_to=5),
+            rounds=_few_rounds,
         ),
     ),
 )
+
+
+def minimizers_of(loss: Callable[[Ranking[int], Ranking[int]], Fraction | int]) -> Operation:
+    """`risk_minimizers` for a loss of the user's own."""
+
+    def risk(x: Input, predicted: Ranking[int]) -> Fraction:
+        return expected_loss(_distribution(x), loss, predicted)
+
+    def solve(x: Input) -> Solution:
+        optima = risk_minimizers(_distribution(x), loss)
+        return Solution((risk(x, optima.first()),), optima)
+
+    def scale(x: Input) -> Fraction:
+        """Its largest value is not known, but is usually that of a ranking or its reverse."""
+        losses = (loss(guess, y) for y, _ in x[DISTRIBUTION] for guess in (y, y.reversed()))
+        return max(abs(exact(value, "the value of the loss")) for value in losses) or Fraction(1)
+
+    return replace(
+        RISKS[-1], fields=(DISTRIBUTION,), result=by_least("risk", risk), solve=solve, scale=scale
+    )

@@ -14,8 +14,8 @@ from exactrank.oracle.kinds.spelling import Arithmetic
 class Sampler:
     """Draws values on m labels for an operation with these `fields`.
 
-    `choices` has the values to ask of each `Choice`. `solver` allows cases that take the
-    `[solver]` extra to judge.
+    `choices` has the values to ask of each `Choice`. `long_cycles` allows the majority cycles
+    that take a search to solve, whose optima may be too many to count.
     """
 
     m: int
@@ -24,7 +24,7 @@ class Sampler:
     choices: Mapping[Choice, Sequence[str]]
     arithmetic: Arithmetic
     thorough: bool
-    solver: bool
+    long_cycles: bool
 
     @property
     def dyadic(self) -> bool:

@@ -5,14 +5,12 @@ these limits are the same on every machine.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from importlib.util import find_spec
 from itertools import chain, groupby
 
 from exactrank import Distribution, Relation
 from exactrank.errors import LimitError, require_within
-from exactrank.fast.kemeny.subsets import MAX_COMPONENT
 from exactrank.fast.majority import majority_components
 from exactrank.fast.ric import MAX_SUBSETS
 from exactrank.oracle.json_values import MAX_DIGITS
@@ -23,36 +21,45 @@ MAX_STEPS = 30_000_000
 MAX_DENOMINATOR_BITS = 100_000
 
 
-def has_solver() -> bool:
-    """Whether the `[solver]` extra is installed."""
-    return find_spec("highspy") is not None
-
-
 def require(additions: int, numbers: Iterable[Fraction], what: str) -> None:
     """Refuse so many additions of fractions like these, if they are too much work."""
-    _require_steps(additions * _addition(_common_bits(numbers)), what)
+    require_steps(additions * _addition(common_bits(numbers)), what)
 
 
 def require_short_denominator(numbers: Iterable[Fraction]) -> None:
     """Refuse probabilities whose sum would be longer than a number may be."""
-    digits = int(_common_bits(numbers) * math.log10(2))
+    digits = int(common_bits(numbers) * math.log10(2))
     require_within(digits, MAX_DIGITS, "digits in the common denominator of the probabilities")
+
+
+def require_sorting(scores: Sequence[Fraction]) -> None:
+    """Comparing two fractions takes two products."""
+    bits = max((x.numerator.bit_length() + x.denominator.bit_length() for x in scores), default=0)
+    require_steps(
+        len(scores) * len(scores).bit_length() * _addition(bits // 4), "sorting the scores"
+    )
+
+
+def require_tally(m: int, named: int, voters: int) -> None:
+    """A row of m counts is handled for each pair, and for each time that a ballot names a label."""
+    row = 1 + m * voters.bit_length() / 10_000 * (1 + voters.bit_length() / 500)
+    require_steps(named * 2 * row + m * m * (row + _addition(voters.bit_length())), "the tally")
 
 
 def require_votes(relation: Relation[int]) -> None:
     """Weighted voting adds up each row."""
     steps = 0.0
     for row in relation.matrix:
-        steps += len(row) * _addition(_common_bits(row))
-        _require_steps(steps, "adding the votes")
+        steps += len(row) * _addition(common_bits(row))
+        require_steps(steps, "adding the votes")
 
 
 def require_enumeration(distribution: Distribution[Ranking[int]]) -> None:
     """Brute force evaluates the loss of m! predictions against each outcome."""
     m, outcomes = len(distribution.outcomes[0]), len(distribution.outcomes)
     require_within(m, MAX_ENUMERATED_LABELS, "labels for trying every ranking")
-    addition = _addition(_common_bits(p for _, p in distribution.items()))
-    _require_steps(math.factorial(m) * outcomes * (m + 4 * addition), "trying every ranking")
+    addition = _addition(common_bits(p for _, p in distribution.items()))
+    require_steps(math.factorial(m) * outcomes * (m + 4 * addition), "trying every ranking")
 
 
 def majority_cycles(relation: Relation[int]) -> list[Relation[int]]:
@@ -66,14 +73,13 @@ def require_kemeny(cycles: Iterable[Relation[int]]) -> None:
     steps = 0.0
     for cycle in cycles:
         k = len(cycle.labels)
-        require_within(k, MAX_COMPONENT, "labels in one majority cycle, without the [solver] extra")
-        steps += k * 2**k * (1 + _common_bits(chain(*cycle.matrix)) / 500)
-        _require_steps(steps, "finding every Kemeny optimum")
+        steps += k * 2**k * (1 + common_bits(chain(*cycle.matrix)) / 500)
+        require_steps(steps, "finding every Kemeny optimum")
 
 
 def require_solves(relation: Relation[int], solves: int) -> None:
     """Refuse so many solutions of the coupling equations, if they are too much work."""
-    _require_steps(solves * _solve(relation), "solving the coupling equations")
+    require_steps(solves * _solve(relation), "solving the coupling equations")
 
 
 def affordable_subsets(relation: Relation[int]) -> int:
@@ -84,8 +90,8 @@ def affordable_subsets(relation: Relation[int]) -> int:
 def _solve(relation: Relation[int]) -> float:
     """Elimination updates m³ / 3 integers, which grow by the length of a row at each pivot."""
     m = len(relation.labels)
-    _require_steps(m**3 / 10, "solving the coupling equations")
-    bits = sum(_common_bits(row) + m.bit_length() for row in relation.matrix)
+    require_steps(m**3 / 10, "solving the coupling equations")
+    bits = sum(common_bits(row) + m.bit_length() for row in relation.matrix)
     return 3 * m * m + m**3 / 10 * (1 + (bits / 800) ** 2)
 
 
@@ -94,7 +100,7 @@ def _addition(bits: int) -> float:
     return 2 * (1 + (bits / 1000) ** 2)
 
 
-def _common_bits(numbers: Iterable[Fraction]) -> int:
+def common_bits(numbers: Iterable[Fraction]) -> int:
     common = 1
     for denominator, _ in groupby(sorted(number.denominator for number in numbers)):
         common = math.lcm(common, denominator)
@@ -105,5 +111,6 @@ def _common_bits(numbers: Iterable[Fraction]) -> int:
     return common.bit_length()
 
 
-def _require_steps(steps: float, what: str) -> None:
+def require_steps(steps: float, what: str) -> None:
+    """Refuse more than `MAX_STEPS`."""
     require_within(int(steps), MAX_STEPS, f"steps of work for {what}")

@@ -76,6 +76,7 @@ def _protocol() -> JsonObject:
         "ops": {"type": "array", "items": _TEXT},
         "arithmetic": _ARITHMETIC,
         "precision": {"enum": ["float32", "float64"]},
+        "conventions": {"type": "object", "additionalProperties": array_of(_TEXT)},
     }
     results = [
         *{json.dumps(o.result.schema): o.result.schema for o in OPERATIONS.values()}.values(),

@@ -79,7 +79,7 @@ def _result(name: object, given: object) -> object:
     except InvalidInputError as error:
         raise _UnsupportedError(error) from None
     arguments = operation.read(given)
-    limit = read_limit(given) if operation.result.options and isinstance(given, dict) else 0
+    limit = read_limit(given) if operation.result.has_optima and isinstance(given, dict) else 0
     return operation.result.spell(operation.solve(arguments), limit)
 
 

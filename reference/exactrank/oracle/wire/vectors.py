@@ -30,7 +30,10 @@ def vector_file(plan: Plan) -> tuple[str, int]:
         )
 
     valid, refusal = list(_valid(plan, number)), {"kind": "invalid_input"}
-    invalid = [([flag], given, refusal) for flag, given in plan.operation.invalid(number)]
+    invalid = [
+        ([flag], given, refusal)
+        for flag, given in plan.operation.invalid(plan.conventions()[0], number)
+    ]
     header = {
         "version": VERSION,
         "op": name,
@@ -44,12 +47,12 @@ def vector_file(plan: Plan) -> tuple[str, int]:
 
 def _valid(plan: Plan, number: Callable[[Fraction], object]) -> Iterator[Entry]:
     operation = plan.operation
-    for case in _cases(replace(plan, solver=False)):
+    for case in _cases(replace(plan, long_cycles=False)):
         given, optima = case.input.spelled(number), case.solution.optima
         if optima is not None and optima.count * case.m > 5 * DEFAULT_LIMIT:
             given["limit"] = ORDERS_OF_A_LARGE_TIE
         yield case.flags, given, operation.result.spell(case.solution, read_limit(given))
-    for flag, given in operation.fine_print(number):
+    for flag, given in operation.fine_print(plan.conventions()[0], number):
         solution = operation.solve(operation.read(given))
         yield [flag], given, operation.result.spell(solution, read_limit(given))
 

@@ -11,10 +11,12 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from exactrank.cli.commands.oracle.options import add_case_options, plans
-from exactrank.cli.options import add_json
+from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_line, print_table, progress
+from exactrank.numerals import spell_number
 from exactrank.oracle.adapters.child import ChildError
 from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, Connection, Program
 from exactrank.oracle.engine.runner import CALL_SECONDS
@@ -35,6 +37,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--strict",
         action="store_true",
         help="also check that it refuses invalid input, ignores a diagonal and honours a limit",
+    )
+    parser.add_argument(
+        "--require-labels",
+        type=at_least(1),
+        default=0,
+        metavar="M",
+        help="fail an operation unless a case of M labels was judged",
+    )
+    parser.add_argument(
+        "--correctly-rounded", action="store_true", help="a float must be the nearest to the answer"
+    )
+    parser.add_argument(
+        "--heuristic", action="store_true", help="pass any ranking, and report the worst regret"
     )
     parser.add_argument(
         "--timeout",
@@ -60,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     about: JsonObject = {"name": None, "arithmetic": None, "seed": arguments.seed}
     with _ended_by_signals(), closing(Connection(arguments.command, timeout)) as connection:
         try:
-            program = Program(connection)
+            program = Program(connection, arguments.correctly_rounded, arguments.heuristic)
         except ChildError as error:
             notes = (f"no case was checked, because hello failed: {error}",)
             reports = [Report(op, "failed", notes=notes) for op in arguments.op or ["hello"]]
@@ -107,7 +122,11 @@ def _reports(
         else:
             before = connection.hangs
             with progress(f"{name}, sizes") as report_progress:
-                report = program.check(plan, arguments.strict, report_progress)
+                report = program.check(
+                    replace(plan, required=arguments.require_labels),
+                    arguments.strict,
+                    report_progress,
+                )
             hangs += report.status == "failed" and connection.hangs > before
             yield report
     if unknown := [op for op in program.ops if op not in OPERATIONS and op != "hello"]:
@@ -117,7 +136,9 @@ def _reports(
 
 
 def _document(report: Report) -> JsonObject:
-    return vars(report) | {"counterexample": report.counterexample and vars(report.counterexample)}
+    found, regret = report.counterexample, report.worst_regret
+    spelled = None if regret is None else spell_number(regret)
+    return vars(report) | {"counterexample": found and vars(found), "worst_regret": spelled}
 
 
 def _print(reports: list[Report], about: JsonObject, named: bool) -> None:
@@ -133,7 +154,7 @@ def _print(reports: list[Report], about: JsonObject, named: bool) -> None:
             for line in ["", *str(report).split("\n")]:
                 print_line(line)
         else:
-            for note in report.notes:
-                print_line(f"{report.op}: {note}")
+            for line in str(report).split("\n")[1:]:
+                print_line(f"{report.op}: {' '.join(line.removeprefix('  note:').split())}")
     if not any(report.cases or report.status == "failed" for report in reports):
         print_line("No case was checked, which is a failure.")

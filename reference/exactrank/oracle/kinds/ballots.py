@@ -1,0 +1,176 @@
+"""Counted ballots as input."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, chain
+from typing import TypeAlias, get_args
+
+from exactrank import Ballot, InvalidInputError, Ranking
+from exactrank.ballots import Tiers, Unranked
+from exactrank.errors import require_within
+from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.answer import REVERSED, Confusion
+from exactrank.oracle.kinds.field import (
+    EACH_ENTRY_UP_TO,
+    Choice,
+    Coverage,
+    Field,
+    Input,
+    Renaming,
+    shorter,
+)
+from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
+from exactrank.oracle.kinds.targets import CutoffField
+
+Ballots: TypeAlias = tuple[Ballot, ...]
+
+FEW_VOTERS = 8
+"""The most voters of one ballot, where a function takes a ballot for each voter."""
+
+
+class SizeField(CutoffField):
+    """The number of labels."""
+
+    optional = True
+
+    def read(self, value: object) -> int:
+        if (m := super().read(value)) < 1:
+            raise js.refusal(self.what, "1 or more", value)
+        require_within(m, js.MAX_RELATION_LABELS, self.what)
+        return m
+
+    def size(self, value: int) -> int:
+        return value
+
+    def restricted(self, value: int, kept: Renaming, given: Input) -> int:
+        return len(kept)
+
+    def plainer(self, value: int, m: int) -> tuple[()]:
+        return ()
+
+
+class BallotsField(Field[Ballots]):
+    """A list of `{"tiers": [[2], [0, 1]], "voters": "3"}`.
+
+    A function may ask for each ballot as a dict from label to tier (`places`), as a list without
+    ties (`orders`), or as a whole ranking (`rankings`).
+    """
+
+    schema = js.Definition(
+        "ballots",
+        js.array_of(
+            js.object_of(
+                {"tiers": {"type": "array", "items": js.array_of(js.LABEL)}, "voters": js.NUMBER},
+                "tiers",
+                "voters",
+            )
+        ),
+    )
+    other_names = ("places", "orders", "rankings")
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.names = (name, "voters")
+
+    def read(self, value: object) -> Ballots:
+        ballots, counts = [], []
+        for entry in js.read_list(value, self.what):
+            if not isinstance(entry, dict) or not entry.keys() >= {"tiers", "voters"}:
+                raise js.refusal(f"each entry of {self.what}", '"tiers" with their "voters"', entry)
+            tiers = [
+                js.read_labels(tier, "a tier") for tier in js.read_list(entry["tiers"], '"tiers"')
+            ]
+            if not all(tiers):
+                raise InvalidInputError("a tier of a ballot is empty")
+            ballots.append(tuple(map(tuple, tiers)))
+            counts.append(entry["voters"])
+        voters = js.read_numbers(counts, '"voters"')
+        for number, count in zip(voters, counts, strict=True):
+            if number.denominator > 1:
+                raise js.refusal('"voters"', "a whole number", count)
+        return tuple(map(Ballot, ballots, map(int, voters)))
+
+    def spell(self, value: Ballots, notation: Notation) -> object:
+        return [
+            {
+                "tiers": [[label + notation.base for label in tier] for tier in ballot.tiers],
+                "voters": notation.number(Fraction(ballot.voters)),
+            }
+            for ballot in value
+        ]
+
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        if name == "voters":
+            return Argument([ballot.voters for ballot in given[self]], "int64")
+        counted = spelling.takes("voters")
+        cast = [b.tiers for b in given[self] for _ in range(1 if counted else b.voters)]
+        if name == "rankings":
+            rankings = (Ranking.from_order(list(chain(*tiers))) for tiers in cast)
+            return spelling.whole(list(map(spelling.ranking, rankings)))
+        named = [[list(map(spelling.label, tier)) for tier in tiers] for tiers in cast]
+        if name == "places":
+            return Argument(
+                [{a: i for i, tier in enumerate(t, 1) for a in tier} for t in named], None
+            )
+        return Argument(
+            [list(chain(*tiers)) for tiers in named] if name == "orders" else named, None
+        )
+
+    def fitted(self, given: Input, spelling: Spelling) -> Ballots:
+        def tiers(ballot: Ballot) -> Tiers:
+            if not spelling.takes("orders", "rankings"):
+                return ballot.tiers
+            rest = range(given.m) if spelling.takes("rankings") else ()
+            return tuple((label,) for label in dict.fromkeys(chain(*ballot.tiers, rest)))
+
+        most = spelling.max_voters
+        too_many = most is not None and voters_of(given[self]) > most
+        few = too_many or not spelling.takes("voters")
+        counts = [1 + (b.voters - 1) % FEW_VOTERS if few else b.voters for b in given[self]]
+        kept = sum(most is None or so_far <= most for so_far in accumulate(counts))
+        return tuple(map(Ballot, map(tiers, given[self]), counts[:kept]))
+
+    def shape(self, given: Input, spelling: Spelling) -> Hashable:
+        return len(given[self]) if spelling.takes("voters") else voters_of(given[self])
+
+    def restricted(self, value: Ballots, kept: Renaming, given: Input) -> Ballots:
+        def tiers(ballot: Ballot) -> Tiers:
+            each = (tuple(kept[label] for label in tier if label in kept) for tier in ballot.tiers)
+            return tuple(filter(None, each))
+
+        return tuple(Ballot(left, ballot.voters) for ballot in value if (left := tiers(ballot)))
+
+    def coverage(self, values: Sequence[Ballots]) -> Coverage:
+        voters, ballots = max(map(voters_of, values)), max(map(len, values))
+        had = f"up to {voters:,} voters, on up to {ballots:,} ballots"
+        tied = sum(any(len(tier) > 1 for b in each for tier in b.tiers) for each in values)
+        if tied:
+            return Coverage(f"{had}; tied ballots in {tied:,} cases", "more voters or ballots")
+        return Coverage(had, "more voters or ballots; tied ballots")
+
+    def plainer(self, value: Ballots, m: int) -> Iterator[Ballots]:
+        yield from shorter(value)
+        yield tuple(Ballot(ballot.tiers, 1) for ballot in value)
+        for i, ballot in enumerate(value if len(value) <= EACH_ENTRY_UP_TO else ()):
+            voters, tiers = ballot.voters, ballot.tiers
+            fewer = [
+                Ballot(tiers, n) for n in (1, 2, 3, 1 << voters.bit_length() - 1) if n < voters
+            ]
+            strict = Ballot(tuple((label,) for label in chain(*tiers)), voters)
+            for other in [*fewer, strict, Ballot(tiers[:-1] or tiers, voters)]:
+                yield (*value[:i], other, *value[i + 1 :])
+
+    def confusions(self, failed: Sequence[Ballots]) -> Iterator[Confusion]:
+        def backwards(given: Input) -> Input:
+            return given | self(tuple(Ballot(b.tiers[::-1], b.voters) for b in given[self]))
+
+        yield Confusion(REVERSED, "the worst is first in", backwards, place=self.name)
+
+
+def voters_of(ballots: Ballots) -> int:
+    """How many voters there are in all."""
+    return sum(ballot.voters for ballot in ballots)
+
+
+M, BALLOTS = SizeField("m"), BallotsField("ballots")
+UNRANKED = Choice("unranked", get_args(Unranked), usual="unknown")

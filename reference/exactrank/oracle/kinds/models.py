@@ -1,0 +1,80 @@
+"""The parameters of a model of rankings as input."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from exactrank import Ranking
+from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.answer import REVERSED, Confusion
+from exactrank.oracle.kinds.field import Field, Input, Renaming
+from exactrank.oracle.kinds.rankings import RankingField
+from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
+from exactrank.oracle.kinds.targets import ByLabelField, Labels, LabelsField, Numbers
+
+
+class StrengthsField(ByLabelField):
+    """A positive weight for each label. A function may ask for their logarithms."""
+
+    shared = False
+    other_names = ("log_weights",)
+
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        if name == "log_weights":
+            return spelling.real(list(map(math.log, given[self])))
+        return super().argument(name, given, spelling)
+
+    def size(self, value: Numbers) -> int:
+        return len(value)
+
+    def plainer(self, value: Numbers, m: int) -> Iterator[Numbers]:
+        yield (Fraction(1),) * m
+        yield tuple(Fraction(sorted(value).index(weight) + 1) for weight in value)
+        yield from super().plainer(value, m)
+
+
+class TopField(LabelsField):
+    """The first labels, best first. A function may ask for a whole `ranking` instead."""
+
+    schema = js.array_of(js.LABEL) | {"minItems": 0, "uniqueItems": True}
+    other_names = ("ranking",)
+
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        if name == "ranking":
+            return spelling.whole(spelling.ranking(Ranking.from_order(given[self])))
+        return super().argument(name, given, spelling)
+
+    def fitted(self, given: Input, spelling: Spelling) -> Labels:
+        rest = range(given.m) if spelling.takes("ranking") else ()
+        return tuple(dict.fromkeys([*given[self], *rest]))
+
+    def confusions(self, failed: Sequence[Labels]) -> Iterator[Confusion]:
+        yield Confusion(
+            REVERSED, "the worst is first in", lambda x: x | self(x[self][::-1]), place=self.name
+        )
+
+
+class NumberField(Field[Fraction]):
+    """One number."""
+
+    schema = js.NUMBER
+    shared = True
+
+    def read(self, value: object) -> Fraction:
+        return js.read_number(value, self.what)
+
+    def spell(self, value: Fraction, notation: Notation) -> object:
+        return notation.number(value)
+
+    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+        return spelling.real(spelling.numbers([given[self]])[0])
+
+    def restricted(self, value: Fraction, kept: Renaming, given: Input) -> Fraction:
+        return value
+
+    def plainer(self, value: Fraction, m: int) -> Iterable[Fraction]:
+        return Fraction(1), Fraction(1, 2)
+
+
+STRENGTHS, TOP = StrengthsField("weights"), TopField("top")
+CENTER, PHI, RANKING = RankingField("center"), NumberField("phi"), RankingField("ranking")

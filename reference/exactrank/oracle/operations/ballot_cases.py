@@ -1,0 +1,131 @@
+"""The cases of the operations on counted ballots."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, groupby, permutations
+
+from exactrank import Ballot, Relation
+from exactrank.ballots import Tiers
+from exactrank.oracle.kinds.ballots import BALLOTS, M
+from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.operations.operation import Cases, Flagged, Spelled
+from exactrank.oracle.operations.relation_cases import ENUMERATED_CYCLE, hard_relations
+from exactrank.oracle.operations.sampler import Sampler
+from exactrank.oracle.operations.score_cases import patterns
+
+# Past 31 and 32 bits, and then past what float32 or float64 can count. The lead is the least
+# that the arithmetic can tell.
+_MANY_VOTERS = {
+    "float32": ((2**31, 2**8), (2**32, 2**9)),
+    "float64": ((2**31, 1), (2**32, 1), (2**35, 1)),
+    "exact": ((2**31, 1), (2**32, 1), (2**53, 1)),
+}
+
+
+def _strict(order: Sequence[int]) -> Tiers:
+    return tuple((label,) for label in order)
+
+
+def _by_level(labels: Sequence[int], levels: Sequence[int]) -> Tiers:
+    pairs = sorted(zip(levels, labels, strict=True), key=lambda pair: pair[0])
+    return tuple(tuple(a for _, a in tier) for _, tier in groupby(pairs, lambda pair: pair[0]))
+
+
+def _tiers(s: Sampler, tied: bool, short: bool, absent: int = -1) -> Tiers:
+    labels = [label for label in s.order() if label != absent] or [0]
+    labels = labels[: s.rng.randint(1, len(labels))] if short else labels
+    return _by_level(labels, s.rng.choices(range(s.m), k=len(labels))) if tied else _strict(labels)
+
+
+def _election(s: Sampler, ballots: Sequence[Tiers], voters: Sequence[int] = ()) -> Input:
+    return M(s.m) | BALLOTS(
+        tuple(map(Ballot, ballots, voters or s.rng.choices(range(1, 10), k=len(ballots))))
+    )
+
+
+def _elections(s: Sampler) -> Iterator[Flagged]:
+    m, few = s.m, s.rng.randint(2, 6)
+    # Among many labels, some whole rankings keep the ties in the result small.
+    whole = [_tiers(s, False, False) for _ in range(3 if m > 6 else 0)]
+    yield (
+        "tied-ballots unranked-labels",
+        _election(s, whole + [_tiers(s, True, True) for _ in range(few)]),
+    )
+    yield "inverse-permutation", _election(s, [_tiers(s, False, False) for _ in range(few)])
+    if m > 33:
+        return
+    a, b = _tiers(s, False, False), _tiers(s, True, True)
+    many, lead = s.rng.choice(_MANY_VOTERS[s.arithmetic])
+    yield "many-voters", _election(s, [a, b, _tiers(s, False, False)], [many + lead, 3, many // 2])
+    if m > 12:
+        return
+    if m >= 5:
+        count = {7: 1100, 8: 300}.get(m, 40)
+        yield "many-voters", _election(s, [_tiers(s, i % 3 == 0, i % 4 == 0) for i in range(count)])
+    absent = s.rng.choice((0, m - 1))
+    yield "unranked-labels", _election(s, [_tiers(s, False, i > 0, absent) for i in range(few)])
+    yield "tied-ballots", _election(s, whole + [_tiers(s, True, False) for _ in range(few)])
+    yield "repeated-order", _election(s, [a, b, a, *whole])
+    if m <= 6:
+        yield "many-voters near-tie", _election(s, [a[::-1], a], [many, many + lead])
+        yield "ties", _election(s, [a, a[::-1]], [2, 2])
+        yield "ties cycle", _election(s, [a[i:] + a[:i] for i in range(m)], [1] * m)
+
+
+def _with_margins(s: Sampler, relation: Relation[int]) -> Input:
+    """McGarvey's ballots: two for each pair, which cancel on every other pair."""
+    ballots, voters = [], []
+    for a, b in permutations(range(s.m), 2):
+        if (margin := int(16 * relation[a, b]) - 8) > 0:
+            rest = [label for label in range(s.m) if label not in (a, b)]
+            ballots += [_strict([a, b, *rest]), _strict([*rest[::-1], a, b])]
+            voters += [margin, margin]
+    return _election(s, ballots, voters)
+
+
+def kemeny_elections(s: Sampler) -> Iterator[Flagged]:
+    """Among many labels, the voters disagree only within small groups."""
+    if s.m <= ENUMERATED_CYCLE:
+        yield from (("local-optimum", _with_margins(s, hard)) for hard, _ in hard_relations(s))
+        yield from _elections(s)
+        return
+    order = s.order()
+    groups = [order[start : start + 5] for start in range(0, s.m, 5)]
+    ballots = [
+        _strict([a for group in groups for a in s.rng.sample(group, len(group))]) for _ in range(5)
+    ]
+    yield "cycle", _election(s, ballots, [3, 4, 5, 6, 7])
+
+
+def _every(s: Sampler) -> Iterator[Input]:
+    """Every ballot alone, and up to m = 3 every two."""
+    if s.m > 4 + s.thorough:
+        return
+    parts = (part for size in range(1, s.m + 1) for part in combinations(range(s.m), size))
+    ballots = [_by_level(part, levels) for part in parts for levels in patterns(len(part))]
+    yield from (_election(s, [ballot]) for ballot in ballots)
+    for two in combinations(ballots, 2) if s.m <= 3 else ():
+        yield _election(s, two, s.rng.choice(((1, 1), (2, 1), (1, 2))))
+
+
+def _one(tiers: list[list[int]], voters: int = 1) -> list[object]:
+    return [{"tiers": tiers, "voters": Fraction(voters)}]
+
+
+_TIED = M(3) | BALLOTS((Ballot(((0, 1), (2,)), 3), Ballot(_strict([2, 0, 1]), 2)))
+_SHORT = M(3) | BALLOTS((Ballot(((0,),), 2), Ballot(_strict([1, 0, 2]), 1)))
+_INVALID: tuple[Spelled, ...] = (
+    ("no-labels", {"m": 0}),
+    ("repeated-label", {"ballots": _one([[0], [1, 0]])}),
+    ("out-of-range", {"ballots": _one([[0], [3]])}),
+    ("out-of-range", {"ballots": _one([[0], [1]], 2) + _one([[1], [0]], -1)}),
+)
+
+ELECTION_CASES = Cases(
+    [("tied-ballots", _TIED), ("unranked-labels", _SHORT)],  # Borda 13/2, 9/2, 4; either can win
+    _elections,
+    _every,
+    M(3) | BALLOTS((Ballot(((0, 1, 2),), 1),)),
+    _INVALID,
+    wanted=lambda x: bool(x[BALLOTS]),
+)

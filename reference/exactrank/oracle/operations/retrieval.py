@@ -1,0 +1,149 @@
+"""The losses with several targets, as retrieval uses them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Protocol, TypeAlias, cast
+
+import exactrank
+from exactrank import Irrational
+from exactrank.oracle.kinds.answer import BASE, Solution
+from exactrank.oracle.kinds.field import Input, SomeField
+from exactrank.oracle.kinds.numeric import Number, Real, gives
+from exactrank.oracle.kinds.scores import DEPTH, DIVISOR, GAIN, RELEVANCE, SCORES, TIES, Grades
+from exactrank.oracle.kinds.targets import Numbers
+from exactrank.oracle.operations import work
+from exactrank.oracle.operations.operation import Operation, Sizes, number
+from exactrank.oracle.operations.score_cases import QUERIES
+from exactrank.oracle.operations.scored import LADDER, sortable
+from exactrank.scored import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
+
+Measure: TypeAlias = Callable[[Input, Ties], Fraction | Irrational]
+
+_EACH_ORDER_UP_TO = 5
+"""Among more labels, the tie rule "any" allows all values from the worst order's to the best's."""
+_SIZES = Sizes(8193, 92683, LADDER)
+# Beyond these, exact answers have more digits than a reply may, or take long to find.
+_SIZES_OF_LONG_SUMS = Sizes(1025, 1025, LADDER)
+
+
+class _AtDepth(Protocol):
+    def __call__(
+        self, scores: Numbers, relevance: Grades, k: int, /, *, ties: Ties
+    ) -> Fraction | Irrational: ...
+
+
+def _solve(measure: Measure, x: Input) -> Solution:
+    """The measure under a rule of the protocol, or under one that only a check knows."""
+    sortable(x)
+    if x[TIES] == "reverse_index":
+        return number(measure(x.restricted(range(x.m)[::-1]), "index"))
+    if x[TIES] != "any":
+        return number(measure(x, cast(Ties, x[TIES])))
+    if x.m <= _EACH_ORDER_UP_TO:
+        orders = {
+            tuple(x[RELEVANCE][a] for a in y.order): y for y in exactrank.sort_scores(x[SCORES])
+        }
+        ends = [number(measure(x.restricted(y.order), "index")) for y in orders.values()]
+    elif DIVISOR in x and x[DIVISOR] == "retrieved" and _is_cut_in_a_tie(x):
+        ends = [number(0), number(1)]  # one more relevant label within k can lower this mean
+    else:
+        ends = [number(measure(x, "best")), number(measure(x, "worst"))]
+    values = tuple(end.numbers[0] for end in ends)
+    upper = max(end.upper or end.numbers[0] for end in ends)
+    among = values if x.m <= _EACH_ORDER_UP_TO else ()
+    return Solution((min(values),), upper=upper if upper > min(values) else None, among=among)
+
+
+def _is_cut_in_a_tie(x: Input) -> bool:
+    falling, k = sorted(x[SCORES], reverse=True), x[DEPTH]
+    return k < x.m and falling[k - 1] == falling[k]
+
+
+def _at_depth(measure: _AtDepth, x: Input, ties: Ties) -> Fraction | Irrational:
+    return measure(x[SCORES], x[RELEVANCE], x[DEPTH], ties=ties)
+
+
+def _with_binomials(measure: _AtDepth, x: Input, ties: Ties) -> Fraction | Irrational:
+    """The mean over a tie of n labels adds n numbers of n bits; a sum to k has k digits."""
+    tie = max(Counter(x[SCORES]).values(), default=0) if ties == "average" else 1
+    work.require_steps(tie**2 / 100 + min(abs(x[DEPTH]), x.m) ** 2 / 5000, "the mean over the ties")
+    return _at_depth(measure, x, ties)
+
+
+def _average_precision(x: Input, ties: Ties) -> Fraction | Irrational:
+    measure = partial(exactrank.average_precision, divisor=cast(Divisor, x[DIVISOR]))
+    return _with_binomials(measure, x, ties)
+
+
+def _discounted(normalised: bool, x: Input, ties: Ties) -> Fraction | Irrational:
+    """Each place takes a logarithm, to as many digits as the highest gain has."""
+    highest = max(x[RELEVANCE], default=0)
+    bits = highest.bit_length() if x[GAIN] == "linear" else min(abs(highest), MAX_EXPONENTIAL_GRADE)
+    work.require_steps(min(abs(x[DEPTH]), x.m) * (100 + bits**2 / 100), "the logarithms")
+    measure = exactrank.ndcg if normalised else exactrank.dcg
+    return _at_depth(partial(measure, gain=cast(Gain, x[GAIN])), x, ties)
+
+
+def _all_gains(x: Input) -> int:
+    return sum(x[RELEVANCE]) if x[GAIN] == "linear" else sum((1 << r) - 1 for r in x[RELEVANCE])
+
+
+def _share(name: str, measure: Measure, sizes: Sizes, *fields: SomeField) -> Operation:
+    """A measure from 0 to 1."""
+    return Operation(
+        name,
+        (SCORES, RELEVANCE, *fields, TIES),
+        Number(),
+        solve=partial(_solve, measure),
+        scale=lambda x: 1,
+        sizes=sizes,
+        cases=QUERIES,
+    )
+
+
+RETRIEVAL = (
+    _share("hit", partial(_with_binomials, exactrank.hit), _SIZES, DEPTH),
+    _share("precision", partial(_at_depth, exactrank.precision), _SIZES, DEPTH),
+    _share("recall", partial(_at_depth, exactrank.recall), _SIZES, DEPTH),
+    _share(
+        "reciprocal_rank",
+        partial(_with_binomials, exactrank.reciprocal_rank),
+        _SIZES_OF_LONG_SUMS,
+        DEPTH,
+    ),
+    _share("average_precision", _average_precision, _SIZES_OF_LONG_SUMS, DEPTH, DIVISOR),
+    replace(
+        _share("dcg", partial(_discounted, False), _SIZES_OF_LONG_SUMS, DEPTH, GAIN),
+        result=Real(),
+        scale=_all_gains,
+    ),
+    replace(
+        _share("ndcg", partial(_discounted, True), _SIZES_OF_LONG_SUMS, DEPTH, GAIN),
+        result=Real(),
+        normalises="dcg",
+    ),
+    replace(
+        _share(
+            "coverage",
+            lambda x, ties: exactrank.coverage(x[SCORES], x[RELEVANCE], ties=ties),
+            _SIZES,
+        ),
+        scale=lambda x: x.m,
+        confusions=[gives(BASE, "the position counts from 0", lambda right, q: right - 1)],
+    ),
+    replace(
+        _share(
+            "misordered_pairs",
+            lambda x, ties: exactrank.misordered_pairs(x[SCORES], x[RELEVANCE], ties=ties),
+            replace(_SIZES, least=2),
+        ),
+        cases=replace(
+            QUERIES,
+            invalid=[*QUERIES.invalid, ("undefined", {"relevance": [1, 2, 1]})],
+            wanted=lambda x: any(x[RELEVANCE]) and not all(x[RELEVANCE]),
+        ),
+    ),
+)
