@@ -77,6 +77,16 @@ def ranking (json : Json) : Attempt Ranking := do
 def require_same_labels (σ τ : Ranking) : Attempt Unit :=
   require (σ.isPerm τ) "the rankings are of different labels"
 
+/-- About how many digits the common denominator has. It must not be too long. -/
+def common_digits (numbers : List Rat) : Attempt Nat := do
+  let digits (n : Nat) := n.log2 * 3 / 10 + 1
+  digits <$> numbers.foldlM (init := 1) fun common x => do
+    within (digits (common.lcm x.den)) max_digits "digits in a common denominator"
+    return common.lcm x.den
+
+def relation_digits (labels : List Label) (R : Relation Rat) : Attempt Nat :=
+  common_digits ((pairs labels).map fun (a, b) => R a b)
+
 /-- A reciprocal relation, and its labels. -/
 def relation (json : Json) : Attempt (List Label × Relation Rat) := do
   let rows ← per_label json
@@ -87,12 +97,14 @@ def relation (json : Json) : Attempt (List Label × Relation Rat) := do
   let R a b := (matrix.getD a #[]).getD b 0
   require (∀ a ∈ labels, ∀ b ∈ labels, a ≠ b → 0 ≤ R a b ∧ R a b + R b a = 1)
     "the relation is outside [0, 1], or not reciprocal"
+  discard (relation_digits labels R)
   return (labels, R)
 
 /-- A distribution over rankings, and their labels. -/
 def distribution (json : Json) : Attempt (List Label × Distribution Rat Ranking) := do
   let P ← (← json.items).mapM fun entry =>
     return (← ranking entry, ← number (← entry.field "probability"))
+  discard (common_digits (P.map (·.2)))
   require ((∀ entry ∈ P, 0 ≤ entry.2) ∧ ∑ entry ∈ P, entry.2 = 1)
     "the probabilities are negative, or do not sum to 1"
   let labels := List.range (P.headD default).1.length

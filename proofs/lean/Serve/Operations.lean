@@ -14,8 +14,10 @@ abbrev Operation := Json → Attempt Json
 
 /-- For a pass through all m! rankings. -/
 def max_enumerated := 8
-def max_coupled := 33
 def max_steps := 20_000_000
+
+/-- Elimination takes m³ operations, on numbers that grow to m times the digits. -/
+def coupling_steps (digits m : Nat) : Nat := m ^ 3 * (30 + m * digits / 8)
 
 /-- Refuses an iterated choice whose ties are too many to list. A round among r labels is taken to
 cost `steps r`. -/
@@ -27,7 +29,7 @@ where
     | 0, _, spent => pure spent
     | k + 1, remaining, spent => do
       let spent := spent + steps remaining.length
-      within spent max_steps "steps in listing the tied orders"
+      within spent max_steps "steps in listing the orders"
       (choose remaining).foldlM (fun spent a => walk k (remaining.erase a) spent) spent
 
 /-- Refuses to work out a distance too often. -/
@@ -152,12 +154,11 @@ def aggregators : List (String × Operation) := [
     let best := kemeny labels R
     optima input best [("risk", spell (kendall_risk R (best.headD [])))]),
   ("coupling", of_relation fun _ labels R => do
-    within labels.length max_coupled "labels in a coupling"
+    within (coupling_steps (← relation_digits labels R) labels.length) max_steps "steps in coupling"
     let p := fast_couple labels R
     return spell_each labels p.get),
   ("ric_p", of_relation fun input labels R => do
-    within labels.length max_coupled "labels in a coupling"
-    require_few_ties labels (likeliest_coupled R) (steps := fun r => 30 * r ^ 3)
+    require_few_ties labels (likeliest_coupled R) (coupling_steps (← relation_digits labels R))
     optima input (ric_p labels R))]
 
 def operations : List (String × Operation) := losses ++ risks ++ aggregators
