@@ -42,8 +42,11 @@ def read_certificate (bytes : ByteArray) : Attempt Json := do
   let certificate ← Json.parse text
   let (some version, some _) := (certificate.field? "version", certificate.field? "claim")
     | throw (.invalid "this is no certificate: it needs a version and a claim")
-  require (version matches .number "1" | .number "2")
-    s!"this is version {version.abridged}, and the checker reads only versions 1 and 2"
+  -- Version 2 adds a note on the ballots, which plays no part in the proof.
+  require ((version, certificate.field? "ballots") matches
+      (.number "1", _) | (.number "2", some (.object _)))
+    s!"this is version {version.abridged}, and the checker reads only version 1, and version 2 of \
+      a Kemeny certificate with ballots"
   return certificate
 
 /-- The name of each label, in quotes unless it is letters and digits of ASCII. -/
@@ -55,8 +58,6 @@ def read_names (certificate : Json) (m : Nat) : Attempt (List String) := do
 
 /-- What the certificate establishes. -/
 def establish (certificate : Json) : Attempt String := do
-  if certificate.field? "version" matches some (.number "2") then
-    require ((← certificate.field "ballots") matches .object _) "the ballots are no object"
   let (claim, evidence) ← read_kemeny certificate
   check claim evidence
   let names ← read_names certificate claim.m
