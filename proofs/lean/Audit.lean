@@ -1,3 +1,4 @@
+import Lean.Compiler.ImplementedByAttr
 import Lean.Elab.Command
 import Lean.Util.CollectAxioms
 import Checker.Verdict
@@ -9,7 +10,8 @@ import Statements
 
 Lean lets an unfinished proof pass with a warning, and never looks at a file that is not imported.
 So this fails unless every file here is imported above, and every declaration in them rests on
-Lean's three standard axioms alone. Then it lists the theorems of `Statements.lean`.
+Lean's three standard axioms alone. It also fails on a definition that is compiled to other code
+without a proof. Then it lists the theorems of `Statements.lean`.
 -/
 
 open Lean
@@ -29,9 +31,16 @@ def declarations (module : Name) : CoreM (Array ConstantInfo) := do
   let some index := (← getEnv).getModuleIdx? module | throwError "{module} is not imported"
   return (← getEnv).header.moduleData[index.toNat]!.constants
 
+/-- A `partial` function is no such definition, since nothing can be proved of it. -/
+def runs_other_code (env : Environment) (declaration : ConstantInfo) : Bool :=
+  declaration.isDefinition &&
+    ((Compiler.getImplementedBy? env declaration.name).isSome || isExtern env declaration.name)
+
 run_cmd Elab.Command.liftCoreM do
   for module in (← source_modules).filter (· ∉ entry_points) do
     for declaration in ← declarations module do
+      if runs_other_code (← getEnv) declaration then
+        throwError "{declaration.name} runs other code than its definition"
       for used in ← collectAxioms declaration.name do
         unless used ∈ standard_axioms do throwError "{declaration.name} rests on the axiom {used}"
   for declaration in ← declarations `Statements do
