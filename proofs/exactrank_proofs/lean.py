@@ -53,14 +53,14 @@ class LeanError(ExactrankError):
 def prove(progress: Progress | None = None) -> frozenset[str]:
     """Build and audit the proofs, and return the ids of the claims that they prove for all m."""
     with _workspace() as folder:
-        build(folder, progress=progress)
-        return audit(folder)
+        _build(folder, progress=progress)
+        return _audit(folder)
 
 
 def program(name: str, progress: Progress | None = None) -> Path:
     """Build `check` or `serve`, with the proofs that it rests on, and return its path."""
     with _workspace() as folder:
-        build(folder, name, progress=progress)
+        _build(folder, name, progress=progress)
     return folder / ".lake" / "build" / "bin" / name
 
 
@@ -73,18 +73,21 @@ def check_file(checker: Path, path: str) -> tuple[int, str] | None:
     except OSError as error:
         return VERDICTS.index("UNREADABLE"), str(error.strerror)
     said = child.stdout.decode().removesuffix("\n")
-    for status, verdict in enumerate((*VERDICTS, "UNCHECKED")):
+    for status, verdict in enumerate(VERDICTS):
         if child.returncode == status and said.startswith(prefix := f"-: {verdict}: "):
-            return (status, said.removeprefix(prefix)) if verdict in VERDICTS else None
+            return status, said.removeprefix(prefix)
+    if said.startswith("-: UNCHECKED: "):
+        used_up = VERDICTS.index("UNREADABLE"), "from a pipe, --lean takes only Kemeny certificates"
+        return None if os.path.isfile(path) else used_up
     raise LeanError(f"{path}: the proved checker ended with status {child.returncode}")
 
 
-def build(folder: Path, *targets: str, progress: Progress | None = None) -> None:
+def _build(folder: Path, *targets: str, progress: Progress | None = None) -> None:
     """Build the targets, or everything. A warning, which is all that `sorry` gets, is a failure."""
     _lake(folder, ["build", "--wfail", "--no-ansi", *targets], progress)
 
 
-def audit(folder: Path) -> frozenset[str]:
+def _audit(folder: Path) -> frozenset[str]:
     """Audit a finished build, and return the ids of the claims that it proves."""
     said = _lake(folder, ["env", "lean", "Audit.lean"])
     proved = set(re.findall(r"^proved ExactRank\.(\S+)$", said, re.MULTILINE))
@@ -125,8 +128,10 @@ def _workspace() -> Iterator[Path]:
 
             fcntl.flock(lock, fcntl.LOCK_EX)
         for file, content in sources().items():
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_bytes(content)
+            copy = folder / file
+            if not copy.is_file() or copy.read_bytes() != content:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(content)
         if f"Lean version {VERSION})" not in (found := _lake(folder, ["--version"])):
             raise ExactrankError(f"the lake on PATH is {found.strip()}: {advice}")
         yield folder

@@ -5,6 +5,7 @@ The exit status is 1 if a certificate is invalid, and 2 if a file cannot be read
 """
 
 import argparse
+import warnings
 
 from exactrank.cli.commands.proofs.ballot_file import BallotFile
 from exactrank.cli.options import add_json
@@ -44,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     with progress("checking certificates") as report:
         for file in arguments.files:
             verdict = lean.check_file(proved, file) if proved else None
+            if proved and not verdict:
+                warnings.warn(f"{file} is not Kemeny's, so Python checks it", stacklevel=1)
             status, message = verdict or check_file(file)
             if ballots and status == 0:
                 status, about = ballots.compare(file)
