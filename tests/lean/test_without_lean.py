@@ -1,0 +1,52 @@
+"""What can be tested of the Lean proofs with Python alone."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from exactrank_proofs import CLAIMS, lean
+
+
+def test_the_package_carries_every_source_and_no_build():
+    root = Path(__file__).parents[2] / "proofs" / "lean"
+    files = {file.relative_to(root) for file in root.rglob("*") if file.is_file()}
+    assert set(lean.sources()) == {file for file in files if file.parts[0] != ".lake"}
+    assert lean.sources()[Path("lean-toolchain")].decode().strip().endswith(f":v{lean.VERSION}")
+
+
+def test_each_proved_claim_exists_and_so_do_its_theorems():
+    stated = re.findall(r"^theorem (\w+)", lean.sources()[Path("Statements.lean")].decode(), re.M)
+    assert set(lean.THEOREMS) <= {claim.id for claim in CLAIMS}
+    assert all(theorems and set(theorems) <= set(stated) for theorems in lean.THEOREMS.values())
+
+
+def test_other_sources_are_built_in_another_folder(monkeypatch):
+    before, sources = lean.cache_folder(), lean.sources()
+    monkeypatch.setattr(lean, "sources", lambda: sources | {Path("Spec.lean"): b""})
+    assert lean.cache_folder() != before
+
+
+def test_nothing_is_marked_unless_lean_is_asked(cli):
+    (claim,) = cli("verify", "--claim", "theorem-1", "--max-m", 2, "--json").json["claims"]
+    assert (claim["status"], claim["all_m"]) == ("holds", False)
+
+
+@pytest.mark.parametrize("words", [["verify"], ["check-certificate", "proof.json"]])
+def test_without_lean_one_line_says_how_to_get_it(cli, tmp_path, monkeypatch, words):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    finished = cli(*words, "--lean")
+    assert (finished.status, finished.out, finished.err.count("\n")) == (2, "", 1)
+    assert "install Lean 4.33.0" in finished.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
+def test_another_version_of_lean_is_named(cli, tmp_path, monkeypatch):
+    (tmp_path / "lake").write_text("#!/bin/sh\necho 'Lake version 5.0.0 (Lean version 4.9.0)'\n")
+    (tmp_path / "lake").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    finished = cli("verify", "--lean")
+    assert finished.status == 2
+    assert "4.9.0): install Lean 4.33.0" in finished.err
