@@ -329,3 +329,9 @@ def test_an_older_certificate_is_kept_but_not_passed_off(cli, random_ballots, tm
     finished = cli("aggregate", random_ballots(30), *words)
     assert (finished.status, proof.read_text()) == (1, "older")
     assert "is not this run's" in finished.err
+
+
+def test_ric_p_reports_its_rounds(cli, ballots, monkeypatch):
+    monkeypatch.setattr("exactrank.cli.output.SECONDS_BETWEEN_LOG_LINES", 0)
+    finished = cli("aggregate", ballots("abcd", "1: 1,2,3,4"), "--method", "ric-p")
+    assert finished.err.splitlines() == [f"ric-p: steps: {done} of 3" for done in range(3)]

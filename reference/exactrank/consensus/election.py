@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, count, islice
+from typing import TypeAlias
 
 from exactrank import (
     Distribution,
@@ -17,8 +18,8 @@ from exactrank import (
     copeland,
     expected_loss,
     hard_votes,
+    iterated_choice,
     kemeny_search,
-    ric_p,
     risk_minimizers,
     tally,
     weighted_votes,
@@ -28,7 +29,10 @@ from exactrank.ballots import Profile, Shares, Unranked
 from exactrank.consensus.tally import comparisons, relation_among, strict_rankings
 from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.fast.elections import relation_from_wins
+from exactrank.fast.ric import likeliest_among
 from exactrank.losses import RANKING_LOSSES, RankingLoss
+
+Report: TypeAlias = Callable[[int, int], None]
 
 METHODS = ("weighted-voting", "copeland", "kemeny", "ric-p", *RANKING_LOSSES)
 
@@ -76,7 +80,7 @@ class Election:
     limit: int
     time_limit: float | None
     max_evaluations: int
-    progress: Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
+    progress: Callable[[str], AbstractContextManager[Report]]
 
     def __post_init__(self) -> None:
         self.m, self.voters = len(self.profile.labels), self.profile.voters
@@ -105,12 +109,12 @@ class Election:
     def consensus(self, method: str) -> Consensus:
         """The answer of one of `METHODS`."""
         search = self._search if method in ("kemeny", "kendall") else None
-        optima = search.optima if search else self._optima(method)
-        if optima:
-            orders = list(islice(optima, self.limit))
-            tied = len(orders) if len(orders) < self.limit else _count(optima)
-        else:
-            orders, tied = [self._search.ranking], None
+        with self.progress(f"{method}: steps") as report:
+            if optima := search.optima if search else self._optima(method, report):
+                orders = list(islice(optima, self.limit))
+                tied = len(orders) if len(orders) < self.limit else _count(optima)
+            else:
+                orders, tied = [self._search.ranking], None
         return Consensus(
             method,
             orders,
@@ -144,21 +148,20 @@ class Election:
     def _distribution(self) -> Distribution[Ranking[int]]:
         return strict_rankings(range(self.m), self.profile, self.unranked)
 
-    def _optima(self, method: str) -> Optima[int]:
+    def _optima(self, method: str, report: Report) -> Optima[int]:
         if method == "weighted-voting":
             return weighted_voting(self._shares)
         if method == "copeland":
             return copeland(self.relation)
         if method == "ric-p":
-            budget = max(2 * self.m, MAX_RIC_P_COUNTING_STEPS // self.m**2)
-            return ric_p(self._shares, max_subsets=budget)
+            return self._ric_p(report)
         loss = RANKING_LOSSES[method]
         if loss.pairwise:
             return loss.pairwise(self.relation)
         if loss.median:
             budget = max(2 * self.m, MAX_MEDIAN_COUNTING_STEPS // self.m)
             return loss.median(self._distribution, max_subsets=budget)
-        return self._enumerate(method, loss)
+        return self._enumerate(loss, report)
 
     def _scores(self, method: str) -> list[Fraction] | None:
         if method in ("weighted-voting", "spearman"):
@@ -166,16 +169,27 @@ class Election:
             return [self.voters * votes for votes in weighted_votes(relation).values()]
         return list(hard_votes(self.relation).values()) if method == "copeland" else None
 
-    def _enumerate(self, method: str, loss: RankingLoss) -> Optima[int]:
+    def _ric_p(self, report: Report) -> Optima[int]:
+        """A step is one round. The first order takes m - 1, and counting the ties takes more."""
+        budget = max(2 * self.m, MAX_RIC_P_COUNTING_STEPS // self.m**2)
+        choose, rounds = likeliest_among(self._shares), count()
+
+        def counted(remaining: tuple[int, ...]) -> list[int]:
+            done = next(rounds)
+            report(done, self.m - 1 if done < self.m - 1 else max(done + 1, budget))
+            return choose(remaining)
+
+        return iterated_choice(range(self.m), counted, max_subsets=budget)
+
+    def _enumerate(self, loss: RankingLoss, report: Report) -> Optima[int]:
         work, calls = math.factorial(self.m) * len(self._distribution.outcomes), count()
-        with self.progress(f"{method}: evaluations") as report:
 
-            def counted(predicted: Ranking[int], true: Ranking[int]) -> int:
-                if (done := next(calls)) % 10_000 == 0:
-                    report(done, work)
-                return loss.function(predicted, true)
+        def counted(predicted: Ranking[int], true: Ranking[int]) -> int:
+            if (done := next(calls)) % 10_000 == 0:
+                report(done, work)
+            return loss.function(predicted, true)
 
-            return risk_minimizers(self._distribution, counted, max_evaluations=work)
+        return risk_minimizers(self._distribution, counted, max_evaluations=work)
 
     @cached_property
     def _search(self) -> KemenyResult[int]:

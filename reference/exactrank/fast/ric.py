@@ -34,7 +34,10 @@ def ric_p(relation: Relation[L, Fraction], *, max_subsets: int = MAX_SUBSETS) ->
     This is not a sort by the first solution: removing a label can reorder the others. With more
     than a few labels, an exact shortcut finds the likeliest without the whole solution.
     """
-    labels = labels_of(relation)
-    few = len(labels) <= FEW_LABELS
-    choose = partial(likeliest, relation) if few else Shortcut(relation).likeliest
-    return ChosenOptima(labels, choose, max_subsets)
+    return ChosenOptima(labels_of(relation), likeliest_among(relation), max_subsets)
+
+
+def likeliest_among(relation: Relation[L, Fraction]) -> Callable[[tuple[L, ...]], list[L]]:
+    """One round of RIC-P: from the labels that remain to the likeliest of them."""
+    few = len(relation.labels) <= FEW_LABELS
+    return partial(likeliest, relation) if few else Shortcut(relation).likeliest
