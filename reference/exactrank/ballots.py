@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from exactrank.errors import shown
 from exactrank.read_as import ReadAs
 
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
@@ -24,6 +25,9 @@ class Ballot:
 
     tiers: Tiers
     voters: int
+
+    def __repr__(self) -> str:
+        return f"Ballot(tiers={shown(self.tiers, repr)}, voters={shown(self.voters, repr)})"
 
 
 @dataclass(frozen=True)

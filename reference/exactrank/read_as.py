@@ -1,5 +1,6 @@
 """How a file was read, which every result repeats."""
 
+import re
 from dataclasses import dataclass
 
 # What each layout is, in words.
@@ -34,7 +35,7 @@ class ReadAs:
     def __str__(self) -> str:
         parts = {
             "target": self.target,
-            "features" if self.target else "columns": self.columns,
+            "features" if self.target else "from": self.columns,
             "voters counted by": () if self.count is None else (self.count,),
             "skipped": self.skipped,
         }
@@ -44,4 +45,5 @@ class ReadAs:
 
 def _some(names: tuple[str, ...]) -> str:
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
+    spelt = (x if re.fullmatch(r"column \d+", x) else repr(x) for x in names[:_NAMES_SHOWN])
+    return ", ".join(spelt) + more

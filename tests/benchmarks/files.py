@@ -1,7 +1,8 @@
 """Time and peak memory of reading files, at a usual size and at ten times that.
 
 Each figure is from a process of its own, less the figure of the same process on a tiny file. The
-peer only splits the file into a list of rows with the csv module. Linux only.
+peer only splits the file into a list of rows with the csv module. Linux only. Arguments choose
+cases by name, such as `duels`.
 """
 
 import os
@@ -11,8 +12,8 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-ROWS, BALLOTS = 20_000, 30_000
-FEATURES, LABELS, ALTERNATIVES = 16, 5, 12
+ROWS, BALLOTS, DUELS = 20_000, 30_000, 100_000
+FEATURES, LABELS, ALTERNATIVES, CONTESTANTS = 16, 5, 12, 100
 
 PEER = "import csv, sys; rows = list(csv.reader(open(sys.argv[1], newline='')))"
 READER = "import sys; from exactrank import formats; formats.{}(sys.argv[1])"
@@ -60,12 +61,22 @@ def ballots(random, n):
     yield from (",".join(f"c{x}" for x in shuffled(random, ALTERNATIVES)) for _ in range(n))
 
 
+def duels(random, n):
+    yield "id,model_a,model_b,winner"
+    for number in range(n):
+        a, b = random.sample(range(CONTESTANTS), 2)
+        first_wins = random.random() < (a + 10) / (a + b + 20)
+        winner = "tie" if random.random() < 0.1 else "model_a" if first_wins else "model_b"
+        yield f"{number},m{a},m{b},{winner}"
+
+
 CASES = [
     ("ARFF", arff, ROWS, "read_dataset", [EVALUATE]),
     ("CSV, classes", classes, ROWS, "read_dataset", [EVALUATE, RANK]),
     ("CSV, L1..L5", positions, ROWS, "read_dataset", [EVALUATE]),
     ("PrefLib", preflib, BALLOTS, "read_ballots", [AGGREGATE]),
     ("CSV ballots", ballots, BALLOTS, "read_ballots", [AGGREGATE]),
+    ("duels", duels, DUELS, "read_ballots", [AGGREGATE]),
 ]
 
 
@@ -99,6 +110,8 @@ def main():
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name, writer, size, reader, commands in CASES:
+            if sys.argv[1:] and name not in sys.argv[1:]:
+                continue
             tiny, usual, large = (
                 costs(folder, writer, n, reader, commands) for n in (50, size, 10 * size)
             )

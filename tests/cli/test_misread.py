@@ -56,6 +56,12 @@ READ_AS_THEY_ARE = {
     ),
     "duels by name": ("home,away,Winner\n" + LOG.format(b="bee", c="Cat", tie="draw"), DUELS),
     "duels by letter": ("a,b,winner\n" + LOG.format(b="B", c="B", tie="tie (bothbad)"), DUELS),
+    "duels by number": ("p1,p2,winner\n" + LOG.format(b=2, c=2, tie="draw"), DUELS),
+    "duels by a respelt column": (
+        "Model A,Model B,Winner\n" + LOG.format(b="model_b", c="model b", tie="tie"),
+        DUELS,
+    ),
+    "brackets in an item": ("id,Q [a [old]],Q [b]\n1,2nd choice,1st choice", {"b>a [old]": 1}),
     "duels among other columns": (
         "prompt,reply_a,reply_b,model_a,model_b,winner,judge\n"
         "p,yes,no,ant,bee,b,u1\nq,hm,oh,bee,cat,a,u2",
@@ -67,6 +73,10 @@ READ_AS_THEY_ARE = {
     "an alternative called winner": (
         "winner,loser\nloser,winner",
         {"winner>loser": 1, "loser>winner": 1},
+    ),
+    "positions of one called winner": (
+        "x1,y,winner\n2,3,1\n3,2,1",
+        {"winner>x1>y": 1, "winner>y>x1": 1},
     ),
     "vote record": (
         "Cast Vote Record,Precinct,Mayor 2nd Choice,Mayor 1st Choice\n1,East,Oak,Elm\n2,East,,Oak",
@@ -164,6 +174,20 @@ ADVISED = {
         None,
         {"b>a": 2},
     ),
+    "a mean among scores": (
+        "task,a,b,Mean\nx,7,5,6\ny,1,3,2",
+        "--ranking-columns scores",
+        "--ranking-columns scores --ignore Mean",
+        {"a>b": 1, "b>a": 1},
+    ),
+    "a total that fits": (
+        "a,b,total\n1,2,3\n2,1,3",
+        "--ignore 'total'",
+        None,
+        {"a>b": 1, "b>a": 1},
+    ),
+    "one ballot": ("a,b,c", "--no-header", None, {"a>b>c": 1}),
+    "a row above the header": ("Q,,\na,b,c\n2,1,3", "--skip-lines", "--skip-lines 1", {"b>a>c": 1}),
     "ratings": (
         "a,b,c,d\n4,4,2,3\n3,4,3,3",
         "--ranking-columns scores",
@@ -310,6 +334,9 @@ def test_following_the_advice_gives_the_right_result_and_no_more_doubt(read, nam
         "a>b>c # remark\nb>a>c",
         "a>b>c\n# remark\nb>a>c",
         "a>b/c\nb>a>c",
+        "a>b and c\nb>a>c",
+        "Ann a>b>c\nBob b>a>c",
+        "- a>b>c\n- b>a>c",
         "a>b>c (3)\nb>a>c (2)",
     ],
 )
@@ -324,6 +351,11 @@ def test_another_notation_is_told_how_to_write_an_order(read, text):
         ("2nd choice,1st choice\n1st choice,2nd choice", "", "are read as alternatives"),
         ("model,x,y\nant,0.5,0.7", "--ranking-columns scores", "each 'model'.*--transpose"),
         ("seed,x,y\n1,5,7\n2,5,9\n3,8,4", "--ranking-columns scores", "--ignore 'seed'"),
+        ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average' is read as a"),
+        ("t,x,y\n,1,3", "--ranking-columns scores", "'t' has no score"),
+        (",a,b\na,,3\nb,1,", "", "column 1 .* shares no value"),
+        ("1st,2nd\na,UNDER VOTE\nb,a", "", "--blank 'UNDER VOTE'"),
+        ("winner,loser", "", "the only row is read as a ballot"),
         ("t;x;y\nu;1,200;3", "--ranking-columns scores", "'1,200'.*--decimal"),
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: only some scores"),
         ("t,x,y\nu,1,3\nv,2,DNF", "--ranking-columns scores", "line 3: 'DNF'.*--blank 'DNF'"),
@@ -403,7 +435,7 @@ def test_the_output_says_how_standard_input_was_read(cli, monkeypatch):
         "warnings": ["left out, as no part of the orders: 'Why'"],
     }
     assert run().out.splitlines()[0] == (
-        "Read as: CSV, positions, 1 being best; columns 'a', 'b'; voters counted by 'n'; "
+        "Read as: CSV, positions, 1 being best; from 'a', 'b'; voters counted by 'n'; "
         "skipped 'id', 'Why'."
     )
     assert "warning: standard input: left out" in run().err

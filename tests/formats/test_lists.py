@@ -75,3 +75,9 @@ def test_a_data_frame_of_duels():
     frame = pd.DataFrame({"x": [7, 7], "y": [8, 9], "won": [8.0, 7.0]})
     assert votes(read_ballots(frame, pairs=("x", "y", "won"))) == {"8>7": 1, "7>9": 1}
     assert votes(read_ballots(frame.rename(columns={"won": "winner"}))) == {"8>7": 1, "7>9": 1}
+
+
+def test_a_number_too_long_to_print_is_abridged():
+    assert "voters=100000000000...(5,001 digits))" in repr(
+        parse_ballots(["a>b"], voters=[10**5000])
+    )

@@ -25,6 +25,7 @@ _STRAYS_AT_AN_END = 3
 _KINDS_OF_ALTERNATIVE = re.compile(
     r"(?:alternative|candidate|item|method|model|option|system|team)s?"
 )
+_SUMMARY = re.compile(r"(?i)total|sum|mean|median|average|avg\.?|overall")
 _WHICH_IS_BEST = (
     "give --ranking-columns scores if the greatest number is best, or "
     "--ranking-columns positions if 1 is"
@@ -36,14 +37,23 @@ Numbers = Sequence[float | None]
 def check_columns(source: Source, layout: Layout, options: Options) -> None:
     """Test that the columns are all part of the orders, and that the rows are the voters."""
     confirmed = bool(options.column) or options.count_column == "none"
+    if (
+        layout.kind == "places"
+        and len(layout.rows) == 1
+        and not layout.headed
+        and options.header is None
+    ):
+        source.warn("the only row is read as a ballot, not as a header; --no-header confirms it")
     if layout.kind == "places" and not (confirmed or layout.headed_by_places):
         _warn_of_lone_place(source, layout)
     if layout.kind in ("positions", "scores") and not options.transpose:
         _check_direction(source, layout, options)
     if layout.count is None and not (confirmed or layout.header.export):
         _warn_of_unused_counts(source, layout)
+    if layout.labels and not options.column:
+        _warn_of_summaries(source, layout)
     if layout.kind == "scores" and not confirmed:
-        _warn_of_row_numbers(source, layout)
+        _warn_of_columns_without_scores(source, layout)
     worded = [cell for cell in layout.positions if not position_of(cell, layout.last_position)]
     if worded and not options.ranking_columns:
         source.warn(f"{quoted(min(worded))} is read as a position; {_WHICH_IS_BEST}")
@@ -61,10 +71,11 @@ def _warn_of_lone_place(source: Source, layout: Layout) -> None:
     """A column that shares no value with the other places.
 
     Without a header it needs two values, since all voters may agree on a place; and a first row
-    with a name of its own is left out, as it may be a header that was missed.
+    with a name of its own or an empty corner is left out, as it may be a header that was missed.
     """
     rows = layout.rows
-    if not (layout.headed or set(rows[0][1]) <= {cell for _, row in rows[1:] for cell in row}):
+    below = {cell for _, row in rows[1:] for cell in row}
+    if not (layout.headed or (rows[0][1][0] and set(rows[0][1]) <= below)):
         rows = rows[1:]
     cells = {j: {row[j] for _, row in rows if j < len(row)} for j in layout.columns}
     names = {j: {x.strip() for cell in cells[j] for x in cell.split("=")} - {""} for j in cells}
@@ -91,17 +102,32 @@ def _warn_of_unused_counts(source: Source, layout: Layout) -> None:
             )
 
 
-def _warn_of_row_numbers(source: Source, layout: Layout) -> None:
-    """A first column of scores that rises in equal steps numbers the rows."""
+def _warn_of_summaries(source: Source, layout: Layout) -> None:
+    """A total or a mean is neither an alternative nor a voter."""
+    for label in filter(_SUMMARY.fullmatch, layout.labels):
+        _doubt_column(source, label, "is read as an alternative")
+    line, (name, *_) = layout.rows[-1]
+    if _SUMMARY.fullmatch(name):
+        source.warn(f"{quoted(name)} is read as a voter; remove it if it sums up the others", line)
+
+
+def _warn_of_columns_without_scores(source: Source, layout: Layout) -> None:
+    """An empty column; or a first one that rises in equal steps, as the rows' numbers would."""
+    for j in layout.columns:
+        if not layout.values[j]:
+            _doubt_column(source, layout.names[j], "has no score")
     cells = layout.cells(layout.columns[0])
     if len(cells) > 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         steps = {int(b) - int(a) for a, b in pairwise(cells)}
         if len(steps) == 1 and min(steps) > 0:
-            name = quoted(layout.names[layout.columns[0]])
-            source.warn(
-                f"{name} rises in equal steps; give --ignore {name} if it numbers the rows, or "
-                "name each alternative with --column"
-            )
+            _doubt_column(source, layout.names[layout.columns[0]], "rises in equal steps")
+
+
+def _doubt_column(source: Source, name: str, cause: str) -> None:
+    source.warn(
+        f"{quoted(name)} {cause}; give --ignore {quoted(name)} if it is no alternative, or name "
+        "each alternative with --column"
+    )
 
 
 def _check_direction(source: Source, layout: Layout, options: Options) -> None:

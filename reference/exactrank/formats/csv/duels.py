@@ -7,7 +7,7 @@ from itertools import chain, combinations
 from operator import itemgetter
 
 from exactrank.ballots import Profile
-from exactrank.formats.csv.header import COUNT, TITLE_ROWS, VOTER
+from exactrank.formats.csv.header import COUNT, TITLE_ROWS, VOTER, all_numbers
 from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.rows import padded
 from exactrank.formats.elections.counting import count_reader, named_profile
@@ -94,18 +94,24 @@ def _columns_of_duels(
         return ()
     others = [j for j in sorted(chosen - {winner, loser}) if not _is_bookkeeping(names[j])]
     cells = {j: [loosely(row[j]) for row in rows] for j in (winner, *others[:_COLUMNS_TRIED])}
+    # Numbers may be the positions of an alternative called `winner`, unless every row is a duel.
+    numbered = all_numbers(cells[winner])
+    needed = len(rows) if numbered else sum(map(bool, cells[winner])) // 2 + 1
 
     def fit(pair: tuple[int, int]) -> tuple[int, int]:
         a, b = (cells[j] for j in pair)
-        sides = _sides(names[pair[0]], names[pair[1]])
-        duels = zip(a, b, cells[winner], strict=True)
-        decided = sum(w in (x, y) or w in sides or is_draw(w) for x, y, w in duels if x != y)
-        return decided, len(set(a) & set(b) - {""}) + _are_twins(*(names[j] for j in pair))
+        headings = names[pair[0]], names[pair[1]]
+        sides = {} if numbered and all_numbers({*a, *b}) else _sides(*headings)
+        duels = [
+            (x, y, w) for x, y, w in zip(a, b, cells[winner], strict=True) if x and y and x != y
+        ]
+        decided = sum(w in (x, y) or w in sides or is_draw(w) for x, y, w in duels)
+        return decided, len(set(a) & set(b) - {""}) + _are_twins(*headings)
 
     ranked = sorted(
         ((fit(pair), pair) for pair in combinations(others[:_COLUMNS_TRIED], 2)), reverse=True
     )
-    if ranked and 2 * ranked[0][0][0] > sum(map(bool, cells[winner])):
+    if rows and ranked and ranked[0][0][0] >= needed:
         if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
             raise source.error(f"it is not clear which columns hold the contestants; {_NAME_THEM}")
         return (*ranked[0][1], winner)
@@ -116,9 +122,13 @@ def _is_bookkeeping(name: str) -> bool:
     return not name or any(pattern.fullmatch(loosely(name)) for pattern in (VOTER, COUNT))
 
 
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", name.casefold())
+
+
 def _differing(first: str, second: str) -> tuple[str, str]:
     """The parts in which two headings differ: `a` and `b`, of `model_a` and `model_b`."""
-    x, y = (re.findall(r"[^\W\d_]+|\d+", loosely(name)) for name in (first, second))
+    x, y = _words(first), _words(second)
     return " ".join(w for w in x if w not in y), " ".join(w for w in y if w not in x)
 
 
@@ -128,8 +138,15 @@ def _are_twins(first: str, second: str) -> bool:
 
 def _sides(first: str, second: str) -> dict[str, int]:
     """The texts that name a winner by its column, 0 or 1."""
-    short = {word: side for side, word in enumerate(_differing(first, second)) if word}
-    return {"1-0": 0, "0-1": 1} | short | {loosely(first): 0, loosely(second): 1}
+    joined = ([sign.join(_words(name)) for name in (first, second)] for sign in " _")
+    ways = ("1-0", "0-1"), _differing(first, second), *joined, (first, second)
+    return {
+        loosely(text): side
+        for way in ways
+        if way[0] != way[1]
+        for side, text in enumerate(way)
+        if text
+    }
 
 
 def read_log(

@@ -51,9 +51,8 @@ def check_names(
         return
     if layout.kind == "places" and not layout.headed_by_places:
         _warn_of_ranks(source, layout, labels, options)
-    if name := next(
-        chain(_names_that_hold_others(labels, orders), filter(_NOTATION.search, labels)), None
-    ):
+    held = chain(_names_that_hold_others(labels, orders), _names_with_other_words(labels, orders))
+    if name := next(chain(held, filter(_NOTATION.search, labels)), None):
         source.warn(
             f"{quoted(name)} is read as one alternative; write a tie as a=b and an order as a>b, "
             "with no remark; give --delimiter : if a colon sets off a count or a voter, or "
@@ -77,7 +76,7 @@ def _warn_of_strays(source: Source, labels: Sequence[str], orders: Sequence[Chai
     """Warn of a mark for no choice, and of a note above or below the ballots."""
     numbered = sum(map(str.isdecimal, labels)) > 1
     for label in labels:
-        if label.lower() in _NO_CHOICE or (label == "0" and not numbered):
+        if label.lower().replace(" ", "") in _NO_CHOICE or (label == "0" and not numbered):
             name = quoted(label)
             source.warn(f"{name} is read as an alternative; give --blank {name} if it marks none")
     if len(orders) > 2:
@@ -122,3 +121,17 @@ def _names_that_hold_others(labels: Sequence[str], orders: Sequence[Chain]) -> I
     return (
         name for name, other in pairs if name != other and ballots[name].isdisjoint(ballots[other])
     )
+
+
+def _names_with_other_words(labels: Sequence[str], orders: Sequence[Chain]) -> Iterator[str]:
+    """Names such as `Ann a` and `a or b` beside `a`, where each ballot has just one of them."""
+    known = set(labels)
+    holders: dict[str, set[str]] = {}
+    for label in labels:
+        words = re.findall(r"\w+", label)
+        for part in map(" ".join, (words[:1], words[1:], words[:-1], words[-1:])):
+            if part != label and part in known:
+                holders.setdefault(part, {part}).add(label)
+    for part, names in holders.items():
+        if all(len(names.intersection(chain.from_iterable(order))) == 1 for order in orders):
+            yield min(names - {part})

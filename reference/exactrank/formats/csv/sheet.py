@@ -50,7 +50,11 @@ class Sheet:
         require_size(self.source, len(rows), max(len(longest), len(header)))
         # One heading, as in `count,order`, may stand over an order of several cells.
         if len(longest) > len(header) > 0 and not ORDER.fullmatch(loosely(header[-1])):
-            raise self.source.error(f"{len(longest)} cells under a header of {len(header)}", line)
+            raise self.source.error(
+                f"{len(longest)} cells under a header of {len(header)}; quote a cell that holds "
+                "the delimiter, or give --skip-lines if the header is further down",
+                line,
+            )
         return [*header, *(f"column {j + 1}" for j in range(len(header), len(longest)))]
 
     def _wanted_columns(self, options: Options) -> list[int]:

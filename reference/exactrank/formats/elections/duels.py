@@ -73,6 +73,7 @@ def _outcome(duel: Duel, won: set[int | None]) -> Chain:
     if not is_draw(duel.winner):
         raise InvalidInputError(
             f"the winner {quoted(duel.winner)} is not {quoted(first)}, {quoted(second)} or 'tie'; "
-            f"correct it, or give --blank {quoted(duel.winner)} to leave such duels out"
+            "write the winner's name or its column's heading, or give "
+            f"--blank {quoted(duel.winner)} if it marks a duel that was not played"
         )
     return (tuple(sorted((first, second))),)
