@@ -73,7 +73,7 @@ def number(value: object) -> Fraction:
         raise Invalid('a number such as "3/4" is expected')
     within(len(value), MAX_DIGITS, "characters in a number")
     require(re.fullmatch("-?[0-9]+(/[1-9][0-9]*)?", value), f"{value[:20]!a} is not a number")
-    return Fraction(value)
+    return Fraction(*map(int, value.split("/")))
 
 
 def listed(value: object, length: int | None = None) -> list[Any]:

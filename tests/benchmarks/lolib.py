@@ -57,7 +57,7 @@ def solve(solver, path, cap):
     print(json.dumps([function(margins), time.process_time() - start]))
 
 
-def run(python, solver, path, cap):
+def run(path, python, solver, cap):
     """The least cost, or None if it was not proved, and the seconds, which are then the cap."""
     isolated = [] if python == sys.executable else ["-I"]
     words = [python, *isolated, __file__, "--child", solver, path, str(cap)]
@@ -75,15 +75,19 @@ def main():
     parser.add_argument("--cap", type=float, default=60, help="CPU seconds for one instance")
     parser.add_argument("--other", help="a Python that has another release of exactrank")
     parser.add_argument("--igraph", help="a Python that has igraph")
+    parser.add_argument("--igraph-cap", type=float, default=15)
     options = parser.parse_args()
-    solvers = {"exactrank": (sys.executable, "by_exactrank")}
-    solvers |= {"other": (options.other, "by_exactrank"), "igraph": (options.igraph, "by_igraph")}
+    solvers = {
+        "exactrank": (sys.executable, "by_exactrank", options.cap),
+        "other": (options.other, "by_exactrank", options.cap),
+        "igraph": (options.igraph, "by_igraph", options.igraph_cap),
+    }
     solvers = {name: solver for name, solver in solvers.items() if solver[0]}
     with (SHARED / "expected/lolib.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["file"].startswith((*options.sets,))]
     for row in rows:
         path = SHARED / "data/lolib" / row["file"]
-        row["runs"] = [run(*solver, path, options.cap) for solver in solvers.values()]
+        row["runs"] = [run(path, *solver) for solver in solvers.values()]
         costs = {str(cost) for cost, _ in row["runs"]} - {"None"} | {row["least_cost"]} - {""}
         assert len(costs) <= 1, row
         times = (f"{t:6.2f}{'+' if cost is None else ' '}" for cost, t in row["runs"])

@@ -28,6 +28,7 @@ SMOOTHING = 0.15  # how far a round moves the weight towards the ratio of dual t
 HORIZON = 3  # a bound has stalled if this many times its latest rise would not reach the goal
 ROOT_ROUNDS = 8  # that rise is over one round in a branch, and over this many at the root,
 HOPEFUL_ROUNDS = 40  # or this many while the solution suggests that the goal can be reached
+EARLY_ROUNDS = (2, 5)  # after these the root suggests an order, if it sees a better one
 NUDGE = 2.0**-28  # the best order's pairs are made dearer by this, so that its proof has a margin
 CANDIDATES = 64  # pairs that are weighed for a branch
 WORK_A_SUGGESTION = 1_000_000  # rows and pairs, summed over rounds
@@ -103,11 +104,13 @@ class Relaxation:
             residual = self._swaps + (load - load.T)
             bound = -(np.maximum(residual * lower, residual * upper).sum() + now.duals.sum()) / 2
             bounds.append(max([bound, *bounds[-1:]]))
-            rounds = HOPEFUL_ROUNDS if self._cost(now.z) > goal else 1 if fixed else ROOT_ROUNDS
+            hopeful = self._cost(now.z) > goal
+            rounds = HOPEFUL_ROUNDS if hopeful else 1 if fixed else ROOT_ROUNDS
             rise = bounds[-1] - bounds[-1 - rounds] if len(bounds) > rounds else np.inf
             stalled = bound > goal - NUDGE / 16 or rise * HORIZON <= max(goal - bounds[-1], NUDGE)
             work += len(now.duals) + m * m
-            if stalled or work > WORK_A_SUGGESTION:
+            early = not hopeful and not fixed and len(bounds) in EARLY_ROUNDS
+            if stalled or early or work > WORK_A_SUGGESTION:
                 work = 0
                 yield now
 
@@ -149,7 +152,7 @@ class Relaxation:
             sums.append(held.take(flat[least_first]))
             a = block.stop
         cycles, held, key = np.hstack(found), np.hstack(sums), np.array([m * m, m, 1])
-        new = np.flatnonzero(~np.isin(key @ cycles, key @ now.cycles))
+        new = np.flatnonzero(~np.isin(key @ cycles, key @ now.cycles, assume_unique=True))
         if len(new) > (most := m * m // 2):
             jittered = held[new] + VIOLATION * self._random.random(len(new))
             new = new[np.argpartition(jittered, most)[:most]]

@@ -113,8 +113,9 @@ class KemenyResult(Generic[L]):
         """The proof, ready for `json.dump`, that `self.ranking` or a tied ranking is optimal."""
         if not self.optimal:
             raise InvalidInputError("there is no certificate: the search did not close its gap")
-        ranking = self.ranking if ranking is None else ranking
-        if _risk(self._relation, ranking) != self.risk:
+        if ranking is None:
+            ranking = self.ranking
+        elif _risk(self._relation, ranking) != self.risk:
             raise InvalidInputError(f"there is no certificate for {ranking}: it is not optimal")
         proofs = [(p.relation.labels, None if p.enumerated else p.search) for p in self._parts]
         return kemeny_certificate(self._relation, ranking, self.risk, proofs)
