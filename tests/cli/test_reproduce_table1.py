@@ -79,6 +79,13 @@ def test_another_edition_of_a_data_set_gets_a_warning(cli, tmp_path):
     assert "the paper's figures are for 101 and 7" in cli(*words).err
 
 
+@pytest.mark.parametrize(("command", "page"), [("table1", "table1"), ("benchmarks", "preferences")])
+@pytest.mark.parametrize("words", [(), ("--data", "absent")])
+def test_without_data_the_commands_say_where_it_is(cli, command, page, words):
+    finished = cli("reproduce", command, *words)
+    assert (finished.status, f"docs/{page}.md says how" in finished.err) == (2, True)
+
+
 def test_the_ring_count_of_abalone_may_be_declared_as_a_number(cli, tmp_path):
     columns = "".join(f"@attribute x{j} integer\n" for j in range(9))
     rows = "".join(f"{'0,' * 8}{rings}\n" for rings in (7, 7, 7, 12, 12, 12))

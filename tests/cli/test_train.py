@@ -47,23 +47,18 @@ def test_costs_order_by_probability_over_cost_whenever_they_are_given(cli, model
     assert cli(*model, "--json").json == document
 
 
+@pytest.mark.parametrize("words", ["evaluate", "train --model m.json"])
+def test_the_target_is_named(cli, words):
+    command = (*words.split(), "faults.csv", *BAYES, "pr")
+    assert "target 'fault'" in cli(*command).out
+    assert cli(*command, "--target", "noise", "--json").json["target"] == "noise"
+
+
 def test_top_id_and_csv(cli):
     Path("train.csv").write_text("Name,x,y\np,1,=a\nq,1,b\nr,9,c\n")
     Path("new.csv").write_text('x,name\n1,007\n9,"@x, y"\n')
-    words = (
-        "rank",
-        "train.csv",
-        "new.csv",
-        "--learner",
-        "stump",
-        "--strategy",
-        "pr",
-        "--id",
-        "name",
-        "--ties",
-        "frequency",
-        "--top",
-    )
+    options = ("--learner", "stump", "--strategy", "pr", "--id", "name", "--ties", "frequency")
+    words = ("rank", "train.csv", "new.csv", *options, "--top")
     assert list(csv.reader(cli(*words, 1, "--format", "csv").out.splitlines())) == [
         ["name", "place 1", "tied"],
         ["007", "'=a", "'=a = b"],
@@ -75,6 +70,8 @@ def test_top_id_and_csv(cli):
         "probabilities": [0.5, 0.5, 0],
         "tied": [["=a", "b"]],
     }
+    read_as = cli(*words, 1, "--json").json["read_as"]
+    assert (read_as["columns"], read_as["skipped"]) == (["x"], ["Name"])
     assert "=a (0.5) = b (0.5)\n" in cli(*words, 2).out
 
 
@@ -87,17 +84,8 @@ def test_a_column_that_was_empty_in_training_may_hold_anything(cli):
 
 @pytest.mark.parametrize("strategy", ["pr", "ric", "ric-p"])
 def test_evaluate_reports_the_search_cost_and_each_fold(cli, strategy):
-    words = (
-        "evaluate",
-        "faults.csv",
-        *BAYES,
-        strategy,
-        "rpc",
-        "--costs",
-        "costs.csv",
-        "--protocol",
-        "kfold:3",
-    )
+    options = ("--costs", "costs.csv", "--protocol", "kfold:3")
+    words = ("evaluate", "faults.csv", *BAYES, strategy, "rpc", *options)
     heeding, ignoring = cli(*words, "--json").json["results"]
     assert heeding["search_cost"] < ignoring["search_cost"]
     assert sum(heeding["folds"]) / 3 == pytest.approx(heeding["position_error"])

@@ -20,7 +20,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import check_classifiers_train, check_estimator
 
 from exactrank import InvalidInputError, learn
 from exactrank.learn import PR, RIC, RICP, RPC, Forest, NaiveBayes, OneVsOne, evaluate, scorer
@@ -43,6 +43,14 @@ def test_check_estimator(estimator):
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP])
+def test_the_one_expected_failure_comes_from_breaking_ties_by_coins(ranker):
+    with pytest.raises(AssertionError, match="Arrays are not equal"):
+        check_classifiers_train("coin", ranker(learn.Baseline()))
+    check_classifiers_train("frequency", ranker(learn.Baseline(), ties="frequency"))
 
 
 def test_every_public_estimator_is_checked():

@@ -23,6 +23,10 @@ from exactrank.learn import (
     exact_relation,
     scorer,
 )
+from exactrank.learn.orders.choice import iterated_search, sorted_search
+from exactrank.learn.orders.coupling import ric_p_orders
+from exactrank.learn.orders.ties import TieBreaker
+from exactrank.oracle import check
 from tests.learn.toy_learners import only_classes, random_classes
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -73,6 +77,24 @@ def test_ric_p_with_costs_is_iterated_choice_on_the_exact_relation():
         fitted.predict_ranking(queries), fitted.predict_relation(queries), strict=True
     ):
         assert order in exact_choice(exact_relation(fitted.classes_, matrix), costs)
+
+
+def test_the_oracle_passes_the_search_costs_and_ric_p_at_equal_costs():
+    coins, options = TieBreaker.for_rows(0, np.arange(1)), {"arrays": True, "max_labels": 8}
+
+    def by_sorting(order, target, costs):
+        return sorted_search(order.argsort()[None], np.array([target]), coins, costs).costs[0]
+
+    def by_choosing(order, target, costs):
+        p, seen = 1 / (1 + order.argsort()[None]), np.ones((1, len(order)), bool)
+        return iterated_search(lambda *_: p, seen, np.array([target]), coins, 0, costs).costs[0]
+
+    def ric_p(relation):
+        return ric_p_orders(relation[None], coins, costs=np.full(len(relation), 3.0))[0]
+
+    assert check(by_sorting, "search_cost", **options).status == "passed"
+    assert check(by_choosing, "search_cost", **options).status == "passed"
+    assert check(ric_p, "ric_p", **options).status == "passed"
 
 
 @pytest.mark.parametrize("strategy", ["pr", "ric", "ric-p", "rpc", "ovo"])

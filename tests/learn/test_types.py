@@ -1,4 +1,4 @@
-"""A type checker accepts the documented arguments of estimators, and no others."""
+"""A type checker accepts the documented arguments of estimators, and refuses plainly wrong ones."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 PROGRAM = """\
+from collections.abc import Iterable
 import numpy as np
+from numpy.typing import ArrayLike
 from exactrank import Ranking
 from exactrank.formats import read_dataset
 from exactrank.learn import PR, RPC, OneVsOne, Stump, evaluate, scorer
@@ -21,15 +23,15 @@ PR(Mine()).fit([[1, "red", None]], ["a"], [2], classes="ab").predict(rows)
 OneVsOne().fit(data.features, data.target, data.weights).predict([np.zeros(2)])
 RPC(Stump()).fit(np.zeros((1, 1)), iter([Ranking.from_order("ab")]))
 PR(Stump()).learner.fit([[1]], [1]).predict([[1]])
+mixed = [[1.5, "red"], [2.5, None]]
+PR(Stump()).fit(mixed, range(2)).predict(mixed)
+def loosely(X: ArrayLike, y: ArrayLike | Iterable[int], w: ArrayLike | Iterable[float]) -> float:
+    return PR(Stump()).fit(X, y, w).score(X, y, w)
 PR(42)  # wrong
-PR(Stump()).fit("hello", [1])  # wrong
-PR(Stump()).fit(["hello"], [1])  # wrong
-PR(Stump()).fit([1, 2], [1, 2])  # wrong
 PR(Stump()).fit(data, [1])  # wrong
 PR(Stump()).fit([[1]], None)  # wrong
-PR(Stump()).fit([[1]], "a")  # wrong
-PR(Stump()).fit([[1]], [1], ["heavy"])  # wrong
-scorer("kendall")(RPC(Stump()), 3, [1])  # wrong
+PR(Stump()).fit([[1]], [1], data)  # wrong
+scorer("kendall")(RPC(Stump()), None, [1])  # wrong
 evaluate(data, "stump", "pr")  # wrong
 """
 

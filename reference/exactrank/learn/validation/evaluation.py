@@ -111,9 +111,8 @@ def run_experiments(
     require_workers(jobs, scheduler, [e.settings for e in experiments])
     data = list(dict.fromkeys((e.dataset, e.taught) for e in experiments))
     plans = [_plan(experiment, saved) for experiment in experiments]
-    sharing: dict[tuple[int, Hashable, int], list[_Part]] = defaultdict(
-        list
-    )  # the parts that one task scores
+    # The parts that one task scores.
+    sharing: dict[tuple[int, Hashable, int], list[_Part]] = defaultdict(list)
     for experiment, plan in zip(experiments, plans, strict=True):
         source = data.index((experiment.dataset, experiment.taught))
         for k, part in enumerate(plan):

@@ -104,9 +104,13 @@ def _without(dataset: Dataset, column: str | None) -> Dataset:
     kept = [
         j for j, a in enumerate(attributes) if column is None or loosely(a.name) != loosely(column)
     ]
-    if len(kept) == len(attributes):
+    if len(kept) == len(attributes) or (read_as := dataset.read_as) is None:
         return dataset
-    return replace(dataset, features=Features(tuple(attributes[j] for j in kept), values[:, kept]))
+    features = Features(tuple(attributes[j] for j in kept), values[:, kept])
+    used = tuple(attribute.name for attribute in features.attributes)
+    skipped = (*read_as.skipped, *(name for name in read_as.columns if name not in used))
+    read_as = replace(read_as, columns=used, skipped=skipped)
+    return replace(dataset, features=features, read_as=read_as)
 
 
 def _load(arguments: argparse.Namespace) -> _Task:

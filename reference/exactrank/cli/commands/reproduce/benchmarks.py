@@ -24,7 +24,14 @@ from exactrank.cli.commands.learn.learning import (
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.data import Preferences
-from exactrank.learn.papers.benchmarks import Benchmark, Figure, delete_labels, load_benchmarks
+from exactrank.errors import InvalidInputError
+from exactrank.learn.papers.benchmarks import (
+    SOURCE,
+    Benchmark,
+    Figure,
+    delete_labels,
+    load_benchmarks,
+)
 from exactrank.learn.validation.experiment import Experiment, Settings
 
 EXAMPLE = "exactrank reproduce benchmarks --data data/label-ranking --learner logistic"
@@ -34,11 +41,7 @@ PROTOCOL = "kfold:10"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--data",
-        required=True,
-        type=Path,
-        metavar="DIR",
-        help="see docs/preferences.md for the files",
+        "--data", type=Path, metavar="DIR", help=f"the folder of the data (required); {SOURCE}"
     )
     parser.add_argument(
         "--dataset", action="append", metavar="NAME", help="run only this one; may be repeated"
@@ -72,6 +75,8 @@ def _probability(text: str) -> float:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.data is None:
+        raise InvalidInputError(f"--data DIR is required; {SOURCE}")
     names = list(dict.fromkeys(arguments.learner or DEFAULT_LEARNERS))
     seed, missing = arguments.seed, arguments.missing
     settings = [Settings(load_learner(name, seed), "rpc", PROTOCOL, seed=seed) for name in names]

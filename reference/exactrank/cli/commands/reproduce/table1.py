@@ -38,11 +38,7 @@ RINGS = 9
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--data",
-        required=True,
-        type=Path,
-        metavar="DIR",
-        help="the folder of the ARFF files; see docs/table1.md",
+        "--data", type=Path, metavar="DIR", help=f"the folder of the data (required); {SOURCE}"
     )
     for option, names in (
         ("dataset", tuple(TABLE_1)),
@@ -73,6 +69,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.data is None:
+        raise InvalidInputError(f"--data DIR is required; {SOURCE}")
     if arguments.protocol != "auto":
         parse_protocol(arguments.protocol)
     files = _find_files(arguments.data, arguments.dataset)
