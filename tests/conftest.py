@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, settings
 
 # Tests run side by side, so a thread pool in each would only get in the way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -22,12 +22,6 @@ settings.register_profile(
     database=None,
     deadline=None,
     suppress_health_check=[HealthCheck.too_slow],
-)
-settings.register_profile(
-    "mutants",
-    settings.get_profile("quick"),
-    max_examples=20,
-    phases=[Phase.explicit, Phase.generate],
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
