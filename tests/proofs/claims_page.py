@@ -21,7 +21,7 @@ to Label Ranking* (slides).
 ```console
 $ exactrank verify --claim theorem-1 --claim negative-ulam --max-m 4
 claim           status   evidence     m     cases
-...
+─────────────────────────────────────────────────
 theorem-1       holds    exhaustive   2-4     859
 negative-ulam   holds    witness      4         5
 

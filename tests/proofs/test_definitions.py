@@ -13,7 +13,7 @@ from exactrank.optima import ListedOptima
 from exactrank.relation import relation_of
 from exactrank.scalar import HALF
 from exactrank_proofs import Implementation, verify
-from exactrank_proofs.claims.definitions import SPOT_SIZES, compare
+from exactrank_proofs.claims.definitions import NEED_TWO_LABELS, SPOT_SIZES, compare
 from exactrank_proofs.claims.statement import Refuted
 from tests.proofs import planted
 
@@ -55,11 +55,24 @@ def on_result(change):
     return lambda f: lambda *given, **named: change(f(*given, **named))
 
 
-def size(value):
+def labels(value):
     if isinstance(value, Distribution):
         first = value.outcomes[0]
-        return len(first if isinstance(first, er.Ranking) else value.outcomes)
-    return len(value.labels if isinstance(value, Relation) else value)
+        value = first if isinstance(first, er.Ranking) else value.outcomes
+    found = getattr(value, "labels", value)
+    return {a for key in found for a in (key if isinstance(key, tuple) else [key])}
+
+
+def size(value):
+    return len(labels(value))
+
+
+def only_if(works):
+    return lambda f: lambda x, *rest, **named: f(x, *rest, **named) if works(x) else None
+
+
+def first_ties(n):
+    return on_result(lambda optima: Optima.from_rankings(islice(optima, n)))
 
 
 def past(m, plant):
@@ -124,6 +137,16 @@ KINDS = {
         "normalized_position_error weighted_position_error search_cost expected_loss margin "
         "kendall_risk",
     ),
+    "wraps-at-65536": (on_result(lambda x: x % 2**16), "spearman footrule kendall"),
+    "float-result": (on_result(float), f"{DISTANCES} zero_one position_error top_k"),
+    "float-scores": (on_result(lambda s: {a: float(x) for a, x in s.items()}), "hard_votes"),
+    "wrong-for-one-label": (
+        only_if(lambda x: size(x) > 1),
+        " ".join(name for name in FIELDS if name not in NEED_TWO_LABELS),
+    ),
+    "labels-from-0": (only_if(lambda x: labels(x) == set(range(size(x)))), " ".join(FIELDS)),
+    "first-100-ties": (first_ties(100), AGGREGATORS.removeprefix("risk_minimizers")),
+    "first-1000-ties": (first_ties(1000), "kemeny ric_p copeland weighted_voting"),
     "eight-voters": (first_voters(8), OF_DISTRIBUTIONS),
     "256-voters": (first_voters(256), "expected_loss marginals top_label_distribution"),
     "one-of-the-ties": (on_result(lambda o: Optima.from_rankings([o.first()])), AGGREGATORS),
@@ -189,9 +212,14 @@ def test_a_copy_of_the_right_function_is_compared_and_passes(name):
     assert sum(1 for m in (1, 2, 3, 9) for _ in compare(code, name, m)) > 0
 
 
-def test_a_function_is_not_compared_with_itself():
-    assert cases("copeland", spec.copeland) == 0
-    assert cases("hamming", spec.hamming) > 0  # the checker has a definition of its own
+@pytest.mark.parametrize("name", [name for name in FIELDS if hasattr(spec, name)])
+def test_a_fault_in_spec_is_not_compared_with_itself(name, monkeypatch):
+    wrong = next(fault.values[1] for fault in FAULTS if fault.values[0] == name)
+    if getattr(RIGHT, name) is getattr(spec, name):
+        monkeypatch.setattr(Implementation, name, wrong)
+    monkeypatch.setattr(spec, name, wrong)
+    with pytest.raises(Refuted, match=f"^{name} gives "):
+        cases(name, wrong)
 
 
 def test_code_may_decline_only_large_sizes():

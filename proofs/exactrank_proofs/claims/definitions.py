@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import islice, pairwise, permutations
+from numbers import Number, Rational
 from random import Random
 from textwrap import shorten
 from typing import Any
 
-from exactrank import LimitError, Optima, Ranking, Relation, spec
+from exactrank import Distribution, LimitError, Optima, Ranking, Relation, spec
 from exactrank.errors import shown
-from exactrank_proofs import checker
-from exactrank_proofs.claims import inputs
+from exactrank_proofs.claims import inputs, second
 from exactrank_proofs.claims.statement import Cases, Refuted, claim
 from exactrank_proofs.implementation import Implementation
 
@@ -20,8 +20,8 @@ SPOT_SIZES = (1, 3, 4, 5, 6, 7, 9, 12, 33, 70, 300, 2000)
 
 # The functions, their inputs, and the most labels that they are given.
 FUNCTIONS: list[tuple[str, Callable[[Random, int], inputs.Inputs], int]] = [
-    ("spearman footrule cayley hamming zero_one", inputs.pairs_of_rankings, 2000),
-    ("kendall ulam", inputs.pairs_of_rankings, 300),
+    ("spearman footrule kendall cayley hamming zero_one", inputs.pairs_of_rankings, 2000),
+    ("ulam", inputs.pairs_of_rankings, 300),
     ("position_error normalized_position_error", inputs.places, 2000),
     ("top_k", inputs.cutoffs, 2000),
     ("weighted_position_error", inputs.weights, 300),
@@ -42,65 +42,7 @@ FUNCTIONS: list[tuple[str, Callable[[Random, int], inputs.Inputs], int]] = [
     ("condition", inputs.exclusions, 300),
     ("iterated_choice", inputs.choices, 70),
 ]
-
-
-# Second definitions: for what `spec` has no function for, or cannot do for so many labels.
-
-
-def cayley(predicted: Ranking[int], true: Ranking[int]) -> int:
-    """Selection sort makes the fewest swaps."""
-    order, swaps = list(predicted.order), 0
-    for i, label in enumerate(true.order):
-        j = order.index(label, i)
-        order[i], order[j], swaps = label, order[i], swaps + (i != j)
-    return swaps
-
-
-def ulam(predicted: Ranking[int], true: Ranking[int]) -> int:
-    """All labels move but those of a longest common subsequence."""
-    longest: dict[int, int] = {}  # by the true position at which the subsequence ends
-    for end in map(true.position, predicted.order):
-        longest[end] = 1 + max((n for at, n in longest.items() if at < end), default=0)
-    return len(true) - max(longest.values())
-
-
-def kemeny(relation: Relation[int]) -> Optima[int]:
-    """An optimum is a best first label, and then an optimum of the others."""
-
-    @cache
-    def risk(first: int, labels: tuple[int, ...]) -> Fraction:
-        rest = tuple(b for b in labels if b != first)
-        return sum((relation[b, first] for b in rest), least(rest))
-
-    @cache
-    def least(labels: tuple[int, ...]) -> Fraction:
-        return min((risk(a, labels) for a in labels), default=Fraction(0))
-
-    return spec.iterated_choice(
-        relation.labels, lambda labels: [a for a in labels if risk(a, labels) == least(labels)]
-    )
-
-
-def coupling_system(r: Relation[int]) -> list[list[Fraction]]:
-    m, votes = len(r.labels), spec.weighted_votes(r)
-    return [[m - 1 - votes[a] if a == b else -r[a, b] for b in r.labels] for a in r.labels]
-
-
-def relation_from_pairs(pairs: Mapping[tuple[int, int], Fraction]) -> Relation[int]:
-    both = {**pairs, **{(b, a): 1 - r for (a, b), r in pairs.items()}}
-    labels = sorted({a for a, _ in both})
-    return Relation(labels, [[both.get((a, b), 0) for b in labels] for a in labels])
-
-
-def plackett_luce(weights: Mapping[int, Fraction]) -> object:
-    pairs = {(a, b): weights[a] / (weights[a] + weights[b]) for a, b in permutations(weights, 2)}
-    return spec.plackett_luce_probability(weights, sorted(weights)), relation_from_pairs(pairs)
-
-
-SECOND: dict[str, Callable[..., object]] = {
-    f.__name__: f
-    for f in (cayley, ulam, kemeny, coupling_system, relation_from_pairs, plackett_luce)
-}
+NEED_TWO_LABELS = ("normalized_position_error", "margin", "relation_from_pairs", "condition")
 
 
 def _observe_model(code: Implementation, weights: Mapping[int, Fraction]) -> object:
@@ -108,42 +50,51 @@ def _observe_model(code: Implementation, weights: Mapping[int, Fraction]) -> obj
     return model.probability(Ranking.from_order(sorted(weights))), model.marginals()
 
 
-def _by_checker(name: str, predicted: Ranking[int], true: Ranking[int]) -> object:
-    return checker.LOSSES[name](tuple(true.position(a) - 1 for a in predicted.order))
+def _definition(name: str, function: object, m: int) -> Callable[..., object]:
+    """The one in `spec`, unless that is missing, is too slow or is the code under check."""
+    plain, own = getattr(spec, name, None), getattr(Implementation, name)
+    found: Callable[..., object] = own if plain in (None, function) else plain
+    if hasattr(second, name) and (plain in (None, own, function) or m > 4):
+        found = getattr(second, name)
+    return partial(found, max_labels=m) if found is spec.iterated_choice else found
 
 
-def _definition(name: str, function: object, m: int) -> Callable[..., object] | None:
-    """The definition in `spec`, unless that is the function itself, is missing or is too slow."""
-    plain: Callable[..., object] | None = getattr(spec, name, None)
-    if name in SECOND and (plain in (None, function) or m > 4):
-        return SECOND[name]
-    if plain is function:
-        return partial(_by_checker, name) if name in checker.LOSSES else None
-    return partial(plain, max_labels=m) if plain and name in ("iterated_choice", "ric_p") else plain
+def _plain(value: object) -> object:
+    """A result as built-in values, so that it is not asked whether it is equal."""
+    if isinstance(value, Relation):
+        return {pair: _plain(value[pair]) for pair in permutations(value.labels, 2)}
+    if isinstance(value, Distribution | Mapping):
+        return {key: _plain(x) for key, x in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, Number) and not isinstance(value, Rational):
+        raise TypeError(f"the {type(value).__name__} {value} is not an exact number")
+    return value
 
 
 def _agree(found: Any, expected: object) -> bool:
-    """Equality, but for optima, which may be too many to list."""
+    """Equality. Optima may be too many to list, and then their count and a sample must agree."""
     if not isinstance(expected, Optima):
-        return bool(found == expected)
-    some, wanted = list(islice(found, 30)), list(islice(expected, 30))
+        return bool(_plain(found) == _plain(expected))
+    most = 121 if len(expected.labels) <= 5 else 10
+    some, wanted = list(islice(found, most)), list(islice(expected, most))
     order = wanted[0].order
-    swapped = ((*order[:i], b, a, *order[i + 2 :]) for i, (a, b) in enumerate(pairwise(order)))
+    swaps = islice(enumerate(pairwise(order)), 0, None, 1 + len(order) // 20)
+    near = (Ranking.from_order((*order[:i], b, a, *order[i + 2 :])) for i, (a, b) in swaps)
     return (
         (found.count, len(some), len(set(some))) == (expected.count, len(wanted), len(wanted))
         and all(ranking in expected for ranking in some)
-        and all(
-            (r in found) == (r in expected) for r in (*wanted, *map(Ranking.from_order, swapped))
-        )
+        and all((r in found) == (r in expected) for r in (*wanted, *near))
     )
 
 
 def compare(code: Implementation, name: str, m: int) -> Cases:
     """Hold one function to its definition, on its inputs of m labels."""
     [(draw, most)] = [(draw, most) for names, draw, most in FUNCTIONS if name in names.split()]
-    function: Callable[..., object] = getattr(code, name)
-    if m > most or (definition := _definition(name, function, m)) is None:
+    if m > most or (m == 1 and name in NEED_TWO_LABELS):
         return
+    function: Callable[..., object] = getattr(code, name)
+    definition = _definition(name, function, m)
     if name == "plackett_luce":
         function = partial(_observe_model, code)
     for arguments in draw(Random(m), m):
@@ -164,14 +115,13 @@ def compare(code: Implementation, name: str, m: int) -> Cases:
 
 @claim("definitions", "`exactrank.spec`", "sampled", range(2, 8), spot_sizes=SPOT_SIZES)
 def definitions(code: Implementation, m: int) -> Cases:
-    """Each function that the other claims use agrees with its definition.
+    """Each function that the other claims use agrees with its definition, and returns no float.
 
-    The inputs are seeded, and have draws, zeros, ones, thirds, sevenths and margins of 10⁻⁶⁰.
-    Whatever `--max-m` is, they go up to 9 labels for `kemeny`, 6 for `risk_minimizers`, and from 12
-    to 2,000 for the others; past 7, code may decline by raising `LimitError`. Where `spec` is too
-    slow or has no function, a second plain definition stands in. A function that is itself the one
-    in `spec` is not compared with itself: a distance is held to the certificate checker's, and the
-    others rest on the claims above.
+    The inputs are seeded, and have draws, zeros, ones, thirds, sevenths, margins of 10⁻⁶⁰, and
+    labels other than 0, ..., m − 1. Whatever `--max-m` is, they go from one label up to 9 for
+    `kemeny`, 6 for `risk_minimizers`, and from 12 to 2,000 for the others; past 7, code may decline
+    by raising `LimitError`. No function is compared with itself: where `spec` is too slow, has no
+    function, or is the library's only code, a second plain definition stands in.
     """
     for field in fields(code):
         yield from compare(code, field.name, m)

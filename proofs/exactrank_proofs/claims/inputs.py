@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, islice, permutations, product
+from itertools import combinations, cycle, islice, permutations, product
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from exactrank import Distribution, Ranking, Relation
+from exactrank import Distribution, Ranking, Relation, all_rankings
+from exactrank.relation import relation_of
 from exactrank.scalar import HALF
-from exactrank_proofs.families import TINY, rankings
+from exactrank_proofs.families import TINY
 
 Inputs: TypeAlias = Iterator[tuple[object, ...]]
 
@@ -29,21 +30,26 @@ class Keyword(NamedTuple):
     value: object
 
 
+def labels(m: int) -> range:
+    """0, ..., m - 1 if m is even. Otherwise they have gaps and either sign."""
+    return range(-10, 10 * m - 10, 10) if m % 2 else range(m)
+
+
 def numbers(rng: Random, m: int, count: int) -> Iterator[list[Fraction]]:
     """Lists of `count` numbers within [0, 1], not all 0. There are fewer for many labels."""
-    for palette in PALETTES:
-        for _ in range(3 if m <= 5 else 1):
+    for palette in PALETTES if m <= 12 else PALETTES[-2:-1]:
+        for _ in range(2 if m == 3 else 1):
             chosen = rng.choices(palette, k=count)
             yield chosen if any(chosen) else [HALF] * count
 
 
 def shuffled(rng: Random, m: int) -> Ranking[int]:
-    return Ranking.from_order(rng.sample(range(m), m))
+    return Ranking.from_order(rng.sample(labels(m), m))
 
 
 def pairs_of_rankings(rng: Random, m: int) -> Inputs:
     if m <= 4:
-        yield from product(rankings(m), repeat=2)
+        yield from product(all_rankings(labels(m)), repeat=2)
         return
     half, e = m // 2, list(range(m))
     regular = [e, e[::-1], e[1:] + e[:1], e[half:] + e[:half], [*e[:-2], m - 1, m - 2]]
@@ -55,7 +61,7 @@ def pairs_of_rankings(rng: Random, m: int) -> Inputs:
 
 def places(rng: Random, m: int) -> Iterator[tuple[Ranking[int], int]]:
     """A ranking and a target, which is in every place if there are few, and always at both ends."""
-    for i in sorted({0, m - 1, *rng.sample(range(m), min(m, 9))}) if m > 1 else ():
+    for i in sorted({0, m - 1, *rng.sample(range(m), min(m, 9 if m <= 12 else 2))}):
         predicted = shuffled(rng, m)
         yield predicted, predicted.order[i]
 
@@ -67,31 +73,33 @@ def cutoffs(rng: Random, m: int) -> Inputs:
 
 
 def weights(rng: Random, m: int) -> Inputs:
-    for place, w in product(places(rng, m), numbers(rng, m, m)):
+    for place, w in zip(cycle(places(rng, m)), numbers(rng, m, m), strict=False):
         yield *place, sorted(w)
         yield *place, sorted(10**20 * (x - HALF) for x in w)
 
 
 def costs(rng: Random, m: int) -> Inputs:
-    for place, c, unit in product(places(rng, m), numbers(rng, m, m), (1, 10**20)):
-        yield *place, {a: c[a] * unit for a in shuffled(rng, m).order}
+    for place, (c, unit) in zip(
+        cycle(places(rng, m)), product(numbers(rng, m, m), (1, 10**20)), strict=False
+    ):
+        yield *place, {a: x * unit for a, x in zip(shuffled(rng, m).order, c, strict=True)}
 
 
 def sets_of_targets(rng: Random, m: int) -> Inputs:
     for predicted, target in places(rng, m):
         at = predicted.position(target)
         above, below = predicted.order[:at], predicted.order[at:]
-        for others in ((), above, below, *(rng.sample(range(m), k) for k in (1, m // 2, m - 1))):
+        for others in ((), above, below, *(rng.sample(labels(m), k) for k in (1, m // 2, m - 1))):
             yield predicted, frozenset([target, *others])
 
 
 def profiles(rng: Random, m: int) -> Iterator[tuple[Distribution[Ranking[int]]]]:
     """Voters are a size too. Some rankings have probability 0."""
-    for voters in (1, 2, 3, 12):
+    for voters in (1, 2, 3, 12) if m <= 3 else (2, 12) if m == 4 else (3,):
         for w in numbers(rng, m, voters):
             yield (Distribution.from_weights((shuffled(rng, m), x) for x in w),)
-    if m <= 9:
-        yield (Distribution.uniform(shuffled(rng, m) for _ in range(1100)),)
+    if m == 7:
+        yield (Distribution.uniform(shuffled(rng, m) for _ in range(400)),)
 
 
 def lopsided(predicted: Ranking[int], true: Ranking[int] | int) -> Fraction:
@@ -106,11 +114,16 @@ def risks(rng: Random, m: int) -> Inputs:
 
 
 def losses(rng: Random, m: int) -> Inputs:
-    for (p,) in profiles(rng, m):
-        if math.factorial(m) * len(p.outcomes) <= 6_000 and rng.random() < 5 / m / m:
-            yield p, lopsided
-    for (q,) in probabilities(rng, m):
-        yield q, lopsided, Keyword("labels", range(m))
+    """The work grows as m!, so from five labels on there are few inputs, with few outcomes."""
+    for (p,) in islice(profiles(rng, m), 0, None, 1 if m < 4 else 5) if m <= 4 else ():
+        yield p, lopsided
+    for (q,) in probabilities(rng, m) if m <= 4 else ():
+        yield q, lopsided, Keyword("labels", labels(m))
+    if m == 4:  # the last voters decide
+        voters = enumerate(all_rankings(labels(m)))
+        yield Distribution.from_weights((tau, 2**k) for k, tau in voters), lopsided
+    for w in (1, 1 + TINY) if m > 4 else ():
+        yield Distribution.from_weights((shuffled(rng, m), x) for x in (1, w)), lopsided
 
 
 def duels(rng: Random, m: int) -> Iterator[tuple[dict[tuple[int, int], Fraction]]]:
@@ -120,12 +133,14 @@ def duels(rng: Random, m: int) -> Iterator[tuple[dict[tuple[int, int], Fraction]
         yield (dict(zip(pairs, r, strict=True)),)
         won = {pair: max(x, 1 - x, HALF + TINY) for pair, x in zip(pairs, r, strict=True)}
         odd = rng.choice([pairs[-1], pairs[-min(2, len(pairs))], rng.choice(pairs)])
-        yield (won | rng.choice([{}, {odd: HALF}, {odd: 1 - won[odd]}]),)
+        yield (won | rng.choice([{}, {odd: HALF}, {odd: 1 - won[odd]}]) if m <= 12 else won,)
 
 
 def relations(rng: Random, m: int) -> Iterator[tuple[Relation[int]]]:
+    if m <= 7:  # all m! rankings tie
+        yield (relation_of(labels(m), lambda a, b: HALF),)
     if 2 <= m <= 3:
-        pairs = list(combinations(range(m), 2))
+        pairs = list(combinations(labels(m), 2))
         for r in product(PALETTES[0], repeat=len(pairs)):
             yield (Relation.from_pairs(dict(zip(pairs, r, strict=True))),)
     for (given,) in duels(rng, m):
@@ -133,8 +148,8 @@ def relations(rng: Random, m: int) -> Iterator[tuple[Relation[int]]]:
 
 
 def fewer_relations(rng: Random, m: int) -> Inputs:
-    """For the costly functions: from six labels on, only some of the random ones."""
-    return islice(relations(rng, m), 0, None, 1 if m <= 5 else min(2 * (m - 5), 8))
+    """For the costly functions: from six labels on, only some of them."""
+    return islice(relations(rng, m), 0, None, 1 if m <= 5 else 3 if m <= 9 else 9)
 
 
 def predictions(rng: Random, m: int) -> Inputs:
@@ -148,8 +163,8 @@ def probabilities(rng: Random, m: int) -> Iterator[tuple[Distribution[int]]]:
 
 def priced(rng: Random, m: int) -> Inputs:
     for (p,), c in zip(probabilities(rng, m), numbers(rng, m, m), strict=True):
-        yield p, {a: c[a] or 10**20 for a in range(m)}
-        yield p, {a: p.probability(a) / (c[a] or 1) or 1 for a in range(m)}  # so that p / c ties
+        yield p, {a: x or 10**20 for a, x in zip(labels(m), c, strict=True)}
+        yield p, {a: q / (x or 1) or 1 for (a, q), x in zip(p.items(), c, strict=True)}  # ties
 
 
 def exclusions(rng: Random, m: int) -> Inputs:
@@ -158,12 +173,15 @@ def exclusions(rng: Random, m: int) -> Inputs:
 
 
 def models(rng: Random, m: int) -> Inputs:
-    for w in numbers(rng, m, m) if m > 1 else ():
-        yield ({a: w[a] or Fraction(10**20) for a in shuffled(rng, m).order},)
+    for w in numbers(rng, m, m):
+        yield ({a: x or Fraction(10**20) for a, x in zip(shuffled(rng, m).order, w, strict=True)},)
 
 
 def choices(rng: Random, m: int) -> Inputs:
-    return ((shuffled(rng, m).order, partial(erratic, seed, m)) for seed in range(6))
+    if m <= 6:  # all m! rankings tie
+        yield labels(m), list
+    for seed in range(6 if m <= 12 else 1):
+        yield shuffled(rng, m).order, partial(erratic, seed, m)
 
 
 def erratic(seed: int, m: int, remaining: tuple[int, ...]) -> list[int]:
