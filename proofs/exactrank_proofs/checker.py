@@ -350,17 +350,12 @@ def witnessed(
 
 
 def borda(certificate: Fields, m: int) -> str:
-    loss, rule, voted, ratio = (
-        named("kendall", m),
-        voting_rule(m),
-        orders(m)[0],
-        certificate["ratio"],
-    )
+    loss, rule = named("kendall", m), voting_rule(m)
+    voted, ratio = orders(m)[0], certificate["ratio"]
     require(number(ratio) <= 5, "the ratio is above 5")
     for rival, case in cases(certificate, m):
-        found, scale = slacks(
-            loss, 1, rule[0], voted, rival, [ratio, 0, *listed(case["multipliers"])]
-        )
+        numbers = [ratio, 0, *listed(case["multipliers"])]
+        found, scale = slacks(loss, 1, rule[0], voted, rival, numbers)
         stated = [number(x) * scale for x in listed(case["slacks"])]
         require(stated == found, f"the identity for {rival} is false")
     risk, least, _ = witnessed(certificate["distribution"], loss, rule, voted)
@@ -373,15 +368,17 @@ def borda(certificate: Fields, m: int) -> str:
 def require_bounds(
     bounds: list[Fields], loss: Loss, unit: int, rule: Rule, m: int, line: list[object]
 ) -> None:
-    """For each answer, rival and cone, some bound has multipliers only on that cone's signs."""
+    """For each answer, rival and cone, some bound has multipliers only on that cone's signs.
+
+    The `line` is the factor and the addend that all bounds share.
+    """
     (signs, cones), everything = rule, orders(m)
     within(len(bounds) * len(everything), MAX_EVALUATIONS, "evaluations of the loss")
     pairs = product(everything, repeat=2)
     ignores_names = all(loss(s, t) == loss(everything[0], true_positions(t, s)) for s, t in pairs)
-    signs_for = {
-        answer: renamed(signs, answer) for answer in everything[: 1 if ignores_names else None]
-    }
-    left = dict.fromkeys(product(signs_for, everything), cones)
+    answers = everything[:1] if ignores_names else everything
+    signs_for = {answer: renamed(signs, answer) for answer in answers}
+    left = dict.fromkeys(product(answers, everything), cones)  # the cones that have no bound yet
     for bound in bounds:
         answer, rival = order(bound["answer"], m), order(bound["rival"], m)
         require(answer in signs_for, "a loss that ignores names has bounds for one answer only")
@@ -395,6 +392,7 @@ def require_bounds(
 
 
 def worst_case(certificate: Fields, m: int) -> str:
+    """A witness reaches each value, and no answer exceeds it against any rival. 0 / 0 is 1."""
     aggregator, found = certificate["aggregator"], []
     require(aggregator in RULES, f"there is no aggregator {aggregator!a:.40}")
     within(m, RULES[aggregator][1], "labels in a certificate of this claim")

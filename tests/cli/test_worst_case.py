@@ -66,6 +66,12 @@ def test_the_plot_adds_ones_own_to_the_table(cli, tmp_path):
     assert all(f"<!-- {text} -->" in drawn for text in ("copeland", "own_rule:gain", "4*", "≥ 3"))
 
 
+def test_the_plot_rounds_what_would_not_fit(cli, tmp_path):
+    (tmp_path / "tiny.py").write_text("def loss(s, t): return 10**9 * int(s != t) + 1")
+    assert cli("worst-case", "kemeny", "tiny:loss", "--m", 3, "--plot", "w.svg").status == 0
+    assert "<!-- ≈5e+08 -->" in (tmp_path / "w.svg").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -74,6 +80,7 @@ def test_the_plot_adds_ones_own_to_the_table(cli, tmp_path):
         (["ric-p", "kendall", "--certificate", "c.json"], "only a lower bound"),
         (["kemeny", "--certificate", "c.json"], "needs a loss"),
         (["kemeny", "own_rule:gain", "--certificate", "own_rule.py"], "is an input file"),
+        (["kemeny", "ulam", "--certificate", "w.svg", "--plot", "./w.svg"], "the same file"),
         (["kemeny", "kendall", "--plot", "w.txt"], "must end in .png"),
     ],
 )

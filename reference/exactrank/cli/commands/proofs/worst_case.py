@@ -10,6 +10,7 @@ import math
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 from exactrank.cli.commands.proofs.users_code import load_function, source_files, users_code
 from exactrank.cli.options import add_json, at_least
@@ -86,6 +87,8 @@ def run(arguments: argparse.Namespace) -> int:
                 )
         if arguments.plot is not None:
             check_plot(arguments.plot, inputs)
+            if Path(arguments.plot).resolve() == Path(arguments.certificate or "").resolve():
+                raise InvalidInputError("--plot and --certificate name the same file")
             rules, losses = [*_exact_rules(arguments.m), *rules], [*RANKING_LOSSES, *losses]
         cells = list(dict.fromkeys(product(rules, losses)))
         # What was asked for comes first, so that it is refused at once if it must be.
@@ -185,12 +188,14 @@ def _print(aggregator: str, loss: str, found: WorstCase) -> None:
             print_line(f"That answer needs a share, however small, of {describe(witness.towards)}.")
 
 
-def _cell(found: WorstCase, measure: str) -> str:
+def _cell(found: WorstCase, measure: str, width: float = math.inf) -> str:
+    """A value with its marks. One that is longer than `width` is rounded, and says so."""
     value, witness = _measures(found)[measure]
     if value is None:
         return "none"
     sign, star = "≥ " if _is_a_bound(found, value) else "", "" if witness.attained else "*"
-    return f"{sign}{spell_value(value)}{star}"
+    text = str(spell_value(value))
+    return f"{sign}{text if len(text) <= width else f'≈{float(value):.3g}'}{star}"
 
 
 def _axes(table: Table) -> Iterator[list[str]]:
@@ -220,7 +225,7 @@ def _plot(table: Table, m: int, path: str) -> None:
         shades = [[min(x / top, 1) for x in row] for row in logs]
         axes.imshow(shades, cmap="Oranges", vmin=0, vmax=1.4, aspect="auto")
         for (i, rule), (j, loss) in product(enumerate(rules), enumerate(losses)):
-            ratio, regret = (_cell(table[rule, loss], x) for x in ("ratio", "regret"))
+            ratio, regret = (_cell(table[rule, loss], x, width=7) for x in ("ratio", "regret"))
             axes.text(j, i - 0.12, ratio, ha="center", va="center", size="large", weight="bold")
             axes.text(j, i + 0.22, regret, ha="center", va="center", size="small")
         axes.set_xticks(range(len(losses)), map(plot_text, losses), rotation=20, ha="right")
