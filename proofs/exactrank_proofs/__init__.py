@@ -1,5 +1,6 @@
 """The papers' claims as checks on the library's own code, their certificates, and worst cases."""
 
+from exactrank_proofs import moved  # noqa: F401
 from exactrank_proofs.certificates import Certificate
 from exactrank_proofs.checker import Invalid, Unreadable, check_certificate
 from exactrank_proofs.claims import CLAIMS

@@ -1,7 +1,7 @@
 """Spelling certificates as JSON. Nothing here is trusted: `checker` reads the result afresh."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TypedDict, TypeVar
 
@@ -107,7 +107,7 @@ def spell_witness(
     }
 
 
-def certificate_text(certificate: Certificate) -> str:
+def certificate_text(certificate: Mapping[str, object]) -> str:
     """JSON with a line for each field, and for each case of a field that lists cases."""
 
     def spell(value: object, indent: str) -> str:

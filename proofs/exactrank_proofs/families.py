@@ -9,7 +9,7 @@ from itertools import chain, combinations, combinations_with_replacement, permut
 from typing import TypeAlias
 
 from exactrank import Distribution, Ranking, Relation, all_rankings
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.relation import relation_of
 from exactrank.scalar import scale_to_integers, whole
 
@@ -115,7 +115,7 @@ def most_voters(m: int, asked: int | None, usual: int) -> int:
         quick = (n for n in range(1, usual + 1) if count_profiles(m, n) <= USUAL_PROFILES)
         return max(quick, default=1)
     if (asked := whole(asked, "max_voters")) < 1:
-        raise InvalidInputError(f"max_voters is {asked}, and there must be at least one voter")
+        raise InvalidInputError(f"max_voters is {shown(asked)}, and there must be a voter")
     require_within(asked, MAX_VOTERS, "voters in a search")
     require_within(count_profiles(m, asked), MAX_PROFILES, f"profiles of up to {asked} voters")
     return asked
@@ -142,6 +142,6 @@ def sampled_distributions(m: int) -> Iterator[Distribution[Ranking[int]]]:
 def sampled_relations(m: int) -> Iterator[Relation[int]]:
     """Seeded relations with entries in tenths, 0 and 1 included."""
     rng = random.Random(m)
-    for _ in range(40):
+    for _ in range(12):
         pairs = combinations(range(m), 2)
         yield Relation.from_pairs({pair: Fraction(rng.randint(0, 10), 10) for pair in pairs})

@@ -21,9 +21,10 @@ from exactrank.losses import RANKING_LOSSES
 from exactrank.scalar import Exact, total
 
 __all__ = ["cayley", "footrule", "hamming", "kendall", "spearman", "ulam", "zero_one"]
-__all__ += ["chebyshev", "predicted_position_of_true_top", "true_position_of_predicted_top"]
-__all__ += ["ap", "descents", "kendall_by_predicted_position", "kendall_by_true_position"]
-__all__ += ["squared_kendall"]
+__all__ += ["chebyshev", "squared_kendall"]
+__all__ += ["true_position_of_predicted_top", "predicted_position_of_true_top"]  # noqa: RUF022
+__all__ += ["kendall_by_predicted_position", "kendall_by_true_position"]
+__all__ += ["descents", "ap"]  # noqa: RUF022
 
 Loss: TypeAlias = Callable[[Ranking[int], Ranking[int]], Exact]
 
@@ -73,16 +74,10 @@ def _discordant(predicted: Ranking[int], true: Ranking[int]) -> list[tuple[int, 
 
 
 NAMED_LOSSES: Mapping[str, Loss] = {
-    **{name: loss.function for name, loss in RANKING_LOSSES.items()},
-    "chebyshev": chebyshev,
-    "squared_kendall": squared_kendall,
-    "true_position_of_predicted_top": true_position_of_predicted_top,
-    "predicted_position_of_true_top": predicted_position_of_true_top,
-    "kendall_by_predicted_position": kendall_by_predicted_position,
-    "kendall_by_true_position": kendall_by_true_position,
-    "descents": descents,
-    "ap": ap,
+    name: RANKING_LOSSES[name].function if name in RANKING_LOSSES else globals()[name]
+    for name in (*RANKING_LOSSES, *__all__)
 }
+globals().update(NAMED_LOSSES)  # a loss in the library's table takes the place of its namesake here
 
 
 def loss_name(text: str) -> str:

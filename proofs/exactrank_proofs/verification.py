@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.scalar import whole
-from exactrank_proofs.certificates import Certificate, envelope
+from exactrank_proofs.certificates import envelope
 from exactrank_proofs.claims import CLAIMS, find_claim
-from exactrank_proofs.claims.statement import Claim, Evidence, Refuted
+from exactrank_proofs.claims.statement import Claim, Evidence, Refuted, require
 from exactrank_proofs.families import rankings
 from exactrank_proofs.implementation import Implementation
 
@@ -63,7 +63,7 @@ def verify(
     steps are done, and of how many.
     """
     if whole(max_m, "max_m") < 2:
-        raise InvalidInputError(f"max_m is {max_m}, and the claims start at two labels")
+        raise InvalidInputError(f"max_m is {shown(max_m)}, and the claims start at two labels")
     require_within(max_m, MAX_LABELS, "labels for checking the claims")
     given = [claims] if isinstance(claims, str | Claim) else claims
     chosen = dict.fromkeys(find_claim(c) if isinstance(c, str) else c for c in given)
@@ -77,7 +77,7 @@ def verify(
     return [_result(claim, by_size, max_m) for claim, by_size in outcomes.items()]
 
 
-def certify(claim: str, m: int) -> Certificate:
+def certify(claim: str, m: int) -> dict[str, Any]:
     """The certificate of a claim for m labels, ready for `json` and for `check_certificate`."""
     found = find_claim(claim)
     if found.certify is None:
@@ -85,8 +85,10 @@ def certify(claim: str, m: int) -> Certificate:
         raise InvalidInputError(f"{claim} has no certificate; those that have one are {have}")
     if (m := whole(m, "m")) not in found.sizes:
         first, last = found.sizes[0], found.sizes[-1]
-        raise InvalidInputError(f"{claim} has certificates for m = {first} to {last}, not for {m}")
-    return envelope(claim, m, found.certify(Implementation(), m))
+        raise InvalidInputError(
+            f"{claim} has certificates for m = {first} to {last}, not for {shown(m)}"
+        )
+    return {**envelope(claim, m, {}), **found.certify(Implementation(), m)}
 
 
 def _tasks(claim: Claim, implementation: Implementation, max_m: int) -> Iterator[_Task]:
@@ -106,7 +108,11 @@ def _run(task: _Task) -> _Outcome:
             cases = task.claim.check(task.implementation, task.m)
         count = 0
         for count, passed in enumerate(_verdicts(cases), start=1):
-            if passed is not None and not passed:
+            if passed is None:
+                continue
+            if isinstance(passed, Iterator):
+                return f"case {count} is an iterator, whose own cases never ran; use `yield from`"
+            if not passed or (isinstance(passed, tuple | list) and any(x is False for x in passed)):
                 return f"case {count} is false"
         return count or "no case was checked"
     except Refuted as refutation:
@@ -115,15 +121,13 @@ def _run(task: _Task) -> _Outcome:
         return f"{type(error).__name__}: {error}"
 
 
-def _verdicts(cases: Iterable[object] | bool) -> Iterator[object]:
+def _verdicts(given: object) -> Iterator[object]:
     """What a check yields, and then what it returns if that is a verdict too."""
-    returned = (
-        cases
-        if isinstance(cases, bool)
-        else (yield from cast("Generator[object, None, object]", cases))
-    )
-    if returned is not None:
-        yield returned
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        given = yield from cast("Generator[object, None, object]", given)
+    if given is not None:
+        require(given in (True, False), "a check returns True, False or nothing, not {!r}", given)
+        yield given
 
 
 def _result(claim: Claim, by_size: dict[int, list[_Outcome]], max_m: int) -> Result:

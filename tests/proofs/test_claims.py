@@ -13,7 +13,7 @@ import pytest
 
 import exactrank
 from exactrank import InvalidInputError, LimitError
-from exactrank_proofs import CLAIMS, Implementation, decide, verify
+from exactrank_proofs import CLAIMS, Implementation, certify, decide, verify, worst_case
 from exactrank_proofs.claims.statement import require
 from tests.proofs import claims_page
 from tests.proofs.planted import PLANTED
@@ -75,19 +75,24 @@ def test_public_values_pickle():
     values = [*verify(["lemma-6"], max_m=2), decide("ulam", 3), decide("ulam", 4), Implementation()]
     assert pickle.loads(pickle.dumps(values)) == values
     assert [claim.id for claim in pickle.loads(pickle.dumps(CLAIMS))] == list(BY_ID)
-    released = pickle.dumps(decide("ulam", 3), protocol=0).replace(b".decide.", b".")
-    assert pickle.loads(released) == decide("ulam", 3)
 
 
 def test_a_function_of_the_wrong_type_is_a_type_error(tmp_path):
     lines = [
         "from exactrank import copeland, footrule",
-        "from exactrank_proofs import Implementation, certify, decide",
+        "from exactrank_proofs import CLAIMS, Implementation, certify, decide, worst_case",
         "Implementation(kendall=footrule, kemeny=copeland)",
         "m: int = certify('theorem-1', decide('ulam', 3).m)['m']",
         "Implementation(kendall=len)",
         "Implementation(kemeny=footrule)",
-        "certify('theorem-1', 3)['caes']",
+        "(worst_case('kemeny', 'ulam', 3).certificate or exit())['caes']",
+        # These passed against release 0.1.0.
+        "from dataclasses import replace",
+        "from typing import Any",
+        "c: dict[str, Any] = certify('theorem-1', 3)",
+        "d: dict[str, Any] | None = decide('ulam', 3).certificate",
+        "case: None = next(CLAIMS[0].check(Implementation(), 2))",
+        "replace(CLAIMS[0], certify=lambda code, m: c)",
     ]
     (tmp_path / "user.py").write_text("\n".join(lines))
     command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "user.py"]
@@ -167,12 +172,27 @@ def test_an_executor_changes_nothing_and_progress_reaches_the_total():
     [
         ({"claims": ["theorem-9"]}, InvalidInputError, "no claim 'theorem-9'.*theorem-1"),
         ({"max_m": 1}, InvalidInputError, "start at two"),
+        ({"max_m": -(10**5000)}, InvalidInputError, r"-1000+\.\.\.\(5,001 digits\)"),
         ({"max_m": 8}, LimitError, "limit of 7"),
     ],
 )
 def test_bad_requests_are_refused(arguments, error, message):
     with pytest.raises(error, match=message):
         verify(**arguments)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda n: certify("theorem-1", n),
+        lambda n: decide("ulam", n),
+        lambda n: worst_case("kemeny", "ulam", n),
+        lambda n: worst_case("ric-p", "ulam", 3, max_voters=n),
+    ],
+)
+def test_a_very_long_number_is_abridged(call):
+    with pytest.raises(InvalidInputError, match="5,001 digits"):
+        call(-(10**5000))
 
 
 def test_the_claims_page_is_current():

@@ -2,6 +2,7 @@
 
 import math
 import random
+import runpy
 import warnings
 from fractions import Fraction
 from itertools import combinations, count, permutations
@@ -23,6 +24,7 @@ from exactrank import (
     risk_minimizers,
     weighted_voting,
 )
+from exactrank.losses import RANKING_LOSSES, RankingLoss
 from exactrank_proofs import check_certificate, decide, losses
 from exactrank_proofs.losses import NAMED_LOSSES
 
@@ -245,3 +247,10 @@ def test_the_aggregator_refuses_what_was_not_decided(loss, labels, message):
     relation = marginals(Distribution.uniform([Ranking.from_order(labels)]))
     with pytest.raises(InvalidInputError, match=message):
         decide(loss, 3).aggregate(relation)
+
+
+def test_the_librarys_table_of_losses_has_the_last_word(monkeypatch):
+    added = RankingLoss(lambda predicted, true: 0, lambda m: 0)
+    monkeypatch.setattr("exactrank.losses.RANKING_LOSSES", {**RANKING_LOSSES, "chebyshev": added})
+    module = runpy.run_path(losses.__file__)
+    assert module["NAMED_LOSSES"]["chebyshev"] is module["chebyshev"] is added.function

@@ -76,6 +76,15 @@ def returns_false(code, m):
         (lambda code, m: iter([True, m < 3]), "m = 3: case 2 is false"),
         (lambda code, m: [np.False_], "m = 2: case 1 is false"),
         (lambda code, m: False, "m = 2: case 1 is false"),
+        (lambda code, m: np.True_, None),
+        (lambda code, m: np.False_, "m = 2: case 1 is false"),
+        (lambda code, m: [(False, "why")], "m = 2: case 1 is false"),
+        (lambda code, m: None, "m = 2: no case was checked"),
+        (lambda code, m: "no", "m = 2: a check returns True, False or nothing, not 'no'"),
+        (
+            lambda code, m: [returns_false(code, m)],
+            "m = 2: case 1 is an iterator, whose own cases never ran; use `yield from`",
+        ),
         (returns_false, "m = 2: case 2 is false"),
     ],
 )

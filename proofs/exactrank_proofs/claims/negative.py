@@ -5,11 +5,12 @@ Showing only that some optimum of one is bad for the other would not do: another
 
 from fractions import Fraction
 from functools import partial
+from typing import cast
 
 from exactrank import Distribution, Ranking
 from exactrank_proofs import checker
 from exactrank_proofs.certificates import Body, Outcome, Side, envelope, spell_witness
-from exactrank_proofs.claims.statement import Cases, Claim, Refuted, claim, require
+from exactrank_proofs.claims.statement import Cases, Certify, Claim, Refuted, claim, require
 from exactrank_proofs.families import from_digits
 from exactrank_proofs.implementation import Implementation, Loss
 
@@ -112,7 +113,7 @@ def _negative(name: str, title: str) -> Claim:
         f"equal marginals and disjoint optima. Further labels go in a fixed tail. {example}",
         sizes=range(4 if name == "ulam" else 3, 8),
         check=partial(check_negative, name),
-        certify=partial(certify_negative, name),
+        certify=cast("Certify", partial(certify_negative, name)),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations
 from operator import sub
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from exactrank import (
     Distribution,
@@ -22,8 +22,8 @@ from exactrank.numerals import spell_number
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole
 from exactrank_proofs.certificates import (
+    Body,
     Case,
-    Certificate,
     envelope,
     spell_distribution,
     spell_witness,
@@ -64,7 +64,7 @@ class Decision:
     constant: Fraction | None = None
     weights: Mapping[tuple[int, int], Fraction] | None = None
     witnesses: tuple[Distribution[Ranking[int]], Distribution[Ranking[int]]] | None = None
-    certificate: Certificate | None = field(default=None, repr=False)
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
     _formulas: Mapping[Ranking[int], Formula] = field(default_factory=dict, repr=False)
 
     def __bool__(self) -> bool:
@@ -149,14 +149,13 @@ def _yes(answer: Minimizable, table: LossTable) -> Decision:
     (constant, *weights), *others = set(formulas.values())
     shared = not (others or answer.mixtures or any(answer.offsets))
     positions = combinations(range(1, m + 1), 2)
+    body: Body = {"loss": table.stated, "offsets": offsets, "cases": cases}
     return Decision(
         m=m,
         minimizable=True,
         constant=constant if shared else None,
         weights=dict(zip(positions, weights, strict=True)) if shared else None,
-        certificate=envelope(
-            "minimizable", m, {"loss": table.stated, "offsets": offsets, "cases": cases}
-        ),
+        certificate=dict(envelope("minimizable", m, body)),
         _formulas=formulas,
     )
 
@@ -176,4 +175,4 @@ def _no(answer: NotMinimizable, table: LossTable) -> Decision:
         for side, best in zip((p, q), optima, strict=True)
     ]
     certificate = envelope("not-minimizable", m, {"loss": table.stated, "witnesses": witnesses})
-    return Decision(m=m, minimizable=False, witnesses=(p, q), certificate=certificate)
+    return Decision(m=m, minimizable=False, witnesses=(p, q), certificate=dict(certificate))

@@ -7,11 +7,11 @@ from fractions import Fraction
 from numbers import Rational, Real
 
 from exactrank import Ranking
-from exactrank.errors import ExactrankError, InvalidInputError, LimitError, require_within
+from exactrank.errors import ExactrankError, InvalidInputError, LimitError, require_within, shown
 from exactrank.numerals import spell_number
 from exactrank.scalar import exact, whole
 from exactrank_proofs import checker
-from exactrank_proofs.certificates import Certificate, Table
+from exactrank_proofs.certificates import Table
 from exactrank_proofs.families import rankings
 from exactrank_proofs.losses import NAMED_LOSSES, Loss, loss_name
 
@@ -32,7 +32,7 @@ class LossTable:
 def size(m: int, most: int, purpose: str) -> int:
     """The number of labels, if it is from 1 to `most`."""
     if (m := whole(m, "m")) < 1:
-        raise InvalidInputError(f"m is {m}, and there must be at least one label")
+        raise InvalidInputError(f"m is {shown(m)}, and there must be at least one label")
     require_within(m, most, f"labels for {purpose}")
     return m
 
@@ -90,7 +90,7 @@ def confirm(holds: bool) -> None:
         )
 
 
-def confirm_certificate(certificate: Certificate | None) -> None:
+def confirm_certificate(certificate: object) -> None:
     """Withhold an answer whose certificate the independent checker does not accept."""
     try:
         checker.check_certificate(certificate)
