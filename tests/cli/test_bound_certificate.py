@@ -37,6 +37,7 @@ def test_the_certificate_records_how_to_tally_again(check):
     assert finished.status == 0
     assert "tea > milk > juice" in finished.out
     assert "the 6 voters in" in finished.out
+    assert "count_column: 'Anzahl'; blank: ['0']" in finished.out
 
 
 def test_the_same_ballots_in_another_layout_pass_with_their_own_options(check):
@@ -74,3 +75,17 @@ def test_another_kind_of_certificate_is_about_no_ballots(cli, request):
     frozen = request.path.parents[1] / "proofs/frozen/theorem-1.json"
     finished = cli("check-certificate", frozen, "--ballots", "absent.csv")
     assert (finished.status, "not a Kemeny certificate" in finished.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("version", "ballots", "order"),
+    [
+        (1, "lunch.csv", "pizza > sushi > tacos > salad"),
+        (2, "vote-record.csv", "Park > Pool > Library"),
+    ],
+)
+def test_a_stored_certificate_of_each_version_still_checks(cli, request, version, ballots, order):
+    frozen = request.path.with_name("frozen")
+    proof = frozen / f"kemeny-v{version}.json"
+    finished = cli("check-certificate", proof, "--ballots", frozen / ballots)
+    assert (finished.status, order in finished.out) == (0, True)

@@ -78,6 +78,7 @@ READ_AS_THEY_ARE = {
         "x1,y,winner\n2,3,1\n3,2,1",
         {"winner>x1>y": 1, "winner>y>x1": 1},
     ),
+    "numbers as names": ("2024,2025\n1,2\n2,1", {"2024>2025": 1, "2025>2024": 1}),
     "vote record": (
         "Cast Vote Record,Precinct,Mayor 2nd Choice,Mayor 1st Choice\n1,East,Oak,Elm\n2,East,,Oak",
         {"Elm>Oak": 1, "Oak": 1},
@@ -188,6 +189,8 @@ ADVISED = {
     ),
     "one ballot": ("a,b,c", "--no-header", None, {"a>b>c": 1}),
     "a row above the header": ("Q,,\na,b,c\n2,1,3", "--skip-lines", "--skip-lines 1", {"b>a>c": 1}),
+    "Windows-1250": ("ř>b".encode("cp1250"), "--encoding", "--encoding cp1250", {"ř>b": 1}),
+    "another delimiter": ("a b\nb a", "--delimiter", "--delimiter space", {"a>b": 1, "b>a": 1}),
     "ratings": (
         "a,b,c,d\n4,4,2,3\n3,4,3,3",
         "--ranking-columns scores",
@@ -291,6 +294,41 @@ ADVISED = {
     "counts of one or a thousand": ("count,order\n1.000,a>b", "--decimal point", None, {"a>b": 1}),
     "counts or weights": ("weight,order\n1.250,a>b", "--decimal comma", None, {"a>b": 1250}),
 }
+SCORES = "--ranking-columns scores"
+TWO = {"a>b": 1, "b>a": 1}
+
+# The file, the options that draw a message, its advice, and the result with that advice added.
+ADVISED_FURTHER = [
+    ("model,x,y\na,5,7\nb,6,1", SCORES, "--transpose", TWO),
+    ("model,a,b\nx,5,7\ny,6,1", SCORES, "--ignore 'model'", TWO),
+    ("seed,a,b\n1,5,7\n2,5,9\n3,8,4", SCORES, "--ignore 'seed'", {"a>b": 1, "b>a": 2}),
+    ("t,a,b\n,1,3", SCORES, "--ignore 't'", {"b>a": 1}),
+    ("t;a;b\nu;1,200;3", SCORES, "--decimal comma", {"b>a": 1}),
+    ("t,a,b\nu,1,3\nv,2,DNF", SCORES, "--blank 'DNF'", {"b>a": 1, "a": 1}),
+    ("count,a,b\n5,1,2", "--column a --column b", "--count-column 'count'", {"a>b": 5}),
+    ("count,a,b\n5,1,2", "--column a --column b", "--count-column none", {"a>b": 1}),
+    ("x,y\na,b\nb,a", "--pairs 1 2 1", "--header", TWO),
+    ("x,y\na,b\nb,a", "--pairs 1 2 1", "--no-header", TWO | {"x>y": 1}),
+    ("winner,loser,Anzahl\na,b,3", "", "--ignore 'Anzahl'", {"a>b": 1}),
+    ("winner,loser,n,count\na,b,3,4", "", "--count-column none", {"a>b": 1}),
+    ("p,q,winner\na,b,a\nb,a,b\na,b,void", "", "--blank 'void'", TWO),
+    (
+        ",a,b,c,d\nu,1,2,1,2\nv,2,1,2,1",
+        "",
+        "--ranking-columns positions",
+        {"a=c>b=d": 1, "b=d>a=c": 1},
+    ),
+    ("x,a,b\ny,b,a\nx,a,b", "", "--count-column none", {"x>a>b": 2, "y>b>a": 1}),
+    ("1,a>b\n2,b>a", "", "--count-column 1", {"a>b": 1, "b>a": 2}),
+    ("1,a>b\n2,b>a", "", "--ignore 1", TWO),
+    ("a>b,5\nb>a,3", "", "--count-column 2", {"a>b": 5, "b>a": 3}),
+    ("a>b,late\nb>a,", "", "--ignore 2", TWO),
+    ("district,1st,2nd\n1,a,b\n2,b,a", "", "--ignore 'district'", TWO),
+    ("2,1\n1,2", "", "--ranking-columns order", {"2>1": 1, "1>2": 1}),
+    ("a,b\n1,-\n2,1", "", "--blank '-'", {"a": 1, "b>a": 1}),
+    ("chosen,rejected\na,b\nb,a", "", "--header", TWO),
+    ("3 a>a\nb>a", "", "--count-column none", {"3 a>a": 1, "b>a": 1}),
+]
 
 
 @pytest.fixture
@@ -312,16 +350,27 @@ def test_a_layout_that_its_header_names_needs_no_option(read, name):
     assert votes(read(text)) == expected
 
 
+def said(read, text, options=""):
+    """Every warning and error about the file."""
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            read(text, options, action="always")
+        except InvalidInputError as error:
+            return "\n".join([*(str(warning.message) for warning in caught), str(error)])
+    return "\n".join(str(warning.message) for warning in caught)
+
+
 @pytest.mark.parametrize("name", ADVISED)
 def test_following_the_advice_gives_the_right_result_and_no_more_doubt(read, name):
     text, advice, options, expected = ADVISED[name]
-    with warnings.catch_warnings(record=True) as caught:
-        try:
-            read(text, action="always")
-        except InvalidInputError as error:
-            warnings.warn(str(error), stacklevel=1)
-    assert any(advice in str(warning.message) for warning in caught)
+    assert advice in said(read, text)
     assert votes(read(text, options or advice)) == expected
+
+
+@pytest.mark.parametrize(("text", "options", "advice", "expected"), ADVISED_FURTHER)
+def test_each_branch_of_the_advice_works(read, text, options, advice, expected):
+    assert advice in said(read, text, options)
+    assert votes(read(text, f"{options} {advice}")) == expected
 
 
 @pytest.mark.parametrize(
@@ -349,22 +398,15 @@ def test_another_notation_is_told_how_to_write_an_order(read, text):
     ("text", "options", "message"),
     [
         ("2nd choice,1st choice\n1st choice,2nd choice", "", "are read as alternatives"),
-        ("model,x,y\nant,0.5,0.7", "--ranking-columns scores", "each 'model'.*--transpose"),
-        ("seed,x,y\n1,5,7\n2,5,9\n3,8,4", "--ranking-columns scores", "--ignore 'seed'"),
         ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average' is read as a"),
-        ("t,x,y\n,1,3", "--ranking-columns scores", "'t' has no score"),
         (",a,b\na,,3\nb,1,", "", "column 1 .* shares no value"),
         ("1st,2nd\na,UNDER VOTE\nb,a", "", "--blank 'UNDER VOTE'"),
         ("winner,loser", "", "the only row is read as a ballot"),
-        ("t;x;y\nu;1,200;3", "--ranking-columns scores", "'1,200'.*--decimal"),
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: only some scores"),
-        ("t,x,y\nu,1,3\nv,2,DNF", "--ranking-columns scores", "line 3: 'DNF'.*--blank 'DNF'"),
-        ("count,a,b\n5,1,2", "--column a --column b", "--count-column 'count'"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a' names one contestant and the column"),
         ("a,b,winner\nx,x,a\nx,y,b\ny,x,a", "", "line 2: 'x' meets itself"),
         ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: a duel needs two contestants"),
         ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells in a table of 3"),
-        ("x,y\na,b\nb,c", "--pairs 1 2 1", "line 1: .*--header"),
         ("x,y\na,b", "--pairs x y won", "--pairs 'won' names no column"),
         ("x,y\na,b", "--pairs x x y", "two different columns"),
         (TREES, "--blank 0", "it is BLT"),

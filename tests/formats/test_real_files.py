@@ -113,5 +113,6 @@ def test_preflib_as_csv_gets_no_false_warning(shared, name, tmp_path):
     for header, cells, options in tables(profile):
         counted = ([b.voters, *row] for b, row in zip(profile.ballots, cells, strict=True))
         assert read([["count", *header], *counted], **options) == votes(profile)
+        assert read([header, *cells], **options).keys() == votes(profile).keys()
         if header is not profile.labels and not all(map(str.isdecimal, profile.labels)):
             assert read(cells).keys() == votes(profile).keys()

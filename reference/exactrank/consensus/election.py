@@ -170,13 +170,14 @@ class Election:
         return list(hard_votes(self.relation).values()) if method == "copeland" else None
 
     def _ric_p(self, report: Report) -> Optima[int]:
-        """A step is one round. The first order takes m - 1, and counting the ties takes more."""
+        """A step is one round. The first order takes m - 1; listing and counting ties take more."""
         budget = max(2 * self.m, MAX_RIC_P_COUNTING_STEPS // self.m**2)
         choose, rounds = likeliest_among(self._shares), count()
+        at_most = self.limit * self.m + budget
 
         def counted(remaining: tuple[int, ...]) -> list[int]:
             done = next(rounds)
-            report(done, self.m - 1 if done < self.m - 1 else max(done + 1, budget))
+            report(done, self.m - 1 if done < self.m - 1 else at_most)
             return choose(remaining)
 
         return iterated_choice(range(self.m), counted, max_subsets=budget)

@@ -82,8 +82,8 @@ def _warn_of_lone_place(source: Source, layout: Layout) -> None:
     columns_with = Counter(chain.from_iterable(names.values()))
     for j in layout.columns if len(rows) > 1 else ():
         own = sorted(name for name in names[j] if columns_with[name] == 1)
-        first = layout.values[j] - cells[j]  # in the row that was left out
-        varies = layout.headed or len(cells[j] - {""}) + len(first - columns_with.keys()) > 1
+        first = sum(x not in columns_with for x in layout.values[j] - cells[j])  # the row left out
+        varies = layout.headed or len(cells[j] - {""}) + first > 1
         if 0 < len(own) == len(names[j]) < len(columns_with) and (varies or is_draw(own[0])):
             source.warn(
                 f"column {j + 1} ({listed(own[:3])}) shares no value with the other places; give "

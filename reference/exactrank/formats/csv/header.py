@@ -156,7 +156,10 @@ def _is_header(cells: Sequence[str], below: Sequence[Row], *, unlike_ballots: bo
     numbers = sum(n for cell, n in times.items() if all_numbers([cell]))
     numbered = numbering([cell for cell in cells if cell]) is not None
     if not any(cell and not cell.isdecimal() for cell in cells):  # 1,2,3 or the 0,1,2 of pandas
-        return numbered and bool(later) and not numbers
+        positions = {"", *(str(k + 1) for k in range(len(cells)))}
+        found = {cell for _, row in below for cell in row}
+        over_positions = len(found) > 1 and found <= positions and positions.isdisjoint(cells)
+        return over_positions or (numbered and bool(later) and not numbers)
     if len(cells) > 1 and all(map(_is_heading, cells)):  # unless `first` is an alternative
         return not any(row != cells and set(row) & set(cells) for _, row in below)
     marks = sum(n for cell, n in times.items() if all_marks([cell]))

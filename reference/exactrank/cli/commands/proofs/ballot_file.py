@@ -1,6 +1,7 @@
 """Holding a Kemeny certificate to a file of ballots."""
 
 import argparse
+from collections import Counter
 from collections.abc import Mapping
 from itertools import starmap
 from typing import Any, cast
@@ -50,18 +51,17 @@ class BallotFile:
         if str(options) not in self._profiles:
             self._profiles[str(options)] = read_ballots(self._path, **options)
         profile, names = self._profiles[str(options)], certificate.get("labels")
-        if not isinstance(names, list) or sorted(map(repr, names)) != sorted(
-            map(repr, profile.labels)
-        ):
+        if Counter(map(str, names or ())) != Counter(profile.labels):
             return 1, f"its names are not those in {self._path}, {listed(profile.labels)}"
         voters = spell_number(profile.voters)
         if record is not None and record.get("voters") != voters:
             return 1, f"it records {record.get('voters')} voters, but {self._path} has {voters}"
+        given = "".join(f"{name}: {value!r}; " for name, value in options.items())
         for unranked in readings:
             if not (fault := _difference(certificate, profile, unranked)):
                 return 0, (
                     f"the names and the relation are those of the {voters} voters in {self._path} "
-                    f"(unranked: {unranked}; read as {profile.read_as})"
+                    f"(unranked: {unranked}; {given}read as {profile.read_as})"
                 )
         return 1, f"it is not about the ballots in {self._path}: {fault}"
 
