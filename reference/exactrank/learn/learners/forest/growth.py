@@ -1,13 +1,13 @@
 """Growing many unpruned trees at once, one level at a time, in a few array operations.
 
-An *entry* is a row in the sample of one tree. The entries of the nodes that are still open lie side
-by side, so one sort orders every node by its own attribute, and one running sum scores every cut.
-Rows count in whole numbers, so those sums are exact.
+An *entry* is a row in the sample of one tree. One sort orders the entries by node, and within each
+node by an attribute of its own. Running sums then score every cut. Rows count in whole numbers, so
+those sums are exact.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,6 @@ Integers: TypeAlias = NDArray[np.int64]
 
 ATTRIBUTE_ORDERS = 64
 """A node tries the attributes in one of this many random orders, from a random start."""
-NO_CUT = -1.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Level:
 
     The nodes in `parents` go on to the next level, in that order. One whose `attributes` entry is
     -1 found no cut and appears there once, to try other attributes. The others appear as two
-    children, parted between the entries `below` and `above`.
+    children, parted between the values of the entries `below` and `above`.
     """
 
     totals: Integers
@@ -50,104 +49,161 @@ class Level:
     above: Indices
 
 
+class _Keys:
+    """For each attribute and entry, its rank and its *kind* in one integer.
+
+    A kind is a count and a class. So sorted keys tell all that scores a cut, and numpy sorts values
+    much faster than indices.
+    """
+
+    def __init__(self, entries: Entries, m: int) -> None:
+        kinds, kind = np.unique(entries.counts * m + entries.classes, return_inverse=True)
+        self.counts, self.classes = kinds // m, (kinds % m).astype(np.min_scalar_type(m))
+        self.kind_bits, ranks = (len(kinds) - 1).bit_length(), entries.ranks.max(initial=0) + 1
+        self.span = int(ranks) << self.kind_bits
+        self._keys = entries.ranks.astype(_holding(self.span)) << self.kind_bits
+        self._keys += kind
+        self._holders = np.zeros((len(entries.ranks), ranks), dtype=np.intp)
+        for holders, ranked in zip(self._holders, entries.ranks, strict=True):
+            holders[ranked] = np.arange(len(kind))
+
+    def of(self, attributes: Indices, active: Indices, nodes: Indices) -> Integers:
+        """The keys of the entries `active`, each under the attributes of its node."""
+        places = (attributes * self._keys.shape[1]).take(nodes, axis=-1)
+        places += active
+        keys: Integers = self._keys.take(places)
+        return keys
+
+    def holder(self, attributes: Indices, keys: Integers) -> Indices:
+        """An entry that has the rank of each key."""
+        entries: Indices = self._holders[attributes, keys >> self.kind_bits]
+        return entries
+
+
+def _holding(size: int) -> type[np.signedinteger[Any]]:
+    """The narrower of two types that holds numbers below `size`. It sorts twice as fast."""
+    return np.int32 if size < 2**31 else np.int64
+
+
 def grow(entries: Entries, m: int, tried: int, rng: np.random.Generator) -> Iterator[Level]:
     """Cut each node by the best of `tried` random attributes, until it is pure or cannot be cut."""
-    d = len(entries.ranks)
+    d, keys, counts = len(entries.ranks), _Keys(entries, m), entries.counts.astype(np.float64)
     orders = rng.permuted(np.tile(np.arange(d), (ATTRIBUTE_ORDERS, 1)), axis=1)
-    active, sizes = np.arange(len(entries.classes)), entries.sizes
-    draw = rng.integers(max(1, orders.size), size=len(sizes))
-    failed = np.zeros(len(sizes), dtype=np.intp)  # attributes found constant in the node
+    active, nodes = np.arange(len(counts)), np.arange(len(entries.sizes)).repeat(entries.sizes)
+    draw = rng.integers(max(1, orders.size), size=len(entries.sizes))
+    failed = np.zeros(len(draw), dtype=np.intp)  # attributes found constant in the node
     while True:
-        cell = np.repeat(np.arange(len(sizes)), sizes) + entries.classes[active] * len(sizes)
-        sums = np.bincount(cell, entries.counts[active], minlength=m * len(sizes))
+        cells = nodes + entries.classes.take(active) * len(draw)
+        sums = np.bincount(cells, counts.take(active), minlength=m * len(draw))
         totals = sums.astype(np.int64).reshape(m, -1)
         is_open = (totals.max(axis=0) < totals.sum(axis=0)) & (failed < d)
-        parents = np.flatnonzero(is_open)
+        parents = is_open.nonzero()[0]
         if not len(parents):
             yield Level(totals, parents, parents, parents, parents)
             return
-        active, sizes = active[np.repeat(is_open, sizes)], sizes[parents]
-        draw, failed = draw[parents], failed[parents]
-        candidates = orders[draw // d, (draw + failed + np.arange(tried)[:, None]) % d]
-        attributes, active, left = _best_cuts(
-            entries, active, sizes, totals[:, parents], candidates
+        if len(parents) < len(draw):
+            going_on = is_open.take(nodes).nonzero()[0]
+            active, nodes = active.take(going_on), (is_open.cumsum() - 1).take(nodes.take(going_on))
+            draw, failed = draw.take(parents), failed.take(parents)
+        candidates = orders.take(draw // d * d + (draw + failed + np.arange(tried)[:, None]) % d)
+        cut, attributes, low, high = _best_cuts(
+            keys, active, nodes, totals.take(parents, axis=1), candidates
         )
-        last_left = np.cumsum(sizes) - sizes + left - 1
-        yield Level(totals, parents, attributes, active[last_left], active[last_left + 1])
+        beside = keys.holder(attributes, low), keys.holder(attributes, high)
+        yield Level(totals, parents, np.where(cut, attributes, -1), *beside)
 
-        cut = attributes >= 0
-        children = np.column_stack([np.where(cut, left, 0), np.where(cut, sizes - left, sizes)])
-        sizes = children[children > 0]
-        failed = np.repeat(np.where(cut, 0, failed + tried), 1 + cut)
-        draw = np.where(
-            failed, np.repeat(draw, 1 + cut), rng.integers(orders.size, size=len(sizes))
-        )
+        right = keys.of(attributes, active, nodes) >= np.where(cut, high, keys.span).take(nodes)
+        children = 1 + cut
+        nodes = (children.cumsum() - children).take(nodes) + right
+        failed = np.where(cut, 0, failed + tried).repeat(children)
+        draw = np.where(failed, draw.repeat(children), rng.integers(orders.size, size=len(failed)))
 
 
 def _best_cuts(
-    entries: Entries, active: Indices, sizes: Indices, totals: Integers, candidates: Indices
-) -> tuple[Indices, Indices, Indices]:
-    """Each node's best attribute or -1, the entries sorted by it, and how many of them go left.
+    keys: _Keys, active: Indices, nodes: Indices, totals: Integers, candidates: Indices
+) -> tuple[NDArray[np.bool_], Indices, Integers, Integers]:
+    """Whether each node has a cut; the best one's attribute, and the keys on either side of it.
 
     Of equally good cuts, the one taken is the lowest of the attribute that was drawn first.
     """
-    starts, places = np.cumsum(sizes) - sizes, np.arange(len(active))
-    order, distinct = _sort_within_nodes(entries, active, sizes, candidates)
-    gains = _gini_gains(entries.classes[active], entries.counts[active], sizes, totals, order)
-    gains = np.where(distinct, gains, NO_CUT)
-    gains[:, starts + sizes - 1] = NO_CUT
+    numbers = np.arange(totals.shape[1])
+    offsets = (numbers * keys.span).astype(_holding(len(numbers) * keys.span))
+    ordered = keys.of(candidates, active, nodes) + offsets.take(nodes)
+    ordered.sort(axis=1)
+    kinds = (ordered & ((1 << keys.kind_bits) - 1)).astype(np.intp)
+    counts, classes, sizes = keys.counts.take(kinds), keys.classes.take(kinds), np.bincount(nodes)
+    cuts = _worth_scoring(ordered >> keys.kind_bits, classes, sizes)
+    at = (ordered.take(cuts) // keys.span).astype(np.intp)
+    gains = _gini_gains(counts, classes, sizes, totals, cuts, at)
 
-    best_of_each = np.maximum.reduceat(gains, starts, axis=1)
-    winner, best = best_of_each.argmax(axis=0), best_of_each.max(axis=0)
-    won = np.repeat(winner * len(active), sizes) + places
-    hits = np.flatnonzero(gains.take(won) == np.repeat(best, sizes))
-    left = hits[np.searchsorted(hits, starts)] - starts + 1
-    attributes = np.where(best == NO_CUT, -1, candidates[winner, np.arange(len(sizes))])
-    return attributes, active[order.take(won)], left
+    best, last_left = np.full(len(numbers), -np.inf), np.full(len(numbers), ordered.size - 2)
+    np.maximum.at(best, at, gains)
+    hits = (gains == best.take(at)).nonzero()[0]
+    np.minimum.at(last_left, at.take(hits), cuts.take(hits))
+    low, high = (ordered.take(place) % keys.span for place in (last_left, last_left + 1))
+    return best > -np.inf, candidates[last_left // len(active), numbers], low, high
 
 
-def _sort_within_nodes(
-    entries: Entries, active: Indices, sizes: Indices, candidates: Indices
-) -> tuple[Indices, NDArray[np.bool_]]:
-    """For each candidate, the places in sorted order, and whether the next value differs.
+def _worth_scoring(ranks: Integers, classes: Indices, sizes: Indices) -> Indices:
+    """The flat places after which a best cut may fall.
 
-    Node, rank and place share one integer, since numpy sorts values much faster than indices.
+    Gini's gain is strictly convex along a run of one class, so it is never greatest between two
+    entries of the same class that share their values with no other.
     """
-    place_bits = len(active).bit_length()
-    rank_bits = 63 - place_bits - len(sizes).bit_length()
-    keys = entries.ranks.take(
-        np.repeat(candidates * entries.ranks.shape[1], sizes, axis=1) + active
-    )
-    keys <<= place_bits
-    keys += np.repeat(np.arange(len(sizes)) << (rank_bits + place_bits), sizes) + np.arange(
-        len(active)
-    )
-    keys.sort(axis=1)
-    order = keys & ((1 << place_bits) - 1)
-    keys >>= place_bits
-    distinct = np.zeros(keys.shape, dtype=np.bool_)
-    np.not_equal(keys[:, :-1], keys[:, 1:], out=distinct[:, :-1])
-    return order, distinct
+    tied = ranks.ravel()[1:] == ranks.ravel()[:-1]
+    worth = np.zeros(ranks.size, dtype=np.bool_)
+    np.not_equal(classes.ravel()[1:], classes.ravel()[:-1], out=worth[:-1])
+    worth[1:] |= tied
+    worth[:-2] |= tied[1:]
+    worth[:-1] &= ~tied
+    worth.reshape(ranks.shape)[:, sizes.cumsum() - 1] = False
+    return worth.nonzero()[0]
 
 
 def _gini_gains(
-    classes: Indices, counts: Integers, sizes: Indices, totals: Integers, order: Indices
+    counts: Integers, classes: Indices, sizes: Indices, totals: Integers, cuts: Indices, at: Indices
 ) -> Floats:
-    """The fall in Gini impurity from a cut after each place, times a constant of the node.
+    """The fall in Gini impurity from each cut, times a constant of the node that it is `at`.
 
-    With N rows in the node and L to the left, of which N_c and L_c have class c, it is
-    Σ_c (N·L_c - L·N_c)² / (L·(N - L)). Each bracket is a running sum that ends at 0 in each node.
+    With N rows in the node, L to the left and R to the right, of which N_c, L_c and R_c have class
+    c, it is Σ (N·L_c - L·N_c)² / (L·R). For two classes the terms are equal. For more, the sum is
+    N·(R·Σ L_c² + L·Σ R_c²) - L·R·Σ N_c², in which a row changes only the terms of its own class.
     """
-    node_totals = totals.sum(axis=0)
-    whole = np.repeat(node_totals, sizes)
-    left = counts.take(order).cumsum(axis=1)
-    left -= np.repeat(np.cumsum(node_totals) - node_totals, sizes)
-    left *= whole - left
-    left[:, np.cumsum(sizes) - 1] = 1  # no cut there, and so no division by 0
 
-    squares = np.zeros(order.shape)
-    for c in range(1 if len(totals) == 2 else len(totals)):  # two classes give equal terms
-        steps = counts * (whole * (classes == c) - np.repeat(totals[c], sizes))
-        squares += np.square(steps.take(order).cumsum(axis=1), dtype=np.float64)
-    squares /= left
-    return squares
+    def to_the_left(steps: Integers, of_nodes: Integers) -> Integers:
+        """The sum of the steps from the node's start to each cut, given each node's whole sum."""
+        sums: Integers = steps.cumsum(axis=1).take(cuts) - (of_nodes.cumsum() - of_nodes).take(at)
+        return sums
+
+    rows = totals.sum(axis=0)
+    whole, left = rows.take(at), to_the_left(counts, rows)
+    right, both = whole - left, (whole - left) * left
+    if len(totals) == 2:
+        gaps = whole * to_the_left(counts * classes, totals[1]) - left * totals[1].take(at)
+        sums = np.square(gaps, dtype=np.float64)
+    else:
+        squares = (totals * totals).sum(axis=0)
+        gained, lost = _changes_of_squares(counts, classes, sizes, totals)
+        of_node = squares.take(at)
+        sums = right * to_the_left(gained, squares).astype(np.float64)
+        sums += left * (of_node - to_the_left(lost, squares)).astype(np.float64)
+        sums = whole * sums - both * of_node.astype(np.float64)
+    gains: Floats = sums / both
+    return gains
+
+
+def _changes_of_squares(
+    counts: Integers, classes: Indices, sizes: Indices, totals: Integers
+) -> Integers:
+    """What Σ L_c² gains, and what Σ R_c² loses, as each place moves to the left of the cut."""
+    by_class = classes.argsort(axis=1, kind="stable")
+    nodes = np.arange(len(sizes)).repeat(sizes)
+    cells = (classes[0].astype(np.intp) * len(sizes) + nodes).take(by_class[0])  # same in each row
+    ends = totals.cumsum().take(cells)
+    by_class += np.arange(len(counts))[:, None] * counts.shape[1]
+    moved = counts.take(by_class)
+    twice_passed = 2 * moved.cumsum(axis=1) - moved
+    changes = np.empty((2, counts.size), dtype=np.int64)
+    changes[0][by_class] = moved * (twice_passed - 2 * (ends - totals.take(cells)))
+    changes[1][by_class] = moved * (2 * ends - twice_passed)
+    return changes.reshape(2, *counts.shape)
