@@ -50,7 +50,18 @@ def test_trees_that_share_subtrees_equal_those_trained_alone(shared, monkeypatch
         for dropped in range(data.m):
             rows = np.flatnonzero(data.classes >= min(dropped, data.classes.max()))
             alone = C45()._train(data.subset(rows)).probabilities(data.values)
-            np.testing.assert_allclose(train(rows).probabilities(data.values), alone)
+            np.testing.assert_allclose(train(rows, None).probabilities(data.values), alone)
+
+
+def test_a_tree_does_not_depend_on_which_nodes_grow_together(monkeypatch):
+    sets = [awkward(seed, most_rows=150) for seed in range(16)]
+    for data in sets[::4]:
+        data.weights[data.classes == 0] *= 1e15
+    together = [C45()._train(data).probabilities(data.values) for data in sets]
+    monkeypatch.setattr(c45, "_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(c45.split, "CELLS_AT_ONCE", 1)
+    for data, expected in zip(sets, together, strict=True):
+        assert (C45()._train(data).probabilities(data.values) == expected).all()
 
 
 def test_estimated_errors():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from exactrank.errors import InvalidInputError
-from exactrank.learn.learners.ripper import Ripper
+from exactrank.learn.learners.ripper import Ripper, _ascending
 from exactrank.learn.learners.ripper.length import data_length, rule_length, subset_length
 from exactrank.learn.learners.ripper.rules import Condition, Grower, Table
 from tests.learn.learners.samples import awkward, training_set, uci
@@ -38,7 +38,7 @@ def every_condition(data):
 def assert_grows_by_greatest_gain(data, rows, conditions):
     table = Table(data)
     positive = table.classes == 0
-    rule = Grower(table, table.pack(positive)).grow((), np.flatnonzero(rows))
+    rule = list(Grower(table, table.pack(positive)).grow((), np.flatnonzero(rows)))
     for added in rule:
         best = max(gain(table, other, rows, positive)[0] for other in conditions)
         achieved, p = gain(table, added, rows, positive)
@@ -118,6 +118,24 @@ def test_leave_one_out_equals_retraining():
         data = awkward(seed)
         expected = [fresh[row].probabilities(data.values)[row] for row in rows]
         np.testing.assert_array_equal(Ripper()._leave_one_out(data, rows), expected)
+
+
+def test_a_list_for_some_queries_is_shorter_and_answers_them_as_the_whole_list_does():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 3))
+    data = training_set(X, np.digitize(X[:, 0] + rng.normal(size=300) / 3, [-1, -0.3, 0.3, 1]))
+    whole, lengths = Ripper()._train(data), []
+    for queries in np.split(data.values[:24], 12):
+        part = Ripper()._train_for(data, queries)
+        assert (part.probabilities(queries) == whole.probabilities(queries)).all()
+        lengths.append(len(part.rules))
+    assert min(lengths) < max(lengths) == len(whole.rules)
+
+
+def test_the_fast_sort_orders_even_neighbouring_floats():
+    keys = np.random.default_rng(0).random(2000) * 26
+    for each in (keys, np.append(np.nextafter(keys[:5], 27), keys)):
+        assert (np.diff(each[_ascending(each)]) > 0).all()
 
 
 @pytest.mark.parametrize("name", ["iris", "zoo"])

@@ -28,22 +28,27 @@ class Learner(ABC):
     def _train(self, data: TrainingSet) -> Model:
         """Learn from at least one row."""
 
-    def _trainer(self, data: TrainingSet) -> Callable[[Indices], Model]:
-        """A function that trains on any ascending rows of `data`.
+    def _train_for(self, data: TrainingSet, queries: Floats | None) -> Model:
+        """As `_train`. Given `queries`, a learner may leave out what they do not depend on."""
+        return self._train(data)
+
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], Model]:
+        """`_train_for` on any ascending rows of `data`.
 
         A learner may override this to carry work over from one call to the next.
         """
         _ = data.sorted_rows  # every subset inherits this order
-        return lambda rows: self._train(data.subset(rows))
+        return lambda rows, queries: self._train_for(data.subset(rows), queries)
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
         """For each of `rows`, its probabilities under the model trained on all the other rows.
 
         `data` has at least two rows. A learner may override this with a faster way to the same.
         """
-        held_out = np.empty((len(rows), data.m))
+        held_out, _ = np.empty((len(rows), data.m)), data.sorted_rows
         for k, row in enumerate(rows):
-            held_out[k] = self._train(data.without(row)).probabilities(data.values[[row]])[0]
+            query = data.values[[row]]
+            held_out[k] = self._train_for(data.without(row), query).probabilities(query)[0]
         return held_out
 
 

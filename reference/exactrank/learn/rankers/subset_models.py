@@ -37,12 +37,14 @@ class SubsetModels:
         trainer = cache(lambda: self.learner._trainer(self.data))
 
         def probabilities(rows: Indices, labels: Mask) -> Floats:
-            model = self.kept.get(labels.tobytes())
+            model, queries = self.kept.get(labels.tobytes()), values[rows]
             if model is None:
-                model = trainer()(np.flatnonzero(labels[self.data.classes]))
+                training = np.flatnonzero(labels[self.data.classes])
                 if len(self.kept) < self.keep:
-                    self.kept[labels.tobytes()] = model
-            return model.probabilities(values[rows])
+                    model = self.kept[labels.tobytes()] = trainer()(training, None)
+                else:
+                    model = trainer()(training, queries)
+            return model.probabilities(queries)
 
         return _by_subset(probabilities)
 

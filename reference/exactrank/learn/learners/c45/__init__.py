@@ -2,14 +2,18 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Generator
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator
 from functools import lru_cache
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
+from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.c45.split import EPSILON, LEAST_BRANCH, Splitter, Test
@@ -23,6 +27,7 @@ Z = 0.6744897501960817
 """The normal deviate that is exceeded with probability CONFIDENCE."""
 
 _REMEMBERED = 100_000_000  # bytes, roughly, of subtrees and estimates kept for later trees
+_ROWS_AT_ONCE = 30_000  # in the nodes, of one tree or several, that grow side by side
 
 T = TypeVar("T")
 Steps: TypeAlias = Generator[Any, Any, T]
@@ -39,18 +44,20 @@ class C45(ReadableClassifier):
     def _train(self, data: TrainingSet) -> Tree:
         return _Builder(data).tree(np.arange(len(data)))
 
-    def _trainer(self, data: TrainingSet) -> Callable[[Indices], Tree]:
-        return _Builder(data).tree
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], Tree]:
+        builder = _Builder(data)
+        return lambda rows, _: builder.tree(rows)
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
         what = "rows for leave-one-out with C4.5 (kfold:K has no limit)"
         require_within(len(data), MAX_LEAVE_ONE_OUT_ROWS, what)
         builder, everything = _Builder(data), np.arange(len(data))
         held_out = np.empty((len(rows), data.m))
-        for k, row in enumerate(rows.tolist()):
-            root = builder.build(everything[everything != row])
-            query = data.values[row : row + 1]
-            held_out[k] = predict(root, query, lambda test: sum(builder.threshold(test)))[0]
+        for block in blocks(len(rows), len(data), _ROWS_AT_ONCE):
+            roots = builder.build([everything[everything != row] for row in rows[block]])
+            for root, row, found in zip(roots, rows[block], held_out[block], strict=True):
+                query = data.values[row : row + 1]
+                found[:] = predict(root, query, lambda test: sum(builder.threshold(test)))[0]
         return held_out
 
 
@@ -95,71 +102,134 @@ class _Builder:
     def __init__(self, data: TrainingSet) -> None:
         self._data, self._splitter = data, Splitter(data)
         self._columns = data.values.T.copy()
+        self._cells = [column.data for column in self._columns]
         self._has_missing = [bool(np.isnan(column).any()) for column in self._columns]
-        self._setting: object = None
         self._grown: dict[bytes, tuple[Node, float]] = {}
         self._estimates: dict[tuple[Node, bytes], float] = {}
 
     def tree(self, rows: Indices) -> Tree:
         """The model of these rows."""
-        root = self.build(rows)
+        root = next(self.build([rows]))
         tests = {node.test for node in root.descendants() if node.test}
         return Tree(root, {test: self.threshold(test) for test in tests if test.cut is not None})
 
-    def build(self, rows: Indices) -> Node:
-        """The root of the pruned tree of these rows."""
-        setting = self._splitter.use(rows)
-        held = len(self._grown) * (500 + 8 * self._data.m) + len(self._estimates) * 250
-        if setting != self._setting or held > _REMEMBERED:
-            self._setting, self._grown, self._estimates = setting, {}, {}
-        self._rows, self._ordered = rows, dict[int, Floats]()
-        return _run(self._grow(_Part(rows, self._data.weights[rows])))[0]
+    def build(self, samples: list[Indices]) -> Iterator[Node]:
+        """The root of the pruned tree of each set of rows; `threshold` is then about that tree."""
+        settings = map(self._splitter.setting, samples)
+        for setting, group in groupby(zip(settings, samples, strict=True), itemgetter(0)):
+            held = len(self._grown) * (500 + 8 * self._data.m) + len(self._estimates) * 250
+            if setting != self._splitter.current or held > _REMEMBERED:
+                self._grown, self._estimates = {}, {}
+                self._splitter.use(setting)
+            roots = [_Part(rows, self._data.weights.take(rows)) for _, rows in group]
+            _run(self._grow(roots))
+            for root in roots:
+                self._rows, self._ordered = root.rows, dict[int, Floats]()
+                yield self._grown[root.key][0]
 
     def threshold(self, test: Test) -> tuple[float, float]:
         """The greatest value in the last tree's rows that is left of a cut, and its tolerance."""
         if test.column not in self._ordered:
             self._ordered[test.column] = np.sort(self._columns[test.column].take(self._rows))
-        ordered, tolerance = self._ordered[test.column], self._splitter.tolerance(test.column)
+        ordered, tolerance = self._ordered[test.column], self._splitter.tolerances[test.column]
         place = ordered.searchsorted(cast(float, test.cut) + tolerance, side="right")
         return float(ordered[place - 1]), tolerance
 
-    def _grow(self, part: _Part) -> Steps[tuple[Node, float]]:
-        """The pruned subtree, and the training errors that it made as first grown."""
-        if part.key in self._grown:
-            return self._grown[part.key]
-        node, errors = self._leaf(part)
-        divisible = node.weight >= 2 * LEAST_BRANCH - EPSILON and errors >= EPSILON
-        if divisible and (test := self._splitter.choose(part.rows, part.weights, node.counts)):
-            children, errors_below = {}, 0.0
-            for branch, rows in self._divide(part, test):
-                children[branch], child_errors = yield self._grow(rows)
-                errors_below += child_errors
-            if errors_below < errors - 1e-3:  # otherwise the subtree collapses
-                node = yield self._prune(node, test, children, part)
-            errors = errors_below
-        self._grown[part.key] = node, errors
-        return node, errors
+    def _grow(self, level: list[_Part]) -> Steps[None]:
+        """Put these parts' pruned subtrees in `_grown`, with the errors that they made unpruned.
 
-    def _prune(self, leaf: Node, test: Test, children: dict[int, Node], part: _Part) -> Steps[Node]:
+        Nodes of one depth are grown together, as many as have about _ROWS_AT_ONCE rows.
+        """
+        divisible = []
+        for part in {part.key: part for part in level if part.key not in self._grown}.values():
+            leaf, errors = self._leaf(part)
+            if leaf.weight >= 2 * LEAST_BRANCH - EPSILON and errors >= EPSILON:
+                divisible.append((part, leaf, errors))
+            else:
+                self._grown[part.key] = leaf, errors
+        samples = [(part.rows, part.weights, leaf.weight) for part, leaf, _ in divisible]
+        tests = list(self._splitter.choose(samples))
+        while divisible:
+            inner, level, size = [], [], 0
+            while divisible and size < _ROWS_AT_ONCE:
+                (part, leaf, errors), test = divisible.pop(), tests.pop()
+                if test is None:
+                    self._grown[part.key] = leaf, errors
+                    continue
+                inner.append((part, leaf, errors, test, branches := self._divide(part, test)))
+                for child in branches.values():
+                    level.append(child)
+                    size += len(child.rows)
+            yield self._grow(level)
+            for part, node, errors, test, branches in inner:
+                children, errors_below = {}, 0.0
+                for branch, child in branches.items():
+                    children[branch], child_errors = self._grown[child.key]
+                    errors_below += child_errors
+                if errors_below < errors - 1e-3:  # otherwise the subtree collapses
+                    node = yield self._prune(node, test, children, part, branches)
+                self._grown[part.key] = node, errors_below
+
+    def _prune(
+        self,
+        leaf: Node,
+        test: Test,
+        children: dict[int, Node],
+        part: _Part,
+        branches: dict[int, _Part],
+    ) -> Steps[Node]:
         """The best of a leaf, a test with these pruned children, and its heaviest child raised."""
         tree = sum(child.estimate for child in children.values())
         heaviest = next(iter(children.values()))
         for child in children.values():
             if child.weight >= heaviest.weight - EPSILON:
                 heaviest = child
-        branch = (yield self._estimate(heaviest, part)) if heaviest.test else leaf.estimate
+        if heaviest.test is None:
+            branch = leaf.estimate
+        elif any(self._has_missing):
+            branch = yield self._estimate(heaviest, part)
+        else:
+            others = [p.rows.tolist() for b, p in branches.items() if children[b] is not heaviest]
+            branch = self._estimate_with(heaviest, list(chain(*others)), tree + 0.1 + EPSILON)
         if leaf.estimate <= min(tree, branch) + 0.1 + EPSILON:
             return leaf
         if branch <= tree + 0.1 + EPSILON:
             return cast(Node, (yield self._refill(heaviest, part)))
         return Node(leaf.counts, leaf.weight, tree, part.key, test, children)
 
+    def _estimate_with(self, node: Node, added: list[int], enough: float) -> float:
+        """`_estimate` of a subtree's own rows and these too, or any part of it above `enough`.
+
+        Without missing values its own rows stay where they are. The others soon part into groups
+        so small that lists are quicker than arrays.
+        """
+        classes, weights = self._data.classes.data, self._data.weights.data
+        total = node.estimate
+        stack: list[tuple[Node | None, list[int]]] = [(node, added)]
+        while stack and total <= enough:  # a further row never lowers an estimate
+            at, rows = stack.pop()
+            if at is None or at.test is None:
+                counts = at.counts.tolist() if at else [0.0] * self._data.m
+                for row in rows:
+                    counts[classes[row]] += weights[row]
+                weight = math.fsum(counts)
+                total += estimated_errors(weight, weight - max(counts)) - (at.estimate if at else 0)
+                continue
+            (column, cut), groups = at.test, defaultdict(list)
+            x = self._cells[column]
+            limit = None if cut is None else cut + self._splitter.tolerances[column]
+            for row in rows:
+                groups[x[row] if limit is None else x[row] > limit].append(row)
+            for branch, group in groups.items():
+                stack.append((at.children.get(branch), group))
+        return total
+
     def _estimate(self, node: Node, part: _Part) -> Steps[float]:
         """The estimated errors of the subtree if these rows went through it."""
         if (known := self._estimates.get((node, part.key))) is not None:
             return known
         total = 0.0
-        for branch, rows in self._divide(part, cast(Test, node.test)):
+        for branch, rows in self._divide(part, cast(Test, node.test)).items():
             child = node.children.get(branch)
             if child and child.key == rows.key:
                 total += child.estimate
@@ -177,10 +247,10 @@ class _Builder:
         leaf, _ = self._leaf(part)
         if node is None or node.test is None:
             return leaf
-        children = {}
-        for branch, rows in self._divide(part, node.test):
+        children, branches = {}, self._divide(part, node.test)
+        for branch, rows in branches.items():
             children[branch] = yield self._refill(node.children.get(branch), rows)
-        return cast(Node, (yield self._prune(leaf, node.test, children, part)))
+        return cast(Node, (yield self._prune(leaf, node.test, children, part, branches)))
 
     def _leaf(self, part: _Part) -> tuple[Node, float]:
         """The rows as one leaf, and its training errors."""
@@ -190,7 +260,7 @@ class _Builder:
         errors = weight - max(listed)
         return Node(counts, weight, estimated_errors(weight, errors), part.key), errors
 
-    def _divide(self, part: _Part, test: Test) -> list[tuple[int, _Part]]:
+    def _divide(self, part: _Part, test: Test) -> dict[int, _Part]:
         """The rows of each branch that has any. One without a value goes down all, in shares."""
         rows, weights = part.rows, part.weights
         x = self._columns[test.column].take(rows)
@@ -199,15 +269,15 @@ class _Builder:
             known = x if missing is None else x[~missing]
             sides = {v: x == v for v in np.bincount(known.astype(np.intp)).nonzero()[0].tolist()}
         else:
-            limit = test.cut + self._splitter.tolerance(test.column)
+            limit = test.cut + self._splitter.tolerances[test.column]
             sides = {0: x <= limit, 1: x > limit}
         if missing is None or not np.count_nonzero(missing):
-            return [(branch, _Part.marked(side, rows, weights)) for branch, side in sides.items()]
+            return {branch: _Part.marked(side, rows, weights) for branch, side in sides.items()}
         sizes = [weights @ side for side in sides.values()]
-        parts, total = [], sum(sizes)
+        parts, total = {}, sum(sizes)
         for (branch, side), size in zip(sides.items(), sizes, strict=True):
             shared = np.where(missing, weights * (size / total), weights)
-            parts.append((branch, _Part.marked((side | missing) & (shared > 0), rows, shared)))
+            parts[branch] = _Part.marked((side | missing) & (shared > 0), rows, shared)
         return parts
 
 

@@ -1,7 +1,8 @@
 """How C4.5 chooses the test at a node: the best gain ratio among tests of at least mean gain."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,8 @@ LEAST_GAP = 1e-5
 """No cut falls between closer numbers. For an attribute whose range is below SMALL_RANGE, this
 and EPSILON are parts of that range, so that data in small units still grow a tree."""
 SMALL_RANGE = 0.01
+CELLS_AT_ONCE = 30_000
+"""Nodes are scored in batches, whose arrays have about this size and so stay in the cache."""
 
 
 class Test(NamedTuple):
@@ -26,8 +29,38 @@ class Test(NamedTuple):
     cut: float | None = None
 
 
-_Score: TypeAlias = tuple[int, float, float, float | None]
-"""A usable attribute's column, gain, gain ratio and cut."""
+class Setting(NamedTuple):
+    """All that the choice at a node depends on, besides the rows there."""
+
+    units: tuple[float, ...]
+    """Of each numeric attribute: see LEAST_GAP."""
+    many_valued: frozenset[int]
+    """The nominal attributes that stay out of the mean gain."""
+
+
+_Score: TypeAlias = tuple[int, int, float, float, float, float]
+"""A node, an attribute's column, gain and gain ratio, and the values beside its cut or NaN."""
+
+Sample: TypeAlias = tuple[Indices, Floats, float]
+"""The rows at a node, their weights there, and the sum of those."""
+
+
+class _Batch:
+    """The samples of several nodes, one after the other."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        rows, weights, totals = zip(*samples, strict=True)
+        self.rows, self.weights = np.concatenate(rows), np.concatenate(weights)
+        self.totals: Floats = np.array(totals)
+        self.unweighted = not (self.weights != 1).any()
+        self._nodes = np.arange(len(rows)).repeat(list(map(len, rows)))[:, None]
+
+    def codes(self, codes: Indices, size: int) -> Indices:
+        """These rows of `codes`, which are below `size`, with a range of its own for each node."""
+        taken = codes.take(self.rows, axis=0)
+        if len(self.totals) > 1:
+            taken += self._nodes * size
+        return taken
 
 
 class Splitter:
@@ -39,60 +72,82 @@ class Splitter:
         self._nominal = Bins.nominal(data, nominal)
         self._numeric = _Cuts(data, Bins.numeric(data, numeric))
         self._numbers = data.values.T[numeric]
-        self._units = np.ones(len(data.attributes))
-        self._many_valued: frozenset[int] = frozenset()
+        self.use(Setting((1.0,) * len(numeric), frozenset()))
 
-    def use(self, rows: Indices) -> tuple[bytes, frozenset[int]]:
-        """Take `rows` as the whole training set. Returns all that a choice depends on in it."""
+    def setting(self, rows: Indices) -> Setting:
+        """That of a tree whose whole training set is `rows`."""
         numbers = self._numbers.take(rows, axis=1)
         with np.errstate(over="ignore"):
             ranges = np.fmax.reduce(numbers, axis=1) - np.fmin.reduce(numbers, axis=1)
-        units = np.where((ranges > 0) & (ranges < SMALL_RANGE), ranges, 1)
-        self._units[self._numeric.bins.columns], self._gaps = units, LEAST_GAP * units
+        units = tuple(span if 0 < span < SMALL_RANGE else 1.0 for span in ranges.tolist())
         declared = self._nominal.last - self._nominal.first
         many = declared >= 0.3 * self._data.weights[rows].sum() - EPSILON
-        everything = many.all() and len(units) == 0
-        self._many_valued = frozenset(() if everything else self._nominal.columns[many].tolist())
-        return units.tobytes(), self._many_valued
+        everything = len(units) == 0 and many.all()
+        return Setting(units, frozenset(() if everything else self._nominal.columns[many].tolist()))
 
-    def tolerance(self, column: int) -> float:
-        """How far above a threshold a value of this attribute still goes left."""
-        return EPSILON * float(self._units[column])
+    def use(self, setting: Setting) -> None:
+        """Choose under this setting from now on."""
+        self.current, self._gaps = setting, LEAST_GAP * np.array(setting.units)
+        units = zip(self._numeric.bins.columns.tolist(), setting.units, strict=True)
+        self.tolerances = {column: EPSILON * unit for column, unit in units}
+        """How far above a threshold a value of each numeric attribute still goes left."""
 
-    def choose(self, rows: Indices, weights: Floats, counts: Floats) -> Test | None:
-        """The test for these rows, whose classes weigh `counts`; None if none is worth making."""
-        total = math.fsum(counts.tolist())
-        scores = self._nominal_scores(rows, weights, counts, total) if len(self._nominal) else []
-        if len(self._gaps):
-            scores += self._numeric.scores(rows, weights, total, self._gaps)
-        gains = [gain for column, gain, _, _ in scores if column not in self._many_valued]
+    def choose(self, samples: Sequence[Sample]) -> Iterator[Test | None]:
+        """The test for each node; None if none is worth making."""
+        for batch in self._batches(samples):
+            scores = self._nominal_scores(batch) if len(self._nominal) else []
+            if len(self._gaps):
+                scores += self._numeric.scores(batch, self._gaps)
+            by_node: list[list[_Score]] = [[] for _ in batch.totals]
+            for score in scores:
+                by_node[score[0]].append(score)
+            yield from map(self._best, by_node)
+
+    def _batches(self, samples: Sequence[Sample]) -> Iterator[_Batch]:
+        """Weight fills a batch as rows do, so a heavy node's rounding never reaches a light one."""
+        start, cells, table = 0, 0.0, self._data.m * len(self._nominal)
+        for k, (rows, _, total) in enumerate(samples):
+            needed = max(len(rows), total) * len(self._data.attributes) + table
+            if cells + needed > CELLS_AT_ONCE and k > start:
+                yield _Batch(samples[start:k])
+                start, cells = k, 0
+            cells += needed
+        if samples:
+            yield _Batch(samples[start:])
+
+    def _best(self, scores: list[_Score]) -> Test | None:
+        gains = [score[2] for score in scores if score[1] not in self.current.many_valued]
         if not gains:
             return None
         best, best_ratio, enough = None, 0.0, sum(gains) / len(gains) - 1e-3
-        for column, gain, ratio, cut in sorted(scores):
+        for _, column, gain, ratio, low, high in sorted(scores):
             if gain >= enough and ratio > best_ratio + EPSILON:
-                best, best_ratio = Test(column, cut), ratio
+                best, best_ratio = (
+                    Test(column, None if math.isnan(low) else midpoint(low, high)),
+                    ratio,
+                )
         return best
 
-    def _nominal_scores(
-        self, rows: Indices, weights: Floats, counts: Floats, total: float
-    ) -> list[_Score]:
-        bins, present = self._nominal, (counts > 0).cumsum()
-        classes = (present - 1).take(self._data.classes.take(rows))
-        table = histogram(bins.codes.take(rows, axis=0), len(bins), classes, present[-1], weights)
+    def _nominal_scores(self, batch: _Batch) -> list[_Score]:
+        bins, classes = self._nominal, self._data.classes.take(batch.rows)
+        present, classes = _renumbered(classes, self._data.m)
+        codes, size = batch.codes(bins.codes, len(bins)), len(batch.totals) * len(bins)
+        table = histogram(codes, size, classes, len(present), batch.weights)
+        table = table.reshape(len(present), -1, len(bins))  # class, node, bin
         sizes = table.sum(axis=0)
         big = (sizes >= LEAST_BRANCH - EPSILON) & (bins.values >= 0)
-        usable = (np.add.reduceat(big, bins.first) >= 2).nonzero()[0]
-        if len(usable) == 0:
+        usable = nodes, owners = (np.add.reduceat(big, bins.first, axis=1) >= 2).nonzero()
+        if len(nodes) == 0:
             return []
-        logs = xlogx(sizes)
-        split = _xlogx(total) - np.add.reduceat(logs, bins.first)[usable]
-        after = logs - xlogx(table).sum(axis=0)
-        after[bins.last] = 0
-        known = counts[counts > 0, None] - table.take(bins.last[usable], axis=1)
-        bits = entropy(known) - np.add.reduceat(after, bins.first)[usable]
-        fields = bins.columns[usable].tolist(), bits.tolist(), split.tolist()
-        return [(j, b / total, b / s, None) for j, b, s in zip(*fields, strict=True)]
+        logs, totals = xlogx(sizes), batch.totals.take(nodes)
+        split = xlogx(totals) - np.add.reduceat(logs, bins.first, axis=1)[usable]
+        table[:, :, bins.last] = logs[:, bins.last] = 0
+        after = np.add.reduceat(logs - xlogx(table).sum(axis=0), bins.first, axis=1)
+        bits = (entropy(np.add.reduceat(table, bins.first, axis=2)) - after)[usable]
+        no_cut = np.full(len(nodes), np.nan)
+        return _listed(
+            nodes, bins.columns.take(owners), bits / totals, bits / split, no_cut, no_cut
+        )
 
 
 class _Cuts:
@@ -103,7 +158,7 @@ class _Cuts:
         sum over the classes of [f(L_c) + f(R_c) - f(K_c)]  -  [f(L) + f(R) - f(K)].
 
     As the cut passes a value, only the terms of the classes with that value change. So the rows
-    are counted in cells (attribute, class, value), and the changes are summed along the values.
+    are counted in cells (node, attribute, class, value), and the changes are summed along values.
     """
 
     def __init__(self, data: TrainingSet, bins: Bins) -> None:
@@ -113,58 +168,83 @@ class _Cuts:
         cells, places = np.unique(keys, return_inverse=True)
         self._cells = places.reshape(keys.shape)
         self._cell_groups, self._cell_bins = np.divmod(cells, max(len(bins), 1))
-        self._cell_known = ~np.isnan(bins.values[self._cell_bins])
-        self._groups = np.arange(len(owners) * data.m + 1)
+        self._known = ~np.isnan(bins.values[self._cell_bins])
+        self._whole_xlogx = xlogx(np.arange(len(data) + 1.0))
+        """Rows of weight 1 are counted in integers, which sum faster and can be looked up."""
 
-    def scores(self, rows: Indices, weights: Floats, total: float, gaps: Floats) -> list[_Score]:
+    def scores(self, batch: _Batch, gaps: Floats) -> list[_Score]:
         """The score of each usable attribute, whose cuts need neighbours more than `gaps` apart."""
-        bins = self.bins
-        cells, codes = _renumbered(self._cells.take(rows, axis=0).ravel(), len(self._cell_bins))
-        in_cells = np.bincount(codes, weights.repeat(len(gaps))) * self._cell_known.take(cells)
-        by_class = _Sides(in_cells, self._cell_groups.take(cells), self._groups).information()
+        bins, size, count = self.bins, len(self._cell_bins), len(batch.totals)
+        cells, codes = _renumbered(batch.codes(self._cells, size).ravel(), count * size)
+        nodes = cells // size
+        cells -= nodes * size
+        weights = None if batch.unweighted else batch.weights.repeat(len(gaps))
+        in_cells = np.bincount(codes, weights) * self._known.take(cells)
+        f = self._whole_xlogx.take if batch.unweighted else xlogx
+        groups = self._cell_groups.take(cells) + nodes * (len(gaps) * self._m)
+        by_class = _Sides(in_cells, groups).information(f)
         changes = by_class.copy()
         changes[1:] -= by_class[:-1]  # it is 0 at the end of each group
 
-        used, codes = _renumbered(self._cell_bins.take(cells), len(bins))
-        values, owners = bins.values.take(used), bins.owners.take(used)
-        sides = _Sides(np.bincount(codes, in_cells), owners, self._groups[: len(gaps) + 1])
+        used, codes = _renumbered(
+            self._cell_bins.take(cells) + nodes * len(bins), count * len(bins)
+        )
+        nodes = used // len(bins)
+        used -= nodes * len(bins)
+        values, attributes = bins.values.take(used), bins.owners.take(used)
+        owners = attributes + nodes * len(gaps)
+        sides = _Sides(np.bincount(codes, in_cells).astype(in_cells.dtype, copy=False), owners)
         least = np.minimum(np.maximum(0.1 * sides.known / self._m, LEAST_BRANCH), 25) - EPSILON
         admissible = np.minimum(sides.left, sides.right) >= least.take(owners)
-        admissible[:-1] &= (values + gaps.take(owners))[:-1] < values[1:]
+        admissible[:-1] &= (values + gaps.take(attributes))[:-1] < values[1:]
         cuts = admissible.nonzero()[0]
         if len(cuts) == 0:
             return []
-        bits = np.bincount(codes, changes).cumsum() - sides.information()
+        bits = np.bincount(codes, changes).cumsum() - sides.information(f)
 
-        scores: list[_Score] = []
-        for owner, (cut, gain) in _best_cuts(cuts, bits.take(cuts) / total, owners, total).items():
-            left, right = sides.left.item(cut), sides.right.item(cut)
-            split = _xlogx(total) - _xlogx(left) - _xlogx(right) - _xlogx(total - left - right)
-            middle = midpoint(values.item(cut), values.item(cut + 1))
-            scores.append((bins.columns.item(owner), gain, gain * total / split, middle))
-        return scores
+        cuts, gains = _best_cuts(cuts, bits, owners, batch.totals.repeat(len(gaps)))
+        nodes, left, right = nodes.take(cuts), sides.left.take(cuts), sides.right.take(cuts)
+        totals = batch.totals.take(nodes)
+        parts = np.array([left, right, totals - left - right])
+        split = xlogx(totals) - xlogx(parts * (parts >= EPSILON)).sum(axis=0)
+        columns, ratios = bins.columns.take(attributes.take(cuts)), gains * totals / split
+        return _listed(nodes, columns, gains, ratios, values.take(cuts), values.take(cuts + 1))
+
+
+def _listed(*fields: Floats | Indices) -> list[_Score]:
+    return list(zip(*(field.tolist() for field in fields), strict=True))
 
 
 class _Sides:
     """For weights in ascending groups: how much of its group is up to each one, and beyond it."""
 
-    def __init__(self, weights: Floats | Indices, groups: Indices, numbers: Indices) -> None:
-        totals = np.zeros(len(weights) + 1)
+    def __init__(self, weights: Floats | Indices, groups: Indices) -> None:
+        totals = np.zeros(len(weights) + 1, dtype=weights.dtype)
+        opens = np.ones(len(totals), dtype=np.bool_)
         weights.cumsum(out=totals[1:])
-        ends = totals.take(groups.searchsorted(numbers))
-        self._groups, self.known = groups, ends[1:] - ends[:-1]
-        self.left = totals[1:] - ends.take(groups)
-        self.right = ends[1:].take(groups) - totals[1:]
+        np.not_equal(groups[1:], groups[:-1], out=opens[1:-1])
+        starts = opens.nonzero()[0]
+        ends, self._sizes = totals.take(starts), starts[1:] - starts[:-1]
+        self.known = ends[1:] - ends[:-1]
+        self.left = totals[1:] - ends[:-1].repeat(self._sizes)
+        self.right = ends[1:].repeat(self._sizes) - totals[1:]
 
-    def information(self) -> Floats:
+    def information(self, f: Callable[[Any], Floats]) -> Floats:
         """f(left) + f(right) - f(left + right)."""
-        return xlogx(self.left) + xlogx(self.right) - xlogx(self.known).take(self._groups)
+        return f(self.left) + f(self.right) - f(self.known).repeat(self._sizes)
 
 
 def _renumbered(codes: Indices, size: int) -> tuple[Indices, Indices]:
     """The distinct `codes`, which are below `size`, and each code's place among them."""
-    if size > 2000 + 100 * len(codes):  # a small node must not cost as much as the root
-        return np.unique(codes, return_inverse=True)
+    if size > 2000 + 12 * len(codes):  # a small node must not cost as much as the root
+        bits = len(codes).bit_length()  # numpy sorts values much faster than indices
+        ordered = np.sort(codes << bits | np.arange(len(codes)))
+        order, opens = ordered & ((1 << bits) - 1), np.ones(len(codes), dtype=np.bool_)
+        ordered >>= bits
+        np.not_equal(ordered[1:], ordered[:-1], out=opens[1:])
+        places = np.empty_like(order)
+        places[order] = opens.cumsum() - 1
+        return ordered.compress(opens), places
     flags = np.zeros(size, dtype=np.bool_)
     flags[codes] = True
     used = flags.nonzero()[0]
@@ -174,25 +254,24 @@ def _renumbered(codes: Indices, size: int) -> tuple[Indices, Indices]:
 
 
 def _best_cuts(
-    cuts: Indices, gains: Floats, owners: Indices, total: float
-) -> dict[int, tuple[int, float]]:
-    """Each attribute's best cut, and its gain less the cost of naming it, where that is positive.
+    cuts: Indices, bits: Floats, owners: Indices, totals: Floats
+) -> tuple[Indices, Floats]:
+    """Each owner's best cut, and its gain less the cost of naming it, where that is positive.
 
-    A later cut is better only if it gains EPSILON more.
+    An owner is an attribute at a node. A later cut is better only if it gains EPSILON more.
     """
     owners = owners.take(cuts)
-    counts = np.bincount(owners)
-    top, penalties = np.zeros(len(counts)), np.log2(np.maximum(counts, 1)) / total
+    gains, counts = bits.take(cuts) / totals.take(owners), np.bincount(owners, None, len(totals))
+    penalties = np.log2(np.maximum(counts, 1)) / totals
+    top = penalties.copy()
     np.maximum.at(top, owners, gains)
-    near = (gains >= np.maximum(top, penalties).take(owners) - 100 * EPSILON).nonzero()[0]
-    owners = owners.take(near)
-    fields = owners.tolist(), cuts.take(near).tolist(), (gains[near] - penalties[owners]).tolist()
-    best: dict[int, tuple[int, float]] = {}
-    for owner, cut, gain in zip(*fields, strict=True):
-        if owner not in best or gain > best[owner][1] + EPSILON:
-            best[owner] = cut, gain
-    return {owner: found for owner, found in best.items() if found[1] > EPSILON}
-
-
-def _xlogx(weight: float) -> float:
-    return weight * math.log2(weight) if weight >= EPSILON else 0.0
+    near = (gains >= (top - 100 * EPSILON).take(owners)).nonzero()[0]
+    cuts, owners = cuts.take(near), owners.take(near)
+    gains, listed = gains.take(near) - penalties.take(owners), owners.tolist()
+    best, to_beat = dict[int, int](), 0.0
+    for k, gain in enumerate(gains.tolist()):
+        if listed[k] not in best or gain > to_beat:
+            best[listed[k]], to_beat = k, gain + EPSILON
+    chosen = np.fromiter(best.values(), np.intp)
+    chosen = chosen[gains.take(chosen) > EPSILON]
+    return cuts.take(chosen), gains.take(chosen)

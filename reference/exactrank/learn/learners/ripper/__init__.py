@@ -1,7 +1,7 @@
 """Ripper: for each class in turn, rules that are grown, pruned and then optimised."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -12,7 +12,7 @@ from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.ripper.length import data_length, rule_length
-from exactrank.learn.learners.ripper.rules import Grower, RowSet, Rule, Table
+from exactrank.learn.learners.ripper.rules import Condition, Grower, RowSet, Rule, Table, matches
 
 OPTIMISATIONS = 2
 SURPLUS = 64
@@ -30,12 +30,16 @@ class Ripper(ReadableClassifier):
         self.seed = seed
 
     def _train(self, data: TrainingSet) -> "RuleList":
+        return self._train_for(data, None)
+
+    def _train_for(self, data: TrainingSet, queries: Floats | None) -> "RuleList":
+        """Given `queries`, no further class is learned once each of them has matched a rule."""
         require_whole(self.seed, "seed")
         table = Table(data)
         rng = np.random.default_rng([self.seed, table.fingerprint])
         sizes = np.bincount(table.classes, table.weights, data.m)
         order = np.lexsort((rng.random(data.m), sizes))
-        strata = order.argsort()[table.classes]
+        strata = order.argsort()[table.classes].astype(np.float64)
         rules: list[tuple[Rule, int, RowSet]] = []
         left = table.everything
         for place, label in enumerate(order[:-1].tolist()):
@@ -43,7 +47,11 @@ class Ripper(ReadableClassifier):
                 share = float(sizes[label] / sizes[order[place:]].sum())
                 for rule in _OneClass(table, left, positive, share, strata, rng).learn():
                     rules.append((rule, label, table.covered(rule, left)))
-                    left &= ~rules[-1][2]
+                    left ^= rules[-1][2]
+                    if queries is not None:
+                        queries = queries[~matches(rule, queries.T)]
+            if queries is not None and len(queries) == 0:
+                break
         rules.append(((), int(order[-1]), left))
         matched = [table.unpack(rows) for _, _, rows in rules]
         counts = [np.bincount(table.classes[i], table.weights[i], data.m) for i in matched]
@@ -63,10 +71,7 @@ class RuleList:
         """The class frequencies of the first rule that each row matches."""
         first, columns = np.empty(len(values), dtype=np.intp), values.T.copy()
         for k, rule in reversed(list(enumerate(self.rules))):
-            matches = np.ones(len(values), dtype=np.bool_)
-            for condition in rule:
-                matches &= condition.holds(columns[condition.column])
-            first[matches] = k
+            first[matches(rule, columns)] = k
         return self._frequencies().take(first, axis=0)
 
     def _frequencies(self) -> Floats:
@@ -98,13 +103,14 @@ class _OneClass:
         rows: RowSet,
         positive: RowSet,
         share: float,
-        strata: Indices,
+        strata: Floats,
         rng: np.random.Generator,
     ) -> None:
         self._table, self._rows, self._share = table, rows, share
         self._positive, self._negative = positive, rows & ~positive
         self._strata, self._rng = strata, rng
         self._grower = Grower(table, positive)
+        self._totals = self._weights(rows)
         self._covers: dict[Rule, RowSet] = {}
 
     def learn(self) -> list[Rule]:
@@ -118,7 +124,7 @@ class _OneClass:
     def _extended(self, rules: list[Rule]) -> list[Rule]:
         """`rules`, and new ones for the positive rows that they leave."""
         least = min(self._length(rules[:k]) for k in range(len(rules) + 1))
-        while (left := self._rows & ~self._covered(rules)) & self._positive:
+        while (left := self._rows ^ self._covered(rules)) & self._positive:
             growing, pruning = self._split(left)
             rule = self._pruned(self._grower.grow((), growing), pruning, _precision)
             length = self._length([*rules, rule])
@@ -129,7 +135,7 @@ class _OneClass:
 
     def _best_version(self, rules: list[Rule], k: int) -> Rule:
         """Rule k, its revision or its replacement: the first with the shortest description."""
-        left = self._rows & ~self._covered(rules[:k])
+        left = self._rows ^ self._covered(rules[:k])
         if not left & self._positive:
             return rules[k]
         growing, pruning = self._split(left)
@@ -146,34 +152,43 @@ class _OneClass:
         """`rules` without those from `start` on that do not pay their way, tried last to first."""
         covers = [self._cover(rule) for rule in rules]
         earlier = [0, *accumulate(covers, operator.or_)]
-        kept, later = [], 0
+        kept, later, length = [], 0, self._data_length(earlier[-1])
         for k in reversed(range(start, len(rules))):
-            others = earlier[k] | later
-            saving = self._data_length(others) - self._data_length(others | covers[k])
+            without = self._data_length(earlier[k] | later)
             cost = rule_length(len(rules[k]), self._table.possible_conditions)
-            if saving > cost and not self._mostly_wrong(covers[k] & ~earlier[k]):
+            if without - length > cost and not self._mostly_wrong(earlier[k + 1] ^ earlier[k]):
                 kept.append(rules[k])
                 later |= covers[k]
+            else:
+                length = without
         return rules[:start] + kept[::-1]
 
     def _split(self, rows: RowSet) -> tuple[Indices, RowSet]:
         """Two thirds of the rows to grow on, and a third to prune on, dealt class by class."""
         listed = self._table.unpack(rows)
-        listed = listed[(self._strata.take(listed) + self._rng.random(len(listed))).argsort()]
+        listed = listed.take(_ascending(self._strata.take(listed) + self._rng.random(len(listed))))
         dealt, cut = np.concatenate([listed[::3], listed[1::3], listed[2::3]]), 2 * len(listed) // 3
         pruning = np.zeros(len(self._strata), dtype=np.bool_)
         pruning[dealt[cut:]] = True
         return dealt[:cut], self._table.pack(pruning)
 
-    def _pruned(self, rule: Rule, rows: RowSet, worth: Callable[[float, float], float]) -> Rule:
-        """The prefix of the conditions that is worth most on `rows`; in a tie, the shortest."""
+    def _pruned(
+        self, growth: Iterator[Condition], rows: RowSet, worth: Callable[[float, float], float]
+    ) -> Rule:
+        """The prefix of the conditions that is worth most on `rows`; in a tie, the shortest.
+
+        A condition is not grown if shedding all the negative rows could not make a better rule.
+        """
         if not rows:
-            return rule
-        worths = [worth(*self._weights(rows))]
-        for condition in rule:
+            return tuple(growth)
+        p, n = self._weights(rows)
+        rule, worths = [], [worth(p, n)]
+        while worth(p, 0) > max(worths) and (condition := next(growth, None)):
             rows = self._table.covered((condition,), rows)
-            worths.append(worth(*self._weights(rows)))
-        return rule[: worths.index(max(worths))]
+            p, n = self._weights(rows)
+            rule.append(condition)
+            worths.append(worth(p, n))
+        return tuple(rule[: worths.index(max(worths))])
 
     def _weights(self, rows: RowSet) -> tuple[float, float]:
         """The weight of the positive rows among `rows`, and that of the negative ones."""
@@ -199,8 +214,26 @@ class _OneClass:
         return theory + self._data_length(self._covered(rules))
 
     def _data_length(self, covered: RowSet) -> float:
-        (tp, fp), (fn, tn) = self._weights(covered), self._weights(~covered)
+        tp, fp = self._weights(covered)
+        fn, tn = self._totals[0] - tp, self._totals[1] - fp
+        if self._table.weighted:  # where a difference might be all rounding
+            fn, tn = self._weights(~covered)
         return data_length(tp + fp, fn + tn, fp, fn, self._share)
+
+
+def _ascending(keys: Floats) -> Indices:
+    """`keys.argsort()` for keys of 0 or more.
+
+    numpy sorts values much faster than indices, so the index takes the place of the last bits.
+    """
+    if len(keys) > 500:
+        last_bits = (1 << len(keys).bit_length()) - 1
+        packed: Indices = (keys * (2**62 / (keys.max() + 1))).astype(np.int64) & ~last_bits
+        packed |= np.arange(len(keys))
+        packed.sort()
+        if (packed[1:] ^ packed[:-1]).min() > last_bits:
+            return packed & last_bits
+    return keys.argsort()
 
 
 def _precision(p: float, n: float) -> float:

@@ -1,6 +1,7 @@
 """Ripper's rules: their conditions, the rows that they cover, and how one is grown."""
 
 import operator
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,6 +37,14 @@ class Condition(NamedTuple):
 Rule: TypeAlias = tuple[Condition, ...]
 
 
+def matches(rule: Rule, columns: Floats) -> Mask:
+    """Which rows satisfy every condition, given the values of each attribute."""
+    matching = np.ones(columns.shape[1], dtype=np.bool_)
+    for condition in rule:
+        matching &= condition.holds(columns[condition.column])
+    return matching
+
+
 class Table:
     """A training set in an order that depends on neither the order of its rows nor their units."""
 
@@ -53,7 +62,7 @@ class Table:
         )
         order = np.lexsort((data.weights, hashes))
         self.fingerprint = int(hashes.sum())
-        self.codes, self.columns = codes[order], data.values[order].T.copy()
+        self.codes, self.columns = codes.take(order, 0), data.values.take(order, 0).T.copy()
         self.classes, self.weights = data.classes[order], data.weights[order]
         self.weighted = bool((self.weights != 1).any())
         self.everything: RowSet = (1 << len(data)) - 1
@@ -97,9 +106,9 @@ class _Search(NamedTuple):
     after: Indices  # positive or negative, condition
     until: Indices
 
-    def narrowed(self, places: Indices) -> "_Search":
-        """With only these of the rows; if they are few, also without what they leave empty."""
-        rows, cells = self.rows.take(places), self.cells.take(places, axis=0)
+    def narrowed(self, rows: Indices, places: Indices) -> "_Search":
+        """With only `rows`, at these places; if they are few, without what they leave empty."""
+        cells = self.cells.take(places, axis=0)
         if self.size < 10_000 + 4 * cells.size:
             return _Search(rows, cells, *self[2:])
         used = np.zeros(self.size, dtype=np.bool_)
@@ -120,15 +129,15 @@ class Grower:
     def __init__(self, table: Table, positive: RowSet) -> None:
         self._table, everything = table, np.arange(len(table.classes))
         self._is_positive = np.zeros(len(everything), dtype=np.bool_)
-        self._is_positive[table.unpack(positive)] = True
+        self._is_positive[listed := table.unpack(positive)] = True
         self._logs = np.log2(np.arange(len(everything) + 1) + 1.0)
         missing = np.isnan(table.bin_values)
         kept = missing.copy()
-        kept[table.codes[self._is_positive]] = True
+        kept[table.codes.take(listed, axis=0)] = True
         merged = (kept | np.roll(kept, 1)).cumsum()
         size = int(merged.max(initial=0)) + 1
-        cells = merged.take(table.codes)
-        cells[self._is_positive] += size
+        cells = merged.astype(np.min_scalar_type(2 * size)).take(table.codes)
+        cells[listed] += size
 
         # Ties go to the earlier attribute, and to the threshold that is tight on the covered rows.
         values = (kept & ~missing).nonzero()[0]
@@ -144,27 +153,28 @@ class Grower:
         homes = merged[self._bins[order]] + size
         self._search = _Search(everything, cells, 2 * size, order, homes, *ranges)
 
-    def grow(self, rule: Rule, rows: Indices) -> Rule:
-        """`rule` and the conditions of greatest gain on `rows`, added while there is a gain."""
+    def grow(self, rule: Rule, rows: Indices) -> Iterator[Condition]:
+        """The conditions of `rule`, then those of greatest gain on `rows` while there is a gain."""
+        yield from rule
         for condition in rule:
             rows = rows.take(self._places(rows, condition))
         search, places = self._search, rows
-        while 0 < np.count_nonzero(self._is_positive.take(rows)) < len(rows):
-            search = search.narrowed(places)
-            if (added := self._best_condition(search)) is None:
+        while 0 < (positives := int(np.count_nonzero(self._is_positive.take(rows)))) < len(rows):
+            search = search.narrowed(rows, places)
+            if (added := self._best_condition(search, positives)) is None:
                 break
             if len(places := self._places(rows, added)) == len(rows):
                 break  # its gain came from rounding the weights
-            rule, rows = (*rule, added), rows.take(places)
-        return rule
+            yield added
+            rows = rows.take(places)
 
     def _places(self, rows: Indices, condition: Condition) -> Indices:
         return condition.holds(self._table.columns[condition.column].take(rows)).nonzero()[0]
 
-    def _best_condition(self, search: _Search) -> Condition | None:
+    def _best_condition(self, search: _Search, positives: int) -> Condition | None:
         if len(search.conditions) == 0:
             return None
-        table, positive = self._table, self._is_positive.take(search.rows)
+        table = self._table
         weights = table.weights.take(search.rows) if table.weighted else None
         repeated = None if weights is None else weights.repeat(search.cells.shape[1])
         totals = np.bincount(search.cells.ravel(), repeated, search.size).cumsum()
@@ -174,15 +184,15 @@ class Grower:
         t += p
         if weights is None:
             logs = self._logs.take(counts)
-            before = self._logs[np.count_nonzero(positive)] - self._logs[len(positive)]
+            before = self._logs.item(positives) - self._logs.item(len(search.rows))
         else:
-            logs = np.log2(counts + 1)
+            logs, positive = np.log2(counts + 1), self._is_positive.take(search.rows)
             before = np.log2((weights[positive].sum() + 1) / (weights.sum() + 1))
         gains = logs[0] - logs[1]
         gains -= before
         gains *= p
-        best = gains.argmax()
-        if gains[best] <= 1e-9 * p[best] or p[best] < LEAST_POSITIVES - 1e-6:
+        left = p.item(best := gains.argmax())
+        if gains.item(best) <= 1e-9 * left or left < LEAST_POSITIVES - 1e-6:
             return None
-        at, sign = self._bins[search.conditions[best]], self._signs[search.conditions[best]]
-        return Condition(int(table.bin_columns[at]), _SIGNS[sign], float(table.bin_values[at]))
+        at, sign = self._bins.item(k := search.conditions.item(best)), _SIGNS[self._signs.item(k)]
+        return Condition(table.bin_columns.item(at), sign, table.bin_values.item(at))
