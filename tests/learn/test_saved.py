@@ -1,5 +1,6 @@
 """Saved folds are reused exactly when data, settings and version are the same."""
 
+import importlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -67,7 +68,7 @@ def test_any_change_is_new_work(tmp_path, monkeypatch):
     features = replace(DATA.features, values=DATA.features.values * [2, 1])
     assert run(tmp_path, replace(DATA, features=features))[1] == 0
     assert run(tmp_path, replace(DATA, weights=DATA.weights * 2))[1] == 0
-    monkeypatch.setattr(saved, "__version__", "99")
+    monkeypatch.setattr(saved, "RESULTS_VERSION", "99")
     assert run(tmp_path)[1] == 0
 
 
@@ -80,7 +81,8 @@ def test_the_work_of_someone_elses_learner_is_not_reused(tmp_path):
 
 
 def test_version_1_opens_and_a_newer_version_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(saved, "__version__", "0.1.0")
+    monkeypatch.setattr("exactrank.__version__", "99")
+    importlib.reload(saved)
     dataset, settings = only_classes([0, 0, 1, 0, 1, 1], 2), Settings(Stump(), "pr", "split:3")
     run(tmp_path, dataset, settings)
     (file,) = tmp_path.iterdir()

@@ -4,7 +4,6 @@ import hashlib
 import json
 from pathlib import Path
 
-from exactrank import __version__
 from exactrank.data import Classes, Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
@@ -13,6 +12,8 @@ from exactrank.learn.validation.experiment import Settings, Sums
 from exactrank.learn.validation.protocols import Fold
 
 FORMAT_VERSION = 1
+RESULTS_VERSION = "0.1.0"
+"""The last release that changed what a fold scores. Raising it sets the saved folds aside."""
 
 
 def data_digest(dataset: Dataset, taught: Preferences | None) -> str:
@@ -31,12 +32,12 @@ def data_digest(dataset: Dataset, taught: Preferences | None) -> str:
 
 
 class SavedFold:
-    """The file of one fold, named after a hash of the data, the settings and our version."""
+    """The file of one fold, named after a hash of the data, the settings and `RESULTS_VERSION`."""
 
     def __init__(self, folder: Path, data: str, settings: Settings, fold: Fold) -> None:
         rows = hashlib.sha256(fold.test.astype("<i8").tobytes()).hexdigest()
         self._key = {
-            "exactrank": __version__,
+            "exactrank": RESULTS_VERSION,
             "data": data,
             "settings": repr(settings),
             "rows": rows,
