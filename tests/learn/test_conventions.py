@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
@@ -17,12 +18,15 @@ from sklearn.model_selection import (
     cross_val_predict,
     cross_val_score,
 )
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_classifiers_train, check_estimator
 
 from exactrank import InvalidInputError, learn
+from exactrank.data import Classes
 from exactrank.learn import PR, RIC, RICP, RPC, Forest, NaiveBayes, OneVsOne, evaluate, scorer
 from exactrank.learn.learners import LEARNERS
 from tests.learn.toy_learners import only_classes
@@ -102,6 +106,34 @@ def test_other_parameters_that_name_labels():
     assert evaluate(data, learner, "ric-p", protocol="split:3").position_error == 1
     with pytest.raises(InvalidInputError, match="class_weight names 2, which is not among"):
         PR(learner).fit([[0]] * 3, list("abc"))
+
+
+def test_labels_in_an_estimator_of_a_grid_and_for_outliers():
+    grid = {"logisticregression": [LogisticRegression(class_weight={2: 1000})]}
+    search = GridSearchCV(make_pipeline(LogisticRegression()), grid, cv=2)
+    for ranker in (PR(search), RICP(search), PR(RadiusNeighborsClassifier(outlier_label=2))):
+        assert ranker.fit([[0]] * 6, [1, 2, 3] * 2).predict([[9]]).tolist() == [2]
+    assert grid["logisticregression"][0].class_weight == {2: 1000}
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 3], list("abc")])
+def test_a_weight_inside_one_vs_rest_is_for_the_one(labels):
+    y, inner = np.array(labels)[CODES], LogisticRegression(class_weight={1: 10}, max_iter=999)
+    for learner in (OneVsRestClassifier(inner), make_pipeline(OneVsRestClassifier(inner))):
+        theirs = clone(learner).fit(X, y).predict_proba(X)
+        assert PR(learner).fit(X, y).predict_proba(X) == pytest.approx(theirs)
+
+
+def test_a_frozen_classifier_of_other_classes_is_refused():
+    frozen = FrozenEstimator(GaussianNB().fit(X, CODES + 1))
+    with pytest.raises(InvalidInputError, match="must learn anew"):
+        PR(frozen).fit(X, CODES + 1).predict(X)
+
+
+def test_the_tools_get_sorted_columns_whatever_order_a_data_set_declares():
+    y = Classes(("z", "m", "a"), CODES)
+    assert cross_val_score(PR(NaiveBayes()), X, y, cv=3, scoring="roc_auc_ovr").min() > 0.9
+    assert PR(NaiveBayes()).fit(X, y).classes_.tolist() == ["z", "m", "a"]
 
 
 def test_rpc_says_when_its_folds_lack_classes():

@@ -107,6 +107,8 @@ class Estimator(ABC):
     ) -> tuple[Cells, Indices | Mask]:
         if self._cloned and getattr(y, "shape", ())[1:] == (1,):
             conventions.warn_of_column()
+        if classes is None and isinstance(y, Classes) and self._cloned:
+            classes = y.labels
         if self._cloned and classes is not None:  # the tools take the columns to be sorted
             classes = natural_order(classes)
         labels, codes = as_classes(y, classes)

@@ -114,7 +114,13 @@ class _ForeignModel:
         seen = np.arange(len(self.present))
         if hasattr(self.classifier, "predict_proba"):
             p = np.asarray(self.call("predict_proba", values), dtype=np.float64)
-            seen = np.asarray(getattr(self.classifier, "classes_", seen), dtype=np.intp)
+            own = getattr(self.classifier, "classes_", seen)
+            if not set(own) <= set(seen):
+                raise InvalidInputError(
+                    f"{type(self.classifier).__name__} has other classes than those that it was "
+                    "given: a base learner must learn anew in each fit"
+                )
+            seen = np.asarray(own, dtype=np.intp)
         else:
             p = (np.reshape(self.call("predict", values), (-1, 1)) == seen).astype(np.float64)
         shaped = p.shape == (len(values), len(seen))
@@ -131,13 +137,23 @@ class _ForeignModel:
         return [f"{self.classifier!r}, in which class {numbered}"]
 
 
-def _renumber(classifier: object, labels: list[object], chosen: list[int]) -> None:
-    """Restate the parameters that speak of labels for one model, whose class k is `chosen[k]`."""
-    if not (hasattr(classifier, "get_params") and hasattr(classifier, "set_params")):
-        return
-    for name, value in classifier.get_params().items():
-        if (restated := _restated(name, value, labels, chosen)) is not value:
-            classifier.set_params(**{name: restated})
+def _renumber(classifier: Any, labels: list[object], chosen: list[int]) -> object:
+    """Restate the parameters that speak of labels for one model, whose class k is `chosen[k]`.
+
+    Inside scikit-learn's one-vs-rest and its like, they speak of the two sides of a split.
+    """
+    has_parameters = hasattr(classifier, "get_params") and hasattr(classifier, "set_params")
+    if not has_parameters or isinstance(classifier, type):
+        return classifier
+    parameters = classifier.get_params()
+    parts = {"": classifier} | {f"{name}__": value for name, value in parameters.items()}
+    binary = tuple(name for name, x in parts.items() if type(x).__module__ == "sklearn.multiclass")
+    for name, value in parameters.items():
+        if not name.startswith(binary):
+            restated = _restated(name, value, labels, chosen)
+            if restated is not value:
+                classifier.set_params(**{name: restated})
+    return classifier
 
 
 def _restated(name: str, value: object, labels: list[object], chosen: list[int]) -> object:
@@ -153,7 +169,8 @@ def _restated(name: str, value: object, labels: list[object], chosen: list[int])
     if own in ("priors", "class_prior") and np.shape(np.asarray(value)) == (len(labels),):
         priors = np.asarray(value, dtype=np.float64)[chosen]
         return priors / priors.sum() if priors.any() else np.full(len(chosen), 1 / len(chosen))
-    if own == "constant" and isinstance(value, str | int | np.integer):
+    names_one = own in ("constant", "outlier_label") and isinstance(value, str | int | np.integer)
+    if names_one and value != "most_frequent":
         found = [k for k, i in enumerate(chosen) if labels[i] in (value, str(value))]
         if not found:
             raise InvalidInputError(f"{name} is {value!r}, but a model has no rows of that label")
@@ -162,7 +179,10 @@ def _restated(name: str, value: object, labels: list[object], chosen: list[int])
         return [_restated(name, grid, labels, chosen) for grid in value]
     if own in ("param_grid", "param_distributions") and isinstance(value, Mapping):
         return {
-            key: [_restated(key, x, labels, chosen) for x in tried]
+            key: [
+                _restated(key, _renumber(_fresh_copy(x), labels, chosen), labels, chosen)
+                for x in tried
+            ]
             if isinstance(tried, list | tuple)
             else tried
             for key, tried in value.items()
