@@ -6,6 +6,7 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import exactrank as er
@@ -126,6 +127,34 @@ def test_the_labels_that_leave_no_finite_estimate_are_named(arguments, labels, m
 def test_bad_observations_are_named(arguments, message):
     with pytest.raises(InvalidInputError, match=message):
         fit_plackett_luce(**arguments)
+
+
+def test_a_tie_is_not_last_if_the_unranked_come_after_it():
+    ballots = (Ballot(((0,), (1, 2)), 5), Ballot(((3,), (2,), (1,), (0,)), 1))
+    with pytest.raises(InvalidInputError, match="ties 'b' with 'c' above other labels"):
+        fit_plackett_luce(Profile(tuple("abcd"), ballots), unranked="last")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "labels"),
+    [
+        ({"top_labels": ["a", "b"], "labels": "abcd"}, "cd"),
+        ({"duels": list(map(tuple, ["ab", "ba", "xa", "yb"]))}, "xy"),
+        ({"duels": list(map(tuple, ["ab", "ba", "cd", "dc"]))}, "ab"),
+    ],
+)
+def test_all_the_labels_that_are_cut_off_alike_are_named(arguments, labels):
+    with pytest.raises(NoEstimateError) as caught:
+        fit_plackett_luce(**arguments)
+    assert caught.value.labels == tuple(labels)
+
+
+def test_the_counts_or_the_columns_of_a_data_frame_are_not_taken_for_labels():
+    frame = pd.DataFrame({"top": list("aaab")})
+    assert fit_plackett_luce(top_labels=frame["top"]).weights["a"] == pytest.approx(3 / 4)
+    for wrong, message in ((frame, "not a DataFrame"), (frame["top"].value_counts(), "to_dict")):
+        with pytest.raises(InvalidInputError, match=message):
+            fit_plackett_luce(top_labels=wrong)
 
 
 def test_too_many_labels_are_refused():

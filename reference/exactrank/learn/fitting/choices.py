@@ -1,7 +1,7 @@
 """Rankings and top labels as labels that were chosen in turn from a set, and duels as a matrix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
@@ -85,7 +85,10 @@ def as_choices(
     shapes: dict[tuple[int, int], list[tuple[list[int], float]]] = defaultdict(list)
     for order, turns, count in ballots:
         row = [index[label] for label in order]
-        row += sorted(set(range(len(names))) - set(row)) if unranked == "last" else []
+        if unranked == "last" and len(row) < len(names):
+            if turns < len(row):
+                raise _tie_above_others(order[turns:])
+            row += sorted(set(range(len(names))) - set(row))
         if min(turns, len(row) - 1) > 0:
             shapes[len(row), min(turns, len(row) - 1)].append((row, count))
     found = [
@@ -115,12 +118,16 @@ def _ballots(profile: Profile) -> Iterator[_Turns]:
     for ballot in profile.ballots:
         tiers = [[profile.labels[i] for i in tier] for tier in ballot.tiers]
         if tie := next((tier for tier in tiers[:-1] if len(tier) > 1), None):
-            raise InvalidInputError(
-                f"a ballot ties {tie[0]!r} with {tie[1]!r} above other labels, "
-                "and Plackett-Luce gives no probability to such a tie"
-            )
+            raise _tie_above_others(tie)
         if ballot.voters:
             yield tuple(chain(*tiers)), sum(len(tier) == 1 for tier in tiers), ballot.voters
+
+
+def _tie_above_others(tie: Sequence[object]) -> InvalidInputError:
+    return InvalidInputError(
+        f"a ballot ties {tie[0]!r} with {tie[1]!r} above other labels, "
+        "and Plackett-Luce gives no probability to such a tie"
+    )
 
 
 def _duels(duels: Counted[tuple[T, T]]) -> Mapping[T, Mapping[T, float]]:
@@ -143,6 +150,13 @@ def _duels(duels: Counted[tuple[T, T]]) -> Mapping[T, Mapping[T, float]]:
 
 
 def _listed(observed: Iterable[T], what: str) -> Iterable[T]:
-    if isinstance(observed, str) or not isinstance(observed, Iterable):
+    """Refuse what would list something else: a data frame its columns, and its counts numbers."""
+    if (
+        isinstance(observed, str)
+        or not isinstance(observed, Iterable)
+        or hasattr(observed, "columns")
+    ):
         raise InvalidInputError(f"{what} must be a list, not a {type(observed).__name__}")
+    if getattr(observed, "name", None) in ("count", "proportion"):
+        raise InvalidInputError(f"{what} looks like value_counts(); pass its .to_dict()")
     return observed

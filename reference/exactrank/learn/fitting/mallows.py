@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from exactrank import Distribution, Mallows, Optima, Ranking, kemeny_search, marginals
+from exactrank import Distribution, Mallows, Optima, Ranking, marginals
 from exactrank.ballots import Profile
 from exactrank.consensus.tally import ballot_distribution
-from exactrank.errors import InvalidInputError, LimitError
+from exactrank.errors import InvalidInputError
 from exactrank.learn.fitting.choices import Counted, T, counted
 from exactrank.learn.inputs.labels import plain
+from exactrank.learn.orders.kemeny import solved
 from exactrank.ranking import require_ranking
 
 
@@ -44,13 +45,7 @@ def fit_mallows(
     ('a>b', 0.25)
     """
     observed, voters = _distribution(rankings)
-    found = kemeny_search(marginals(observed), time_limit=time_limit)
-    if found.stopped_by == "interrupt":
-        raise KeyboardInterrupt
-    if not found.optimal:
-        raise LimitError(
-            f"the search for the center, Kemeny's order, reached its {found.stopped_by}"
-        )
+    found = solved(marginals(observed), time_limit, "in the search for the center")
     if (centers := found.optima) is None:
         warnings.warn("other centers may tie with this one, and are not listed", stacklevel=2)
         centers = Optima.from_rankings([found.ranking])

@@ -91,9 +91,10 @@ def _require_connected(names: Sequence[Hashable], choices: list[Choices], wins: 
 
 
 def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
-    """The smallest group of labels that is cut off from the others in one direction or both."""
-    below, above = beats[beats.sum(axis=1).argmin()], beats[:, beats.sum(axis=0).argmin()]
-    group = above if above.sum() <= below.sum() else below
+    """The smallest groups of labels that are cut off from the others in one direction or both."""
+    reach = min(beats.T, beats, key=lambda rows: rows.sum(axis=1).min())
+    smallest = reach[reach.sum(axis=1) == reach.sum(axis=1).min()]
+    group = smallest[0] if smallest.any(axis=0).all() else smallest.any(axis=0)
     wins, loses = beats[group][:, ~group].any(), beats[~group][:, group].any()
     culprits = tuple(name for name, inside in zip(names, group, strict=True) if inside)
     listed = ", ".join(map(repr, culprits[:NAMED])) + ", ..." * (len(culprits) > NAMED)

@@ -10,6 +10,7 @@ from exactrank.errors import LimitError
 from exactrank.learn.orders.exact import exact_relation
 from exactrank.learn.orders.ties import TieBreaker
 from exactrank.learn.orders.voting import hard_votes
+from exactrank.ranking import K
 
 MAX_KEMENY_SECONDS = 60
 """For one row."""
@@ -36,17 +37,20 @@ def kemeny_orders(relations: Floats, ties: TieBreaker) -> Indices:
     return orders
 
 
-def _solved(relation: Relation[int, Fraction]) -> KemenyResult[int]:
-    found = kemeny_search(relation, time_limit=MAX_KEMENY_SECONDS)
+def solved(relation: Relation[K, Fraction], seconds: float | None, advice: str) -> KemenyResult[K]:
+    """The search's result if it is proved optimal in time, and otherwise an error."""
+    found = kemeny_search(relation, time_limit=seconds)
     if found.stopped_by == "interrupt":
         raise KeyboardInterrupt
     if not found.optimal:
-        raise LimitError(
-            f"Kemeny's rule for a row of {len(relation.labels)} labels reached its "
-            f"{found.stopped_by} (the limit is {MAX_KEMENY_SECONDS} seconds a row); "
-            "loss='spearman' takes any number"
-        )
+        m = len(relation.labels)
+        raise LimitError(f"Kemeny's rule for {m} labels reached its {found.stopped_by} {advice}")
     return found
+
+
+def _solved(relation: Relation[int, Fraction]) -> KemenyResult[int]:
+    advice = f"(the limit is {MAX_KEMENY_SECONDS} seconds a row); loss='spearman' takes any number"
+    return solved(relation, MAX_KEMENY_SECONDS, advice)
 
 
 def _first_labels(relation: Relation[int, Fraction]) -> list[int]:
