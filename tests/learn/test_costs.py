@@ -26,7 +26,7 @@ from exactrank.learn import (
 from exactrank.learn.orders.choice import iterated_search, sorted_search
 from exactrank.learn.orders.coupling import ric_p_orders
 from exactrank.learn.orders.ties import TieBreaker
-from exactrank.oracle import check
+from exactrank.oracle import CheckFailedError, check
 from tests.learn.toy_learners import only_classes, random_classes
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -77,6 +77,37 @@ def test_ric_p_with_costs_is_iterated_choice_on_the_exact_relation():
         fitted.predict_ranking(queries), fitted.predict_relation(queries), strict=True
     ):
         assert order in exact_choice(exact_relation(fitted.classes_, matrix), costs)
+
+
+def oracle_verdict(ranker, *, heeded):
+    """The top label of a random ranking is the fault; the oracle knows the cheapest searches."""
+    costs = dict(enumerate((4, 1, 2, 2, 3)))
+
+    def loss(predicted, true):
+        return er.search_cost(predicted, true.order[0], {x: costs[x] for x in true.order})
+
+    def order(rankings, probabilities):
+        fitted = ranker(Baseline(), costs=costs if heeded else None)
+        faults, labels = [ranking[0] for ranking in rankings], range(len(rankings[0]))
+        fitted.fit([[0]] * len(faults), faults, probabilities, classes=labels)
+        return fitted.predict_ranking([[0]])[0].order
+
+    return check(order, "risk_minimizers", loss=loss, max_labels=4).status
+
+
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP, ric_p_for_any_target])
+def test_the_oracle_passes_the_cost_sensitive_orders(ranker):
+    assert oracle_verdict(ranker, heeded=True) == "passed"
+
+
+def test_the_oracle_fails_an_order_that_ignores_the_costs():
+    with pytest.raises(CheckFailedError):
+        oracle_verdict(PR, heeded=False)
+
+
+def test_the_labels_of_a_file_take_their_costs_from_numbers():
+    data, costs = only_classes([0, 1, 0], 2), {0: 5, 1: 1}
+    assert evaluate(data, Baseline(), "pr", protocol="split:2", costs=costs).search_cost == 6
 
 
 def test_the_oracle_passes_the_search_costs_and_ric_p_at_equal_costs():

@@ -16,10 +16,13 @@ LEAST_COST, MOST_COST = 1e-100, 1e100
 
 
 def as_costs(costs: Costs, labels: Iterable[object]) -> Floats:
-    """The cost of each label. Those of other labels are not looked at: a fold may lack a class."""
+    """The cost of each label. Those of other labels are not looked at: a fold may lack a class.
+
+    Labels from a file are text, so the label "2" also answers to the number 2.
+    """
     if not is_keyed(costs):
         raise InvalidInputError(f"costs must map labels to costs, but is a {type(costs).__name__}")
-    given, found = dict(costs), []
+    given, found = {str(label): cost for label, cost in dict(costs).items()} | dict(costs), []
     for label in labels:
         if label not in given:
             raise InvalidInputError(f"label {label!r} has no cost")
