@@ -75,6 +75,22 @@ def test_top_id_and_csv(cli):
     assert "=a (0.5) = b (0.5)\n" in cli(*words, 2).out
 
 
+def test_an_id_gets_a_warning_only_if_it_is_a_feature(cli):
+    Path("train.csv").write_text("id,x,y\n1,1,a\n2,1,b\n3,9,a\n")
+    assert cli("rank", "train.csv", "train.csv", *BAYES, "pr", "--id", "id").err == ""
+    cli("train", "train.csv", *BAYES, "pr", "--model", "m.json")
+    for words in (("train.csv", *BAYES, "pr", "--id", "1"), ("--model", "m.json", "--id", "id")):
+        assert "--id column 'id' is also a feature" in cli("rank", "train.csv", *words).err
+
+
+@pytest.mark.parametrize(("cost", "shown"), [(12000, "12,000"), (0.0002, "0.0002000")])
+def test_a_search_cost_is_legible_in_any_unit(cli, cost, shown):
+    Path("train.csv").write_text("x,y\n1,a\n1,a\n")
+    Path("c.csv").write_text(f"label,cost\na,{cost}\n")
+    found = cli("evaluate", "train.csv", *BAYES, "pr", "--costs", "c.csv", "--per-fold")
+    assert found.out.split().count(shown) == 3
+
+
 def test_a_column_that_was_empty_in_training_may_hold_anything(cli):
     Path("train.csv").write_text("note,x,y\n,1,a\n,9,b\n")
     Path("new.csv").write_text("note,x\nurgent,9\n")

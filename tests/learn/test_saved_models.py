@@ -11,6 +11,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from exactrank import InvalidInputError
+from exactrank.data import Features
 from exactrank.learn import C45, PR, RIC, RICP, RPC, Forest, OneVsOne, Stump, load_model, save_model
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers import saved
@@ -127,6 +128,56 @@ def test_parts_that_do_not_fit_are_refused_even_with_a_right_checksum(path, edit
     path.write_text(json.dumps(document | {"sha256": saved._digest(document)}))
     with pytest.raises(InvalidInputError, match="is damaged"):
         load_model(path)
+
+
+def changed(thing):
+    """Copies of part of a document, each with one field out of range or of the wrong shape."""
+    if isinstance(thing, dict) and thing["kind"] == "array":
+        array = saved._decoded(thing)
+        middle = np.arange(array.size).reshape(array.shape) == array.size // 2
+        others = (array[..., :-1], *(np.where(middle, x, array) for x in (999, -999, np.nan)))
+        yield from map(saved._encoded, others)
+    elif isinstance(thing, dict):
+        yield from (thing | {key: x} for key in thing if key != "kind" for x in changed(thing[key]))
+    elif isinstance(thing, list) and thing:
+        yield from (thing[:-1], *([*thing[:-1], x] for x in changed(thing[-1])))
+    else:
+        yield from (999, None)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "ranker", [PR(Forest(trees=2)), PR(C45()), RIC(Stump()), RICP(Stump())], ids=repr
+)
+def test_with_any_field_changed_a_model_gives_probabilities_or_is_called_damaged(ranker, path):
+    save_model(ranker.fit(CLASSES.features, CLASSES.target), path)
+    document, refusals = json.loads(path.read_text()), []
+    del document["sha256"]
+    for fitted in changed(document["fitted"] | {"kind": None}):
+        edited = document | {"fitted": fitted}
+        path.write_text(json.dumps(edited | {"sha256": saved._digest(edited)}))
+        try:
+            loaded = load_model(path)
+            rows = Features(loaded.attributes_, CLASSES.features.values)
+            positions, p = loaded.predict_positions(rows), loaded.predict_proba(rows)
+        except InvalidInputError as error:
+            refusals.append(str(error))
+        else:
+            assert (np.sort(positions) == [1, 2, 3, 4]).all()
+            assert p.min() >= 0
+            assert p.sum(axis=1) == pytest.approx(1)
+    assert len(refusals) > 10
+    assert all("m.json is damaged" in text or "criterion must be" in text for text in refusals)
+
+
+def test_a_loaded_model_prints_and_saves_as_it_did(path):
+    save_model(fitted := RICP(C45()).fit(CLASSES.features, CLASSES.target), path)
+    loaded = load_model(path)
+    assert str(loaded.pair_models_["a", "b"]) == str(fitted.pair_models_["a", "b"])
+    save_model(loaded, path)
+    assert load_model(path).predict_ranking(CLASSES.features) == fitted.predict_ranking(
+        CLASSES.features
+    )
 
 
 def test_what_cannot_be_saved_leaves_the_file_alone(path):

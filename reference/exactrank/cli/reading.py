@@ -18,6 +18,7 @@ def add_dataset_options(parser: argparse.ArgumentParser) -> None:
     group = _file_options(parser, "reading the data")
     use = "the class or the orders (default: L1..Lm, or the last), or one label of a ranked target"
     _add_columns(group, "--target", use)
+    parser.set_defaults(id=None)
     _add_columns(group, "--nominal", "take a column as categories, even if it looks numeric")
     group.add_argument(
         "--ranking-columns",

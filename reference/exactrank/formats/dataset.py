@@ -27,6 +27,7 @@ def read_dataset(
     *,
     target: str | int | Iterable[str | int] | None = None,
     ignore: Iterable[str | int] = (),
+    id: str | None = None,
     nominal: Iterable[str | int] = (),
     ranking_columns: RankingColumns = "positions",
     header: bool | None = None,
@@ -40,6 +41,7 @@ def read_dataset(
     The target is what `target` names, or else L1..Lm, or else the last column. Several columns hold
     each label's position; or its score, or the label in each place, as `ranking_columns` says.
     `ignore` drops columns, and `nominal` takes columns as categories whatever they look like.
+    A column of the name `id`, if there is one, is no feature.
     The other options settle a file that can be read in two ways; an error says when one is needed.
     Rows without a class are left out, with a warning. The data set's `read_as` says how the file
     was read, and the path `"-"` is standard input.
@@ -71,6 +73,7 @@ def read_dataset(
         read, layout = reader(table, columns, numbers, ranked), ranking_columns
     if isinstance(read, Classes) and not chosen and columns[0] not in as_nominal:
         targets.warn_of_unlikely_classes(table, columns[0], read)
+    kept = [j for j in kept if j in columns or id is None or j != names.find(id)]
     used = sorted(set(kept) - set(columns))
     _warn_of_labels_as_features(table, used)
     features = _features(table, used, numbers, as_nominal)
@@ -116,11 +119,15 @@ def read_identified(
     attributes = training.features.attributes
     wanted = [attribute.name for attribute in attributes]
     table, ids = _read_table(source, header, delimiter, wanted), None
-    if id_column is not None:
-        texts, codes = table.texts(Header(source, table.names).require(id_column, "--id"))
-        ids = [texts[code] or "" for code in codes.tolist()]
     numbers = NumberReader(table, decimal)
     columns = _matching_columns(table, wanted, ignore, by_place=header is False)
+    if id_column is not None:
+        column = Header(source, table.names).require(id_column, "--id")
+        if column in columns:
+            name = quoted(wanted[columns.index(column)])
+            source.warn(f"the --id column {name} is also a feature; train with --ignore {name}")
+        texts, codes = table.texts(column)
+        ids = [texts[code] or "" for code in codes.tolist()]
     _warn_of_empty_rows(table)
     values = np.full((len(table), len(attributes)), np.nan)
     for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):

@@ -11,9 +11,11 @@ from exactrank.data import Features, Floats, Indices
 from exactrank.learn.estimator import Estimator, require_one_of, require_whole
 from exactrank.learn.inputs import Cells, Mask, TableLike
 from exactrank.learn.inputs.costs import Costs, as_costs
-from exactrank.learn.learners.foreign import LearnerLike
+from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.orders.choice import Choice, iterated_orders, over_cost
 from exactrank.learn.orders.ties import TIE_RULES, TieBreaker, TieRule
+from exactrank.learn.rankers.pair_models import PairModel, PairModels
 from exactrank.learn.rankers.prediction import Prediction
 
 
@@ -92,7 +94,27 @@ class Ranker(Estimator):
         return iterated_orders(over_cost(choice, self._costs_of(self.classes_)), seen, ties, places)
 
     def _sample_rows(self) -> Features:
-        """Two rows: one is missing only where all the training rows are, and one everywhere."""
-        values = np.array([[0], [np.nan]]).repeat(len(self.attributes_), axis=1)
+        """A row that is missing only where all the training rows are."""
+        values = np.zeros((1, len(self.attributes_)))
         values[0, list(self._empty)] = np.nan
         return Features(self.attributes_, values)
+
+
+class PairwiseRanker(Ranker):
+    """A ranker with one model for each pair of labels."""
+
+    def _learn(self, data: TrainingSet) -> None:
+        self._pairs = PairModels.train(as_learner(self.learner), data)
+
+    @property
+    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
+        """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
+        self._require_fitted()
+        labels, columns = self.classes_.tolist(), (self.attributes_, self._by_name)
+        named = {(labels[i], labels[j]): model for (i, j), model in self._pairs.models.items()}
+        return {pair: PairModel(pair, model, *columns) for pair, model in named.items()}
+
+    def predict_relation(self, X: TableLike) -> Floats:
+        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
+        values = self._read_queries(X)
+        return self._pairs.relations(values)

@@ -1,7 +1,6 @@
 """The three strategies of HF section 7, which learn to rank from class labels."""
 
 import copy
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.orders.coupling import couple, coupling_choice
 from exactrank.learn.orders.ties import TieBreaker, ahead_by_probability
-from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.pair_models import PairModel, PairModels
+from exactrank.learn.rankers.base import PairwiseRanker, Ranker
 from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS, SubsetModels
 
 
@@ -66,25 +64,11 @@ class RIC(Ranker):
         return self._iterate(self._models.choice(values), ties, places)
 
 
-class RICP(Ranker):
+class RICP(PairwiseRanker):
     """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
 
     The parameters are those of `PR`. Labels without training rows tie for last.
     """
-
-    def _learn(self, data: TrainingSet) -> None:
-        self._pairs = PairModels.train(as_learner(self.learner), data)
-
-    @property
-    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
-        """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
-        self._require_fitted()
-        return self._pairs.by_labels(self)
-
-    def predict_relation(self, X: TableLike) -> Floats:
-        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
-        values = self._read_queries(X)
-        return self._pairs.relations(values)
 
     def predict_proba(self, X: TableLike) -> Floats:
         """For each row, the coupled probabilities, HF (21), in the order of `classes_`."""

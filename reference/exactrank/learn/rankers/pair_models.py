@@ -11,7 +11,6 @@ import numpy as np
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import require_within
 from exactrank.learn.arrays import blocks
-from exactrank.learn.estimator import Estimator
 from exactrank.learn.inputs import Mask, TableLike
 from exactrank.learn.inputs.features import as_queries
 from exactrank.learn.inputs.training import TrainingSet
@@ -63,12 +62,6 @@ class PairModels:
             sides = ordered[i][j], ordered[j][i]
             models[i, j] = learner._train(data.pair(i, j)[1]) if all(sides) else _UNCONTESTED[sides]
         return PairModels(data.m, models)
-
-    def by_labels(self, ranker: Estimator) -> dict[tuple[Any, Any], PairModel]:
-        """The models of a fitted ranker, for its user."""
-        labels, columns = ranker.classes_.tolist(), (ranker.attributes_, ranker._by_name)
-        named = {(labels[i], labels[j]): model for (i, j), model in self.models.items()}
-        return {pair: PairModel(pair, model, *columns) for pair, model in named.items()}
 
     @cached_property
     def _split(self) -> tuple[Floats, dict[tuple[int, int], Model]]:

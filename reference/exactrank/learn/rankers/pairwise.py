@@ -25,8 +25,8 @@ from exactrank.learn.orders.coupling import ric_p_orders
 from exactrank.learn.orders.kemeny import kemeny_orders
 from exactrank.learn.orders.ties import TieBreaker, TieRule, labels_ahead
 from exactrank.learn.orders.voting import outcomes, qweighted, soft_votes
-from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.pair_models import PairModel, PairModels
+from exactrank.learn.rankers.base import PairwiseRanker, Ranker
+from exactrank.learn.rankers.pair_models import PairModels
 from exactrank.learn.scoring import scorer, warn_of_absent_classes
 
 Loss: TypeAlias = Literal["spearman", "kendall", "position"]
@@ -40,23 +40,12 @@ class TopLabels(NamedTuple):
     duels: Indices
 
 
-class Voting(Ranker):
-    """A ranker with one model for each pair of labels, each of which casts a vote."""
+class Voting(PairwiseRanker):
+    """A ranker in which the model of each pair of labels casts a vote."""
 
     @abstractmethod
     def _counted(self, probabilities: Floats) -> Floats:
         """The shares of the votes that these probabilities stand for."""
-
-    @property
-    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
-        """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
-        self._require_fitted()
-        return self._pairs.by_labels(self)
-
-    def predict_relation(self, X: TableLike) -> Floats:
-        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
-        values = self._read_queries(X)
-        return self._pairs.relations(values)
 
     def predict_votes(self, X: TableLike) -> Floats:
         """For each row, the votes of each label of `classes_`, in which any tie can be seen."""
@@ -72,9 +61,6 @@ class Voting(Ranker):
         parts = blocks(len(values), m**2)
         winners, duels = np.hstack([qweighted(partial(duel, values[p]), m, ties[p]) for p in parts])
         return TopLabels(self.classes_[winners], duels)
-
-    def _learn(self, data: TrainingSet) -> None:
-        self._pairs = PairModels.train(as_learner(self.learner), data)
 
     def _votes(self, values: Floats) -> Floats:
         return np.vstack([soft_votes(self._counted(r)) for _, r in self._pairs.in_blocks(values)])

@@ -26,6 +26,7 @@ from exactrank.learn.learners.neighbours import NeighboursModel
 from exactrank.learn.learners.ripper.rules import Condition
 from exactrank.learn.rankers.base import Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.loaded import Guarded, blaming, guard
 from exactrank.learn.rankers.pair_models import PairModels
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne
 from exactrank.learn.rankers.subset_models import SubsetModels
@@ -104,23 +105,14 @@ def load_model(path: str | Path) -> AnyRanker:
             f"{path} has format version {version}, and this exactrank reads version "
             f"{FORMAT_VERSION}; upgrade to a newer exactrank"
         )
-    if document.pop("sha256", None) != _digest(document) or version != FORMAT_VERSION:
-        raise InvalidInputError(f"{path} is damaged: its content does not match its checksum")
-    try:
-        return _restored(document)
-    except Exception as error:  # parts that do not fit together can fail in any way
-        raise InvalidInputError(f"{path} is damaged: {type(error).__name__}: {error}") from error
-
-
-def _restored(document: dict[str, Any]) -> AnyRanker:
-    ranker: AnyRanker = _decoded(document["ranker"])
-    vars(ranker).update({x: _decoded(document["fitted"][x.strip("_")]) for x in _fitted(ranker)})
-    ranker.classes_ = label_array(_decoded(document["labels"]))
-    ranker.n_features_in_ = len(ranker.attributes_)
-    if isinstance(ranker, RIC):
-        ranker._models.keep_first(ranker._top)
-    ranker.class_weights_ = ranker.class_weights_.reshape(len(ranker.classes_))
-    ranker.predict(ranker._sample_rows())  # so that a misfit shows now, and not at some query
+    with blaming(path):
+        if document.pop("sha256", None) != _digest(document) or version != FORMAT_VERSION:
+            raise InvalidInputError("its content does not match its checksum")
+        ranker: AnyRanker = _decoded(document["ranker"])
+        fitted = {name: _decoded(document["fitted"][name.strip("_")]) for name in _fitted(ranker)}
+        vars(ranker).update(fitted, classes_=label_array(_decoded(document["labels"])))
+        ranker.n_features_in_ = len(ranker.attributes_)
+        guard(ranker, path)
     return ranker
 
 
@@ -135,6 +127,8 @@ def _digest(document: object) -> str:
 
 def _encoded(thing: object) -> object:
     """Plain JSON values and lists as they are, and anything else as `{"kind": ..., ...}`."""
+    if isinstance(thing, Guarded):
+        thing = thing.model
     if isinstance(thing, np.generic):
         thing = thing.item()
     if thing is None or type(thing) in (bool, int, float, str):

@@ -146,21 +146,27 @@ def _figures(result: Evaluation) -> dict[str, str]:
         "position error": _shown(result.position_error),
         **spread,
         **{f"in top {k}": f"{share:.1%}" for k, share in enumerate(first, 1)},
-        **{name: f"{cost:#.4g}".rstrip(".") for name, cost in costs.items() if cost is not None},
+        **{name: _cost(cost) for name, cost in costs.items() if cost is not None},
         "sampled rows": f"{result.sampled_rows:,}",
     }
 
 
 def _print_folds(results: dict[tuple[str, str], Evaluation]) -> None:
-    columns = {", ".join(name): result.folds for name, result in results.items()}
+    named = {", ".join(name): result for name, result in results.items()}
+    columns = {name: map(_shown, r.folds) for name, r in named.items()}
     columns |= {
-        f"{', '.join(name)}: cost": r.search_cost_folds
-        for name, r in results.items()
+        f"{name}: cost": map(_cost, r.search_cost_folds)
+        for name, r in named.items()
         if r.search_cost_folds
     }
-    rows = ([k, *map(_shown, row)] for k, row in enumerate(zip(*columns.values(), strict=True), 1))
+    rows = ([k, *row] for k, row in enumerate(zip(*columns.values(), strict=True), 1))
     print_line()
     print_table(["fold", *columns], rows, right=["fold", *columns])
+
+
+def _cost(cost: float | None) -> str:
+    """Four digits in any unit, and thousands as they are written."""
+    return "n/a" if cost is None else f"{cost:,.0f}" if 999.9 < cost < 1e15 else f"{cost:#.4g}"
 
 
 def _shown(figure: float | None) -> str:

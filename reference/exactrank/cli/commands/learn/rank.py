@@ -6,7 +6,6 @@ tied are joined by =, in the order in which the tie was broken.
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from exactrank.cli.reading import add_dataset_options, load_dataset, load_querie
 from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
-from exactrank.formats.names import loosely
 from exactrank.learn import PR, RIC, RICP, Prediction, load_model
 from exactrank.learn.rankers.base import Ranker
 from exactrank.learn.rankers.prediction import spelled
@@ -93,24 +91,9 @@ def _train(arguments: argparse.Namespace) -> _Task:
         raise InvalidInputError("give TRAIN QUERY --learner L --strategy S, or --model FILE QUERY")
     arguments.ties, arguments.seed = arguments.ties or "coin", arguments.seed or 0
     learner = learning.load_learner(arguments.learner, arguments.seed)
-    training = _without(load_dataset(arguments.train, arguments), arguments.id)
+    training = load_dataset(arguments.train, arguments)
     queries, ids = load_queries(arguments.query, training, arguments)
     return learning.trained(learner, training, arguments), queries, ids, reading_fields(training)
-
-
-def _without(dataset: Dataset, column: str | None) -> Dataset:
-    """The data set without the feature of this name, if it has one."""
-    attributes, values = dataset.features.attributes, dataset.features.values
-    kept = [
-        j for j, a in enumerate(attributes) if column is None or loosely(a.name) != loosely(column)
-    ]
-    if len(kept) == len(attributes) or (read_as := dataset.read_as) is None:
-        return dataset
-    features = Features(tuple(attributes[j] for j in kept), values[:, kept])
-    used = tuple(attribute.name for attribute in features.attributes)
-    skipped = (*read_as.skipped, *(name for name in read_as.columns if name not in used))
-    read_as = replace(read_as, columns=used, skipped=skipped)
-    return replace(dataset, features=features, read_as=read_as)
 
 
 def _load(arguments: argparse.Namespace) -> _Task:
@@ -129,7 +112,7 @@ def _load(arguments: argparse.Namespace) -> _Task:
     ranker.set_params(**{key: value for key, value in given.items() if value is not None})
     if ranker.ties == "frequency" and not ranker.class_weights_.any():
         raise InvalidInputError("ties by frequency need classes, but the model learned rankings")
-    like_training = Dataset(ranker._sample_rows(), Classes(names, np.zeros(2, np.intp)), np.ones(2))
+    like_training = Dataset(ranker._sample_rows(), Classes(names, np.zeros(1, np.intp)), np.ones(1))
     return ranker, *load_queries(arguments.train, like_training, arguments), {}
 
 
