@@ -1,13 +1,16 @@
 """Lean's definitions and Python's give the same answers, with the same sets of ties."""
 
 import json
+import random
 import subprocess
 import sys
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, permutations, product
+from math import comb
 
 import pytest
 
+from exactrank.oracle.operations import OPERATIONS
 from exactrank_proofs import lean
 
 pytestmark = pytest.mark.lean
@@ -70,15 +73,17 @@ def predictions():
         yield from (given | {"predicted": ranking} for ranking in rankings(m))
 
 
+def relation(m, shares):
+    matrix = [["0"] * m for _ in range(m)]
+    for (a, b), share in zip(combinations(range(m), 2), shares, strict=True):
+        matrix[a][b], matrix[b][a] = str(share), str(1 - share)
+    return {"relation": matrix}
+
+
 def relations():
     """In quarters up to m = 3, in halves at m = 4, and the tournaments at m = 5."""
     for m, values in enumerate([QUARTERS] * 3 + [QUARTERS[::2], QUARTERS[::4]], start=1):
-        duels = list(combinations(range(m), 2))
-        for shares in product(values, repeat=len(duels)):
-            matrix = [["0"] * m for _ in range(m)]
-            for (a, b), share in zip(duels, shares, strict=True):
-                matrix[a][b], matrix[b][a] = str(share), str(1 - share)
-            yield {"relation": matrix}
+        yield from (relation(m, shares) for shares in product(values, repeat=comb(m, 2)))
 
 
 INPUTS = {
@@ -122,12 +127,29 @@ def test_every_small_input_gets_the_same_answer(serve, op):
     assert len(refused) < len(lines) / 2
 
 
+@pytest.mark.parametrize(
+    ("op", "m"), [("weighted_voting", 30), ("copeland", 12), ("coupling", 30), ("ric_p", 20)]
+)
+def test_larger_relations_get_the_same_answer(serve, op, m):
+    # The oracle's own cases include a tie among all labels, which ends its climb at about m = 8.
+    rng, values = random.Random(0), [Fraction(k, 20) for k in range(21)]
+    lines = [request(op, relation(m, rng.choices(values, k=comb(m, 2)))) for _ in range(3)]
+    found = answers([serve], lines)
+    assert found == answers(PYTHON, lines)
+    assert not any(isinstance(result, str) for _, result in found)
+
+
+def test_the_other_operations_are_declined(serve):
+    lines = [request(op, {}) for op in OPERATIONS if op not in INPUTS]
+    assert set(answers([serve], lines)) == {(1, "unsupported")}
+
+
 def test_the_oracle_passes_all_24_operations(cli, serve):
-    options = ["--strict", "--max-labels", 33, "--timeout", 100, "--json"]
+    options = ["--strict", "--require-labels", 6, "--max-labels", 33, "--timeout", 100, "--json"]
     finished = cli("oracle", "check", *options, "--", serve)
     statuses = {row["op"]: row["status"] for row in finished.json["operations"]}
-    assert statuses == dict.fromkeys(INPUTS, "passed")
-    assert (len(statuses), finished.status) == (24, 0)
+    assert statuses == dict.fromkeys(OPERATIONS, "unsupported") | dict.fromkeys(INPUTS, "passed")
+    assert (len(INPUTS), finished.status) == (24, 0)
 
 
 def test_a_slip_in_a_definition_that_no_theorem_mentions_is_caught(cli, plant):
