@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -191,6 +192,31 @@ def test_a_program_may_answer_that_a_size_is_past_its_limit(checked):
     report = checked("limit", largest=3)
     assert (report["status"], report["cases"], report["largest"]) == ("passed", 5, 2)
     assert "declined 36 cases, from m = 3" in report["notes"][0]
+
+
+def test_a_size_can_be_required(checked):
+    assert checked("limit", "--require-labels", 2)["status"] == "passed"
+    assert "m = 3 is required" in checked("limit", "--require-labels", 3)["notes"][0]
+
+
+def test_a_program_is_asked_with_the_conventions_that_it_declares_or_else_with_all(checked):
+    report = checked("ties min", op="score_positions")
+    assert (report["status"], report["covered"][-1]) == ("passed", "ties min")
+    assert 'right with ties="min"' in checked("ties max", op="score_positions")["diagnosis"]
+    assert 'right with ties="min"' in checked("no conventions", op="score_positions")["diagnosis"]
+    assert checked("ties best", op="score_positions")["status"] == "unsupported"
+    assert '"ties" from among' in checked("ties mean", op="score_positions")["notes"][0]
+
+
+def test_a_heuristic_program_gets_its_worst_regret(checked):
+    report = checked("votes", "--heuristic", op="kemeny", largest=3)
+    assert (report["status"], Fraction(report["worst_regret"]) > 0) == ("passed", True)
+    assert checked("votes", op="kemeny", largest=3)["status"] == "failed"
+
+
+def test_correct_rounding_can_be_demanded(checked):
+    report = checked("float32", "--correctly-rounded", op="weighted_voting")
+    assert "rounded to the nearest float32" in report["counterexample"]["problem"]
 
 
 def test_only_a_strict_check_sends_invalid_input(checked):

@@ -87,6 +87,14 @@ def test_the_protocol_schema_refuses_malformed_lines(line):
     assert not PROTOCOL.is_valid(line)
 
 
+@pytest.mark.parametrize(
+    "result", [{"order": [1, 0]}, {"orders": [[1, 0]]}, {"orders": [[1, 0]], "count": None}]
+)
+def test_the_schema_and_the_check_both_take_optima_without_a_count(result):
+    PROTOCOL.validate({"id": 1, "result": result})
+    assert OPERATIONS["kemeny"].result.read(result, 0, 1000).orders == ((1, 0),)
+
+
 def test_known_traps_are_there_with_their_flags(documents):
     def flagged(op, flag):
         return [case["expect"] for case in documents[op]["cases"] if flag in case["flags"]]

@@ -115,14 +115,23 @@ def reply_to(request):
         changes = {
             "protocol 2": {"protocol": 2},
             "stuck": {"ops": ["kemeny"]},
+            "votes": {"ops": ["kemeny"]},
+            "no conventions": {"ops": ["score_positions"]},
             "no ops": {"ops": []},
             "float32": {"arithmetic": "float"},
             "float64 in name": {"arithmetic": "float", "precision": "float64"},
         }
+        if fault.startswith("ties "):
+            hello |= {"ops": ["score_positions"], "conventions": {"ties": fault.split()[1:]}}
         return {"result": hello | changes.get(fault, {})}
     if fault == "unsupported":
         return {"error": {"kind": fault, "message": "no"}}
     given = request["input"]
+    if request["op"] == "score_positions":
+        scores = list(map(Fraction, given["scores"]))
+        return {"result": [1 + sum(other > score for other in scores) for score in scores]}
+    if fault == "votes":
+        return {"result": {"order": weighted_voting(given)["orders"][0]}}
     if request["op"] == "kemeny":
         return {"result": kemeny(given)}
     if fault.startswith("strict"):

@@ -48,7 +48,22 @@ def tau_b_in_sympy(x, y):
     return twins.agreement(x, y) / sympy.sqrt(twins.agreement(x, x) * twins.agreement(y, y))
 
 
+class Column:
+    """Like a Series of polars, it has `to_list`, and a comparison of two has no truth value."""
+
+    def __init__(self, values):
+        self.to_list = values.tolist
+
+    def __ne__(self, other):
+        return np.ones(2)
+
+
 SPELLINGS = {
+    "columns": (
+        lambda column: Column(np.argsort(column.to_list())),
+        "sort_scores",
+        {"arrays": Column, "lower_is_better": True},
+    ),
     "least positions": (lambda r: places(r, "min"), "weighted_voting", POSITIONS),
     "mean positions": (lambda r: places(r, "average"), "weighted_voting", POSITIONS),
     "dense, from 0": (lambda r: places(r, "dense") - 1, "weighted_voting", POSITIONS | {"base": 0}),
@@ -180,7 +195,7 @@ def test_the_smallest_distribution_has_no_repeat_and_small_weights():
 def test_the_hard_kemeny_instances_carry_valid_certificates():
     assert len(stored_certificates()) == 10
     for certificate in stored_certificates():
-        assert "Kemeny" in checker.check_certificate(certificate)
+        assert "least Kendall risk" in checker.check_certificate(certificate)
 
 
 @pytest.mark.parametrize(
@@ -196,6 +211,8 @@ def test_the_hard_kemeny_instances_carry_valid_certificates():
         ("kendall", {"nan": "raise"}),
         ("kemeny", {"loss": len}),
         ("tally", {"max_voters": 0}),
+        ("plackett_luce_gradient", {"arguments": "log_weights, top", "arithmetic": "exact"}),
+        ("mallows_probability", {"returns": "log", "arithmetic": "exact"}),
     ],
 )
 def test_an_option_that_does_not_apply_is_refused(op, options):

@@ -1,5 +1,6 @@
 """The oracle follows the table of losses, has true types, and answers as its first release did."""
 
+import ast
 import json
 import re
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+from exactrank.oracle import engine
 from exactrank.oracle.json_values import to_json
 from exactrank.oracle.operations import OPERATIONS, OperationName
 from exactrank.oracle.wire.server import reply_to
@@ -28,9 +30,12 @@ assert all('"top"' in text for text in schema_files().values())
 """  # noqa: E501
 
 USER_SCRIPT = """\
-from exactrank.oracle import check
+from exactrank.oracle import LossName, OperationName, check
 
-check(len, "risk", loss="kendall")
+op: OperationName = "risk"
+loss: LossName = "kendall"
+check(len, op, loss=loss)
+check(len, "ndcg", ties="first")  # misuse
 check(len, "risk", loss="kendal")  # misuse
 check(len, "kendal")  # misuse
 check(len, "kendall", arithmetic="float")  # misuse
@@ -43,6 +48,13 @@ def test_a_new_row_in_the_table_of_losses_is_an_operation():
 
 def test_the_type_of_the_names_lists_every_operation():
     assert get_args(OperationName) == tuple(OPERATIONS)
+
+
+def test_the_engine_names_no_operation_and_no_field():
+    names = {*OPERATIONS, *(field.name for op in OPERATIONS.values() for field in op.fields)}
+    for file in Path(engine.__file__).parent.glob("*.py"):
+        nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        assert not names & {node.value for node in nodes if isinstance(node, ast.Constant)}, file
 
 
 def test_a_misspelt_name_is_a_type_error(tmp_path):

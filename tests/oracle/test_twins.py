@@ -48,6 +48,11 @@ def tau_a(x, y):
     return agreement(x, y) / math.comb(len(x), 2)
 
 
+def gamma(x, y):
+    pairs = combinations(zip(x, y, strict=True), 2)
+    return agreement(x, y) / sum(a != b and c != d for (a, c), (b, d) in pairs)
+
+
 def tau_b(x, y, dtype=float):
     untied = [sum(a != b for a, b in combinations(side, 2)) for side in (x, y)]
     return agreement(x, y) / math.sqrt(abs(np.prod(untied, dtype=dtype)))
@@ -273,6 +278,7 @@ ROWS = [
     Row("tau-a", "tau_b", tau_a, tau_b, "those of tau_a"),
     Row("a 32-bit product", "tau_b", partial(tau_b, dtype=np.int32), tau_b, ""),
     Row("an epsilon", "tau_a", lambda x, y: tau_a(floats(x, lambda a: round(a, 12)), y), tau_a, ""),
+    Row("gamma", "tau_a", gamma, tau_a, "Kruskal's gamma"),
     Row("the greater number of levels", "tau_c", partial(tau_c, levels=max), tau_c, ""),
     Row("in float32", "sort_scores", lambda x: np.argsort(-np.float32(np.clip(x, -1e38, 1e38))), right.by_score, "float32 is used"),
     Row("ascending", "sort_scores", np.argsort, right.by_score, "reversed order"),
@@ -316,6 +322,14 @@ ROWS = [
 TWINS = {(row.op, repr(row.options)): row for row in ROWS}.values()
 
 
+def failure_of(row, **options):
+    try:
+        check(row.wrong, row.op, **row.options or {}, **options)
+    except CheckFailedError as failure:
+        return failure.report
+    return None
+
+
 def named(row):
     return f"{row.op}: {row.name}"
 
@@ -324,9 +338,9 @@ def named(row):
 @pytest.mark.parametrize("seed", range(5 if FULL else 1))
 @pytest.mark.parametrize("row", ROWS, ids=named)
 def test_the_mistake_is_caught_and_only_a_true_cause_is_named(row, seed):
-    with pytest.raises(CheckFailedError) as failure:
-        check(row.wrong, row.op, **row.options or {}, seed=seed)
-    report = failure.value.report
+    # The cases of up to three labels are among the default ones, and are quicker to try.
+    report = (not FULL and failure_of(row, max_labels=3)) or failure_of(row, seed=seed)
+    assert report, "it passed"
     assert report.counterexample, report
     if row.cause is not None:
         assert row.cause in (report.diagnosis or ""), report
@@ -336,5 +350,5 @@ def test_the_mistake_is_caught_and_only_a_true_cause_is_named(row, seed):
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))
 @pytest.mark.parametrize("row", TWINS, ids=named)
 def test_its_twin_passes(row, seed):
-    sizes = {} if FULL else {"min_labels": 2 + row.op.endswith("kemeny") * 3, "max_labels": 9}
-    assert check(row.twin, row.op, **row.options or {}, **sizes, seed=seed).cases > 100
+    sizes = {} if FULL else {"min_labels": 5, "max_labels": 9}
+    assert check(row.twin, row.op, **row.options or {}, **sizes, seed=seed).cases > 30

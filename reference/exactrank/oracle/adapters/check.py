@@ -115,6 +115,8 @@ def check(
         "unranked": unranked,
     }
     parameters, declared = _signature(operation, arguments, conventions)
+    if arithmetic == "exact" and (returns == "log" or "log_" in (arguments or "")):
+        raise InvalidInputError('logarithms are floats, so they cannot have arithmetic="exact"')
     spelling = Spelling(
         rankings,
         base,

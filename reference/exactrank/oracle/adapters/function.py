@@ -111,7 +111,7 @@ class Function:
         if not isinstance(results, list) or len(results) != len(batch):
             message = f"a batch of {len(batch)} needs as many answers, along a first axis"
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
-        changed = [p.name for p, value, then in before if plain(value) != then]
+        changed = [p.name for p, x, then in before if isinstance(then, list) and plain(x) != then]
         remark = f"it overwrites its input ({changed[0]})" if changed else ""
         reply = Reply(seconds=seconds, remark=remark)
         return [self._read(case.m, one, reply) for case, one in zip(batch, results, strict=True)]

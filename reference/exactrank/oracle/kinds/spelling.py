@@ -114,6 +114,8 @@ def plain(result: object, depth: int = 4) -> object:
     result = getattr(result, "statistic", result)
     if hasattr(result, "tolist"):
         result = result.tolist()
+    elif hasattr(result, "to_list"):  # polars
+        result = result.to_list()
     if depth and isinstance(result, list | tuple | range):
         return [plain(entry, depth - 1) for entry in result]
     if depth and isinstance(result, Mapping):

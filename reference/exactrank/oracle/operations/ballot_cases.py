@@ -59,8 +59,9 @@ def _elections(s: Sampler) -> Iterator[Flagged]:
     yield "many-voters", _election(s, [a, b, _tiers(s, False, False)], [many + lead, 3, many // 2])
     if m > 12:
         return
-    if m >= 5:
-        count = {7: 1100, 8: 300}.get(m, 40)
+    if 4 <= m <= 9:
+        # Code that takes m! steps for each ballot must show that it is slow while m is small.
+        count = 1100 if m == 9 else 300
         yield "many-voters", _election(s, [_tiers(s, i % 3 == 0, i % 4 == 0) for i in range(count)])
     absent = s.rng.choice((0, m - 1))
     yield "unranked-labels", _election(s, [_tiers(s, False, i > 0, absent) for i in range(few)])

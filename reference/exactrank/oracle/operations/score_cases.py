@@ -103,6 +103,8 @@ def _pairs(s: Sampler) -> Iterator[Flagged]:
     yield "overflow" if large else "nearly-equal", X(x) | Y(_whole(near))
     yield "ties", X(_whole(_levels(s, min(s.m // 2 + 1, 500)))) | Y(_whole(_levels(s, 3)))
     yield "overflow" if large else "reversed-order", X(x) | Y(x[::-1])
+    if s.m <= 8193:
+        yield "rounding", X(x) | Y(x)
     if s.m > 2345:
         return
     mine, other = list(_scores(s)), [y for _, y in _scores(s)]

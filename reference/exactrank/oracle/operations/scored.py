@@ -1,9 +1,11 @@
 """The operations on scores alone: sorting, positions and correlations."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from math import comb
 from operator import mul
 from typing import cast
 
@@ -92,6 +94,14 @@ def _least(scores: Numbers) -> list[Fraction]:
     return score_positions([-score for score in scores], ties="min")
 
 
+def _gamma(x: Numbers, y: Numbers) -> Fraction:
+    both = list(zip(x, y, strict=True))
+    tied = [sum(comb(n, 2) for n in Counter(values).values()) for values in (x, y, both)]
+    pairs = comb(len(x), 2)
+    return exactrank.tau_a(x, y) * Fraction(pairs, pairs - tied[0] - tied[1] + tied[2])
+
+
+_GAMMA = "it is Goodman and Kruskal's gamma, whose divisor leaves out the tied pairs"
 _NOT_MIDRANKS: dict[str, Callable[[Numbers, Numbers], Fraction | Irrational]] = {
     "it is Pearson's correlation of the scores themselves": _pearson,
     "ties are broken by index": lambda x, y: _pearson(_by_index(x), _by_index(y)),
@@ -125,7 +135,11 @@ SCORED = (
             )
         ],
     ),
-    replace(_correlation("tau_a", exactrank.tau_a, Number()), cases=SCORE_PAIRS),
+    replace(
+        _correlation("tau_a", exactrank.tau_a, Number()),
+        cases=SCORE_PAIRS,
+        rivals=[(_GAMMA, _correlation("", _gamma, Number()))],
+    ),
     _correlation("tau_b", exactrank.tau_b, Real()),
     _correlation("tau_c", exactrank.tau_c, Number()),
     replace(
