@@ -46,8 +46,8 @@ def run_doctest(text, namespace):
 
 def run_console(text):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for step in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        command, _, shown = step.partition("\n")
+    for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+        command, shown = re.split(r"(?<!\\)\n", step, maxsplit=1)
         if command.startswith("cc ") and not shutil.which("cc"):
             (pytest.fail if os.environ.get("CI") else pytest.skip)("needs a C compiler, cc")
         child = subprocess.run(
