@@ -263,8 +263,9 @@ class ChosenOptima(Optima[L]):
                 if rest not in seen:
                     seen.add(rest)
                     reached.append(rest)
+            known = max(len(reached), len(self._allowed))  # listing may have reached more already
             require_within(
-                len(reached), self._max_subsets, "subsets of labels that ties reach", "max_subsets"
+                known, self._max_subsets, "subsets of labels that ties reach", "max_subsets"
             )
         ways = {0: 1}
         for subset in reversed(reached):

@@ -138,6 +138,12 @@ def growth():
             path.write_text(header + "".join(f"{voters}: {order}\n" for order in orders))
             seconds = timed(command, "aggregate", path, "--method", "kemeny")[1]
             print(f"aggregate, m = 12, {lines:,} ballots of {voters:,} voters each: {seconds:.2f}")
+        for m in 75, 150, 300:
+            path = Path(folder, "rotations.csv")
+            rotations = (">".join(f"x{(k + i) % m}" for i in range(m)) for k in range(m))
+            path.write_text("\n".join(rotations))
+            seconds = timed(command, "aggregate", path, "--method", "ric-p", "--limit", 10)[1]
+            print(f"aggregate --method ric-p --limit 10, the {m} rotations: {seconds:.2f}")
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def test_the_shortcut_gives_the_likeliest_of_any_labels(relation, data):
         assert shortcut.likeliest(remaining) == [a for a, value in p.items() if value == greatest]
 
 
+def bound(rows, p):
+    inflows = [sum(r * x for r, x in zip(row, p, strict=True)) for row in rows]
+    return error_bound(inflows, [sum(column) for column in zip(*rows, strict=True)], p)
+
+
 @given(relations(most=6), st.data())
 def test_the_error_bound_holds_for_any_guess(relation, data):
     rows = [[int(r * 2**BITS) for r in row] for row in relation.matrix]
@@ -43,14 +48,14 @@ def test_the_error_bound_holds_for_any_guess(relation, data):
     noise = st.integers(0, 2 ** data.draw(st.sampled_from([0, 50, 200])))
     guess = [int(p * 2**200) + data.draw(noise) for p in solution]
     distance = sum(abs(x - p * sum(guess)) for x, p in zip(guess, solution, strict=True))
-    assert distance <= error_bound(rows, [sum(c) for c in zip(*rows, strict=True)], guess)
+    assert distance <= bound(rows, guess)
 
 
 def test_the_error_bound_by_hand():
     # R_01 = 3/4, so the solution with sum 8 is (6, 2), and (4, 4) is 4 from it. Rounding adds 1.
-    rows, outflows = [[0, 3 << BITS - 2], [1 << BITS - 2, 0]], [1 << BITS - 2, 3 << BITS - 2]
-    assert error_bound(rows, outflows, [4, 4]) == 4 + 1
-    assert error_bound(rows, outflows, [6 << BITS, 2 << BITS]) == 2 * 2 * 8 + 1
+    rows = [[0, 3 << BITS - 2], [1 << BITS - 2, 0]]
+    assert bound(rows, [4, 4]) == 4 + 1
+    assert bound(rows, [6 << BITS, 2 << BITS]) == 2 * 2 * 8 + 1
 
 
 def test_many_labels_need_no_elimination(solved):
@@ -59,6 +64,12 @@ def test_many_labels_need_no_elimination(solved):
     optima = ric_p(from_strengths(strengths))
     assert [strengths[a] for a in optima.first().order] == sorted(strengths, reverse=True)
     assert (optima.count, solved) == (factorial(3), [])
+
+
+def test_strengths_far_apart_do_not_overflow(solved):
+    powers = Random(0).sample(range(0, 400, 10), 40)
+    optima = ric_p(from_strengths([2**k for k in powers]))
+    assert ([powers[a] for a in optima.only().order], solved) == (sorted(powers, reverse=True), [])
 
 
 def test_a_near_tie_is_solved_in_full_among_the_labels_that_can_win(solved):

@@ -7,11 +7,10 @@ that sums to 1 is no further from the solution, in L1, than the sum of its absol
 `coupling_system`. That lets a rough p prove which label is likeliest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from operator import mul
 from typing import Generic
 
 from exactrank.fast.coupling import couple
@@ -19,8 +18,11 @@ from exactrank.ranking import L
 from exactrank.relation import Relation
 from exactrank.scalar import HALF, exact, total
 
-BITS = 60
+BITS = 56
 SWEEPS = 60
+# A vector is one integer, with WIDTH bits for each entry, so that a column is added in one step.
+# No entry of R · p can overflow: R has BITS bits, p is at most MOST, and m is below 2^24.
+MOST, WIDTH = 2**64, 144
 
 
 def likeliest(relation: Relation[L, Fraction], remaining: Sequence[L]) -> list[L]:
@@ -38,7 +40,9 @@ class Shortcut(Generic[L]):
         self._relation = relation
         self._index = {label: i for i, label in enumerate(relation.labels)}
         rows = [[exact(r, "an entry of the relation") for r in row] for row in relation.matrix]
-        self._rounded = [[(r.numerator << BITS) // r.denominator for r in row] for row in rows]
+        rounded = [[(r.numerator << BITS) // r.denominator for r in row] for row in rows]
+        self._rows = list(map(_packed, rounded))
+        self._columns = list(map(_packed, zip(*rounded, strict=True)))
         self._never_after = [{j for j, r in enumerate(row) if r == 1} for row in rows]
         self._last: dict[int, int] = {}  # the last p, which is a good start for the next
 
@@ -61,15 +65,16 @@ class Shortcut(Generic[L]):
 
     def _proven_leaders(self, members: list[int]) -> list[int] | None:
         """Iterate (21) in fixed point until the error bound names the likeliest, if it does."""
-        rows = [[self._rounded[i][j] for j in members] for i in members]
-        outflows = [sum(column) for column in zip(*rows, strict=True)]
+        outflows = _entries(sum(self._rows[i] for i in members), members)
         p = [self._last.get(i, 1) for i in members]
         greatest = max(p)
         p = [(value << BITS) // greatest for value in p]
+        inflows = sum(self._columns[i] * value for i, value in zip(members, p, strict=True))
         for _ in range(SWEEPS):
-            for i, (row, outflow) in enumerate(zip(rows, outflows, strict=True)):
-                p[i] = sum(map(mul, row, p)) // (outflow + 1) + 1
-            error = error_bound(rows, outflows, p)
+            for k, (i, outflow) in enumerate(zip(members, outflows, strict=True)):
+                value = min(_entry(inflows, i) // (outflow + 1) + 1, MOST)
+                inflows, p[k] = inflows + self._columns[i] * (value - p[k]), value
+            error = error_bound(_entries(inflows, members), outflows, p)
             floor = max(p) - error
             contenders = [i for i, value in zip(members, p, strict=True) if value >= floor]
             if all(self._are_twins(contenders[0], other, members) for other in contenders[1:]):
@@ -105,6 +110,18 @@ class Shortcut(Generic[L]):
         ]
 
 
+def _packed(entries: Iterable[int]) -> int:
+    return int.from_bytes(b"".join(x.to_bytes(WIDTH // 8, "little") for x in entries), "little")
+
+
+def _entry(vector: int, i: int) -> int:
+    return vector >> i * WIDTH & (1 << WIDTH) - 1
+
+
+def _entries(vector: int, members: list[int]) -> list[int]:
+    return [_entry(vector, i) for i in members]
+
+
 def _clusters(p: dict[int, int], error: int) -> list[list[int]]:
     """The labels by decreasing p, split wherever the gap is too wide for the error to close."""
     order = sorted(p, key=p.__getitem__, reverse=True)
@@ -112,14 +129,14 @@ def _clusters(p: dict[int, int], error: int) -> list[list[int]]:
     return [sorted(order[start:end]) for start, end in pairwise([0, *cuts, len(order)])]
 
 
-def error_bound(rows: list[list[int]], outflows: list[int], p: list[int]) -> int:
+def error_bound(inflows: list[int], outflows: list[int], p: list[int]) -> int:
     """A bound on the L1 distance from p ≥ 0 to the solution of (21) that has the same sum.
 
-    `rows` holds R · 2^BITS rounded down, and `outflows` its column sums. Each term R_ij p_j stands
-    in two residuals, and is short by less than p_j in each.
+    With R · 2^BITS rounded down, `inflows` is its product with p and `outflows` its column sums.
+    Each term R_ij p_j stands in two residuals, and is short by less than p_j in each.
     """
     residuals = (
-        abs(sum(map(mul, row, p)) - outflow * value)
-        for row, outflow, value in zip(rows, outflows, p, strict=True)
+        abs(inflow - outflow * value)
+        for inflow, outflow, value in zip(inflows, outflows, p, strict=True)
     )
     return ((sum(residuals) + 2 * len(p) * sum(p)) >> BITS) + 1
