@@ -71,6 +71,9 @@ def check_file(checker: Path, path: str) -> tuple[int, str] | None:
         with open(path, "rb") as file:
             child = subprocess.run([checker, "-"], stdin=file, capture_output=True, check=False)
     except OSError as error:
+        if str(error.filename) != str(path):
+            cause = f"{checker} does not run ({error.strerror})"
+            raise LeanError(f"{cause}: delete {cache_folder()} to build it anew") from error
         return VERDICTS.index("UNREADABLE"), str(error.strerror)
     said = child.stdout.decode().removesuffix("\n")
     for status, verdict in enumerate(VERDICTS):

@@ -42,8 +42,9 @@ def statuses(checker, tmp_path):
         found = []
         for name, content, line in zip(names, contents, said.stdout.splitlines(), strict=True):
             status, message = check_file(str(tmp_path / name))
-            expected = f"{name}: {VERDICTS[status]}: {'' if status else message}"
-            assert line.decode().startswith(expected), (content[:2000], message)
+            named, verdict, sentence = line.decode().split(": ", 2)
+            assert (named, verdict) == (name, VERDICTS[status]), (content[:2000], message)
+            assert status or sentence == message
             found.append(status)
         assert said.returncode == max(found)
         return found

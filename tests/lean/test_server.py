@@ -137,6 +137,8 @@ def test_larger_relations_get_the_same_answer(serve, op, m):
     found = answers([serve], lines)
     assert found == answers(PYTHON, lines)
     assert not any(isinstance(result, str) for _, result in found)
+    if op != "coupling":
+        assert all(int(result["count"]) == len(result["orders"]) for _, result in found)
 
 
 def test_the_other_operations_are_declined(serve):

@@ -50,3 +50,14 @@ def test_another_version_of_lean_is_named(cli, tmp_path, monkeypatch):
     finished = cli("verify", "--lean")
     assert finished.status == 2
     assert "4.9.0): install Lean 4.33.0" in finished.err
+
+
+def test_a_damaged_checker_is_not_blamed_on_the_certificate(cli, tmp_path, monkeypatch):
+    checker, certificate = tmp_path / "check", tmp_path / "proof.json"
+    checker.touch(0o755)
+    certificate.write_text("{}")
+    monkeypatch.setattr(lean, "program", lambda *_: checker)
+    finished = cli("check-certificate", "--lean", certificate)
+    assert (finished.status, finished.out) == (2, "")
+    assert f"delete {lean.cache_folder()}" in finished.err
+    assert "proof.json" not in finished.err
