@@ -52,7 +52,8 @@ raises, and the claim fails, unless the answer is the same for every value that 
 
 - **Larger m.** Each check covers the sizes listed and no others. The claims marked "in Lean" below
   also have a proof for all m, which `verify --lean` builds. That proof is about the definitions in
-  Lean, and of `borda-approximation` it covers the factor 5, not the exact ratios.
+  Lean, and of `borda-approximation` it covers the factor 5, not the exact ratios. For a negative
+  result it starts at the least m listed.
 - **That an aggregator is right on every input.** Sorting and searching compare numbers, so they
   cannot run on unknowns. The checks prove which rankings are optimal for every distribution, and
   run the aggregators on the finite families named below. Those called sampled are seeded tests.
