@@ -71,6 +71,12 @@ def test_a_proof_about_other_ballots_is_invalid(check, text, change, reason):
     assert reason in finished.out
 
 
+def test_options_for_ballots_are_not_ignored_without_ballots(cli, request):
+    frozen = request.path.with_name("frozen") / "kemeny-v2.json"
+    finished = cli("check-certificate", frozen, *OPTIONS)
+    assert (finished.status, "need --ballots" in finished.err) == (2, True)
+
+
 def test_another_kind_of_certificate_is_about_no_ballots(cli, request):
     frozen = request.path.parents[1] / "proofs/frozen/theorem-1.json"
     finished = cli("check-certificate", frozen, "--ballots", "absent.csv")

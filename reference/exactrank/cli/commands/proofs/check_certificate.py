@@ -10,7 +10,7 @@ import warnings
 from exactrank.cli.commands.proofs.ballot_file import BallotFile
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, progress
-from exactrank.cli.reading import add_ballot_options
+from exactrank.cli.reading import add_ballot_options, ballot_options_given
 from exactrank.errors import InvalidInputError
 from exactrank_proofs import lean
 from exactrank_proofs.checker import VERDICTS, check_file
@@ -38,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.ballots is None and ballot_options_given(arguments):
+        raise InvalidInputError("the options for reading ballots need --ballots")
     checked = []
     ballots = None if arguments.ballots is None else BallotFile(arguments)
     with progress("building the proved checker") as report:
