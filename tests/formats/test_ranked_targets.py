@@ -223,6 +223,7 @@ def test_a_ranked_target_may_have_its_own_column_names(dataset):
     [
         (["checked"] * 9, "one value"),
         ([f"{60 + i}.25" for i in range(5)], "5 different values"),
+        ([f"{20 + i % 12}.5" for i in range(40)], "12 different values"),
         ([f"{1200 + 7 * i}" for i in range(12)], "12 different values"),
     ],
 )
@@ -231,6 +232,15 @@ def test_an_unlikely_last_column_is_named_until_a_target_is(dataset, last, doubt
     with pytest.warns(UserWarning, match=f"last column, 'z', which has {doubt}.*--target"):
         dataset(text)
     assert dataset(text, target="fault").labels == ("a", "b")
+
+
+def test_the_other_columns_of_a_ranking_are_not_silently_features(dataset):
+    text = "x,A,B,C\n5,1,2,3\n6,2,1,3\n7,3,1,2\n8,2,3,1"
+    with pytest.warns(UserWarning, match="'A', 'B', 'C' hold a ranking in every row.*--target"):
+        dataset(text)
+    assert dataset(text, target=["A", "B", "C"]).labels == ("A", "B", "C")
+    assert dataset(text, target="C").labels == ("1", "2", "3")
+    assert dataset(text + "\n9,1,1,1").labels == ("1", "2", "3")
 
 
 @pytest.mark.parametrize(("option", "labels"), [("-C 2", "ab"), ("-C -2 -split 3", "cd")])

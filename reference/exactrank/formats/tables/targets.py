@@ -27,6 +27,7 @@ RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 _OR_TARGET = "if these columns are no ranking, name the class with --target"
 _MANY_CLASSES = 20
 _ROWS_TO_JUDGE = 4
+_ROWS_TESTED = 1_000
 _TARGET_NAMES = ("class", "label", "target")
 
 
@@ -188,17 +189,37 @@ def from_one_column(
 
 
 def warn_of_unlikely_classes(table: Table, column: int, classes: Classes) -> None:
-    """Warn of a target that nobody named, if it is the same in every row or seldom the same."""
+    """Warn of a target that nobody named, if it is constant, measured or seldom the same."""
     found = len(np.unique(classes.codes[classes.codes >= 0]))
     if len(table) < _ROWS_TO_JUDGE or len(table.columns) < 3 or found > _MANY_CLASSES:
         return
     measured = table.columns[column].values is None and _are_measurements(classes.labels)
-    if found == 1 or (2 * found > len(table) and (measured or found >= 2 * _ROWS_TO_JUDGE)):
+    many = 2 * found > len(table) and found >= 2 * _ROWS_TO_JUDGE
+    if found == 1 or (measured and found > 2) or many:
         values = "one value" if found == 1 else f"{found} different values"
         table.source.warn(
             f"the target is the last column, {quoted(table.columns[column].name)}, which has "
             f"{values} in {len(table):,} rows; name the class with --target"
         )
+    elif all(map(str.isdecimal, classes.labels)) and (
+        names := _ranking_that_ends_with(table, column)
+    ):
+        table.source.warn(
+            f"the target is the last column alone, but {listed(names)} hold a ranking in every "
+            "row; give --target for each, or for the one that is the class"
+        )
+
+
+def _ranking_that_ends_with(table: Table, column: int) -> Sequence[str]:
+    """The names of the last m columns, if each row has the numbers 1 to m in them."""
+    cells: list[list[str | None]] = []
+    for j in range(column, max(column - _MANY_CLASSES, 0), -1):
+        texts, codes = table.texts(j)
+        cells.append([texts[code] for code in codes[:_ROWS_TESTED].tolist()])
+        positions = {str(k + 1) for k in range(len(cells))}
+        if all(set(row) == positions for row in zip(*cells, strict=True)):
+            return table.names[j : column + 1]
+    return ()
 
 
 def _are_measurements(labels: Collection[str]) -> bool:
