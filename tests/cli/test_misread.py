@@ -78,6 +78,16 @@ READ_AS_THEY_ARE = {
         "x1,y,winner\n2,3,1\n3,2,1",
         {"winner>x1>y": 1, "winner>y>x1": 1},
     ),
+    "positions of a winner and a loser": (
+        "winner,loser,bye\n2,3,1\n,1,",
+        {"bye>winner>loser": 1, "loser": 1},
+    ),
+    "games of chess": ("p,q,winner\nx,y,0-1\nx,y,½-½\nx,y,0.5-0.5", {"y>x": 1, "x=y": 2}),
+    "numbered places over codes": (
+        "id,Q1[1],Q1[2],Q1[3]\n1,A2,A3,A1\n2,A3,A2,A1",
+        {"A2>A3>A1": 1, "A3>A2>A1": 1},
+    ),
+    "numbered names at one end": ("No 1>No 2\nNo 1>No 3", {"No 1>No 2": 1, "No 1>No 3": 1}),
     "numbers as names": ("2024,2025\n1,2\n2,1", {"2024>2025": 1, "2025>2024": 1}),
     "vote record": (
         "Cast Vote Record,Precinct,Mayor 2nd Choice,Mayor 1st Choice\n1,East,Oak,Elm\n2,East,,Oak",
@@ -117,6 +127,24 @@ ADVISED = {
         "--ranking-columns order",
         None,
         {"a>b": 1, "b>a": 1},
+    ),
+    "a grid with a way out": (
+        "id,Q [a],Q [b],Q [c]\n1,2nd choice,1st choice,No opinion\n2,3rd choice,1st choice,2nd",
+        "--blank 'No opinion'",
+        None,
+        {"b>a": 1, "b>c>a": 1},
+    ),
+    "the loser first": (
+        "id,loser_name,winner_name\n1,bee,cat\n2,ant,cat\n3,ant,bee",
+        "--pairs W L W",
+        "--pairs winner_name loser_name winner_name",
+        {"cat>bee": 1, "cat>ant": 1, "bee>ant": 1},
+    ),
+    "marks in brackets": (
+        "rank1,rank2\nOak,(blank)\n$UNDERVOTE,Elm\nElm,Oak\nOak,Elm",
+        "--blank '$UNDERVOTE'",
+        "--blank '$UNDERVOTE' --blank '(blank)'",
+        {"Oak": 1, "Elm": 1, "Elm>Oak": 1, "Oak>Elm": 1},
     ),
     "two grids": (
         "id,Q [a],Q [b],R [x],R [y]\n1,2nd choice,1st choice,1st choice,2nd choice",
@@ -327,6 +355,7 @@ ADVISED_FURTHER = [
     ("2,1\n1,2", "", "--ranking-columns order", {"2>1": 1, "1>2": 1}),
     ("a,b\n1,-\n2,1", "", "--blank '-'", {"a": 1, "b>a": 1}),
     ("chosen,rejected\na,b\nb,a", "", "--header", TWO),
+    ("x,y\na,b\nc,a", "--header", "--ranking-columns order", {"a>b": 1, "c>a": 1}),
     ("3 a>a\nb>a", "", "--count-column none", {"3 a>a": 1, "b>a": 1}),
 ]
 
@@ -387,6 +416,11 @@ def test_each_branch_of_the_advice_works(read, text, options, advice, expected):
         "Ann a>b>c\nBob b>a>c",
         "- a>b>c\n- b>a>c",
         "a>b>c (3)\nb>a>c (2)",
+        "5 a>b>c\n3 a>c>b",
+        "1. a>b>c\n2. a>c>b",
+        "Ann Lee - a>b>c\nBob - a>c>b",
+        "a>b>c = 5\nb>c>a = 3",
+        "a>b&c\na>c&b",
     ],
 )
 def test_another_notation_is_told_how_to_write_an_order(read, text):
@@ -407,6 +441,7 @@ def test_another_notation_is_told_how_to_write_an_order(read, text):
         ("a,b,winner\nx,x,a\nx,y,b\ny,x,a", "", "line 2: 'x' meets itself"),
         ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: a duel needs two contestants"),
         ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells in a table of 3"),
+        ("model_a,model_b,winner\nx,y,1\nx,z,0.5", "", "line 2: the winner '1' .* 1-0 or 0-1"),
         ("x,y\na,b", "--pairs x y won", "--pairs 'won' names no column"),
         ("x,y\na,b", "--pairs x x y", "two different columns"),
         (TREES, "--blank 0", "it is BLT"),

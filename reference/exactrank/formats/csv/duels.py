@@ -115,7 +115,20 @@ def _columns_of_duels(
         if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
             raise source.error(f"it is not clear which columns hold the contestants; {_NAME_THEM}")
         return (*ranked[0][1], winner)
-    return (winner, loser, winner) if loser is not None and loser in chosen else ()
+    if loser is not None and loser in chosen:
+        columns = [winner, loser, *others]
+        return () if _are_positions(rows, columns) else (winner, loser, winner)
+    # Winners such as 1 and 0 are not understood, and the error will say what to write.
+    twins = [pair for _, pair in ranked if _are_twins(*(names[j] for j in pair))]
+    named = len(twins) == 1 and not all_numbers(cells[twins[0][0]])
+    return (*twins[0], winner) if named and numbered else ()
+
+
+def _are_positions(rows: Sequence[Sequence[str]], columns: Sequence[int]) -> bool:
+    """Whether the rows rank the columns, as no log does but one of two contestants, 1 and 2."""
+    given = {tuple(sorted(filter(None, (row[j] for j in columns)))) for row in rows}
+    ranked = all(set(row) == {str(k + 1) for k in range(len(row))} for row in given)
+    return ranked and any(len(row) != 2 for row in given)
 
 
 def _is_bookkeeping(name: str) -> bool:

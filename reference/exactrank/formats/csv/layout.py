@@ -104,7 +104,12 @@ class Layout(Sheet):
             if len(items) < 2 or not cells or cells & words_elsewhere:
                 continue
             last = sys.maxsize if reading == "scores" else len(every_item)
-            in_words = not all_numbers(cells) and positions_in_words(cells, last)
+            if all(map(str.isdecimal, items.values())) and not any(map(is_mark, cells)):
+                items = {j: f"rank {item}" for j, item in items.items()}  # LimeSurvey's `Q1[2]`
+            in_words = not all_numbers(cells) and (
+                positions_in_words(cells, last)
+                or 2 * sum(map(bool, map(place_of, cells))) > len(cells)
+            )
             ranks = in_words or (self.header.export and all_marks(cells))
             if all(map(place_of, items.values())) or (ranks and reading != "order"):
                 found[question] = items

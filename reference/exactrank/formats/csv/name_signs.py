@@ -8,15 +8,16 @@ from exactrank.formats.csv.header import place_of
 from exactrank.formats.csv.layout import Layout
 from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.surveys import list_separator
-from exactrank.formats.names import listed, rearranged
+from exactrank.formats.names import listed, rearranged, repeated
 from exactrank.formats.orders import Chain, looks_like_order
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.tables.decimals import NOT_AVAILABLE
 from exactrank.formats.tables.table import Row
 
-_NO_CHOICE = NOT_AVAILABLE | {"-", "--", "–", "—", "blank", "skipped", "undervote", "overvote"}
+_NO_CHOICE = re.compile(
+    r"(?i)[-–—]++|\W*+(?:blank|skipped|none|exhausted|(?:under|over) ?vote|no selection)\W*+"
+)
 _PUNCTUATION = re.compile(r"[^\w\s.'’-]++|(?<=\s)-(?=\s)|(?<=\s)x?\d++$")
-_COUNT_LAST = re.compile(r"\W[(\[x]?\d{1,9}[)\]x]?$")
 _NOTATION = re.compile(r"[~≈∼≥{}]|=>|(?:^|\s)#\s|:\s\d++$")
 
 
@@ -51,12 +52,13 @@ def check_names(
         return
     if layout.kind == "places" and not layout.headed_by_places:
         _warn_of_ranks(source, layout, labels, options)
-    held = chain(_names_that_hold_others(labels, orders), _names_with_other_words(labels, orders))
+    signs = _names_that_hold_others, _names_with_other_words, _names_at_one_end
+    held = chain.from_iterable(sign(labels, orders) for sign in signs)
     if name := next(chain(held, filter(_NOTATION.search, labels)), None):
         source.warn(
             f"{quoted(name)} is read as one alternative; write a tie as a=b and an order as a>b, "
-            "with no remark; give --delimiter : if a colon sets off a count or a voter, or "
-            "--ranking-columns order if it is a name"
+            "or 3: a>b with its count, and no remark; give --delimiter : if a colon sets off a "
+            "count or a voter, or --ranking-columns order if it is a name"
         )
 
 
@@ -74,9 +76,9 @@ def _refuse_counts_in_names(source: Source, labels: Collection[str]) -> None:
 
 def _warn_of_strays(source: Source, labels: Sequence[str], orders: Sequence[Chain]) -> None:
     """Warn of a mark for no choice, and of a note above or below the ballots."""
-    numbered = sum(map(str.isdecimal, labels)) > 1
+    marks = NOT_AVAILABLE if sum(map(str.isdecimal, labels)) > 1 else {*NOT_AVAILABLE, "0"}
     for label in labels:
-        if label.lower().replace(" ", "") in _NO_CHOICE or (label == "0" and not numbered):
+        if _NO_CHOICE.fullmatch(label) or label.lower() in marks:
             name = quoted(label)
             source.warn(f"{name} is read as an alternative; give --blank {name} if it marks none")
     if len(orders) > 2:
@@ -87,40 +89,36 @@ def _warn_of_strays(source: Source, labels: Sequence[str], orders: Sequence[Chai
 
 
 def _warn_of_ranks(source: Source, layout: Layout, labels: Sequence[str], options: Options) -> None:
-    """Alternatives that are mostly words for ranks, or could be ranks of what the header names."""
-    m = len(layout.columns)
-    under_names = len(layout.headings()) == m >= max(len(labels), 3 if options.header else 2)
+    """Alternatives that may be words for ranks; or a header that does not say which end is best."""
+    m, headings = len(layout.columns), layout.headings()
+    under_names = len(headings) == m >= max(len(labels), 3 if options.header else 2)
     if under_names or 2 * sum(bool(place_of(label)) for label in labels) > len(labels):
         source.warn(
-            f"{listed(labels[:3])} are read as alternatives; give --ranking-columns order if they "
-            "are; if they are ranks, put its number in each and give --ranking-columns positions"
+            f"{listed(labels[:3])} are read as alternatives, best first; give --ranking-columns "
+            "order if they are; if they are ranks, put its number in each and give "
+            "--ranking-columns positions"
+        )
+    elif len(headings) == m > 1 and (
+        m == 2 < len(labels) or not (options.header or options.column)
+    ):
+        source.warn(
+            f"{listed(headings)} are read as places, best first; give --ranking-columns order if "
+            "they are, --pairs A B WINNER for duels, or --pairs W L W for a winner and a loser"
         )
 
 
 def _names_that_hold_others(labels: Sequence[str], orders: Sequence[Chain]) -> Iterator[str]:
-    """Names such as `a: 5` beside `a`, or `Ann: a` beside `Bob: a`, that never share a ballot."""
-    owner = {label: label for label in labels}
-    pairs = []
-    ends = {order[-1][-1] for order in orders if order}
-    counted = (
-        ends
-        if all(map(_COUNT_LAST.search, ends)) and not all(map(_COUNT_LAST.search, labels))
-        else ()
-    )
+    """Names such as `a: 5` beside `a`, or `a/b` beside `b/a`, that never share a ballot."""
+    known = set(labels)
+    pairs = [pair] if (pair := rearranged(labels)) else []
     for label in labels:
-        if label in counted:
-            pairs.append((label, owner.setdefault(_COUNT_LAST.sub("", label), label)))
         parts = (part.strip() for part in _PUNCTUATION.split(label))
-        pairs += [(label, part) for part in parts if part != label and owner.get(part) == part]
-        if ":" in label and "://" not in label:
-            pairs.append((label, owner.setdefault(label.rpartition(":")[2].strip(), label)))
+        pairs += [(label, part) for part in parts if part != label and part in known]
     ballots: dict[str, set[int]] = {name: set() for name in chain.from_iterable(pairs)}
     for number, order in enumerate(orders if pairs else ()):
         for name in filter(ballots.__contains__, chain.from_iterable(order)):
             ballots[name].add(number)
-    return (
-        name for name, other in pairs if name != other and ballots[name].isdisjoint(ballots[other])
-    )
+    return (name for name, other in pairs if ballots[name].isdisjoint(ballots[other]))
 
 
 def _names_with_other_words(labels: Sequence[str], orders: Sequence[Chain]) -> Iterator[str]:
@@ -135,3 +133,18 @@ def _names_with_other_words(labels: Sequence[str], orders: Sequence[Chain]) -> I
     for part, names in holders.items():
         if all(len(names.intersection(chain.from_iterable(order))) == 1 for order in orders):
             yield min(names - {part})
+
+
+def _names_at_one_end(labels: Sequence[str], orders: Sequence[Chain]) -> Iterator[str]:
+    """Names such as `Ann: a` and `Bob: a`, or bare numbers, that only begin or end every ballot."""
+    words = {label: re.findall(r"\w+", label) for label in labels}
+    for end, rest, inward in ((0, slice(1, None), -1), (-1, slice(-1), 0)):
+        inner = set(chain.from_iterable({tier for order in orders for tier in order[rest]}))
+        if any(inner.issuperset(order[end]) for order in orders if order):
+            continue
+        stems = {x: w[inward] for x, w in words.items() if w[1:]}
+        stems |= {x: "" for x in labels if x.isdecimal()}
+        usual = {stems.get(name) for name in inner}
+        own = [x for x in stems if stems[x] not in usual]
+        if (stem := repeated([stems[x] for x in own])) is not None and len(own) < len(labels):
+            yield next(x for x in own if stems[x] == stem)

@@ -11,7 +11,7 @@ from exactrank.formats.names import composed, loosely
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
 
-_DRAW = re.compile(r"(?:tied?|drawn?|both[ _]?bad)(?: ?\(.*\))?|=|1/2-1/2")
+_DRAW = re.compile(r"(?:tied?|drawn?|both[ _]?bad)(?: ?\(.*\))?|=|(1[/⁄]2|0\.5)-\1")
 
 
 class Duel(NamedTuple):
@@ -73,7 +73,7 @@ def _outcome(duel: Duel, won: set[int | None]) -> Chain:
     if not is_draw(duel.winner):
         raise InvalidInputError(
             f"the winner {quoted(duel.winner)} is not {quoted(first)}, {quoted(second)} or 'tie'; "
-            "write the winner's name or its column's heading, or give "
+            "write the winner's name, its column's heading, 1-0 or 0-1; or give "
             f"--blank {quoted(duel.winner)} if it marks a duel that was not played"
         )
     return (tuple(sorted((first, second))),)
