@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Context, Decimal
@@ -21,8 +22,8 @@ MAX_BOUND_DIGITS = 2_000
 class Irrational(ABC):
     """An exact number that holds a square root or a logarithm.
 
-    `float(x)` is correctly rounded, and `<` and `>` are exact. It has no arithmetic of its own: use
-    the bounds or SymPy.
+    `float(x)` is correctly rounded, and `==`, `<` and `>` are exact. It has no arithmetic of its
+    own: use the bounds or SymPy.
     """
 
     def bounds(self, digits: int = 30) -> tuple[Fraction, Fraction]:
@@ -113,6 +114,32 @@ class _Logs(Irrational):
     top: Terms
     bottom: Terms
 
+    def __eq__(self, other: object) -> bool:
+        """Different terms can give one number, as log 6 = log 2 + log 3.
+
+        Multiplied out, the difference is Σ c / (log a · log b): a function of the primes'
+        logarithms that is 0 if it has no pole. By Schanuel's conjecture it is 0 only then.
+        """
+        if not isinstance(other, _Logs):
+            return NotImplemented
+        if self.bottom == other.bottom:
+            return self.top == other.top
+        minus = tuple((b, -c) for b, c in other.top)
+        factors = [(dict(self.top), other.bottom), (dict(other.bottom), self.top)]
+        factors += [(dict(minus), self.bottom), (dict(self.bottom), minus)]
+        return not any(
+            _has_pole(a, ((b, one[a] * c) for one, terms in factors if a in one for b, c in terms))
+            for a in {a for one, _ in factors for a in one}
+        )
+
+    def __hash__(self) -> int:
+        """Equal numbers stay equal if each prime stands in for its logarithm."""
+        top, bottom = (
+            sum(c / sum(_primes(b).elements()) for b, c in terms)
+            for terms in (self.top, self.bottom)
+        )
+        return hash(top / bottom)
+
     def _enclosure(self, digits: int) -> tuple[Fraction, Fraction]:
         top, bottom = _sum_bounds(self.top, digits), _sum_bounds(self.bottom, digits)
         return top[0] / bottom[1], top[1] / bottom[0]
@@ -148,6 +175,25 @@ def _terms(gains: Iterable[Exact]) -> Terms:
         if c:
             terms.append((base, c))
     return tuple(terms)
+
+
+def _has_pole(a: int, terms: Iterable[tuple[int, Fraction]]) -> bool:
+    """Whether Σ c / (log a · log b) has a pole at log a = 0, where some log b are in proportion."""
+    residue: dict[tuple[tuple[int, Fraction], ...], Fraction] = defaultdict(Fraction)
+    in_a = _primes(a)
+    p = min(in_a)
+    for b, c in terms:
+        in_b = _primes(b)
+        log_b = {q: in_b[q] - Fraction(in_b[p] * in_a[q], in_a[p]) for q in sorted(in_a | in_b)}
+        unit = next(filter(None, log_b.values()), Fraction(1))
+        residue[tuple((q, e / unit) for q, e in log_b.items() if e)] += c / unit
+    return any(residue.values())
+
+
+def _primes(n: int) -> Counter[int]:
+    """The prime factors, with their exponents."""
+    least = next((p for p in range(2, math.isqrt(n) + 1) if n % p == 0), n)
+    return Counter([least]) + _primes(n // least) if n > 1 else Counter()
 
 
 def _sum_bounds(terms: Terms, digits: int) -> tuple[Fraction, Fraction]:

@@ -3,6 +3,7 @@
 import math
 import pickle
 from fractions import Fraction as F
+from itertools import combinations, product
 
 import pytest
 import sympy
@@ -58,6 +59,23 @@ def test_an_irrational_is_a_value():
     assert over_root(1, 2) not in (over_root(-1, 2), math.sqrt(0.5))
     assert discounted([2, 2], [4, 2]) == discounted([1, 1], [2, 1]) != discounted([1, 1], [3, 1])
     assert repr(over_root(-1, 2)) == "<Irrational: about -0.707106781187>"
+
+
+def test_one_number_in_two_forms_is_equal_and_compares():
+    # NDCG with one of two relevant labels second, and with the only one fifth: log 2 / log 6.
+    second, fifth = discounted([0, 1], [1, 1]), discounted([0, 0, 0, 0, 1])
+    assert len({second, fifth}) == 1
+    assert second <= fifth <= second
+    assert not second < fifth
+
+
+def test_numbers_are_equal_just_where_their_digits_are():
+    gains = [[a, b, 0, 0, c, 0, 0, 0, 0, 0, d] for a, b, c, d in product((0, 1), repeat=4)]
+    ideals = ([1], [1, 1], [1, 2], [0, 1, 0, 0, 1], [1, 0, 0, 0, 1])
+    numbers = [discounted(top, bottom) for top, bottom in product(gains, ideals)]
+    digits = [(x, float(x), hash(x)) for x in numbers if isinstance(x, Irrational)]
+    for (x, rough_x, hash_x), (y, rough_y, hash_y) in combinations(digits, 2):
+        assert (x == y and hash_x == hash_y) if rough_x == rough_y else x != y
 
 
 @pytest.mark.parametrize(
