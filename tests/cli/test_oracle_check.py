@@ -199,6 +199,12 @@ def test_a_size_can_be_required(checked):
     assert "m = 3 is required" in checked("limit", "--require-labels", 3)["notes"][0]
 
 
+def test_a_size_that_cannot_be_required_is_refused_before_any_check(cli, monkeypatch):
+    monkeypatch.setattr(oracle_check.Program, "check", lambda *_: pytest.fail("it was checked"))
+    words = ["--op", "kendall", "--op", "weighted_voting", "--require-labels", 600]
+    assert cli("oracle", "check", *words, "--", *PROGRAM, "none").status == 2
+
+
 def test_a_program_is_asked_with_the_conventions_that_it_declares_or_else_with_all(checked):
     report = checked("ties min", op="score_positions")
     assert (report["status"], report["covered"][-1]) == ("passed", "ties min")

@@ -71,6 +71,11 @@ SPELLINGS = {
     "a dict of scores": (lambda r: dict(enumerate(map(sum, r))), "weighted_voting", twins.SCORES),
     "tiers": (tiers, "weighted_voting", {"returns": "tiers"}),
     "other scores": (twins.net_duels, "ballot_copeland", {"returns": "any_scores"}),
+    "the least total wins": (
+        lambda *election: -twins.borda(*election),
+        "borda",
+        {"returns": "any_scores", "lower_is_better": True},
+    ),
     "positions in, an order out": (
         by_mean_position,
         "risk_minimizers",
@@ -127,6 +132,50 @@ def test_nan_that_is_ranked_like_a_number_fails_under_each_policy(nan):
     assert ("NaN" in report.counterexample.input["scores"], report.diagnosis) == (True, None)
 
 
+def test_nan_is_asked_at_one_size_and_not_where_the_function_declines():
+    def small_only(x, y):
+        if len(x) > 5:
+            raise NotImplementedError
+        return math.nan if math.isnan(sum(x + y)) else twins.tau_b(x, y)
+
+    options = {"nan": "propagate", "min_labels": 5}
+    with pytest.warns(UserWarning, match="passed up to m = 5"):
+        assert "NaN in" in check(small_only, "tau_b", **options, max_labels=7).covered[-1]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options"),
+    [
+        (lambda log: log, {"returns": "log", "arithmetic": "float32"}),
+        (math.exp, {"arithmetic": "float64"}),
+    ],
+)
+def test_the_tiny_probability_of_a_long_ranking_is_judged(spoil, options):
+    def likelihood(least):
+        return lambda *given: spoil(max(log_likelihood(*given), least))
+
+    options = options | {"arguments": "ranking, log_weights", "arrays": True, "min_labels": 129}
+    assert check(likelihood(-math.inf), "plackett_luce_probability", **options).largest == 129
+    assert report_of(likelihood(-200), "plackett_luce_probability", **options).diagnosis is None
+
+
+def test_a_small_mistake_at_a_large_size_is_not_called_rounding():
+    def nearly(scores, relevance):
+        return twins.misordered(scores, relevance) + 1e-7
+
+    sizes = {"min_labels": 128, "max_labels": 128, "arrays": True}
+    assert report_of(nearly, "misordered_pairs", **sizes).diagnosis is None
+
+
+def test_a_row_number_that_wraps_at_256_is_caught():
+    def precisions(scores, relevance, k):
+        wrapped = scores[np.arange(len(scores)) % 256]
+        return [twins.precision(*row, k) for row in zip(wrapped, relevance, strict=True)]
+
+    report = report_of(precisions, "precision", batched=True, arrays=True, max_labels=3)
+    assert "wrong in a batch" in str(report)
+
+
 def test_a_pass_on_permutations_says_that_no_tie_was_asked():
     report = check(twins.pearson, "spearman_rho", **POSITIONS, max_labels=4)
     assert "only permutations" in str(report)
@@ -166,7 +215,7 @@ def test_a_heuristic_passes_with_its_worst_regret():
     relation = [list(map(Fraction, row)) for row in report.worst_input["relation"]]
     least = min(right.kemeny_cost(relation, order) for order in permutations(range(len(relation))))
     assert report.worst_regret == right.kemeny_cost(relation, right.voting(relation)) - least > 0
-    assert report_of(lambda r: [0] * len(r), "kemeny", heuristic=True).counterexample
+    assert report_of(lambda r: [0] * len(r), "kemeny", heuristic=True).diagnosis is None
 
 
 def test_an_aggregator_is_checked_against_a_loss_of_ones_own():
@@ -210,6 +259,8 @@ def test_the_hard_kemeny_instances_carry_valid_certificates():
         ("ndcg", {"correctly_rounded": True, "tolerance": 0}),
         ("kendall", {"nan": "raise"}),
         ("kemeny", {"loss": len}),
+        ("borda", {"returns": "scores", "lower_is_better": True}),
+        ("mallows_probability", {"returns": "log", "correctly_rounded": True}),
         ("tally", {"max_voters": 0}),
         ("plackett_luce_gradient", {"arguments": "log_weights, top", "arithmetic": "exact"}),
         ("mallows_probability", {"returns": "log", "arithmetic": "exact"}),

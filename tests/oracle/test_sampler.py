@@ -96,6 +96,11 @@ def test_what_is_no_sample_of_rankings_fails(sample):
     assert failure_of(sample, LAW, samples=100).notes
 
 
+def test_the_keys_of_a_dict_are_not_taken_for_a_ranking():
+    report = failure_of(lambda n: [dict.fromkeys(row, 1) for row in gumbel(n)], LAW, samples=100)
+    assert "is not a list" in report.notes[0]
+
+
 def test_bad_options_are_refused():
     for options in ({"samples": 5}, {"false_alarm": 0}, {"law": WEIGHTS}, {"rankings": "ranks"}):
         with pytest.raises(InvalidInputError):

@@ -15,6 +15,7 @@ from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import CALL_SECONDS, run_check
 from exactrank.oracle.kinds.answer import TOLERANCES, tolerance_for
 from exactrank.oracle.kinds.field import Choice, Input
+from exactrank.oracle.kinds.scores import ScoresField
 from exactrank.oracle.kinds.spelling import Arithmetic, Parameter, Returns, Spelling
 from exactrank.oracle.operations import OperationName, operation_named
 from exactrank.oracle.operations.operation import Operation
@@ -76,7 +77,7 @@ def check(
     - `arithmetic`: "exact" passes `Fraction`s and allows no error; floats get what they can hold.
     - `returns`: an "order", "positions", "tiers", the operation's own "scores", "any_scores" that
       sort the labels, or the "log" of a probability.
-    - `lower_is_better`: the least score comes first.
+    - `lower_is_better`: the least score comes first, in the input and in "any_scores".
     - `loss`, `ties`, `gain`, `divisor`, `unranked`: the function's convention, or a list of those
       that it takes as an argument. For "risk_minimizers", `loss` may be a function of your own.
     - `nan`: also pass NaN as a score, which it should "propagate", "omit" or "raise" on.
@@ -115,8 +116,14 @@ def check(
         "unranked": unranked,
     }
     parameters, declared = _signature(operation, arguments, conventions)
-    if arithmetic == "exact" and (returns == "log" or "log_" in (arguments or "")):
-        raise InvalidInputError('logarithms are floats, so they cannot have arithmetic="exact"')
+    logarithms = returns == "log" or any(p.name == "log_weights" for p in parameters)
+    if logarithms and (arithmetic == "exact" or correctly_rounded):
+        raise InvalidInputError(
+            'logarithms are rounded already, so they take no arithmetic="exact" or correct rounding'
+        )
+    scored = returns == "any_scores" or any(isinstance(f, ScoresField) for f in operation.fields)
+    if lower_is_better and not scored:
+        raise InvalidInputError('lower_is_better is for scores as input, or returns="any_scores"')
     spelling = Spelling(
         rankings,
         base,

@@ -2,13 +2,13 @@
 
 import ctypes
 import keyword
+import random
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from itertools import cycle, islice
 
 from exactrank import InvalidInputError, LimitError
 from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch, Value
@@ -23,6 +23,8 @@ LARGE_BATCH = 1151
 OF_THE_SIZE: dict[str, Callable[[range], object]] = {"m": len, "labels": list}
 """The arguments that every operation offers."""
 
+_LARGE_BATCHES = 3
+"""One could have a setting, such as k = m, at which all its rows have the same answer."""
 _WATCHED_INPUT_UP_TO = 33
 _HANG_SECONDS, _HANG_FACTOR = 2, 10
 
@@ -41,7 +43,7 @@ class _Calls:
 
 @dataclass(frozen=True)
 class Function:
-    """A function as a `Candidate`. If it takes batches, the large one has `large_at` labels."""
+    """A function as a `Candidate`. If it takes batches, the large ones have `large_at` labels."""
 
     function: Callable[..., object]
     operation: Operation
@@ -60,9 +62,10 @@ class Function:
             alike.setdefault((case.m, *shapes), []).append(case)
         usual, groups = min(BATCH, self.max_batch), alike.values()
         batches = [group[i : i + usual] for group in groups for i in range(0, len(group), usual)]
-        repeated = max((g for g in groups if g[0].m == self.large_at), key=len, default=[])
-        if repeated and self.max_batch > usual:
-            batches.append(list(islice(cycle(repeated), self.max_batch)))
+        sized = [g for g in groups if g[0].m == self.large_at and self.max_batch > usual]
+        for repeated in sorted(sized, key=len)[-_LARGE_BATCHES:]:
+            # In no cycle, whose period could hide a row that is mistaken for an earlier one.
+            batches.append(random.Random(0).choices(repeated, k=self.max_batch))
         return batches
 
     def _argument(self, name: str, batch: Sequence[Case]) -> Argument:
@@ -186,6 +189,9 @@ class Function:
                 (f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)),
             )
         ]
+        if self.tolerance.heuristic:  # any ranking passes, so being right in a spelling says little
+            yield others[0][0], replace(self, spelling=others[0][1])
+            return
         if now.returns == "scores":
             meaning = 'other scores: they sort the labels right, as returns="any_scores" asks'
             others.append((meaning, replace(now, returns="any_scores")))
@@ -199,9 +205,9 @@ class Function:
         turned = (*now.parameters[1::-1], *now.parameters[2:])
         meaning = f'argument order: it is right with arguments="{", ".join(map(str, turned))}"'
         others.append((meaning, replace(now, parameters=turned)))
-        return (
-            (meaning, replace(self, spelling=other)) for meaning, other in others if other != now
-        )
+        for meaning, other in others:
+            if other != now:
+                yield meaning, replace(self, spelling=other)
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         name, lines = _import_of(self.function, "function", "the one that was checked")

@@ -34,9 +34,8 @@ def policies_of(operation: Operation, arithmetic: Arithmetic) -> tuple[NanPolicy
 
 def with_nan(report: Report, function: Function, plan: Plan, policy: NanPolicy) -> Report:
     """The report of a check that has passed, after the cases with NaN."""
-    asked = [
-        (holed, case, rest, holed.ask([case])[0]) for holed, case, rest in _holes(function, plan)
-    ]
+    holes = _holes(function, replace(plan, max_labels=report.largest))
+    asked = [(holed, case, rest, holed.ask([case])[0]) for holed, case, rest in holes]
     if not asked:
         return replace(report, status="failed", notes=("no case with NaN fits these sizes",))
 
@@ -68,14 +67,16 @@ def with_nan(report: Report, function: Function, plan: Plan, policy: NanPolicy) 
 def _holes(function: Function, plan: Plan) -> Iterator[tuple[Function, Case, Case]]:
     """The function with some scores as NaN, a case, and the case without those labels."""
     names = [field.name for field in plan.operation.fields if isinstance(field, ScoresField)]
-    for m in islice((m for m in plan.sizes() if m > plan.sizes()[0]), _SIZES):
+    sizes = plan.sizes()
+    least = sizes[0] if len(sizes) > 1 else plan.operation.sizes.least  # of the labels without NaN
+    for m in islice((m for m in sizes if m > least), _SIZES):
         for i, case in enumerate(plan.cases(m)[:_CASES_OF_A_SIZE]):
+            if function.ask([case])[0].fault:  # it declines the case even without NaN
+                continue
             one = [((name, i % m),) for name in names]
             for missing in [*one, ((names[0], i % m), (names[-1], (i + 1) % m))]:
                 kept = [label for label in range(m) if label not in {at for _, at in missing}]
-                if len(kept) >= plan.sizes()[0] and (
-                    rest := plan.case(case.input.restricted(kept))
-                ):
+                if len(kept) >= least and (rest := plan.case(case.input.restricted(kept))):
                     yield (
                         replace(function, spelling=replace(function.spelling, missing=missing)),
                         case,

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from itertools import combinations
 from operator import eq
@@ -148,6 +148,8 @@ def _orders(
         raise _malformed(f"sample({samples}) must return {samples:,} rankings")
     index, own, orders = _indices(names), _indices(labels), []
     for row in rows:
+        if isinstance(row, Mapping | Set):
+            raise _malformed(f"{abridged(repr(row))} is not a list, so it has no order")
         try:
             order = (
                 [own[x] for x in row.order] if isinstance(row, Ranking) else [index[x] for x in row]

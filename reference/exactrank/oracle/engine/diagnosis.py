@@ -1,6 +1,6 @@
 """Naming the likely cause of a failure: a confusion under which every answer would be right."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import product
@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from exactrank import ExactrankError, InvalidInputError
 from exactrank.oracle.engine.candidate import Observation
+from exactrank.oracle.engine.plan import SMALL
 from exactrank.oracle.kinds.answer import (
     ANOTHER,
     CONVENTION,
@@ -45,7 +46,9 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
             return f"{ROUNDING}: every answer is close, but not always the nearest float"
         return _rounding(wrong)
     usual = sorted(_usual([case for case, _ in wrong]), key=lambda s: USUAL.index(s[0].name))
-    last_resorts = [(one, operation) for one in operation.result.last_resorts(*wrong[-1])]
+    # Some factor fits any one wrong answer.
+    fitted = operation.result.last_resorts(*wrong[-1]) if len(wrong) > 1 else ()
+    last_resorts = [(one, operation) for one in fitted]
     conventions = _conventions(wrong[0][0].input)
     usual += [(convention, operation) for convention in conventions]
     both = [
@@ -87,16 +90,23 @@ def _explains(confusion: Confusion, computed: Operation, evidence: Sequence[Obse
     return explained
 
 
-def _rounding(wrong: Iterable[tuple[Case, Answer]]) -> str | None:
-    """Rounding, unless a tie set is wrong though each order is right, or float32 is ruled out."""
+def _rounding(wrong: Sequence[tuple[Case, Answer]]) -> str | None:
+    """Rounding, unless a tie set is wrong though each order is right, or float32 is ruled out.
+
+    Float32's allowance grows with m until it hides real mistakes, so a failure that starts late
+    is put down to it only if the numbers are float32's.
+    """
+    late = wrong[0][0].m > SMALL
     for case, answer in wrong:
         if case.judge(replace(answer, count=None, limit=None), TOLERANCES["exact"]) is None:
             return None
-        counts = answer.numbers or () if case.operation.result.counted else ()
-        if any(x.denominator == 1 and x != nearest_float(x, "float32") for x in counts):
+        numbers, counted = answer.numbers or (), case.operation.result.counted
+        telling = [x for x in numbers if late or (counted and x.denominator == 1)]
+        if (late and not any(numbers)) or any(x != nearest_float(x, "float32") for x in telling):
             return None
     return (
-        f"{ROUNDING}: every answer is right to float32's precision; declare the arithmetic in use"
+        f"{ROUNDING}: every answer is right to float32's precision, so look for an added epsilon, "
+        "or declare the arithmetic in use"
     )
 
 

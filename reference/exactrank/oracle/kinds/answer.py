@@ -42,6 +42,7 @@ class Answer:
     `count` is the number of optima that it claims. `limit` is set if `orders` must be the
     lexicographically first so many. If `tied`, the orders are those that an answer with ties
     stands for. `spread` is set if bounds were given: the number is midway, and each is so far off.
+    If `logarithm`, the number was given as one, and so could not underflow.
     """
 
     numbers: tuple[Fraction, ...] | None = None
@@ -50,6 +51,7 @@ class Answer:
     limit: int | None = None
     tied: bool = False
     spread: Fraction | None = None
+    logarithm: bool = False
 
     def each_number(self, change: Callable[[Fraction], Fraction]) -> "Answer":
         return replace(self, numbers=self.numbers and tuple(map(change, self.numbers)))
@@ -74,13 +76,15 @@ class Tolerance:
 
     m · epsilon bounds the rounding in a sum of m terms. While the scale of a count is below
     `counts_exact_below`, the answer must also round to the right count. With `rounded_to`, a
-    number must be the nearest float instead. A `heuristic` may have any regret.
+    number must be the nearest float instead. A probability may be off by `underflow` in any case.
+    A `heuristic` may have any regret.
     """
 
     value: Fraction = Fraction(0)
     regret: Fraction = Fraction(0)
     epsilon: Fraction = Fraction(0)
     counts_exact_below: int = 0
+    underflow: Fraction = Fraction(0)
     rounded_to: Arithmetic | None = None
     heuristic: bool = False
 
@@ -91,9 +95,13 @@ class Tolerance:
 
 TOLERANCES: Mapping[Arithmetic, Tolerance] = {
     "exact": Tolerance(),
-    "float32": Tolerance(Fraction("1e-5"), Fraction("1e-5"), Fraction(1, 2**23), 2**23),
+    "float32": Tolerance(
+        Fraction("1e-5"), Fraction("1e-5"), Fraction(1, 2**23), 2**23, Fraction("1e-33")
+    ),
     # Solvers and tie rules in double precision commonly take 1e-6 or less for nothing.
-    "float64": Tolerance(Fraction("1e-9"), Fraction("1e-6"), Fraction(1, 2**52), 2**40),
+    "float64": Tolerance(
+        Fraction("1e-9"), Fraction("1e-6"), Fraction(1, 2**52), 2**40, Fraction("1e-300")
+    ),
 }
 
 
@@ -195,6 +203,6 @@ def tolerance_for(
 def shown(number: Fraction | int) -> str:
     """The number, exactly if that is short or it is whole."""
     text = spell_number(number)
-    if len(text) <= 16 or number.denominator == 1 or not -(10**300) < number < 10**300:
+    if len(text) <= 16 or number.denominator == 1 or not 1e-300 < abs(Fraction(number)) < 1e300:
         return abridged(text)
     return repr(float(number))

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Context
 from fractions import Fraction
 from functools import partial
 from itertools import chain, product
@@ -42,6 +43,8 @@ _DIVISORS: dict[str, Callable[[Question], Fraction | int]] = {
     "its largest possible value": lambda q: q.scale if q.m > 1 else 0,
 }
 _UNDER_A_HALF = Fraction(49, 100)
+_LEAST_LOG = -5000
+"""Below the logarithm of every positive probability that is asked."""
 WIDEST_BOUNDS = Fraction(1, 10**30)
 
 _BOUNDS = js.object_of({"lower": js.NUMBER, "upper": js.NUMBER}, "lower", "upper")
@@ -175,11 +178,19 @@ class Probability(Number):
     returns: tuple[Returns, ...] = ("ranking", "log")
 
     def take(self, result: object, m: int, spelling: Spelling) -> Answer:
-        if spelling.returns == "log" and result == -math.inf:
-            result = 0
-        elif spelling.returns == "log":  # kept within what `math.exp` can take
-            result = math.exp(max(Fraction(-1000), min(real_number(result), Fraction(100))))
-        return super().take(result, m, spelling)
+        if spelling.returns != "log":
+            return super().take(result, m, spelling)
+        if result == -math.inf or (log := min(real_number(result), Fraction(100))) < _LEAST_LOG:
+            return Answer((Fraction(0),), logarithm=True)
+        context = Context(prec=20)
+        power = context.exp(context.divide(log.numerator, log.denominator))
+        return Answer((Fraction(power),), logarithm=True)
+
+    def allowed(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction:
+        """A logarithm of 0 may be clipped, and any other is judged however small it is."""
+        judged = answer.logarithm and question.solution.numbers[0]
+        lost = Fraction(0) if judged else tolerance.underflow
+        return max(lost, super().allowed(question, answer, tolerance))
 
     def in_words(self, solution: Solution, spelling: Spelling) -> str:
         return "the logarithm of " * (spelling.returns == "log") + _wanted(solution, 0)

@@ -119,7 +119,8 @@ class Orders(Result):
         if self.numbers and spelling.returns == "scores":
             return self.numbers.take(result, m, spelling)
         if spelling.returns == "any_scores":
-            return _tied(_tiers([-real_number(x) for x in list_of(m, result, "it")]))
+            sign = 1 if spelling.lower_is_better else -1
+            return _tied(_tiers([sign * real_number(x) for x in list_of(m, result, "it")]))
         if spelling.returns == "tiers":
             return _tied(_given_tiers(result, spelling.base))
         if isinstance(result, list) and result and isinstance(result[0], list | Ranking):

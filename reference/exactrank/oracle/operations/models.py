@@ -1,6 +1,5 @@
 """The probabilities of the Plackett-Luce and Mallows models, and their cases."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations, product
@@ -16,14 +15,10 @@ from exactrank.oracle.operations.operation import Cases, Flagged, Operation, Siz
 from exactrank.oracle.operations.sampler import Sampler
 from exactrank.oracle.operations.score_cases import numbers
 
-_UNDERFLOW = Fraction(1, 10**30)
-"""Below this a probability is judged by its absolute error, since float32 soon has no more."""
-
 
 def _relative(p: Fraction) -> Fraction:
     """The scale of a probability: itself, times the size of the logarithm that it may come from."""
-    p = max(p, _UNDERFLOW)
-    return p * (1 + math.ceil(-math.log2(p)))
+    return p * (2 + p.denominator.bit_length() - p.numerator.bit_length())
 
 
 def _weights(x: Input) -> dict[int, Fraction]:

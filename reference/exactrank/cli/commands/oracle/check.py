@@ -113,7 +113,11 @@ def _reports(
     program: Program, connection: Connection, arguments: argparse.Namespace
 ) -> Iterator[Report]:
     hangs = 0
-    for plan in plans(arguments):
+    wanted = [replace(plan, required=arguments.require_labels) for plan in plans(arguments)]
+    for plan in wanted:
+        if plan.operation.name in program.ops:
+            plan.sizes()  # refuses an impossible size before there is a verdict to lose
+    for plan in wanted:
         name = plan.operation.name
         if name not in program.ops:
             yield Report(name, "unsupported")
@@ -122,11 +126,7 @@ def _reports(
         else:
             before = connection.hangs
             with progress(f"{name}, sizes") as report_progress:
-                report = program.check(
-                    replace(plan, required=arguments.require_labels),
-                    arguments.strict,
-                    report_progress,
-                )
+                report = program.check(plan, arguments.strict, report_progress)
             hangs += report.status == "failed" and connection.hangs > before
             yield report
     if unknown := [op for op in program.ops if op not in OPERATIONS and op != "hello"]:
