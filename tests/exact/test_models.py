@@ -1,4 +1,5 @@
 import math
+import random
 from collections import Counter
 from fractions import Fraction as F
 
@@ -69,6 +70,31 @@ def test_samples_are_seeded_and_follow_the_probabilities(model):
         assert abs(counts[ranking] - n * p) < 4 * math.sqrt(n * p)
     assert model.sample(20, seed=1) == model.sample(20, seed=1) != model.sample(20, seed=2)
     assert model.sample(0, seed=1) == []
+
+
+def test_a_seed_gives_the_sample_of_mallows_that_the_first_release_gave():
+    drawn = er.Mallows(er.Ranking.from_order(range(7)), F(9, 10)).sample(3, seed=3)
+    assert ["".join(map(str, r.order)) for r in drawn] == ["6251043", "5130642", "5462310"]
+
+
+def test_a_long_sample_of_mallows_takes_few_steps(monkeypatch):
+    comparisons = []
+
+    class Ticket(int):
+        def compared(self, other):
+            comparisons.append(other)
+            return int(self) - other
+
+        def __lt__(self, other):
+            return self.compared(other) < 0
+
+        def __ge__(self, other):
+            return self.compared(other) >= 0
+
+    draw = random.Random.randrange
+    monkeypatch.setattr(random.Random, "randrange", lambda *given: Ticket(draw(*given)))
+    er.Mallows(er.Ranking.from_order(range(255)), F(9, 10)).sample(1, seed=0)
+    assert 255 <= len(comparisons) <= 255 * 8
 
 
 def test_a_sample_of_mallows_has_a_limit_on_its_size():

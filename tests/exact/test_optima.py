@@ -1,6 +1,7 @@
 """Each kind of `Optima` behaves as the plain list of its members."""
 
 import math
+import tracemalloc
 from collections import Counter
 from itertools import islice, permutations
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import LimitError, TieError, all_rankings
-from exactrank.optima import ChainedOptima, ChosenOptima, ListedOptima, SortedOptima
+from exactrank.optima import ChainedOptima, ChosenOptima, ListedOptima, SortedOptima, argmin
 from tests.exact.examples import order, orders, refused
 
 
@@ -149,6 +150,17 @@ def chains(draw):
 def test_equality_is_that_of_the_members(several):
     for first, second in permutations(several, 2):
         assert (first == second) == (set(first) == set(second))
+
+
+def test_a_tie_of_all_rankings_takes_little_more_memory_than_their_orders():
+    tracemalloc.start()
+    try:
+        optima = argmin(range(7), lambda _: 0)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert optima.count == math.factorial(7)
+    assert peak < 300 * optima.count  # about a gigabyte for ten labels
 
 
 def test_only_counting_is_held_to_the_budget_of_subsets():

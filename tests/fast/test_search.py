@@ -183,6 +183,15 @@ def test_the_time_limit_also_comes_between_small_parts(clock):
     assert gaps == [2, 1, 0]
 
 
+def test_the_time_limit_also_comes_within_the_table(clock, monkeypatch):
+    monkeypatch.setattr(branching.Search, "steps", lambda *_: iter(()))
+    relation = cycle(14)
+    least = kendall_risk(relation, kemeny(relation).first())
+    assert_stopped(kemeny_search(relation, time_limit=4), relation, least, "time limit")
+    result = kemeny_search(relation, time_limit=100)
+    assert (result.risk, result.optima, checked_trees(result)) == (least, kemeny(relation), [])
+
+
 def test_every_report_of_progress_brackets_the_least_risk(clock):
     relation, reports = ladders(3), []
     result = kemeny_search(relation, progress=lambda *bounds: reports.append(bounds))

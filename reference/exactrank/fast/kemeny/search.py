@@ -13,7 +13,7 @@ from exactrank import checks
 from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.fast.kemeny.branching import Search
 from exactrank.fast.kemeny.certificate import kemeny_certificate
-from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny
+from exactrank.fast.kemeny.subsets import MAX_COMPONENT, SUBSETS_A_STEP, Table, kemeny
 from exactrank.fast.kemeny.ties import orders_of_cost
 from exactrank.fast.majority import majority_components
 from exactrank.optima import ChainedOptima, Optima
@@ -25,7 +25,7 @@ MAX_SEARCH_LABELS = 500
 MAX_PROOF_SIZE = 2_000_000
 
 SMALL_PART = 12
-LEAST_STEPS, SUBSETS_A_STEP = 8, 4096
+LEAST_STEPS = 8
 SECONDS_BETWEEN_REPORTS = 0.5
 
 Stop: TypeAlias = Literal["time limit", "interrupt", "proof size"]
@@ -53,7 +53,9 @@ class _Part(Generic[L]):
             budget = None if m > MAX_COMPONENT else LEAST_STEPS + 2**m // SUBSETS_A_STEP
             yield from islice(self.search.steps(Relaxation), budget)
         if m <= MAX_COMPONENT and self.search.gap() > 0:
-            self.enumerated = kemeny(self.relation)
+            table = Table(self.relation)
+            yield from (0 for _ in table.steps())
+            self.enumerated = table.optima()
 
     def order(self) -> Sequence[L]:
         if self.enumerated:

@@ -1,5 +1,6 @@
 """Kemeny's rule by dynamic programming over the subsets of each majority cycle."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from typing import Generic
@@ -12,6 +13,7 @@ from exactrank.relation import Relation
 from exactrank.scalar import HALF, scale_to_integers
 
 MAX_COMPONENT = 20
+SUBSETS_A_STEP = 4096
 
 
 def kemeny(relation: Relation[L, Fraction], *, max_labels: int = MAX_COMPONENT) -> Optima[L]:
@@ -34,10 +36,10 @@ def _all_drawn(relation: Relation[L, Fraction]) -> bool:
 def _component_optima(relation: Relation[L, Fraction]) -> Optima[L]:
     if _all_drawn(relation):
         return SortedOptima(dict.fromkeys(relation.labels, 0))
-    return ChosenOptima(relation.labels, _Table(relation).best_first, 2 ** len(relation.labels))
+    return Table(relation).optima()
 
 
-class _Table(Generic[L]):
+class Table(Generic[L]):
     """least(S) = min over a in S of cost(a first in S) + least(S - a), for each bit mask S."""
 
     def __init__(self, relation: Relation[L, Fraction]) -> None:
@@ -52,8 +54,19 @@ class _Table(Generic[L]):
             for a in range(m)
         ]
         self._least = [0]
-        for subset in range(1, 1 << m):
+
+    def steps(self) -> Iterator[None]:
+        """Fill what is left of the table, with a pause now and then."""
+        for subset in range(len(self._least), 1 << len(self._bit)):
+            if subset % SUBSETS_A_STEP == 0:
+                yield
             self._least.append(min(self._costs(subset)))
+
+    def optima(self) -> Optima[L]:
+        """Every order of least cost."""
+        for _ in self.steps():
+            pass
+        return ChosenOptima(self._bit, self._best_first, len(self._least))
 
     def _costs(self, subset: int) -> list[int]:
         (high, low), least = divmod(subset, 1 << self._half), self._least
@@ -63,7 +76,7 @@ class _Table(Generic[L]):
             if subset & a
         ]
 
-    def best_first(self, labels: tuple[L, ...]) -> list[L]:
+    def _best_first(self, labels: tuple[L, ...]) -> list[L]:
         subset = sum(self._bit[label] for label in labels)
         return [labels[i] for i, c in enumerate(self._costs(subset)) if c == self._least[subset]]
 
