@@ -100,3 +100,10 @@ def test_a_tree_deeper_than_the_recursion_limit():
         sys.setrecursionlimit(limit)
     assert (predicted == y).all()
     assert "|   " * (depth - 1) in text
+
+
+def test_weights_may_be_a_field_of_packed_records():
+    rng = np.random.default_rng(0)
+    X, records = rng.random((200, 2)), np.ones(200, [("flag", "i1"), ("weight", "f8")])
+    y = X.sum(axis=1) + rng.normal(size=200) / 3 > 1
+    assert str(C45().fit(X, y, records["weight"])) == str(C45().fit(X, y))

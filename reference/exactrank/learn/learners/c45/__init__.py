@@ -103,6 +103,7 @@ class _Builder:
         self._data, self._splitter = data, Splitter(data)
         self._columns = data.values.T.copy()
         self._cells = [column.data for column in self._columns]
+        self._classes, self._weights = data.classes.tolist(), data.weights.tolist()
         self._has_missing = [bool(np.isnan(column).any()) for column in self._columns]
         self._grown: dict[bytes, tuple[Node, float]] = {}
         self._estimates: dict[tuple[Node, bytes], float] = {}
@@ -203,7 +204,6 @@ class _Builder:
         Without missing values its own rows stay where they are. The others soon part into groups
         so small that lists are quicker than arrays.
         """
-        classes, weights = self._data.classes.data, self._data.weights.data
         total = node.estimate
         stack: list[tuple[Node | None, list[int]]] = [(node, added)]
         while stack and total <= enough:  # a further row never lowers an estimate
@@ -211,7 +211,7 @@ class _Builder:
             if at is None or at.test is None:
                 counts = at.counts.tolist() if at else [0.0] * self._data.m
                 for row in rows:
-                    counts[classes[row]] += weights[row]
+                    counts[self._classes[row]] += self._weights[row]
                 weight = math.fsum(counts)
                 total += estimated_errors(weight, weight - max(counts)) - (at.estimate if at else 0)
                 continue
