@@ -75,12 +75,12 @@ def main():
     parser.add_argument("--cap", type=float, default=60, help="CPU seconds for one instance")
     parser.add_argument("--other", help="a Python that has another release of exactrank")
     parser.add_argument("--igraph", help="a Python that has igraph")
-    parser.add_argument("--igraph-cap", type=float, default=15)
+    parser.add_argument("--igraph-cap", type=float, help="another cap for igraph")
     options = parser.parse_args()
     solvers = {
         "exactrank": (sys.executable, "by_exactrank", options.cap),
         "other": (options.other, "by_exactrank", options.cap),
-        "igraph": (options.igraph, "by_igraph", options.igraph_cap),
+        "igraph": (options.igraph, "by_igraph", options.igraph_cap or options.cap),
     }
     solvers = {name: solver for name, solver in solvers.items() if solver[0]}
     with (SHARED / "expected/lolib.csv").open() as file:
