@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import combinations, permutations
+from math import lcm
 from unittest import mock
 
 import numpy as np
@@ -105,7 +106,7 @@ def search_by_solver(relation):
 
 def brute_force(relation):
     """The least Kendall risk, and the orders that have it in lexicographic order."""
-    scale = np.lcm.reduce([r.denominator for row in relation.matrix for r in row], dtype=object)
+    scale = lcm(*(r.denominator for row in relation.matrix for r in row))
     votes = [[int(r * scale) for r in row] for row in relation.matrix]
     costs = {
         order: sum(votes[b][a] for a, b in combinations(order, 2))
