@@ -16,7 +16,7 @@ from exactrank.learn.learners.forest.growth import Entries, Integers, Level, gro
 
 MAX_TREES = 100_000
 MAX_FOREST_ROWS = 2_000_000
-"""A row's node, rank and place must fit into 63 bits together."""
+"""A row's node, rank and kind must fit into 63 bits together."""
 MAX_FOREST_WORK = 1_000_000_000
 """Of trees times rows times classes with rows."""
 MAX_TREE_CELLS = 100_000_000
