@@ -163,11 +163,11 @@ def cast_ballots(
             raise InvalidInputError(
                 f"the tiers of a ballot hold indices, as in ((2,), (0, 1)), not {ballot.tiers!r}"
             ) from None
-        voters, distinct = whole(ballot.voters, "a ballot's voters"), set(named)
-        if voters < 0 or len(distinct) < len(named) or not distinct <= everyone:
+        if whole(ballot.voters, "a ballot's voters") < 0:
+            raise InvalidInputError(f"a ballot's voters are negative: {shown(ballot.voters)}")
+        if len(everyone.intersection(named)) < len(named):
             raise InvalidInputError(
-                f"{shown(ballot)} must have 0 or more voters, "
-                "and list each index of a label at most once"
+                f"a ballot may list each of 0..{len(everyone) - 1} at most once, not {shown(named)}"
             )
     if profile.voters == 0:
         raise InvalidInputError("there are no voters, so there is no consensus")
