@@ -201,7 +201,7 @@ INVALID = [
     ("dcg", LEVEL, 'needs "gain"'),
     ("dcg", LEVEL | {"gain": "linear", "k": 10**50}, "outside 1..3"),
     ("misordered_pairs", LEVEL | {"relevance": [1, 1, 2]}, "every label is relevant"),
-    ("tally", ELECTION | {"m": 2}, "each index"),
+    ("tally", ELECTION | {"m": 2}, "at most once"),
     ("tally", ELECTION | {"m": 0}, "1 or more"),
     ("borda", ELECTION | {"ballots": []}, "no voters"),
     ("borda", ELECTION | {"ballots": [{"tiers": [[0], []], "voters": 1}]}, "empty"),

@@ -21,6 +21,8 @@ from scipy import stats
 
 from exactrank import Relation, kemeny_search
 from exactrank.oracle import CheckFailedError, check
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.operations import OPERATIONS
 from tests.oracle import implementations as right
 
 FULL = bool(os.environ.get("EXACTRANK_FULL"))
@@ -56,6 +58,16 @@ def gamma(x, y):
 def tau_b(x, y, dtype=float):
     untied = [sum(a != b for a, b in combinations(side, 2)) for side in (x, y)]
     return agreement(x, y) / math.sqrt(abs(np.prod(untied, dtype=dtype)))
+
+
+def tau_b_of_many(x, y, dtype=np.int64):
+    """The pairs within each tie are counted in `dtype`."""
+    sizes = [np.unique(side, return_counts=True)[1] for side in (x, y)]
+    right, own = (
+        math.prod(math.comb(len(x), 2) - int((t.astype(d) * (t - 1).astype(d) // 2).sum()) for t in sizes)
+        for d in (np.int64, dtype)
+    )  # fmt: skip
+    return stats.kendalltau(x, y).statistic * math.sqrt(right / own)
 
 
 def tau_c(x, y, levels=min):
@@ -123,6 +135,11 @@ def coverage(scores, relevance, best=False):
 def misordered(scores, relevance, tie=0.5):
     good, bad = scores[relevance > 0, None], scores[relevance == 0]
     return ((good < bad).sum() + tie * (good == bad).sum()) / (good.size * bad.size)
+
+
+def misordered_by_ranks(scores, relevance, dtype=np.int64):
+    good, bad = dtype((relevance > 0).sum()), dtype((relevance == 0).sum())
+    return (stats.rankdata(scores)[relevance == 0].sum() - math.comb(bad + 1, 2)) / (good * bad)
 
 
 def tally(m, ballots, voters, last=False, dtype=np.int64):
@@ -281,6 +298,7 @@ ROWS = [
     Row("gamma", "tau_a", gamma, tau_a, "Kruskal's gamma"),
     Row("the greater number of levels", "tau_c", partial(tau_c, levels=max), tau_c, ""),
     Row("in float32", "sort_scores", lambda x: np.argsort(-np.float32(np.clip(x, -1e38, 1e38))), right.by_score, "float32 is used"),
+    Row("a sentinel", "sort_scores", lambda x: right.by_score(np.maximum(x, -1e30)), right.by_score, ""),
     Row("ascending", "sort_scores", np.argsort, right.by_score, "reversed order"),
     Row("min, ascending", "score_positions", partial(stats.rankdata, method="min"), lambda x: stats.rankdata(np.negative(x)), 'lower is better in scores, and then it is right with ties="min"'),
     Row("a tied target gets the best place", "coverage", partial(coverage, best=True), coverage, 'ties="best"'),
@@ -345,6 +363,23 @@ def test_the_mistake_is_caught_and_only_a_true_cause_is_named(row, seed):
     if row.cause is not None:
         assert row.cause in (report.diagnosis or ""), report
         assert bool(row.cause) == bool(report.diagnosis), report
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("op", "function"), [("tau_b", tau_b_of_many), ("misordered_pairs", misordered_by_ranks)]
+)
+def test_the_largest_size_has_more_than_31_bits_of_pairs(op, function):
+    operation = OPERATIONS[op]
+    plan = Plan(operation, arithmetic="float32")
+    given = next(case for case in plan.cases(plan.sizes()[-1]) if "ties" in case.flags).input
+    arrays = [np.array(given[field], dtype=int) for field in operation.fields[:2]]
+    assert abs(function(*arrays, np.int32) - function(*arrays)) > 0.1
+
+
+def test_ballots_have_the_margins_that_defeat_local_search():
+    with pytest.raises(CheckFailedError, match="above the least"):
+        check(lambda *x: local_search(tally(*x), 5), "ballot_kemeny", min_labels=14, max_labels=14)
 
 
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))

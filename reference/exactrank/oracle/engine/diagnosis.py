@@ -35,6 +35,8 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
     """Each confusion that explains all the observations, or None if none does."""
     evidence = [seen for seen in observed if not seen.declined]
     evidence.sort(key=lambda seen: (seen.case.m, seen.problem is None))
+    # Large cases that passed come last: they take long, and seldom rule a suspect out.
+    evidence.sort(key=lambda seen: seen.case.m > SMALL and seen.problem is None)
     wrong = [
         (seen.case, seen.reply.answer) for seen in evidence if seen.problem and seen.reply.answer
     ]

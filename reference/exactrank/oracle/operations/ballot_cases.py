@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, groupby, permutations
+from itertools import combinations, groupby, product
 
 from exactrank import Ballot, Relation
 from exactrank.ballots import Tiers
@@ -74,20 +74,24 @@ def _elections(s: Sampler) -> Iterator[Flagged]:
 
 
 def _with_margins(s: Sampler, relation: Relation[int]) -> Input:
-    """McGarvey's ballots: two for each pair, which cancel on every other pair."""
+    """After McGarvey: two ballots put a label before some others, and cancel on every other pair.
+
+    Each binary digit of the margins has its own two, which keeps the voters few.
+    """
     ballots, voters = [], []
-    for a, b in permutations(range(s.m), 2):
-        if (margin := int(16 * relation[a, b]) - 8) > 0:
-            rest = [label for label in range(s.m) if label not in (a, b)]
-            ballots += [_strict([a, b, *rest]), _strict([*rest[::-1], a, b])]
-            voters += [margin, margin]
+    for a, digit in product(range(s.m), (1, 2, 4, 8)):
+        margins = {b: int(16 * relation[a, b]) - 8 for b in range(s.m) if b != a}
+        if beaten := [b for b, margin in margins.items() if margin > 0 and margin & digit]:
+            rest = [b for b in margins if b not in beaten]
+            ballots += [_strict([a, *beaten, *rest]), _strict([*rest[::-1], a, *beaten[::-1]])]
+            voters += [digit, digit]
     return _election(s, ballots, voters)
 
 
 def kemeny_elections(s: Sampler) -> Iterator[Flagged]:
-    """Among many labels, the voters disagree only within small groups."""
+    """Among many labels, random voters disagree only within small groups."""
+    yield from (("local-optimum", _with_margins(s, hard)) for hard, _ in hard_relations(s))
     if s.m <= ENUMERATED_CYCLE:
-        yield from (("local-optimum", _with_margins(s, hard)) for hard, _ in hard_relations(s))
         yield from _elections(s)
         return
     order = s.order()

@@ -167,7 +167,7 @@ def distributions(s: Sampler, all_kinds_up_to: int = 33, long_up_to: int = 33) -
     ]
     if 3 <= s.m <= long_up_to:
         # The number of voters is a size too.
-        length = {5: 70, 7: 1100, 8: 300}.get(s.m) or s.rng.choice((9, 17, 33))
+        length = {3: 300, 5: 70, 7: 1100, 8: 300}.get(s.m) or s.rng.choice((9, 17, 33))
         kinds.insert(1, ("many-voters", _long_mixture(s, length)))
     for i, (flags, outcomes) in enumerate(kinds if s.m <= all_kinds_up_to else kinds[:1]):
         every_loss = LOSS in s.fields and (i == 0 or s.m == 4)

@@ -138,7 +138,7 @@ RETRIEVAL = (
         _share(
             "misordered_pairs",
             lambda x, ties: exactrank.misordered_pairs(x[SCORES], x[RELEVANCE], ties=ties),
-            replace(_SIZES, least=2),
+            replace(_SIZES, least=2, quick=92683),  # where its pairs can pass 31 bits
         ),
         cases=replace(
             QUERIES,

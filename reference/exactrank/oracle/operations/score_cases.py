@@ -42,7 +42,9 @@ def patterns(m: int) -> Iterator[tuple[int, ...]]:
 
 def _palettes(s: Sampler) -> list[tuple[str, Callable[[int], Fraction]]]:
     """Increasing functions of a level from 0 to m - 1."""
-    step, tiny, huge = _EDGES[s.arithmetic]
+    # Float32's own edges tell an epsilon or a sentinel from scores that are narrowed to it.
+    narrower = s.arithmetic == "float64" and s.rng.random() < 1 / 3
+    step, tiny, huge = _EDGES["float32" if narrower else s.arithmetic]
     tiny, middle = tiny**2 if s.thorough else tiny, s.rng.randrange(min(s.m, 3))
     return [
         ("ties", lambda level: Fraction(1 + level**2, 8 if s.dyadic else 7)),
@@ -101,7 +103,10 @@ def _pairs(s: Sampler) -> Iterator[Flagged]:
     near[s.m // 2 - 1], near[s.m // 2] = near[s.m // 2], near[s.m // 2 - 1]
     x, large = _whole(range(s.m)), s.m > 2**16
     yield "overflow" if large else "nearly-equal", X(x) | Y(_whole(near))
-    yield "ties", X(_whole(_levels(s, min(s.m // 2 + 1, 500)))) | Y(_whole(_levels(s, 3)))
+    tied = [_levels(s, min(s.m // 2 + 1, 500)), _levels(s, 3)]
+    if large:  # Four labels in five are last in both, so the pairs within one tie pass 31 bits.
+        tied = [[0 if i % 5 else level for i, level in enumerate(side)] for side in tied]
+    yield "ties", X(_whole(tied[0])) | Y(_whole(tied[1]))
     yield "overflow" if large else "reversed-order", X(x) | Y(x[::-1])
     if s.m <= 8193:
         yield "rounding", X(x) | Y(x)
@@ -138,6 +143,8 @@ def _queries(s: Sampler) -> Iterator[Flagged]:
 
     drawn = list(_scores(s))
     yield "ties", query(drawn[0][1], _grades(s, 0.5, (1, 2, 3)), m)
+    if m > 8193 and not s.thorough:
+        return
     for flag, scores in drawn:
         yield flag, query(scores, _grades(s, choice((0, 0.3, 0.6)), choice(((1,), (1, 2, 3)))))
     untied = drawn[1][1]
