@@ -67,6 +67,16 @@ SPELLINGS = {
     "least positions": (lambda r: places(r, "min"), "weighted_voting", POSITIONS),
     "mean positions": (lambda r: places(r, "average"), "weighted_voting", POSITIONS),
     "dense, from 0": (lambda r: places(r, "dense") - 1, "weighted_voting", POSITIONS | {"base": 0}),
+    "ranks from 0": (
+        lambda scores: stats.rankdata(scores) - 1,
+        "score_positions",
+        {"lower_is_better": True, "base": 0},
+    ),
+    "any true value of batched": (
+        lambda a, b: np.not_equal(a, b).sum(1),
+        "hamming",
+        {"batched": 64},
+    ),
     "a dict of positions": (lambda r: dict(enumerate(places(r, "max"))), "weighted_voting", {}),
     "a dict of scores": (lambda r: dict(enumerate(map(sum, r))), "weighted_voting", twins.SCORES),
     "tiers": (tiers, "weighted_voting", {"returns": "tiers"}),

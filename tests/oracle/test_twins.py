@@ -288,7 +288,7 @@ def exponential(grade):
 INDEX, EXPONENTIAL = {"ties": "index"}, {"gain": "exponential"}
 
 ROWS = [
-    Row("Pearson", "midrank_rho", pearson, rho),
+    Row("Pearson", "midrank_rho", pearson, rho, "Pearson's correlation"),
     Row("ties by index", "midrank_rho", partial(rho, method="ordinal"), rho, "broken by index"),
     Row("the least rank", "midrank_rho", partial(rho, method="min"), rho, "least rank"),
     Row("the formula", "midrank_rho", rho_by_formula, rho, "only without ties"),
@@ -306,6 +306,7 @@ ROWS = [
     Row("the ideal of those retrieved", "ndcg", lambda s, r, k: dcg(s, r, k) / (discounted(sorted(in_order(s, r)[:k])[::-1], k) or 1), ndcg),
     Row("above 1", "ndcg", lambda s, r, k: dcg(s, r, k, exponential) / dcg(r, r, k), partial(ndcg, gain=exponential), None, EXPONENTIAL),
     Row("the other gain", "ndcg", ndcg, partial(ndcg, gain=exponential), 'gain="linear"', EXPONENTIAL),
+    Row("the exponential gain", "dcg", partial(dcg, gain=exponential), dcg, 'gain="exponential"'),
     Row("a 64-bit gain", "ndcg", partial(ndcg, gain=lambda r: float(2 ** np.int64(r) - 1) or r), partial(ndcg, gain=exponential), "", EXPONENTIAL),
     Row("above 1", "average_precision", lambda s, r, k: average_precision(s, r, len(s), min(k, sum(map(bool, r)))), average_precision, "", INDEX),
     Row("capped", "average_precision", lambda s, r, k: average_precision(s, r, k, min(k, sum(map(bool, r)))), average_precision, 'divisor="capped"', INDEX),
@@ -323,6 +324,7 @@ ROWS = [
     Row("local search", "ballot_kemeny", lambda *x: local_search(tally(*x), 5), searched_ballots, ""),
     Row("the wrong end", "plackett_luce_probability", plackett_luce_from_the_wrong_end, plackett_luce),
     Row("an epsilon", "plackett_luce_probability", lambda w, top: plackett_luce(floats(w, lambda x: x + 1e-15), top), plackett_luce),
+    Row("the other sign", "plackett_luce_gradient", lambda w, top: -gradient(w, top), gradient, "negative logarithm"),
     Row("nothing is removed", "plackett_luce_gradient", partial(gradient, remove=False), gradient, ""),
     Row("0/0 at phi = 1", "mallows_probability", partial(mallows, geometric=lambda phi, n: (1 - phi**n) / (1 - phi)), mallows, ""),
     Row("0.9999999999999999", "kendall_tau", tau_with_two_roots, tau_from_concordant, "not always the nearest", PLACES | {"correctly_rounded": True}),

@@ -100,7 +100,7 @@ def check(
     require_one_of(rankings, "rankings", "order", "positions")
     require_one_of(base, "base", 0, 1, None)
     require_one_of(callable(arrays) or arrays, "arrays, if not a function,", False, True, "int32")
-    require_one_of(batched, "batched", False, True, "row")
+    require_one_of(batched if isinstance(batched, str) else True, "batched", False, True, "row")
     require_one_of(arithmetic, "arithmetic", *TOLERANCES)
     require_one_of(returns, f"for {op}, returns", *operation.result.returns)
     require_one_of(

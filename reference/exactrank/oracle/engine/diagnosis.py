@@ -72,11 +72,13 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
 
 
 def _explains(confusion: Confusion, computed: Operation, evidence: Sequence[Observation]) -> bool:
-    """Where the confused formula is undefined, as on dividing by 0, any reply agrees with it."""
+    """Any reply agrees with it where its formula is undefined, or its input would not be asked."""
     explained = False
     for seen in evidence:
         try:
             case = seen.case.with_input(confusion.misread(seen.case.input))
+            if not computed.cases.wanted(case.input):
+                continue
             answer = confusion.corrected(case, seen.reply.answer or Answer())
             if computed is not case.operation:
                 answer = computed.result.borrowed(answer, case.operation.result)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations, product
+from operator import neg
 
 import exactrank
 from exactrank import Ranking, all_rankings
-from exactrank.oracle.kinds.answer import Solution
+from exactrank.oracle.kinds.answer import ANOTHER, Confusion, Solution
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.models import CENTER, PHI, RANKING, STRENGTHS, TOP
 from exactrank.oracle.kinds.numeric import Probability, Vector
@@ -104,6 +105,7 @@ _DRAWS = Cases(
     ],
     wanted=lambda x: bool(x[TOP]),
 )
+_OF_THE_LOSS = "it is the gradient of the negative logarithm"
 _ABC = Ranking.from_order([0, 1, 2])
 _DISPERSIONS = Cases(
     (),
@@ -138,6 +140,9 @@ MODELS = (
         scale=lambda x: max(1, len(x[TOP])),
         sizes=Sizes(65, 129, in_vectors=33),
         cases=_DRAWS,
+        confusions=[
+            Confusion(ANOTHER, _OF_THE_LOSS, corrected=lambda q, answer: answer.each_number(neg))
+        ],
     ),
     Operation(
         "mallows_probability",

@@ -13,6 +13,7 @@ from exactrank.oracle.kinds.scores import DEPTH, GAIN, RELEVANCE, SCORES, Grades
 from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations.operation import Cases, Flagged, Spelled
 from exactrank.oracle.operations.sampler import Sampler
+from exactrank.scored import MAX_EXPONENTIAL_GRADE
 
 ALL_KINDS_UP_TO = 33
 
@@ -158,8 +159,13 @@ def _queries(s: Sampler) -> Iterator[Flagged]:
         high = choice(_HIGH_GRADES[s.arithmetic])
         yield "high-grade", query(choice(drawn[:3])[1], _grades(s, 0.6, (high, high - 1)), m)
         if GAIN not in s.fields or "linear" in s.choices[GAIN]:
-            grades = _grades(s, 0.6, (256, 1000, 65536))
+            grades = _grades(s, 0.6, (4096, 5000, 65536))  # too high for the other gain
             yield "high-grade", query(drawn[0][1], grades) | GAIN("linear")
+
+
+def _is_a_query(x: Input) -> bool:
+    exponential = GAIN in x and x[GAIN] == "exponential"
+    return any(x[RELEVANCE]) and not (exponential and max(x[RELEVANCE]) > MAX_EXPONENTIAL_GRADE)
 
 
 def _every_query(s: Sampler) -> Iterator[Input]:
@@ -209,5 +215,5 @@ QUERIES = Cases(
     _every_query,
     _EXAMPLE,
     _INVALID,
-    wanted=lambda x: any(x[RELEVANCE]),
+    wanted=_is_a_query,
 )

@@ -12,12 +12,20 @@ from typing import cast
 import exactrank
 from exactrank import Irrational, Ranking, score_positions
 from exactrank.irrational import over_root
-from exactrank.oracle.kinds.answer import BASE, Confusion, Question, Solution, Tolerance, shown
+from exactrank.oracle.kinds.answer import (
+    BASE,
+    Answer,
+    Confusion,
+    Question,
+    Solution,
+    Tolerance,
+    shown,
+)
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Number, Real, Vector
 from exactrank.oracle.kinds.orders import Orders
 from exactrank.oracle.kinds.scores import POSITION_TIES, SCORES, ScoresField, X, Y
-from exactrank.oracle.kinds.spelling import inverse
+from exactrank.oracle.kinds.spelling import Spelling, inverse
 from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import FIRST_SIZES, WORD_SIZES, Operation, Sizes, number
@@ -41,6 +49,17 @@ def _descents(
     for a, b in pairwise(ranking.order):
         if (lead := scores[b] - scores[a]) > 0:
             yield lead, f"label {a} is before label {b}, which scores {shown(lead)} more"
+
+
+class _Positions(Vector):
+    """They count from 1, unless the function declares a base."""
+
+    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+        answer = super().take(result, m, spelling)
+        return answer.each_number(lambda x: x + 1) if spelling.declared_base == 0 else answer
+
+    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+        return super().in_words(solution, spelling) + ", less 1" * (spelling.declared_base == 0)
 
 
 def _positions(x: Input) -> Solution:
@@ -102,8 +121,15 @@ def _gamma(x: Numbers, y: Numbers) -> Fraction:
 
 
 _GAMMA = "it is Goodman and Kruskal's gamma, whose divisor leaves out the tied pairs"
+# Floats cannot compute this of scores that are huge, tiny or one step apart.
+_PEARSON = (
+    "it is Pearson's correlation of the scores themselves",
+    replace(
+        _correlation("", _pearson, Real()),
+        cases=replace(_VARYING, wanted=lambda x: X.is_ordinary(x[X]) and Y.is_ordinary(x[Y])),
+    ),
+)
 _NOT_MIDRANKS: dict[str, Callable[[Numbers, Numbers], Fraction | Irrational]] = {
-    "it is Pearson's correlation of the scores themselves": _pearson,
     "ties are broken by index": lambda x, y: _pearson(_by_index(x), _by_index(y)),
     "a tie gets its least rank, not the mean": lambda x, y: _pearson(_least(x), _least(y)),
     "it is 1 - 6D/(m³ - m), which holds only without ties": _rho_without_ties,
@@ -122,7 +148,7 @@ SCORED = (
     Operation(
         "score_positions",
         (SCORES, POSITION_TIES),
-        Vector("position"),
+        _Positions("position"),
         solve=_positions,
         scale=lambda x: x.m,
         sizes=Sizes(32769, 92683, LADDER),
@@ -144,6 +170,9 @@ SCORED = (
     _correlation("tau_c", exactrank.tau_c, Number()),
     replace(
         _correlation("midrank_rho", exactrank.midrank_rho, Real()),
-        rivals=[(words, _correlation("", rho, Real())) for words, rho in _NOT_MIDRANKS.items()],
+        rivals=[
+            _PEARSON,
+            *((words, _correlation("", rho, Real())) for words, rho in _NOT_MIDRANKS.items()),
+        ],
     ),
 )
