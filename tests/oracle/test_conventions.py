@@ -198,6 +198,19 @@ def test_a_pass_says_how_many_voters_it_had():
     assert report.not_covered[0] == "more than 3 labels"
 
 
+def test_a_pass_says_that_no_overflowing_weight_or_long_cutoff_was_asked():
+    report = check(twins.plackett_luce, "plackett_luce_probability", max_labels=1)
+    assert report.covered == ("weights up to 1 times apart",)
+    assert "exponential overflows" in str(report)
+    assert "k above m" in check(twins.precision, "precision", max_labels=2).not_covered
+
+
+def test_positions_from_0_are_reported_with_their_base():
+    found = report_of(stats.rankdata, "score_positions", base=0, max_labels=1).counterexample
+    assert found.problem.startswith("the 1-based position of label 0 is 2, but should be 1")
+    assert "# should be [0]" in found.code
+
+
 def test_a_required_size_must_be_reached():
     def small_only(a, b):
         if len(a) > 5:

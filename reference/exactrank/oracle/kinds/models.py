@@ -7,7 +7,7 @@ from fractions import Fraction
 from exactrank import Ranking
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import REVERSED, Confusion
-from exactrank.oracle.kinds.field import Field, Input, Renaming
+from exactrank.oracle.kinds.field import Coverage, Field, Input, Renaming
 from exactrank.oracle.kinds.rankings import RankingField
 from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
 from exactrank.oracle.kinds.targets import ByLabelField, Labels, LabelsField, Numbers
@@ -26,6 +26,13 @@ class StrengthsField(ByLabelField):
 
     def size(self, value: Numbers) -> int:
         return len(value)
+
+    def coverage(self, values: Sequence[Numbers]) -> Coverage:
+        ratio = float(max(max(weights) / min(weights) for weights in values))
+        return Coverage(
+            f"weights up to {ratio:.2g} times apart",
+            "weights further apart; log weights whose exponential overflows",
+        )
 
     def plainer(self, value: Numbers, m: int) -> Iterator[Numbers]:
         yield (Fraction(1),) * m

@@ -146,6 +146,9 @@ class DepthField(CutoffField):
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         return min(value, len(kept))
 
+    def coverage(self, values: Sequence[int]) -> Coverage:
+        return Coverage(lacked=f"{self.name} above m")
+
 
 SCORES, X, Y = ScoresField("scores"), ScoresField("x"), ScoresField("y")
 RELEVANCE, DEPTH = RelevanceField("relevance"), DepthField("k")

@@ -59,7 +59,8 @@ class _Positions(Vector):
         return answer.each_number(lambda x: x + 1) if spelling.declared_base == 0 else answer
 
     def in_words(self, solution: Solution, spelling: Spelling) -> str:
-        return super().in_words(solution, spelling) + ", less 1" * (spelling.declared_base == 0)
+        less = spelling.declared_base == 0
+        return super().in_words(Solution(tuple(x - less for x in solution.numbers)), spelling)
 
 
 def _positions(x: Input) -> Solution:
@@ -148,7 +149,7 @@ SCORED = (
     Operation(
         "score_positions",
         (SCORES, POSITION_TIES),
-        _Positions("position"),
+        _Positions("1-based position"),
         solve=_positions,
         scale=lambda x: x.m,
         sizes=Sizes(32769, 92683, LADDER),
