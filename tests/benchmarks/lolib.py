@@ -39,13 +39,18 @@ def by_exactrank(margins):
     return sum(max(0, margins[b][a]) for a, b in combinations(result.ranking.order, 2))
 
 
-def by_igraph(margins):
+def by_igraph(margins, method="ip"):
     from igraph import Graph
 
     arcs = [(a, b) for a, row in enumerate(margins) for b, w in enumerate(row) if w > 0]
     weights = [margins[a][b] for a, b in arcs]
-    cut = Graph(len(margins), arcs, directed=True).feedback_arc_set(weights, method="ip")
+    cut = Graph(len(margins), arcs, directed=True).feedback_arc_set(weights, method=method)
     return sum(weights[arc] for arc in cut)
+
+
+def by_igraph_triangles(margins):
+    """Its other exact method, which is often the faster on these dense graphs."""
+    return by_igraph(margins, "ip_ti")
 
 
 def solve(solver, path, cap):
@@ -80,7 +85,8 @@ def main():
     solvers = {
         "exactrank": (sys.executable, "by_exactrank", options.cap),
         "other": (options.other, "by_exactrank", options.cap),
-        "igraph": (options.igraph, "by_igraph", options.igraph_cap or options.cap),
+        "igraph ip": (options.igraph, "by_igraph", options.igraph_cap or options.cap),
+        "igraph ip_ti": (options.igraph, "by_igraph_triangles", options.igraph_cap or options.cap),
     }
     solvers = {name: solver for name, solver in solvers.items() if solver[0]}
     with (SHARED / "expected/lolib.csv").open() as file:
