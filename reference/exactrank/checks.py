@@ -164,10 +164,11 @@ def cast_ballots(
                 f"the tiers of a ballot hold indices, as in ((2,), (0, 1)), not {ballot.tiers!r}"
             ) from None
         if whole(ballot.voters, "a ballot's voters") < 0:
-            raise InvalidInputError(f"a ballot's voters are negative: {shown(ballot.voters)}")
+            raise InvalidInputError(f"a ballot has 0 or more voters, not {shown(ballot.voters)}")
         if len(everyone.intersection(named)) < len(named):
             raise InvalidInputError(
-                f"a ballot may list each of 0..{len(everyone) - 1} at most once, not {shown(named)}"
+                f"a ballot may list each index of a label, 0..{len(everyone) - 1}, "
+                f"at most once, not {shown(named)}"
             )
     if profile.voters == 0:
         raise InvalidInputError("there are no voters, so there is no consensus")
