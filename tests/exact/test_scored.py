@@ -45,7 +45,7 @@ def election(tiers, voters):
         ("tally", [election(((0,),), 1)], {"unranked": "first"}, "unranked must be"),
         ("tally", [election(((0,), (0,)), 1)], {}, "at most once, not [0, 0]"),
         ("tally", [election(((0,),), -1)], {}, "0 or more voters, not -1"),
-        ("borda", [election(((2,),), 1)], {}, "0..1, at most once, not [2]"),
+        ("borda", [election(((2,),), 1)], {}, "each index of a label, 0..1, at most once, not [2]"),
         ("ballot_copeland", [election(((0,),), 0.5)], {}, "a ballot's voters must be an int"),
         ("ballot_kemeny", [election(((0,),), 0)], {}, "there are no voters"),
     ],
