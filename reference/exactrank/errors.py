@@ -1,17 +1,39 @@
 """The errors that exactrank raises on purpose. The command line turns each into exit status 2."""
 
 import math
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from typing import NamedTuple
 
 
 class ExactrankError(Exception):
     """The base of every error below."""
 
 
+class Reading(NamedTuple):
+    """One way to settle a refusal: the `options` to add to the command, and what that `means`."""
+
+    options: tuple[str, ...]
+    means: str
+
+    def __str__(self) -> str:
+        return f"with {shlex.join(self.options)}: {self.means}"
+
+
 class InvalidInputError(ExactrankError, ValueError):
-    """The input has no meaning, or no single one. The message names the cause."""
+    """The input has no meaning, or no single one.
+
+    `cause` says why. Each of the `readings` has been tried, and gives an answer.
+    """
+
+    def __init__(self, cause: str = "", readings: Iterable[Reading] = ()) -> None:
+        super().__init__(cause)
+        self.cause, self.readings = cause, tuple(readings)
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.cause, *map(str, self.readings)])
 
 
 class InexactError(InvalidInputError, TypeError):

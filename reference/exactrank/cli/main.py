@@ -6,6 +6,7 @@ docstring is the description in `--help`. Only the module that is asked for is i
 
 import argparse
 import io
+import json
 import os
 import sys
 import warnings
@@ -16,7 +17,7 @@ from typing import NoReturn
 
 from exactrank import __version__
 from exactrank.cli.text import naming_standard_output, printable
-from exactrank.errors import ExactrankError
+from exactrank.errors import ExactrankError, InvalidInputError
 
 # Each command's module within `cli.commands`, and its summary.
 COMMANDS = {
@@ -63,7 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
@@ -75,10 +77,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("exactrank: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except ExactrankError as error:
-        return _fail(error)
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return _fail(_described(error))
     except MemoryError as error:
         error.__traceback__ = None  # which frees what the command held
         return _fail(f"out of memory: {error}".removesuffix(": "))
@@ -116,7 +116,33 @@ def _run(words: list[str]) -> int:
         arguments = parse(words)
     except SystemExit as stop:
         return int(stop.code or 0)
-    return int(arguments.run(arguments))
+    try:
+        return int(arguments.run(arguments))
+    except BrokenPipeError:
+        raise
+    except (ExactrankError, OSError) as error:
+        return _refuse(error, as_json=getattr(arguments, "json", False))
+
+
+def _refuse(error: Exception, *, as_json: bool) -> int:
+    """Say why there is no answer, and which options would give one."""
+    refusal = (
+        error if isinstance(error, InvalidInputError) else InvalidInputError(_described(error))
+    )
+    cause, readings = refusal.cause, refusal.readings
+    _fail(cause)
+    with suppress(OSError):
+        for reading in readings:
+            print(f"  {printable(str(reading))}", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": cause, "readings": [r._asdict() for r in readings]}))
+    return BAD_INPUT
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def parse(words: list[str]) -> argparse.Namespace:
