@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 # What each layout is, in words.
 LAYOUTS = {
@@ -21,7 +22,8 @@ class ReadAs:
     """A file's `format` and `layout`, and what became of its columns.
 
     `columns` hold the ballots, or the features of a data set. `count` is the column that counts
-    voters, and `warnings` are the doubts that the reader had.
+    voters, and `warnings` tell what was passed over. `unranked` is `"last"` if the file declares
+    choices, as BLT and headings such as `1st choice` do: a choice beats all that are left off.
     """
 
     format: str
@@ -31,6 +33,7 @@ class ReadAs:
     count: str | None = None
     skipped: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    unranked: Literal["last"] | None = None
 
     def __str__(self) -> str:
         parts = {

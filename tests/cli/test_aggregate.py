@@ -66,6 +66,7 @@ def test_a_cycle_has_three_kemeny_optima(cli, paradox):
             "count": None,
             "skipped": [],
             "warnings": [],
+            "unranked": None,
         },
         "majority_cycles": [{"among": [0, 1, 2], "cycle": [0, 1, 2]}],
         "method": "kemeny",

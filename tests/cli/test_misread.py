@@ -510,6 +510,7 @@ def test_the_output_says_how_standard_input_was_read(cli, monkeypatch):
         "count": "n",
         "skipped": ["id", "Why"],
         "warnings": ["left out, as no part of the orders: 'Why'"],
+        "unranked": None,
     }
     assert run().out.splitlines()[0] == (
         "Read as: CSV, positions, 1 being best; from 'a', 'b'; voters counted by 'n'; "

@@ -82,7 +82,10 @@ def read_ballots(
         return read_preflib(source, keep_first=repeats == "first")
     if is_blt(source):
         _refuse_table_options(source, options, "BLT")
-        return read_blt(source, keep_first=repeats == "first")
+        profile = read_blt(source, keep_first=repeats == "first")
+        return replace(
+            profile, read_as=profile.read_as and replace(profile.read_as, unranked="last")
+        )
     if is_arff(source):
         raise source.error("it is an ARFF data set; ballots are PrefLib, BLT or CSV")
     return read_csv_ballots(source, options)

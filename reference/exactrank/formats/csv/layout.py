@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from exactrank.formats.csv.header import (
@@ -83,12 +84,14 @@ class Layout(Sheet):
         used = {*self.columns, self.count}
         names = [name or f"column {j + 1}" for j, name in enumerate(self.names)]
         present = (j for j, name in enumerate(self.names) if name or self.values[j])
-        return self.source.read_as(
+        read_as = self.source.read_as(
             self.kind,
             columns=[names[j] for j in self.columns],
             count=None if self.count is None else names[self.count],
             skipped=[names[j] for j in present if j not in used],
         )
+        choices = self.kind == "places" and self.headed_by_places
+        return replace(read_as, unranked="last" if choices else None)
 
     def _heading(self, column: int) -> str:
         return self._items.get(column, self.names[column])
