@@ -205,7 +205,7 @@ ADVISED = {
     ),
     "a mean among scores": (
         "task,a,b,Mean\nx,7,5,6\ny,1,3,2",
-        "--ranking-columns scores",
+        "--ignore 'Mean'",
         "--ranking-columns scores --ignore Mean",
         {"a>b": 1, "b>a": 1},
     ),
@@ -262,7 +262,12 @@ ADVISED = {
         None,
         DRINKS,
     ),
-    "totals": ("a,b,total\n1,2,40\n2,1,2", "--count-column 'total'", None, {"a>b": 40, "b>a": 2}),
+    "totals": (
+        "a,b,total\n1,2,40\n2,1,2",
+        "'total'",
+        "--count-column total",
+        {"a>b": 40, "b>a": 2},
+    ),
     "groups": (
         "a,group,b\n1,1,2\n2,1,1",
         "--column",
@@ -431,11 +436,11 @@ def test_another_notation_is_told_how_to_write_an_order(read, text):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("2nd choice,1st choice\n1st choice,2nd choice", "", "are read as alternatives"),
-        ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average' is read as a"),
+        ("2nd choice,1st choice\n1st choice,2nd choice", "", "as alternatives"),
+        ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average'"),
         (",a,b\na,,3\nb,1,", "", "column 1 .* shares no value"),
         ("1st,2nd\na,UNDER VOTE\nb,a", "", "--blank 'UNDER VOTE'"),
-        ("winner,loser", "", "the only row is read as a ballot"),
+        ("winner,loser", "", "--no-header"),
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: only some scores"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a' names one contestant and the column"),
         ("a,b,winner\nx,x,a\nx,y,b\ny,x,a", "", "line 2: 'x' meets itself"),

@@ -81,8 +81,6 @@ def test_ordinary_forms_give_the_same_profile(ballots, form):
         ("n,order,Remarks\n2,a>b>c,ok\n1,c>a=b,\n1,b>a,ok", "left out.*'Remarks'"),
         ("n,1st,2nd,3rd,Remarks\n2,a,b,c,ok\n1,c,a=b\n1,b,a,,ok", "left out.*'Remarks'"),
         ("Name,a,b,c\nP,1,2,3\nQ,2,2,1\nR,2,1,\nS,1,2,3", "left out.*'Name'"),
-        ("2,a,b,c\n1,c,a=b\n1,b,a", "column 1 is read as the number of voters"),
-        ("a>b>c,2\nc>a=b,1\nb>a,1", "column 2 is read as the number of voters"),
     ],
 )
 def test_the_same_profile_with_a_warning(ballots, text, warning):
@@ -124,8 +122,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(
 
 
 def test_numbers_as_alternatives_or_positions(ballots):
-    with pytest.warns(UserWarning, match="--ranking-columns positions"):
-        assert votes(ballots("3,1,2\n1,2,3")) == {"3>1>2": 1, "1>2>3": 1}
+    with pytest.raises(InvalidInputError, match="--ranking-columns positions"):
+        ballots("3,1,2\n1,2,3")
     assert votes(ballots("3,1,2", ranking_columns="positions")) == {"2>3>1": 1}
     assert votes(ballots("1st,2nd,3rd\n3,1,2")) == {"3>1>2": 1}
     assert votes(ballots("L1,L2,L3\n3,1,2")) == {"L2>L3>L1": 1}
@@ -151,8 +149,6 @@ def test_a_voter_may_rank_nothing(ballots):
     ("text", "warning", "labels"),
     [
         ("a,b\nb,A\nb,a", "'A' and 'a'", ("A", "a", "b")),
-        ("a,b\nb,NA", "'NA' is read as an alternative", ("NA", "a", "b")),
-        (CELLS + "The end", "'The end' is read as a ballot", ("The end", "a", "b", "c")),
         (CURRENT.replace(": c", ": b"), "several alternatives", ("a", "b (2)", "b (3)")),
         (CURRENT.replace("# ALTERNATIVE NAME 3: c\n", ""), "3 alternatives", ("a", "b", "3")),
     ],
@@ -184,7 +180,6 @@ def test_preflib_without_a_header(ballots):
         (LEGACY + "1,2,2", "line 9: alternative 2 appears twice"),
         (CELLS + "a,b,a", "line 5: alternative 'a' appears twice"),
         (CELLS + "{a,b},c", "line 5: .* stray bracket"),
-        ("[a,b,c]\n[b,a,c]\n[a,c,b]", "line 1: .* stray bracket"),
         (TEXT + "a>b; c>d", "line 5: .*one order"),
         ("Doe, J>Roe, K\nRoe, K>Doe, J", "line 1: .* in quotes if it holds the delimiter"),
         ("a>b\n3 b>a", "'3 b' looks like a count"),

@@ -93,7 +93,8 @@ def tables(profile):
     if not any("=" in label for label in labels):
         yield [f"rank {k + 1}" for k in range(m)], [list(map("=".join, x)) for x in orders], {}
     # Over numbers, a header such as `Course 1,Course 2` has two readings.
-    settled = {"ranking_columns": "positions"} if numbering(labels) else {}
+    tied = any(len(tier) > 1 for order in orders for tier in order)
+    settled = {"ranking_columns": "positions"} if numbering(labels) or tied else {}
     for position in (lambda above: len(above) + 1, lambda above: sum(map(len, above)) + 1):
         at = [{a: position(x[:k]) for k, tier in enumerate(x) for a in tier} for x in orders]
         yield labels, [[row.get(label) for label in labels] for row in at], settled

@@ -175,7 +175,7 @@ def csv_ballots(random):
         ]
     )
     rows = [["count", *header], *([voters, *spell(tiers)] for voters, tiers in ballots)]
-    return table(random, rows), {}, tally
+    return table(random, rows), {"ranking_columns": "positions"} if header is labels else {}, tally
 
 
 def blt(random):
@@ -201,7 +201,10 @@ def duels(random):
 def survey(random):
     labels, ballots, _ = profile(random, WORDS)
     orders = [tiers for _, tiers in ballots]
-    rows, options = [as_positions(tiers, labels) for tiers in orders], {}
+    rows, options = (
+        [as_positions(tiers, labels) for tiers in orders],
+        {"ranking_columns": "positions"},
+    )
     match random.randrange(4):
         case 0:
             top = [["Timestamp", *(f"Rank: [{x}]" for x in labels)]]

@@ -1,6 +1,6 @@
 """Signs that a table's columns were misread: some hold no part of the orders, or they are voters.
 
-Each sign names the option that settles it. One that a right reading could also show is a warning.
+Each sign names the option that settles it.
 """
 
 import re
@@ -43,31 +43,35 @@ def check_columns(source: Source, layout: Layout, options: Options) -> None:
         and not layout.headed
         and options.header is None
     ):
-        source.warn("the only row is read as a ballot, not as a header; --no-header confirms it")
+        raise source.error(
+            "the only row reads as a ballot, not as a header; --no-header confirms it"
+        )
     if layout.kind == "places" and not (confirmed or layout.headed_by_places):
-        _warn_of_lone_place(source, layout)
+        _refuse_lone_place(source, layout)
     if layout.kind in ("positions", "scores") and not options.transpose:
         _check_direction(source, layout, options)
     if layout.count is None and not (confirmed or layout.header.export):
-        _warn_of_unused_counts(source, layout)
+        _refuse_unused_counts(source, layout)
     if layout.labels and not options.column:
-        _warn_of_summaries(source, layout)
+        _refuse_summaries(source, layout)
     if layout.kind == "scores" and not confirmed:
-        _warn_of_columns_without_scores(source, layout)
+        _refuse_columns_without_scores(source, layout)
     worded = [cell for cell in layout.positions if not position_of(cell, layout.last_position)]
     if worded and not options.ranking_columns:
-        source.warn(f"{quoted(min(worded))} is read as a position; {_WHICH_IS_BEST}")
+        raise source.error(f"{quoted(min(worded))} reads as a position; {_WHICH_IS_BEST}")
     if layout.kind == "positions" and not options.column:
         cells = list(dict.fromkeys(_sample(layout)))
         if all(x in layout.positions or x.lower() in NOT_AVAILABLE for x in chain(*cells)):
             rows = [list(map(layout.positions.get, row)) for row in cells]
-            if not confirmed:
-                _warn_of_stray_columns(source, layout, rows)
-            if options.ranking_columns is None and 2 * sum(map(_is_ranking, rows)) <= len(rows):
-                source.warn(f"many rows skip positions, as ratings do; {_WHICH_IS_BEST}")
+            ties = sum(len(set(row) - {None}) < len(row) - row.count(None) for row in rows)
+            rated = not all(map(_is_ranking, rows)) or 2 * ties > len(rows)
+            if not confirmed and options.ranking_columns is None:
+                _refuse_stray_columns(source, layout, rows)
+            if options.ranking_columns is None and rated:
+                raise source.error(f"the rows may be ratings; {_WHICH_IS_BEST}")
 
 
-def _warn_of_lone_place(source: Source, layout: Layout) -> None:
+def _refuse_lone_place(source: Source, layout: Layout) -> None:
     """A column that shares no value with the other places.
 
     Without a header it needs two values, since all voters may agree on a place; and a first row
@@ -85,33 +89,35 @@ def _warn_of_lone_place(source: Source, layout: Layout) -> None:
         first = sum(x not in columns_with for x in layout.values[j] - cells[j])  # the row left out
         varies = layout.headed or len(cells[j] - {""}) + first > 1
         if 0 < len(own) == len(names[j]) < len(columns_with) and (varies or is_draw(own[0])):
-            source.warn(
+            raise source.error(
                 f"column {j + 1} ({listed(own[:3])}) shares no value with the other places; give "
                 f"--ignore {j + 1} if it is no part of the order, --pairs A B WINNER if the rows "
                 "are duels, or --count-column none if it holds alternatives"
             )
 
 
-def _warn_of_unused_counts(source: Source, layout: Layout) -> None:
+def _refuse_unused_counts(source: Source, layout: Layout) -> None:
     for j in sorted(layout.left_out):
         if layout.values[j] and all(map(str.isdecimal, layout.values[j])):
             name = quoted(layout.names[j])
-            source.warn(
+            raise source.error(
                 f"column {name} is left out; give --count-column {name} if it counts voters, or "
                 f"else --ignore {name}"
             )
 
 
-def _warn_of_summaries(source: Source, layout: Layout) -> None:
+def _refuse_summaries(source: Source, layout: Layout) -> None:
     """A total or a mean is neither an alternative nor a voter."""
     for label in filter(_SUMMARY.fullmatch, layout.labels):
-        _doubt_column(source, label, "is read as an alternative")
+        _doubt_column(source, label, "reads as an alternative")
     line, (name, *_) = layout.rows[-1]
     if _SUMMARY.fullmatch(name):
-        source.warn(f"{quoted(name)} is read as a voter; remove it if it sums up the others", line)
+        raise source.error(
+            f"{quoted(name)} reads as a voter; remove it if it sums up the others", line
+        )
 
 
-def _warn_of_columns_without_scores(source: Source, layout: Layout) -> None:
+def _refuse_columns_without_scores(source: Source, layout: Layout) -> None:
     """An empty column; or a first one that rises in equal steps, as the rows' numbers would."""
     for j in layout.columns:
         if not layout.values[j]:
@@ -124,7 +130,7 @@ def _warn_of_columns_without_scores(source: Source, layout: Layout) -> None:
 
 
 def _doubt_column(source: Source, name: str, cause: str) -> None:
-    source.warn(
+    raise source.error(
         f"{quoted(name)} {cause}; give --ignore {quoted(name)} if it is no alternative, or name "
         "each alternative with --column"
     )
@@ -137,10 +143,10 @@ def _check_direction(source: Source, layout: Layout, options: Options) -> None:
         cause = f"each column is a ranking, but not each row; {advice}"
         if layout.kind == "positions" and len(layout.rows) > layout.last_position:
             raise source.error(cause)
-        source.warn(f"{cause}, or --ranking-columns positions if it is a voter")
-    elif 0 in layout.left_out and _KINDS_OF_ALTERNATIVE.fullmatch(loosely(layout.names[0])):
+        raise source.error(f"{cause}, or --ranking-columns positions if it is a voter")
+    if 0 in layout.left_out and _KINDS_OF_ALTERNATIVE.fullmatch(loosely(layout.names[0])):
         name = quoted(layout.names[0])
-        source.warn(f"each {name} is read as a voter; {advice}, or else --ignore {name}")
+        raise source.error(f"each {name} reads as a voter; {advice}, or else --ignore {name}")
 
 
 def _columns_are_the_rankings(layout: Layout) -> bool:
@@ -176,7 +182,7 @@ def _is_ranking(positions: Numbers, *, dense: bool = True) -> bool:
     )
 
 
-def _warn_of_stray_columns(source: Source, layout: Layout, rows: Sequence[Numbers]) -> None:
+def _refuse_stray_columns(source: Source, layout: Layout, rows: Sequence[Numbers]) -> None:
     """Columns that are empty, or without which the rows are rankings; or two questions in one."""
     m = len(layout.columns)
     empty = [k for k, j in enumerate(layout.columns) if not layout.values[j]]
@@ -188,8 +194,7 @@ def _warn_of_stray_columns(source: Source, layout: Layout, rows: Sequence[Number
         if ks[1:] and all(_is_ranking([row[k] for k in ks]) for row in rows)
     ]
     if len(asked) > 1:
-        source.warn(f"{listed(asked)} are read as one question; choose one with --column")
-        return
+        raise source.error(f"{listed(asked)} reads as one question; choose one with --column")
     if strays := _needless_columns(rows, m):
         strays, cause = sorted({*strays, *empty}), "the positions make a ranking without"
     elif strays := sorted({*_column_without_a_place(rows, m, empty), *empty}):
@@ -197,9 +202,9 @@ def _warn_of_stray_columns(source: Source, layout: Layout, rows: Sequence[Number
     else:
         return
     names = [layout.names[layout.columns[k]] for k in strays]
-    source.warn(
+    raise source.error(
         f"{cause} {listed(names)}; give --count-column {quoted(names[0])} if it counts voters, "
-        "or name each alternative with --column"
+        f"or name each alternative with --column; or {_WHICH_IS_BEST}"
     )
 
 

@@ -200,7 +200,7 @@ def read_log(
     tally = tally_duels(source, filter(None, duels), sides)
     skipped = [j for j in range(len(names)) if j not in (*log.columns, count) and names[j]]
     if not (options.pairs or options.column):
-        _warn_of_skipped(source, log, top, skipped, options)
+        _refuse_skipped(source, log, top, skipped, options)
     read_as = source.read_as(
         "duels",
         columns=[names[j] for j in dict.fromkeys(log.columns)],
@@ -226,7 +226,7 @@ def _count_column(source: Source, log: Log, options: Options) -> int | None:
     return found[0] if found else None
 
 
-def _warn_of_skipped(
+def _refuse_skipped(
     source: Source, log: Log, top: Sequence[Row], skipped: Iterable[int], options: Options
 ) -> None:
     """Warn of a column that might change the result: of counts, draws or more contestants."""
@@ -239,7 +239,7 @@ def _warn_of_skipped(
             continue
         counts = bool(cells) and all(map(str.isdecimal, cells))
         if counts or cells & contestants or any(map(is_draw, (name, *cells))):
-            source.warn(
+            raise source.error(
                 f"column {quoted(name)} is left out of the duels; give --count-column "
                 f"{quoted(name)} if it counts them, --ranking-columns order if the rows are "
                 f"orders, or --ignore {quoted(name)} if it plays no part"

@@ -141,7 +141,7 @@ class Layout(Sheet):
                 f"choose one, as with --column {name!r}"
             )
         if len(self.columns) > 1 and not list_separator(self.values[column]):
-            self.source.warn(
+            raise self.source.error(
                 f"the lists in {quoted(name)} are read as orders, though they differ in their "
                 f"items as ticked boxes do; --column {name!r} confirms it"
             )
@@ -204,7 +204,9 @@ class Layout(Sheet):
         cells = self.distinct(self.columns)
         if not names:
             if all_numbers(cells):
-                self.source.warn(f"the numbers are read as alternatives; {_ORDER_OR_POSITIONS}")
+                raise self.source.error(
+                    f"the numbers may be read as alternatives; {_ORDER_OR_POSITIONS}"
+                )
             return False
         if not all_marks(cells):
             return any(map(NUMBER.fullmatch, cells)) and self._worded_positions(cells)

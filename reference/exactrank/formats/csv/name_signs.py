@@ -46,17 +46,19 @@ def check_names(
         _refuse_counts_in_names(source, labels)
     if options.delimiter is None and labels and all(sum(map(len, x)) < 2 for x in orders):
         _refuse_unsplit_orders(source, labels)
-        source.warn("no ballot ranks two alternatives; if rows are not split, give --delimiter")
-    _warn_of_strays(source, labels, orders)
+        raise source.error(
+            "no ballot ranks two alternatives; if rows are not split, give --delimiter"
+        )
+    _refuse_strays(source, labels, orders if layout.count is None else ())
     if options.ranking_columns == "order":
         return
     if layout.kind == "places" and not layout.headed_by_places:
-        _warn_of_ranks(source, layout, labels, options)
+        _refuse_ranks(source, layout, labels, options)
     signs = _names_that_hold_others, _names_with_other_words, _names_at_one_end
     held = chain.from_iterable(sign(labels, orders) for sign in signs)
     if name := next(chain(held, filter(_NOTATION.search, labels)), None):
-        source.warn(
-            f"{quoted(name)} is read as one alternative; write a tie as a=b and an order as a>b, "
+        raise source.error(
+            f"{quoted(name)} reads as one alternative; write a tie as a=b and an order as a>b, "
             "or 3: a>b with its count, and no remark; give --delimiter : if a colon sets off a "
             "count or a voter, or --ranking-columns order if it is a name"
         )
@@ -74,35 +76,37 @@ def _refuse_counts_in_names(source: Source, labels: Collection[str]) -> None:
             )
 
 
-def _warn_of_strays(source: Source, labels: Sequence[str], orders: Sequence[Chain]) -> None:
+def _refuse_strays(source: Source, labels: Sequence[str], orders: Sequence[Chain]) -> None:
     """Warn of a mark for no choice, and of a note above or below the ballots."""
     marks = NOT_AVAILABLE if sum(map(str.isdecimal, labels)) > 1 else {*NOT_AVAILABLE, "0"}
     for label in labels:
         if _NO_CHOICE.fullmatch(label) or label.lower() in marks:
             name = quoted(label)
-            source.warn(f"{name} is read as an alternative; give --blank {name} if it marks none")
+            raise source.error(
+                f"{name} reads as an alternative; give --blank {name} if it marks none"
+            )
     if len(orders) > 2:
         inner = set(chain.from_iterable(set(chain.from_iterable(orders[1:-1]))))
         for order in (orders[0], orders[-1]):
             if order and len(inner) > 1 and inner.isdisjoint(chain.from_iterable(order)):
-                source.warn(f"{quoted(order[0][0])} is read as a ballot, though unlike the others")
+                raise source.error(
+                    f"{quoted(order[0][0])} reads as a ballot, though unlike the others"
+                )
 
 
-def _warn_of_ranks(source: Source, layout: Layout, labels: Sequence[str], options: Options) -> None:
+def _refuse_ranks(source: Source, layout: Layout, labels: Sequence[str], options: Options) -> None:
     """Alternatives that may be words for ranks; or a header that does not say which end is best."""
     m, headings = len(layout.columns), layout.headings()
     under_names = len(headings) == m >= max(len(labels), 3 if options.header else 2)
     if under_names or 2 * sum(bool(place_of(label)) for label in labels) > len(labels):
-        source.warn(
-            f"{listed(labels[:3])} are read as alternatives, best first; give --ranking-columns "
+        raise source.error(
+            f"{listed(labels[:3])} reads as alternatives, best first; give --ranking-columns "
             "order if they are; if they are ranks, put its number in each and give "
             "--ranking-columns positions"
         )
-    elif len(headings) == m > 1 and (
-        m == 2 < len(labels) or not (options.header or options.column)
-    ):
-        source.warn(
-            f"{listed(headings)} are read as places, best first; give --ranking-columns order if "
+    if len(headings) == m > 1 and (m == 2 < len(labels) or not (options.header or options.column)):
+        raise source.error(
+            f"{listed(headings)} reads as places, best first; give --ranking-columns order if "
             "they are, --pairs A B WINNER for duels, or --pairs W L W for a winner and a loser"
         )
 

@@ -64,7 +64,7 @@ class Sheet:
         if chosen := self._find(options.column, "--column"):
             for j in columns if options.count_column is None else ():
                 if j not in chosen and COUNT.fullmatch(loosely(name := self.names[j])):
-                    self.source.warn(
+                    raise self.source.error(
                         f"column {quoted(name)} is not used; give --count-column {quoted(name)} "
                         "if it counts voters, or else --count-column none"
                     )

@@ -60,8 +60,7 @@ def _count_beside_names(sheet: Sheet, column: int, cells: list[str]) -> int:
     orders = {(*row[:column], *row[column + 1 :]) for _, row in sheet.rows}
     if len(cells) > 1 and (rising or len(orders) < len(cells) == len(set(cells))):
         raise sheet.source.error(f"the numbers differ in every row; {_what_is(column)}")
-    sheet.source.warn(f"column {column + 1} is read as the number of voters; {_what_is(column)}")
-    return column
+    raise sheet.source.error(f"column {column + 1} may be the number of voters; {_what_is(column)}")
 
 
 def _refuse_stray_numbers(sheet: Sheet, column: int, cells: set[str], others: set[str]) -> None:
