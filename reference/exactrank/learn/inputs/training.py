@@ -32,7 +32,11 @@ class TrainingSet:
     def of(
         features: Features, target: Indices | Mask, labels: Cells, weights: Floats
     ) -> "TrainingSet":
-        """The rows that have weight. `target` is their classes, or `before` of `Preferences`."""
+        """The rows that have weight. `target` is their classes, or `before` of `Preferences`.
+
+        The weights are scaled here, once: subsets and pairs keep them.
+        """
+        weights = _as_counts(weights)
         classes = np.asarray(target if target.ndim == 1 else np.zeros(len(target)), np.intp)
         data = TrainingSet(
             features.attributes, features.values, classes, len(labels), weights, labels=labels
@@ -101,3 +105,14 @@ class TrainingSet:
         rows, both = first | second, self.with_classes(second.astype(np.intp), 2)
         both.labels, both.sides = self.labels, (i, j)
         return rows, both if rows.all() else both.subset(rows)
+
+
+def _as_counts(weights: Floats) -> Floats:
+    """Learners count a weight as so many rows, so a mean under 1 of the positive ones becomes 1.
+
+    The results are rounded to 40 bits, so that the scale leaves no trace in their last bits.
+    """
+    if not weights.any() or (mean := weights[weights > 0].mean()) >= 1:
+        return weights
+    fractions, exponents = np.frexp(weights / mean)
+    return np.ldexp(np.rint(fractions * 2**40) / 2**40, exponents)
