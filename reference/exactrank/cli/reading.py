@@ -10,7 +10,7 @@ from exactrank.cli.options import at_least
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
 from exactrank.formats.dataset import read_identified
 from exactrank.formats.reading import read_source
-from exactrank.formats.tables.targets import RankingColumns
+from exactrank.formats.targets import RankingColumns
 
 
 def add_dataset_options(parser: argparse.ArgumentParser) -> None:

@@ -8,16 +8,16 @@ from typing import get_args
 
 from exactrank.ballots import Ballot, Profile
 from exactrank.errors import InvalidInputError
+from exactrank.formats.arff import is_arff
+from exactrank.formats.blt import is_blt, read_blt
 from exactrank.formats.csv.ballots import read_csv_ballots, read_table_of_ballots
 from exactrank.formats.csv.options import Options, Repeats
-from exactrank.formats.elections.blt import is_blt, read_blt
+from exactrank.formats.decimals import DecimalMark, require_mark
 from exactrank.formats.elections.frames import Frame, frame_rows
-from exactrank.formats.elections.preflib import is_preflib, read_preflib
 from exactrank.formats.names import loosely, one_or_several
+from exactrank.formats.preflib import is_preflib, read_preflib
 from exactrank.formats.reading import Source, read_source
-from exactrank.formats.tables.arff import is_arff
-from exactrank.formats.tables.decimals import DecimalMark, require_mark
-from exactrank.formats.tables.targets import RankingColumns, require_reading
+from exactrank.formats.targets import RankingColumns, require_reading
 
 __all__ = ["Ballot", "Profile", "read_ballots"]  # pickles of release 0.1.0 name the types here
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from exactrank.formats.csv.table import read_csv
+from exactrank.formats.decimals import DecimalMark, NumberReader
 from exactrank.formats.names import Header, composed, listed
 from exactrank.formats.reading import quoted, read_source
-from exactrank.formats.tables.decimals import DecimalMark, NumberReader
 
 COLUMNS = ("label", "cost")
 

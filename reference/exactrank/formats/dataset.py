@@ -8,15 +8,15 @@ import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
+from exactrank.formats import targets
+from exactrank.formats.arff import is_arff, meka_labels, read_arff
+from exactrank.formats.attributes import read_attribute, read_like
 from exactrank.formats.csv.table import read_csv
+from exactrank.formats.decimals import DecimalMark, NumberReader
 from exactrank.formats.names import Header, listed, one_or_several
 from exactrank.formats.reading import Source, quoted, read_source
-from exactrank.formats.tables import targets
-from exactrank.formats.tables.arff import is_arff, meka_labels, read_arff
-from exactrank.formats.tables.attributes import read_attribute, read_like
-from exactrank.formats.tables.decimals import DecimalMark, NumberReader
-from exactrank.formats.tables.table import Table, first_row
-from exactrank.formats.tables.targets import RankingColumns
+from exactrank.formats.table import Table, first_row
+from exactrank.formats.targets import RankingColumns
 
 # Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]

@@ -3,10 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias
 
 from exactrank.errors import require_within
+from exactrank.formats.offers import offer
+from exactrank.formats.offers import one_or_several as one_or_several
 from exactrank.formats.reading import Source, quoted
+
+Names: TypeAlias = Literal["fold", "exact"]
+"""Whether names that differ only in case, width or spacing are one."""
 
 MAX_NAME_CHARACTERS = 1_000
 
@@ -33,11 +39,50 @@ def in_natural_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(names), key=key))
 
 
-def loosely(name: str) -> str:
-    """What is left of a name without its case, width, spacing and final full stop."""
+def folded(name: str) -> str:
+    """What is left of a name without its case, width and spacing."""
     plain = unicodedata.normalize("NFKC", name[:MAX_NAME_CHARACTERS]).translate(_INVISIBLE)
-    plain = " ".join(plain.casefold().split()).removesuffix(".")
+    return " ".join(plain.casefold().split())
+
+
+def loosely(name: str) -> str:
+    """`folded`, and also without a final full stop or the way in which a number is written."""
+    plain = folded(name).removesuffix(".")
     return repr(float(plain)) if _PLAIN_NUMBER.fullmatch(plain) else plain
+
+
+def usual_names(
+    source: Source,
+    uses: Mapping[str, int],
+    names: Names | None,
+    together: Iterable[Collection[str]] = (),
+    *,
+    ask: bool = False,
+) -> dict[str, str]:
+    """For each name that is another way to write a commoner one, that one.
+
+    Unless `names` says, those that are equal when `folded` are one, but not if some ballot or
+    header in `together` has two of them. Any other look-alikes are refused, and with `ask` all.
+    """
+    groups: dict[str, list[str]] = {}
+    for name in sorted(uses, key=lambda x: (-uses[x], x.isupper(), x)) if names != "exact" else ():
+        groups.setdefault(loosely(name), []).append(name)
+    usual = {name: group[0] for group in groups.values() if group[1:] for name in group}
+    if names is None and usual:
+        apart = set()
+        for ballot in together:
+            alike = Counter(usual[name] for name in usual.keys() & ballot)
+            apart.update(name for name, times in alike.items() if times > 1)
+        usual = {name: first for name, first in usual.items() if first not in apart}
+        for name, first in usual.items():
+            if name != first and (ask or folded(name) != folded(first)):
+                pair = f"{quoted(first)} and {quoted(name)}"
+                one, two = (
+                    offer(f"{pair} are one", names="fold"),
+                    offer("they differ", names="exact"),
+                )
+                raise source.error(f"{pair} may be one name or two", offers=[one, two])
+    return {name: first for name, first in usual.items() if name != first}
 
 
 def repeated(names: Sequence[str]) -> str | None:
@@ -105,11 +150,6 @@ class Header:
     def require_all(self, names: str | int | Iterable[str | int], option: str) -> set[int]:
         """The same for one name or several."""
         return {self.require(name, option) for name in one_or_several(names)}
-
-
-def one_or_several(names: str | int | Iterable[str | int]) -> tuple[str | int, ...]:
-    """The names that a keyword gives, which may be a single one."""
-    return (names,) if isinstance(names, str | int) else tuple(names)
 
 
 def listed(names: Sequence[str]) -> str:

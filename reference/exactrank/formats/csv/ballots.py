@@ -24,7 +24,7 @@ from exactrank.formats.elections.counting import alternatives, count_reader, nam
 from exactrank.formats.names import loosely
 from exactrank.formats.orders import Chain, Tier
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.table import Row, require_size
+from exactrank.formats.table import Row, require_size
 
 _COUNT_FIRST = re.compile(
     r"(\d{1,3}(?:[,.]\d{3})++|\d++)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+(.*)", re.DOTALL

@@ -10,11 +10,11 @@ from exactrank.formats.csv.header import is_mark, number_in
 from exactrank.formats.csv.layout import Layout
 from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.surveys import items_of
+from exactrank.formats.decimals import NOT_AVAILABLE, mark_of, to_decimal
 from exactrank.formats.elections.counting import once_each
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.orders import Chain, Tier, parse_ballot
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE, mark_of, to_decimal
 
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_ONE_CELL = (

@@ -13,10 +13,10 @@ from exactrank.formats.csv.header import position_of
 from exactrank.formats.csv.layout import Layout
 from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.rows import padded
+from exactrank.formats.decimals import NOT_AVAILABLE
 from exactrank.formats.elections.duels import is_draw
 from exactrank.formats.names import listed, loosely
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE
 
 _ROWS_TESTED = 1_000
 _COLUMNS_TRIED = 60

@@ -15,7 +15,7 @@ from exactrank.formats.elections.duels import Duel, is_draw, tally_duels
 from exactrank.formats.names import Header, listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.table import Row, require_size
+from exactrank.formats.table import Row, require_size
 
 _COLUMNS_TRIED = 40
 _NAME_THEM = "name the columns with --pairs A B WINNER"

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from exactrank.formats.csv.rows import SAMPLE_ROWS
 from exactrank.formats.csv.surveys import Headings
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 
 COUNT = re.compile(
     r"counts?|n|freq|frequency|weight|multiplicity|(?:number of |num_)ballots"

@@ -23,7 +23,7 @@ from exactrank.formats.csv.voters import count_column, refuse_voter_names
 from exactrank.formats.names import composed, listed, repeated
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 from exactrank.read_as import ReadAs
 
 _ORDER_OR_POSITIONS = (

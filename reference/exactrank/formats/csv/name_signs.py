@@ -8,11 +8,11 @@ from exactrank.formats.csv.header import place_of
 from exactrank.formats.csv.layout import Layout
 from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.surveys import list_separator
+from exactrank.formats.decimals import NOT_AVAILABLE
 from exactrank.formats.names import listed, rearranged, repeated
 from exactrank.formats.orders import Chain, looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 
 _NO_CHOICE = re.compile(
     r"(?i)[-–—]++|\W*+(?:blank|skipped|none|exhausted|(?:under|over) ?vote|no selection)\W*+"

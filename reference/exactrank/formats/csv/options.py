@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from exactrank.formats.tables.decimals import DecimalMark
-from exactrank.formats.tables.targets import RankingColumns
+from exactrank.formats.decimals import DecimalMark
+from exactrank.formats.targets import RankingColumns
 
 Repeats: TypeAlias = Literal["refuse", "first"]
 

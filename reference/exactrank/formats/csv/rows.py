@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats.reading import Source
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 
 SAMPLE_ROWS = 200
 """How many rows at the top of a file decide its delimiter and its header."""

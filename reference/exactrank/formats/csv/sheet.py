@@ -7,7 +7,7 @@ from exactrank.formats.csv.options import Options
 from exactrank.formats.csv.surveys import Headings
 from exactrank.formats.names import Header, loosely
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.table import Row, require_size
+from exactrank.formats.table import Row, require_size
 
 
 class Sheet:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from exactrank.formats.names import MAX_NAME_CHARACTERS, loosely
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 
 _QUALTRICS_CODE = re.compile(r"Q[\d.]++_\d++")
 # Qualtrics' columns for an item's free text, and for the order in which items were shown.

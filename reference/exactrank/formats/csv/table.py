@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from exactrank.formats.csv.rows import SAMPLE_ROWS, delimiter_of, read_rows, trimmed
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import composed, listed, loosely
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.tables.table import Column, Row, Table, require_size
+from exactrank.formats.table import Column, Row, Table, require_size
 
 
 def read_csv(

@@ -8,10 +8,10 @@ from itertools import chain
 
 from exactrank.ballots import Ballot, Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.decimals import DecimalMark
 from exactrank.formats.names import in_natural_order, repeated, warn_of_near_duplicates
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import DecimalMark
 from exactrank.numerals import parse_number
 from exactrank.read_as import ReadAs
 

@@ -7,7 +7,7 @@ from typing import Protocol, cast, runtime_checkable
 from exactrank.errors import InvalidInputError
 from exactrank.formats.names import repeated
 from exactrank.formats.reading import quoted
-from exactrank.formats.tables.table import Row
+from exactrank.formats.table import Row
 
 # How pandas, Polars and numpy print a missing value.
 _MISSING = ("None", "nan", "<NA>", "NaT")

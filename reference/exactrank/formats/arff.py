@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from exactrank.errors import InvalidInputError
+from exactrank.formats.decimals import to_plain_float
 from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.tables.decimals import to_plain_float
-from exactrank.formats.tables.table import FIRST_VALUE, Column, Row, Table, require_size
+from exactrank.formats.table import FIRST_VALUE, Column, Row, Table, require_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens a value only at its start, so that O'Neill needs none.

@@ -1,7 +1,7 @@
-"""Columns of floating-point numbers, with a decimal point or a decimal comma."""
+"""Numbers and counts, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.data import Floats
-from exactrank.errors import InvalidInputError
-from exactrank.formats.reading import quoted
-from exactrank.formats.tables.table import Table, first_row
+from exactrank.errors import InvalidInputError, require_within
+from exactrank.formats.offers import offer
+from exactrank.formats.reading import Source, quoted
+from exactrank.formats.table import Table, first_row
 
 DecimalMark: TypeAlias = Literal["point", "comma"]
+
+MAX_COUNT_DIGITS = 100
 
 NOT_AVAILABLE = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 """What stands for a missing number in a CSV file, in any letter case."""
@@ -36,7 +39,10 @@ def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
     )
 
 
-_NUMBER = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_NUMBER: dict[DecimalMark, re.Pattern[str]] = {
+    "point": _pattern(".", ","),
+    "comma": _pattern(",", "."),
+}
 _TO_PYTHON = {
     "point": str.maketrans("", "", f",{_SPACES}"),
     "comma": str.maketrans(",", ".", f".{_SPACES}"),
@@ -49,31 +55,75 @@ def require_mark(decimal: str | None) -> None:
         raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
 
 
-def _for_python(text: str, mark: str) -> str | None:
+def _for_python(text: str, mark: DecimalMark) -> str | None:
     if not text.isascii():
         text = text.translate(_TO_ASCII)
     return text.translate(_TO_PYTHON[mark]) if _NUMBER[mark].fullmatch(text) else None
 
 
-def to_float(text: str, mark: str) -> float | None:
-    """The number that the text spells with this decimal mark, if it spells one."""
+def to_float(text: str, mark: DecimalMark) -> float | None:
+    """The number in the text, with this decimal mark, or None."""
     return float(plain) if (plain := _for_python(text, mark)) else None
 
 
-def to_decimal(text: str, mark: str) -> Decimal | None:
+def to_decimal(text: str, mark: DecimalMark) -> Decimal | None:
     """The same without rounding."""
     with suppress(ArithmeticError):  # an exponent of twenty digits
         return Decimal(plain) if (plain := _for_python(text, mark)) else None
     return None
 
 
-def mark_of(texts: Collection[str], delimiter: str) -> str:
-    """The decimal mark of these numbers, or an error if it matters and they do not show it."""
-    marks = _marks_that_fit(texts)
-    two_ways = (text for text in texts if len({to_float(text, mark) for mark in marks}) > 1)
-    if (text := next(two_ways, None)) and len(marks := _usual_marks(texts, delimiter)) > 1:
-        raise InvalidInputError(f"{quoted(text)} {_TWO_WAYS}")
-    return marks[0]
+def whole_number(text: str, mark: DecimalMark = "point") -> int:
+    """A count, such as `12`, `12.0`, `1,200` or `1.2e3` where the decimal mark is a point."""
+    text = text.strip()
+    require_within(len(text), MAX_COUNT_DIGITS, "digits in a count")
+    if text.isdecimal():
+        return int(text)
+    number = to_decimal(text, mark)
+    if (
+        number is None
+        or number.adjusted() > MAX_COUNT_DIGITS
+        or not 0 <= number == number.to_integral_value()
+    ):
+        raise InvalidInputError(f"{quoted(text)} is not a whole number such as 1200")
+    return int(number)
+
+
+def decimal_mark(
+    source: Source,
+    texts: Collection[str],
+    decimal: DecimalMark | None,
+    delimiter: str,
+    *,
+    whole: bool = False,
+    line_of: Callable[[str], int] | None = None,
+) -> DecimalMark:
+    """The decimal mark of these numbers: `decimal`, or the one that they show or do not need.
+
+    `1,500` shows none. It is refused, and with `;` as the delimiter so is `1.500`. Counts are
+    `whole`, so theirs is a thousands separator if it is the one that goes with the delimiter.
+    """
+    if marks := [decimal] if decimal else _marks_that_fit(texts):
+        return marks[0]
+    if (text := _with_two_values(texts)) is None:
+        return "point"
+    if whole and ("." in text) == (delimiter == ";"):
+        return "comma" if "." in text else "point"
+    if not whole and delimiter != ";" and not any("," in text for text in texts):
+        return "point"
+    offers = (offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
+    cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal comma or point"
+    raise source.error(cause, line_of(text) if line_of else None, offers)
+
+
+def _with_two_values(texts: Iterable[str]) -> str | None:
+    marked = filterfalse(str.isdigit, texts)
+    return next((x for x in marked if to_float(x, "point") != to_float(x, "comma")), None)
+
+
+def mark_of(texts: Collection[str], delimiter: str) -> DecimalMark:
+    """`decimal_mark`, for a caller that places the error itself."""
+    return decimal_mark(Source("the scores", []), texts, None, delimiter)
 
 
 def is_number(text: str) -> bool:
@@ -82,7 +132,7 @@ def is_number(text: str) -> bool:
 
 
 def to_plain_float(text: str) -> float | None:
-    """The number that the text spells with no thousands separator, as ARFF has it."""
+    """The number in the text, with no thousands separator, as ARFF has it."""
     return None if re.search(f"[,{_SPACES}]", text) else to_float(text, "point")
 
 
@@ -133,18 +183,18 @@ class NumberReader:
             cell = quoted(present[code])
             return self._table.error(f"{cell} {cause}", column, first_row(codes == code))
 
-        marks = [self._decimal] if self._decimal else _marks_that_fit(present.values())
-        if len(marks) > 1:
-            two_ways = (c for c, t in present.items() if len({to_float(t, m) for m in marks}) > 1)
-            if (code := next(two_ways, None)) is not None:
-                marks = self._marks_of_file or _usual_marks(present.values(), self._table.delimiter)
-                if len(marks) > 1:
-                    raise error(code, _TWO_WAYS)
+        def line_of(text: str) -> int:
+            return self._table.lines[first_row(codes == texts.index(text))]
+
+        source, cells, mark = self._table.source, present.values(), self._decimal
+        if not (mark or _marks_that_fit(cells)) and _with_two_values(cells):
+            mark = self._mark_of_file
+        mark = decimal_mark(source, cells, mark, self._table.delimiter, line_of=line_of)
         numbers = np.full(len(texts), np.nan)
         for code, text in present.items():
-            number = to_plain_float(text) if self._arff else to_float(text, marks[0])
+            number = to_plain_float(text) if self._arff else to_float(text, mark)
             if number is None and is_number(text) and not self._arff:
-                raise error(code, f"is not a number with a decimal {marks[0]}, as others are")
+                raise error(code, f"is not a number with a decimal {mark}, as others are")
             if number is None:
                 raise error(code, f"is not a number{advice}")
             if abs(number) == np.inf:
@@ -158,36 +208,25 @@ class NumberReader:
         return {i: t for i, t in enumerate(texts) if t is not None and t.lower() not in absent}
 
     @cached_property
-    def _marks_of_file(self) -> list[str]:
-        """The marks that the columns of numbers alone call for."""
-        marks: set[str] = set()
+    def _mark_of_file(self) -> DecimalMark | None:
+        """The mark that the columns of numbers show, if they agree."""
+        marks: set[DecimalMark] = set()
         for column in range(len(self._table.columns)):
             texts = self.present(self._table.texts(column)[0]).values()
-            if all(map(is_number, islice(texts, 100))) and len(fit := _marks_that_fit(texts)) == 1:
-                marks.update(fit)
-        return sorted(marks)
-
-
-_TWO_WAYS = (
-    "may have a decimal mark or a thousands separator; give --decimal point or --decimal comma"
-)
-
-
-def _usual_marks(texts: Iterable[str], delimiter: str) -> list[str]:
-    """`1.234` has a decimal point, unless semicolons hint at a land of decimal commas."""
-    doubt = delimiter == ";" or any("," in text for text in texts)
-    return list(_NUMBER) if doubt else ["point"]
+            if all(map(is_number, islice(texts, 100))):
+                marks.update(_marks_that_fit(texts))
+        return marks.pop() if len(marks) == 1 else None
 
 
 def _may_be_thousands(cells: Iterable[str]) -> bool:
     return all(_ONE_GROUP.fullmatch(cell) for cell in cells if "." in cell)
 
 
-def _marks_that_fit(texts: Iterable[str]) -> list[str]:
-    """The mark of the first number that allows only one; or else both."""
+def _marks_that_fit(texts: Iterable[str]) -> list[DecimalMark]:
+    """The mark of the first number that allows only one; or else none."""
     for text in texts:
         if not text.isdigit():
             fit = [mark for mark in _NUMBER if to_float(text, mark) is not None]
             if len(fit) == 1:
                 return fit
-    return list(_NUMBER)
+    return []

@@ -8,6 +8,7 @@ import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
 from exactrank.errors import InvalidInputError
+from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, is_number
 from exactrank.formats.names import (
     composed,
     in_natural_order,
@@ -19,8 +20,7 @@ from exactrank.formats.names import (
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.preferences import preferences_of, require_room
 from exactrank.formats.reading import quoted
-from exactrank.formats.tables.decimals import NOT_AVAILABLE, NumberReader, is_number
-from exactrank.formats.tables.table import Table, first_row
+from exactrank.formats.table import Table, first_row
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 

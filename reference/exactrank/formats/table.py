@@ -11,6 +11,7 @@ import numpy as np
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.names import composed, in_natural_order
+from exactrank.formats.offers import Offer, UnsettledError
 from exactrank.formats.reading import Source, quoted
 
 MAX_COLUMNS = 100_000
@@ -111,9 +112,11 @@ class Table:
         """The file, line and column of a cell."""
         return f"{self.source.where(self.lines[row])}, column {quoted(self.columns[column].name)}"
 
-    def error(self, cause: str, column: int, row: int) -> InvalidInputError:
-        """An error to raise about one cell."""
-        return InvalidInputError(f"{self.where(column, row)}: {cause}")
+    def error(
+        self, cause: str, column: int, row: int, offers: Iterable[Offer] = ()
+    ) -> InvalidInputError:
+        """A refusal to raise about one cell, with the options that may settle it."""
+        return UnsettledError(f"{self.where(column, row)}: {cause}", offers)
 
 
 def first_row(mask: Iterable[bool]) -> int:

@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
+from exactrank.formats.decimals import NumberReader, is_number
 from exactrank.formats.names import listed, loosely, warn_of_near_duplicates
 from exactrank.formats.reading import quoted
-from exactrank.formats.tables.decimals import NumberReader, is_number
-from exactrank.formats.tables.table import Table, first_row
+from exactrank.formats.table import Table, first_row
 
 # An amount with its currency or unit, a date, or a time of day.
 _QUANTITY = re.compile(

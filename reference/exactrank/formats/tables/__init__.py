@@ -1,1 +1,0 @@
-"""Data sets as tables: the cells of ARFF and CSV files, and their features and targets."""
