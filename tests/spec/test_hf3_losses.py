@@ -2,9 +2,10 @@
 
 from fractions import Fraction as F
 
+import pytest
 from hypothesis import given
 
-from exactrank import Distribution, spec
+from exactrank import Distribution, LimitError, spec
 from tests.exact.examples import order, ranking_pairs
 
 # The labels a to e stand at 2, 4, 1, 3, 5 in the prediction, and at 1, 2, 3, 4, 5 in truth.
@@ -90,3 +91,10 @@ def test_section_3_3_search_costs_every_test_up_to_the_target():
 def test_section_3_3_with_several_targets_the_others_count_above_the_first_or_the_last():
     assert spec.first_target_error(PREDICTED, ["b", "a"]) == len("c")
     assert spec.last_target_error(PREDICTED, ["b", "a"]) == len("cd")
+
+
+@pytest.mark.parametrize("loss", [spec.cayley, spec.ulam])
+def test_the_limit_on_labels_is_a_parameter(loss):
+    assert loss(order("bacdefghijkl"), order("abcdefghijkl"), max_labels=12) == 1
+    with pytest.raises(LimitError, match="max_labels"):
+        loss(order("abc"), order("abc"), max_labels=2)

@@ -40,20 +40,23 @@ def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
 
 def cayley(predicted: Ranking[L], true: Ranking[L]) -> int:
     """The fewest swaps of any two labels: m less the cycles of the permutation between them."""
-    unvisited = dict(enumerate(true_positions(predicted, true), start=1))
-    cycles = 0
-    while unvisited:
-        start, position = unvisited.popitem()
-        while position != start:
-            position = unvisited.pop(position)
-        cycles += 1
-    return len(predicted) - cycles
+    places = [position - 1 for position in true_positions(predicted, true)]
+    swaps = 0
+    for i in range(len(places)):
+        while places[i] != i:  # send the label at i to its true place, which splits a cycle
+            place = places[i]
+            places[i] = places[place]
+            places[place] = place
+            swaps += 1
+    return swaps
 
 
 def ulam(predicted: Ranking[L], true: Ranking[L]) -> int:
     """The fewest moves of one label: m less the longest common subsequence, in O(m log m)."""
-    ends: list[int] = []  # ends[k] is the least end of an increasing subsequence of length k + 1
-    for position in true_positions(predicted, true):
-        k = bisect_left(ends, position)
-        ends[k : k + 1] = [position]
-    return len(predicted) - len(ends)
+    values = true_positions(predicted, true)
+    m = len(values)
+    # ends[k] is the least end of an increasing subsequence of length k + 1, or m + 1 if none is.
+    ends = [m + 1] * m
+    for value in values:
+        ends[bisect_left(ends, value)] = value
+    return m - bisect_left(ends, m + 1)

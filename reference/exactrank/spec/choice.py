@@ -1,9 +1,7 @@
 """HF section 6: rankings that find the target label soon, by sorting and by iterated choice."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from fractions import Fraction
-from functools import partial
-from operator import eq
 
 from exactrank import checks
 from exactrank.distribution import Distribution, distribution_of, require_distribution
@@ -49,16 +47,17 @@ def iterated_choice(
     `choose` gets the labels that remain and returns all that tie for best. Each is followed.
     """
 
-    def orders(remaining: tuple[L, ...]) -> Iterator[tuple[L, ...]]:
-        if len(remaining) == 1:
-            yield remaining
-            return
-        for best in checks.choice(choose, remaining):
-            for rest in orders(tuple(label for label in remaining if label != best)):
-                yield best, *rest
+    def choose_next(chosen: tuple[L, ...], remaining: tuple[L, ...]) -> list[tuple[L, ...]]:
+        return [
+            (*chosen, best, *[label for label in remaining if label != best])
+            for best in checks.choice(choose, remaining)
+        ]
 
     listed = enumerable(labels, max_labels)
-    return Optima.from_rankings(map(Ranking.from_order, orders(listed)), labels=listed)
+    orders = [listed]
+    for k in range(len(listed) - 1):  # the first k labels of each order are chosen
+        orders = [after for order in orders for after in choose_next(order[:k], order[k:])]
+    return Optima.from_rankings(map(Ranking.from_order, orders), labels=listed)
 
 
 def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
@@ -69,24 +68,27 @@ def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
     labels = exact_labels_of(relation)
     m = len(labels)
 
-    def excess(a: L, p: Callable[[L], int]) -> Fraction:
+    def excess(a: L, p: Mapping[L, int]) -> Fraction:
         """The right side of a's equation, less the left."""
-        return total(relation[a, b] * (p(a) + p(b)) for b in labels if b != a) - (m - 1) * p(a)
+        return total(relation[a, b] * (p[a] + p[b]) for b in labels if b != a) - (m - 1) * p[a]
 
     # That is linear in p, so the coefficient of p(c) is its value where c alone has p = 1.
-    equations = [[excess(a, partial(eq, c)) for c in labels] + [Fraction(0)] for a in labels]
-    sums_to_one = [Fraction(1)] * m + [Fraction(1)]
-    return Distribution(zip(labels, _solve([*equations, sums_to_one], m), strict=True))
+    units = [{b: int(b == c) for b in labels} for c in labels]
+    equations = [[*[excess(a, unit) for unit in units], Fraction(0)] for a in labels]
+    sums_to_one = [Fraction(1)] * (m + 1)
+    solution = _solve([*equations, sums_to_one], m)
+    return distribution_of({a: solution[i] for i, a in enumerate(labels)})
 
 
-def _solve(rows: list[list[Fraction]], unknowns: int) -> list[Fraction]:
+def _solve(equations: list[list[Fraction]], unknowns: int) -> list[Fraction]:
     """Gauss-Jordan elimination. A row holds an equation's coefficients, then its right side."""
+    rows = equations
     for k in range(unknowns):
-        pivot = rows.pop(next(i for i in range(k, len(rows)) if rows[i][k] != 0))
-        pivot = [x / pivot[k] for x in pivot]
-        rows = [[x - row[k] * y for x, y in zip(row, pivot, strict=True)] for row in rows]
-        rows.insert(k, pivot)
-    return [row[-1] for row in rows[:unknowns]]
+        candidates = [row for row in rows[k:] if row[k] != 0]
+        pivot = [x / candidates[0][k] for x in candidates[0]]
+        cleared = [[x - row[k] * pivot[j] for j, x in enumerate(row)] for row in rows]
+        rows = [*cleared[:k], pivot, *cleared[k:]]
+    return [row[unknowns] for row in rows[:unknowns]]
 
 
 def ric_p(relation: Relation[L, Fraction], *, max_labels: int = MAX_ENUMERATED_LABELS) -> Optima[L]:
@@ -96,7 +98,7 @@ def ric_p(relation: Relation[L, Fraction], *, max_labels: int = MAX_ENUMERATED_L
     """
 
     def likeliest(remaining: tuple[L, ...]) -> list[L]:
-        p = dict(couple(relation.restricted_to(remaining)).items())
-        return [label for label in remaining if p[label] == max(p.values())]
+        p = couple(relation.restricted_to(remaining)).probability
+        return [a for a in remaining if all(p(a) >= p(b) for b in remaining)]
 
     return iterated_choice(exact_labels_of(relation), likeliest, max_labels=max_labels)

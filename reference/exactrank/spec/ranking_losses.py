@@ -5,11 +5,11 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations
 
 from exactrank.checks import two_or_more
 from exactrank.errors import require_within
-from exactrank.ranking import L, Ranking, positions
+from exactrank.ranking import L, Ranking, positions, true_positions
 
 __all__ = ["spearman", "spearman_rho", "footrule", "kendall", "kendall_tau"]
 __all__ += ["cayley", "ulam", "hamming", "zero_one"]
@@ -48,37 +48,50 @@ def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
     return 1 - Fraction(4 * distance, m * (m - 1))
 
 
-def cayley(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The fewest swaps of any two labels that turn one ranking into the other."""
+def cayley(predicted: Ranking[L], true: Ranking[L], *, max_labels: int = MAX_EDITED_LABELS) -> int:
+    """The fewest swaps of any two labels that turn one ranking into the other.
 
-    def swap(order: list[L], i: int, j: int) -> list[L]:
-        order[i], order[j] = order[j], order[i]
-        return order
-
-    return _fewest_edits(predicted, true, swap)
+    Every sequence of swaps is tried, so more than `max_labels` labels are refused.
+    """
+    return _fewest_edits(predicted, true, _swaps, max_labels)
 
 
-def ulam(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The fewest moves of one label to another place that turn one ranking into the other."""
+def ulam(predicted: Ranking[L], true: Ranking[L], *, max_labels: int = MAX_EDITED_LABELS) -> int:
+    """The fewest moves of one label to another place that turn one ranking into the other.
 
-    def move(order: list[L], i: int, j: int) -> list[L]:
-        order.insert(j, order.pop(i))
-        return order
+    Every sequence of moves is tried, so more than `max_labels` labels are refused.
+    """
+    return _fewest_edits(predicted, true, _moves, max_labels)
 
-    return _fewest_edits(predicted, true, move)
+
+def _swaps(order: tuple[L, ...]) -> list[tuple[L, ...]]:
+    """The results of exchanging any two labels."""
+    pairs = combinations(order, 2)
+    return [tuple([b if c == a else a if c == b else c for c in order]) for a, b in pairs]
+
+
+def _moves(order: tuple[L, ...]) -> list[tuple[L, ...]]:
+    """The results of taking one label out and putting it back anywhere."""
+
+    def moves_of(a: L) -> list[tuple[L, ...]]:
+        others = [b for b in order if b != a]
+        return [(*others[:i], a, *others[i:]) for i in range(len(order))]
+
+    return [moved for a in order for moved in moves_of(a)]
 
 
 def _fewest_edits(
-    predicted: Ranking[L], true: Ranking[L], edit: Callable[[list[L], int, int], list[L]]
+    predicted: Ranking[L],
+    true: Ranking[L],
+    edit: Callable[[tuple[L, ...]], list[tuple[L, ...]]],
+    max_labels: int,
 ) -> int:
-    """Breadth-first search: `newest` holds the orders that take just `edits` edits to reach."""
-    m = len(list(positions(predicted, true)))
-    require_within(m, MAX_EDITED_LABELS, "labels for trying every sequence of edits")
-    places = list(permutations(range(m), 2))
-    edits, newest, seen = 0, {predicted.order}, {predicted.order}
-    while true.order not in newest:
-        newest = {tuple(edit(list(order), i, j)) for order in newest for i, j in places} - seen
-        seen |= newest
+    """The least number of edits that reach the true order. `edit` lists the results of one."""
+    m = len(true_positions(predicted, true))
+    require_within(m, max_labels, "labels for trying every sequence of edits", "max_labels")
+    edits, reached = 0, {predicted.order}
+    while true.order not in reached:
+        reached = {edited for order in reached for edited in edit(order)}
         edits += 1
     return edits
 
