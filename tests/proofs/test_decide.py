@@ -3,10 +3,10 @@
 import math
 import random
 import runpy
-import warnings
 from fractions import Fraction
 from itertools import combinations, count, permutations
 
+import numpy as np
 import pytest
 from scipy.optimize import linprog
 
@@ -174,29 +174,47 @@ def ndcg_loss(discount):
     return lambda s, t: 1 - dcg(s, t) / dcg(t, t)
 
 
+ROUNDINGS = [
+    Fraction,
+    lambda x: Fraction(repr(x)),
+    lambda x: round(x * 10**6),
+    lambda x: Fraction(f"{x:.3f}"),
+    lambda x: Fraction(f"{x:.2f}"),
+    lambda x: Fraction(float(np.float32(x))),
+]
+
+
 @pytest.mark.parametrize("m", [3, 4])
-@pytest.mark.parametrize(
-    "wrap", [Fraction, lambda x: Fraction(repr(x)), lambda x: round(x * 10**6)]
-)
+@pytest.mark.parametrize("wrap", ROUNDINGS)
 @pytest.mark.parametrize(
     "loss", [lambda s, t: kendall(s, t) / 3, ndcg_loss(lambda i: 1 / math.log2(1 + i))]
 )
-def test_a_no_that_rounding_decided_comes_with_a_warning(loss, wrap, m):
-    with warnings.catch_warnings(record=True, action="always") as said:
-        decision = decide(lambda s, t: wrap(loss(s, t)), m)
-    assert len(said) == (not decision)
-    assert all("the rounding decided it" in str(warning.message) for warning in said)
+def test_rounding_never_turns_a_yes_into_a_no(loss, wrap, m):
+    def rounded(s, t):
+        return wrap(loss(s, t))
+
+    if not decide(rounded, m, exact=True):
+        with pytest.raises(InvalidInputError, match="rounding"):
+            decide(rounded, m)
 
 
-def test_thirds_as_floats_are_a_no_and_ndcg_with_rounded_discounts_is_a_yes():
-    with pytest.warns(UserWarning, match="rounding decided"):
-        assert not decide(lambda s, t: Fraction(kendall(s, t) / 3), 3)
+def test_thirds_are_refused_as_floats_and_are_a_yes_as_fractions():
+    with pytest.raises(InvalidInputError, match="rounding") as refusal:
+        decide(lambda s, t: Fraction(kendall(s, t) / 3), 3)
+    assert [reading.options for reading in refusal.value.readings] == [("--exact",)]
+    assert decide(lambda s, t: Fraction(kendall(s, t), 3), 3)
     assert decide(ndcg_loss(lambda i: Fraction(1 / math.log2(1 + i))), 4)
 
 
-@pytest.mark.filterwarnings("error")
+def test_a_no_stands_where_rounding_cannot_explain_it():
+    assert not decide(lambda s, t: Fraction(footrule(s, t) / 3), 3)
+    assert not decide(lambda s, t: Fraction(footrule(s, t), 100), 4)
+    assert not decide(lambda s, t: 100 * kendall(s, t) + (s != t), 4)
+    assert not decide(lambda s, t: kendall(s, t) + Fraction(s != t, 10**9), 3, exact=True)
+
+
 @pytest.mark.parametrize("name", NAMED_LOSSES)
-def test_each_named_loss_can_be_imported_and_draws_no_warning(name):
+def test_each_named_loss_can_be_imported_and_gets_an_answer(name):
     assert name in losses.__all__
     assert bool(decide(getattr(losses, name), 4)) is (name in WEIGHTS)
 

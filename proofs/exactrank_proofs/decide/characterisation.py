@@ -15,6 +15,7 @@ from itertools import combinations
 from operator import le, mul, sub
 
 from exactrank.scalar import scale_to_integers
+from exactrank_proofs.decide.table import LossTable
 from exactrank_proofs.families import rankings
 from exactrank_proofs.simplex import solve_game
 
@@ -67,18 +68,22 @@ def characterise(
     return _Analysis(table, m).answer(max_work)
 
 
-def is_delicate(answer: NotMinimizable, table: Sequence[Row], m: int) -> bool:
-    """Whether errors of rounding could explain a "no": all rows are nearly alike, or else one
-    prediction is very nearly optimal for both witnesses."""
-    analysis = _Analysis(table, m)
-    spread = max(max(column) - min(column) for column in zip(*table, strict=True))
+def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
+    """Whether a "no" may be due to rounding: all rows are nearly alike, or alike up to the last of
+    the values' decimals, or one prediction is very nearly optimal for both witnesses."""
+    analysis = _Analysis(table.rows, table.m)
+    spread = max(max(column) - min(column) for column in zip(*table.rows, strict=True))
     unlike = max(max(column) - min(column) for column in zip(*analysis.effects, strict=True))
     regrets: list[list[Fraction]] = []
     for weights in (answer.first, answer.second):
         risks = analysis.risks(weights)
         regrets.append([Fraction(risk - min(risks), sum(weights)) for risk in risks])
     nearest = min(max(pair) for pair in zip(*regrets, strict=True))
-    return bool(unlike * 10**4 < spread or nearest * 10**9 < spread)
+    # Two rows' effects differ by a sum of 8 values, each out by at most half of the last decimal.
+    decimals = table.unit >= 10 and 10 ** table.unit.bit_length() % table.unit == 0
+    if decimals and unlike <= 4 and 10 * unlike < spread:
+        return True
+    return bool(unlike * 10**3 < spread or nearest * 10**9 < spread)
 
 
 def _least(values: Sequence[int]) -> list[int]:

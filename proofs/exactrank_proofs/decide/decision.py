@@ -1,6 +1,5 @@
 """Can pairwise probabilities minimise this loss? HF section 8 asks; `decide` answers for one m."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -17,7 +16,7 @@ from exactrank import (
     marginals,
     risk_minimizers,
 )
-from exactrank.errors import ExactrankError, InvalidInputError
+from exactrank.errors import ExactrankError, InvalidInputError, Reading
 from exactrank.numerals import spell_number
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole
@@ -32,7 +31,7 @@ from exactrank_proofs.decide.characterisation import (
     Minimizable,
     NotMinimizable,
     characterise,
-    is_delicate,
+    rounding_could_explain,
     weights_of,
 )
 from exactrank_proofs.decide.table import LossTable, confirm, confirm_certificate, size, tabulate
@@ -42,8 +41,9 @@ from exactrank_proofs.losses import Loss
 MAX_LABELS = 6
 MAX_WORK = 50_000_000
 ROUNDING = (
-    "this 'no' rests on tiny differences between values of the loss. If those values were rounded, "
-    "as floats are, then the rounding decided it, and the exact loss may be a 'yes'"
+    "the answer rests on differences between values of the loss that are as small as rounding "
+    "errors. Compute the loss in ints and Fractions from the start, with no float and no round(); "
+    "if it already is, say so with exact=True"
 )
 
 Formula: TypeAlias = tuple[Fraction, ...]  # a constant, then a weight for each pair of positions
@@ -105,13 +105,16 @@ class Decision:
         return natural_order(relation.labels)
 
 
-def decide(loss: str | Loss, m: int, *, max_work: int = MAX_WORK) -> Decision:
+def decide(loss: str | Loss, m: int, *, max_work: int = MAX_WORK, exact: bool = False) -> Decision:
     """Decide whether some function of the pairwise probabilities always minimises a loss's risk.
 
     `loss` is a name, or a function of `(predicted, true)` rankings of the labels 0, ..., m - 1 that
     returns an int or a Fraction. Brute force and the independent checker confirm each answer. Only
     a loss that depends on the labels' names can be left undecided, when it needs linear programs of
     more than about `max_work` steps.
+
+    Almost any rounding turns a "yes" into a "no". So a "no" that rounding could explain is refused,
+    unless `exact` says that the loss's values were never rounded.
     """
     table = tabulate(loss, m := size(m, MAX_LABELS, "deciding a loss"))
     answer = characterise(table.rows, m, whole(max_work, "max_work"))
@@ -125,8 +128,9 @@ def decide(loss: str | Loss, m: int, *, max_work: int = MAX_WORK) -> Decision:
             confirm(found <= best if answer.mixtures else found == best)
     else:
         decision = _no(answer, table)
-        if not isinstance(loss, str) and is_delicate(answer, table.rows, m):
-            warnings.warn(ROUNDING, stacklevel=2)
+        if not (exact or isinstance(loss, str)) and rounding_could_explain(answer, table):
+            confirm_certificate(decision.certificate)
+            raise InvalidInputError(ROUNDING, [Reading(("--exact",), "no value was rounded")])
     confirm_certificate(decision.certificate)
     return decision
 

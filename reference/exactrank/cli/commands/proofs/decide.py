@@ -48,6 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="answer 'undecided' past about N steps of linear programming, which only a loss that "
         f"depends on the labels' names can need (default {MAX_WORK})",
     )
+    parser.add_argument(
+        "--exact",
+        action="store_true",
+        help="the loss's values were never rounded, so even tiny differences between them count",
+    )
     add_json(parser)
 
 
@@ -56,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         loss, inputs = load_function(arguments.loss), source_files(arguments.loss)
         if arguments.certificate is not None:
             check_output(arguments.certificate, inputs)
-        decision = decide(loss, arguments.m, max_work=arguments.max_work)
+        decision = decide(loss, arguments.m, max_work=arguments.max_work, exact=arguments.exact)
     stale = False
     if arguments.certificate and decision.certificate:
         write_file(arguments.certificate, certificate_text(decision.certificate), inputs)
