@@ -82,7 +82,7 @@ from exactrank.spec import (
     zero_one,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Ballot",
