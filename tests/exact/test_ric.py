@@ -45,3 +45,10 @@ def test_algorithm_1_asks_again_after_each_choice():
 def test_a_bad_choice_is_named(chosen):
     with refused(f"returned {chosen!r}; it must return a list or set of one or more of ['a', 'b']"):
         er.iterated_choice("ab", lambda _: chosen).first()
+
+
+def test_a_zero_in_disguise_is_no_pivot():
+    x, y = sympy.symbols("x y")
+    one = (x + 1) ** 2 - x**2 - 2 * x
+    relation = er.Relation.from_pairs({("a", "b"): one, ("a", "c"): one, ("b", "c"): y})
+    assert dict(er.couple(relation).items()) == {"a": 1, "b": 0, "c": 0}

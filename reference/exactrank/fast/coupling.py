@@ -27,8 +27,8 @@ def coupling_system(relation: Relation[L, S]) -> list[list[S]]:
 def couple(relation: Relation[L, S]) -> Distribution[L, S]:
     """The one solution of HF (21) that sums to 1.
 
-    It exists for every reciprocal relation, also where some R(a, b) is 0. Give symbols as elements
-    of one of SymPy's fields, in which a zero is always recognised.
+    It exists for every reciprocal relation, also where some R(a, b) is 0. Symbols are fastest as
+    elements of one of SymPy's fields.
     """
     # The m equations add up to 0 = 0, so the last gives way to Σ p_i = 1.
     m = len(labels_of(relation))

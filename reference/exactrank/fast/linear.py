@@ -16,12 +16,18 @@ def solve(equations: Sequence[Sequence[Any]]) -> list[Any]:
     symbols = [x for row in equations for x in row if not isinstance(x, int | Fraction)]
     if symbols:
         zero = symbols[0] * 0  # adding it lifts a plain number into the symbols' field
-        rows = [[zero + x for x in row] for row in equations]
-        numerators, determinant = _bareiss(rows, operator.truediv)
-        return [x / determinant for x in numerators]
+        rows = [[_quotient(zero + x, 1) for x in row] for row in equations]
+        numerators, determinant = _bareiss(rows, _quotient)
+        return [_quotient(x, determinant) for x in numerators]
     rows = [scale_to_integers(row) for row in equations]
     numerators, determinant = _bareiss(rows, operator.floordiv)
     return [Fraction(x, determinant) for x in numerators]
+
+
+def _quotient(a: Any, b: Any) -> Any:
+    """In lowest terms, so that a SymPy expression that is 0 is never taken for a pivot."""
+    quotient = a / b
+    return quotient.cancel() if hasattr(quotient, "free_symbols") else quotient
 
 
 def _bareiss(rows: list[list[N]], divide: Callable[[N, N], N]) -> tuple[list[N], N]:
