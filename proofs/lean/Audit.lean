@@ -2,6 +2,7 @@ import Lean.Compiler.ImplementedByAttr
 import Lean.Elab.Command
 import Lean.Util.CollectAxioms
 import Checker.Verdict
+import Python.Statements
 import Serve.Protocol
 import Statements
 
@@ -11,7 +12,8 @@ import Statements
 Lean lets an unfinished proof pass with a warning, and never looks at a file that is not imported.
 So this fails unless every file here is imported above, and every declaration in them rests on
 Lean's three standard axioms alone. It also fails on a definition that is compiled to other code
-without a proof. Then it lists the theorems of `Statements.lean`.
+without a proof, and on a statement about the Python that uses the hand-written model. Then it lists
+the theorems of both `Statements.lean`, each with the translated functions that it names.
 -/
 
 open Lean
@@ -36,6 +38,12 @@ def runs_other_code (env : Environment) (declaration : ConstantInfo) : Bool :=
   declaration.isDefinition &&
     ((Compiler.getImplementedBy? env declaration.name).isSome || isExtern env declaration.name)
 
+/-- The constants in a statement that come from these modules. -/
+def named_from (modules : Array Name) (statement : Expr) : CoreM (Array Name) := do
+  let env ← getEnv
+  return statement.getUsedConstants.filter fun name =>
+    (env.getModuleIdxFor? name).any (env.header.moduleNames[·.toNat]! ∈ modules)
+
 run_cmd Elab.Command.liftCoreM do
   for module in (← source_modules).filter (· ∉ entry_points) do
     for declaration in ← declarations module do
@@ -43,6 +51,12 @@ run_cmd Elab.Command.liftCoreM do
         throwError "{declaration.name} runs other code than its definition"
       for used in ← collectAxioms declaration.name do
         unless used ∈ standard_axioms do throwError "{declaration.name} rests on the axiom {used}"
-  for declaration in ← declarations `Statements do
-    if declaration matches .thmInfo _ ∧ !declaration.name.isInternalDetail then
-      IO.println s!"proved {declaration.name}"
+  let model := (← source_modules).filter (· ∉ [`Python.Prelude, `Python.Generated])
+  for module in [`Statements, `Python.Statements] do
+    for declaration in ← declarations module do
+      if declaration matches .thmInfo _ ∧ !declaration.name.isInternalDetail then
+        if module == `Python.Statements then
+          for name in ← named_from model declaration.type do
+            unless ← Meta.isMatcher name do throwError "{declaration.name} is about {name}"
+        let functions ← named_from #[`Python.Generated] declaration.type
+        IO.println (" ".intercalate ((#[`proved, declaration.name] ++ functions).toList.map toString))

@@ -159,15 +159,10 @@ def argmin(
     max_labels: int = MAX_ENUMERATED_LABELS,
 ) -> Optima[L]:
     """Every ranking of the labels whose risk is least, found by trying them all."""
-    least: Exact | None = None
-    best: list[tuple[L, ...]] = []  # an order takes far less memory than a Ranking
-    for ranking in all_rankings(labels, max_labels=max_labels):
-        value = exact(risk(ranking), "the risk")
-        if least is None or value < least:
-            least, best = value, []
-        if value == least:
-            best.append(ranking.order)
-    return ListedOptima(labels, map(Ranking.from_order, best))
+    risks = [exact(risk(r), "the risk") for r in all_rankings(labels, max_labels=max_labels)]
+    least = min(risks)
+    tried = zip(all_rankings(labels, max_labels=max_labels), risks, strict=True)
+    return ListedOptima(labels, (ranking for ranking, value in tried if value == least))
 
 
 class SortedOptima(Optima[L]):

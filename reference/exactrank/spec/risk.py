@@ -9,7 +9,7 @@ from exactrank import checks
 from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
 from exactrank.errors import require_within
 from exactrank.optima import Optima, argmin
-from exactrank.ranking import L, Ranking
+from exactrank.ranking import MAX_ENUMERATED_LABELS, L, Ranking
 from exactrank.relation import Relation, labels_of, relation_of
 from exactrank.scalar import Exact, S, exact, total
 from exactrank.spec.ranking_losses import footrule, hamming
@@ -83,9 +83,14 @@ def kendall_risk(relation: Relation[L, S], predicted: Ranking[L]) -> S:
     return total(relation[b, a] for a, b in combinations(predicted.order, 2))
 
 
-def kemeny(relation: Relation[L, Fraction]) -> Optima[L]:
-    """Kemeny's rule, HF Theorem 2: every ranking for which (17) is least."""
-    return argmin(labels_of(relation), partial(kendall_risk, relation))
+def kemeny(
+    relation: Relation[L, Fraction], *, max_labels: int = MAX_ENUMERATED_LABELS
+) -> Optima[L]:
+    """Kemeny's rule, HF Theorem 2: every ranking for which (17) is least under the `relation`.
+
+    All m! rankings are tried, and more than `max_labels` labels are refused.
+    """
+    return argmin(labels_of(relation), partial(kendall_risk, relation), max_labels=max_labels)
 
 
 def footrule_median(distribution: Distribution[Ranking[L], Fraction]) -> Optima[L]:
