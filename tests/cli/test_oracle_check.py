@@ -189,14 +189,28 @@ def test_an_operation_that_was_asked_for_must_be_supported(checked):
 
 
 def test_a_program_may_answer_that_a_size_is_past_its_limit(checked):
-    report = checked("limit", largest=3)
-    assert (report["status"], report["cases"], report["largest"]) == ("passed", 5, 2)
-    assert "declined 36 cases, from m = 3" in report["notes"][0]
+    report = checked("limit at 7", largest=8)
+    assert (report["status"], report["largest"]) == ("passed", 6)
+    assert "from m = 7" in report["notes"][0]
+
+
+@pytest.mark.parametrize("fault", ["limit", "stub"])
+def test_a_program_that_answers_only_tiny_sizes_fails_unless_that_is_the_maximum(checked, fault):
+    assert checked(fault, largest=8)["counterexample"]["labels"] == 3
+    assert checked(fault, largest=2)["status"] == "passed"
+
+
+def test_an_operation_that_is_listed_but_never_answered_fails_the_command(cli):
+    assert cli("oracle", "check", "--max-labels", 2, "--", *PROGRAM, "no kendall").status == 1
+
+
+def test_an_unknown_operation_is_reported_as_not_checked(cli):
+    finished = cli("oracle", "check", "--max-labels", 2, "--", *PROGRAM, "misspelt")
+    assert re.search(r"ulamm +unsupported", finished.out)
 
 
 def test_a_size_can_be_required(checked):
-    assert checked("limit", "--require-labels", 2)["status"] == "passed"
-    assert "m = 3 is required" in checked("limit", "--require-labels", 3)["notes"][0]
+    assert "m = 7 is" in checked("limit at 7", "--require-labels", 7, largest=7)["notes"][0]
 
 
 def test_a_size_that_cannot_be_required_is_refused_before_any_check(cli, monkeypatch):

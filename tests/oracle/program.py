@@ -104,6 +104,10 @@ def misbehave(request):
             return {"result": float("nan")}
         case "huge":
             return {"result": "1e999999999"}
+        case "limit at 7" if len(request["input"]["true"]["order"]) >= 7:
+            return {"error": {"kind": "limit", "message": "no"}}
+        case "stub":
+            return {"error": {"kind": "unsupported", "message": "no"}}
         case "invalid_input" | "limit":
             return {"error": {"kind": fault, "message": "no"}}
     return None
@@ -117,6 +121,7 @@ def reply_to(request):
             "stuck": {"ops": ["kemeny"]},
             "votes": {"ops": ["kemeny"]},
             "no conventions": {"ops": ["score_positions"]},
+            "misspelt": {"ops": ["kendall", "ulamm"]},
             "no ops": {"ops": []},
             "float32": {"arithmetic": "float"},
             "float64 in name": {"arithmetic": "float", "precision": "float64"},
@@ -124,7 +129,7 @@ def reply_to(request):
         if fault.startswith("ties "):
             hello |= {"ops": ["score_positions"], "conventions": {"ties": fault.split()[1:]}}
         return {"result": hello | changes.get(fault, {})}
-    if fault == "unsupported":
+    if fault == "unsupported" or fault == f"no {request['op']}":
         return {"error": {"kind": fault, "message": "no"}}
     given = request["input"]
     if request["op"] == "score_positions":

@@ -4,10 +4,11 @@ import math
 import pickle
 import sys
 from fractions import Fraction
-from itertools import chain, groupby, permutations, product
+from itertools import chain, combinations, groupby, permutations, product
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from exactrank import InvalidInputError, LimitError, Ranking, Relation, kemeny_search
@@ -200,7 +201,7 @@ class Clock:
         (lambda m: 1e-6 * 2.0**m, 16, 20),
         (lambda m: 1e-6 * math.factorial(m), 9, 10),
         (lambda m: 0.05, 257, 65537),
-        (lambda m: 3, 4, 4),
+        (lambda m: 1.5, 6, 6),
     ],
 )
 def test_a_slow_but_right_function_passes_and_is_not_asked_too_much(
@@ -209,7 +210,7 @@ def test_a_slow_but_right_function_passes_and_is_not_asked_too_much(
     clock = Clock(monkeypatch)
     report = check(clock.taking(seconds), "position_error")
     assert least <= report.largest <= most
-    assert clock.now < 35
+    assert clock.now < 40
 
 
 def test_a_busy_machine_changes_nothing(monkeypatch):
@@ -346,7 +347,83 @@ def test_declining_the_hard_cases_of_a_small_size_is_a_failure(error):
 
     found = report_of(without_ties, "weighted_voting", max_labels=3).counterexample
     assert found.input == {"relation": [["0", "1/2"], ["1/2", "0"]]}
-    assert "it declines this small input" in found.problem
+    assert "a tie" in found.problem
+
+
+def declining(error, when):
+    def hamming(a, b):
+        if when(len(a)):
+            raise error
+        return right.hamming(a, b)
+
+    return hamming
+
+
+@pytest.mark.parametrize(
+    ("error", "when", "first"),
+    [
+        (NotImplementedError, lambda m: m > 1, 2),
+        (NotImplementedError, lambda m: m > 40, 48),
+        (NotImplementedError, lambda m: m == 1, 1),
+        (NotImplementedError, lambda m: m == 17, 17),
+        (MemoryError, lambda m: m >= 3, 3),
+        (LimitError, lambda m: m in (3, 4), 3),
+        (LimitError, lambda m: m > 5, 6),
+    ],
+)
+def test_a_stub_a_gap_or_a_low_limit_fails(error, when, first):
+    options = {"max_labels": 48, "seed": 1}
+    report = report_of(declining(error, when), "hamming", **options)
+    assert report.status == "failed"
+    assert when(report.counterexample.labels)
+    assert report.counterexample.labels <= first
+
+
+def test_max_labels_says_which_sizes_may_be_declined():
+    assert check(declining(MemoryError, lambda m: m > 3), "hamming", max_labels=3).largest == 3
+    assert report_of(declining(LimitError, lambda m: m == 10), "hamming", min_labels=10).status
+
+
+@pytest.mark.parametrize(("most", "largest"), [(5, None), (6, 6)])
+def test_a_limit_on_the_hard_cases_caps_the_size(most, largest):
+    def without_cycles(relation):
+        order = right.by_score(right.duels(relation))
+        if len(order) <= most:
+            return searched([list(map(Fraction, row)) for row in relation])
+        if any(relation[a][b] < 0.5 for a, b in combinations(order, 2)):
+            raise LimitError("a cycle")
+        return order
+
+    if largest is None:
+        assert report_of(without_cycles, "kemeny", max_labels=8).counterexample.labels == 6
+    else:
+        with pytest.warns(UserWarning, match="passed up to m = 6"):
+            assert check(without_cycles, "kemeny", max_labels=8).largest == largest
+
+
+def test_many_scores_are_not_taken_for_long_numbers():
+    def order(scores):
+        if len(scores) > 1025:
+            raise NotImplementedError
+        return right.by_score(scores)
+
+    assert report_of(order, "sort_scores", min_labels=1025, max_labels=2345).largest == 2345
+
+
+def test_a_series_is_read_by_its_index_unless_it_is_an_order():
+    def ranks(scores):
+        return scores.sort_values().rank(ascending=False)
+
+    def order(scores):
+        return pd.Series(scores.index)[scores.sort_values(ascending=False).index]
+
+    options = {"arrays": pd.Series, "max_labels": 3}
+    check(ranks, "score_positions", **options)
+    check(order, "sort_scores", **options)
+    check(lambda x: ranks(x), "sort_scores", returns="positions", **options)
+    assert report_of(
+        lambda x: ranks(x).sort_index().set_axis(x.index[::-1]), "score_positions", **options
+    )
 
 
 def test_a_loss_or_a_long_number_may_be_declined_at_any_size():
@@ -356,7 +433,8 @@ def test_a_loss_or_a_long_number_may_be_declined_at_any_size():
         return right.risk(orders, probabilities, loss, predicted)
 
     with pytest.warns(UserWarning, match="declined"):
-        assert "it declined" in check(some_risks, "risk", arithmetic="exact", max_labels=3).notes[0]
+        report = check(some_risks, "risk", arithmetic="exact", max_labels=7)
+    assert (report.largest, report.notes[1]) == (7, "it declined every case with loss ulam")
 
 
 @pytest.mark.parametrize(("at_the_overflow", "caught"), [(3, True), (30, False)])

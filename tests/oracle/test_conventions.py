@@ -144,12 +144,12 @@ def test_nan_that_is_ranked_like_a_number_fails_under_each_policy(nan):
 
 def test_nan_is_asked_at_one_size_and_not_where_the_function_declines():
     def small_only(x, y):
-        if len(x) > 5:
-            raise NotImplementedError
+        if len(x) > 6:
+            raise MemoryError
         return math.nan if math.isnan(sum(x + y)) else twins.tau_b(x, y)
 
     options = {"nan": "propagate", "min_labels": 5}
-    with pytest.warns(UserWarning, match="passed up to m = 5"):
+    with pytest.warns(UserWarning, match="passed up to m = 6"):
         assert "NaN in" in check(small_only, "tau_b", **options, max_labels=7).covered[-1]
 
 
@@ -213,13 +213,13 @@ def test_positions_from_0_are_reported_with_their_base():
 
 def test_a_required_size_must_be_reached():
     def small_only(a, b):
-        if len(a) > 5:
-            raise NotImplementedError
+        if len(a) > 6:
+            raise MemoryError
         return right.hamming(a, b)
 
-    with pytest.warns(UserWarning, match="passed up to m = 5"):
-        check(small_only, "hamming", require_labels=5)
-    assert "m = 6 is required" in str(report_of(small_only, "hamming", require_labels=6))
+    with pytest.warns(UserWarning, match="passed up to m = 6"):
+        check(small_only, "hamming", require_labels=6)
+    assert "m = 7 is required" in str(report_of(small_only, "hamming", require_labels=7))
     with pytest.raises(InvalidInputError, match="has at most 8"):
         check(right.risk_minimizers, "risk_minimizers", require_labels=9)
 

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sympy.combinatorics import Permutation
@@ -102,6 +103,19 @@ def test_a_wrong_estimator_is_shown_its_row_and_its_mistake():
         check_estimator(fixed([], []), None, "ric_p")
 
 
+def test_an_estimator_must_answer_for_every_row():
+    with pytest.raises(InvalidInputError, match="X has 2 rows"):
+        check_estimator(fixed([DRAWN], ["abc"]), np.zeros((2, 1)), "ric_p")
+
+
+def test_a_relation_as_a_frame_is_read_by_its_labels():
+    estimator = fixed([], ["ab"], "ab")
+    frame = pd.DataFrame([[0, 0.9], [0.1, 0]], index=["b", "a"], columns=["b", "a"])
+    estimator.predict_relation = lambda X: [frame]
+    with pytest.raises(CheckFailedError):
+        check_estimator(estimator, None, "kemeny")
+
+
 def test_the_lower_triangle_may_be_off_by_a_millionth_and_no_more():
     check_estimator(fixed([[[0, 0.7], [0.3 + 9e-7, 0]]], ["ab"], "ab"), None, "kemeny")
     with pytest.raises(InvalidInputError, match=r"row 0, labels 'a' and 'b'.*not reciprocal"):
@@ -112,6 +126,7 @@ def test_the_lower_triangle_may_be_off_by_a_millionth_and_no_more():
     ("estimator", "cause"),
     [
         (RICP(Stump()), "must be fitted"),
+        (fixed([[[0]]], ["a"], "a"), "two or more"),
         (fixed([DRAWN], ["abd"]), "labels of classes_"),
         (fixed([DRAWN], ["ab"], "ab"), "2 × 2"),
         (fixed([DRAWN], ["abc", "abc"]), "as many matrices"),

@@ -3,10 +3,12 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from exactrank import Distribution, InvalidInputError, LimitError, Mallows, PlackettLuce, Ranking
 from exactrank.oracle import CheckFailedError, check_sampler
+from exactrank.oracle.adapters import laws
 
 WEIGHTS = [2, 5, 1, 3]
 LAW = PlackettLuce(dict(enumerate(WEIGHTS)))
@@ -78,15 +80,90 @@ def test_a_wrong_sampler_fails(sample, law, cause):
 def test_one_ranking_that_the_law_rules_out_is_enough():
     law = Distribution({Ranking.from_order(order): Fraction(1, 2) for order in ("abc", "cba")})
     report = failure_of(lambda n: ["abc", "cba", "cba", "abc"] * (n // 4 - 1) + ["bac"] * 4, law)
-    assert report.counterexample.actual == 1 - 4 / 20_000
+    assert (report.counterexample.expected, report.counterexample.actual) == (0, 4 / 20_000)
 
 
-def test_among_many_labels_the_pairs_are_checked_and_the_report_says_so():
-    weights = list(range(1, 13))
-    law = PlackettLuce(dict(enumerate(weights)))
-    report = check_sampler(lambda n: gumbel(n, weights), law, samples=2000)
-    assert "events of more than two labels" in report.not_covered
-    assert failure_of(lambda n: gumbel(n, np.square(weights)), law, samples=2000).counterexample
+def uniform(n, m):
+    return gumbel(n, [1] * m)
+
+
+def either_way(orders):
+    flipped = np.random.default_rng(1).random((len(orders), 1)) < 0.5
+    return np.where(flipped, orders[:, ::-1], orders)
+
+
+def only_even(n, m):
+    orders = uniform(n, m)
+    odd = np.triu(orders[:, :, None] > orders[:, None, :]).sum(axis=(1, 2)) % 2 == 1
+    orders[odd, -2:] = orders[odd, :-3:-1]
+    return orders
+
+
+@pytest.mark.parametrize("m", [8, 15])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        lambda n, m: either_way(np.tile(np.arange(m), (n, 1))),
+        lambda n, m: either_way((uniform(n, m)[:, :1] + np.arange(m)) % m),
+        lambda n, m: np.repeat(uniform(n // 100, m).reshape(-1, 10, m), 100, axis=0).reshape(n, m),
+        lambda n, m: np.tile(uniform(n // 20, m).reshape(-1, 10, m), (1, 20, 1)).reshape(n, m),
+        lambda n, m: np.hstack([uniform(n // 2, m), uniform(n // 2, m)[:, ::-1]]).reshape(n, m),
+        only_even,
+    ],
+    ids=["or its reverse", "rotations", "a small pool", "blocks", "antithetic", "even"],
+)
+def test_a_sampler_whose_pairs_are_right_fails_among_many_labels(sample, m):
+    law = Mallows(Ranking.from_order(range(m)), 1)
+    assert failure_of(lambda n: sample(n, m), law, samples=2000).counterexample
+
+
+def test_positions_count_for_plackett_luce_too():
+    law = PlackettLuce(dict.fromkeys(range(9), 1))
+
+    def first_label_at_an_end(n):
+        return either_way(np.hstack([np.zeros((n, 1), int), uniform(n, 8) + 1]))
+
+    problem = failure_of(first_label_at_an_end, law, samples=2000).counterexample.problem
+    assert problem.startswith("0 is at position")
+
+
+MODELS = [
+    PlackettLuce(dict(zip("dbeac", [2, 5, 1, 3000, 3], strict=True))),
+    Mallows(Ranking.from_order("dbeac"), Fraction(2, 3)),
+    Mallows(Ranking.from_order("dbeac"), 0),
+]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_probabilities_for_many_labels_are_those_of_the_listed_rankings(model, monkeypatch):
+    listed = laws.law_of(model, "abcde")
+    monkeypatch.setattr(laws, "ENUMERATED_LABELS", 1)
+    derived, orders = laws.law_of(model, "abcde"), np.array(list(listed.listed))
+    assert derived.chance(orders) == pytest.approx(list(listed.listed.values()))
+    for name in ("positions", "starts", "distances")[: 2 + isinstance(model, Mallows)]:
+        assert getattr(derived, name) == pytest.approx(getattr(listed, name), abs=2e-9)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        PlackettLuce({label: 1 + label**3 for label in range(12)}),
+        PlackettLuce({label: 10 ** (30 * (label % 3)) for label in range(8)}),
+        Mallows(Ranking.from_order("qwertyuiop"), Fraction(1, 2)),
+        Mallows(Ranking.from_order("qwertyuiop"), 0),
+    ],
+)
+def test_a_right_sampler_passes_among_many_labels(law):
+    report = check_sampler(lambda n: law.sample(n, seed=0), law, samples=1000)
+    assert "the frequency of each whole ranking" in report.not_covered
+
+
+def test_a_frame_of_positions_is_read_by_its_columns():
+    def frame(n):
+        return pd.DataFrame(np.argsort(gumbel(n)) + 1, columns=list("abcd"))[list("cadb")]
+
+    law = PlackettLuce(dict(zip("abcd", WEIGHTS, strict=True)))
+    assert check_sampler(frame, law, rankings="positions", samples=500).status == "passed"
 
 
 @pytest.mark.parametrize(

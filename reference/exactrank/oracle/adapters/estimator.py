@@ -1,6 +1,6 @@
 """Checking a whole estimator: is each ranking one that its own pairwise outputs allow?"""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from itertools import combinations
 from typing import Literal, Protocol, TypeVar
@@ -12,7 +12,7 @@ from exactrank.oracle.engine.candidate import Observation, Reply
 from exactrank.oracle.engine.diagnosis import diagnose
 from exactrank.oracle.kinds.answer import Answer, tolerance_for
 from exactrank.oracle.kinds.relations import RELATION, relation_from
-from exactrank.oracle.kinds.spelling import plain, real_number
+from exactrank.oracle.kinds.spelling import in_sequence, plain, real_number
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import CheckFailedError, Report
@@ -55,9 +55,14 @@ def check_estimator(
         if not hasattr(estimator, name):
             raise InvalidInputError(f"the estimator must be fitted and have {name}")
     labels = distinct_labels(_listed(estimator.classes_))
-    matrices, rankings = plain(estimator.predict_relation(X)), _listed(estimator.predict_ranking(X))
-    if not isinstance(matrices, list) or len(matrices) != len(rankings):
+    if len(labels) < 2:
+        raise InvalidInputError("classes_ must have two or more labels, or no ranking can be wrong")
+    matrices = _listed(estimator.predict_relation(X))
+    rankings = _listed(estimator.predict_ranking(X))
+    if len(matrices) != len(rankings):
         raise InvalidInputError(f"{len(rankings)} rankings need as many matrices, one for each row")
+    if _rows_of(X) not in (None, len(rankings)):
+        raise InvalidInputError(f"X has {_rows_of(X)} rows, but there are {len(rankings)} rankings")
     observed = []
     for row, (matrix, ranking) in enumerate(zip(matrices, rankings, strict=True)):
         case = Case(OPERATIONS[op], RELATION(_exact_relation(row, matrix, labels)))
@@ -84,13 +89,22 @@ def check_estimator(
 
 
 def _listed(values: object) -> list[Hashable]:
-    values = plain(values, depth=0)
+    values = in_sequence(plain(values, depth=0))
     return list(values) if isinstance(values, Iterable) else [values]
+
+
+def _rows_of(X: object) -> int | None:
+    """The number of rows, if the type of X tells it."""
+    if shape := getattr(X, "shape", None):
+        return int(shape[0])
+    return len(X) if isinstance(X, list | tuple) else None
 
 
 def _exact_relation(row: int, matrix: object, labels: Sequence[Hashable]) -> Relation[int]:
     m = len(labels)
-    rows = matrix if isinstance(matrix, list) else []
+    if hasattr(matrix, "loc") and all(set(axis) == set(labels) for axis in matrix.axes):  # type: ignore[attr-defined]
+        matrix = matrix.loc[list(labels), list(labels)].to_numpy()
+    rows = listed if isinstance(listed := plain(matrix), list) else []
     if len(rows) != m or any(not isinstance(r, list) or len(r) != m for r in rows):
         raise InvalidInputError(f"row {row}: the relation must be {m} × {m}, like classes_")
     upper = []
@@ -112,6 +126,8 @@ def _exact_relation(row: int, matrix: object, labels: Sequence[Hashable]) -> Rel
 
 
 def _order(row: int, ranking: object, labels: Sequence[Hashable]) -> tuple[int, ...]:
+    if isinstance(ranking, Mapping | Set):
+        raise InvalidInputError(f"row {row}: {ranking!r} is not a list, so it has no order")
     listed = ranking.order if isinstance(ranking, Ranking) else _listed(ranking)
     try:
         return tuple(map(labels.index, listed))

@@ -1,24 +1,25 @@
 """Checking a sampler of rankings against its exact law."""
 
 import math
-from collections import Counter, defaultdict
+import random
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
-from fractions import Fraction
-from itertools import combinations
-from operator import eq
-from typing import Literal, NamedTuple, TypeAlias
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from exactrank import Distribution, InvalidInputError, Mallows, PlackettLuce, Ranking, marginals
 from exactrank.errors import require_within
 from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.answer import INVERSE, REVERSED, shown
-from exactrank.oracle.kinds.spelling import inverse, plain
+from exactrank.oracle.kinds.answer import INVERSE, REVERSED
+from exactrank.oracle.kinds.spelling import in_sequence, inverse, plain
 from exactrank.oracle.report import CheckFailedError, Counterexample, Report
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole
 
-ENUMERATED_LABELS = 7
+if TYPE_CHECKING:
+    from exactrank.oracle.adapters.laws import Law
+
 MAX_SAMPLED_LABELS = 200
 MAX_DRAWN_LABELS = 10_000_000
 
@@ -28,7 +29,7 @@ Order: TypeAlias = tuple[int, ...]
 
 class _Event(NamedTuple):
     words: str
-    probability: Fraction
+    probability: float
     times: int
     trials: int
 
@@ -37,9 +38,7 @@ class _Event(NamedTuple):
         """n · KL(frequency ‖ probability). By Chernoff's bound, P(surprise > t) ≤ 2 exp(-t)."""
         sides = ((self.times, self.probability), (self.trials - self.times, 1 - self.probability))
         return sum(
-            n * (math.log(n * p.denominator) - math.log(self.trials * p.numerator))
-            if p
-            else math.inf
+            n * (math.log(n / self.trials) - math.log(p)) if p > 0 else math.inf
             for n, p in sides
             if n
         )
@@ -76,8 +75,9 @@ def check_sampler(
     labels, m = natural_order(known), len(known)
     require_within(m, MAX_SAMPLED_LABELS, "labels of a sampler")
     require_within(m * samples, MAX_DRAWN_LABELS, "labels in all the samples")
-    if not isinstance(law, Distribution) and m <= ENUMERATED_LABELS:
-        law = law.distribution()
+    from exactrank.oracle.adapters.laws import law_of  # which loads numpy
+
+    chances = law_of(law, labels)
     names: Sequence[Hashable] = labels
     if rankings == "positions" or (base and list(labels) == list(range(m))):
         names = range(m) if base == 0 else range(1, m + 1)
@@ -85,7 +85,7 @@ def check_sampler(
 
     def verdict(orders: Sequence[Order]) -> tuple[_Event, float, int]:
         """The union bound over all the events gives the surprise that none may pass."""
-        events = list(_events(law, labels, orders))
+        events = list(_events(chances, labels, orders))
         return (
             max(events, key=lambda e: e.surprise),
             math.log(2 * len(events) / false_alarm),
@@ -97,12 +97,11 @@ def check_sampler(
     if worst.surprise <= most:
         # By Pinsker's and Hoeffding's inequalities.
         caught = (math.sqrt(most) + math.sqrt(math.log(100))) / math.sqrt(2 * samples)
-        every = isinstance(law, Distribution)
-        covered = f"{events:,} events" if every else "the order of each pair of labels"
+        covered = f"{events:,} events: pairs, positions, first labels and repeated draws"
         lacked = [
             f"errors under {caught:.2g} in a probability; a larger one is caught 99 times in 100"
         ]
-        lacked += [] if every else ["events of more than two labels"]
+        lacked += [] if chances.listed else ["the frequency of each whole ranking"]
         return Report(
             "sampler",
             "passed",
@@ -120,13 +119,13 @@ def check_sampler(
     ]
     problem = (
         f"{worst.words} in {worst.times:,} of {worst.trials:,} draws, but the probability of that "
-        f"is {shown(worst.probability)}"
+        f"is {worst.probability:.4g}"
     )
     found = Counterexample(
         m,
         {"samples": samples},
         float(worst.probability),
-        worst.times / worst.trials,
+        float(worst.times / worst.trials),
         problem,
         f"print(sample({samples}))",
     )
@@ -143,11 +142,18 @@ def _orders(
     positions: bool,
 ) -> list[Order]:
     """Read what the sampler returned. Each entry of a row is one of the `names`."""
-    rows = plain(list(result) if isinstance(result, Iterator) else result, depth=1)
+    if hasattr(result, "iterrows"):
+        result = (row for _, row in result.iterrows())
+    rows = in_sequence(plain(result, depth=0))
+    rows = list(rows) if isinstance(rows, Iterator | tuple) else rows
     if not isinstance(rows, list) or len(rows) != samples:
         raise _malformed(f"sample({samples}) must return {samples:,} rankings")
     index, own, orders = _indices(names), _indices(labels), []
+    row: Any
     for row in rows:
+        if positions and hasattr(row, "keys") and set(row.keys()) == set(labels):
+            row = [row[label] for label in labels]
+        row = plain(row, depth=0) if positions else in_sequence(plain(row, depth=0))
         if isinstance(row, Mapping | Set):
             raise _malformed(f"{abridged(repr(row))} is not a list, so it has no order")
         try:
@@ -174,43 +180,63 @@ def _malformed(problem: str) -> CheckFailedError:
     return CheckFailedError(Report("sampler", "failed", notes=(problem,)))
 
 
-def _events(
-    law: Distribution[Ranking[L]] | Mallows[L] | PlackettLuce[L],
-    labels: Sequence[L],
-    drawn: Sequence[Order],
-) -> Iterator[_Event]:
-    """The events depend on the law alone, as the union bound needs."""
+def _events(law: "Law", labels: Sequence[Hashable], drawn: Sequence[Order]) -> Iterator[_Event]:
+    """How many events there are depends on the law alone, as the union bound needs."""
     import numpy as np
 
-    n, places = len(drawn), np.argsort(np.array(drawn), axis=1).T.copy()
-    relation = marginals(law) if isinstance(law, Distribution) else law.marginals()
+    orders, n, m = np.array(drawn), len(drawn), len(labels)
+    places = np.argsort(orders, axis=1).T.copy()
     for (i, a), (j, b) in combinations(enumerate(labels), 2):
-        yield _Event(f"{a} is before {b}", relation[a, b], int((places[i] < places[j]).sum()), n)
-    if not isinstance(law, Distribution):
-        return
-    index = _indices(labels)
-    exact = {tuple(index[label] for label in y.order): p for y, p in law.items() if p}
-    likeliest = inverse(max(exact, key=exact.__getitem__))
+        yield _Event(f"{a} is before {b}", law.before[i, j], int((places[i] < places[j]).sum()), n)
+    for i, a in enumerate(labels):
+        for at, times in enumerate(np.bincount(places[i], minlength=m).tolist()):
+            yield _Event(f"{a} is at position {at + 1}", law.positions[i, at], times, n)
+    starts = Counter(order[:2] for order in drawn)
+    for (i, a), (j, b) in permutations(enumerate(labels), 2):
+        yield _Event(f"the ranking starts {a}>{b}", law.starts[i, j], starts[i, j], n)
+    if law.distances is not None:
+        far = "Kendall's distance from the likeliest ranking is"
+        seen = np.bincount(law.distance(orders), minlength=len(law.distances))
+        for words, chances, counted in (
+            ("", law.distances, seen),
+            (" at most", law.distances.cumsum()[:-1], seen.cumsum()),
+        ):
+            yield from (
+                _Event(f"{far}{words} {d}", p, counted[d], n) for d, p in enumerate(chances)
+            )
+        yield _Event(f"{far} odd", law.distances[1::2].sum(), seen[1::2].sum(), n)
+    if law.listed:
+        counts = Counter(drawn)
+        for order, p in law.listed.items():
+            ranking = ">".join(str(labels[i]) for i in order)
+            yield _Event(f"the ranking is {ranking}", p, counts.pop(order, 0), n)
+        yield _Event("a ranking that the law rules out comes", 0, counts.total(), n)
+    yield from _dependence(law, drawn)
 
-    def traits(order: Order) -> Iterator[str]:
-        yield f"the ranking is {'>'.join(str(labels[i]) for i in order)}"
-        yield from (f"{labels[i]} is at position {at}" for at, i in enumerate(order, 1))
-        yield f"the ranking starts {'>'.join(str(labels[i]) for i in order[:2])}"
-        swaps = sum(likeliest[a] > likeliest[b] for a, b in combinations(order, 2))
-        yield f"Kendall's distance from the likeliest ranking is {swaps}"
 
-    chances: dict[str, Fraction] = defaultdict(Fraction)
-    counts, times = Counter(drawn), Counter[str]()
-    for order, p in exact.items():
-        for trait in traits(order):
-            chances[trait] += p
-            times[trait] += counts[order]
-    yield from (_Event(trait, p, times[trait], n) for trait, p in chances.items())
-    impossible = sum(count for order, count in counts.items() if order not in exact)
-    yield _Event("a ranking that the law rules out comes", Fraction(0), impossible, n)
-    again = sum((p * p for p in exact.values()), Fraction(0))
-    for words, first, second in (
-        ("the next", drawn[::2], drawn[1::2]),
-        ("the one half the sample later", drawn[: n // 2], drawn[n // 2 :]),
+def _dependence(law: "Law", drawn: Sequence[Order]) -> Iterator[_Event]:
+    """Events of two halves of the sample, with their probabilities given the first half.
+
+    The trials are then independent, and Chernoff's bound holds for their mean probability.
+    """
+    import numpy as np
+
+    orders, half = np.array(drawn), len(drawn) // 2
+    for which, first, second in (
+        ("the next", orders[: 2 * half : 2], orders[1::2]),
+        ("the one half the sample later", orders[:half], orders[half : 2 * half]),
     ):
-        yield _Event(f"a ranking equals {words}", again, sum(map(eq, first, second)), n // 2)
+        for words, chances, same in (
+            ("equals", law.chance(first), first == second),
+            ("reverses", law.chance(first[:, ::-1]), first[:, ::-1] == second),
+            ("has the first label of", law.positions[first[:, 0], 0], (first == second)[:, :1]),
+        ):
+            yield _Event(f"a ranking {words} {which}", chances.mean(), same.all(axis=1).sum(), half)
+    mixed = random.Random(0).sample(drawn, len(drawn))
+    known = set(mixed[:half])
+    yield _Event(
+        "a ranking of one half of the sample is also in the other half",
+        law.chance(np.array(list(known))).sum(),
+        sum(order in known for order in mixed[half:]),
+        len(drawn) - half,
+    )

@@ -13,6 +13,8 @@ from exactrank.oracle.operations.sampler import Sampler
 
 SMALL = 5
 """Up to this size a check goes on after a failure, to have evidence for a diagnosis."""
+LEAST_TO_PASS = 6
+"""No check passes on fewer labels, unless that is its maximum."""
 _MAY_REPEAT_UP_TO = 12
 """Larger inputs hardly ever repeat, and take long to compare."""
 
@@ -40,6 +42,11 @@ class Plan:
     def choices(self) -> dict[Choice, Sequence[str]]:
         fields = (field for field in self.operation.fields if isinstance(field, Choice))
         return {field: self.declared.get(field.name, field.values) for field in fields}
+
+    @property
+    def least_to_pass(self) -> int:
+        """The size up to which nothing may be declined."""
+        return min(LEAST_TO_PASS, self.max_labels or LEAST_TO_PASS)
 
     def conventions(self) -> list[Input]:
         """Every combination of the choices."""

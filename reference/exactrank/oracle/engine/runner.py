@@ -44,9 +44,17 @@ def run_check(
     if any(steps):  # a failure, which a hang on one of the further cases must not lose
         candidate.guarded(lambda: all(steps), otherwise=True)
     judged = [seen for seen in climb.observed if not seen.declined]
+    if not judged:
+        unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
+        return Report(
+            plan.operation.name,
+            "unsupported" if unsupported else "failed",
+            notes=("no case was checked", *climb.all_notes()),
+            declined=len(climb.declined),
+        )
     if not any(seen.problem for seen in judged):
-        judged += _dodged(climb.observed)
-    largest = max((seen.case.m for seen in judged), default=0)
+        judged = _after_declines(climb.observed, plan)
+    largest = max(seen.case.m for seen in judged)
     remarks = tuple(dict.fromkeys(seen.reply.remark for seen in judged if seen.reply.remark))
     report = Report(
         plan.operation.name, "failed", len({seen.case for seen in judged}), largest, notes=remarks
@@ -54,20 +62,11 @@ def run_check(
     if any(seen.problem for seen in judged):
         return explained(report, candidate, plan, judged)
     notes = (*climb.all_notes(), *remarks)
-    if not judged:
-        unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
-        return Report(
-            report.op,
-            "unsupported" if unsupported else "failed",
-            notes=("no case was checked", *notes),
-        )
     report = _with_coverage(
         replace(report, notes=notes, declined=len(climb.declined)), plan, judged
     )
-    if largest < plan.required:
-        return replace(
-            report, notes=(f"m = {plan.required:,} is required, and was not reached", *notes)
-        )
+    if largest < (needed := max(plan.required, plan.least_to_pass)):
+        return replace(report, notes=(f"m = {needed:,} is required, and was not reached", *notes))
     if candidate.tolerance.heuristic and plan.operation.result.has_optima:
         report = _with_regret(report, judged, candidate.tolerance)
     return replace(report, status="passed")
@@ -111,22 +110,38 @@ def _with_regret(report: Report, judged: Sequence[Observation], tolerance: Toler
     )
 
 
-def _dodged(observed: Sequence[Observation]) -> list[Observation]:
-    """The declined cases that count as failures: small, plain, and like others that it answers."""
+def _after_declines(observed: Sequence[Observation], plan: Plan) -> list[Observation]:
+    """The observations that count, where no answer is wrong.
 
-    def kind(case: Case) -> tuple[int | str, ...]:
-        return case.m, *case.input.choices.values()
-
-    def is_plain(case: Case) -> bool:
-        return all(field.is_ordinary(case.input[field]) for field in case.input)
-
-    answered = {kind(seen.case) for seen in observed if seen.case.m <= SMALL and not seen.declined}
-    problem = "it declines this small input, but answers others of its size: "
-    return [
-        replace(seen, batch=[seen.case], problem=problem + seen.reply.message)
-        for seen in observed
-        if seen.declined and kind(seen.case) in answered and is_plain(seen.case)
+    A declined case is a failure, unless it is excused or is past a limit. A limit caps the size:
+    the cases from that size on do not count, and too low a cap is a failure too.
+    """
+    answered = [seen for seen in observed if not seen.declined]
+    declined = _unexcused(observed)
+    first = min((seen.case.m for seen in declined), default=math.inf)
+    below = [seen for seen in answered if seen.case.m < first]
+    if below and max(seen.case.m for seen in below) >= plan.least_to_pass:
+        declined = [seen for seen in declined if seen.reply.fault == "unsupported"]
+    if not declined:
+        return below
+    advice = "If it is meant for fewer labels, give that number as the maximum of the check"
+    return answered + [
+        replace(seen, batch=[seen.case], problem=f"it declines: {seen.reply.message}. {advice}")
+        for seen in declined
     ]
+
+
+def _unexcused(observed: Sequence[Observation]) -> list[Observation]:
+    """The declined cases, but for those of a convention that is never answered, and long numbers.
+
+    Long numbers are the cause only if it has declined some at a size where it answers others.
+    """
+    answered = [seen.case for seen in observed if not seen.declined]
+    conventions, sizes = {case.conventions for case in answered}, {case.m for case in answered}
+    declined = [seen for seen in observed if seen.declined and seen.case.conventions in conventions]
+    long = {seen.case for seen in declined if not seen.case.input.is_ordinary}
+    since = min((case.m for case in long if case.m in sizes), default=math.inf)
+    return [seen for seen in declined if seen.case not in long or seen.case.m < since]
 
 
 class _Climb:
@@ -215,7 +230,7 @@ class _Climb:
             return True
         if self._failed:
             return m <= SMALL and self._forecast(m) <= self._call_seconds
-        if m <= self._plan.required:
+        if m <= max(self._plan.required, self._plan.least_to_pass):
             return True
         if self._is_slow(m) and not self._is_exponential():
             self._time_again()
@@ -270,6 +285,10 @@ class _Climb:
                 f"it declined {len(declined):,} cases, from m = {first.case.m:,}: "
                 f"{first.reply.message}"
             )
+            answered = {seen.case.conventions for seen in self.observed if not seen.declined}
+            never = sorted({seen.case.conventions for seen in declined} - answered)
+            if answered and never:
+                notes.append(f"it declined every case with {'; '.join(never)}")
         if miscounted := sum(map(_is_miscounted, self.observed)):
             notes.append(
                 f"in {miscounted:,} small cases its number of optima is not the exact one. "

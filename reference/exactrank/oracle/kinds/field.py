@@ -78,7 +78,8 @@ class Field(ABC, Generic[T]):
 
     def is_ordinary(self, value: T) -> bool:
         """Whether no implementation can find its numbers too long."""
-        return all(x.denominator <= 16 and abs(x) <= 1000 for x in self(value).numbers)
+        most = max(1000, self.size(value) or 0)
+        return all(x.denominator <= 256 and abs(x) <= most for x in self(value).numbers)
 
     def coverage(self, values: Sequence[T]) -> Coverage:
         """What a report says about these being the values that were asked."""
@@ -127,6 +128,11 @@ class Input:
     @property
     def choices(self) -> dict["Choice", str]:
         return {field: self[field] for field in self if isinstance(field, Choice)}
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it has no long number."""
+        return all(field.is_ordinary(self[field]) for field in self)
 
     @property
     def numbers(self) -> list[Fraction]:

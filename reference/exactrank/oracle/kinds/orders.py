@@ -31,6 +31,7 @@ from exactrank.oracle.kinds.spelling import (
     ByLabel,
     Returns,
     Spelling,
+    in_sequence,
     inverse,
     list_of,
     plain,
@@ -122,7 +123,7 @@ class Orders(Result):
             sign = 1 if spelling.lower_is_better else -1
             return _tied(_tiers([sign * real_number(x) for x in list_of(m, result, "it")]))
         if spelling.returns == "tiers":
-            return _tied(_given_tiers(result, spelling.base))
+            return _tied(_given_tiers(in_sequence(result), spelling.base))
         if isinstance(result, list) and result and isinstance(result[0], list | Ranking):
             orders = tuple(chain(*(_ranking(one, m, spelling.of_answer).orders for one in result)))
             return Answer(orders=orders, count=len(orders))
@@ -249,6 +250,7 @@ def _ranking(result: object, m: int, spelling: Spelling) -> Answer:
         if len(labels) == len(result):
             first = base if min(labels) == base else 0
             return Answer(orders=(tuple(label - first for label in labels),))
+    result = in_sequence(result) if spelling.rankings == "order" else result
     given = [real_number(x) for x in list_of(m, result, "a ranking")]
     if isinstance(result, ByLabel) and spelling.rankings == "order":
         return _positions(given, bases=(0, 1))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from exactrank import InvalidInputError, Irrational, Ranking
 from exactrank.numerals import spell_number
@@ -47,6 +47,12 @@ class Parameter(NamedTuple):
 
 class ByLabel(list[object]):
     """The values of a dict whose keys are the labels."""
+
+
+class Indexed(list[object]):
+    """The values of a pandas Series, sorted by its index. `rows` has them as they stood."""
+
+    rows: list[object]
 
 
 @dataclass(frozen=True)
@@ -108,10 +114,15 @@ def inverse(order: Sequence[int]) -> list[int]:
 
 
 def plain(result: object, depth: int = 4) -> object:
-    """Arrays, tensors and tuples as lists, a dict by label too, and a SciPy result's statistic."""
+    """Arrays, tensors and tuples as lists, and a SciPy result's statistic.
+
+    A dict, Series or DataFrame whose keys are 0, 1, ... or 1, 2, ... is listed in their order.
+    """
     if type(result) in (int, float):
         return result
     result = getattr(result, "statistic", result)
+    if hasattr(result, "iloc") and hasattr(result, "index"):  # pandas
+        return _from_pandas(result, depth)
     if hasattr(result, "tolist"):
         result = result.tolist()
     elif hasattr(result, "to_list"):  # polars
@@ -123,6 +134,24 @@ def plain(result: object, depth: int = 4) -> object:
             if result.keys() == set(labels):
                 return ByLabel(plain(result[label], depth - 1) for label in labels)
     return result
+
+
+def _from_pandas(table: Any, depth: int) -> object:
+    keys = table.index.tolist()
+    if table.ndim == 2:
+        rows = [plain(row, max(0, depth - 1)) for _, row in table.iterrows()]
+    else:
+        rows = [plain(entry, depth - 1) if depth else entry for entry in table.tolist()]
+    if set(keys) not in (set(range(len(keys))), set(range(1, len(keys) + 1))):
+        return rows
+    indexed = Indexed(rows[i] for i in inverse(keys))
+    indexed.rows = rows
+    return indexed
+
+
+def in_sequence(result: object) -> object:
+    """A plain result that is an order: the index of a Series then only says where a row was."""
+    return result.rows if isinstance(result, Indexed) else result
 
 
 def real_number(value: object) -> Fraction:

@@ -159,6 +159,11 @@ class Case:
     def scale(self) -> Fraction:
         return Fraction(self.operation.scale(self.input))
 
+    @cached_property
+    def conventions(self) -> str:
+        """Its choices, in words."""
+        return ", ".join(f"{field.name} {value}" for field, value in self.input.choices.items())
+
     def with_input(self, given: Input) -> "Case":
         return self if given is self.input else Case(self.operation, given, self.flags)
 

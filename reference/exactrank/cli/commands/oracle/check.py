@@ -1,14 +1,13 @@
 """Test a program that speaks the oracle protocol, and explain its mistakes.
 
 The program is started, sent one request a line and ended. Sizes grow while it answers quickly. The
-exit status is 1 if an answer is wrong, if the program misbehaves, if an operation named by --op is
-not supported, or if no case was checked.
+exit status is 1 if an answer is wrong, if the program misbehaves, if it declines what it should
+answer, if an operation named by --op is not supported, or if no case was checked.
 """
 
 import argparse
 import signal
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -82,8 +81,9 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             about |= {"name": program.name, "arithmetic": program.arithmetic}
             reports = list(_reports(program, connection, arguments))
-    statuses = {report.status for report in reports}
-    passed = statuses == {"passed"} or (statuses == {"passed", "unsupported"} and not arguments.op)
+    # An operation counts if it was named, or if the program lists it and was asked.
+    counted = [r for r in reports if arguments.op or r.status != "unsupported" or r.declined]
+    passed = {report.status for report in counted} == {"passed"}
     if arguments.json:
         print(to_json({**about, "passed": passed, "operations": list(map(_document, reports))}))
     else:
@@ -129,10 +129,10 @@ def _reports(
                 report = program.check(plan, arguments.strict, report_progress)
             hangs += report.status == "failed" and connection.hangs > before
             yield report
-    if unknown := [op for op in program.ops if op not in OPERATIONS and op != "hello"]:
-        warnings.warn(
-            f"hello lists unknown operations: {abridged(', '.join(unknown))}", stacklevel=1
-        )
+    for name in () if arguments.op else dict.fromkeys(program.ops):
+        if name not in OPERATIONS and name != "hello":
+            note = "not checked: hello lists it, but the oracle has no such operation"
+            yield Report(abridged(name), "unsupported", notes=(note,))
 
 
 def _document(report: Report) -> JsonObject:
