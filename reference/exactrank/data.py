@@ -78,17 +78,21 @@ class Classes:
 class Preferences:
     """A strict partial order a row: `before[row, i, j]` says that label i precedes label j.
 
-    It is transitively closed. A pair that is tied or unknown is False in both directions.
+    It is transitively closed. A pair that is tied or unknown is False in both directions, and
+    `tiers[row]` tells the two apart: tied labels share a number, and a label that the row leaves
+    out has -1. Without `tiers` nothing is tied.
     """
 
     labels: tuple[str, ...]
     before: NDArray[np.bool_]
+    tiers: NDArray[np.int32] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.before)
 
     def __getitem__(self, rows: Rows) -> "Preferences":
-        return Preferences(self.labels, self.before[rows])
+        tiers = None if self.tiers is None else self.tiers[rows]
+        return Preferences(self.labels, self.before[rows], tiers)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -98,7 +102,9 @@ class Preferences:
     @staticmethod
     def from_positions(labels: tuple[str, ...], positions: Floats) -> "Preferences":
         """From a position for each row and label: smaller is better, and NaN is unranked."""
-        return Preferences(labels, positions[:, :, None] < positions[:, None, :])
+        before = positions[:, :, None] < positions[:, None, :]
+        tiers = np.where(np.isnan(positions), -1, before.sum(axis=1)).astype(np.int32)
+        return Preferences(labels, before, tiers)
 
 
 @dataclass(frozen=True, eq=False)

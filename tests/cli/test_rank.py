@@ -1,5 +1,9 @@
 """`exactrank rank`."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from exactrank.learn.rankers.strategies import STRATEGIES
@@ -76,3 +80,27 @@ def test_bad_input_is_refused_with_its_cause(rank, train, query, message):
     finished = rank(train, query, "stump", "pr")
     assert (finished.status, finished.out) == (2, "")
     assert message in finished.err
+
+
+@pytest.mark.parametrize("train", ["x,y\n1,a>b\n1,a>c\n1,b>c\n1,b\n1,b\n", "x,L1,L2,L3\n1,1,2,\n1,,1,\n1,,1,2\n"])
+def test_unranked_labels_may_come_last(rank, cli, tmp_path, train):
+    def winner(*more):
+        document = rank(train, "x\n1\n", "stump", "rpc", "--json", *more).json
+        return document["labels"].index(document["predictions"][0]["order"][0])
+
+    assert (winner(), winner("--unranked", "last")) == (0, 1)
+    words = (tmp_path / "train.csv", "--learner", "stump", "--strategy", "rpc", "--json")
+    taus = [
+        cli("evaluate", *words, *more).json["results"][0]["kendall_tau"]
+        for more in ((), ("--unranked", "last"))
+    ]
+    assert taus[0] != taus[1]
+
+
+def test_csv_is_utf_8_whatever_the_locale(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,Łódź\n9,猫\n", encoding="utf-8")
+    words = ["rank", "t.csv", "t.csv", "--learner", "stump", "--strategy", "pr", "--format", "csv"]
+    command = [sys.executable, "-m", "exactrank", *words]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
+    assert "1,Łódź,猫," in done.stdout.decode()

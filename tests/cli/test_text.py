@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from exactrank.cli import output
 from exactrank.cli.text import csv_table, markdown_table, plot_text, printable
 
@@ -16,11 +18,33 @@ def test_a_table_reads_no_markup_and_cuts_nothing(capsys):
     assert [header, *rows] == ["[bold]", "[red]", ":smile:", r"\x1b[31m", "x" * 500]
 
 
+def test_a_table_aligns_wide_characters_and_wraps_only_on_a_terminal(capsys, monkeypatch):
+    rows = [["猫", 1], ["abc " * 8, 100]]
+    output.print_table(["name", "n"], rows, right=["n"])
+    assert capsys.readouterr().out.splitlines()[2] == "猫" + " " * 35 + "1"
+    monkeypatch.setenv("COLUMNS", "20")
+    monkeypatch.setenv("TERM", "")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    output.print_table(["name", "n"], rows, right=["n"])
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) > 4
+    assert "".join(lines).count("abc") == 8
+
+
 def test_csv_holds_no_formula_but_keeps_negative_numbers():
     cells = ["=1+1", " @x", "-a", "+b", "a,b", -0.5]
     header, row = csv.reader(csv_table(["=h"], [cells]).splitlines())
     assert header == ["'=h"]
     assert row == ["'=1+1", "' @x", "'-a", "'+b", "a,b", "-0.5"]
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("label", ["a;=1+1", 'a;"@x";b', "a; -1+2", "a,=1", '"=1', "a = b; +c = d"])
+def test_csv_holds_no_formula_under_either_delimiter(label, delimiter):
+    text = csv_table([label, "x"], [[1, label], [label, label]])
+    cells = [cell for row in csv.reader(text.splitlines(), delimiter=delimiter) for cell in row]
+    assert not any(cell.lstrip().startswith(("=", "+", "-", "@")) for cell in cells)
+    assert next(csv.reader(text.splitlines()))[0].replace("'", "") == label
 
 
 def test_markdown_holds_no_markup():

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
@@ -14,7 +16,6 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
-    StratifiedKFold,
     cross_val_predict,
     cross_val_score,
 )
@@ -33,11 +34,12 @@ from tests.learn.toy_learners import only_classes
 
 X, CODES = load_iris(return_X_y=True)
 WEIGHTS = 1.0 + np.arange(150) % 4
-RANKERS = (PR, RIC, RICP, RPC, OneVsOne)
+RANKERS = (PR, RIC, RICP, OneVsOne)
 ESTIMATORS = [
     *(Forest(trees=3) if kind is Forest else kind() for kind in LEARNERS.values()),
     *(ranker(NaiveBayes()) for ranker in RANKERS[:-1]),
     OneVsOne(),
+    OneVsOne(NaiveBayes(), votes="soft", loss="kendall"),
 ]
 
 
@@ -59,7 +61,42 @@ def test_the_one_expected_failure_comes_from_breaking_ties_by_coins(ranker):
 
 def test_every_public_estimator_is_checked():
     public = {getattr(learn, name) for name in learn.__all__}
-    assert {kind for kind in public if hasattr(kind, "fit")} == set(map(type, ESTIMATORS))
+    checked = {RPC, learn.Ranker, *map(type, ESTIMATORS)}
+    assert {kind for kind in public if hasattr(kind, "fit")} == checked
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_rpc_fails_only_the_checks_that_fit_class_labels():
+    results = check_estimator(RPC(NaiveBayes()), on_fail=None, on_skip=None)
+    failed = [r["exception"] for r in results if r["status"] == "failed"]
+    assert len(results) - len(failed) > 10
+    assert all("class labels" in f"{error} {error.__context__}" for error in failed)
+
+
+@pytest.mark.filterwarnings("ignore")
+@settings(max_examples=6, derandomize=True, deadline=None, database=None)
+@given(seed=st.integers(0, 999), labels=st.permutations("abcd"), form=st.integers(0, 3))
+def test_every_estimator_behaves_as_its_clone(seed, labels, form):
+    rng = np.random.default_rng(seed)
+    rows, codes, weights = rng.integers(0, 3, (12, 2)), rng.integers(0, 3, 12), rng.random(12) * 3
+    named = np.array(labels)[codes]
+    y = (Classes(tuple(labels), codes), named, named, named[:, None])[form]
+    for estimator in (*ESTIMATORS, RPC(NaiveBayes(), unranked="last")):
+        target = rng.integers(1, 5, (12, 4)) if isinstance(estimator, RPC) else y
+        original, copy = (
+            each.fit(rows, target, weights, classes=labels if form > 1 else None)
+            for each in (type(estimator)(**estimator.get_params(deep=False)), clone(estimator))
+        )
+        assert original.classes_.tolist() == copy.classes_.tolist()
+        for name in ("predict", "predict_proba", "predict_positions", "predict_relation"):
+            if hasattr(original, name):
+                assert (getattr(original, name)(rows) == getattr(copy, name)(rows)).all()
+
+
+def test_ties_go_by_the_declared_order_although_the_columns_are_sorted():
+    fitted = PR(learn.Baseline(), ties="frequency").fit([[0]] * 4, list("abcc"), classes="bca")
+    assert fitted.predict_proba([[0]]).tolist() == [[0.25, 0.25, 0.5]]
+    assert str(*fitted.predict_ranking([[0]])) == "c>b>a"
 
 
 @pytest.mark.parametrize("labels", [[1, 2, 3], ["z", "m", "a"]])
@@ -133,14 +170,13 @@ def test_a_frozen_classifier_of_other_classes_is_refused():
 def test_the_tools_get_sorted_columns_whatever_order_a_data_set_declares():
     y = Classes(("z", "m", "a"), CODES)
     assert cross_val_score(PR(NaiveBayes()), X, y, cv=3, scoring="roc_auc_ovr").min() > 0.9
-    assert PR(NaiveBayes()).fit(X, y).classes_.tolist() == ["z", "m", "a"]
+    assert PR(NaiveBayes()).fit(X, y).classes_.tolist() == ["a", "m", "z"]
 
 
-def test_rpc_says_when_its_folds_lack_classes():
-    for scoring in (None, scorer("position_error")):
-        with pytest.warns(UserWarning, match="lack classes.*StratifiedKFold"):
-            cross_val_score(RPC(NaiveBayes()), X, CODES, cv=3, scoring=scoring)
-    assert cross_val_score(RPC(NaiveBayes()), X, CODES, cv=StratifiedKFold(3)).mean() > 0.9
+def test_classes_are_refused_by_rpc_and_stratified_for_one_vs_one():
+    with pytest.raises(ValueError, match="OneVsOne"):
+        cross_val_score(RPC(NaiveBayes()), X, CODES, cv=3)
+    assert cross_val_score(OneVsOne(NaiveBayes(), votes="soft"), X, CODES, cv=3).min() > 0.9
 
 
 @pytest.mark.filterwarnings("error")
@@ -181,7 +217,7 @@ def test_the_tools_get_sorted_columns_whatever_the_order_of_classes(estimator):
         cross_val_score(estimator, X, CODES, cv=3, scoring="neg_log_loss", params=unsorted).min()
         > -1
     )
-    assert estimator.fit(X, CODES, **unsorted).classes_.tolist() == [2, 0, 1]
+    assert estimator.fit(X, CODES, **unsorted).classes_.tolist() == [0, 1, 2]
 
 
 def test_their_not_fitted_error_catches_ours():
@@ -193,7 +229,7 @@ def test_their_not_fitted_error_catches_ours():
 
 
 def test_feature_names_are_there_only_if_the_columns_have_names():
-    ranker = RPC(NaiveBayes())
+    ranker = OneVsOne(NaiveBayes())
     assert not hasattr(ranker, "feature_names_in_")
     assert ranker.fit(
         pd.DataFrame(X, columns=list("wxyz")), CODES

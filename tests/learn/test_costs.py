@@ -18,6 +18,7 @@ from exactrank.learn import (
     RPC,
     Baseline,
     NaiveBayes,
+    OneVsOne,
     Stump,
     evaluate,
     exact_relation,
@@ -33,8 +34,8 @@ EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 COSTS = dict(zip("abcdef", (4, 1, 2, 2, 3, 1), strict=True))
 
 
-def ric_p_for_any_target(learner, **options):
-    return RPC(learner, loss="position", **options)
+def coupled_votes(learner, **options):
+    return OneVsOne(learner, votes="soft", loss="position", **options)
 
 
 def exact_choice(relation, costs):
@@ -46,7 +47,7 @@ def exact_choice(relation, costs):
     return er.iterated_choice(relation.labels, choose)
 
 
-@pytest.mark.parametrize("ranker", [PR, RIC, RICP, ric_p_for_any_target])
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP, coupled_votes])
 def test_with_true_probabilities_the_order_has_the_least_search_cost(ranker):
     rng = np.random.default_rng(0)
     for seed in range(12):
@@ -95,7 +96,7 @@ def oracle_verdict(ranker, *, heeded):
     return check(order, "risk_minimizers", loss=loss, max_labels=4).status
 
 
-@pytest.mark.parametrize("ranker", [PR, RIC, RICP, ric_p_for_any_target])
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP, coupled_votes])
 def test_the_oracle_passes_the_cost_sensitive_orders(ranker):
     assert oracle_verdict(ranker, heeded=True) == "passed"
 

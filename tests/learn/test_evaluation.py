@@ -12,6 +12,7 @@ from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats import parse_preferences
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, arrays, evaluate
+from exactrank.learn.inputs.preferences import weak_preferences
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
 from exactrank.learn.rankers.strategies import STRATEGIES
@@ -123,7 +124,8 @@ def test_every_strategy_equals_its_definition(learner, protocol, weighted, monke
 def test_leave_one_out_relations_of_preferences_equal_retraining():
     dataset, rng = random_classes(3), np.random.default_rng(0)
     positions = np.where(rng.random((20, 4)) < 0.6, np.nan, rng.integers(1, 4, (20, 4)))
-    before = Preferences.from_positions(tuple("abcd"), positions).before
+    before = weak_preferences(Preferences.from_positions(tuple("abcd"), positions))
+    assert (before & before.transpose(0, 2, 1)).any()  # ties, whose two halves leave together
     features = dataset.features
     data = TrainingSet.of(features, before, np.arange(4), dataset.weights)
     ((_, found),) = leave_one_out_relations(Stump(), data, np.arange(20))

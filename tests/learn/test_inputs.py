@@ -9,7 +9,8 @@ import pytest
 from exactrank import Ranking
 from exactrank.data import Attribute, Classes, Features
 from exactrank.errors import InvalidInputError
-from exactrank.learn import PR, NaiveBayes, OneVsOne, Stump, scorer
+from exactrank.formats import parse_preferences
+from exactrank.learn import PR, RICP, NaiveBayes, OneVsOne, Stump, scorer
 from exactrank.learn.inputs.features import as_features
 from exactrank.learn.inputs.labels import as_classes
 from tests.learn.toy_learners import only_classes
@@ -103,25 +104,60 @@ def test_columns_and_values_are_matched_by_name():
         (Classes(("z", "a", "none"), np.array([1, 0, 1])), ["z", "a", "none"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A column-vector")
 def test_labels_keep_their_values(y, labels):
     found, codes = as_classes(y)
     assert (found.tolist(), codes.tolist()) == (labels, [1, 0, 1])
     assert Stump().fit([[1], [0], [1]], y).score([[1], [0], [0]], y) == pytest.approx(2 / 3)
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("y", "message"),
+    "y",
     [
-        (["a>b", "b>a"], "only RPC learns from orders"),
-        ([Ranking.from_order("ab"), Ranking.from_order("ba")], "only RPC learns from orders"),
-        (["a", "?"], "'\\?' in y is taken as a class"),
+        ["a>b", "b>a"],
+        ["a > b > c", "a=c>b; d>e", "c>a", "b"],
+        [Ranking.from_order("ab")] * 2,
+        parse_preferences(["a>b"] * 2),
+        [{"a": 1, "b": 2}] * 2,
+        pd.DataFrame({"a": [1, 2], "b": [2, 1]}),
     ],
 )
-def test_labels_that_may_be_no_classes_get_a_warning_unless_declared(y, message):
-    with pytest.warns(UserWarning, match=message):
-        PR(Stump()).fit([[1], [2]], y)
-    assert PR(Stump()).fit([[1], [2]], y, classes=y).predict([[1], [2]]).tolist() == y
+@pytest.mark.parametrize("classifier", [RICP(Stump()), OneVsOne(), NaiveBayes()], ids=repr)
+def test_a_classifier_refuses_a_ranked_target(classifier, y):
+    with pytest.raises(InvalidInputError, match="RPC"):
+        classifier.fit([[0]] * len(y), y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("names", "declared"),
+    [
+        (["Home > Garden", "Toys > Lego"], False),
+        (["pH=7", "pH>7"], False),
+        (["Home > Garden > Tools", "Home > Tools"], False),
+        (["x>y", "y>x"], True),
+        (["?", "a"], True),
+    ],
+)
+def test_a_classifier_never_parses_a_label(names, declared):
+    X, y = [[0], [1]], names
+    fitted = OneVsOne().fit(X, y, classes=y if declared else None)
+    assert fitted.predict(X).tolist() == y
+    assert (fitted.score(X, y), fitted.score(X, y[::-1])) == (1, 0)
+    assert scorer("position_error")(fitted, X, y[::-1]) == -2
+    with pytest.raises(InvalidInputError, match="class labels"):
+        scorer("kendall_tau")(fitted, X, y)
+
+
+@pytest.mark.parametrize("gap", ["?", "", None, np.nan])
+def test_a_row_without_a_class_is_left_out_as_in_a_file(gap):
+    X, y = [[0], [1], [2], [9]], ["a", gap, "b", "b"]
+    with pytest.warns(UserWarning, match="row 1"):
+        fitted = PR(NaiveBayes()).fit(X, y)
+    without = PR(NaiveBayes()).fit([[0], [2], [9]], list("abb"))
+    assert fitted.predict_proba(X).tolist() == without.predict_proba(X).tolist()
+    with pytest.warns(UserWarning, match="row 1"):
+        assert fitted.score(X, y) == without.score([[0], [2], [9]], list("abb"))
 
 
 def test_text_is_not_scored_against_numbers():
@@ -151,7 +187,7 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
         ({"X": pd.DataFrame({"day": pd.to_datetime([0, 1], utc=True)})}, "row 0 holds Timestamp"),
         ({"X": only_classes([0, 1], 2)}, "whole Dataset"),
         ({"X": np.empty((0, 1)), "y": []}, "no rows"),
-        ({"y": ["a", None]}, "no label in row 1"),
+        ({"y": ["?", None]}, "no label in any row"),
         ({"y": [[1, 2], [2, 1]]}, "one label a row"),
         ({"y": np.eye(2)}, "one label a row"),
         ({"y": [0.25, 1.5]}, "looks continuous"),

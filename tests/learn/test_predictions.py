@@ -13,7 +13,6 @@ from exactrank.learn import (
     PR,
     RIC,
     RICP,
-    RPC,
     Baseline,
     Logistic,
     OneVsOne,
@@ -25,7 +24,7 @@ from tests.learn.test_rpc import blobs, with_relation
 
 
 @pytest.mark.parametrize("ties", ["coin", "frequency"])
-@pytest.mark.parametrize("ranker", [PR, RIC, RICP, RPC, OneVsOne])
+@pytest.mark.parametrize("ranker", [PR, RIC, RICP, OneVsOne])
 def test_ties_and_positions_are_those_of_the_ranking(ranker, ties):
     fitted = ranker(Baseline(), ties=ties).fit([[0]] * 9, list("aaabbccdd"), classes="fedcba")
     queries = np.arange(8)[:, None]
@@ -34,7 +33,7 @@ def test_ties_and_positions_are_those_of_the_ranking(ranker, ties):
         order = ranking.order
         assert prediction == (order, (order[1:4], order[4:]))
         assert str(prediction) == "a>{}={}={}>{}={}".format(*order[1:])
-        assert positions == [ranking.position(label) for label in "fedcba"]
+        assert positions == [ranking.position(label) for label in "abcdef"]
     assert fitted.predict_with_ties([[0]], top=1) == [(("a",), ())]
     ((order, (tied,)),) = fitted.predict_with_ties([[0]], top=2)
     assert (order, sorted(tied)) == (found[0][0].order[:2], ["b", "c", "d"])
@@ -66,7 +65,7 @@ def test_ties_that_are_not_runs_follow_the_order():
     assert str(Prediction(("a",), (("a", "b"),))) == "a (tied: a=b)"
 
 
-@pytest.mark.parametrize("ranker", [RICP, RPC, OneVsOne])
+@pytest.mark.parametrize("ranker", [RICP, OneVsOne])
 def test_pair_models_print_and_predict(ranker):
     fitted = ranker(Stump()).fit([[1], [2], [8]], list("aab"), classes="abc")
     models = fitted.pair_models_
@@ -79,7 +78,7 @@ def test_pair_models_print_and_predict(ranker):
 
 def test_the_printed_log_odds_are_those_of_the_model():
     X, y = [[10 * k, "uv"[k % 2]] for k in range(8)], list("aababbab")
-    model = RPC(Logistic()).fit(X, y).pair_models_["a", "b"]
+    model = OneVsOne(Logistic(), votes="soft").fit(X, y).pair_models_["a", "b"]
     head, *terms = str(model).splitlines()
     assert [term.split(" * ")[1] for term in terms] == ["(x0 - 35)", "[x1 = u]", "[x1 = v]"]
     slope, _, v = (float(term.split()[0]) for term in terms)
@@ -98,7 +97,7 @@ def test_someone_elses_pair_model_can_be_reached():
 
 def test_one_call_makes_a_float_relation_exact():
     X, y = blobs(30, 4)
-    fitted = RPC(Logistic()).fit(X, y)
+    fitted = OneVsOne(Logistic(), votes="soft").fit(X, y)
     for matrix, ranking in zip(fitted.predict_relation(X), fitted.predict_ranking(X), strict=True):
         relation = exact_relation(fitted.classes_, matrix)
         assert all(relation[i, j] == Fraction(matrix[i, j]) for i, j in combinations(range(4), 2))

@@ -2,18 +2,23 @@
 
 import pickle
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_predict
 from sklearn.multiclass import OneVsOneClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import exactrank
 from exactrank import InvalidInputError, Ranking, Relation
-from exactrank.formats import parse_preferences, read_dataset
-from exactrank.learn import RPC, Forest, Logistic, NaiveBayes, OneVsOne, Stump, scorer
+from exactrank.formats import Classes, parse_preferences, read_dataset
+from exactrank.learn import RPC, Baseline, Forest, Logistic, NaiveBayes, Neighbours, OneVsOne, Stump
 
 pytestmark = pytest.mark.filterwarnings("error")
 order = Ranking.from_order
@@ -39,19 +44,22 @@ def blobs(rows, m, seed=0):
     ("y", "classes"),
     [
         (["c>a>b", "b>a", ""], None),
-        (np.array([["a>b; c>a"], ["b>a"], ["a=c"]]), None),
+        (np.array([["a>b; c>a"], ["b>a"], ["?"]]), None),
         (pd.Series(["c > a > b", "b>a", None]), None),
         ([order("cab"), order("ba"), order("c")], None),
         ([[("c", "a"), ("a", "b")], {("b", "a")}, []], None),
-        ([{"a": 2, "b": 3, "c": 1}, {"a": 9, "b": 4, "c": None}, {"a": 1, "b": 1}], None),
-        ([[2, 3, 1], [2, 1, None], [1, 1, 1]], "abc"),
+        ([{"a": 2, "b": 3, "c": 1}, {"a": 9, "b": 4, "c": None}, {"a": 1}], None),
+        ([[2, 3, 1], [2, 1, None], [1, None, None]], "abc"),
         (np.array([[2, 3, 1], [3, 1, np.nan], [np.nan] * 3]), "abc"),
         (pd.DataFrame({"a": [2, 2, None], "b": [3, 1, None], "c": [1, None, 1]}), None),
-        (pd.DataFrame({"c": [1, None, 1], "a": [2, 2, 1], "b": [3, 1, 1]}, dtype="Int64"), "abc"),
+        (
+            pd.DataFrame({"c": [1, None, 1], "a": [2, 2, None], "b": [3, 1, None]}, dtype="Int64"),
+            "abc",
+        ),
         (parse_preferences(["c>a>b", "b>a", ""], labels="bca"), "abc"),
     ],
 )
-def test_every_spelling_teaches_just_the_pairs_that_it_orders(y, classes):
+def test_every_form_teaches_just_the_pairs_that_it_orders(y, classes):
     model = counted(y, [3, 1, 5], classes)
     assert model.classes_.tolist() == ["a", "b", "c"]
     assert model.predict_relation([[0]]).tolist() == [[[0, 0.75, 0], [0.25, 0, 0], [1, 1, 0]]]
@@ -61,8 +69,71 @@ def test_a_bare_table_holds_the_positions_of_the_labels_0_1_2():
     assert counted([[2, 3, 1]]).predict_ranking([[0]]) == [order([2, 0, 1])]
 
 
-def test_class_names_with_signs_are_not_orders():
-    assert counted([">50K", "<=50K", ">50K"]).predict([[0]]).tolist() == [">50K"]
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [
+        ([0, 1, 2], None),
+        (np.array([[1], [2]]), None),
+        (pd.Series(["cat", "dog", None]), ["cat", "dog"]),
+        ([">50K", "<=50K"], None),
+        (["low", "mid", "x>5"], None),
+        (["Home > Garden", "Toys > Lego"], ["Home > Garden", "Toys > Lego"]),
+        (Classes(("a", "b"), np.arange(2)), None),
+    ],
+)
+def test_class_labels_are_refused(y, classes):
+    with pytest.raises(InvalidInputError, match="OneVsOne"):
+        counted(y, classes=classes)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        Stump(),
+        Baseline(),
+        Logistic(),
+        LogisticRegression(),
+        Neighbours(),
+        KNeighborsClassifier(199),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize(
+    ("tie", "order"), [("a=b", "b>a"), ([1, 1], [2, 1]), ("b=a; a=b", {"b": 1, "a": 2})]
+)
+def test_a_tie_teaches_half_of_each_order(learner, tie, order):
+    model = RPC(learner).fit([[0]] * 100, [tie] * 99 + [order])
+    inexact = isinstance(learner, KNeighborsClassifier)
+    assert model.predict_relation([[0]])[0, 1, 0] == pytest.approx(0.505, abs=inexact / 100 + 1e-4)
+
+
+def test_a_tie_is_not_an_unknown_pair_in_a_data_set():
+    for first, share in (("a>b=c", 0.75), ("a>b; a>c", 1), ("a>b; b=c", 0.75)):
+        model = counted(parse_preferences(["", first, "c>b"])[1:])
+        assert model.predict_relation([[0]])[0, 2, 1] == share
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        ["a>b", "c", "", "b=d"],
+        [order("ab"), order("c"), None, {"b": 1, "d": 1, "a": None}],
+        [[1, 2, None, None], [None, None, 1, None], [None] * 4, [None, 1, None, 1]],
+        parse_preferences(["a>b", "c", "", "b=d"]),
+    ],
+)
+def test_the_labels_of_a_top_k_list_beat_those_left_out(y):
+    (relation,) = counted(y, classes="abcd", unranked="last").predict_relation([[0]])
+    upper = [relation[i, j] for i, j in combinations(range(4), 2)]
+    assert upper == pytest.approx([1 / 2, 1 / 2, 1 / 2, 2 / 3, 3 / 4, 1 / 2])
+
+
+def test_predict_gives_positions_in_the_order_of_the_columns_of_y():
+    y = pd.DataFrame({"tea": [1, 3] * 3, "cola": [3, 1] * 3, "water": [2] * 6})
+    pipeline = make_pipeline(StandardScaler(), RPC(Stump()))
+    assert cross_val_predict(pipeline, [[0], [1]] * 3, y, cv=3).tolist() == y.to_numpy().tolist()
+    with pytest.raises(ValueError, match=r"multiclass-multioutput"):
+        get_scorer("accuracy")(pipeline.fit([[0], [1]] * 3, y), [[0], [1]] * 3, y)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +164,7 @@ def test_preferences_without_one_meaning_are_refused(y, classes, message):
         ({"loss": "ulam"}, "loss must be one of"),
         ({"votes": "fuzzy"}, "votes must be one of"),
         ({"ties": "frequency"}, "need classes"),
+        ({"unranked": "first"}, "unranked must be one of"),
         ({"seed": -1}, "seed must be"),
     ],
 )
@@ -119,7 +191,8 @@ def test_a_pair_never_seen_gives_one_half_and_one_seen_one_way_gives_1(learner):
 
 def test_each_pair_model_is_the_learner_on_the_rows_that_order_the_pair():
     rng = np.random.default_rng(0)
-    X, positions = rng.normal(size=(60, 2)), rng.choice([1, 2, 3, np.nan], (60, 3))
+    X, positions = rng.normal(size=(60, 2)), rng.random((60, 3)).argsort() + 1.0
+    positions[rng.random((60, 3)) < 0.25] = np.nan
     relations = RPC(LogisticRegression()).fit(X, positions).predict_relation(X)
     for i, j in combinations(range(3), 2):
         first, second = positions[:, i] < positions[:, j], positions[:, j] < positions[:, i]
@@ -141,7 +214,8 @@ def test_one_fit_ranks_for_each_loss_as_the_exact_layer_does():
         found = {loss: model.predict_ranking([[0]], loss=loss)[0] for loss in rules}
         for loss, rule in rules.items():
             assert found[loss] in rule(exact)
-            assert model.set_params(loss=loss).predict([[0]])[0] == found[loss].order[0]
+            (positions,) = model.set_params(loss=loss).predict([[0]])
+            assert positions.tolist() == [found[loss].position(label) for label in "abcde"]
         model.set_params(loss="spearman", votes="hard")
         assert model.predict_ranking([[0]])[0] in exactrank.copeland(exact)
         all_differ += len(set(found.values())) == 3
@@ -153,10 +227,10 @@ def test_a_cycle_ties_the_hard_votes_and_coins_break_it():
     assert model.predict_votes([[0]])[0] == pytest.approx([1, 1.3, 0.7])
     assert model.set_params(votes="hard").predict_votes([[0]]).tolist() == [[1, 1, 1]]
     queries = np.arange(60)[:, None]
-    winners = model.predict(queries).tolist()
-    assert set(winners) == {"a", "b", "c"}
-    assert [model.predict([query])[0] for query in queries[:9]] == winners[:9]
-    assert model.set_params(seed=1).predict(queries).tolist() != winners
+    positions = model.predict(queries).tolist()
+    assert len(set(map(tuple, positions))) == 6
+    assert [model.predict([query])[0].tolist() for query in queries[:9]] == positions[:9]
+    assert model.set_params(seed=1).predict(queries).tolist() != positions
 
 
 @pytest.mark.parametrize("loss", ["spearman", "kendall", "position"])
@@ -180,7 +254,7 @@ class Counting(LogisticRegression):
 @pytest.mark.parametrize("votes", ["soft", "hard"])
 def test_predict_top_evaluates_only_the_duels_that_it_reports(votes, monkeypatch):
     X, y = blobs(60, 6)
-    model = RPC(Counting(), votes=votes).fit(X, y)
+    model = OneVsOne(Counting(), votes=votes).fit(X, y)
     monkeypatch.setattr(Counting, "rows", 0)
     top = model.predict_top(X)
     assert Counting.rows == top.duels.sum() < 60 * 15
@@ -220,8 +294,8 @@ def test_top_k_risk_averages_over_ties():
 
 
 def test_a_fitted_model_survives_pickling():
-    X, y = blobs(30, 3)
-    model = RPC(Forest(trees=5)).fit(X, y)
+    X, _ = blobs(30, 3)
+    model = RPC(Forest(trees=5)).fit(X, X.argsort() + 1)
     assert pickle.loads(pickle.dumps(model)).predict_ranking(X) == model.predict_ranking(X)
 
 
@@ -233,17 +307,19 @@ def test_too_many_labels_are_refused(capped):
     assert "LimitError: y: rows x labels x labels" in done.err
 
 
-def test_a_class_whose_name_looks_like_an_order():
-    X, y = [[1], [2], [3]], ["low", "mid", "x>5"]
-    with pytest.warns(UserWarning, match="none compares 'low' with another label"):
-        RPC(Stump()).fit(X, y)
-    fitted = RPC(Stump()).fit(X, y, classes=y)
-    assert fitted.predict(X).tolist() == y
-    assert (fitted.score(X, y), scorer("position_error")(fitted, X, y)) == (1, -1)
+def test_one_vs_one_ranks_as_rpc_does_on_top_1_lists():
+    X, y = blobs(40, 5)
+    for loss, votes in product(("spearman", "kendall", "position"), ("soft", "hard")):
+        lists = RPC(NaiveBayes(), loss=loss, votes=votes, unranked="last")
+        lists.fit(X, [order([label]) for label in y.tolist()])
+        classifier = OneVsOne(NaiveBayes(), loss=loss, votes=votes).fit(X, y)
+        assert classifier.predict_ranking(X) == lists.predict_ranking(X)
+        if votes == "soft":
+            assert classifier.top_k_risk(X, y, 1) == pytest.approx(1 - classifier.score(X, y))
 
 
-@pytest.mark.parametrize("y", [["a", "b"], ["a>b", "b>a"]])
-def test_a_generator_is_as_good_as_a_list(y):
+@pytest.mark.parametrize(("kind", "y"), [(OneVsOne, ["a", "b"]), (RPC, ["a>b", "b>a"])])
+def test_a_generator_is_as_good_as_a_list(kind, y):
     X = [[1], [2]]
-    fitted = RPC(Stump()).fit(X, iter(y), classes=iter("ab"))
+    fitted = kind(Stump()).fit(X, iter(y), classes=iter("ab"))
     assert fitted.score(X, iter(y)) == 1

@@ -83,6 +83,8 @@ def test_the_work_of_someone_elses_learner_is_not_reused(tmp_path):
 def test_version_1_opens_and_a_newer_version_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("exactrank.__version__", "99")
     importlib.reload(saved)
+    now = saved.RESULTS_VERSION
+    monkeypatch.setattr(saved, "RESULTS_VERSION", "0.1.0")
     dataset, settings = only_classes([0, 0, 1, 0, 1, 1], 2), Settings(Stump(), "pr", "split:3")
     run(tmp_path, dataset, settings)
     (file,) = tmp_path.iterdir()
@@ -93,3 +95,6 @@ def test_version_1_opens_and_a_newer_version_is_refused(tmp_path, monkeypatch):
     file.write_text(json.dumps(json.loads(frozen) | {"version": 2}))
     with pytest.raises(InvalidInputError, match="format version 2"):
         run(tmp_path, dataset, settings)
+    file.write_text(frozen)
+    monkeypatch.setattr(saved, "RESULTS_VERSION", now)  # whose figures may differ
+    assert run(tmp_path, dataset, settings)[1] == 0

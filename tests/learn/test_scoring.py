@@ -5,17 +5,29 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import kendalltau
+from scipy.stats import kendalltau, spearmanr
 from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from exactrank import InvalidInputError, Ranking
-from exactrank.learn import PR, RPC, Forest, Logistic, OneVsOne, scorer
+from exactrank import InvalidInputError, LimitError, Ranking
+from exactrank.formats import Dataset, parse_preferences
+from exactrank.learn import (
+    PR,
+    RPC,
+    Baseline,
+    Forest,
+    Logistic,
+    OneVsOne,
+    evaluate,
+    ranking_score,
+    scorer,
+)
+from exactrank.learn.inputs.features import as_features
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -60,9 +72,74 @@ def test_position_scorers(always_adbc):
     assert scorer("position_error")(always_adbc, [[0]], ["never seen"]) == -5
 
 
-def test_score_is_tau_over_the_rows_that_order_a_pair_or_else_accuracy(always_adbc):
-    assert always_adbc.score([[0]] * 3, ["a>b", "c>b", ""], [3, 1, 9]) == 0.5
-    assert always_adbc.score([[0]] * 4, list("aaab")) == 0.75
+def test_score_is_tau_over_the_rows_that_order_a_pair(always_adbc):
+    assert always_adbc.score([[0]] * 4, ["a>b", "c>b", "", "a=b"], [3, 1, 9, 9]) == 0.5
+
+
+def test_ties_in_the_truth_count_as_in_tau_b():
+    model = RPC(Logistic()).fit([[0]], ["a>b>c>d>e"])
+    for y, tau in (("a>b=c=d=e", 4 / 40**0.5), ("a=b>c", 2 / 6**0.5), ("a>b; a>c", 1)):
+        assert model.score([[0]], [y]) == pytest.approx(tau)
+    rho = spearmanr([1, 2, 3, 4, 5], [1, 2, 2, 2, 2]).statistic
+    assert scorer("spearman_rho")(model, [[0]], ["a>b=c=d=e"]) == pytest.approx(rho)
+    data = Dataset(
+        as_features([[0], [0]]), parse_preferences(["a>b>c>d>e", "a>b=c=d=e"]), np.ones(2)
+    )
+    result = evaluate(data, Logistic(), "rpc", protocol="split:1")
+    assert (result.kendall_tau, result.spearman_rho) == pytest.approx((4 / 40**0.5, rho))
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"), [("kendall_tau", kendalltau), ("spearman_rho", spearmanr)]
+)
+def test_two_tables_score_as_in_scipy(name, peer):
+    true, predicted = np.random.default_rng(0).integers(1, 5, (2, 30, 6))
+    expected = [peer(*row).statistic for row in zip(true, predicted, strict=True)]
+    assert ranking_score(true, predicted - 9.5, name) == pytest.approx(np.mean(expected))
+    frames = (
+        pd.DataFrame(true, columns=list("abcdef")),
+        pd.DataFrame(predicted, columns=list("abcdef")),
+    )
+    assert ranking_score(frames[0], frames[1].iloc[:, ::-1], name) == pytest.approx(
+        np.mean(expected)
+    )
+    assert ranking_score(true, np.zeros((30, 6)), name) == 0
+
+
+def test_predicted_ties_are_averaged_over_in_a_loss():
+    assert ranking_score([[1, 2, 3]], [[0, 0, 0]], "kendall") == -1.5
+    assert ranking_score([[1, 2, 3]], [[0, 0, 1]], "zero_one") == -0.5
+    with pytest.raises(LimitError, match="row 0"):
+        ranking_score(np.arange(1, 10)[None], np.zeros((1, 9)), "ulam")
+
+
+def test_any_estimator_that_predicts_numbers_is_scored():
+    regressor = make_pipeline(StandardScaler(), LinearRegression()).fit(X, POSITIONS)
+    predicted = regressor.predict(X)
+    expected = np.mean(
+        [kendalltau(*row).statistic for row in zip(predicted, POSITIONS, strict=True)]
+    )
+    for y in (POSITIONS, RANKINGS, pd.DataFrame(POSITIONS, columns=list("zyx"))):
+        assert scorer("kendall_tau")(regressor, X, y) == pytest.approx(expected)
+    places = predicted.argsort().argsort()[np.arange(60), ORDERS[:, 0]] + 1
+    for y in (TOP, ORDERS[:, 0]):
+        assert scorer("position_error")(regressor, X, y) == pytest.approx(-places.mean())
+
+
+def test_a_label_unknown_in_training_counts_as_predicted_last(always_adbc):
+    assert always_adbc.score([[0]] * 2, ["a>b>new", "new>a"], [3, 1]) == 0.5
+    assert scorer("kendall")(always_adbc, [[0]] * 2, ["new>a>d>b>c", "d>a>b>c"]) == -2.5
+    y = ["9>" + str(RANKINGS[0]), *map(str, RANKINGS[1:])]
+    for scoring in (None, scorer("footrule")):
+        grid = {"learner": [Baseline(), Logistic()]}
+        search = GridSearchCV(RPC(Baseline()), grid, scoring=scoring, cv=3).fit(X, y)
+        assert search.best_index_ == 1
+
+
+def test_the_truth_is_read_as_the_estimator_reads_its_target():
+    model = RPC(Logistic(), unranked="last").fit([[0]], ["a>b>c>d"])
+    assert model.score([[0]], ["b>c"]) == pytest.approx(1 / 5)
+    assert scorer("kendall_tau", unranked="unknown")(model, [[0]], ["b>c"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -72,8 +149,8 @@ def test_score_is_tau_over_the_rows_that_order_a_pair_or_else_accuracy(always_ad
         ("top_k", None, ["a"], "needs k"),
         ("kendall", 2, ["a>b"], "no other takes it"),
         ("top_k", 9, ["a"], "outside 1..4"),
-        ("kendall_tau", None, ["a"], "needs rankings"),
-        ("position_error", None, ["a>b"], "needs class labels"),
+        ("kendall_tau", None, ["a"], "rankings are needed"),
+        ("position_error", None, ["a>b"], "a class is needed"),
         ("ulam", None, ["a>b>c=d"], "row 0 of y is not"),
         ("spearman_rho", None, ["a>b; c>d"], "undefined for every row"),
         ("kendall_tau", None, ["a>b", "a>b"], "X has 1 rows, but y has 2"),
@@ -85,7 +162,7 @@ def test_misuse_is_named(always_adbc, name, k, y, message):
 
 
 def test_a_plain_classifier_is_told_how_to_rank():
-    with pytest.raises(InvalidInputError, match="wrap a classifier in PR"):
+    with pytest.raises(InvalidInputError, match="in PR"):
         scorer("position_error")(Logistic().fit(X, TOP), X, TOP)
 
 
@@ -132,7 +209,9 @@ def test_scikit_learn_classifiers_are_base_learners(learner):
     assert cross_val_score(RPC(learner), X, RANKINGS, cv=2).mean() > 0.5
 
 
-@pytest.mark.parametrize("ranker", [OneVsOne(), RPC(Forest(trees=9)), PR(Logistic())], ids=repr)
+@pytest.mark.parametrize(
+    "ranker", [OneVsOne(), OneVsOne(Forest(trees=9), votes="soft"), PR(Logistic())], ids=repr
+)
 def test_top_1_loss_is_the_error_rate(ranker):
     accuracy = cross_val_score(ranker, X, TOP, cv=3)
     loss = cross_val_score(ranker, X, TOP, cv=3, scoring=scorer("top_k", k=1))

@@ -29,7 +29,7 @@ def test_retraining_a_stump_reverses_two_labels_as_in_figure_2():
     bullets = [[3, 2], [6, 1], [7, 3], [8, 1], [9, 2]]
     X, y = diamonds + stars + bullets, ["diamond"] * 12 + ["star"] * 6 + ["bullet"] * 5
     query, pr = [[3, 1]], PR(Stump()).fit(X, y, classes=["diamond", "star", "bullet"])
-    assert pr.predict_proba(query)[0] == pytest.approx([12 / 15, 2 / 15, 1 / 15])
+    assert pr.predict_proba(query)[0] == pytest.approx([1 / 15, 12 / 15, 2 / 15])
     assert str(pr.predict_ranking(query)[0]) == "diamond>star>bullet"
     assert Stump().fit(X[12:], y[12:]).predict_proba(query).tolist() == [[1, 0]]
     assert str(RIC(Stump()).fit(X, y).predict_ranking(query)[0]) == "diamond>bullet>star"

@@ -9,7 +9,7 @@ from scipy import stats
 from sympy.combinatorics import Permutation
 
 from exactrank import InvalidInputError
-from exactrank.learn import RICP, RPC, NaiveBayes, OneVsOne, Stump
+from exactrank.learn import RICP, NaiveBayes, OneVsOne, Stump
 from exactrank.learn.orders.coupling import couple, ric_p_orders
 from exactrank.learn.orders.kemeny import kemeny_orders
 from exactrank.learn.orders.ties import TieBreaker
@@ -66,8 +66,8 @@ def test_the_float_path_agrees(op, function, returns, largest):
     [
         (RICP(NaiveBayes()), "ric_p"),
         (RICP(Stump()), "ric_p"),
-        (RPC(Stump()), "weighted_voting"),
-        (RPC(Stump(), loss="kendall"), "kemeny"),
+        (OneVsOne(Stump(), votes="soft"), "weighted_voting"),
+        (OneVsOne(Stump(), votes="soft", loss="kendall"), "kemeny"),
         (OneVsOne(NaiveBayes()), "copeland"),
     ],
     ids=repr,

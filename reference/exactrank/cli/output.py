@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
@@ -16,7 +17,6 @@ from rich.text import Text
 from exactrank.cli.text import naming_standard_output, printable
 
 SECONDS_BETWEEN_LOG_LINES = 10
-UNWRAPPED_WIDTH = 100_000
 
 
 def _print(line: str) -> None:
@@ -38,18 +38,29 @@ def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = ()
 ) -> None:
     """Print a table, aligning the columns named in `right` to the right. No cell is cut short."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in header:
-        table.add_column(
-            Text(printable(name)), justify="right" if name in right else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(printable(str(value))) for value in row))
-    console = Console(width=None if sys.stdout.isatty() else UNWRAPPED_WIDTH)
-    with console.capture() as capture:
-        console.print(table)
-    for line in capture.get().splitlines():
-        _print(line.rstrip())
+    head, *body = lines = [[printable(str(value)) for value in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    rule = "─" * (sum(widths) + 3 * (len(widths) - 1))
+    if sys.stdout.isatty() and len(rule) > (console := Console()).width:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name, text in zip(header, head, strict=True):
+            table.add_column(Text(text), justify="right" if name in right else "left", overflow="fold")
+        for row in body:
+            table.add_row(*map(Text, row))
+        with console.capture() as capture:  # which wraps the cells, and is slow
+            console.print(table)
+        shown = capture.get().splitlines()
+    else:
+        pads = [str.rjust if name in right else str.ljust for name in header]
+        shown = [
+            "   ".join(
+                pad(text, width + len(text) - cell_len(text))
+                for pad, text, width in zip(pads, line, widths, strict=True)
+            )
+            for line in lines
+        ]
+        shown.insert(1, rule)
+    _print("\n".join(map(str.rstrip, shown)))
 
 
 @contextmanager

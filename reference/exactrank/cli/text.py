@@ -1,7 +1,5 @@
 """Keeping text as text: no label acts on a terminal, a spreadsheet, Markdown or a plot."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +7,7 @@ from contextlib import contextmanager
 # Control characters, line separators, lone surrogates, and marks that reverse the text after them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[=+@-])')
 
 
 def printable(text: str) -> str:
@@ -32,16 +31,18 @@ def plot_text(text: str) -> str:
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which a cell that a spreadsheet would run as a formula starts with an apostrophe."""
+    """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe.
+
+    That holds for each cell and, since many spreadsheets split at `;` whatever the quotes say, for
+    what follows a semicolon.
+    """
 
     def cell(value: object) -> str:
         text = printable(str(value))
-        formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-        return f"'{text}" if formula else text
+        text = text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
+        return '"{}"'.format(text.replace('"', '""')) if re.search('[,;"]', text) else text
 
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in (header, *rows))
-    return out.getvalue()
+    return "".join(",".join(map(cell, row)) + "\n" for row in (header, *rows))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

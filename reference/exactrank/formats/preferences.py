@@ -56,7 +56,7 @@ def preferences_of(
     require_room(len(texts), len(names), where(0))
     index = {composed(label): i for i, label in enumerate(names)}
     positions = np.full((len(texts), len(names)), np.nan)
-    closed: dict[int, NDArray[np.bool_]] = {}
+    closed: dict[int, tuple[NDArray[np.bool_], list[int]]] = {}
 
     def place(row: int, chains: list[Chain]) -> None:
         try:
@@ -75,14 +75,17 @@ def preferences_of(
     each_distinct(place)
     alike = [first_row[text] for text in texts]
     preferences = Preferences.from_positions(names, positions[alike])
+    tiers = np.asarray(preferences.tiers)
     for row, first in enumerate(alike):
         if first in closed:
-            preferences.before[row] = closed[first]
+            preferences.before[row], tiers[row] = closed[first]
     return preferences
 
 
-def closure(chains: list[list[list[int]]], names: Sequence[str]) -> NDArray[np.bool_]:
-    """All that the chains imply. Tied labels share their preferences: `a=b; b>c` gives a>c."""
+def closure(
+    chains: list[list[list[int]]], names: Sequence[str]
+) -> tuple[NDArray[np.bool_], list[int]]:
+    """One row's `before` and `tiers`. Tied labels share their preferences: `a=b; b>c` gives a>c."""
     group = _tied_groups(chains)
     members = dict.fromkeys(group.values(), 0)  # sets of labels are bit masks
     for label, leader in group.items():
@@ -106,7 +109,8 @@ def closure(chains: list[list[list[int]]], names: Sequence[str]) -> NDArray[np.b
         (below[group[i]] if i in group else 0).to_bytes(size, "little") for i in range(m)
     )
     packed = np.frombuffer(masks, np.uint8).reshape(m, size)
-    return np.unpackbits(packed, axis=1, count=m, bitorder="little").astype(np.bool_)
+    before = np.unpackbits(packed, axis=1, count=m, bitorder="little").astype(np.bool_)
+    return before, [group.get(i, -1) for i in range(m)]
 
 
 def _tied_groups(chains: list[list[list[int]]]) -> dict[int, int]:

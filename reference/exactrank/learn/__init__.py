@@ -17,12 +17,13 @@ from exactrank.learn.learners.neighbours import Neighbours
 from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.orders.exact import exact_relation
+from exactrank.learn.rankers.base import Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC, RICP
 from exactrank.learn.rankers.pair_models import PairModel
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne, TopLabels
 from exactrank.learn.rankers.prediction import Prediction
 from exactrank.learn.rankers.saved import load_model, save_model
-from exactrank.learn.scoring import scorer
+from exactrank.learn.scoring import Scorer, ranking_score, scorer
 from exactrank.learn.validation.evaluation import Evaluation, evaluate
 
 __all__ = [
@@ -43,7 +44,9 @@ __all__ = [
     "PairModel",
     "PlackettLuceFit",
     "Prediction",
+    "Ranker",
     "Ripper",
+    "Scorer",
     "Stump",
     "TopLabels",
     "evaluate",
@@ -51,6 +54,7 @@ __all__ = [
     "fit_mallows",
     "fit_plackett_luce",
     "load_model",
+    "ranking_score",
     "save_model",
     "scorer",
 ]

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactrank.data import Attribute, Classes, Floats, Indices
+from exactrank.data import Attribute, Classes, Features, Floats, Indices
 from exactrank.errors import InvalidInputError
 from exactrank.learn import conventions
 from exactrank.learn.conventions import NotFittedError, Request
@@ -17,9 +17,9 @@ from exactrank.learn.inputs.features import as_features, as_queries, has_names
 from exactrank.learn.inputs.labels import (
     as_classes,
     as_test_classes,
-    as_weights,
-    check_undeclared,
+    index_labels,
     require_same_rows,
+    weights_of_labelled,
 )
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.ranking import natural_order
@@ -49,14 +49,14 @@ class Estimator(ABC):
 
     _estimator_type: str | None = "classifier"
     _weak = False
-    _cloned = False
-    """A copy by `clone` serves scikit-learn's tools, and keeps their rules where ours differ."""
     _requests: Mapping[str, Mapping[str, Request]] = {
         "fit": {"sample_weight": True, "classes": True},
         "score": {"sample_weight": True},
     }
     _empty: tuple[int, ...] = ()
     """The columns in which no training row has a value."""
+    _declared: tuple[int, ...] | None = None
+    """Where each label of `classes_` was declared, if they were not declared in order."""
     classes_: Cells
     attributes_: tuple[Attribute, ...]
 
@@ -74,47 +74,54 @@ class Estimator(ABC):
         *,
         classes: Iterable[object] | None = None,
     ) -> Self:
-        """Learn from rows `X` with labels `y`. `classes` may declare labels that have no rows."""
+        """Learn from the rows `X`, each with its target in `y` and its weight; return `self`.
+
+        `classes` declares the labels, of which some may have no rows.
+        """
         self._check_parameters()
         features = as_features(X)
         vars(self).pop("classes_", None)  # a fit that fails must not leave half of an earlier one
         self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
         self._by_name = has_names(X)
         self._empty = tuple(np.flatnonzero(np.isnan(features.values).all(axis=0)).tolist())
-        if self._cloned and not features.attributes:
+        if not features.attributes and not isinstance(X, Features):
             raise InvalidInputError(
                 f"X has 0 feature(s) (shape={features.shape}) while a minimum of 1 is required."
             )
-        labels, target = self._read_target(y, classes)
-        require_same_rows(len(features), len(target))
-        data = TrainingSet.of(features, target, labels, as_weights(sample_weight, len(target)))
+        labels, target, weights = self._read_target(y, classes, sample_weight, len(features))
+        self._check_labels(labels)
+        data = TrainingSet.of(features, target, labels, weights)
         self._learn(data)
         self.class_weights_, self.classes_ = data.class_weights, labels
         return self
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
-        """The accuracy of `predict`."""
-        predicted = self.predict(X)
-        labels, codes = as_test_classes(y, self.classes_, len(predicted))
-        right = predicted.astype(object) == labels.astype(object)[codes]
-        return float(np.average(right, weights=as_weights(sample_weight, len(codes))))
+        """The accuracy of `predict` on the rows `X`, whose classes are `y`, by weight."""
+        predicted, known = self.predict(X).tolist(), self.classes_.tolist()
+        labels, codes, weights = as_test_classes(y, sample_weight, known, len(predicted))
+        return float(np.average(index_labels(predicted, labels)[1] == codes, weights=weights))
 
     def _check_parameters(self) -> None:  # noqa: B027
         """Refuse a bad parameter, before any work."""
 
+    def _check_labels(self, labels: Cells) -> None:  # noqa: B027
+        """Refuse a parameter that does not suit these labels."""
+
     def _read_target(
-        self, y: object, classes: Iterable[object] | None
-    ) -> tuple[Cells, Indices | Mask]:
-        if self._cloned and getattr(y, "shape", ())[1:] == (1,):
+        self, y: object, classes: Iterable[object] | None, sample_weight: object, rows: int
+    ) -> tuple[Cells, Indices | Mask, Floats]:
+        """The labels, and each row's target and weight. scikit-learn's tools need sorted labels."""
+        if getattr(y, "shape", ())[1:] == (1,):
             conventions.warn_of_column()
-        if classes is None and isinstance(y, Classes) and self._cloned:
-            classes = y.labels
-        if self._cloned and classes is not None:  # the tools take the columns to be sorted
-            classes = natural_order(classes)
-        labels, codes = as_classes(y, classes)
-        if len(codes) and classes is None and not isinstance(y, Classes):
-            check_undeclared(labels)
-        return labels, codes
+        declared, codes = as_classes(y, classes)
+        require_same_rows(rows, len(codes))
+        weights, listed = weights_of_labelled(sample_weight, codes), declared.tolist()
+        fractional = declared.dtype.kind == "f" and not all(map(float.is_integer, listed))
+        if fractional and classes is None and not isinstance(y, Classes):
+            raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
+        labels, places = index_labels(listed, natural_order(listed))
+        self._declared = None if labels.tolist() == listed else tuple(places.argsort().tolist())
+        return labels, places[codes], weights
 
     def _read_queries(self, X: TableLike) -> Floats:
         self._require_fitted()
@@ -180,7 +187,7 @@ class Estimator(ABC):
     def __sklearn_clone__(self) -> Self:
         params = self.get_params(deep=False)
         clone = type(self)(**{name: conventions.unfitted_copy(params[name]) for name in params})
-        clone._cloned, clone._requests = True, self._requests
+        clone._requests = self._requests
         return clone
 
     def get_metadata_routing(self) -> object:

@@ -1,70 +1,111 @@
-"""The losses as scorers for scikit-learn's `cross_val_score` and `GridSearchCV`."""
+"""Scoring predicted rankings: two tables of positions, or an estimator in scikit-learn's tools."""
 
-import warnings
-from collections.abc import Callable
+import math
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import partial
-from typing import Any, Self
+from itertools import chain, permutations, product
+from statistics import fmean
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from exactrank import Ranking, normalized_position_error, position_error, search_cost, top_k
-from exactrank.data import Floats
-from exactrank.errors import InvalidInputError
+from exactrank.ballots import Unranked
+from exactrank.data import Floats, Indices
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks
 from exactrank.learn.conventions import Request, routing
-from exactrank.learn.inputs import TableLike, TargetLike, WeightsLike
+from exactrank.learn.estimator import require_one_of, require_whole
+from exactrank.learn.inputs import Mask, TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.costs import Costs, as_costs
 from exactrank.learn.inputs.labels import as_classes, as_test_classes, as_weights, require_same_rows
-from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
+from exactrank.learn.inputs.preferences import as_preferences
+from exactrank.learn.orders.choice import sorted_search
 from exactrank.learn.orders.correlation import rank_correlations
+from exactrank.learn.orders.ties import TieBreaker
 from exactrank.losses import RANKING_LOSSES
+from exactrank.ranking import Ranking
 
-CORRELATIONS = ("kendall_tau", "spearman_rho")
-POSITION_LOSSES: dict[str, Callable[..., object]] = {
-    "position_error": position_error,
-    "normalized_position_error": normalized_position_error,
-    "top_k": top_k,
-    "search_cost": search_cost,
-}
+Correlation: TypeAlias = Literal["kendall_tau", "spearman_rho"]
+PositionLoss: TypeAlias = Literal[
+    "position_error", "normalized_position_error", "top_k", "search_cost"
+]
+Distance: TypeAlias = Literal[
+    "spearman", "footrule", "kendall", "cayley", "ulam", "hamming", "zero_one"
+]
+ScorerName: TypeAlias = Correlation | PositionLoss | Distance
+
+MAX_TIE_BREAKS = 5040
+"""A distance is averaged over the ways of breaking a predicted row's ties, if they are so few."""
 
 
-def scorer(name: str, *, k: int | None = None, costs: Costs | None = None) -> "Scorer":
+def scorer(
+    name: ScorerName,
+    *,
+    k: int | None = None,
+    costs: Costs | None = None,
+    unranked: Unranked | None = None,
+) -> "Scorer":
     """A function `(estimator, X, y, sample_weight=None)` for scikit-learn's `scoring` argument.
 
-    It scores `predict_ranking`, in which the estimator has broken ties by its own rule. Greater is
-    better, so a loss has its sign turned. "kendall_tau" and "spearman_rho" take any preferences,
-    and leave out the rows for which they are undefined. "position_error",
-    "normalized_position_error", "top_k" (with `k`) and "search_cost" (with `costs`, or else by the
-    estimator's own) take class labels; one that the estimator has never seen comes after all the
-    others. The names of `RANKING_LOSSES` take full rankings.
+    The estimator is one of our rankers, or any whose `predict` gives each row a position or a
+    number for each label, the least first. Greater is better, so a loss has its sign turned. A
+    label that the estimator has never seen counts as predicted last.
+
+    The `name` "kendall_tau" (tau-b) or "spearman_rho" takes any preferences in `y`, and those of
+    `RANKING_LOSSES` take rankings without ties; `unranked` is as in `RPC`. "position_error",
+    "normalized_position_error", "top_k" (with `k`) and "search_cost" (with `costs`) take class
+    labels. `costs` and `unranked` are by default the estimator's own.
     """
-    names = (*CORRELATIONS, *POSITION_LOSSES, *RANKING_LOSSES)
+    names = (*get_args(Correlation), *get_args(PositionLoss), *RANKING_LOSSES)
     if name not in names:
         raise InvalidInputError(f"there is no scorer {name!r}; there are {', '.join(names)}")
     if (name == "top_k") != (k is not None):
         raise InvalidInputError("the scorer 'top_k' needs k, and no other takes it")
     if costs is not None and name != "search_cost":
         raise InvalidInputError("only the scorer 'search_cost' takes costs")
-    return Scorer(name, k, costs)
+    if unranked is not None:
+        require_one_of(unranked, "unranked", get_args(Unranked))
+    return Scorer(name, None if k is None else require_whole(k, "k", 1), costs, unranked)
+
+
+def ranking_score(
+    y_true: TargetLike,
+    y_pred: ArrayLike,
+    name: Correlation | Distance = "kendall_tau",
+    *,
+    unranked: Unranked = "unknown",
+    sample_weight: WeightsLike = None,
+) -> float:
+    """The mean score of one table of positions against another, as `scorer(name)` gives it.
+
+    `y_true` takes any form of `RPC`'s target, and `unranked` is as there. `y_pred` has a position
+    or a number for each label, the least first. Two data frames are matched by their columns'
+    names, and anything else by place. `sample_weight` weighs the rows.
+
+    >>> ranking_score([[1, 2, 3, 4]], [[0.1, 0.5, 0.9, 0.7]], "kendall")
+    -1.0
+    """
+    return scorer(name, unranked=unranked)._score(y_true, y_pred, sample_weight)
 
 
 @dataclass(unsafe_hash=True)
 class Scorer:
     """What `scorer` returns: an object, so that it can be sent to another process."""
 
-    name: str
-    k: int | None
+    name: ScorerName
+    k: int | None = None
     costs: Costs | None = field(default=None, hash=False)
+    unranked: Unranked | None = None
     _weights: Request = field(default=True, repr=False, compare=False)
 
     def set_score_request(self, *, sample_weight: Request) -> Self:
-        """Say whether scikit-learn's metadata routing passes the weights, or by what name."""
+        """Say whether metadata routing passes `sample_weight`, or by what name; return `self`."""
         self._weights = sample_weight
         return self
 
     def get_metadata_routing(self) -> object:
+        """The requests, for scikit-learn's metadata routing."""
         return routing(self, {"score": {"sample_weight": self._weights}})
 
     def _accept_sample_weight(self) -> bool:
@@ -73,91 +114,120 @@ class Scorer:
     def __call__(
         self, estimator: object, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None
     ) -> float:
-        (ranker, X), y = _last_step(estimator, X), rereadable(y)
-        predicted = ranker.predict_ranking(X)
-        if holds_preferences(y, ranker.classes_) == (self.name in POSITION_LOSSES):
-            needed = "class labels" if self.name in POSITION_LOSSES else "rankings"
-            raise InvalidInputError(f"the scorer {self.name!r} needs {needed} in y")
-        weights = as_weights(sample_weight, len(predicted))
-        if self.name in POSITION_LOSSES:
-            warn_of_absent_classes(ranker, y)
-            scores = self._against_labels(predicted, y, ranker)
+        """The mean score, by weight, of the estimator's rankings of the rows `X` against `y`."""
+        ranker, predicted = _predictions(estimator, X)
+        return self._score(y, predicted, sample_weight, ranker)
+
+    def _score(self, y: object, predicted: Any, sample_weight: object, ranker: Any = None) -> float:
+        places, known = _places(predicted, ranker)
+        y = list(y) if isinstance(y, Iterator) else y
+        if self.name in get_args(PositionLoss):
+            if known is None:
+                own, numbered = as_classes(y)[0].tolist(), list[object](range(places.shape[1]))
+                known = numbered if set(own) <= set(numbered) else _every_label(own, places)
+            labels, targets, weights = as_test_classes(y, sample_weight, known, len(places))
+            scores = -self._position_losses(_padded(places, labels), targets, labels, ranker)
         else:
-            scores = self._against_preferences(predicted, y, ranker.classes_.tolist())
+            unranked = self.unranked or getattr(ranker, "unranked", "unknown")
+            found, weak = as_preferences(y, known, unranked, testing=True)
+            require_same_rows(len(places), len(weak))
+            weights = as_weights(sample_weight, len(weak))
+            labels = found.tolist() if known else _every_label(found.tolist(), places)
+            scores = self._against_preferences(_padded(places, labels), weak)
         counted = ~np.isnan(scores) & (weights > 0)
         if not counted.any():
             raise InvalidInputError(f"{self.name} is undefined for every row of y")
         return float(np.average(scores[counted], weights=weights[counted]))
 
-    def _against_labels(self, predicted: list[Ranking[object]], y: object, ranker: Any) -> Floats:
-        labels, codes = as_test_classes(y, ranker.classes_, len(predicted))
-        loss = POSITION_LOSSES[self.name] if self.k is None else partial(top_k, k=self.k)
-        if self.name == "search_cost":
-            costs = getattr(ranker, "costs", None) if self.costs is None else self.costs
-            if costs is None:
-                raise InvalidInputError(
-                    "the scorer 'search_cost' needs costs, or a ranker with them"
-                )
-            needed = [*ranker.classes_.tolist(), *labels[np.unique(codes)].tolist()]
-            exact = dict(zip(needed, map(Fraction, as_costs(costs, needed).tolist()), strict=True))
-            loss = partial(_search_cost, costs=exact)
-        losses = [
-            loss(ranking if y in ranking.labels else Ranking.from_order([*ranking.order, y]), y)
-            for ranking, y in zip(predicted, labels[codes].tolist(), strict=True)
-        ]
-        return -np.array(losses, dtype=np.float64)
-
-    def _against_preferences(
-        self, predicted: list[Ranking[object]], y: object, labels: list[object]
+    def _position_losses(
+        self, places: Indices, targets: Indices, labels: list[object], ranker: Any
     ) -> Floats:
-        _, before = as_preferences(y, labels)
-        require_same_rows(len(predicted), len(before))
-        if self.name in CORRELATIONS:
-            places = np.array([[ranking.position(x) for x in labels] for ranking in predicted])
-            both = [
-                rank_correlations(places[b], before[b])
-                for b in blocks(len(places), len(labels) ** 2)
-            ]
-            return np.vstack(both)[:, CORRELATIONS.index(self.name)]
-        losses, m = np.empty(len(before)), len(labels)
-        for row, ahead in enumerate(before.sum(axis=1)):
-            if ahead.sum() != m * (m - 1) // 2:
-                raise InvalidInputError(
-                    f"{self.name} needs a ranking of all labels without ties, which row {row} of y "
-                    "is not; kendall_tau takes any preferences"
-                )
-            true = Ranking.from_order([labels[i] for i in np.argsort(ahead)])
-            losses[row] = RANKING_LOSSES[self.name](predicted[row], true)
-        return -losses
+        """The mean loss of each row over the ways of breaking its ties."""
+        costs, m = getattr(ranker, "costs", None) if self.costs is None else self.costs, len(labels)
+        if self.name == "search_cost" and costs is None:
+            raise InvalidInputError("the scorer 'search_cost' needs costs, or a ranker with them")
+        prices = (
+            as_costs(costs, labels) if costs is not None and self.name == "search_cost" else None
+        )
+        search = sorted_search(places, targets, TieBreaker.for_rows(0, targets[:0]), prices)
+        if self.k is not None:
+            if self.k > m:
+                raise InvalidInputError(f"k = {self.k} is outside 1..{m}")
+            return np.asarray(search.positions[:, self.k :].sum(axis=1))
+        if self.name == "normalized_position_error":
+            return (search.costs - 1) / max(m - 1, 1)
+        return search.costs
 
+    def _against_preferences(self, places: Indices, weak: Mask) -> Floats:
+        if self.name in RANKING_LOSSES:
+            return -np.array([self._distance(k, places[k], weak[k]) for k in range(len(weak))])
+        parts = blocks(len(places), places.shape[1] ** 2)
+        both = np.vstack([rank_correlations(places[b], weak[b], coins=False) for b in parts])
+        return both[:, get_args(Correlation).index(self.name)]
 
-def _search_cost(
-    ranking: Ranking[object], target: object, costs: dict[object, Fraction]
-) -> Fraction:
-    return search_cost(ranking, target, {label: costs[label] for label in ranking.order})
-
-
-def warn_of_absent_classes(ranker: Any, y: object) -> None:
-    """scikit-learn stratifies only for a classifier, which `RPC` is not: it also takes rankings."""
-    if getattr(ranker, "_estimator_type", "") is None and ranker.class_weights_.any():
-        labels, codes = as_classes(y)
-        trained = set(ranker.classes_[ranker.class_weights_ > 0].tolist())
-        if absent := [x for x in labels[np.unique(codes)].tolist() if x not in trained]:
-            warnings.warn(
-                f"the training rows lack classes that the test rows have, such as {absent[0]!r}; "
-                "scikit-learn does not stratify the folds for RPC, so pass cv=StratifiedKFold()",
-                stacklevel=3,
+    def _distance(self, row: int, places: Indices, weak: Mask) -> float:
+        """Among the labels that the row ranks, averaged over the ways to break predicted ties."""
+        compared = weak | weak.T
+        ranked = np.flatnonzero(compared.any(axis=0))
+        if (weak & weak.T).any() or compared.sum() != len(ranked) * (len(ranked) - 1):
+            raise InvalidInputError(
+                f"{self.name} needs one ranking without ties, which row {row} of y is not; "
+                "kendall_tau takes any preferences"
             )
+        if not len(ranked):
+            return math.nan
+        true = Ranking.from_order(ranked[weak.sum(axis=0)[ranked].argsort()].tolist())
+        tiers = [ranked[places[ranked] == place].tolist() for place in np.unique(places[ranked])]
+        ways = math.prod(math.factorial(len(tier)) for tier in tiers)
+        require_within(ways, MAX_TIE_BREAKS, f"ways to break the predicted ties of row {row}")
+        orders = (chain(*parts) for parts in product(*map(permutations, tiers)))
+        return fmean(RANKING_LOSSES[self.name](Ranking.from_order(o), true) for o in orders)
 
 
-def _last_step(estimator: Any, X: TableLike) -> tuple[Any, TableLike]:
-    """The ranker inside pipelines and searches, which hide `predict_ranking`, and its input."""
-    if hasattr(estimator, "predict_ranking"):
-        return estimator, X
+def _predictions(estimator: Any, X: TableLike) -> tuple[object, object]:
+    """The estimator inside any pipelines and searches, and its positions for these rows."""
+    if hasattr(estimator, "predict_positions"):
+        return estimator, estimator.predict_positions(X)
     if hasattr(estimator, "best_estimator_"):
-        return _last_step(estimator.best_estimator_, X)
+        return _predictions(estimator.best_estimator_, X)
     if hasattr(estimator, "steps"):
-        return _last_step(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+        return _predictions(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+    if not hasattr(estimator, "predict"):
+        raise InvalidInputError(f"a {type(estimator).__name__} has no predict")
+    return estimator, estimator.predict(X)
+
+
+def _places(predicted: Any, ranker: object) -> tuple[Indices, list[object] | None]:
+    """How many labels are strictly ahead of each, and the labels if the prediction names them."""
+    try:
+        table = np.asarray(predicted)
+        table = table if table.dtype.kind in "iuf" else table.astype(np.float64)
+    except (TypeError, ValueError):
+        table = np.empty(0)
+    if table.ndim != 2 or np.isnan(table).any():
+        raise InvalidInputError(
+            "a prediction needs a number for each label in each row, and no NaN; "
+            "to rank by a classifier, wrap it in PR"
+        )
+    m = table.shape[1]
+    ahead = [(table[b, :, None] > table[b, None, :]).sum(axis=2) for b in blocks(len(table), m * m)]
+    names = getattr(predicted, "columns", getattr(ranker, "classes_", ()))
+    listed = names.tolist() if hasattr(names, "tolist") else list(names)
+    named = len(listed) == m and all(isinstance(name, Hashable) for name in listed)
+    return np.vstack(ahead), listed if named else None
+
+
+def _every_label(labels: list[object], places: Indices) -> list[object]:
+    """The labels of a prediction that does not name them are those of `y`, if they are as many."""
+    if len(labels) == places.shape[1]:
+        return labels
     raise InvalidInputError(
-        f"{type(estimator).__name__} has no predict_ranking; wrap a classifier in PR"
+        f"the prediction has {places.shape[1]} columns without names, but y has {len(labels)} "
+        "labels; give the estimator classes_, or the prediction named columns"
     )
+
+
+def _padded(places: Indices, labels: list[object]) -> Indices:
+    """The places, with the labels that the prediction lacks tied for last."""
+    m = places.shape[1]
+    return np.pad(places, ((0, 0), (0, len(labels) - m)), constant_values=m)

@@ -60,10 +60,14 @@ def fitted(estimator, data):
 
 def answers(estimator, data):
     """All that a fitted estimator says about these rows."""
-    said = {"score": estimator.score(data.features, data.target)}
+    ranks = isinstance(estimator, learn.RPC)  # whose predict gave the top label in 0.1.0
+    same_kind = ranks == isinstance(data.target, Preferences)
+    said = {"score": estimator.score(data.features, data.target)} if same_kind else {}
     for method in ("predict", "predict_proba", "predict_relation", "predict_votes"):
         if hasattr(estimator, method):
             said[method] = getattr(estimator, method)(data.features).ravel().tolist()
+    if ranks:
+        said["predict"] = estimator.classes_[estimator.predict(data.features).argmin(1)].tolist()
     if hasattr(estimator, "predict_ranking"):
         return said | {"rankings": list(map(str, estimator.predict_ranking(data.features)))}
     return said | {"text": str(estimator)}

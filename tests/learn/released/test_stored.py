@@ -7,6 +7,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from sklearn.base import clone
 
 from exactrank.learn import load_model, save_model
 from tests.learn.released.record import FIGURES, answers, data_sets, evaluations, fitted
@@ -22,6 +23,8 @@ def stored():
 
 def test_estimators_answer_as_before_whether_they_were_fitted_then_or_now(stored):
     for (unfitted, model, data), said in zip(stored["cases"], SAID["cases"], strict=True):
+        if type(unfitted) is not type(model):  # an RPC that was fitted on classes
+            unfitted = clone(model)
         for estimator in (model, fitted(unfitted, data)):
             found = answers(estimator, data[:6])
             for key, expected in said.items():

@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from decimal import Decimal
+from itertools import combinations, product
 from numbers import Real
 from typing import TypeVar, cast
 
 import numpy as np
 
-from exactrank.data import Classes, Floats, Indices
+from exactrank.data import Classes, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats.orders import looks_like_order
+from exactrank.formats.orders import Chain, looks_like_order, parse_chains
 from exactrank.learn.inputs import Cells
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
 from exactrank.ranking import Ranking, natural_order
@@ -21,55 +23,110 @@ MAX_WEIGHT = 1e100
 """Far above this, weighted sums overflow."""
 
 
-def as_classes(y: object, classes: Iterable[object] | None = None) -> tuple[Cells, Indices]:
-    """The labels, and each row's index among them.
+_RANKED = "y holds rankings, and a classifier needs one class a row; use RPC"
 
-    The labels are `classes` if given, or those that `y` declares, or else its own, sorted.
+
+def as_classes(
+    y: object, classes: Iterable[object] | None = None, known: Iterable[object] = ()
+) -> tuple[Cells, Indices]:
+    """The labels, and each row's index among them, which is -1 if its class is missing.
+
+    The labels are `classes` if given, or those that `y` declares, or else its own, sorted. A label
+    is never parsed. One that is declared, or `known` from training, is a class whatever it says.
     """
     if isinstance(y, Classes):
         if classes is None:
             return label_array(y.labels), y.codes
         y = label_array(y.labels)[y.codes]
-    cells = _labels_of_rows(y)
+    cells, declared = _labels_of_rows(y), None if classes is None else list(classes)
     try:
-        labels = list(
-            map(plain, natural_order(sorted(set(cells), key=repr)) if classes is None else classes)
-        )
-        index = {label: k for k, label in enumerate(labels)}
-        codes = np.array([index[cell] for cell in cells], dtype=np.intp)
+        sure = {*known, *(declared or ())}
+        gaps = set(MISSING_TEXT) - sure
+        present = [row for row, x in enumerate(cells) if not (is_missing(x) or x in gaps)]
+    except TypeError as error:
+        raise InvalidInputError(
+            f"y must hold one label a row: {error}; for rankings use RPC"
+        ) from None
+    found = [cells[row] for row in present]
+    if _are_rankings(set(found) - sure):
+        raise InvalidInputError(f"{_RANKED}, or if they are classes, list them in classes=")
+    labels, indices = index_labels(found, declared)
+    codes = np.full(len(cells), -1, dtype=np.intp)
+    codes[present] = indices
+    return labels, codes
+
+
+def index_labels(cells: Sequence[object], labels: Iterable[object] | None) -> tuple[Cells, Indices]:
+    """The `labels`, or else the distinct cells sorted, and the index of each cell among them."""
+    own = natural_order(sorted(set(cells), key=repr)) if labels is None else labels
+    listed = list(map(plain, own))
+    index = {label: k for k, label in enumerate(listed)}
+    if len(index) < len(listed):
+        raise InvalidInputError(f"classes names {repeated(listed)!r} twice")
+    try:
+        return label_array(listed), np.array([index[cell] for cell in cells], dtype=np.intp)
     except KeyError as error:
         raise InvalidInputError(f"y holds {error.args[0]!r}, which is not in classes") from None
-    except TypeError as error:
-        raise InvalidInputError(f"y must hold one label a row: {error}") from None
-    if len(index) < len(labels):
-        raise InvalidInputError(f"classes names {repeated(labels)!r} twice")
-    return label_array(labels), codes
 
 
-def check_undeclared(labels: Cells) -> None:
-    """Refuse, or warn of, labels found in `y` that may not be meant as classes."""
-    listed, advice = labels.tolist(), "if they are classes, give classes="
-    if labels.dtype.kind == "f" and not all(map(float.is_integer, listed)):
-        raise InvalidInputError("y looks continuous; if its numbers are labels, give classes=")
-    if all(isinstance(x, Ranking) or (isinstance(x, str) and looks_like_order(x)) for x in listed):
-        cause = "each order in y is taken as one class, but only RPC learns from orders"
-        warnings.warn(f"{cause}; {advice}", stacklevel=4)
-    if gaps := [x for x in listed if isinstance(x, str) and x in MISSING_TEXT]:
-        cause = f"{gaps[0]!r} in y is taken as a class; leave out rows that have none"
-        warnings.warn(f"{cause}, or, {advice}", stacklevel=4)
+def _are_rankings(labels: Set[object]) -> bool:
+    """Whether these are `Ranking`s, or mostly text orders of which two disagree on some pair."""
+    if any(isinstance(label, Ranking) for label in labels):
+        return True
+    orders, pairs = list(filter(None, map(_as_order, labels))), set[tuple[str, str]]()
+    for chains in orders if 2 * len(orders) >= len(labels) else ():
+        for better, worse in (pair for chain in chains for pair in combinations(chain, 2)):
+            pairs.update(product(better, worse))
+            if not pairs.isdisjoint(product(worse, better)):
+                return True
+    return False
 
 
-def as_test_classes(y: object, known: Cells, rows: int) -> tuple[Cells, Indices]:
-    """`as_classes` for the `rows` on which an estimator with the labels `known` is scored."""
-    labels, codes = as_classes(y)
+def _as_order(label: object) -> list[Chain]:
+    """The chains that this label would be if it were an order; none if it cannot be one."""
+    with suppress(InvalidInputError):
+        return parse_chains(label) if isinstance(label, str) and looks_like_order(label) else []
+    return []
+
+
+def weights_of_labelled(sample_weight: object, codes: Indices) -> Floats:
+    """`as_weights`, with 0 for each row whose class is missing."""
+    weights = as_weights(sample_weight, len(codes))
+    if (missing := np.flatnonzero(codes < 0)).size:
+        weights = np.where(codes < 0, 0.0, weights)
+        if not weights.any():
+            raise InvalidInputError("y has no label in any row that has weight")
+        cause = f"y has no label in {len(missing):,} of its rows, first in row {missing[0]}"
+        warnings.warn(f"{cause}; they are left out", stacklevel=3)
+    return weights
+
+
+def as_test_classes(
+    y: object, sample_weight: object, known: list[object], rows: int
+) -> tuple[list[object], Indices, Floats]:
+    """For scoring: the `known` labels and then any new ones, and each row's index and weight."""
+    own, codes = as_classes(y, known=known)
     require_same_rows(rows, len(codes))
-    ours, theirs = known.tolist(), labels.tolist()
-    if theirs and {isinstance(x, str) for x in ours}.isdisjoint(isinstance(x, str) for x in theirs):
+    weights = weights_of_labelled(sample_weight, codes)
+    labels = with_new_labels(known, own[np.unique(codes[codes >= 0])].tolist())
+    names = set(map(str, known))
+    for new in labels[len(known) :]:
+        if (chains := _as_order(new)) and all(names.issuperset(t) for c in chains for t in c):
+            raise InvalidInputError(f"y holds the order {new!r}, where a class is needed")
+    index = {label: k for k, label in enumerate(labels)}
+    return labels, np.array([index.get(x, 0) for x in own.tolist()], dtype=np.intp)[codes], weights
+
+
+def with_new_labels(known: list[object], tested: Iterable[object]) -> list[object]:
+    """The labels of training, and after them those that only the test rows name."""
+    ours, theirs = set(known), list(tested)
+    kinds = [{isinstance(label, str) for label in side} for side in (ours, theirs)]
+    if all(kinds) and kinds[0].isdisjoint(kinds[1]):
         raise InvalidInputError(
-            f"y holds labels such as {theirs[0]!r}, but those in training were like {ours[0]!r}; "
+            f"y holds labels such as {theirs[0]!r}, but those in training were like {known[0]!r}; "
             "only one of the two is text"
         )
-    return labels, codes
+    return [*known, *(label for label in theirs if label not in ours)]
 
 
 def label_array(labels: Sequence[object]) -> Cells:
@@ -121,19 +178,19 @@ def require_same_rows(features: int, targets: int) -> None:
 def _labels_of_rows(y: object) -> list[object]:
     if y is None:
         raise InvalidInputError("learning requires y to be passed, but the target y is None")
+    if isinstance(y, Preferences):
+        raise InvalidInputError(_RANKED)
     if hasattr(y, "__array__") and not isinstance(y, Iterable):
         y = np.asarray(y)
     if isinstance(y, str | Mapping | Set) or not isinstance(y, Iterable):
         raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
     if hasattr(y, "shape") and len(y.shape) != 1:
         if tuple(y.shape[1:]) != (1,):
-            raise InvalidInputError(f"y must hold one label a row, but has shape {y.shape}")
+            raise InvalidInputError(
+                f"y must hold one label a row, but has shape {y.shape}; for rankings use RPC"
+            )
         y = np.asarray(y)[:, 0]
-    cells = [plain(cell) for cell in y]
-    for row, cell in enumerate(cells):
-        if is_missing(cell):
-            raise InvalidInputError(f"y has no label in row {row}")
-    return cells
+    return [plain(cell) for cell in y]
 
 
 def plain(cell: T) -> T:

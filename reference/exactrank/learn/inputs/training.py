@@ -13,7 +13,8 @@ class TrainingSet:
     """Checked, encoded rows: `values` as in `Features`, and `classes` as indices below `m`.
 
     `m` counts the declared classes, with or without rows. Weights are positive. A ranked target
-    is the rows `origin` of `before`, which is too large to copy; its classes are all 0.
+    is the rows `origin` of `before`, which is too large to copy; its classes are all 0. A tied
+    pair is True there in both directions.
     """
 
     attributes: tuple[Attribute, ...]
@@ -32,7 +33,7 @@ class TrainingSet:
     def of(
         features: Features, target: Indices | Mask, labels: Cells, weights: Floats
     ) -> "TrainingSet":
-        """The rows that have weight. `target` is their classes, or `before` of `Preferences`.
+        """The rows that have weight. `target` is their classes, or `weak_preferences`.
 
         The weights are scaled here, once: subsets and pairs keep them.
         """
@@ -84,27 +85,6 @@ class TrainingSet:
         return TrainingSet(
             self.attributes, self.values, classes, m, self.weights, self._sorted_rows
         )
-
-    def ordered(self) -> Mask:
-        """For each i and j, whether some row puts label i before label j."""
-        if self.before is None:
-            return (self.class_weights > 0)[:, None] & ~np.eye(self.m, dtype=np.bool_)
-        ours = np.isin(np.arange(len(self.before)), np.asarray(self.origin))
-        return np.asarray(self.before.any(axis=0, where=ours[:, None, None]))
-
-    def pair(self, i: int, j: int) -> tuple[Mask, "TrainingSet"]:
-        """Which rows order two labels, and those rows: class 0 if i comes first, and 1 if j does.
-
-        A row's class comes before each other label.
-        """
-        if self.before is None:
-            first, second = self.classes == i, self.classes == j
-        else:
-            _ = self.sorted_rows  # most rows are in most pairs, so sort them once
-            first, second = self.before[self.origin, i, j], self.before[self.origin, j, i]
-        rows, both = first | second, self.with_classes(second.astype(np.intp), 2)
-        both.labels, both.sides = self.labels, (i, j)
-        return rows, both if rows.all() else both.subset(rows)
 
 
 def _as_counts(weights: Floats) -> Floats:

@@ -2,30 +2,40 @@
 
 import numpy as np
 
-from exactrank.data import Floats, Indices
-from exactrank.learn.inputs import Mask
+from exactrank.data import Floats
+from exactrank.learn.inputs import Cells, Mask
 
 
-def rank_correlations(places: Indices, before: Mask) -> Floats:
-    """For each row, tau and rho of the prediction in which a lower place is better.
+def rank_correlations(places: Cells, weak: Mask, *, coins: bool = True) -> Floats:
+    """For each row, tau-b and rho of the prediction in which a lower place is better.
 
-    Labels with equal places give the mean over all the ways of breaking their tie. Both measures
-    are 1 for a prediction that keeps every true preference, and -1 for one that reverses them all.
-    Tau is (kept - reversed) / (pairs that the row orders). Rho is taken among the labels that the
-    row orders, if it ranks those, with or without ties. Where one is undefined it is NaN.
+    `weak` is the truth, as from `weak_preferences`. Tau counts the pairs that the row orders or
+    ties. Rho is taken among the labels of those pairs, if the row ranks them. Where the truth
+    leaves a measure undefined it is NaN. With `coins`, equal places give the mean over all ways
+    of breaking their tie; without, they are ties as in the truth, and a constant prediction has 0.
     """
-    used = before.any(axis=(0, 1)) | before.any(axis=(0, 2))
+    used = weak.any(axis=(0, 1)) | weak.any(axis=(0, 2))
     if not used.all():  # of many labels, a few rows may mention very few
-        places, before = places[:, used], before[:, used][:, :, used]
-    true = before.astype(np.intp) - before.transpose(0, 2, 1)
-    mentioned = np.count_nonzero(true, axis=2) > 0
+        places, weak = places[:, used], weak[:, used][:, :, used]
+    reverse = weak.transpose(0, 2, 1)
+    true, compared = weak.astype(np.intp) - reverse, weak | reverse
+    mentioned = compared.any(axis=2)
     among = mentioned[:, :, None] & mentioned[:, None, :]
-    predicted = np.sign(places[:, None, :] - places[:, :, None]) * among
+    better = places[:, :, None] < places[:, None, :]
+    predicted = (better.astype(np.intp) - better.transpose(0, 2, 1)) * among
 
-    # Wins less losses is a label's mid-rank, centred and scaled.
+    # Wins less losses is a label's mid-rank, centred and doubled.
     true_net, predicted_net = true.sum(axis=2), predicted.sum(axis=2)
     is_ranking = (np.sign(true_net[:, :, None] - true_net[:, None, :]) * among == true).all((1, 2))
+    tie_sizes, true_squares = (weak & reverse).sum(axis=2) + 1, (true_net**2).sum(axis=1)
+    # The squares of the best strict order: breaking a tie of t labels adds (t³ - t)/3.
+    squares = true_squares + (tie_sizes**2 - 1).sum(axis=1) / 3
+    pairs = (compared if coins else compared & (predicted != 0)).sum(axis=(1, 2))
+    if not coins:
+        complete = compared.sum(axis=(1, 2)) == among.sum(axis=(1, 2)) - mentioned.sum(axis=1)
+        squares = np.where(complete, (predicted_net**2).sum(axis=1), squares)
     with np.errstate(invalid="ignore"):
-        tau = (true * predicted).sum(axis=(1, 2)) / (true * true).sum(axis=(1, 2))
-        rho = (true_net * predicted_net).sum(axis=1) / (true_net * true_net).sum(axis=1)
+        ordered = np.count_nonzero(true, axis=(1, 2))
+        tau = (true * predicted).sum(axis=(1, 2)) / np.sqrt(ordered * pairs.clip(1))
+        rho = (true_net * predicted_net).sum(axis=1) / np.sqrt(true_squares * squares.clip(1))
     return np.column_stack([tau, np.where(is_ranking, rho, np.nan)])

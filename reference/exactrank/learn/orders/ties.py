@@ -55,6 +55,8 @@ class TieBreaker:
     frequencies: Floats | None = None
     noted: NDArray[np.object_] | None = None
     """If ties are to be shown: for each row, a list that receives each set of tied labels."""
+    declared: tuple[int, ...] | None = None
+    """Where each label was declared, if they have been sorted since."""
 
     @staticmethod
     def for_rows(seed: int, rows: Indices) -> "TieBreaker":
@@ -70,7 +72,7 @@ class TieBreaker:
     def under(self, rule: TieRule, frequencies: Floats) -> "TieBreaker":
         """This one for "coin"; for "frequency", one that prefers the more frequent class."""
         by_row = np.broadcast_to(frequencies, (len(self.keys), frequencies.shape[-1]))
-        return TieBreaker(self.keys, by_row if rule == "frequency" else None)
+        return replace(self, frequencies=by_row if rule == "frequency" else None)
 
     def noting(self) -> "TieBreaker":
         """The same, with an empty list of ties for each row."""
@@ -88,15 +90,15 @@ class TieBreaker:
 
     def __getitem__(self, rows: Rows) -> "TieBreaker":
         frequencies = None if self.frequencies is None else self.frequencies[rows]
-        return TieBreaker(
-            self.keys[rows], frequencies, None if self.noted is None else self.noted[rows]
-        )
+        noted = None if self.noted is None else self.noted[rows]
+        return TieBreaker(self.keys[rows], frequencies, noted, self.declared)
 
     def precedence(self, m: int, turn: int = 0) -> Floats:
         """A number for each row and label; the least wins a tie. Each turn has fresh coins."""
+        places = np.array(self.declared or range(m), dtype=np.intp)
         if self.frequencies is not None:
-            return ahead_by_probability(self.frequencies) + np.arange(m) / m
-        steps = np.arange(turn * m, (turn + 1) * m, dtype=np.uint64)
+            return ahead_by_probability(self.frequencies) + places / m
+        steps = (turn * m + places).astype(np.uint64)
         return _uniform(np.add.outer(self.keys, steps))
 
     def pick(self, tied: Mask, turn: int = 0) -> Indices:

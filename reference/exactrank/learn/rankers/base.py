@@ -1,7 +1,7 @@
 """What all the strategies offer as estimators."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from exactrank import Ranking
 from exactrank.data import Features, Floats, Indices
 from exactrank.learn.estimator import Estimator, require_one_of, require_whole
-from exactrank.learn.inputs import Cells, Mask, TableLike
+from exactrank.learn.inputs import Cells, TableLike
 from exactrank.learn.inputs.costs import Costs, as_costs
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
@@ -41,12 +41,8 @@ class Ranker(Estimator):
         require_one_of(self.ties, "ties", TIE_RULES)
         require_whole(self.seed, "seed")
 
-    def _read_target(
-        self, y: object, classes: Iterable[object] | None
-    ) -> tuple[Cells, Indices | Mask]:
-        labels, codes = super()._read_target(y, classes)
+    def _check_labels(self, labels: Cells) -> None:
         self._costs_of(labels)
-        return labels, codes
 
     def _costs_of(self, labels: Cells) -> Floats | None:
         return None if self.costs is None else as_costs(self.costs, labels.tolist())
@@ -85,9 +81,8 @@ class Ranker(Estimator):
     def _read_with_ties(self, X: TableLike) -> tuple[Floats, TieBreaker]:
         values = self._read_queries(X)
         self._check_parameters()
-        return values, TieBreaker.for_queries(self.seed, values).under(
-            self.ties, self.class_weights_
-        )
+        coins = replace(TieBreaker.for_queries(self.seed, values), declared=self._declared)
+        return values, coins.under(self.ties, self.class_weights_)
 
     def _iterate(self, choice: Choice, ties: TieBreaker, places: int) -> Indices:
         seen = np.tile(self.class_weights_ > 0, (len(ties.keys), 1))

@@ -1,4 +1,4 @@
-"""Holding a ranker from a file to account: a right checksum does not make its parts fit."""
+"""Validate a loaded model: a right checksum does not make its parts fit."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -50,6 +50,9 @@ def guard(ranker: Ranker, path: str | Path) -> None:
     texts = [text for a in attributes for text in (a.name, *(a.values or ()))]
     _require(all(isinstance(text, str) for text in texts), "attributes")
     _require(ranker.class_weights_.shape == (len({*ranker.classes_}),) == (m,), "labels")
+    _require(sorted(ranker._declared or range(m)) == list(range(m)), "labels")
+    _require(type(ranker._by_name) is bool and (ranker.class_weights_ >= 0).all(), "fields")
+    _require(all(isinstance(a.values, tuple | None) for a in attributes), "attributes")
 
     def guarded(model: Model, classes: int) -> Model:
         (p,) = _checked(model, classes, sample.values)
@@ -74,10 +77,11 @@ def guard(ranker: Ranker, path: str | Path) -> None:
             _require(
                 a.values is None or np.isin(known, range(len(a.values))).all(), "training rows"
             )
+        _checked(ranker._models.learner._train(rows.subset(slice(8))), m, sample.values)
         ranker._top = guarded(ranker._top, m)
         ranker._models.keep_first(ranker._top)
-    ranker._read_with_ties(sample)
     ranker._costs_of(ranker.classes_)
+    ranker._orders(*ranker._read_with_ties(sample[:0]), 1)
 
 
 def _checked(model: Model, m: int, values: Floats) -> Floats:

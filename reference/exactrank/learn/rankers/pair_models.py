@@ -57,10 +57,13 @@ class PairModels:
     def train(learner: Learner, data: TrainingSet) -> "PairModels":
         """Train every pair. One that no row orders gives 1/2; one ordered one way only gives 1."""
         require_within(data.m, MAX_PAIRWISE_LABELS, "labels for pairwise models")
-        ordered, models = data.ordered().tolist(), dict[tuple[int, int], Model]()
-        for i, j in combinations(range(data.m), 2):
-            sides = ordered[i][j], ordered[j][i]
-            models[i, j] = learner._train(data.pair(i, j)[1]) if all(sides) else _UNCONTESTED[sides]
+        ordered = _ordered(data).tolist()
+        sides = {(i, j): (ordered[i][j], ordered[j][i]) for i, j in combinations(range(data.m), 2)}
+        contested = [pair for pair in sides if all(sides[pair])]
+        train = getattr(learner, "_train_pairs", lambda pairs: map(learner._train, pairs))
+        trained = train(_pair(data, i, j)[1] for i, j in contested)
+        models: dict[tuple[int, int], Model] = {pair: _UNCONTESTED[sides[pair]] for pair in sides}
+        models.update(zip(contested, trained, strict=True))
         return PairModels(data.m, models)
 
     @cached_property
@@ -79,8 +82,13 @@ class PairModels:
         fixed, varying = self._split
         relations = fixed[:, :, None].repeat(len(values), axis=2)
         values = np.asfortranarray(values)  # models read one attribute at a time
-        for (i, j), model in varying.items():
-            relations[i, j], relations[j, i] = model.probabilities(values).T
+        models = list(varying.values())
+        if together := getattr(next(iter(models), None), "together", None):
+            found = together(models, values)  # such as neighbours, which one search finds for all
+        else:
+            found = (model.probabilities(values) for model in models)
+        for (i, j), p in zip(varying, found, strict=True):
+            relations[i, j], relations[j, i] = p.T
         return relations.transpose(2, 0, 1)
 
     def in_blocks(self, values: Floats) -> Iterator[tuple[slice, Floats]]:
@@ -95,20 +103,54 @@ def leave_one_out_relations(
 
     Only the models that saw the row change: m - 1 of them if it has a class.
     """
-    ordered = data.ordered()
+    ordered = _ordered(data)
     pairs = np.argwhere(np.triu(ordered | ordered.T)).tolist()
     for block in blocks(len(left_out), data.m**2):
         rows = left_out[block]
         values, relations = data.values[rows], np.tile((1 - np.eye(data.m)) / 2, (len(rows), 1, 1))
         for i, j in pairs:
-            in_pair, pair = data.pair(i, j)
-            saw, p = in_pair[rows], np.empty((len(rows), 2))
-            if not saw.all():
-                p[~saw] = _train(learner, pair).probabilities(values[~saw])
-            if saw.any():
-                p[saw] = _leave_one_out(learner, pair, (np.cumsum(in_pair) - 1)[rows[saw]])
+            copies, pair = _pair(data, i, j)
+            seen, last, p = copies[rows], np.cumsum(copies)[rows] - 1, np.empty((len(rows), 2))
+            if (seen == 0).any():
+                p[seen == 0] = _train(learner, pair).probabilities(values[seen == 0])
+            if (seen == 1).any():
+                p[seen == 1] = _leave_one_out(learner, pair, last[seen == 1])
+            for k in np.flatnonzero(seen == 2):  # both halves of a tie leave
+                others = pair.subset(np.delete(np.arange(len(pair)), [last[k] - 1, last[k]]))
+                p[k] = _train(learner, others).probabilities(values[[k]])[0]
             relations[:, i, j], relations[:, j, i] = p.T
         yield block, relations
+
+
+def _ordered(data: TrainingSet) -> Mask:
+    """For each i and j, whether some row puts label i before label j, or ties them."""
+    if data.before is None:
+        return (data.class_weights > 0)[:, None] & ~np.eye(data.m, dtype=np.bool_)
+    ours = np.isin(np.arange(len(data.before)), np.asarray(data.origin))
+    return np.asarray(data.before.any(axis=0, where=ours[:, None, None]))
+
+
+def _pair(data: TrainingSet, i: int, j: int) -> tuple[Indices, TrainingSet]:
+    """How often each row comes in a pair's training set, and that set: class 0 if i is first.
+
+    A row's class comes before each other label. A tie comes in both classes, at half its weight.
+    """
+    if data.before is None:
+        first, second = data.classes == i, data.classes == j
+    else:
+        first, second = data.before[data.origin, i, j], data.before[data.origin, j, i]
+    copies = first.astype(np.intp) + second
+    if (copies == 2).any():
+        rows, classes = np.nonzero(np.column_stack([first, second]))
+        weights = data.weights[rows] / copies[rows]
+        pair = TrainingSet(data.attributes, data.values[rows], classes, 2, weights)
+    else:
+        if data.before is not None:
+            _ = data.sorted_rows  # most rows are in most pairs, so sort them once
+        pair = data.with_classes(second.astype(np.intp), 2)
+        pair = pair if copies.all() else pair.subset(copies > 0)
+    pair.labels, pair.sides = data.labels, (i, j)
+    return copies, pair
 
 
 def _train(learner: Learner, pair: TrainingSet) -> Model:

@@ -1,7 +1,6 @@
 """Ranking by pairwise comparison (HF section 4), and the one-vs-one ranker (CV)."""
 
 import copy
-from abc import abstractmethod
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -9,14 +8,15 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from exactrank import Ranking
+from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError
 from exactrank.learn.arrays import blocks
 from exactrank.learn.estimator import require_one_of, require_whole
 from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.costs import Costs
-from exactrank.learn.inputs.labels import as_test_classes, as_weights
-from exactrank.learn.inputs.preferences import as_preferences, holds_preferences, rereadable
+from exactrank.learn.inputs.labels import as_test_classes, as_weights, require_same_rows
+from exactrank.learn.inputs.preferences import as_preferences
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.learners.stump import Stump
@@ -27,7 +27,7 @@ from exactrank.learn.orders.ties import TieBreaker, TieRule, labels_ahead
 from exactrank.learn.orders.voting import outcomes, qweighted, soft_votes
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
 from exactrank.learn.rankers.pair_models import PairModels
-from exactrank.learn.scoring import scorer, warn_of_absent_classes
+from exactrank.learn.scoring import scorer
 
 Loss: TypeAlias = Literal["spearman", "kendall", "position"]
 Votes: TypeAlias = Literal["soft", "hard"]
@@ -43,9 +43,19 @@ class TopLabels(NamedTuple):
 class Voting(PairwiseRanker):
     """A ranker in which the model of each pair of labels casts a vote."""
 
-    @abstractmethod
-    def _counted(self, probabilities: Floats) -> Floats:
-        """The shares of the votes that these probabilities stand for."""
+    loss: Loss = "spearman"  # as in pickles of OneVsOne from before it had these
+    votes: Votes = "hard"
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        require_one_of(self.loss, "loss", get_args(Loss))
+        require_one_of(self.votes, "votes", get_args(Votes))
+        if self.costs is not None and self.loss != "position":
+            raise InvalidInputError("costs need loss='position': votes are not probabilities")
+
+    def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Any]]:
+        """A ranking of all the labels for each row of `X`, for `loss` or else the ranker's own."""
+        return Ranker.predict_ranking(copy.copy(self).set_params(loss=loss or self.loss), X)
 
     def predict_votes(self, X: TableLike) -> Floats:
         """For each row, the votes of each label of `classes_`, in which any tie can be seen."""
@@ -65,25 +75,35 @@ class Voting(PairwiseRanker):
     def _votes(self, values: Floats) -> Floats:
         return np.vstack([soft_votes(self._counted(r)) for _, r in self._pairs.in_blocks(values)])
 
+    def _counted(self, probabilities: Floats) -> Floats:
+        return outcomes(probabilities) if self.votes == "hard" else probabilities
+
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
-        return ties.sort(labels_ahead(self._votes(values), relative=False))
+        if self.loss == "spearman":
+            return ties.sort(labels_ahead(self._votes(values), relative=False))
+        ric_p = partial(ric_p_orders, places=places, costs=self._costs_of(self.classes_))
+        rule = kemeny_orders if self.loss == "kendall" else ric_p
+        parts = self._pairs.in_blocks(values)
+        return np.vstack([rule(self._counted(relations), ties[rows]) for rows, relations in parts])
 
 
 class RPC(Voting):
-    """Ranking by pairwise comparison: learn from any preferences, and rank for a chosen loss.
+    """Ranking by pairwise comparison: learn from preferences, and predict each label's position.
 
-    A row teaches `learner` the pairs that it orders, HF (10). The relation of a query is ranked by
-    weighted voting for `loss="spearman"`, by Kemeny's rule for "kendall", and by RIC-P for
-    "position". With `votes="hard"` each probability first becomes 0, 1/2 or 1. Neither choice
-    needs retraining. `ties` and `seed` are as in `PR`; "frequency" needs class labels. So are
-    `costs`, which need the loss "position".
+    A row teaches `learner` the pairs that it orders, HF (10); a tie teaches half of each order.
+    With `unranked="last"` the labels that it names also beat those that it leaves out, as in a
+    top-k list. A query is ranked by weighted voting for `loss="spearman"`, by Kemeny's rule for
+    "kendall", and by RIC-P for "position". With `votes="hard"` each probability first becomes 0,
+    1/2 or 1. Neither needs retraining. `seed` and `costs`, which need the loss "position", are as
+    in `PR`; `ties` can only be "coin".
 
-    Each row of `y` holds a class label or preferences: a `Ranking` of some labels, text such as
-    "a>b=c; d>e", a list of pairs (better, worse), or a mapping from label to position. A table of
-    numbers holds positions: 1 is best and NaN is unranked.
+    Each row of `y` is a `Ranking` of some labels, text such as "a>b=c; d>e", a list of pairs
+    (better, worse), or a mapping from label to position. A table of numbers holds positions: 1 is
+    best and NaN is unranked. Class labels are refused: `OneVsOne` takes those.
     """
 
-    _estimator_type = None  # rankings cannot be stratified as classes are
+    _estimator_type = None
+    unranked: Unranked = "unknown"
 
     def __init__(
         self,
@@ -91,6 +111,7 @@ class RPC(Voting):
         *,
         loss: Loss = "spearman",
         votes: Votes = "soft",
+        unranked: Unranked = "unknown",
         costs: Costs | None = None,
         ties: TieRule = "coin",
         seed: int = 0,
@@ -98,62 +119,58 @@ class RPC(Voting):
         super().__init__(learner, costs=costs, ties=ties, seed=seed)
         self.loss = loss
         self.votes = votes
+        self.unranked = unranked
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Release 0.1.0 also fitted RPC on classes. Such a ranker loads as the `OneVsOne` it is."""
+        vars(self).update(state)
+        if np.any(state.get("class_weights_", 0)):
+            self.__class__ = OneVsOne  # type: ignore[assignment]
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_one_of(self.loss, "loss", get_args(Loss))
-        require_one_of(self.votes, "votes", get_args(Votes))
-        if self.costs is not None and self.loss != "position":
-            raise InvalidInputError("costs need loss='position': votes are not probabilities")
+        require_one_of(self.unranked, "unranked", get_args(Unranked))
+        if self.ties == "frequency":
+            raise InvalidInputError("ties by frequency need classes, but RPC learns rankings")
 
     def _read_target(
-        self, y: object, classes: Iterable[object] | None
-    ) -> tuple[Cells, Indices | Mask]:
-        y, classes = rereadable(y), rereadable(classes)
-        if not holds_preferences(y, classes):
-            return super()._read_target(y, classes)
-        if self.ties == "frequency":
-            raise InvalidInputError("ties by frequency need classes, but y holds preferences")
-        labels, before = as_preferences(y, classes)
-        self._costs_of(labels)
-        return labels, before
+        self, y: object, classes: Iterable[object] | None, sample_weight: object, rows: int
+    ) -> tuple[Cells, Mask, Floats]:
+        labels, weak = as_preferences(y, classes, self.unranked)
+        require_same_rows(rows, len(weak))
+        return labels, weak, as_weights(sample_weight, rows)
 
-    def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Any]]:
-        """A ranking of all the labels for each row, for `loss` or else the estimator's own."""
-        return Ranker.predict_ranking(copy.copy(self).set_params(loss=loss or self.loss), X)
+    def predict(self, X: TableLike) -> Indices:
+        """For each row of `X`, the position of each label of `classes_`, 1 being best."""
+        return self.predict_positions(X)
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
-        """The mean Kendall's tau of `predict_ranking`; for class labels, the accuracy."""
-        y = rereadable(y)
-        self._require_fitted()
-        if holds_preferences(y, self.classes_):
-            return scorer("kendall_tau")(self, X, y, sample_weight)
-        warn_of_absent_classes(self, y)
-        return super().score(X, y, sample_weight)
-
-    def _counted(self, probabilities: Floats) -> Floats:
-        return outcomes(probabilities) if self.votes == "hard" else probabilities
-
-    def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
-        if self.loss == "spearman":
-            return super()._orders(values, ties, places)
-        ric_p = partial(ric_p_orders, places=places, costs=self._costs_of(self.classes_))
-        rule = kemeny_orders if self.loss == "kendall" else ric_p
-        parts = self._pairs.in_blocks(values)
-        return np.vstack([rule(self._counted(relations), ties[rows]) for rows, relations in parts])
+        """The mean Kendall's tau-b of `predict` on the rows `X` against `y`, by weight."""
+        return scorer("kendall_tau")(self, X, y, sample_weight)
 
 
 class OneVsOne(Voting):
-    """The one-vs-one ranker and classifier: learn from top labels alone, and rank by duels won.
+    """The one-vs-one classifier and ranker: learn from class labels, and rank by duels won.
 
     `learner` is by default the stump with the fewest training errors. A drawn duel gives half a
-    vote to each side. `ties` and `seed` are as in `PR`.
+    vote to each side, and with `votes="soft"` each side gets its probability. `loss` is as in
+    `RPC`. `ties`, `seed` and `costs`, which need the loss "position", are as in `PR`.
     """
 
     def __init__(
-        self, learner: LearnerLike | None = None, *, ties: TieRule = "coin", seed: int = 0
+        self,
+        learner: LearnerLike | None = None,
+        *,
+        loss: Loss = "spearman",
+        votes: Votes = "hard",
+        costs: Costs | None = None,
+        ties: TieRule = "coin",
+        seed: int = 0,
     ) -> None:
         self.learner = learner
+        self.loss = loss
+        self.votes = votes
+        self.costs = costs
         self.ties = ties
         self.seed = seed
 
@@ -161,23 +178,20 @@ class OneVsOne(Voting):
         learner = Stump(criterion="error") if self.learner is None else as_learner(self.learner)
         self._pairs = PairModels.train(learner, data)
 
-    def _counted(self, probabilities: Floats) -> Floats:
-        return outcomes(probabilities)
-
     def top_k_risk(
         self, X: TableLike, y: TargetLike, k: int, sample_weight: WeightsLike = None
     ) -> float:
-        """CV's W_k on these rows: how often the label is not among the first k.
+        """CV's W_k: how often, by weight, a row's class in `y` is not among the first `k` labels.
 
-        Coin flips are averaged over, not drawn. A label unknown in training is always missed.
+        Tied votes are averaged over, not drawn. A label unknown in training is always missed.
         """
         (values, ties), m = self._read_with_ties(X), len(self.classes_)
         if not 1 <= require_whole(k, "k") <= m:
             raise InvalidInputError(f"k = {k} is outside 1..{m}")
-        labels, codes = as_test_classes(y, self.classes_, len(values))
-        weights = as_weights(sample_weight, len(codes))
-        index = {label: i for i, label in enumerate(self.classes_.tolist())}
-        targets = np.array([index.get(label, -1) for label in labels.tolist()])[codes]
-        ahead = labels_ahead(self._votes(values), relative=False)
-        found = sorted_search(ahead, targets, ties).positions[:, :k].sum(axis=1)
-        return float(np.average(1 - found * (targets >= 0), weights=weights))
+        _, targets, weights = as_test_classes(y, sample_weight, self.classes_.tolist(), len(values))
+        if self.loss == "spearman":
+            ahead = labels_ahead(self._votes(values), relative=False)
+        else:
+            ahead = self._orders(values, ties, m).argsort(axis=1)
+        found = sorted_search(ahead, targets.clip(max=m - 1), ties).positions[:, :k].sum(axis=1)
+        return float(np.average(1 - found * (targets < m), weights=weights))

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import os
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -31,7 +32,7 @@ from exactrank.learn.rankers.pair_models import PairModels
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne
 from exactrank.learn.rankers.subset_models import SubsetModels
 
-FORMAT, FORMAT_VERSION = "exactrank-model", 1
+FORMAT, FORMAT_VERSION = "exactrank-model", 2
 
 AnyRanker: TypeAlias = PR | RIC | RICP | RPC | OneVsOne
 RANKERS = {"pr": PR, "ric": RIC, "ric-p": RICP, "rpc": RPC, "ovo": OneVsOne}
@@ -63,7 +64,7 @@ PARTS: dict[str, tuple[Any, str]] = {
 
 _KIND_OF = {cls: kind for kind, cls in ESTIMATORS.items()} | {c: k for k, (c, _) in PARTS.items()}
 _ELEMENTS = {"f": "<f8", "i": "<i8", "b": "|b1"}
-_COLUMNS = ("attributes_", "_by_name", "_empty", "class_weights_")
+_COLUMNS = ("attributes_", "_by_name", "_empty", "_declared", "class_weights_")
 
 
 def save_model(ranker: Ranker, path: str | Path) -> None:
@@ -91,29 +92,43 @@ def save_model(ranker: Ranker, path: str | Path) -> None:
 
 def load_model(path: str | Path) -> AnyRanker:
     """The fitted ranker in a file of `save_model` or `exactrank train`. The file is only data."""
+    what = f"{path}: bytes in a model file"
     try:
         with open(path, "rb") as file:
-            document = json.loads(file.read(MAX_FILE_BYTES))
+            require_within(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES, what)
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
+    require_within(len(data), MAX_FILE_BYTES, what)  # a pipe does not tell its size
+    try:
+        document = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f"{path} is not a model file, or is damaged: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InvalidInputError(f"{path} is not a model file, such as exactrank train writes")
     if type(version := document.get("version")) is int and version > FORMAT_VERSION:
         raise InvalidInputError(
-            f"{path} has format version {version}, and this exactrank reads version "
+            f"{path} has format version {version}, and this exactrank reads up to version "
             f"{FORMAT_VERSION}; upgrade to a newer exactrank"
         )
     with blaming(path):
-        if document.pop("sha256", None) != _digest(document) or version != FORMAT_VERSION:
+        if document.pop("sha256", None) != _digest(document) or version not in (1, 2):
             raise InvalidInputError("its content does not match its checksum")
+        if version == 1:
+            _upgrade(document)
         ranker: AnyRanker = _decoded(document["ranker"])
         fitted = {name: _decoded(document["fitted"][name.strip("_")]) for name in _fitted(ranker)}
         vars(ranker).update(fitted, classes_=label_array(_decoded(document["labels"])))
         ranker.n_features_in_ = len(ranker.attributes_)
         guard(ranker, path)
     return ranker
+
+
+def _upgrade(document: dict[str, Any]) -> None:
+    """From version 1, whose labels were as declared, and whose RPC also learned from classes."""
+    document["fitted"]["declared"] = None
+    if document["ranker"]["kind"] == "rpc" and _decoded(document["fitted"]["class_weights"]).any():
+        document["ranker"]["kind"] = "ovo"
 
 
 def _fitted(ranker: Ranker) -> tuple[str, ...]:
@@ -180,7 +195,7 @@ def _decoded(value: object) -> Any:
     if kind in ESTIMATORS:
         return ESTIMATORS[kind](**content)
     cls, names = PARTS[kind]
-    content = {name: content[name] for name in names.split()}
+    content = {name: content[name] for name in names.split() if name in content}
     if is_dataclass(cls) or issubclass(cls, tuple):
         return cls(**content)
     part = object.__new__(cls)  # whose own constructor would train it

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from exactrank.data import Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
@@ -12,7 +13,7 @@ from exactrank.learn.orders.voting import ahead_by_hard_votes, ahead_by_soft_vot
 from exactrank.learn.rankers.base import Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC
 from exactrank.learn.rankers.pair_models import MAX_PAIRWISE_LABELS
-from exactrank.learn.rankers.pairwise import RPC
+from exactrank.learn.rankers.pairwise import RPC, OneVsOne
 from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS
 
 
@@ -21,12 +22,17 @@ class Strategy:
     """A way from a base learner to rankings."""
 
     summary: str
-    ranker: Callable[..., Ranker]
-    pairwise: bool
-    """Whether it has a model for each pair of labels, and so can learn from ranked targets."""
+    classifier: Callable[..., Ranker]
+    ranker: Callable[..., Ranker] | None
+    """The estimator for ranked targets, if it has a model for each pair of labels."""
     max_labels: int | None
     ahead: Callable[[Floats], Indices] | None = None
     """How it sorts by probabilities or relations, as in `labels_ahead`; None if it iterates."""
+
+    @property
+    def pairwise(self) -> bool:
+        """Whether it has a model for each pair of labels."""
+        return self.ranker is not None
 
     @property
     def uses_costs(self) -> bool:
@@ -34,16 +40,17 @@ class Strategy:
         return self.ahead is None or not self.pairwise
 
 
+def _pairwise(summary: str, ahead: Callable[[Floats], Indices] | None, **options: Any) -> Strategy:
+    estimators = partial(OneVsOne, **options), partial(RPC, **options)
+    return Strategy(summary, *estimators, MAX_PAIRWISE_LABELS, ahead)
+
+
 STRATEGIES = {
-    "pr": Strategy("sort by probability", PR, False, None, ahead_by_probability),
-    "ric": Strategy("iterated choice", RIC, False, MAX_RIC_LABELS),
-    "ric-p": Strategy(
-        "its pairwise form", partial(RPC, loss="position"), True, MAX_PAIRWISE_LABELS
-    ),
-    "rpc": Strategy("soft votes", RPC, True, MAX_PAIRWISE_LABELS, ahead_by_soft_votes),
-    "ovo": Strategy(
-        "hard votes", partial(RPC, votes="hard"), True, MAX_PAIRWISE_LABELS, ahead_by_hard_votes
-    ),
+    "pr": Strategy("sort by probability", PR, None, None, ahead_by_probability),
+    "ric": Strategy("iterated choice", RIC, None, MAX_RIC_LABELS),
+    "ric-p": _pairwise("its pairwise form", None, votes="soft", loss="position"),
+    "rpc": _pairwise("soft votes", ahead_by_soft_votes, votes="soft"),
+    "ovo": _pairwise("hard votes", ahead_by_hard_votes, votes="hard"),
 }
 
 

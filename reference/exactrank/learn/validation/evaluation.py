@@ -11,12 +11,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
+from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
+from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.costs import Costs, as_costs
+from exactrank.learn.inputs.preferences import with_unranked
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.orders.choice import TIE_BUDGET
@@ -71,6 +75,7 @@ def evaluate(
     strategy: str,
     *,
     protocol: str = "kfold:10",
+    unranked: Unranked = "unknown",
     costs: Costs | None = None,
     ties: TieRule = "coin",
     seed: int = 0,
@@ -91,7 +96,16 @@ def evaluate(
         )
     listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
     settings = Settings(as_learner(learner), strategy, protocol, (ties,), seed, tie_budget, listed)
-    return run_experiments([Experiment(dataset, settings)], executor=executor)[0][ties]
+    experiment = Experiment(completed(dataset, unranked), settings)
+    return run_experiments([experiment], executor=executor)[0][ties]
+
+
+def completed(dataset: Dataset, unranked: Unranked) -> Dataset:
+    """The data set with what `unranked` adds to a ranked target. A class already comes first."""
+    require_one_of(unranked, "unranked", get_args(Unranked))
+    if isinstance(dataset.target, Classes):
+        return dataset
+    return replace(dataset, target=with_unranked(dataset.target, unranked))
 
 
 def run_experiments(

@@ -11,6 +11,7 @@ from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.features import as_features
 from exactrank.learn.inputs.labels import as_weights, require_same_rows
+from exactrank.learn.inputs.preferences import weak_preferences
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.orders.choice import TIE_BUDGET, iterated_search, over_cost, sorted_search
 from exactrank.learn.orders.correlation import rank_correlations
@@ -124,7 +125,7 @@ def _score(
     if isinstance(test.target, Preferences):
         # Tied votes are averaged over, while RIC-P flips its coins.
         places = sort(predicted) if sort else ric_p_orders(predicted, ties).argsort()
-        found = rank_correlations(places, test.target.before)
+        found = rank_correlations(places, weak_preferences(test.target))
         return (np.hstack([np.nan_to_num(found), ~np.isnan(found)]) * weights).sum(axis=0), found
     costs, targets = None if settings.costs is None else np.array(settings.costs), test.target.codes
     if sort:

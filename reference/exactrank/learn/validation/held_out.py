@@ -8,6 +8,7 @@ import numpy as np
 from exactrank.data import Classes, Dataset, Floats, Indices
 from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.labels import label_array
+from exactrank.learn.inputs.preferences import weak_preferences
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.orders.choice import Choice
@@ -35,7 +36,8 @@ def held_out(learner: Learner, dataset: Dataset, fold: Fold, *, pairwise: bool) 
     """The predictions of the pair models, or of the multi-class model, for all test rows."""
     weights, queries = dataset.weights.copy(), dataset.features.values[fold.test]
     weights[fold.test] *= fold.one_by_one
-    target = dataset.target.codes if isinstance(dataset.target, Classes) else dataset.target.before
+    given = dataset.target
+    target = given.codes if isinstance(given, Classes) else weak_preferences(given)
     data = TrainingSet.of(dataset.features, target, label_array(dataset.labels), weights)
     left_out = (np.cumsum(weights > 0) - 1)[fold.test] if fold.one_by_one else None
 

@@ -8,21 +8,22 @@ from exactrank.data import Classes, Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
 from exactrank.learn.arrays import blocks
+from exactrank.learn.inputs.preferences import weak_preferences
 from exactrank.learn.validation.experiment import Settings, Sums
 from exactrank.learn.validation.protocols import Fold
 
 FORMAT_VERSION = 1
-RESULTS_VERSION = "0.1.0"
+RESULTS_VERSION = "0.2.0"
 """The last release that changed what a fold scores. Raising it sets the saved folds aside."""
 
 
 def data_digest(dataset: Dataset, taught: Preferences | None) -> str:
     """A hash of everything in the data that a result can depend on."""
     target = dataset.target
-    truth = target.codes if isinstance(target, Classes) else target.before
+    truth = target.codes if isinstance(target, Classes) else weak_preferences(target)
     arrays = [dataset.features.values, dataset.weights, truth]
     if taught is not None:
-        arrays.append(taught.before)
+        arrays.append(weak_preferences(taught))
     shapes = [array.shape for array in arrays]
     digest = hashlib.sha256(ascii((dataset.features.attributes, dataset.labels, shapes)).encode())
     for array in arrays:

@@ -20,6 +20,7 @@ from exactrank.learn import Evaluation
 from exactrank.learn.inputs.costs import as_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.validation.evaluation import completed
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
@@ -61,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--per-fold", action="store_true", help="also print the figure of each fold"
     )
+    learning.add_unranked(parser)
     learning.add_tie_options(parser)
     learning.add_tie_budget(parser)
     learning.add_worker_options(parser)
@@ -88,7 +90,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         plots.check_plot(arguments.plot, filter(None, (arguments.file, arguments.costs)))
     learners = {name: learning.load_learner(name, arguments.seed) for name in arguments.learner}
-    dataset = load_dataset(arguments.file, arguments)
+    dataset = completed(load_dataset(arguments.file, arguments), arguments.unranked or "unknown")
     if arguments.plot is not None and not isinstance(dataset.target, Classes):
         raise InvalidInputError("--plot draws C-distributions, which a ranked target does not have")
     few = (dataset.weights > 0).sum() < DEFAULT_FOLDS

@@ -3,10 +3,12 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
+from exactrank.ballots import Unranked
 from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
-from exactrank.data import Dataset
+from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats.costs import read_costs
 from exactrank.learn.learners import LEARNERS
@@ -52,7 +54,11 @@ def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) 
     strategy, costs = STRATEGIES[arguments.strategy], load_costs(arguments, training.labels)
     if costs is not None and not strategy.uses_costs:
         raise InvalidInputError(NO_COSTS)
-    ranker = strategy.ranker(learner, costs=costs, ties=arguments.ties, seed=arguments.seed)
+    options = {"costs": costs, "ties": arguments.ties, "seed": arguments.seed}
+    if strategy.ranker is None or isinstance(training.target, Classes):
+        ranker = strategy.classifier(learner, **options)
+    else:
+        ranker = strategy.ranker(learner, unranked=arguments.unranked or "unknown", **options)
     return ranker.fit(training.features, training.target, training.weights)
 
 
@@ -60,6 +66,16 @@ def add_strategy(parser: argparse.ArgumentParser, *, required: bool) -> None:
     """Add `--strategy`."""
     parser.add_argument(
         "--strategy", required=required, choices=STRATEGIES, metavar="S", help=STRATEGY_HELP
+    )
+
+
+def add_unranked(parser: argparse.ArgumentParser) -> None:
+    """Add `--unranked`."""
+    parser.add_argument(
+        "--unranked",
+        choices=get_args(Unranked),
+        help="labels that a ranked target leaves out are unknown (the default), or come last, "
+        "as in top-k lists",
     )
 
 

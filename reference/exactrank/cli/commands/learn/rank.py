@@ -45,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--id", metavar="COLUMN", help="name each row by this column of QUERY, which is no feature"
     )
+    learning.add_unranked(parser)
     learning.add_tie_options(parser)
     parser.set_defaults(ties=None, seed=None)  # a saved model has its own
     add_dataset_options(parser)
@@ -53,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     ranker, queries, ids, about = (_train if arguments.model is None else _load)(arguments)
+    declared = np.argsort(ranker._declared or range(len(ranker.classes_)))
     predictions: list[Prediction] = []
     probabilities: list[list[float]] = []
     with progress("rows ranked") as report:
@@ -60,9 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
             part = queries[start : start + ROWS_A_STEP]
             predictions += ranker.predict_with_ties(part, top=arguments.top)
             if isinstance(ranker, PR):
-                probabilities += ranker.predict_proba(part).tolist()
+                probabilities += ranker.predict_proba(part)[:, declared].tolist()
             report(len(predictions), len(queries))
-    labels = ranker.classes_.tolist()
+    labels = ranker.classes_[declared].tolist()
     heading, names = ("row", range(1, len(queries) + 1)) if ids is None else (arguments.id, ids)
     if arguments.format == "json":
         records = _records(predictions, probabilities, ids)
@@ -97,9 +99,11 @@ def _train(arguments: argparse.Namespace) -> _Task:
 
 
 def _load(arguments: argparse.Namespace) -> _Task:
-    if arguments.train is None or arguments.query or arguments.learner or arguments.strategy:
+    training = arguments.query or arguments.learner or arguments.strategy or arguments.unranked
+    if arguments.train is None or training:
         raise InvalidInputError(
-            "--model takes one file, QUERY, and no --learner or --strategy: the model is trained"
+            "--model takes one file, QUERY, and no --learner, --strategy or --unranked: "
+            "the model is trained"
         )
     ranker = load_model(arguments.model)
     labels = ranker.classes_.tolist()
@@ -110,8 +114,7 @@ def _load(arguments: argparse.Namespace) -> _Task:
         ranker.set_params(costs={label: costs[str(label)] for label in labels})
     given = {key: getattr(arguments, key) for key in ("ties", "seed")}
     ranker.set_params(**{key: value for key, value in given.items() if value is not None})
-    if ranker.ties == "frequency" and not ranker.class_weights_.any():
-        raise InvalidInputError("ties by frequency need classes, but the model learned rankings")
+    ranker._check_parameters()
     like_training = Dataset(ranker._sample_rows(), Classes(names, np.zeros(1, np.intp)), np.ones(1))
     return ranker, *load_queries(arguments.train, like_training, arguments), {}
 

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     learning.add_strategy(parser, required=True)
     parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
     learning.add_costs(parser, "rank by probability over cost")
+    learning.add_unranked(parser)
     learning.add_tie_options(parser)
     add_dataset_options(parser)
     add_json(parser)
