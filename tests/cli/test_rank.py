@@ -82,7 +82,9 @@ def test_bad_input_is_refused_with_its_cause(rank, train, query, message):
     assert message in finished.err
 
 
-@pytest.mark.parametrize("train", ["x,y\n1,a>b\n1,a>c\n1,b>c\n1,b\n1,b\n", "x,L1,L2,L3\n1,1,2,\n1,,1,\n1,,1,2\n"])
+@pytest.mark.parametrize(
+    "train", ["x,y\n1,a>b\n1,a>c\n1,b>c\n1,b\n1,b\n", "x,L1,L2,L3\n1,1,2,\n1,,1,\n1,,1,2\n"]
+)
 def test_unranked_labels_may_come_last(rank, cli, tmp_path, train):
     def winner(*more):
         document = rank(train, "x\n1\n", "stump", "rpc", "--json", *more).json

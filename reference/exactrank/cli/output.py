@@ -44,7 +44,9 @@ def print_table(
     if sys.stdout.isatty() and len(rule) > (console := Console()).width:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name, text in zip(header, head, strict=True):
-            table.add_column(Text(text), justify="right" if name in right else "left", overflow="fold")
+            table.add_column(
+                Text(text), justify="right" if name in right else "left", overflow="fold"
+            )
         for row in body:
             table.add_row(*map(Text, row))
         with console.capture() as capture:  # which wraps the cells, and is slow

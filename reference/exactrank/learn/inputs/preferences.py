@@ -174,7 +174,7 @@ def _from_positions(rows: Any) -> Preferences:
 
 def _from_chains(rows: list[object], lone: bool) -> tuple[list[object], Preferences]:
     """Unless `lone`, a label that only ever stands alone is taken for a class, and refused."""
-    parsed, seen, compared = [], set(), set()
+    parsed, seen, compared = [], set[object](), set[object]()
     for k, row in enumerate(rows):
         with _in_row(k):
             parsed.append(chains := _chains(row))

@@ -95,4 +95,4 @@ def _as_counts(weights: Floats) -> Floats:
     if not weights.any() or (mean := weights[weights > 0].mean()) >= 1:
         return weights
     fractions, exponents = np.frexp(weights / mean)
-    return np.ldexp(np.rint(fractions * 2**40) / 2**40, exponents)
+    return np.asarray(np.ldexp(np.rint(fractions * 2**40) / 2**40, exponents))

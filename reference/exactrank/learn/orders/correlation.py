@@ -19,7 +19,7 @@ def rank_correlations(places: Cells, weak: Mask, *, coins: bool = True) -> Float
         places, weak = places[:, used], weak[:, used][:, :, used]
     reverse = weak.transpose(0, 2, 1)
     true, compared = weak.astype(np.intp) - reverse, weak | reverse
-    mentioned = compared.any(axis=2)
+    mentioned = np.count_nonzero(compared, axis=2) > 0
     among = mentioned[:, :, None] & mentioned[:, None, :]
     better = places[:, :, None] < places[:, None, :]
     predicted = (better.astype(np.intp) - better.transpose(0, 2, 1)) * among
