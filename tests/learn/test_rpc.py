@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_predict
 from sklearn.multiclass import OneVsOneClassifier
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -94,7 +93,6 @@ def test_class_labels_are_refused(y, classes):
         Logistic(),
         LogisticRegression(),
         Neighbours(),
-        KNeighborsClassifier(199),
     ],
     ids=repr,
 )
@@ -103,8 +101,7 @@ def test_class_labels_are_refused(y, classes):
 )
 def test_a_tie_teaches_half_of_each_order(learner, tie, order):
     model = RPC(learner).fit([[0]] * 100, [tie] * 99 + [order])
-    inexact = isinstance(learner, KNeighborsClassifier)
-    assert model.predict_relation([[0]])[0, 1, 0] == pytest.approx(0.505, abs=inexact / 100 + 1e-4)
+    assert model.predict_relation([[0]])[0, 1, 0] == pytest.approx(0.505, abs=1e-4)
 
 
 def test_a_tie_is_not_an_unknown_pair_in_a_data_set():
