@@ -228,4 +228,14 @@ structure Distribution.Ranks (P : Distribution Ranking) (labels : List Label) : 
 abbrev as_number (loss : Ranking → T → Option Int) (σ : Ranking) (y : T) : Option Rat :=
   do pure (Int.cast (← loss σ y))
 
+/-- Two distributions over rankings of the labels have equal `marginals`, and yet no ranking is
+among the `optima` of both, however high `max_evaluations` is. -/
+def NotDecidedBy (marginals : Distribution Ranking → Option Relation) (labels : List Label)
+    (optima : Distribution Ranking → (max_evaluations : Int) → Option Optima) : Prop :=
+  ∃ P Q : Distribution Ranking,
+    P.Ranks labels ∧ Q.Ranks labels ∧ (P.map (·.1)).Nodup ∧ (Q.map (·.1)).Nodup ∧
+    (∃ R S, marginals P = some R ∧ marginals Q = some S ∧ R.__getitem__ = S.__getitem__) ∧
+    ∀ limit, Enough limit labels P → Enough limit labels Q →
+      ∃ A B, optima P limit = some A ∧ optima Q limit = some B ∧ ∀ σ ∈ A, σ ∉ B
+
 end Py

@@ -1,3 +1,6 @@
+import Python.Bridge.Choice
+import Python.Bridge.Edits
+import Python.Bridge.Fast
 import Python.Bridge.Losses
 import Python.Bridge.Risk
 import Statements
@@ -97,5 +100,117 @@ theorem theorem_3 (p : Label → Rat) (distinct : Distinct labels) :
   refine spec.risk_minimizers_eq distinct rfl enough fun σ same x mem => ?_
   obtain ⟨a, ha, rfl⟩ := List.mem_map.1 mem
   rw [as_number, spec.position_error_eq (same.symm.subset ha)]; rfl
+
+/-! ## Iterated choice (HF section 6) -/
+
+/-- HF (21), multiplied by m - 1: for every reciprocal relation, `couple(R)` is the one solution
+that sums to 1, and it is not negative. -/
+theorem coupling_unique {R : Py.Relation} (distinct : Distinct R.labels)
+    (reciprocal : ∀ a ∈ R.labels, ∀ b ∈ R.labels, a ≠ b →
+      0 ≤ R.entry a b ∧ R.entry a b + R.entry b a = 1) :
+    let Solves (p : Label → Rat) := (R.labels.map p).sum = 1 ∧ ∀ a ∈ R.labels,
+      (R.labels.length - 1) * p a = ((R.labels.erase a).map fun b => R.entry a b * (p a + p b)).sum
+    ∃ p, spec.couple R = some (R.labels.map fun a => (a, p a)) ∧ Solves p ∧
+      (∀ a ∈ R.labels, 0 ≤ p a) ∧ ∀ q, Solves q → ∀ a ∈ R.labels, q a = p a := by
+  have hr : ExactRank.IsReciprocal R.labels R.entry := ⟨distinct.2,
+    fun a ha b hb ne => (reciprocal a ha b hb ne).1,
+    fun a ha b hb ne => (reciprocal a ha b hb ne).2⟩
+  have ⟨solves, nonneg, unique⟩ := ExactRank.coupling_unique hr distinct.1
+  exact ⟨_, spec.couple_eq (.self distinct) hr, ⟨solves.total, solves.equations⟩, nonneg,
+    fun q solves => unique q ⟨solves.2, solves.1⟩⟩
+
+/-- HF Lemma 4: if R(a, b) = p_a / (p_a + p_b) for some p > 0, then whichever labels remain,
+`couple(R.restricted_to(remaining))` gives their true conditional probabilities. -/
+theorem lemma_4 {R : Py.Relation} {p : Label → Rat} (distinct : Distinct R.labels)
+    (pos : ∀ a ∈ R.labels, 0 < p a)
+    (exact : ∀ a ∈ R.labels, ∀ b ∈ R.labels, a ≠ b → R.entry a b = p a / (p a + p b))
+    {remaining : List Label} (sub : remaining.Sublist R.labels) (nonempty : remaining ≠ []) :
+    (R.restricted_to remaining >>= spec.couple) =
+      some (remaining.map fun a => (a, p a / (remaining.map p).sum)) := by
+  obtain ⟨S, made, hS⟩ := (Holds.self distinct).restricted_to sub nonempty
+  have hr := (reciprocal_of_conditionals distinct.2 pos exact).subset hS.distinct.2 sub.subset
+  rw [made]
+  exact (spec.couple_eq hS hr).trans <| congrArg some <| List.map_congr_left fun a mem =>
+    congrArg (a, ·) (ExactRank.lemma_4 distinct.2 pos exact remaining sub a mem)
+
+/-- HF Lemma 4, for the whole loop. For the same R, and the distribution P that gives label a the
+probability p(a): `ric_p(R, max_labels=...) == sort_by_probability(P)`. -/
+theorem lemma_4_ric_p {R : Py.Relation} {p : Label → Rat} (distinct : Distinct R.labels)
+    (pos : ∀ a ∈ R.labels, 0 < p a)
+    (exact : ∀ a ∈ R.labels, ∀ b ∈ R.labels, a ≠ b → R.entry a b = p a / (p a + p b))
+    (few : R.labels.length ≤ max_labels) :
+    ∃ best, spec.ric_p R max_labels = some best ∧
+      spec.sort_by_probability (R.labels.map fun a => (a, p a)) = some best := by
+  refine ⟨_, ?_, spec.sort_by_probability_eq distinct p⟩
+  rw [← ExactRank.lemma_4_ric_p distinct.2 pos exact]
+  exact spec.ric_p_eq (.self distinct) (reciprocal_of_conditionals distinct.2 pos exact) few
+
+/-! ## What pairwise probabilities cannot do (HF section 5.2)
+
+For every set of labels that is large enough, two distributions P and Q have
+`marginals(P) == marginals(Q)`, and no ranking is in both `risk_minimizers(P, loss, ...)` and
+`risk_minimizers(Q, loss, ...)`. So no function of the marginals always minimises the risk.
+-/
+
+/-- The 0/1 loss, from three labels on. -/
+theorem negative_zero_one (distinct : Distinct labels) (rising : labels.Pairwise (· ≤ ·))
+    (three : 3 ≤ labels.length) :
+    Py.NotDecidedBy spec.marginals labels
+      (spec.risk_minimizers · (as_number spec.zero_one) none) :=
+  Computes.not_decided (fun _ _ _ => spec.zero_one_eq)
+    distinct rising (ExactRank.negative_zero_one distinct.2 three)
+
+/-- Spearman's footrule, from three labels on. -/
+theorem negative_footrule (distinct : Distinct labels) (rising : labels.Pairwise (· ≤ ·))
+    (three : 3 ≤ labels.length) :
+    Py.NotDecidedBy spec.marginals labels
+      (spec.risk_minimizers · (as_number spec.footrule) none) :=
+  Computes.not_decided (fun _ _ _ => spec.footrule_eq)
+    distinct rising (ExactRank.negative_footrule distinct.2 three)
+
+/-- The Hamming distance, from three labels on. -/
+theorem negative_hamming (distinct : Distinct labels) (rising : labels.Pairwise (· ≤ ·))
+    (three : 3 ≤ labels.length) :
+    Py.NotDecidedBy spec.marginals labels
+      (spec.risk_minimizers · (as_number spec.hamming) none) :=
+  Computes.not_decided (fun _ _ _ => spec.hamming_eq)
+    distinct rising (ExactRank.negative_hamming distinct.2 three)
+
+/-- The Cayley distance, from three labels on. -/
+theorem negative_cayley (distinct : Distinct labels) (rising : labels.Pairwise (· ≤ ·))
+    (three : 3 ≤ labels.length) (few : labels.length ≤ max_labels) :
+    Py.NotDecidedBy spec.marginals labels
+      (spec.risk_minimizers · (as_number (spec.cayley · · max_labels)) none) :=
+  Computes.not_decided
+    (fun _ _ perm nodup same => spec.cayley_eq nodup same (perm.length_eq ▸ few))
+    distinct rising (ExactRank.negative_cayley distinct.2 three)
+
+/-- The Ulam distance, from four labels on. -/
+theorem negative_ulam (distinct : Distinct labels) (rising : labels.Pairwise (· ≤ ·))
+    (four : 4 ≤ labels.length) (few : labels.length ≤ max_labels) :
+    Py.NotDecidedBy spec.marginals labels
+      (spec.risk_minimizers · (as_number (spec.ulam · · max_labels)) none) :=
+  Computes.not_decided
+    (fun _ _ perm nodup same => spec.ulam_eq nodup same (perm.length_eq ▸ few))
+    distinct rising (ExactRank.negative_ulam distinct.2 four)
+
+/-! ## The fast algorithms, on any two rankings of the same labels -/
+
+/-- `exactrank.kendall(σ, τ) == spec.kendall(σ, τ)`. -/
+theorem fast_kendall {σ τ : Ranking} (distinct : Distinct σ) (same : σ.Perm τ) :
+    ∃ distance, fast.kendall σ τ = some distance ∧ spec.kendall σ τ = some distance :=
+  ⟨_, fast.kendall_eq same, spec.kendall_eq distinct.2 same⟩
+
+/-- `exactrank.cayley(σ, τ) == spec.cayley(σ, τ, max_labels=...)`. -/
+theorem fast_cayley {σ τ : Ranking} (distinct : Distinct σ) (same : σ.Perm τ)
+    (few : σ.length ≤ max_labels) :
+    ∃ distance, fast.cayley σ τ = some distance ∧ spec.cayley σ τ max_labels = some distance :=
+  ⟨_, fast.cayley_eq distinct.2 same, spec.cayley_eq distinct.2 same few⟩
+
+/-- `exactrank.ulam(σ, τ) == spec.ulam(σ, τ, max_labels=...)`. -/
+theorem fast_ulam {σ τ : Ranking} (distinct : Distinct σ) (same : σ.Perm τ)
+    (few : σ.length ≤ max_labels) :
+    ∃ distance, fast.ulam σ τ = some distance ∧ spec.ulam σ τ max_labels = some distance :=
+  ⟨_, fast.ulam_eq distinct.2 same, spec.ulam_eq distinct.2 same few⟩
 
 end Python
