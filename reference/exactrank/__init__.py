@@ -22,7 +22,6 @@ from exactrank.errors import (
 )
 from exactrank.fast.coupling import couple
 from exactrank.fast.distances import cayley, kendall, kendall_tau, ulam
-from exactrank.fast.elections import ballot_kemeny, tally
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
 from exactrank.fast.kemeny.subsets import kemeny
 from exactrank.fast.majority import is_strictly_transitive
@@ -44,12 +43,10 @@ from exactrank.fast.ric import iterated_choice, ric_p
 from exactrank.fast.scores import midrank_rho, score_positions, tau_a, tau_b, tau_c
 from exactrank.irrational import Irrational
 from exactrank.optima import Optima
+from exactrank.profiles import ballot_copeland, ballot_kemeny, borda, borda_scores, tally
 from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation
 from exactrank.spec import (
-    ballot_copeland,
-    borda,
-    borda_scores,
     c_distribution,
     condition,
     copeland,

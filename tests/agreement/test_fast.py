@@ -159,6 +159,9 @@ TABLE = {
     **under_every("coverage", queries(cut=False), 40, ties=TIES),
     **under_every("misordered_pairs", MIXED, 40, ties=TIES),
     **under_every("tally", profiles(), 40, unranked=UNRANKED),
+    **under_every("borda_scores", profiles(), 20, unranked=UNRANKED),
+    **under_every("borda", profiles(), 10, unranked=UNRANKED),
+    **under_every("ballot_copeland", profiles(), 20, unranked=UNRANKED),
     **under_every("ballot_kemeny", profiles(), 30, unranked=UNRANKED),
 }
 

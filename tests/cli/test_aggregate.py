@@ -100,9 +100,9 @@ def test_the_reading_of_unranked_alternatives_decides_and_is_stated(cli, ballots
 def test_hard_votes_tie_in_a_cycle_where_soft_votes_do_not(cli, ballots):
     # No ballots give R_ab = 3/5, R_ac = 2/5 and R_bc = 9/10; these have half those margins.
     path = ballots("abc", "2: 1,2", "2: 3,1", "8: 2,3", "8: 1")
-    hard, soft = cli("aggregate", path, *methods("copeland", "weighted-voting"), "--json").json[
-        "results"
-    ]
+    hard, soft = cli(
+        "aggregate", path, *methods("copeland", "weighted-voting"), "--json", "--shares", "all"
+    ).json["results"]
     assert (hard["scores"], hard["count"]) == (["1", "1", "1"], "6")
     assert (soft["scores"], soft["orders"]) == (["20", "23", "17"], [[1, 0, 2]])
 
@@ -163,7 +163,8 @@ def test_one_alternative_and_countless_voters(cli, ballots):
     results = cli("aggregate", ballots("a", "5: 1"), *everything, "--json").json["results"]
     assert {(str(r["orders"]), r["count"], r["cost"]) for r in results} == {("[[0]]", "1", "0")}
     path = ballots("ab", line([1, 2], 10**14), line([2, 1], 10**14 + 1))
-    results = cli("aggregate", path, *everything, "--json").json["results"]
+    exact = methods(*set(election.METHODS) - {"bradley-terry"})
+    results = cli("aggregate", path, *exact, "--json").json["results"]
     assert {(str(r["orders"]), r["cost"]) for r in results} == {("[[1, 0]]", str(10**14))}
 
 
@@ -282,35 +283,13 @@ def test_real_ballots_give_the_known_costs_with_proofs(cli, shared, tmp_path):
         rivals = ["weighted-voting", "copeland", *["ric-p"] * (int(row["m"]) < 200)]
         proof = tmp_path / "proof.json"
         words = *methods("kemeny", *rivals), "--certificate", proof, "--limit", 1, "--json"
+        words += "--shares", "all"
         result = cli("aggregate", shared / "data/preflib" / row["file"], *words).json
         assert (result["cost"], result["optimal"]) == (row["kemeny_cost"], True), row
         assert cli("check-certificate", proof).status == 0
         for rival in result["results"]:
             assert sorted(rival["orders"][0]) == list(range(int(row["m"])))
             assert int(rival["cost"]) >= int(row["kemeny_cost"])
-
-
-@pytest.mark.parametrize(
-    ("text", "by_all", "by_compared"),
-    [
-        ("2: a>b\n2: a>c\n10: b>c", "bac", "abc"),
-        ("1: x>y\n1: x>z\n1: x>w\n9: y>z\n9: z>w\n9: y>w", "yxzw", "xyzw"),
-    ],
-)
-def test_shares_among_those_who_compared_a_pair(cli, tmp_path, text, by_all, by_compared):
-    def run(*options):
-        (tmp_path / "b.csv").write_text(text)
-        finished = cli(
-            "aggregate", tmp_path / "b.csv", *methods("borda", "kemeny"), "--json", *options
-        )
-        borda, kemeny = finished.json["results"]
-        return "".join(finished.json["labels"][a] for a in borda["orders"][0]), finished.err, kemeny
-
-    order, warning, kemeny = run()
-    assert order == by_all
-    assert "most pairs went uncompared" in warning
-    assert run("--shares", "all") == (by_all, "", kemeny)
-    assert run("--shares", "compared") == (by_compared, "", kemeny)
 
 
 def test_duels_have_compared_shares_but_kemeny_goes_by_the_counts(cli, tmp_path):
@@ -321,7 +300,6 @@ def test_duels_have_compared_shares_but_kemeny_goes_by_the_counts(cli, tmp_path)
     assert (result["shares"], result["method"]) == ("compared", "weighted-voting")
     assert result["scores"] == [str(81 * Fraction(x)) for x in ("7/5", "2/3", "14/15")]
     assert [r["orders"] for r in result["results"]] == [[[0, 2, 1]], [[1, 2, 0]], [[0, 1, 2]]]
-    assert "leave it out" in cli("aggregate", path, *methods("borda"), "--unranked", "last").err
 
 
 def test_an_older_certificate_is_kept_but_not_passed_off(cli, random_ballots, tmp_path):

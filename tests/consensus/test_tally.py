@@ -81,5 +81,5 @@ def test_a_list_is_no_profile(tally):
 
 
 def test_tallies_and_numerals_load_without_numpy(capped):
-    code = "import sys, exactrank.consensus.election, exactrank.numerals"
+    code = "import sys, exactrank.profiles, exactrank.numerals"
     assert capped(f"{code}; print('numpy' in sys.modules)").out == "False\n"

@@ -208,14 +208,16 @@ def test_progress_is_reported_only_as_time_passes(monkeypatch):
     assert reports == []
 
 
-def test_ctrl_c_gives_the_best_order_so_far(clock):
+def test_ctrl_c_is_raised_and_only_the_command_gets_the_best_order_so_far(clock):
     relation, calls = random_relation(50, 0), count()
 
     def press(lower, upper):
-        if next(calls) == 2:
+        if next(calls) % 3 == 2:
             raise KeyboardInterrupt
 
-    result = kemeny_search(relation, progress=press)
+    with pytest.raises(KeyboardInterrupt):
+        kemeny_search(relation, progress=press)
+    result = search.search_until_stopped(relation, None, press)
     assert_stopped(result, relation, Fraction(LEAST_COSTS[50][0], VOTERS), "interrupt")
 
 

@@ -4,6 +4,7 @@ import math
 import pickle
 from collections import Counter
 from fractions import Fraction
+from itertools import chain, islice, permutations, product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 
 import exactrank as er
 from exactrank import Ballot, InvalidInputError, LimitError, Profile, Ranking, TieError
-from exactrank.formats import read_ballots
+from exactrank.formats import parse_ballots, parse_duels, read_ballots
 from exactrank.learn import NoEstimateError, fit_mallows, fit_plackett_luce
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -111,7 +112,7 @@ def test_the_labels_that_leave_no_finite_estimate_are_named(arguments, labels, m
         ({}, "nothing to fit"),
         ({"rankings": [["a", "b"]]}, "Ranking.from_order"),
         ({"rankings": [("a", "b")]}, "must be a Ranking"),
-        ({"rankings": Profile(tuple("abc"), (Ballot(((0, 1), (2,)), 1),))}, "ties 'a' with 'b'"),
+        ({"rankings": Profile(tuple("ab"), (Ballot(((0,), (2,)), 1),))}, "index of a label"),
         ({"duels": [("a", "a")]}, "a duel with itself"),
         ({"duels": ["ab"]}, "a duel is two labels"),
         ({"duels": [{"a", "b"}]}, "a duel is two labels"),
@@ -129,10 +130,73 @@ def test_bad_observations_are_named(arguments, message):
         fit_plackett_luce(**arguments)
 
 
-def test_a_tie_is_not_last_if_the_unranked_come_after_it():
-    ballots = (Ballot(((0,), (1, 2)), 5), Ballot(((3,), (2,), (1,), (0,)), 1))
-    with pytest.raises(InvalidInputError, match="ties 'b' with 'c' above other labels"):
-        fit_plackett_luce(Profile(tuple("abcd"), ballots), unranked="last")
+def weights_of(ballots, **options):
+    return fit_plackett_luce(parse_ballots([*ballots], voters=ballots.values()), **options).weights
+
+
+def test_a_draw_is_half_a_win_for_each():
+    games = 2 * ["aca"] + 97 * [("a", "c", "tie")] + ["acc"] + 60 * ["bcb"] + 40 * ["bcc"]
+    weights = fit_plackett_luce(parse_duels(map(tuple, games))).weights
+    assert weights["a"] / weights["c"] == pytest.approx(50.5 / 49.5)
+    assert weights["b"] / weights["c"] == pytest.approx(60 / 40)
+    assert weights_of({"a=b": 2, "a>b": 2}) == pytest.approx({"a": 0.75, "b": 0.25})
+
+
+@pytest.mark.parametrize(
+    ("tied", "unranked"),
+    [
+        ("a=b>c", "unknown"),
+        ("d>a=c", "unknown"),
+        ("a>b=c", "last"),
+        ("a=b=c=d=e", "unknown"),
+        ("e>a=b=c>d", "unknown"),
+        ("a=b>c=d", "last"),
+    ],
+)
+def test_a_tie_counts_as_each_of_its_orders_equally(tied, unranked):
+    others = {"a>b>c>d>e": 70, "e>d>c>b>a": 20}
+    tiers = (permutations(tier.split("=")) for tier in tied.split(">"))
+    orders = [">".join(chain(*parts)) for parts in product(*tiers)]
+    fits = [
+        fit_plackett_luce(parse_ballots([*x], voters=x.values()), unranked=unranked)
+        for x in (others | {tied: len(orders)}, Counter(others) + Counter(orders))
+    ]
+    assert fits[0].weights == pytest.approx(fits[1].weights, rel=1e-9)
+    assert fits[0].log_likelihood == pytest.approx(fits[1].log_likelihood)
+
+
+def test_a_large_tie_follows_efrons_rule():
+    def likelihood(w):
+        tier, x = w[:7], w[7]
+        tie = np.log(tier).sum() - np.log(x + tier.sum() * np.arange(1, 8) / 7).sum()
+        return 3 * tie + 2 * np.log(x / (x + w[0])) + np.log(w[1] / (w[1] + w[2]))
+
+    w = np.array([*weights_of({"a=b=c=d=e=f=g>x": 3, "x>a": 2, "b>c": 1}).values()])
+    for nudge in np.exp(1e-5 * np.eye(8)):
+        assert likelihood(w * nudge) < likelihood(w) > likelihood(w / nudge)
+
+
+def test_more_centers_than_can_be_counted_are_all_centers():
+    up, down = order(range(24)), order(range(23, -1, -1))
+    free = [order([*range(23), 23]), order([*range(22, -1, -1), 23])]
+    # Every duel is drawn but one, so half of all the orders are centers.
+    fit = fit_mallows([up, down, up, order([*range(23, 1, -1), 0, 1])])
+    assert up in fit.centers
+    assert order([*range(23, 1, -1), 0, 1]) in fit.centers
+    assert down not in fit.centers
+    assert list(islice(fit.centers, 2)) == [up, order([*range(22), 23, 22])]
+    with pytest.raises(LimitError):
+        _ = fit.centers.count
+    with pytest.raises(TieError):
+        _ = fit.model
+    assert fit_mallows(free).centers.count == math.factorial(23)
+
+
+def test_a_single_center_that_the_search_could_not_count_gives_the_model(monkeypatch):
+    monkeypatch.setattr("exactrank.fast.kemeny.ties.MAX_COUNTING_STEPS", 0)
+    fit = fit_mallows({order("abc"): 2, order("bac"): 1})
+    assert list(fit.centers) == [order("abc")]
+    assert fit.model.probability(order("abc")) > fit.model.probability(order("bac"))
 
 
 @pytest.mark.parametrize(

@@ -2,40 +2,45 @@
 
 import math
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, count, islice
 from typing import TypeAlias
 
-from exactrank import (
-    Distribution,
-    KemenyResult,
-    Optima,
-    Ranking,
-    Relation,
-    copeland,
-    expected_loss,
-    hard_votes,
-    iterated_choice,
-    kemeny_search,
-    risk_minimizers,
-    tally,
-    weighted_votes,
-    weighted_voting,
-)
 from exactrank.ballots import Profile, Shares, Unranked
-from exactrank.consensus.tally import comparisons, relation_among, strict_rankings
-from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.fast.elections import relation_from_wins
-from exactrank.fast.ric import likeliest_among
+from exactrank.consensus.bradley_terry import Leaderboard, Standings
+from exactrank.distribution import Distribution
+from exactrank.errors import InvalidInputError, LimitError, require_within, shown
+from exactrank.fast.elections import Counts, count_pairs
+from exactrank.fast.kemeny.search import KemenyResult, Stop, search_until_stopped
+from exactrank.fast.ric import iterated_choice, likeliest_among
+from exactrank.learn.fitting.choices import Choices, as_choices
+from exactrank.learn.fitting.plackett_luce import NoEstimateError
 from exactrank.losses import RANKING_LOSSES, RankingLoss
+from exactrank.optima import Optima
+from exactrank.profiles import (
+    groups_that_met,
+    method_name,
+    never_met,
+    require_settled,
+    shares_of,
+    strict_rankings,
+    unranked_of,
+)
+from exactrank.ranking import Ranking
+from exactrank.relation import Relation
+from exactrank.scalar import whole
+from exactrank.spec.risk import MAX_EVALUATIONS, expected_loss, risk_minimizers
 
 Report: TypeAlias = Callable[[int, int], None]
 
-METHODS = ("weighted-voting", "copeland", "kemeny", "ric-p", *RANKING_LOSSES)
+METHODS = ("weighted-voting", "copeland", "kemeny", "bradley-terry", "ric-p", *RANKING_LOSSES)
+SEARCHES = ("kemeny", "kendall")
 
+LISTED_ORDERS = 1000
+MAX_LISTED_LABELS = 5_000_000
 MAX_RIC_P_LABELS = 500
 # Counting takes time for each set of labels that ties reach: about m² for RIC-P, m for a median.
 MAX_RIC_P_COUNTING_STEPS = 10_000_000
@@ -51,53 +56,104 @@ _CHARGES: Mapping[str, Callable[[int, int], int]] = {
 
 @dataclass(frozen=True)
 class Consensus:
-    """One method's answer. Labels are indices into the profile's names.
+    """One method's answer: the first of its tied `orders`, and their `count` if that is known.
 
-    `objective` is a loss's total over the voters, and `least_cost` the proven bound on `cost`.
+    `cost` is the number of voters' preferences that the first order contradicts. Where the method
+    has them, there are Borda's or Copeland's `scores`, a loss's total (`objective`), the fit of
+    bradley-terry (`leaderboard`), and for Kemeny the proven `lower_bound` on any order's cost.
     """
 
     method: str
-    orders: list[Ranking[int]]
+    orders: list[Ranking[str]]
     count: int | None
     cost: int
-    scores: list[Fraction] | None = None
+    scores: dict[str, Fraction] | None = None
     objective: Fraction | None = None
-    search: KemenyResult[int] | None = None
-    least_cost: Fraction | None = None
+    leaderboard: Leaderboard | None = None
+    lower_bound: Fraction | None = None
+    stopped_by: Stop | None = None
 
 
-@dataclass
+def aggregate(
+    profile: Profile,
+    method: str,
+    *,
+    unranked: Unranked | None = None,
+    shares: Shares | None = None,
+    limit: int = LISTED_ORDERS,
+    time_limit: float | None = None,
+    max_evaluations: int = MAX_EVALUATIONS,
+) -> Consensus:
+    """The consensus of the ballots by a method such as "kemeny", as `exactrank aggregate` gives it.
+
+    `unranked` and `shares` are as for `borda_scores`, and `limit` is the most tied orders to list.
+    After `time_limit` seconds Kemeny's search gives its best order, and sets `stopped_by`.
+    `max_evaluations` limits a loss that tries every order.
+    """
+    election = Election(profile, unranked, shares, limit, time_limit, max_evaluations)
+    election.check(method := known_method(method))
+    if (result := election.consensus(method)).stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    return result
+
+
+def known_method(text: str) -> str:
+    """The one of `METHODS` that the text names."""
+    if not isinstance(text, str) or method_name(text) not in METHODS:
+        raise InvalidInputError(f"{shown(text, repr)} is not one of {', '.join(METHODS)}")
+    return method_name(text)
+
+
+def _silent(what: str) -> AbstractContextManager[Report]:
+    return nullcontext(lambda done, total: None)
+
+
 class Election:
-    """Ballots, and how to read and aggregate them.
+    """Ballots, and how to read and aggregate them. Labels are indices into the profile's names.
 
-    `shares` matters to weighted voting and RIC-P; the other methods go by the counts. `limit` is
-    the most orders to list. `progress(what)` yields `report(done, total)` for long work.
+    The arguments are those of `aggregate`. `progress(what)` yields `report(done, total)`.
     """
 
-    profile: Profile
-    unranked: Unranked
-    shares: Shares
-    limit: int
-    time_limit: float | None
-    max_evaluations: int
-    progress: Callable[[str], AbstractContextManager[Report]]
+    def __init__(
+        self,
+        profile: Profile,
+        unranked: Unranked | None = None,
+        shares: Shares | None = None,
+        limit: int = LISTED_ORDERS,
+        time_limit: float | None = None,
+        max_evaluations: int = MAX_EVALUATIONS,
+        progress: Callable[[str], AbstractContextManager[Report]] = _silent,
+    ) -> None:
+        self.profile, self.unranked = profile, unranked_of(profile, unranked)
+        self.shares, self._shares_chosen = shares_of(profile, shares), shares is not None
+        self.m, self.limit, self.time_limit = len(profile.labels), limit, time_limit
+        self.max_evaluations, self.progress = max_evaluations, progress
+        if whole(limit, "limit") < 1:
+            raise InvalidInputError(f"limit must be 1 or more, not {shown(limit)}")
+        require_within(limit * self.m, MAX_LISTED_LABELS, "--limit times the alternatives")
 
-    def __post_init__(self) -> None:
-        self.m, self.voters = len(self.profile.labels), self.profile.voters
-        self._wins = tally(self.profile, unranked=self.unranked)
-        self.relation: Relation[int] = relation_from_wins(range(self.m), self._wins, self.voters)
-        # Kendall's loss charges half for each (voter, pair) without a preference, in any order.
-        self._undecided = Fraction(
-            self.voters * math.comb(self.m, 2) - sum(map(sum, self._wins)), 2
-        )
+    def check(self, *methods: str) -> None:
+        """Refuse methods that cannot run, before any has taken time."""
+        counts = self.counts
+        for method in methods:
+            self._check_input(method)
+        for method in () if self._shares_chosen else methods:
+            require_settled(method, self.profile, self.unranked, counts)
 
-    def check(self, method: str) -> None:
-        """Refuse a method that cannot run, before any other has taken time."""
+    def _check_input(self, method: str) -> None:
         if method == "ric-p":
             require_within(self.m, MAX_RIC_P_LABELS, "alternatives for ric-p")
+        if method == "bradley-terry" and len(self.groups) > 1:
+            names = self.profile.labels
+            error = NoEstimateError(
+                f"{never_met(names, self.groups)}, so bradley-terry cannot weigh one against "
+                "another; rank each on its own"
+            )
+            error.labels = tuple(names[a] for group in self.groups[:-1] for a in group)
+            raise error
         if (loss := RANKING_LOSSES.get(method)) and not loss.pairwise:
             try:
-                work = math.factorial(self.m) * len(self._distribution.outcomes)
+                work = math.factorial(self.m) * len(self.distribution.outcomes)
             except InvalidInputError as error:
                 raise InvalidInputError(
                     f"for {method}, {error}; {' and '.join(_CHARGES)} take any ballots"
@@ -108,51 +164,66 @@ class Election:
 
     def consensus(self, method: str) -> Consensus:
         """The answer of one of `METHODS`."""
-        search = self._search if method in ("kemeny", "kendall") else None
+        search, names = self.search if method in SEARCHES else None, self.profile.labels
         with self.progress(f"{method}: steps") as report:
-            if optima := search.optima if search else self._optima(method, report):
+            if optima := self.optima(method, report):
                 orders = list(islice(optima, self.limit))
                 tied = len(orders) if len(orders) < self.limit else _count(optima)
             else:
-                orders, tied = [self._search.ranking], None
+                orders, tied = [self.search.ranking], None
+        scores = self.scores(method)
         return Consensus(
             method,
-            orders,
+            [Ranking.from_order([names[a] for a in ranking.order]) for ranking in orders],
             tied,
-            cost=sum(self._wins[b][a] for a, b in combinations(orders[0].order, 2)),
-            scores=self._scores(method),
+            cost=sum(self.counts.wins[b][a] for a, b in combinations(orders[0].order, 2)),
+            scores=dict(zip(names, scores, strict=True)) if scores else None,
             objective=self._objective(method, orders[0]),
-            search=search,
-            least_cost=self._as_cost(search.lower_bound) if search else None,
+            leaderboard=self.standings.named(names) if method == "bradley-terry" else None,
+            lower_bound=self._as_cost(search.lower_bound) if search else None,
+            stopped_by=search.stopped_by if search else None,
         )
 
-    def depends_on_shares(self) -> bool:
-        """Whether most (voter, pair)s went uncompared, and that decides weighted voting."""
-        pairs = self.voters * math.comb(self.m, 2)
-        if 2 * sum(map(sum, self._wins)) >= pairs or sum(map(sum, self._compared)) >= pairs:
-            return False
-        among = relation_among(range(self.m), self._wins, self._compared)
-        return next(iter(weighted_voting(among))) != next(iter(weighted_voting(self.relation)))
+    @cached_property
+    def counts(self) -> Counts:
+        """The tally."""
+        return count_pairs(self.profile, self.unranked)
 
     @cached_property
-    def _compared(self) -> list[list[int]]:
-        return comparisons(self.profile, self.unranked)
+    def relation(self) -> Relation[int]:
+        """The shares among all voters."""
+        return self.counts.relation(range(self.m))
 
     @cached_property
-    def _shares(self) -> Relation[int]:
-        if self.shares == "all":
-            return self.relation
-        return relation_among(range(self.m), self._wins, self._compared)
+    def groups(self) -> list[list[int]]:
+        """The groups that comparisons join, the smallest first."""
+        return groups_that_met(self.counts.compared)
 
     @cached_property
-    def _distribution(self) -> Distribution[Ranking[int]]:
-        return strict_rankings(range(self.m), self.profile, self.unranked)
+    def distribution(self) -> Distribution[Ranking[int]]:
+        """The share of each ranking, if all ballots are rankings."""
+        return Distribution.from_weights(
+            strict_rankings(range(self.m), self.profile, self.unranked)
+        )
 
-    def _optima(self, method: str, report: Report) -> Optima[int]:
-        if method == "weighted-voting":
-            return weighted_voting(self._shares)
-        if method == "copeland":
-            return copeland(self.relation)
+    @cached_property
+    def choices(self) -> Choices:
+        """The ballots as the fit takes them."""
+        return as_choices(self.profile, unranked=self.unranked)[1]
+
+    @cached_property
+    def standings(self) -> Standings:
+        """The fit of bradley-terry."""
+        return Standings(self.choices)
+
+    def optima(self, method: str, report: Report) -> Optima[int] | None:
+        """All of a method's orders, or None where Kemeny's search does not know them."""
+        if scores := self.scores(method):
+            return Optima.from_scores(dict(enumerate(scores)))
+        if method in SEARCHES:
+            return self.search.optima
+        if method == "bradley-terry":
+            return self.standings.optima()
         if method == "ric-p":
             return self._ric_p(report)
         loss = RANKING_LOSSES[method]
@@ -160,19 +231,19 @@ class Election:
             return loss.pairwise(self.relation)
         if loss.median:
             budget = max(2 * self.m, MAX_MEDIAN_COUNTING_STEPS // self.m)
-            return loss.median(self._distribution, max_subsets=budget)
+            return loss.median(self.distribution, max_subsets=budget)
         return self._enumerate(loss, report)
 
-    def _scores(self, method: str) -> list[Fraction] | None:
+    def scores(self, method: str) -> list[Fraction] | None:
+        """The exact scores of a method that sorts by them."""
         if method in ("weighted-voting", "spearman"):
-            relation = self.relation if method == "spearman" else self._shares
-            return [self.voters * votes for votes in weighted_votes(relation).values()]
-        return list(hard_votes(self.relation).values()) if method == "copeland" else None
+            return self.counts.borda_scores("all" if method == "spearman" else self.shares)
+        return self.counts.copeland_scores() if method == "copeland" else None
 
     def _ric_p(self, report: Report) -> Optima[int]:
         """A step is one round. The first order takes m - 1; listing and counting ties take more."""
         budget = max(2 * self.m, MAX_RIC_P_COUNTING_STEPS // self.m**2)
-        choose, rounds = likeliest_among(self._shares), count()
+        choose, rounds = likeliest_among(self.counts.relation(range(self.m), self.shares)), count()
         at_most = self.limit * self.m + budget
 
         def counted(remaining: tuple[int, ...]) -> list[int]:
@@ -183,35 +254,39 @@ class Election:
         return iterated_choice(range(self.m), counted, max_subsets=budget)
 
     def _enumerate(self, loss: RankingLoss, report: Report) -> Optima[int]:
-        work, calls = math.factorial(self.m) * len(self._distribution.outcomes), count()
+        work, calls = math.factorial(self.m) * len(self.distribution.outcomes), count()
 
         def counted(predicted: Ranking[int], true: Ranking[int]) -> int:
             if (done := next(calls)) % 10_000 == 0:
                 report(done, work)
             return loss.function(predicted, true)
 
-        return risk_minimizers(self._distribution, counted, max_evaluations=work)
+        return risk_minimizers(self.distribution, counted, max_evaluations=work)
 
     @cached_property
-    def _search(self) -> KemenyResult[int]:
+    def search(self) -> KemenyResult[int]:
+        """Kemeny's search, which Ctrl-C stops with its best order so far."""
         with self.progress("kemeny: proven lower bound, of the best cost so far") as report:
-            return kemeny_search(
+            return search_until_stopped(
                 self.relation,
                 time_limit=self.time_limit,
                 progress=lambda *risks: report(*(int(self._as_cost(risk)) for risk in risks)),
             )
 
     def _as_cost(self, risk: Fraction) -> Fraction:
-        return self.voters * risk - self._undecided
+        """Kendall's loss charges half for each (voter, pair) without a preference, in any order."""
+        voters, decided = self.counts.voters, sum(map(sum, self.counts.wins))
+        return voters * risk - Fraction(voters * math.comb(self.m, 2) - decided, 2)
 
     def _objective(self, method: str, ranking: Ranking[int]) -> Fraction | None:
+        voters, wins = self.counts.voters, self.counts.wins
         if charge := _CHARGES.get(method):
-            pairs, wins = combinations(enumerate(ranking.order), 2), self._wins
-            against = ((i, j, self.voters + wins[b][a] - wins[a][b]) for (i, a), (j, b) in pairs)
+            pairs = combinations(enumerate(ranking.order), 2)
+            against = ((i, j, voters + wins[b][a] - wins[a][b]) for (i, a), (j, b) in pairs)
             return Fraction(sum(charge(i, j) * half_votes for i, j, half_votes in against), 2)
         if loss := RANKING_LOSSES.get(method):
             with suppress(InvalidInputError):  # a pairwise rule took ballots with ties or gaps
-                return self.voters * expected_loss(self._distribution, loss, ranking)
+                return voters * expected_loss(self.distribution, loss, ranking)
         return None
 
 

@@ -1,47 +1,125 @@
-"""Counted ballots: a tally in one addition for each alternative on a ballot, and Kemeny's rule."""
+"""Counted ballots: one pass tallies every pair, and each rule goes by the tally."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeAlias
 
 from exactrank import checks
-from exactrank.ballots import Profile, Unranked
-from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny
-from exactrank.optima import Optima
+from exactrank.ballots import Ballot, Profile, Shares, Unranked
 from exactrank.ranking import L
 from exactrank.relation import Relation
+from exactrank.scalar import HALF
+
+Matrix: TypeAlias = list[list[int]]
+
+MANY_BALLOTS = 2_000
+"""From this many distinct ballots on, numpy counts them."""
 
 
-def tally(profile: Profile, *, unranked: Unranked = "unknown") -> list[list[int]]:
-    """`[a][b]` is the number of voters who strictly prefer alternative a to b."""
-    ballots, m = checks.cast_ballots(profile, unranked), len(profile.labels)
-    # A row is one long number with a field for each b.
-    width = profile.voters.bit_length()
+@dataclass(frozen=True)
+class Counts:
+    """`wins[a][b]` of the `voters` prefer a to b, and `compared[a][b]` prefer one or tie them."""
+
+    wins: Matrix
+    compared: Matrix
+    voters: int
+
+    @staticmethod
+    def of(above: Matrix, together: Matrix, voters: int, unranked: Unranked) -> "Counts":
+        """From the voters who name both of a pair, and those of them who put a above b."""
+        if unranked == "unknown":
+            return Counts(above, together, voters)
+        each = range(len(above))
+        only = [[together[a][a] - together[a][b] for b in each] for a in each]
+        return Counts(
+            [[above[a][b] + only[a][b] for b in each] for a in each],
+            [[together[b][b] + only[a][b] for b in each] for a in each],
+            voters,
+        )
+
+    def margins(self) -> Matrix:
+        """`[a][b]` is how many more voters prefer a than prefer b."""
+        rows = zip(self.wins, zip(*self.wins, strict=True), strict=True)
+        return [[won - lost for won, lost in zip(*row, strict=True)] for row in rows]
+
+    def relation(self, labels: Sequence[L], shares: Shares = "all") -> Relation[L]:
+        """Each pair's shares of the votes. Whoever prefers neither side is split in half."""
+        if shares == "all":
+            return relation_from_wins(labels, self.wins, self.voters)
+        matrix = [
+            [Fraction(n + margin, 2 * n) if n else HALF for n, margin in zip(*row, strict=True)]
+            for row in zip(self.compared, self.margins(), strict=True)
+        ]
+        return Relation(labels, matrix)
+
+    def borda_scores(self, shares: Shares = "all") -> list[Fraction]:
+        """The voters times the weighted votes of `relation`, added up in whole numbers."""
+        others, scores = len(self.wins) - 1, []
+        for compared, margins in zip(self.compared, self.margins(), strict=True):
+            if shares == "all":
+                common, net = self.voters, sum(margins)
+            else:
+                common = math.lcm(*set(compared) - {0})
+                net = sum(common // n * x for n, x in zip(compared, margins, strict=True) if x)
+            scores.append(Fraction(self.voters * (others * common + net), 2 * common))
+        return scores
+
+    def copeland_scores(self) -> list[Fraction]:
+        """The duels that each alternative wins, and half of those that it draws."""
+        others = len(self.wins) - 1
+        return [Fraction(others + sum((x > 0) - (x < 0) for x in row), 2) for row in self.margins()]
+
+
+def count_pairs(profile: Profile, unranked: Unranked) -> Counts:
+    """The tally of a profile, which is checked on the way."""
+    if counts := _count_many(profile, unranked):
+        return counts
+    ballots = checks.cast_ballots(profile, unranked)
+    return Counts.of(*_count_few(len(profile.labels), ballots), profile.voters, unranked)
+
+
+def _count_many(profile: Profile, unranked: Unranked) -> Counts | None:
+    """None for few ballots, and for anything unusual, which `checks` then names or lets pass."""
+    if not (isinstance(profile, Profile) and len(profile.ballots) >= MANY_BALLOTS):
+        return None
+    from exactrank.fast.counting import BallotArrays
+
+    m, ballots = len(profile.labels), profile.ballots
+    checks.cast_ballots(Profile(profile.labels, (Ballot((), 1),)), unranked)
+    if set(map(type, ballots)) == {Ballot}:
+        voters = [ballot.voters for ballot in ballots]
+        if set(map(type, voters)) == {int} and min(voters) >= 0 and any(voters):
+            with suppress(TypeError, ValueError, OverflowError):
+                arrays = BallotArrays.from_tiers(m, [ballot.tiers for ballot in ballots])
+                return Counts.of(*arrays.count(voters), sum(voters), unranked)
+    return None
+
+
+def _count_few(m: int, ballots: Sequence[Ballot]) -> tuple[Matrix, Matrix]:
+    """A row is one long number with a field for each b, so a ballot takes one addition a row."""
+    width = sum(int(ballot.voters) for ballot in ballots).bit_length()
     fields = [1 << width * b for b in range(m)]
-    rows, everyone = [0] * m, sum(fields)
+    above, together = [0] * m, [0] * m
     for ballot in ballots:
-        voters = int(ballot.voters)
-        tiers = [sum(map(fields.__getitem__, tier)) for tier in ballot.tiers]
-        below = everyone if unranked == "last" else sum(tiers)
+        tiers = [int(ballot.voters) * sum(map(fields.__getitem__, tier)) for tier in ballot.tiers]
+        below = named = sum(tiers)
         for tier, members in zip(ballot.tiers, tiers, strict=True):
             below -= members
             for a in tier:
-                rows[a] += voters * below
-    return [[(row >> width * b) % (1 << width) for b in range(m)] for row in rows]
+                above[a] += below
+                together[a] += named
+
+    def unpacked(rows: Iterable[int]) -> Matrix:
+        return [[(row >> width * b) % (1 << width) for b in range(m)] for row in rows]
+
+    return unpacked(above), unpacked(together)
 
 
-def relation_from_wins(labels: Sequence[L], wins: list[list[int]], n: int) -> Relation[L]:
+def relation_from_wins(labels: Sequence[L], wins: Matrix, n: int) -> Relation[L]:
     """The relation in which those of the n voters who prefer neither side are split in half."""
     each = range(len(labels))
     matrix = [[Fraction(n + wins[a][b] - wins[b][a], 2 * n) for b in each] for a in each]
     return Relation(labels, matrix)
-
-
-def ballot_kemeny(
-    profile: Profile, *, unranked: Unranked = "unknown", max_labels: int = MAX_COMPONENT
-) -> Optima[str]:
-    """Every ranking that contradicts the fewest strict preferences of voters.
-
-    `max_labels` limits a majority cycle, as in `kemeny`.
-    """
-    wins = tally(profile, unranked=unranked)
-    return kemeny(relation_from_wins(profile.labels, wins, profile.voters), max_labels=max_labels)

@@ -1,13 +1,13 @@
 """Reading data sets (ARFF, CSV), ballots (PrefLib, BLT, CSV) and orders such as `a>b>c`."""
 
 from exactrank.ballots import Ballot, Profile
-from exactrank.consensus.tally import ballot_distribution, ballot_relation
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.formats.ballots import read_ballots
 from exactrank.formats.dataset import read_dataset, read_queries
 from exactrank.formats.elections.lists import parse_ballots, parse_duels
 from exactrank.formats.orders import parse_order
 from exactrank.formats.preferences import parse_preferences
+from exactrank.profiles import ballot_distribution, ballot_relation
 from exactrank.read_as import ReadAs
 
 __all__ = [

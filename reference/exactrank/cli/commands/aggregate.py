@@ -4,18 +4,19 @@ methods:
   weighted-voting  by the Borda count, which minimises Spearman's distance; also called borda
   copeland         by the majority duels won, a draw counting half
   kemeny           the order that contradicts the fewest preferences, with a proof
+  bradley-terry    by the Plackett-Luce weights of greatest likelihood, in floating point
   ric-p            iterated choice by pairwise coupling
   a loss name      the least total of that loss; all but spearman and kendall need complete
                    ballots without ties, and those that try every order need few alternatives
 
-A voter who ties a pair, or says nothing about it, gives half a vote to each side.
+A tie is half a win for each side. Where some pairs met more often than others, or never, take
+bradley-terry or kemeny.
 """
 
 import argparse
 import json
 import math
 import warnings
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -23,10 +24,11 @@ from exactrank.cli.commands.aggregate_report import READINGS, print_as_json, pri
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
-from exactrank.consensus.election import METHODS, Consensus, Election
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.consensus.election import LISTED_ORDERS, METHODS, SEARCHES, Election, known_method
+from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import spell_number
+from exactrank.ranking import Ranking
 from exactrank.spec.risk import MAX_EVALUATIONS
 
 EXAMPLE = """\
@@ -34,14 +36,8 @@ exactrank aggregate ballots.soi --method kemeny --certificate proof.json
 exactrank aggregate ballots.csv --method weighted-voting --method copeland --unranked last
 exactrank aggregate duels.csv --method borda --pairs home away winner"""
 
-ORDERS_IN_JSON, ORDERS_IN_TEXT = 1000, 10
-MAX_LISTED_LABELS = 5_000_000
+ORDERS_IN_TEXT = 10
 BOUND_VERSION = 2  # of a Kemeny certificate that records its ballots
-_UNCOMPARED = (
-    "most pairs went uncompared and count as draws, which decides the order; give --shares "
-    "compared to count only the voters who compared a pair, --unranked last if a ballot puts its "
-    "alternatives above the rest, or --shares all to keep this reading"
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,14 +53,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unranked",
         choices=list(READINGS),
-        default="unknown",
-        help="what leaving an alternative off a ballot means (default: unknown)",
+        help="what leaving an alternative off a ballot means (default: last for BLT and under "
+        "headings such as '1st choice', and otherwise unknown)",
     )
     parser.add_argument(
         "--shares",
         choices=("all", "compared"),
-        help="for weighted-voting and ric-p: take a pair's shares among all voters (the default), "
-        "or among those who compared it (the default for duels)",
+        help="for weighted-voting and ric-p: take a pair's shares among all voters, or among those "
+        "who compared it; either counts a pair that never met as drawn, for copeland too",
     )
     parser.add_argument("--certificate", metavar="FILE", help="write kemeny's proof of optimality")
     parser.add_argument(
@@ -77,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--limit",
         type=at_least(1),
         metavar="N",
-        help=f"the most tied orders to list (default: {ORDERS_IN_TEXT}; {ORDERS_IN_JSON} in JSON)",
+        help=f"the most tied orders to list (default: {ORDERS_IN_TEXT}; {LISTED_ORDERS} in JSON)",
     )
     parser.add_argument(
         "--max-evaluations",
@@ -92,12 +88,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _method(text: str) -> str:
-    if text.lower() == "borda":
-        return "weighted-voting"
-    for method in METHODS:
-        if method.replace("_", "-") == text.lower().replace("_", "-"):
-            return method
-    raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(METHODS)}")
+    try:
+        return known_method(text)
+    except InvalidInputError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def _seconds(text: str) -> float:
@@ -109,55 +103,43 @@ def _seconds(text: str) -> float:
 
 def run(arguments: argparse.Namespace) -> int:
     methods = list(dict.fromkeys(arguments.method))
-    if not {"kemeny", "kendall"} & set(methods):
+    if set(methods).isdisjoint(SEARCHES):
         if arguments.certificate is not None or arguments.time_limit is not None:
             raise InvalidInputError("--certificate and --time-limit need --method kemeny")
     elif arguments.certificate is not None:
         check_output(arguments.certificate, [arguments.file])
     profile = load_ballots(arguments.file, arguments)
-    limit = arguments.limit or (ORDERS_IN_JSON if arguments.json else ORDERS_IN_TEXT)
-    require_within(limit * len(profile.labels), MAX_LISTED_LABELS, "--limit times the alternatives")
-    duels = profile.read_as is not None and profile.read_as.layout == "duels"
+    limit = arguments.limit or (LISTED_ORDERS if arguments.json else ORDERS_IN_TEXT)
     election = Election(
         profile,
         unranked=arguments.unranked,
-        shares=arguments.shares or ("compared" if duels else "all"),
+        shares=arguments.shares,
         limit=limit,
         time_limit=arguments.time_limit,
         max_evaluations=arguments.max_evaluations,
         progress=progress,
     )
-    for method in methods:
-        election.check(method)
-    if duels and arguments.unranked == "last":
-        message = (
-            "with --unranked last, the loser of a duel beats all who took no part; leave it out"
-        )
-        warnings.warn(message, stacklevel=1)
-    by_shares = not {"weighted-voting", "ric-p"}.isdisjoint(methods)
-    settled = duels or arguments.shares or arguments.unranked == "last"
-    if by_shares and not settled and election.depends_on_shares():
-        warnings.warn(_UNCOMPARED, stacklevel=1)
+    election.check(*methods)
     results = [election.consensus(method) for method in methods]
     status = 0
     try:
         (print_as_json if arguments.json else print_as_text)(election, results)
     finally:  # neither a closed pipe nor a failed write may lose the other result
         if arguments.certificate is not None:
-            status = _save_certificate(arguments, election, results)
-    if any(result.search and result.search.stopped_by == "interrupt" for result in results):
+            shown = next(result for result in results if result.method in SEARCHES)
+            status = _save_certificate(arguments, election, shown.orders[0])
+    if any(result.stopped_by == "interrupt" for result in results):
         raise KeyboardInterrupt
     return status
 
 
 def _save_certificate(
-    arguments: argparse.Namespace, election: Election, results: Sequence[Consensus]
+    arguments: argparse.Namespace, election: Election, shown: Ranking[str]
 ) -> int:
     """The exit status: 1 if there is no proof, but an older file could pass for one."""
-    path = arguments.certificate
-    search, order = next((result.search, result.orders[0]) for result in results if result.search)
+    path, search, profile = arguments.certificate, election.search, election.profile
     if search.optimal:
-        profile = election.profile
+        order = Ranking.from_order(map(profile.labels.index, shown.order))
         ballots = {
             "voters": spell_number(profile.voters),
             "unranked": election.unranked,

@@ -1,15 +1,17 @@
 """What `exactrank aggregate` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 
 from exactrank.cli.output import print_json, print_line, print_table
+from exactrank.consensus.bradley_terry import Leaderboard
 from exactrank.consensus.election import Consensus, Election
 from exactrank.fast.cycles import majority_cycles
 from exactrank.numerals import spell_number
+from exactrank.profiles import never_met
 
 READINGS = {
     "unknown": "a ballot says nothing about the alternatives that it leaves off",
@@ -21,12 +23,12 @@ _LONGEST_DENOMINATOR = 1_000
 def print_as_json(election: Election, results: Sequence[Consensus]) -> None:
     """One document, whose top level repeats the first result."""
     read_as = election.profile.read_as
-    fields = [_fields(result) for result in results]
+    fields = [_fields(result, election.profile.labels) for result in results]
     cycles = majority_cycles(election.relation)
     print_json(
         {
             "labels": election.profile.labels,
-            "voters": election.voters,
+            "voters": election.counts.voters,
             "unranked": election.unranked,
             "shares": election.shares,
             "read_as": read_as and asdict(read_as),
@@ -37,21 +39,34 @@ def print_as_json(election: Election, results: Sequence[Consensus]) -> None:
     )
 
 
-def _fields(result: Consensus) -> dict[str, object]:
+def _fields(result: Consensus, names: Sequence[str]) -> dict[str, object]:
+    index = {name: a for a, name in enumerate(names)}
+
+    def indices(some: Iterable[str]) -> list[int]:
+        return [index[name] for name in some]
+
     fields: dict[str, object] = {
         "method": result.method,
-        "orders": [ranking.order for ranking in result.orders],
+        "orders": [indices(ranking.order) for ranking in result.orders],
         "count": None if result.count is None else spell_number(result.count),
         "cost": spell_number(result.cost),
-        "scores": None if result.scores is None else list(map(spell_number, result.scores)),
+        "scores": result.scores and list(map(spell_number, result.scores.values())),
     }
     if result.objective is not None:
         fields["objective"] = spell_number(result.objective)
-    if result.search and result.least_cost is not None:
-        fields["optimal"] = result.search.optimal
-        fields["lower_bound"] = spell_number(result.least_cost)
-        fields["gap"] = spell_number(result.cost - result.least_cost)
-        fields["stopped_by"] = result.search.stopped_by
+    if board := result.leaderboard:
+        fields["arithmetic"] = "floating point"
+        fields["weights"] = list(board.weights.values())
+        fields["unbeaten"], fields["never_wins"] = (
+            indices(board.unbeaten),
+            indices(board.never_wins),
+        )
+        fields["groups"] = list(map(indices, board.groups))
+    if result.lower_bound is not None:
+        fields["optimal"] = result.cost == result.lower_bound
+        fields["lower_bound"] = spell_number(result.lower_bound)
+        fields["gap"] = spell_number(result.cost - result.lower_bound)
+        fields["stopped_by"] = result.stopped_by
     return fields
 
 
@@ -60,12 +75,16 @@ def print_as_text(election: Election, results: Sequence[Consensus]) -> None:
     profile, names = election.profile, election.profile.labels
     print_line(f"Read as: {profile.read_as}.")
     print_line(
-        f"Alternatives: {len(names):,}. Voters: {election.voters:,}. "
+        f"Alternatives: {len(names):,}. Voters: {election.counts.voters:,}. "
         f"Distinct ballots: {len(profile.ballots):,}."
     )
     print_line(f"Unranked: {election.unranked} ({READINGS[election.unranked]}).")
     if election.shares == "compared":
         print_line("Shares: compared (a pair's shares are among the voters who compared it).")
+    if len(election.groups) > 1:
+        print_line(
+            f"Nothing orders one group against another: {never_met(names, election.groups)}."
+        )
     cycles = majority_cycles(election.relation)
     for group, cycle in cycles:
         among = f", in a group of {len(group)} that cycles join" if len(group) > len(cycle) else ""
@@ -76,15 +95,17 @@ def print_as_text(election: Election, results: Sequence[Consensus]) -> None:
     columns: list[tuple[str, list[str]]] = [("position", [str(i + 1) for i in range(len(names))])]
     for result in results:
         order = result.orders[0].order
-        columns.append((result.method, [names[a] for a in order]))
+        columns.append((result.method, list(order)))
         if result.scores:
             columns.append(("score", [_score(result.scores[a]) for a in order]))
+        if result.leaderboard:
+            columns.append(("weight", list(map(_weights(result.leaderboard).__getitem__, order))))
     header, cells = zip(*columns, strict=True)
-    print_table(header, zip(*cells, strict=True), right=["position", "score"])
+    print_table(header, zip(*cells, strict=True), right=["position", "score", "weight"])
     print_line()
     for result in results:
         print_line(f"{result.method}: {_verdict(result)}")
-        for line in _ties(result, names):
+        for line in (*_groups(result.leaderboard), *_ties(result)):
             print_line(f"  {line}")
     print_line("The cost is the number of (voter, pair) preferences that the order contradicts.")
 
@@ -96,15 +117,42 @@ def _score(score: Fraction) -> str:
     return f"~{Decimal(score.numerator) / score.denominator:.3f}"
 
 
+def _weights(board: Leaderboard) -> dict[str, str]:
+    """Each weight within its group. An alternative that is alone has none."""
+    cells = {
+        a: f"{w:#.4g}" if len(group) > 1 else "-"
+        for group in board.groups
+        for a, w in group.items()
+    }
+    return (
+        cells
+        | dict.fromkeys(board.unbeaten, "unbeaten")
+        | dict.fromkeys(board.never_wins, "never wins")
+    )
+
+
+def _groups(board: Leaderboard | None) -> Iterator[str]:
+    if board and len(board.groups) > 1:
+        yield "No finite weights compare these groups, as none ever beat or tied an earlier one:"
+        yield " | ".join(_group(list(group)) for group in board.groups)
+
+
+def _group(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"
+
+
 def _verdict(result: Consensus) -> str:
     text = f"cost {result.cost}"
     if result.objective is not None:
         text = f"total loss {spell_number(result.objective)}, {text}"
-    if result.search and result.least_cost is not None:
-        if not result.search.optimal:
+    if result.leaderboard:
+        text = f"fitted in floating point, {text}"
+    if result.lower_bound is not None:
+        if result.cost != result.lower_bound:
             return (
-                f"{text}, the best found. Stopped early ({result.search.stopped_by}): no order "
-                f"costs less than {result.least_cost}, a gap of {result.cost - result.least_cost}."
+                f"{text}, the best found. Stopped early ({result.stopped_by}): no order "
+                f"costs less than {result.lower_bound}, "
+                f"a gap of {result.cost - result.lower_bound}."
             )
         text += ", proved optimal"
     if result.count is None:
@@ -114,16 +162,16 @@ def _verdict(result: Consensus) -> str:
     return f"{text}. {spell_number(result.count)} orders tie, and the table shows the first."
 
 
-def _ties(result: Consensus, names: Sequence[str]) -> Iterator[str]:
+def _ties(result: Consensus) -> Iterator[str]:
     """The alternatives with equal scores, or else where each listed order differs."""
     first = result.orders[0].order
     if result.scores:
         for _, group in groupby(first, key=result.scores.__getitem__):
-            if len(tied := [names[a] for a in group]) > 1:
+            if len(tied := list(group)) > 1:
                 yield f"tied: {' = '.join(tied)}"
         return
     for other in result.orders[1:]:
         changed = [i for i, a in enumerate(other.order) if a != first[i]]
-        yield "or " + ", ".join(f"{i + 1}. {names[other.order[i]]}" for i in changed)
+        yield "or " + ", ".join(f"{i + 1}. {other.order[i]}" for i in changed)
     if result.count is not None and result.count > len(result.orders):
         yield f"and {spell_number(result.count - len(result.orders))} more (see --limit)"

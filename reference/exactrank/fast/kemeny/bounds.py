@@ -65,3 +65,12 @@ def lower_bound(costs: Costs, multipliers: Mapping[Cycle, int], fixed: Iterable[
         for a, (row, column) in enumerate(zip(residual, columns, strict=True))
     )
     return sum(multipliers.values()) + sum(cheaper)
+
+
+def lower_bounds_if_first(costs: Costs, multipliers: Mapping[Cycle, int]) -> list[int]:
+    """For each label, `lower_bound` with that label fixed before all the others."""
+    free, swaps = (
+        lower_bound(costs, multipliers, ()),
+        swap_costs(residual_costs(costs, multipliers)),
+    )
+    return [free - sum(swap for swap in row if swap < 0) for row in swaps]

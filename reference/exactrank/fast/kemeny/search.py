@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, islice
-from typing import Any, Generic, Literal, TypeAlias
+from typing import Any, Generic, Literal, Self, TypeAlias
 
 from exactrank import checks
-from exactrank.errors import InvalidInputError, require_within, shown
+from exactrank.errors import InvalidInputError, LimitError, require_within, shown
+from exactrank.fast.kemeny.bounds import lower_bounds_if_first
 from exactrank.fast.kemeny.branching import Search
 from exactrank.fast.kemeny.certificate import kemeny_certificate
 from exactrank.fast.kemeny.subsets import MAX_COMPONENT, SUBSETS_A_STEP, Table, kemeny
@@ -38,6 +39,7 @@ class _Part(Generic[L]):
         self.relation = relation
         self.search = Search(relation.matrix)
         self.enumerated: Optima[L] | None = None
+        self._table: Table[L] | None = None
 
     def steps(self) -> Iterator[int]:
         """Solve the part. Each step yields the size of its proof so far."""
@@ -55,7 +57,7 @@ class _Part(Generic[L]):
         if m <= MAX_COMPONENT and self.search.gap() > 0:
             table = Table(self.relation)
             yield from (0 for _ in table.steps())
-            self.enumerated = table.optima()
+            self._table, self.enumerated = table, table.optima()
 
     def order(self) -> Sequence[L]:
         if self.enumerated:
@@ -73,11 +75,29 @@ class _Part(Generic[L]):
             return kemeny(self.relation)
         return orders_of_cost(labels, search.costs, search.root.multipliers, search.best)
 
+    def least_extra_risks(self) -> list[Fraction]:
+        """For each label, a lower bound on `extra_risk`."""
+        if self._table:
+            return self._table.extra_risks()
+        search = self.search
+        bounds = lower_bounds_if_first(search.costs, search.root.multipliers)
+        return [Fraction(max(0, bound - search.best), search.scale) for bound in bounds]
+
+    def extra_risk(self, label: L, least: Fraction, time_limit: float | None) -> Fraction:
+        """By how much the least risk of an order that starts with the label exceeds the optimum."""
+        relation, order = self.relation, self.order()
+        moved_up = total(2 * relation[a, label] - 1 for a in order[: order.index(label)])
+        if self._table or moved_up == least:
+            return least
+        rest = relation.restricted_to(a for a in order if a != label)
+        saved = _risk(rest, Ranking.from_order(rest.labels)) - proved_search(rest, time_limit).risk
+        return moved_up - saved
+
 
 class KemenyResult(Generic[L]):
     """What `kemeny_search` found: a `ranking`, its `risk`, and a `lower_bound` on every risk.
 
-    `stopped_by` is None, or why the search ended early: "time limit", "interrupt" or "proof size".
+    `stopped_by` is None, or why the search ended early: "time limit" or "proof size".
     """
 
     def __init__(
@@ -111,6 +131,44 @@ class KemenyResult(Generic[L]):
             found.append(optima)
         return ChainedOptima(self._relation.labels, found)
 
+    def winners(self, *, time_limit: float | None = None) -> list[L]:
+        """The labels that some optimal ranking starts with, even where `optima` is None.
+
+        This may take a search for each, of at most `time_limit` seconds.
+        """
+        part = self._proved()._parts[0]
+        bounds = zip(part.relation.labels, part.least_extra_risks(), strict=True)
+        return [a for a, least in bounds if least == 0 == part.extra_risk(a, least, time_limit)]
+
+    def lead(self, *, time_limit: float | None = None) -> Fraction:
+        """The least extra risk of a ranking with another winner, which is 0 if winners tie.
+
+        This may take a search for each close rival, of at most `time_limit` seconds.
+        """
+        relation, rivals, earlier = self._proved()._relation, [], list[L]()
+        # A label that goes first passes all those of earlier parts, and reorders only its own.
+        for part in self._parts:
+            for a, least in zip(part.relation.labels, part.least_extra_risks(), strict=True):
+                if a != self.ranking.order[0]:
+                    passing = total(2 * relation[b, a] - 1 for b in earlier)
+                    rivals.append((passing + least, least, a, part))
+            earlier += part.relation.labels
+        if not rivals:
+            raise InvalidInputError("the lead is undefined for one label: there is no other winner")
+        leads: list[Fraction] = []
+        for bound, least, a, part in sorted(rivals, key=lambda rival: rival[0]):
+            if not leads or bound < min(leads):
+                leads.append(bound - least + part.extra_risk(a, least, time_limit))
+        return min(leads)
+
+    def _proved(self) -> Self:
+        if not self.optimal:
+            raise LimitError(
+                f"the Kemeny search among {len(self.ranking)} labels reached its {self.stopped_by} "
+                "before it proved an order optimal"
+            )
+        return self
+
     def certificate(self, ranking: Ranking[L] | None = None) -> dict[str, Any]:
         """The proof, ready for `json.dump`, that `self.ranking` or a tied ranking is optimal."""
         if not self.optimal:
@@ -135,9 +193,21 @@ def kemeny_search(
 ) -> KemenyResult[L]:
     """A ranking of least Kendall risk with an exact proof, for more labels than `kemeny` takes.
 
-    After `time_limit` seconds, or at Ctrl-C, the result holds the best ranking so far and the gap
-    that is proved. Now and then the search calls `progress(lower_bound, risk)`.
+    After `time_limit` seconds the result holds the best ranking so far and the gap that is
+    proved. Now and then the search calls `progress(lower_bound, risk)`.
     """
+    result = search_until_stopped(relation, time_limit, progress)
+    if result.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    return result
+
+
+def search_until_stopped(
+    relation: Relation[L, Fraction],
+    time_limit: float | None,
+    progress: Callable[[Fraction, Fraction], object] | None = None,
+) -> KemenyResult[L]:
+    """`kemeny_search`, for a caller that shows the best ranking so far even after Ctrl-C."""
     deadline = time.monotonic() + _seconds(time_limit)
     parts = [_Part(relation.restricted_to(labels)) for labels in majority_components(relation)]
     reported = time.monotonic()
@@ -154,6 +224,11 @@ def kemeny_search(
     except KeyboardInterrupt:
         return KemenyResult(relation, parts, "interrupt")
     return KemenyResult(relation, parts, None)
+
+
+def proved_search(relation: Relation[L, Fraction], time_limit: float | None) -> KemenyResult[L]:
+    """`kemeny_search`, but a ranking that is not proved optimal in time is refused."""
+    return kemeny_search(relation, time_limit=time_limit)._proved()
 
 
 def _risk(relation: Relation[L, Fraction], ranking: Ranking[L]) -> Fraction:

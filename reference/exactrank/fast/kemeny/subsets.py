@@ -45,7 +45,8 @@ class Table(Generic[L]):
     def __init__(self, relation: Relation[L, Fraction]) -> None:
         m = len(relation.labels)
         self._bit = {label: 1 << i for i, label in enumerate(relation.labels)}
-        entries = scale_to_integers([r for row in relation.matrix for r in row])
+        shares = [r for row in relation.matrix for r in row]
+        *entries, self._scale = scale_to_integers([*shares, Fraction(1)])
         # Putting a first in S costs the sum of R(b, a) over b in S. It is tabulated for each half
         # of S, which takes 2 · 2^(m/2) entries a label in place of 2^m.
         self._half = half = m // 2
@@ -67,6 +68,11 @@ class Table(Generic[L]):
         for _ in self.steps():
             pass
         return ChosenOptima(self._bit, self._best_first, len(self._least))
+
+    def extra_risks(self) -> list[Fraction]:
+        """For each label of a full table, what it adds to the least risk to put that one first."""
+        costs = self._costs(len(self._least) - 1)
+        return [Fraction(cost - self._least[-1], self._scale) for cost in costs]
 
     def _costs(self, subset: int) -> list[int]:
         (high, low), least = divmod(subset, 1 << self._half), self._least

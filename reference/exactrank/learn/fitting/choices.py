@@ -1,19 +1,24 @@
-"""Rankings and top labels as labels that were chosen in turn from a set, and duels as a matrix."""
+"""Rankings, ballots, top labels and duels, as labels that were chosen in turn from a set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from itertools import chain
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from operator import iconcat
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from exactrank import Ranking
-from exactrank.ballots import Profile, Unranked
+from exactrank import Ranking, checks
+from exactrank.ballots import Profile, Tiers, Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.learn.estimator import require_one_of
+from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.features import is_missing
 from exactrank.learn.inputs.labels import MAX_WEIGHT, is_between, plain
+from exactrank.profiles import unranked_of
 from exactrank.ranking import distinct_labels, natural_order, require_ranking
 
 MAX_FITTED_LABELS = 2_000
@@ -23,16 +28,93 @@ MAX_FITTED_PAIRS = 500_000_000
 T = TypeVar("T", bound=Hashable)
 Counted: TypeAlias = Iterable[T] | Mapping[T, float]
 """Observations one by one, or a mapping from each to how often it was seen."""
-_Turns: TypeAlias = tuple[tuple[Hashable, ...], int, float]
-"""Some labels, how many of them were chosen in that order, and how often."""
 
 
-class Choices(NamedTuple):
+class Duels(NamedTuple):
+    """Each winner took a `share` of a duel from the loser: 1, or 1/2 in a draw."""
+
+    winners: Indices
+    losers: Indices
+    shares: Floats
+    sources: Indices
+
+
+class Turns(NamedTuple):
     """Rows of equally many labels, whose first `turns` were each chosen from those that remain."""
 
     orders: Indices
     turns: int
+    sources: Indices
+
+
+class Ties(NamedTuple):
+    """Tiers of equally many labels, which were chosen in any order before the labels `below`."""
+
+    tiers: Indices
+    below: Mask
+    sources: Indices
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What was observed of m labels. Each row's source is an index into `counts`."""
+
+    m: int
     counts: Floats
+    duels: Duels
+    turns: list[Turns]
+    ties: list[Ties]
+
+    @cached_property
+    def wins(self) -> Floats:
+        """`[i, j]` is how many duels i won against j."""
+        winners, losers, shares, sources = self.duels
+        cells = np.bincount(winners * self.m + losers, shares * self.counts[sources], self.m**2)
+        return cells.astype(float, copy=False).reshape(self.m, self.m)
+
+    def beats(self) -> Mask:
+        """`[i, j]` says that i is j, or beat or tied it, directly or through other labels."""
+        beats = np.eye(self.m, dtype=np.bool_) | (self.wins > 0)
+        for orders, turns, sources in self.turns:
+            seen = orders[self.counts[sources] > 0]
+            beats[seen[:, : turns - 1], seen[:, 1:turns]] = True
+            beats[seen[:, [turns - 1]], seen[:, turns:]] = True
+        for tiers, below, sources in self.ties:
+            seen, (rows, lower) = self.counts[sources] > 0, np.nonzero(below)
+            beats[tiers[seen], np.roll(tiers[seen], 1, axis=1)] = True
+            beats[tiers[rows[seen[rows]], 0], lower[seen[rows]]] = True
+        if _first_reaches_all(beats) and _first_reaches_all(beats.T):
+            return np.ones_like(beats)
+        while ((further := beats.astype(np.float32) @ beats.astype(np.float32) > 0) > beats).any():
+            beats = further
+        return beats
+
+    def among(self, group: Mask) -> "Choices":
+        """The choices within a group of labels that all beat each other, numbered afresh."""
+        index, seen, turns, ties = np.cumsum(group) - 1, self.counts > 0, [], []
+        winners, losers, shares, sources = self.duels
+        kept = group[winners] & group[losers]
+        duels = Duels(index[winners[kept]], index[losers[kept]], shares[kept], sources[kept])
+        for orders, chosen, sources in self.turns:
+            inside = group[orders] & seen[sources, None]
+            sizes = inside.sum(axis=1)
+            shapes = sizes * self.m + inside[:, :chosen].sum(axis=1).clip(max=sizes - 1)
+            for shape in np.unique(shapes[(sizes > 1) & (shapes % self.m > 0)]).tolist():
+                rows, (size, taken) = shapes == shape, divmod(shape, self.m)
+                left = index[orders[rows][inside[rows]]].reshape(-1, size)
+                turns.append(Turns(left, taken, sources[rows]))
+        for tiers, below, sources in self.ties:
+            rows = group[tiers[:, 0]] & seen[sources]
+            ties.append(Ties(index[tiers[rows]], below[rows][:, group], sources[rows]))
+        return Choices(int(group.sum()), self.counts, duels, turns, ties)
+
+
+def _first_reaches_all(edges: Mask) -> bool:
+    reached = latest = edges[0]
+    while latest.any() and not reached.all():
+        latest = edges[latest].any(axis=0) & ~reached
+        reached = reached | latest
+    return bool(reached.all())
 
 
 def counted(observed: Counted[T], what: str) -> dict[T, float]:
@@ -54,99 +136,128 @@ def counted(observed: Counted[T], what: str) -> dict[T, float]:
 
 def as_choices(
     rankings: Profile | Counted[Ranking[T]],
-    top_labels: Counted[T],
-    duels: Counted[tuple[T, T]],
-    labels: Iterable[T] | None,
-    unranked: Unranked,
-) -> tuple[tuple[Hashable, ...], list[Choices], Floats]:
-    """The labels; the rankings and top labels by shape; and how many duels each i won against j."""
-    require_one_of(unranked, "unranked", ("unknown", "last"))
-    ballots = list(_ballots(rankings) if isinstance(rankings, Profile) else _orders(rankings))
-    tops, beaten = counted(top_labels, "top_labels"), _duels(duels)
-    seen = set[Hashable]().union(
-        tops, beaten, *beaten.values(), *(order for order, _, _ in ballots)
-    )
+    top_labels: Counted[T] = (),
+    duels: Counted[tuple[T, T]] = (),
+    labels: Iterable[T] | None = None,
+    unranked: Unranked | None = None,
+) -> tuple[tuple[Any, ...], Choices]:
+    """The labels and the choices. The counts are of the ballots cast, top labels, then duels."""
+    own, ballots, counts, unranked = _ballots(rankings, unranked)
+    tops, (sides, times) = counted(top_labels, "top_labels"), _duels(duels)
+    try:
+        seen = set[Any]().union(own, tops, sides)
+    except TypeError as error:
+        raise InvalidInputError(f"duels: {error}") from None
     if any(map(is_missing, seen)):
         raise InvalidInputError("a label is missing (None or NaN); leave out what was not observed")
-    declared = rankings.labels if labels is None and isinstance(rankings, Profile) else labels
-    if not (ballots or tops or beaten):
+    if not (ballots or tops or sides):
         raise InvalidInputError("there is nothing to fit: give rankings, top_labels or duels")
+    declared = own if labels is None and isinstance(rankings, Profile) else labels
     names = distinct_labels(
         map(plain, natural_order(sorted(seen, key=repr)) if declared is None else declared)
     )
-    require_within(len(names), MAX_FITTED_LABELS, "labels for a Plackett-Luce fit")
+    require_within(m := len(names), MAX_FITTED_LABELS, "labels for a Plackett-Luce fit")
     index = {label: i for i, label in enumerate(names)}
+    if tuple(own) != names[: len(own)]:
+        used = set(chain.from_iterable(chain.from_iterable(ballots)))
+        seen -= {label for i, label in enumerate(own) if i not in used} - {*tops, *sides}
     if strangers := sorted(seen - index.keys(), key=repr):
         raise InvalidInputError(f"{plain(strangers[0])!r} is not among the labels")
+    if tuple(own) != names[: len(own)]:
+        ballots = [tuple(tuple(index[own[i]] for i in tier) for tier in x) for x in ballots]
 
-    sizes = (len(names) if unranked == "last" else len(order) for order, _, _ in ballots)
+    short, turns, ties = _by_shape(m, ballots, unranked)
+    if tops and m > 1:
+        rotations = np.add.outer([index[top] for top in tops], np.arange(m)) % m
+        turns.append(Turns(rotations, 1, len(ballots) + np.arange(len(tops))))
+    coded = np.fromiter(map(index.__getitem__, sides), np.intp, len(sides))
+    winners, losers = coded[::2], coded[1::2]
+    if (alone := winners == losers).any():
+        raise InvalidInputError(f"{names[winners[alone][0]]!r} has a duel with itself")
+    sources = len(ballots) + len(tops) + np.arange(len(times))
+    given = Duels(winners, losers, np.ones(len(times)), sources)
+    every = Duels(*map(np.concatenate, zip(short, given, strict=True)))
+    weights = np.concatenate([np.array([*counts, *tops.values()], float), times])
+    return names, Choices(m, weights, every, turns, ties)
+
+
+def _ballots(
+    rankings: Profile | Counted[Ranking[T]], unranked: Unranked | None
+) -> tuple[Sequence[Hashable], list[Tiers], list[float], Unranked]:
+    """Some labels, tiers of indices into them, their counts, and what being left off means."""
+    if unranked is not None:
+        require_one_of(unranked, "unranked", ("unknown", "last"))
+    if isinstance(rankings, Profile):
+        unranked = unranked_of(rankings, unranked)
+        ballots = rankings.ballots
+        if any(ballot.voters for ballot in ballots):
+            ballots = tuple(checks.cast_ballots(rankings, unranked, len(rankings.labels)))
+        cast = [ballot for ballot in ballots if ballot.voters]
+        return rankings.labels, [x.tiers for x in cast], [x.voters for x in cast], unranked
+    counts, tiers = counted(rankings, "rankings"), dict[Hashable, tuple[int]]()
+    for ranking in counts:
+        require_ranking(ranking, "each of the rankings")
+    orders = [tuple(tiers.setdefault(a, (len(tiers),)) for a in x.order) for x in counts]
+    return list(tiers), list(orders), list(counts.values()), unranked or "unknown"
+
+
+def _by_shape(
+    m: int, ballots: Sequence[Tiers], unranked: Unranked
+) -> tuple[Duels, list[Turns], list[Ties]]:
+    """A tie for last place among all the labels is how files write a list of the top few.
+
+    So it says only that the choosing stopped there, as being left off does under "last".
+    """
+    sizes = (m if unranked == "last" else sum(map(len, tiers)) for tiers in ballots)
     work = sum(size**2 for size in sizes)
     require_within(work, MAX_FITTED_PAIRS, "distinct rankings times their labels squared")
-    shapes: dict[tuple[int, int], list[tuple[list[int], float]]] = defaultdict(list)
-    for order, turns, count in ballots:
-        row = [index[label] for label in order]
-        if unranked == "last" and len(row) < len(names):
-            if turns < len(row):
-                raise _tie_above_others(order[turns:])
-            row += sorted(set(range(len(names))) - set(row))
-        if min(turns, len(row) - 1) > 0:
-            shapes[len(row), min(turns, len(row) - 1)].append((row, count))
-    found = [
-        Choices(np.array([row for row, _ in rows]), turns, np.array([n for _, n in rows], float))
-        for (_, turns), rows in shapes.items()
-    ]
-    if tops:
-        rotations = np.add.outer([index[top] for top in tops], np.arange(len(names))) % len(names)
-        found.append(Choices(rotations, 1, np.array(list(tops.values()), float)))
-    wins = np.zeros((len(names), len(names)))
-    winners = np.repeat([index[x] for x in beaten], list(map(len, beaten.values()))).astype(int)
-    losers = np.fromiter(map(index.__getitem__, chain(*beaten.values())), int)
-    wins[winners, losers] = np.fromiter(chain(*(n.values() for n in beaten.values())), float)
-    if wins.trace():
-        raise InvalidInputError(f"{names[wins.diagonal().argmax()]!r} has a duel with itself")
-    return names, found, wins
-
-
-def _orders(rankings: Counted[Ranking[T]]) -> Iterator[_Turns]:
-    for ranking, count in counted(rankings, "rankings").items():
-        require_ranking(ranking, "each of the rankings")
-        yield ranking.order, len(ranking), count
-
-
-def _ballots(profile: Profile) -> Iterator[_Turns]:
-    """A tie in last place says that the choosing stopped there. No other has a probability."""
-    for ballot in profile.ballots:
-        tiers = [[profile.labels[i] for i in tier] for tier in ballot.tiers]
-        if tie := next((tier for tier in tiers[:-1] if len(tier) > 1), None):
-            raise _tie_above_others(tie)
-        if ballot.voters:
-            yield tuple(chain(*tiers)), sum(len(tier) == 1 for tier in tiers), ballot.voters
-
-
-def _tie_above_others(tie: Sequence[object]) -> InvalidInputError:
-    return InvalidInputError(
-        f"a ballot ties {tie[0]!r} with {tie[1]!r} above other labels, "
-        "and Plackett-Luce gives no probability to such a tie"
+    duels: list[int] = []
+    strict: dict[tuple[int, int], list[list[int]]] = defaultdict(list)
+    tied: dict[int, list[tuple[tuple[int, ...], list[int], int]]] = defaultdict(list)
+    for source, tiers in enumerate(ballots):
+        order, tiers = list(chain(*tiers)), tuple(filter(None, tiers))
+        if len(order) == m and len(tiers) > 1:
+            tiers = tiers[:-1]
+        elif unranked == "last":
+            order += sorted(set(range(m)).difference(order))
+        if len(order) == 2 and tiers:
+            a, b = order
+            duels += (a, b, 2, source) if len(tiers[0]) == 1 else (a, b, 1, source, b, a, 1, source)
+        elif sum(map(len, tiers)) > len(tiers):
+            work += m * len(order)
+            for tier in tiers:
+                order = order[len(tier) :]
+                tied[len(tier)].append((tier, order, source))
+            require_within(work, MAX_FITTED_PAIRS, "distinct rankings times their labels squared")
+        elif (turns := min(len(tiers), len(order) - 1)) > 0:
+            strict[len(order), turns].append([*order, source])
+    winners, losers, halves, sources = np.array(duels, np.intp).reshape(-1, 4).T
+    tables = ((np.array(rows), turns) for (_, turns), rows in strict.items())
+    return (
+        Duels(winners, losers, halves / 2, sources),
+        [Turns(table[:, :-1], turns, table[:, -1]) for table, turns in tables],
+        [_ties(m, *zip(*rows, strict=True)) for rows in tied.values()],
     )
 
 
-def _duels(duels: Counted[tuple[T, T]]) -> Mapping[T, Mapping[T, float]]:
-    """For each winner, how often it beat each loser."""
+def _ties(m: int, *columns: Sequence[Any]) -> Ties:
+    tiers, lower, sources = columns
+    below = np.zeros((len(tiers), m), np.bool_)
+    below[np.repeat(np.arange(len(tiers)), list(map(len, lower))), list(chain(*lower))] = True
+    return Ties(np.array(tiers), below, np.array(sources))
+
+
+def _duels(duels: Counted[tuple[T, T]]) -> tuple[list[T], Floats]:
+    """The winner and the loser of each duel in turn, and how often each duel was seen."""
     counts = counted(duels, "duels") if isinstance(duels, Mapping) else None
-    listed = duels.tolist() if isinstance(duels, np.ndarray) else _listed(duels, "duels")
-    beaten: dict[T, list[T]] = defaultdict(list)  # which is quicker than to hash each pair
-    try:
-        for duel in listed if counts is None else counts:
-            match duel:
-                case (winner, loser):
-                    beaten[winner].append(loser)
-                case _:
-                    raise InvalidInputError(f"a duel is two labels (winner, loser), not {duel!r}")
-        if counts is None:
-            return {winner: Counter(losers) for winner, losers in beaten.items()}
-    except TypeError as error:
-        raise InvalidInputError(f"duels: {error}") from None
-    return {winner: {x: counts[winner, x] for x in losers} for winner, losers in beaten.items()}
+    given = duels.tolist() if isinstance(duels, np.ndarray) else _listed(duels, "duels")
+    listed = list(given if counts is None else counts)
+    if set(map(type, listed)) - {tuple, list} or set(map(len, listed)) - {2}:
+        for duel in listed:
+            if not isinstance(duel, Sequence) or isinstance(duel, str | bytes) or len(duel) != 2:
+                raise InvalidInputError(f"a duel is two labels (winner, loser), not {duel!r}")
+    times = np.ones(len(listed)) if counts is None else np.array(list(counts.values()), float)
+    return reduce(iconcat, listed, []), times
 
 
 def _listed(observed: Iterable[T], what: str) -> Iterable[T]:

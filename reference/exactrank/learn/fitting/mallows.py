@@ -1,40 +1,76 @@
 """The Mallows model of greatest likelihood: Kemeny's order, and the φ that fits its distance."""
 
 import math
+import random
 import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Generic, NoReturn, overload
 
 import numpy as np
 
-from exactrank import Distribution, Mallows, Optima, Ranking, marginals
+from exactrank import Distribution, Mallows, Optima, Ranking, Relation, kendall_risk, marginals
 from exactrank.ballots import Profile
-from exactrank.consensus.tally import ballot_distribution
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, LimitError
+from exactrank.fast.kemeny.search import proved_search
 from exactrank.learn.fitting.choices import Counted, T, counted
 from exactrank.learn.inputs.labels import plain
-from exactrank.learn.orders.kemeny import solved
+from exactrank.profiles import ballot_distribution
 from exactrank.ranking import require_ranking
 
 
 @dataclass(frozen=True)
-class MallowsFit:
+class MallowsFit(Generic[T]):
     """The best `centers`, which may tie, their dispersion `phi`, and the log-likelihood."""
 
-    centers: Optima[Any]
+    centers: Optima[T]
     phi: float
     log_likelihood: float
 
     @property
-    def model(self) -> Mallows[Any, Fraction]:
+    def model(self) -> Mallows[T, Fraction]:
         """The exact model that has this φ. Where several centers tie, it is a `TieError`."""
         return Mallows(self.centers.only(), Fraction(self.phi))
 
 
+class _UncountedCenters(Optima[T]):
+    """Kemeny's optima, where the search cannot count them. Listing them takes further searches."""
+
+    def __init__(self, relation: Relation[T], risk: Fraction, time_limit: float | None) -> None:
+        super().__init__(relation.labels)
+        self._relation, self._risk, self._time_limit = relation, risk, time_limit
+
+    @property
+    def count(self) -> NoReturn:
+        raise LimitError("counting the centers is past its limit; they can be tested and listed")
+
+    def __iter__(self) -> Iterator[Ranking[T]]:
+        pending: list[tuple[T, ...]] = [()]
+        while pending:
+            placed = pending.pop()
+            if rest := [label for label in self.labels if label not in placed]:
+                found = proved_search(self._relation.restricted_to(rest), self._time_limit)
+                pending += [(*placed, a) for a in found.winners(time_limit=self._time_limit)[::-1]]
+            else:
+                yield Ranking.from_order(placed)
+
+    def _holds(self, order: tuple[T, ...]) -> bool:
+        return kendall_risk(self._relation, Ranking.from_order(order)) == self._risk
+
+    def _draw(self, rng: random.Random) -> Sequence[T]:
+        raise LimitError("drawing a center needs their count, which is past its limit")
+
+
+@overload
+def fit_mallows(rankings: Profile, *, time_limit: float | None = 60) -> MallowsFit[str]: ...
+@overload
+def fit_mallows(
+    rankings: Counted[Ranking[T]], *, time_limit: float | None = 60
+) -> MallowsFit[T]: ...
 def fit_mallows(
     rankings: Profile | Counted[Ranking[T]], *, time_limit: float | None = 60
-) -> MallowsFit:
+) -> MallowsFit[Any]:
     """The maximum-likelihood Mallows model of complete rankings: a list, or a mapping to counts.
 
     The center is Kemeny's order, found exactly within `time_limit` seconds. If all the rankings are
@@ -45,10 +81,9 @@ def fit_mallows(
     ('a>b', 0.25)
     """
     observed, voters = _distribution(rankings)
-    found = solved(marginals(observed), time_limit, "in the search for the center")
-    if (centers := found.optima) is None:
-        warnings.warn("other centers may tie with this one, and are not listed", stacklevel=2)
-        centers = Optima.from_rankings([found.ranking])
+    relation = marginals(observed)
+    found = proved_search(relation, time_limit)
+    centers = found.optima or _UncountedCenters(relation, found.risk, time_limit)
     if found.risk == 0:
         cause = f"every ranking is {found.ranking}, so phi is 0"
         warnings.warn(f"{cause}, and theta = -log phi has no finite estimate", stacklevel=2)

@@ -1,11 +1,12 @@
 """The Plackett-Luce weights of greatest likelihood, by Newton's method on their logarithms."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from functools import cache
+from typing import Any, Generic, overload
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from exactrank.ballots import Profile, Unranked
 from exactrank.data import Floats
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.learn.arrays import blocks
-from exactrank.learn.fitting.choices import Choices, Counted, T, as_choices
+from exactrank.learn.fitting.choices import Choices, Counted, T, Ties, as_choices
 from exactrank.learn.inputs import Mask
 
 NEWTON_STEPS = 500
@@ -23,6 +24,7 @@ LONGEST_STEP = 5.0
 CONVERGED = 1e-6
 """A step this short is the last. Each squares the error, so what remains is rounding."""
 LARGEST_EXPONENT = 700
+LARGEST_EXACT_TIE = 5
 NAMED = 8
 
 
@@ -33,61 +35,76 @@ class NoEstimateError(InvalidInputError):
 
 
 @dataclass(frozen=True)
-class PlackettLuceFit:
+class PlackettLuceFit(Generic[T]):
     """The natural logarithms of the fitted weights, which sum to 1, and of their likelihood."""
 
-    log_weights: Mapping[Any, float]
+    log_weights: Mapping[T, float]
     log_likelihood: float
 
     @property
-    def weights(self) -> dict[Any, float]:
+    def weights(self) -> dict[T, float]:
         """Each label's weight, which is its probability of coming first."""
         return {label: math.exp(log) for label, log in self.log_weights.items()}
 
     @property
-    def model(self) -> PlackettLuce[Any, Fraction]:
+    def model(self) -> PlackettLuce[T, Fraction]:
         """The exact model that has these weights, to 28 digits."""
         logs = self.log_weights
         return PlackettLuce({label: Fraction(Decimal(logs[label]).exp()) for label in logs})
 
 
+@overload
 def fit_plackett_luce(
-    rankings: Profile | Counted[Ranking[T]] = (),
+    rankings: Profile,
+    *,
+    top_labels: Counted[str] = (),
+    duels: Counted[tuple[str, str]] = (),
+    labels: Iterable[str] | None = None,
+    unranked: Unranked | None = None,
+) -> PlackettLuceFit[str]: ...
+@overload
+def fit_plackett_luce(
+    rankings: Counted[Ranking[T]] = (),
     *,
     top_labels: Counted[T] = (),
     duels: Counted[tuple[T, T]] = (),
     labels: Iterable[T] | None = None,
-    unranked: Unranked = "unknown",
-) -> PlackettLuceFit:
+    unranked: Unranked | None = None,
+) -> PlackettLuceFit[T]: ...
+def fit_plackett_luce(
+    rankings: Profile | Counted[Ranking[Any]] = (),
+    *,
+    top_labels: Counted[Any] = (),
+    duels: Counted[tuple[Any, Any]] = (),
+    labels: Iterable[Any] | None = None,
+    unranked: Unranked | None = None,
+) -> PlackettLuceFit[Any]:
     """The maximum-likelihood Plackett-Luce model of rankings, top labels, duels, or all three.
 
     Each is a list, or a mapping to counts. A duel is (winner, loser), and a top label was chosen
     from all the labels. A ranking or ballot of some labels orders just those, or with
-    `unranked="last"` puts them ahead of the rest. Where no finite estimate exists, a
-    `NoEstimateError` names the labels that cause it.
+    `unranked="last"` puts them ahead of the rest, which is the default if its file declares it.
+    A draw is half a win for each side. `labels` declares the labels. Where no finite estimate
+    exists, a `NoEstimateError` names the labels that cause it.
 
     >>> fit = fit_plackett_luce(duels={("a", "b"): 3, ("b", "a"): 1})
     >>> round(fit.weights["a"], 9)
     0.75
     """
-    names, choices, wins = as_choices(rankings, top_labels, duels, labels, unranked)
-    _require_connected(names, choices, wins)
-    logs, value = _newton(choices, wins) if len(names) > 1 else (np.zeros(1), 0.0)
-    logs -= np.logaddexp.reduce(logs)
+    names, choices = as_choices(rankings, top_labels, duels, labels, unranked)
+    if not (beats := choices.beats()).all():
+        raise _no_estimate(names, beats)
+    logs, value = maximise(choices)
     return PlackettLuceFit(dict(zip(names, logs.tolist(), strict=True)), value)
 
 
-def _require_connected(names: Sequence[Hashable], choices: list[Choices], wins: Floats) -> None:
-    """Ford's condition: however the labels are split in two, each side has beaten the other."""
-    beats = np.eye(len(names), dtype=np.bool_) | (wins > 0)  # directly, or through other labels
-    for orders, turns, _ in choices:
-        beats[orders[:, : turns - 1], orders[:, 1:turns]] = True
-        beats[orders[:, [turns - 1]], orders[:, turns:]] = True
-    while not beats.all():
-        further = beats.astype(np.float32) @ beats.astype(np.float32) > 0
-        if (further == beats).all():
-            raise _no_estimate(names, beats)
-        beats = further
+def maximise(choices: Choices) -> tuple[Floats, float]:
+    """The logarithms of the likeliest weights, which sum to 1, and of their likelihood.
+
+    They exist under Ford's condition, that each label `beats` every other.
+    """
+    logs, value = _newton(choices) if choices.m > 1 else (np.zeros(1), 0.0)
+    return logs - np.logaddexp.reduce(logs), value
 
 
 def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
@@ -111,19 +128,19 @@ def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
     return error
 
 
-def _likelihood(choices: list[Choices], wins: Floats, logs: Floats) -> tuple[float, Floats, Floats]:
+def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
     """The log-likelihood, its gradient, and the graph whose Laplacian is minus its Hessian.
 
     In each turn the chosen label gains from each other one the chance that the other had, and the
     edge (a, b) gains P(a) P(b). No chance is taken from 1, so a lopsided duel keeps its digits.
     """
-    m = len(logs)
+    m, wins = choices.m, choices.wins
     against = np.exp(np.minimum(logs - logs[:, None], LARGEST_EXPONENT))  # the odds of each duel
     chances = 1 / (1 + against)
     value, upsets = -np.vdot(wins, np.log1p(against)), wins * chances.T
     gradient, edges = upsets.sum(axis=1) - upsets.sum(axis=0), upsets * chances
-    for orders, turns, counts in choices:
-        own, n = logs[orders], counts[:, None]
+    for orders, turns, sources in choices.turns:
+        own, n = logs[orders], choices.counts[sources, None]
         rest = np.logaddexp.accumulate(own[:, ::-1], axis=1)[:, ::-1]  # the weight from here on
         value += (n * (own - rest)[:, :turns]).sum()
         last_turn = np.minimum(np.arange(orders.shape[1] - 1), turns - 1)
@@ -140,13 +157,48 @@ def _likelihood(choices: list[Choices], wins: Floats, logs: Floats) -> tuple[flo
             squares = np.logaddexp.accumulate(-2 * rest[rows], axis=1)[:, last_turn[first]]
             both = n[rows] * np.exp(logs[a] + logs[b] + squares)
             edges += np.bincount((a * m + b).ravel(), both.ravel(), m * m).reshape(m, m)
+    for ties in choices.ties:
+        chosen = np.repeat(choices.counts[ties.sources], ties.tiers.shape[1])
+        value += chosen @ logs[ties.tiers.ravel()]
+        gradient += np.bincount(ties.tiers.ravel(), chosen, m)
+        for offered, n in _offers(ties, choices.counts):
+            own = np.where(offered > 0, logs, -np.inf)
+            greatest = own.max(axis=1, keepdims=True)
+            chances = offered * np.exp(own - greatest)
+            chances /= (sums := chances.sum(axis=1, keepdims=True))
+            value -= n @ (greatest + np.log(sums))[:, 0]
+            gradient -= n @ chances
+            edges += np.triu(chances.T * n @ chances, 1)
     return float(value), gradient, edges + edges.T
 
 
-def _newton(choices: list[Choices], wins: Floats) -> tuple[Floats, float]:
+def _offers(ties: Ties, counts: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Blocks of turns: how much of each label's weight is on offer, and the turn's count."""
+    (left, often), m = _turns_of_a_tie(ties.tiers.shape[1]), ties.below.shape[1]
+    for rows in blocks(len(ties.tiers), len(left) * m):
+        offered = np.repeat(ties.below[rows, None, :], len(left), axis=1).astype(float)
+        np.put_along_axis(offered, ties.tiers[rows, None, :], left, axis=2)
+        yield offered.reshape(-1, m), np.outer(counts[ties.sources[rows]], often).ravel()
+
+
+@cache
+def _turns_of_a_tie(size: int) -> tuple[Floats, Floats]:
+    """Which of the tied labels are left at a turn, and in what share of the tie's orders.
+
+    A tie counts as each of its orders equally. For a large one, as in Efron's rule for tied
+    survival times, the sets that can be left at a turn give way to their mean.
+    """
+    if size > LARGEST_EXACT_TIE:
+        return np.outer(np.arange(size, 0, -1) / size, np.ones(size)), np.ones(size)
+    left = np.arange(1, 2**size)[:, None] >> np.arange(size) & 1
+    return left.astype(float), np.array([1 / math.comb(size, k) for k in left.sum(axis=1)])
+
+
+def _newton(choices: Choices) -> tuple[Floats, float]:
     """The log weights and their log-likelihood. One stays fixed, as only differences matter."""
+    wins = choices.wins
     logs = np.log((wins.sum(axis=1) + 1) / (wins.sum(axis=0) + 1)).clip(-LONGEST_STEP, LONGEST_STEP)
-    value, gradient, edges = _likelihood(choices, wins, logs)
+    value, gradient, edges = _likelihood(choices, logs)
     for _ in range(NEWTON_STEPS):
         degrees = edges.sum(axis=1)
         hessian, fixed = np.diag(degrees * (1 + 1e-14)) - edges, degrees.argmax()  # never singular
@@ -158,7 +210,7 @@ def _newton(choices: list[Choices], wins: Floats) -> tuple[Floats, float]:
         if np.ptp(step) > LONGEST_STEP:
             step *= min(1, LONGEST_STEP / (step - step[:, None])[edges > 0].max())
         # A step has gained if the slope at its end is still upward, whatever rounding says.
-        while (found := _likelihood(choices, wins, logs + step))[0] < value and found[1] @ step < 0:
+        while (found := _likelihood(choices, logs + step))[0] < value and found[1] @ step < 0:
             step /= 2
         logs, (value, gradient, edges) = logs + step, found
     raise LimitError(
