@@ -25,5 +25,5 @@ def test_pickled_data_sets_and_profiles_load_whole():
 @pytest.mark.parametrize("words", ANSWERS, ids=lambda words: words.partition(" --method")[0])
 def test_aggregate_gives_every_field_as_before(cli, monkeypatch, words):
     monkeypatch.chdir(FOLDER)
-    answer = cli("aggregate", *words.split(), "--json").json
+    answer = cli("aggregate", *words.split(), "--shares", "all", "--json").json
     assert {field: answer[field] for field in ANSWERS[words]} == ANSWERS[words]
