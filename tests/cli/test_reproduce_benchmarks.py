@@ -5,7 +5,7 @@ import pytest
 
 from exactrank.formats import Preferences
 from exactrank.learn import Logistic, evaluate
-from exactrank.learn.papers.benchmarks import delete_labels, load_benchmarks
+from exactrank.learn.papers.benchmarks import KEBI, delete_labels, load_benchmarks
 
 PUBLISHED = """\
 dataset,method,kendall_tau,reading,source
@@ -18,6 +18,7 @@ cold,High,0.2,position,Third
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delitem(KEBI, "cold")  # so that a made-up file may have the name
     rows = [f"{x},2,3,1\n{-x},1,2,3\n" for x in range(10, 25)]
     for name in ("cold", "plain"):
         (tmp_path / f"{name}.csv").write_text("A1,L1,L2,L3\n" + "".join(rows))
@@ -111,6 +112,14 @@ def test_it_runs_without_published_figures(run, folder):
     done = run("--dataset", "plain")
     assert done.status == 0
     assert "no published figure is shown" in done.err
+
+
+@pytest.mark.parametrize(("kept", "cause"), [(100, "100 rows"), (150, "other values")])
+def test_a_benchmark_that_is_cut_short_or_altered_is_refused(run, folder, shared, kept, cause):
+    header, _, *rows = (shared / "data/label-ranking/iris.csv").read_text().splitlines()
+    (folder / "iris.csv").write_text("\n".join([header, *rows, rows[-1]][: kept + 1]))
+    done = run("--dataset", "iris")
+    assert (done.status, "iris.csv" in done.err, cause in done.err) == (2, True, True)
 
 
 def test_logistic_regression_reaches_the_nine_published_rpc_figures(shared):

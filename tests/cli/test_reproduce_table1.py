@@ -1,12 +1,17 @@
-"""`exactrank reproduce table1`, on a made-up file with the size and the name of iris."""
+"""`exactrank reproduce table1`, mostly on a made-up file that is passed off as iris."""
 
 import csv
+import re
 import subprocess
 import sys
 import time
 
 import numpy as np
 import pytest
+
+from exactrank.formats import read_dataset
+from exactrank.learn.papers import fingerprint
+from exactrank.learn.papers.table1_paper import FINGERPRINTS, TABLE_1
 
 COMMAND = ("reproduce", "table1", "--data", "data")
 IRIS = (*COMMAND, "--dataset", "iris")
@@ -21,6 +26,7 @@ def data(tmp_path, monkeypatch):
     (tmp_path / "data/iris.arff").write_text(
         f"@relation r\n@attribute x real\n@attribute class {{a,b,c}}\n@data\n{rows}"
     )
+    monkeypatch.setitem(FINGERPRINTS, "iris", fingerprint(read_dataset("data/iris.arff")))
 
 
 def test_all_four_forms_hold_the_figures_of_evaluate(cli):
@@ -41,7 +47,7 @@ def test_all_four_forms_hold_the_figures_of_evaluate(cli):
         assert f" {error:.3f}† ({cell['paper']})" in table
         assert f"| {error:.3f}† ({cell['paper']}) |" in markdown
     assert "† kfold:3 instead of the paper's protocol" in table
-    assert [contest["paper"]["wins"] for contest in document["table2"]] == [13, 13, 13, 13, 8]
+    assert [contest["paper"] for contest in document["table2"]] == [None] * 5  # it has 18 sets
     assert all(c["p_one_sided"] == ("1/2" if c["wins"] else "1") for c in document["table2"])
 
 
@@ -62,7 +68,11 @@ def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):
     def saved():
         return {file: file.stat().st_mtime_ns for file in tmp_path.glob("killed/*.json")}
 
-    with subprocess.Popen([sys.executable, "-m", "exactrank", *words, "--work", "killed"]) as child:
+    program = (
+        f"import runpy; from exactrank.learn.papers.table1_paper import FINGERPRINTS as known;"
+        f"known.update({FINGERPRINTS}); runpy.run_module('exactrank', run_name='__main__')"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, *words, "--work", "killed"]) as child:
         while len(saved()) < 3 and child.poll() is None:
             time.sleep(0.002)
         child.kill()
@@ -73,10 +83,44 @@ def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):
     assert len(saved()) == 60
 
 
-def test_another_edition_of_a_data_set_gets_a_warning(cli, tmp_path):
-    (tmp_path / "data/iris.arff").rename(tmp_path / "data/zoo.arff")
-    words = (*COMMAND, "--dataset", "zoo", "--learner", "naive-bayes")
-    assert "the paper's figures are for 101 and 7" in cli(*words).err
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[: text.rindex("\n", 0, -1)], "149 rows"),
+        (lambda text: text.replace(",a\n", ",b\n", 1), "other values"),
+        (lambda text: text.replace(",a\n", "1,a\n", 1), "other values"),
+        (lambda text: text.replace(",a\n", ",a,{2}\n", 1), "other values"),
+        (lambda text: text.replace("{a,b,c}", "{a,b,c,d}"), "other values"),
+    ],
+)
+def test_data_that_is_cut_short_or_altered_is_refused(cli, tmp_path, damage, cause):
+    path = tmp_path / "data/iris.arff"
+    path.write_text(damage(path.read_text()))
+    finished = cli(*IRIS, "--learner", "naive-bayes")
+    assert (finished.status, finished.out) == (2, "")
+    assert "iris.arff" in finished.err
+    assert cause in finished.err
+
+
+def test_another_layout_of_the_same_rows_is_accepted(cli, tmp_path):
+    path, words = tmp_path / "data/iris.arff", (*IRIS, "--learner", "naive-bayes")
+    expected, lines = cli(*words).out, path.read_text().replace(" x ", " z ").splitlines()
+    path.write_text("\r\n".join(["% a comment", *lines[:4], *reversed(lines[4:])]))
+    assert cli(*words).out == expected != ""
+
+
+def test_the_public_files_are_accepted(shared):
+    for name in TABLE_1.keys() - {"iris", "letter"}:
+        assert fingerprint(read_dataset(shared / f"data/uci/{name}.arff")) == FINGERPRINTS[name]
+
+
+def test_letter_in_another_order_is_marked(cli, tmp_path, shared):
+    words = (*COMMAND, "--dataset", "letter", "--learner", "naive-bayes")
+    assert "2.515 (2.515)" in cli(*words, "--data", shared / "data").out
+    header, rows = (shared / "data/uci/letter.arff").read_text().split("@data")
+    rows = "\n".join(reversed(rows.splitlines()))
+    (tmp_path / "data/letter.arff").write_text(f"{header}@data\n{rows}")
+    assert "† (2.515)" in cli(*words).out
 
 
 @pytest.mark.parametrize(("command", "page"), [("table1", "table1"), ("benchmarks", "preferences")])
@@ -86,13 +130,11 @@ def test_without_data_the_commands_say_where_it_is(cli, command, page, words):
     assert (finished.status, f"docs/{page}.md says how" in finished.err) == (2, True)
 
 
-def test_the_ring_count_of_abalone_may_be_declared_as_a_number(cli, tmp_path):
-    columns = "".join(f"@attribute x{j} integer\n" for j in range(9))
-    rows = "".join(f"{'0,' * 8}{rings}\n" for rings in (7, 7, 7, 12, 12, 12))
-    (tmp_path / "data/abalone.arff").write_text(f"@relation r\n{columns}@data\n{rows}")
+def test_the_ring_count_of_abalone_may_be_declared_as_a_number(cli, tmp_path, shared):
+    text = (shared / "data/uci/abalone.arff").read_text()
+    (tmp_path / "data/abalone.arff").write_text(re.sub(r"Class \{.*\}", "Rings integer", text))
     finished = cli(*COMMAND, "--dataset", "abalone", "--learner", "naive-bayes", "--json")
-    # Left out, a row leaves its own class the rarer one.
-    assert [cell["position_error"] for cell in finished.json["table1"]] == [2, 2]
+    assert finished.json["table1"][1]["position_error"] == pytest.approx(4.346, rel=0.005)
 
 
 @pytest.mark.parametrize(

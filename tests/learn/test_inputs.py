@@ -42,11 +42,6 @@ def test_masked_numbers_are_missing():
     np.testing.assert_array_equal(features.values, [[1.5], [np.nan]])
 
 
-def test_stray_text_among_numbers_is_named():
-    with pytest.warns(UserWarning, match="'size' holds numbers, but is read as nominal.*'3,5'"):
-        as_features(pd.DataFrame({"size": ["1.5", "2.5", "3,5"]}))
-
-
 @pytest.mark.filterwarnings("error")
 def test_gaps_do_not_make_a_column_of_words_look_numeric():
     assert as_features([["red"], ["?"], [""], ["1"], ["blue"]]).attributes[0].nominal
@@ -64,10 +59,10 @@ def test_a_frame_with_some_numbered_columns_is_matched_by_name():
 
 
 def test_categories_and_booleans_are_nominal():
-    frame = pd.DataFrame({"n": pd.Categorical([2, None], categories=[3, 2]), "b": [True, False]})
+    frame = pd.DataFrame({"n": pd.Categorical([2, None, 3], [3, 2]), "b": [True, False, True]})
     features = as_features(frame)
     assert features.attributes == (Attribute("n", ("3", "2")), Attribute("b", ("False", "True")))
-    np.testing.assert_array_equal(features.values, [[1, 1], [np.nan, 0]])
+    np.testing.assert_array_equal(features.values, [[1, 1], [np.nan, 0], [0, 1]])
 
 
 def test_a_declared_value_without_rows_counts_and_an_undeclared_one_is_missing():
@@ -179,7 +174,7 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
     [
         ({"X": [1, 2]}, "must be a table"),
         ({"X": [[1, 2], [3]]}, "equal length"),
-        ({"X": [[1], ["n/a"]]}, "row 1 holds 'n/a'"),
+        ({"X": [[1], ["many"]]}, "row 1 holds 'many'"),
         ({"X": [[1], [10**400]]}, "infinite in row 1"),
         ({"X": [[[1]], [[2, 3]]]}, "row 0 holds"),
         ({"X": pd.DataFrame([[1, 2]] * 2, columns=["a", "a"])}, "two columns named 'a'"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from exactrank import InvalidInputError
 from exactrank.learn.learners import c45
 from exactrank.learn.learners.c45 import C45, estimated_errors
 from tests.learn.learners.samples import (
@@ -21,7 +22,7 @@ from tests.learn.learners.samples import (
 
 @pytest.mark.parametrize("name", WEKA_FILES)
 def test_matches_weka(shared, name):
-    assert distance_from_weka(C45(), shared, name, "J48") < 1e-9
+    assert distance_from_weka(C45(least_gap=1e-5), shared, name, "J48") < 1e-9
 
 
 def test_leave_one_out_equals_retraining():
@@ -35,11 +36,25 @@ def test_leave_one_out_equals_retraining_on_real_data(shared, name):
     assert_shortcut_equals_retraining(C45(), data, np.arange(0, len(data), len(data) // 12))
 
 
-def test_leave_one_out_when_a_row_sets_the_unit():
-    # Beside the value 1 the others are too close to cut; without it they are the whole range.
-    X, y = [[k * 1e-7] for k in range(8)] + [[1]], list("aaaabbbbb")
-    data = training_set(X, y)
-    assert C45()._leave_one_out(data, np.array([0, 8])).tolist() == [[3 / 8, 5 / 8], [0, 1]]
+@pytest.mark.parametrize(
+    "x",
+    [
+        [k * 1e-7 for k in range(8)] + [1],
+        [1.7e9 + k * 1e-6 for k in range(8)] + [2e9],
+        [1 + k * 2.0**-52 for k in range(8)] + [1e300],
+    ],
+)
+def test_close_values_are_cut_apart_beside_an_outlier(x):
+    X, y = np.array(x)[:, None], list("aaaabbbbb")
+    assert C45().fit(X, y).predict(X).tolist() == y
+    assert C45()._leave_one_out(training_set(X, y), np.array([0, 8])).tolist() == [[1, 0], [0, 1]]
+    assert str(C45(least_gap=1e-5).fit(X, y)) == "b (5 of 9)"
+
+
+@pytest.mark.parametrize("gap", [-1, np.nan, "0"])
+def test_the_least_gap_must_be_0_or_more(gap):
+    with pytest.raises(InvalidInputError, match="least_gap"):
+        C45(least_gap=gap).fit([[0], [1]], [0, 1])
 
 
 @pytest.mark.parametrize("remembered", [0, c45._REMEMBERED])

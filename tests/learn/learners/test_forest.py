@@ -38,7 +38,8 @@ def check_node(grove, node, values, classes, counts, tries_all):
     if not left.all():
         rivals = cuts if tries_all else [column <= x for x in np.unique(column)[:-1]]
         assert after(left) == min(map(after, rivals))
-        assert grove.threshold[node] == pytest.approx((max(column[left]) + min(column[~left])) / 2)
+        low, high = max(column[left]), min(column[~left])
+        assert grove.threshold[node] == pytest.approx((low + high) / 2, abs=2e-6 * (high - low))
     for child, side in enumerate((left, ~left), start=grove.target[node]):
         if side.any():
             check_node(grove, child, values[side], classes[side], counts[side], tries_all)

@@ -99,10 +99,36 @@ def test_the_penalty_must_be_positive(penalty):
         Logistic(penalty=penalty).fit([[0], [1]], [0, 1])
 
 
-def test_stopping_short_of_the_optimum_is_reported(monkeypatch):
+def test_stopping_short_of_the_optimum_is_refused(monkeypatch):
     monkeypatch.setattr(logistic, "NEWTON_STEPS", 1)
-    with pytest.warns(UserWarning, match="did not converge"):
+    with pytest.raises(InvalidInputError, match="penalty"):
         Logistic().fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("weight", [1e9, 1e14, 1e30])
+def test_heavy_separable_rows_reach_the_optimum(weight):
+    p = Logistic().fit([[-1], [1]], ["no", "yes"], [weight] * 2).predict_proba([[1]])[0]
+    assert 2 * weight * p[0] == pytest.approx(0.01 * np.log(p[1] / p[0]), rel=1e-5)
+
+
+@pytest.mark.parametrize("weight", [1e8, 1e14, 1e90])
+def test_heavy_rows_with_dependent_columns_give_their_frequencies(weight):
+    X, y = [["u"]] * 4 + [["v"]] * 5, list("aabc") + list("abbcc")
+    found = Logistic().fit(X, y, [weight] * 9).predict_proba([["u"], ["v"]])
+    assert found == pytest.approx(np.array([[0.5, 0.25, 0.25], [0.2, 0.4, 0.4]]), abs=1e-6)
+
+
+@pytest.mark.parametrize("weight", [1e6, 1e12, 1e15, 1e18, 1e30, 1e90])
+@pytest.mark.parametrize("largest_hessian", [0, 1000])
+def test_light_rows_beside_heavy_ones_are_fitted_or_refused(weight, largest_hessian, monkeypatch):
+    monkeypatch.setattr(logistic, "LARGEST_HESSIAN", largest_hessian)
+    X, y = [["u"]] * 2 + [["v"]] * 2, list("abab")
+    try:
+        fitted = Logistic(penalty=1e-4).fit(X, y, [weight, weight, 3, 1])
+    except InvalidInputError:
+        assert weight > 1e6
+    else:
+        assert fitted.predict_proba([["u"], ["v"]])[:, 0] == pytest.approx([0.5, 0.75], abs=1e-4)
 
 
 def test_a_column_of_ids_is_refused_before_it_fills_the_memory(capped):
@@ -118,6 +144,6 @@ def test_a_target_of_ids_is_refused_before_it_fills_the_memory(capped):
     assert "LimitError: classes times (rows + columns)" in done.err
 
 
-def test_next_to_no_weight_leaves_the_class_frequencies():
-    fitted = Logistic().fit([[1], [2], [3], [4]], list("aaab"), [1e-320] * 4)
+def test_an_overwhelming_penalty_leaves_the_class_frequencies():
+    fitted = Logistic(penalty=1e308).fit([[1], [2], [3], [4]], list("aaab"))
     np.testing.assert_allclose(fitted.predict_proba([[4]]), [[3 / 4, 1 / 4]])

@@ -41,6 +41,20 @@ def test_a_numeric_attribute_by_hand():
     )
 
 
+@pytest.mark.parametrize("origin", [0, 1000, -6])
+def test_a_class_with_no_known_value_takes_the_distribution_of_all(origin):
+    X = np.array([[0], [2], [4], [6], [np.nan], [np.nan]]) + origin
+    fitted = NaiveBayes().fit(X, list("aabbcc"), classes="abcd")
+    normals = stats.norm([1, 5, 3], [1, 1, 5**0.5])
+    odds = np.append(normals.cdf(1) - normals.cdf(-1), 0)  # d has no rows at all
+    assert fitted.predict_proba([[origin]])[0] == pytest.approx(odds / odds.sum())
+
+
+def test_an_attribute_that_no_row_has_gives_the_prior():
+    fitted = NaiveBayes().fit([[np.nan]] * 3, list("aab"), classes="abc")
+    np.testing.assert_allclose(fitted.predict_proba([[0], [7]]), [[3 / 6, 2 / 6, 1 / 6]] * 2)
+
+
 def test_zero_variance_gives_the_prior():
     fitted = NaiveBayes().fit([[5], [5], [5]], list("aab"))
     np.testing.assert_allclose(fitted.predict_proba([[5], [6], [-1e308]]), [[3 / 5, 2 / 5]] * 3)

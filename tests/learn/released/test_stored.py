@@ -25,7 +25,9 @@ def test_estimators_answer_as_before_whether_they_were_fitted_then_or_now(stored
     for (unfitted, model, data), said in zip(stored["cases"], SAID["cases"], strict=True):
         if type(unfitted) is not type(model):  # an RPC that was fitted on classes
             unfitted = clone(model)
-        for estimator in (model, fitted(unfitted, data)):
+        # Naive Bayes then put a class without rows at 0, so only its stored models are the same.
+        changed = "NaiveBayes" in repr(model)
+        for estimator in (model,) if changed else (model, fitted(unfitted, data)):
             found = answers(estimator, data[:6])
             for key, expected in said.items():
                 assert found[key] == pytest.approx(expected, abs=1e-9), (repr(model), key)

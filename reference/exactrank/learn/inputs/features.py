@@ -1,15 +1,16 @@
 """From lists, arrays and data frames to the encoded rows that learners work on.
 
 A column of numbers is numeric. A column of text or of booleans is nominal, and so is a data
-frame's categorical column, whose categories are its declared values. None, NaN, "?" and "" are
-missing.
+frame's categorical column. None, NaN, "?" and "" are missing, and among numbers so are "NA" and
+its like, as in a file.
 """
 
+import hashlib
 import math
 import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from numbers import Real
 from typing import Any
@@ -18,7 +19,9 @@ import numpy as np
 
 from exactrank.data import Attribute, Dataset, Features, Floats
 from exactrank.errors import InvalidInputError
-from exactrank.learn.inputs import Cells
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
+from exactrank.formats.names import loosely
+from exactrank.learn.inputs import Cells, Mask
 
 MISSING_TEXT = ("?", "")
 
@@ -28,6 +31,7 @@ class _Column:
     name: str
     cells: Cells
     declared: tuple[str, ...] | None = None
+    """The values that a categorical column's type lists, which may be none."""
 
 
 def has_names(X: object) -> bool:
@@ -36,11 +40,16 @@ def has_names(X: object) -> bool:
     return named_frame or isinstance(X, Features)
 
 
-def as_features(X: object) -> Features:
-    """Encode training rows. Columns without names are called x0, x1, ..."""
+def as_features(X: object, counted: Mask | None = None) -> Features:
+    """Encode training rows. Columns without names are called x0, x1, ...
+
+    `counted` marks the rows that have weight. The others add no value to a nominal attribute.
+    """
     if isinstance(X, Features):
         return _finite(X)
     columns, rows = _columns(X)
+    if counted is not None and counted.shape == (rows,) and not counted.all():
+        columns = [replace(column, cells=_blanked(column.cells, ~counted)) for column in columns]
     return _encode(columns, tuple(map(_attribute, columns)), rows)
 
 
@@ -82,9 +91,7 @@ def is_missing(cell: object) -> bool:
 def _columns(X: Any) -> tuple[list[_Column], int]:
     """The columns, and the number of rows."""
     if isinstance(X, Features):
-        return [_decoded(a, cells) for a, cells in zip(X.attributes, X.values.T, strict=True)], len(
-            X
-        )
+        return list(map(_decoded, X.attributes, X.values.T)), len(X)
     if isinstance(X, Dataset):
         raise InvalidInputError("X is a whole Dataset; pass its features as X and its target as y")
     if isinstance(X, np.ma.MaskedArray):
@@ -105,6 +112,10 @@ def _columns(X: Any) -> tuple[list[_Column], int]:
     return [_Column(f"x{j}", cells) for j, cells in enumerate(table.T)], len(table)
 
 
+def _blanked(cells: Cells, rows: Mask) -> Cells:
+    return np.where(rows, np.array(None), cells) if cells.dtype.kind in "OUS" else cells
+
+
 def _decoded(attribute: Attribute, cells: Floats) -> _Column:
     if attribute.values is None:
         return _Column(attribute.name, cells)
@@ -114,8 +125,11 @@ def _decoded(attribute: Attribute, cells: Floats) -> _Column:
 
 def _frame_column(name: str, series: Any) -> _Column:
     categories = getattr(series.dtype, "categories", None)
-    declared = None if categories is None else tuple(dict.fromkeys(map(_text, categories)))
-    return _Column(name, np.asarray(series), declared)
+    if categories is None:
+        return _Column(name, np.asarray(series))
+    # The categories of a Polars Categorical are no list of its own, but shared with other tables.
+    own = categories if hasattr(categories, "to_list") else ()
+    return _Column(name, np.asarray(series, object), tuple(dict.fromkeys(map(_text, own))))
 
 
 def _text(cell: object) -> str:
@@ -123,8 +137,13 @@ def _text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
+def _digest(name: str) -> str:
+    """Stands for a category without training rows, which pandas may have kept from other rows."""
+    return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
+
+
 def _number(cell: Any) -> float | None:
-    if is_missing(cell) or (isinstance(cell, str) and cell in MISSING_TEXT):
+    if is_missing(cell) or (isinstance(cell, str) and cell.strip().lower() in NOT_AVAILABLE):
         return math.nan
     try:
         return float(cell)
@@ -135,26 +154,30 @@ def _number(cell: Any) -> float | None:
 
 
 def _attribute(column: _Column) -> Attribute:
-    if column.declared is not None or column.cells.dtype.kind in "iuf":
-        return Attribute(column.name, column.declared)
-    _require_numbers_or_text(column)
+    if column.cells.dtype.kind in "iuf":
+        return Attribute(column.name)
     known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
+    if column.declared:
+        used = {*map(_text, known), *MISSING_TEXT}
+        return Attribute(
+            column.name, tuple(v if v in used else _digest(v) for v in column.declared)
+        )
+    _require_numbers_or_text(column)
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
         return Attribute(column.name, ("False", "True"))
     # numpy turns a table of numbers and text into text, so text that is all numbers is numeric.
-    if any(isinstance(cell, Real) for cell in known):
-        return Attribute(column.name)
-    words = [cell for cell in known if _number(cell) is None]
-    if not words:
-        return Attribute(column.name)
-    texts = [text for text in map(_text, known) if text not in MISSING_TEXT]
-    if 2 * len(words) <= len(texts):
-        warnings.warn(
-            f"column {column.name!r} holds numbers, but is read as nominal because of "
-            f"{words[0]!r}; write None for a missing value, or make the column categorical",
-            stacklevel=2,
-        )
-    return Attribute(column.name, tuple(sorted(set(texts))))
+    if column.declared is None:
+        if any(isinstance(cell, Real) for cell in known):
+            return Attribute(column.name)
+        numbers = list(map(_number, known))
+        if None not in numbers:
+            return Attribute(column.name)
+        if numbers.count(None) <= sum(x is not None and not math.isnan(x) for x in numbers):
+            raise InvalidInputError(
+                f"column {column.name!r} holds numbers, and also {known[numbers.index(None)]!r}; "
+                "write None for a missing value, or make the column categorical"
+            )
+    return Attribute(column.name, tuple(sorted({*map(_text, known)} - {*MISSING_TEXT})))
 
 
 def _require_numbers_or_text(column: _Column) -> None:
@@ -196,13 +219,33 @@ def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
     index: dict[str | None, float] = dict.fromkeys((None, *MISSING_TEXT), math.nan)
     index |= {value: k for k, value in enumerate(values)}
     names = [None if is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
-    if unseen := [name for name in names if name not in index]:
+    if strangers := dict.fromkeys(name for name in names if name not in index):
+        index |= _matched(column.name, [name for name in strangers if name], values)
+    return np.array([index[name] for name in names], dtype=np.float64)
+
+
+def _matched(column: str, names: list[str], values: tuple[str, ...]) -> dict[str | None, float]:
+    """The code of each name that is not among the `values` as it stands; NaN for a new value."""
+    exact, alike = {value: k for k, value in enumerate(values)}, dict[str, list[int]]()
+    for k, value in enumerate(values):
+        alike.setdefault(loosely(value), []).append(k)
+    has_numbers = not values or any(map(is_number, values))
+    codes = dict[str | None, float]()
+    for name in names:
+        found = [exact[_digest(name)]] if _digest(name) in exact else alike.get(loosely(name), [])
+        if len(found) > 1 or (not found and is_number(name) and not has_numbers):
+            examples = " and ".join(repr(values[k]) for k in found or range(min(2, len(values))))
+            raise InvalidInputError(
+                f"column {column!r} holds {name!r}, but in training it held {examples}"
+            )
+        codes[name] = found[0] if found else math.nan
+    if unseen := [name for name, code in codes.items() if math.isnan(code)]:
         warnings.warn(
-            f"column {column.name!r} holds values unknown in training, such as {unseen[0]!r}; "
+            f"column {column!r} holds values unknown in training, such as {unseen[0]!r}; "
             "they count as missing",
             stacklevel=2,
         )
-    return np.array([index.get(name, math.nan) for name in names], dtype=np.float64)
+    return codes
 
 
 def _finite(features: Features) -> Features:

@@ -1,6 +1,7 @@
 """Attribute values as bin numbers, so that one count gives the classes on each side of any test."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,7 +11,12 @@ from exactrank.learn.inputs.training import TrainingSet
 
 MAX_COUNT_CELLS = 30_000_000
 
+MARGIN = 1e-6
+"""A number passes a threshold only by more than this part of the gap that the threshold is in."""
+
 _TINY = np.finfo(np.float64).tiny
+
+Numbers = TypeVar("Numbers", float, Floats)
 
 
 def xlogx(weights: Floats) -> Floats:
@@ -30,6 +36,16 @@ def midpoint(low: float, high: float) -> float:
     """A number in [low, high): half-way between them, unless they are neighbouring floats."""
     middle = low / 2 + high / 2
     return middle if low <= middle < high else low
+
+
+def margin(low: Numbers, high: Numbers) -> Numbers:
+    """How far above a threshold in [low, high) a number still goes left.
+
+    So a number that is exactly half-way goes left, however its origin and unit round it.
+    """
+    half = high / 2 - low / 2
+    rounding = (abs(low) / 2 + abs(high) / 2) * 2**-50
+    return 2 * MARGIN * half + rounding * (4 * rounding < half)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Other people's classifiers, such as scikit-learn's, as base learners."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
@@ -69,14 +70,19 @@ class _Foreign(Learner):
         present = np.flatnonzero(data.class_weights)
         if len(present) == 1:  # which many classifiers refuse
             return Constant(np.eye(1, data.m, int(present[0]))[0])
-        classifier = _fresh_copy(self.prototype)
+        classifier: Any = _fresh_copy(self.prototype)
         if data.labels is not None:
             chosen = present.tolist() if data.sides is None else list(data.sides)
             _renumber(classifier, data.labels.tolist(), chosen)
         fill = np.full(len(data.attributes), np.nan) if _allows_nan(classifier) else _means(data)
         model = _ForeignModel(classifier, data.attributes, fill, present, data.m)
+        values, classes = data.values, np.searchsorted(present, data.classes)
         weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights}
-        model.call("fit", data.values, np.searchsorted(present, data.classes), **weights)
+        halves = weights and data.sides and np.isin(data.weights, (0.5, 1)).all()
+        if halves and "sample_weight" not in inspect.signature(classifier.fit).parameters:
+            rows = np.arange(len(data)).repeat((2 * data.weights).astype(np.intp))
+            values, classes, weights = values[rows], classes[rows], {}  # a tie is half a row
+        model.call("fit", values, classes, **weights)
         return model
 
 

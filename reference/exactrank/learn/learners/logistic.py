@@ -1,9 +1,8 @@
 """L2-regularised logistic regression, binary or multinomial, by Newton's method."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations
 from numbers import Real
 
 import numpy as np
@@ -22,7 +21,11 @@ FARTHEST = 1e100
 """A query is brought within this many deviations of the mean, so that its score stays finite."""
 NEWTON_STEPS = 200
 CONVERGED = 1e-10
-"""The last step is one that promises to lower the objective by less than this share of it."""
+"""The last step promises to lower the objective by less than this share of it."""
+SETTLED = 1e-3
+"""The last step changes no row's score by more than this. What it leaves is about the square."""
+RIDGE = 1e-13
+"""Rounding hides a curvature below this share of the Hessian's diagonal."""
 LARGEST_HESSIAN = 600
 """With more coefficients than this, conjugate gradients find the Newton step."""
 CELLS_AT_ONCE = 1 << 17
@@ -76,8 +79,8 @@ class Design:
             "rows times columns for logistic regression, with a column for each nominal value",
         )
 
-        # In units of the largest magnitude, no square overflows or vanishes.
-        self.unit = np.maximum(-low, high)[self.numeric]
+        # A power of 2 near the largest magnitude divides exactly, and no square overflows.
+        self.unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high)[self.numeric])[1])
         known = ~missing[:, self.numeric]
         cells = np.where(known, data.values[:, self.numeric] / self.unit, 0)
         weights = data.weights / data.weights.max()
@@ -139,8 +142,11 @@ class LogisticModel:
 
 
 def _log_softmax(scores: Floats) -> Floats:
+    """Accurate also for a probability so near 1 that it rounds to 1."""
     shifted = scores - scores.max(axis=0)
-    logs: Floats = shifted - np.log(np.exp(shifted).sum(axis=0))
+    below = shifted < 0
+    others = (np.exp(shifted) * below).sum(axis=0) + (len(scores) - 1 - below.sum(axis=0))
+    logs: Floats = shifted - np.log1p(others)
     return logs
 
 
@@ -183,19 +189,21 @@ class Objective:
         return float(value), np.exp(logs)
 
     def gradient(self, w: Floats, p: Floats) -> Floats:
-        residuals = p * self.weights - self.observed
+        wrong = p * (self.weights - self.observed)  # since 1 - p would cancel
+        residuals = wrong - (self.observed > 0) * wrong.sum(axis=0)
         slope: Floats = self.basis.T @ (residuals @ self.x.T) + self.penalties * w
         return slope
 
     def hessian(self, p: Floats) -> Floats:
-        """Block (a, b) is X diag(weight × the covariance of scores a and b under p) Xᵀ."""
-        free, width = self.basis.shape[1], len(self.x)
-        blocks = np.empty((free, width, free, width))
-        means = self.basis.T @ p
-        for a, b in combinations_with_replacement(range(free), 2):
-            covariance = (self.basis[:, a] * self.basis[:, b]) @ p - means[a] * means[b]
-            blocks[a, :, b] = blocks[b, :, a] = (self.x * (self.weights * covariance)) @ self.x.T
-        matrix = blocks.reshape(free * width, -1)
+        """Classes k and l add X diag(weight × p_k × p_l) Xᵀ for the difference of their scores."""
+        (m, free), width = self.basis.shape, len(self.x)
+        by_class = np.zeros((m, m, width, width))
+        for k, other in combinations(range(m), 2):
+            block = (self.x * (self.weights * p[k] * p[other])) @ self.x.T
+            by_class[k, other] = by_class[other, k] = -block
+        by_class[range(m), range(m)] = -by_class.sum(axis=1)
+        blocks = self.basis.T @ (self.basis.T @ by_class.reshape(m, -1)).reshape(free, m, -1)
+        matrix = blocks.reshape(free, free, width, width).swapaxes(1, 2).reshape(free * width, -1)
         matrix.flat[:: len(matrix) + 1] += np.tile(self.penalties, free)
         return matrix
 
@@ -206,28 +214,48 @@ class Objective:
         product: Floats = self.basis.T @ (spread @ self.x.T) + self.penalties * v
         return product
 
+    def resolves(self, p: Floats) -> bool:
+        """Whether rounding leaves some curvature in every direction that changes a row's score."""
+        squares = np.einsum("ij,ij,j->i", self.x, self.x, self.weights * (p * (1 - p)).sum(axis=0))
+        if self.penalties[-1] > RIDGE * squares.max() or len(self.x) == 1:
+            return True
+        free = self.basis.shape[1]
+        if free * len(self.x) > LARGEST_HESSIAN:
+            return False
+        hessian = self.hessian(p)
+        scale = np.sqrt(np.maximum(hessian.diagonal(), np.finfo(np.float64).tiny))
+        curved = np.linalg.eigvalsh(hessian / scale / scale[:, None]) > RIDGE
+        rank = np.linalg.matrix_rank(self.x / np.abs(self.x).max(axis=1, keepdims=True))
+        return bool(curved.sum() >= free * rank)
+
 
 def newton(objective: Objective) -> Floats:
-    """The minimiser. A step is halved until it lowers the objective enough."""
+    """The minimiser, or a refusal. A step is halved until it lowers the objective enough."""
     w = objective.start()
+    if w.size == 0:
+        return w
     value, p = objective.at(w)
     for _ in range(NEWTON_STEPS):
         gradient = objective.gradient(w, p)
-        if not gradient.any():
-            return w
         step = _newton_step(objective, p, gradient)
         promised = float(np.vdot(gradient, step))
-        if abs(promised) <= CONVERGED * (1 + value):
-            return w - step
+        slight = abs(promised) <= CONVERGED * value  # and so lost in the objective's rounding
+        if slight and np.abs(step @ objective.x).max() <= SETTLED:
+            if objective.resolves(p):
+                return w - step
+            break
         for length in 0.5 ** np.arange(50):
             new_value, new_p = objective.at(w - length * step)
-            if new_value < value - length * max(promised, 0) / 10:
+            gain = -CONVERGED * value if slight else length * max(promised, 0) / 10
+            if new_value < value - gain:
                 w, value, p = w - length * step, new_value, new_p
                 break
         else:
             break
-    warnings.warn("logistic regression did not converge; raise its penalty", stacklevel=2)
-    return w
+    raise InvalidInputError(
+        "logistic regression does not converge, since its penalty is too small beside the row "
+        "weights; raise the penalty, or scale the weights to a mean of 1"
+    )
 
 
 def _newton_step(objective: Objective, p: Floats, gradient: Floats) -> Floats:
@@ -235,7 +263,7 @@ def _newton_step(objective: Objective, p: Floats, gradient: Floats) -> Floats:
         return _conjugate_gradients(lambda v: objective.hessian_times(p, v), gradient)
     hessian = objective.hessian(p)
     # Dependent columns leave it singular to the last bit when the penalty is tiny.
-    hessian.flat[:: len(hessian) + 1] += 1e-13 * hessian.max() + np.finfo(np.float64).tiny
+    hessian.flat[:: len(hessian) + 1] += RIDGE * hessian.diagonal() + np.finfo(np.float64).tiny
     return np.asarray(np.linalg.solve(hessian, gradient.ravel())).reshape(gradient.shape)
 
 

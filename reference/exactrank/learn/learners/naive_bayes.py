@@ -11,6 +11,7 @@ import numpy as np
 from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
 from exactrank.learn.arrays import blocks, softmax
+from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
@@ -24,6 +25,7 @@ DEFAULT_STEP = 0.01
 """The grid step of an attribute with fewer than two distinct values."""
 
 _FARTHEST = 1e100  # in grid steps; its square is still a float
+_NOWHERE = 2 * _FARTHEST  # a mean under which every value has the least factor
 _BLOCK = 1 << 20  # factors worked on at once
 
 
@@ -31,7 +33,8 @@ class NaiveBayes(Classifier):
     """Naive Bayes with Laplace's correction, and normal distributions for numeric attributes.
 
     A number is rounded to a grid whose step is the mean gap between the training values, and its
-    factor is the normal probability of its cell. A missing value gives no factor.
+    factor is the normal probability of its cell. A missing value gives no factor. A class whose
+    rows all miss an attribute takes the distribution of all classes together.
     """
 
     def _train(self, data: TrainingSet) -> "NaiveBayesModel":
@@ -41,11 +44,14 @@ class NaiveBayes(Classifier):
         log_factors = np.where(np.isnan(bins.values), 0, _log_factor(counts / totals))
         x = data.values.T[numeric]
         steps = np.array([_step(_distinct(column)) for column in np.sort(x, axis=1)])
-        sizes, means, squares = _moments(_on_grid(x, steps[:, None]), data)
+        points = _on_grid(x, steps[:, None])
+        normals = _normals(
+            _moments(points, data), _moments(points, _one_class(data)), data.class_weights > 0
+        )
         return NaiveBayesModel(
             np.log(data.class_weights + 1),
             _Nominal(nominal, bins.first, bins.last, log_factors.T.copy()),
-            _Numeric(numeric, steps, means, _deviations(sizes, squares)),
+            _Numeric(numeric, steps, *normals),
         )
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
@@ -217,7 +223,7 @@ def _on_grid(x: Floats, step: Floats | float) -> Floats:
     return np.rint(points, out=points).clip(-_FARTHEST, _FARTHEST, out=points)
 
 
-def _moments(points: Floats, data: TrainingSet) -> tuple[Floats, Floats, Floats]:
+def _moments(points: Floats, data: TrainingSet) -> Floats:
     """By attribute and class: the known weight, the mean, and the sum of squared deviations."""
     cells = data.classes + data.m * np.arange(len(points))[:, None]
 
@@ -229,26 +235,46 @@ def _moments(points: Floats, data: TrainingSet) -> tuple[Floats, Floats, Floats]
     weights, points = known * data.weights, np.where(known, points, 0)
     sizes = total(weights)
     means = total(weights * points) / np.where(sizes > 0, sizes, 1)
-    return sizes, means, total(weights * (points - means.take(cells)) ** 2)
+    return np.array([sizes, means, total(weights * (points - means.take(cells)) ** 2)])
 
 
-def _deviations(sizes: Floats, squares: Floats) -> Floats:
-    return np.sqrt(np.maximum(squares / np.where(sizes > 0, sizes, 1), LEAST_DEVIATION**2))
+def _one_class(data: TrainingSet) -> TrainingSet:
+    return data.with_classes(np.zeros_like(data.classes), 1)
+
+
+def _normals(own: Floats, pooled: Floats, has_rows: Mask) -> tuple[Floats, Floats]:
+    """The means and deviations, from the moments of each class and those of all together."""
+    sizes, means, squares = np.where((own[0] == 0) & has_rows, pooled, own)
+    variances = np.maximum(squares / np.where(sizes > 0, sizes, 1), LEAST_DEVIATION**2)
+    return np.where(sizes > 0, means, _NOWHERE), np.sqrt(variances)
 
 
 def _held_out_log_factors(points: Floats, data: TrainingSet, rows: Indices) -> Floats:
     """The factors of one attribute for each of `rows`, once it is taken out of its class."""
-    sizes, means, squares = (moment[0] for moment in _moments(points[None], data))
-    distinct, places = np.unique(points[rows], return_inverse=True)
-    logs = _log_cells(distinct[:, None], means, _deviations(sizes, squares))[places]
+    moments, counts = _moments(points[None], data)[:, 0], np.bincount(data.classes, None, data.m)
+    own, x = data.classes[rows], points[rows]
+    distinct, places = np.unique(x, return_inverse=True)
+    logs = _log_cells(distinct[:, None], *_normals(moments, moments, counts > 0))[places]
+    rest = pooled = _moments_without(points, data, moments, rows)
+    unknown = (moments[0] == 0) & (counts > 0)
+    if unknown.any() or not rest[0].all():
+        everyone = _one_class(data)
+        pooled = _moments_without(points, everyone, _moments(points[None], everyone)[:, 0], rows)
+        logs[:, unknown] = _log_cells(x, *_normals(pooled, pooled, pooled[0] > 0))[:, None]
+    logs[np.arange(len(rows)), own] = _log_cells(x, *_normals(rest, pooled, counts[own] > 1))
+    return logs
+
+
+def _moments_without(points: Floats, data: TrainingSet, moments: Floats, rows: Indices) -> Floats:
+    """For each of `rows`, the moments of the other rows of its class, given those of all."""
     own, weights = data.classes[rows], data.weights[rows]
-    size, offsets = sizes[own] - weights, points[rows] - means[own]
+    sizes, means, squares = moments[:, own]
+    size, offsets = sizes - weights, points[rows] - means
     shift = offsets * weights / np.where(size > 0, size, 1)
-    mean, square = means[own] - shift, squares[own] - shift * offsets * sizes[own]
+    rest = np.array([size, means - shift, squares - shift * offsets * sizes])
     # Subtraction loses the others where one row has nearly all the weight or all the spread.
-    for k in np.flatnonzero((size < 1e-3 * weights) | (square < 1e-3 * squares[own])):
+    for k in np.flatnonzero((size < 1e-3 * weights) | (rest[2] < 1e-3 * squares)):
         others = points.copy()
         others[rows[k]] = np.nan
-        size[k], mean[k], square[k] = (moment[0, own[k]] for moment in _moments(others[None], data))
-    logs[np.arange(len(rows)), own] = _log_cells(points[rows], mean, _deviations(size, square))
-    return logs
+        rest[:, k] = _moments(others[None], data)[:, 0, own[k]]
+    return rest

@@ -14,6 +14,7 @@ from exactrank.learn.learners.bins import (
     columns_by_kind,
     entropy,
     histogram,
+    margin,
     midpoint,
     running_totals,
 )
@@ -80,11 +81,11 @@ class _Test(NamedTuple):
     column: int
     nominal: bool
     value: float
+    margin: float = 0.0
 
     def branches(self, values: Floats) -> Indices:
-        return _branches(
-            values[:, self.column], self.value if self.nominal else -np.inf, self.value
-        )
+        low = self.value if self.nominal else -np.inf
+        return _branches(values[:, self.column], low, self.value + self.margin)
 
 
 def _branches(x: Floats, low: Floats | float, high: Floats | float) -> Indices:
@@ -146,9 +147,10 @@ class _Candidates(NamedTuple):
         return self.select(np.flatnonzero(self.scores <= self.scores.min(initial=np.inf) + slack))
 
     def test(self, k: int) -> _Test:
-        nominal, value = bool(self.low[k] == self.high[k]), float(self.high[k])
-        threshold = value if nominal else midpoint(value, float(self.above[k]))
-        return _Test(int(self.columns[k]), nominal, threshold)
+        column, value, above = int(self.columns[k]), float(self.high[k]), float(self.above[k])
+        if self.low[k] == value:
+            return _Test(column, True, value)
+        return _Test(column, False, midpoint(value, above), margin(value, above))
 
 
 def _contenders(data: TrainingSet, impurity: Impurity, slack: float) -> _Candidates:

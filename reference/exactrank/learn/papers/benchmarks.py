@@ -14,6 +14,7 @@ from exactrank.data import Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
 from exactrank.formats.reading import read_text
+from exactrank.learn.papers import require_published
 
 Reading: TypeAlias = Literal["position", "order"]
 
@@ -28,6 +29,27 @@ YEAST = ("cold", "diau", "dtt", "heat", "spo")
 
 Later papers read these five as positions too, which makes another task with other figures.
 """
+KEBI = {
+    "authorship": (841, "5fe829a7c7af"),
+    "bodyfat": (252, "af921078ba05"),
+    "calhousing": (20640, "db54ba6d8395"),
+    "cold": (2465, "54f4d0bc70aa"),
+    "cpu": (8192, "49fb1482d497"),
+    "diau": (2465, "eaede9321702"),
+    "dtt": (2465, "8dfad1b0cca2"),
+    "elevators": (16599, "e91a51a80ae5"),
+    "fried": (40768, "56f44dea4888"),
+    "glass": (214, "fc21e96d39f6"),
+    "heat": (2465, "ab909d655370"),
+    "iris": (150, "c1c299439ed5"),
+    "pendigits": (10992, "3c4c59bffaff"),
+    "segment": (2310, "9c90ae366f28"),
+    "spo": (2465, "70825403d400"),
+    "vehicle": (846, "6a74e14eb9fd"),
+    "vowel": (528, "4f4c1c50fcd4"),
+    "wisconsin": (194, "b68b2e0b8c96"),
+}
+"""The rows and the fingerprint of each data set, read as positions."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +109,8 @@ def _read(path: Path, reading: Reading) -> Dataset:
     dataset = read_dataset(path, ranking_columns="order" if reading == "order" else "positions")
     if not isinstance(dataset.target, Preferences):
         raise InvalidInputError(f"{path} has no ranked target: it lacks the columns L1..Lm")
+    if reading == "position" and path.stem in KEBI:
+        require_published(path, dataset, *KEBI[path.stem])
     return dataset
 
 

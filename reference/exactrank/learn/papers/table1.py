@@ -7,13 +7,15 @@ from math import comb
 
 from exactrank.learn.orders.choice import TIE_BUDGET
 from exactrank.learn.orders.ties import TIE_RULES, TieRule
-from exactrank.learn.papers.table1_paper import TABLE_2, printed_error
+from exactrank.learn.papers.table1_paper import TABLE_1, TABLE_2, printed_error
 from exactrank.learn.validation.evaluation import Evaluation
 
 LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")
 STRATEGY_NAMES = ("pr", "ric", "ric-p")
 LETTER_PROTOCOL = "split:16000"
 DECIMALS = 3
+WEKA_GAP = 1e-5
+"""The `least_gap` of the paper's C4.5. It matters for glass and segment."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Cell:
     ties: TieRule
     plan: Plan
     result: Evaluation
+    reordered: bool = False
+    """Whether a split has other test rows than the paper's, since the file has another order."""
 
     @property
     def error(self) -> float:
@@ -65,7 +69,7 @@ class Cell:
     def as_in_paper(self) -> bool:
         """Whether the rows were held out as the paper did."""
         papers = plan_of(self.dataset, self.learner, self.strategy, "loo")
-        return self.plan.protocol == papers.protocol
+        return self.plan.protocol == papers.protocol and not self.reordered
 
 
 def strategies_of(learner: str) -> tuple[str, ...]:
@@ -95,7 +99,9 @@ class Contest:
 
     @property
     def paper(self) -> tuple[int, int] | None:
-        """The paper's wins and losses over all 18 data sets, if it has them."""
+        """The paper's wins and losses over all 18 data sets, if it has them and ours are too."""
+        if self.wins + self.losses + self.draws < len(TABLE_1):
+            return None
         return TABLE_2.get((self.learner, self.strategy, self.rival))
 
 

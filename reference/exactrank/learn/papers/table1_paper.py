@@ -44,6 +44,30 @@ TABLE_1 = {
     "zoo": PaperRow(101, 7, (1.238, 1.099, 1.149, 1.307, 1.327, 1.188, 1.069)),
 }
 
+FINGERPRINTS = {
+    "abalone": "f0b29fe75b1a",
+    "anneal": "69a3712b5d4d",
+    "audiology": "5f9f0bc8da6c",
+    "autos": "ff61a9fff180",
+    "balance-scale": "e1ef2dcfed5d",
+    "glass": "2c2387dc3243",
+    "heart-c": "6b835f4ce2fa",
+    "heart-h": "463d293adde3",
+    "hypothyroid": "a57632966e5a",
+    "iris": "fc95b2207fb8",
+    "letter": "a35909c9b584",
+    "lymph": "4c38edc78b49",
+    "primary-tumor": "661832ec2386",
+    "segment": "45b85088545e",
+    "soybean": "f7d369b0e726",
+    "vehicle": "b02f5871bdab",
+    "vowel": "78888643edd9",
+    "zoo": "19ddf93984b4",
+}
+"""Of the data sets in Weka's edition."""
+LETTER_IN_ORDER = "c546eb2abea9"
+"""Of letter with its rows in the order that gives the paper's split."""
+
 TABLE_2 = {
     ("c45", "ric", "pr"): (13, 3),
     ("c45", "ric-p", "pr"): (13, 4),

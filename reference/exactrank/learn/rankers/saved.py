@@ -46,7 +46,7 @@ PARTS: dict[str, tuple[Any, str]] = {
     "pair models": (PairModels, "m models"),
     "distribution": (Constant, "distribution"),
     "branches": (stump.StumpModel, "test table"),
-    "stump test": (stump._Test, "column nominal value"),
+    "stump test": (stump._Test, "column nominal value margin"),
     "factors": (naive_bayes.NaiveBayesModel, "log_prior nominal numeric"),
     "nominal factors": (naive_bayes._Nominal, "columns first last log_factors"),
     "numeric factors": (naive_bayes._Numeric, "columns steps means deviations"),

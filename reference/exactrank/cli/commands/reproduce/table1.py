@@ -18,10 +18,16 @@ from exactrank.cli.text import markdown_table
 from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
+from exactrank.learn.learners.c45 import C45
 from exactrank.learn.orders.ties import TIE_RULES
-from exactrank.learn.papers import table1
+from exactrank.learn.papers import fingerprint, require_published, table1
 from exactrank.learn.papers.table1 import Cell
-from exactrank.learn.papers.table1_paper import TABLE_1, printed_error
+from exactrank.learn.papers.table1_paper import (
+    FINGERPRINTS,
+    LETTER_IN_ORDER,
+    TABLE_1,
+    printed_error,
+)
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
@@ -106,13 +112,7 @@ def _find_files(folder: Path, asked: Sequence[str] | None) -> dict[str, Path]:
 
 def _read(name: str, path: Path) -> Dataset:
     dataset = read_dataset(path, nominal=[RINGS] if name == "abalone" else [])
-    rows, m, _ = TABLE_1[name]
-    if (len(dataset), len(dataset.labels)) != (rows, m):
-        warnings.warn(
-            f"{path} has {len(dataset)} rows and {len(dataset.labels)} classes, "
-            f"but the paper's figures are for {rows} and {m}",
-            stacklevel=1,
-        )
+    require_published(path, dataset, TABLE_1[name].rows, FINGERPRINTS[name])
     return dataset
 
 
@@ -120,6 +120,9 @@ def _compute(
     datasets: dict[str, Dataset], columns: list[tuple[str, str]], arguments: argparse.Namespace
 ) -> list[Cell]:
     learners = {name: learning.load_learner(name, arguments.seed) for name, _ in columns}
+    learners["c45"] = C45(least_gap=table1.WEKA_GAP)
+    letter = datasets.get("letter")
+    reordered = letter is not None and fingerprint(letter, ordered=True) != LETTER_IN_ORDER
     plans = {
         (name, *column): table1.plan_of(name, *column, arguments.protocol)
         for name in sorted(datasets, key=lambda name: len(datasets[name]))  # quick work first
@@ -133,7 +136,7 @@ def _compute(
         experiments.append(Experiment(datasets[name], settings))
     results = learning.score_folds(experiments, arguments, saved=arguments.work)
     cells = [
-        Cell(*key, rule, plan, result)
+        Cell(*key, rule, plan, result, reordered and key[0] == "letter")
         for (key, plan), by_rule in zip(plans.items(), results, strict=True)
         for rule, result in by_rule.items()
     ]

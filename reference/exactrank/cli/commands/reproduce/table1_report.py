@@ -52,6 +52,7 @@ def _record(cell: Cell) -> dict[str, object]:
         "paper": cell.paper,
         "sampled_rows": cell.result.sampled_rows,
         "tie_budget": cell.plan.tie_budget,
+        "as_in_paper": cell.as_in_paper,
     }
 
 
@@ -93,8 +94,11 @@ def sections(cells: Sequence[Cell]) -> Iterator[Section]:
 
 def notes(cells: Sequence[Cell]) -> Iterator[str]:
     """What a reader of the tables must know."""
-    if others := sorted({cell.plan.protocol for cell in cells if not cell.as_in_paper}):
+    marked = [cell for cell in cells if not cell.as_in_paper]
+    if others := sorted({cell.plan.protocol for cell in marked if not cell.reordered}):
         yield f"{OTHER_PROTOCOL} {', '.join(others)} instead of the paper's protocol."
+    if any(cell.reordered for cell in cells):
+        yield f"{OTHER_PROTOCOL} letter has other test rows than the paper's: its order differs."
     if sampled := sum(bool(cell.result.sampled_rows) for cell in cells):
         yield (
             f"In {sampled} of the cells some ties were settled by seeded coins instead of being "

@@ -12,10 +12,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from exactrank.data import Floats, Indices
-from exactrank.errors import require_within
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask
+from exactrank.learn.inputs.labels import is_between
 from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.bins import margin
 from exactrank.learn.learners.c45.split import EPSILON, LEAST_BRANCH, Splitter, Test
 from exactrank.learn.learners.c45.tree import Node, Tree, predict
 from exactrank.learn.learners.readable import ReadableClassifier
@@ -39,19 +41,27 @@ class C45(ReadableClassifier):
 
     It prunes at confidence 0.25 with subtree raising, and needs two branches of two rows for a
     test. A weight counts as that many copies of the row.
+
+    No cut falls between numbers that are `least_gap` or less apart. Weka has 1e-5, which makes
+    the tree depend on the attributes' units.
     """
 
+    least_gap = 0.0  # as it is in pickles from before there was this parameter
+
+    def __init__(self, *, least_gap: float = 0.0) -> None:
+        self.least_gap = least_gap
+
     def _train(self, data: TrainingSet) -> Tree:
-        return _Builder(data).tree(np.arange(len(data)))
+        return _Builder(data, self.least_gap).tree(np.arange(len(data)))
 
     def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], Tree]:
-        builder = _Builder(data)
+        builder = _Builder(data, self.least_gap)
         return lambda rows, _: builder.tree(rows)
 
     def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
         what = "rows for leave-one-out with C4.5 (kfold:K has no limit)"
         require_within(len(data), MAX_LEAVE_ONE_OUT_ROWS, what)
-        builder, everything = _Builder(data), np.arange(len(data))
+        builder, everything = _Builder(data, self.least_gap), np.arange(len(data))
         held_out = np.empty((len(rows), data.m))
         for block in blocks(len(rows), len(data), _ROWS_AT_ONCE):
             roots = builder.build([everything[everything != row] for row in rows[block]])
@@ -99,8 +109,10 @@ class _Builder:
     threshold moves no training row.
     """
 
-    def __init__(self, data: TrainingSet) -> None:
-        self._data, self._splitter = data, Splitter(data)
+    def __init__(self, data: TrainingSet, least_gap: float) -> None:
+        if not is_between(least_gap, 0, math.inf):
+            raise InvalidInputError(f"least_gap must be a number of 0 or more, not {least_gap!r}")
+        self._data, self._splitter = data, Splitter(data, float(least_gap))
         self._columns = data.values.T.copy()
         self._cells = [column.data for column in self._columns]
         self._classes, self._weights = data.classes.tolist(), data.weights.tolist()
@@ -116,12 +128,12 @@ class _Builder:
 
     def build(self, samples: list[Indices]) -> Iterator[Node]:
         """The root of the pruned tree of each set of rows; `threshold` is then about that tree."""
-        settings = map(self._splitter.setting, samples)
+        settings = map(self._splitter.many_valued_in, samples)
         for setting, group in groupby(zip(settings, samples, strict=True), itemgetter(0)):
             held = len(self._grown) * (500 + 8 * self._data.m) + len(self._estimates) * 250
-            if setting != self._splitter.current or held > _REMEMBERED:
+            if setting != self._splitter.many_valued or held > _REMEMBERED:
                 self._grown, self._estimates = {}, {}
-                self._splitter.use(setting)
+                self._splitter.many_valued = setting
             roots = [_Part(rows, self._data.weights.take(rows)) for _, rows in group]
             _run(self._grow(roots))
             for root in roots:
@@ -129,12 +141,12 @@ class _Builder:
                 yield self._grown[root.key][0]
 
     def threshold(self, test: Test) -> tuple[float, float]:
-        """The greatest value in the last tree's rows that is left of a cut, and its tolerance."""
+        """The greatest value in the last tree's rows that is left of a cut, and its margin."""
         if test.column not in self._ordered:
             self._ordered[test.column] = np.sort(self._columns[test.column].take(self._rows))
-        ordered, tolerance = self._ordered[test.column], self._splitter.tolerances[test.column]
-        place = ordered.searchsorted(cast(float, test.cut) + tolerance, side="right")
-        return float(ordered[place - 1]), tolerance
+        ordered = self._ordered[test.column]
+        place = ordered.searchsorted(cast(float, test.cut), side="right")
+        return ordered.item(place - 1), margin(ordered.item(place - 1), ordered.item(place))
 
     def _grow(self, level: list[_Part]) -> Steps[None]:
         """Put these parts' pruned subtrees in `_grown`, with the errors that they made unpruned.
@@ -217,9 +229,8 @@ class _Builder:
                 continue
             (column, cut), groups = at.test, defaultdict(list)
             x = self._cells[column]
-            limit = None if cut is None else cut + self._splitter.tolerances[column]
             for row in rows:
-                groups[x[row] if limit is None else x[row] > limit].append(row)
+                groups[x[row] if cut is None else x[row] > cut].append(row)
             for branch, group in groups.items():
                 stack.append((at.children.get(branch), group))
         return total
@@ -269,8 +280,7 @@ class _Builder:
             known = x if missing is None else x[~missing]
             sides = {v: x == v for v in np.bincount(known.astype(np.intp)).nonzero()[0].tolist()}
         else:
-            limit = test.cut + self._splitter.tolerances[test.column]
-            sides = {0: x <= limit, 1: x > limit}
+            sides = {0: x <= test.cut, 1: x > test.cut}
         if missing is None or not np.count_nonzero(missing):
             return {branch: _Part.marked(side, rows, weights) for branch, side in sides.items()}
         sizes = [weights @ side for side in sides.values()]

@@ -8,16 +8,20 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.bins import Bins, columns_by_kind, entropy, histogram, midpoint, xlogx
+from exactrank.learn.learners.bins import (
+    Bins,
+    columns_by_kind,
+    entropy,
+    histogram,
+    margin,
+    midpoint,
+    xlogx,
+)
 
 EPSILON = 1e-6
 """Weights, gains and estimated errors that differ by no more than this are equal."""
 LEAST_BRANCH = 2
 """A test needs two branches of this weight."""
-LEAST_GAP = 1e-5
-"""No cut falls between closer numbers. For an attribute whose range is below SMALL_RANGE, this
-and EPSILON are parts of that range, so that data in small units still grow a tree."""
-SMALL_RANGE = 0.01
 CELLS_AT_ONCE = 30_000
 """Nodes are scored in batches, whose arrays have about this size and so stay in the cache."""
 
@@ -27,15 +31,6 @@ class Test(NamedTuple):
 
     column: int
     cut: float | None = None
-
-
-class Setting(NamedTuple):
-    """All that the choice at a node depends on, besides the rows there."""
-
-    units: tuple[float, ...]
-    """Of each numeric attribute: see LEAST_GAP."""
-    many_valued: frozenset[int]
-    """The nominal attributes that stay out of the mean gain."""
 
 
 _Score: TypeAlias = tuple[int, int, float, float, float, float]
@@ -66,38 +61,27 @@ class _Batch:
 class Splitter:
     """Chooses tests for the nodes of trees on `data`, or on part of it."""
 
-    def __init__(self, data: TrainingSet) -> None:
+    def __init__(self, data: TrainingSet, least_gap: float) -> None:
         self._data = data
         nominal, numeric = columns_by_kind(data)
         self._nominal = Bins.nominal(data, nominal)
-        self._numeric = _Cuts(data, Bins.numeric(data, numeric))
-        self._numbers = data.values.T[numeric]
-        self.use(Setting((1.0,) * len(numeric), frozenset()))
+        self._numeric = _Cuts(data, Bins.numeric(data, numeric), least_gap)
+        self.many_valued = frozenset[int]()
+        """All that the choice at a node depends on, besides the rows there."""
 
-    def setting(self, rows: Indices) -> Setting:
-        """That of a tree whose whole training set is `rows`."""
-        numbers = self._numbers.take(rows, axis=1)
-        with np.errstate(over="ignore"):
-            ranges = np.fmax.reduce(numbers, axis=1) - np.fmin.reduce(numbers, axis=1)
-        units = tuple(span if 0 < span < SMALL_RANGE else 1.0 for span in ranges.tolist())
+    def many_valued_in(self, rows: Indices) -> frozenset[int]:
+        """The nominal attributes that stay out of the mean gain in a tree trained on `rows`."""
         declared = self._nominal.last - self._nominal.first
         many = declared >= 0.3 * self._data.weights[rows].sum() - EPSILON
-        everything = len(units) == 0 and many.all()
-        return Setting(units, frozenset(() if everything else self._nominal.columns[many].tolist()))
-
-    def use(self, setting: Setting) -> None:
-        """Choose under this setting from now on."""
-        self.current, self._gaps = setting, LEAST_GAP * np.array(setting.units)
-        units = zip(self._numeric.bins.columns.tolist(), setting.units, strict=True)
-        self.tolerances = {column: EPSILON * unit for column, unit in units}
-        """How far above a threshold a value of each numeric attribute still goes left."""
+        everything = len(self._numeric.bins) == 0 and many.all()
+        return frozenset(() if everything else self._nominal.columns[many].tolist())
 
     def choose(self, samples: Sequence[Sample]) -> Iterator[Test | None]:
         """The test for each node; None if none is worth making."""
         for batch in self._batches(samples):
             scores = self._nominal_scores(batch) if len(self._nominal) else []
-            if len(self._gaps):
-                scores += self._numeric.scores(batch, self._gaps)
+            if len(self._numeric.bins):
+                scores += self._numeric.scores(batch)
             by_node: list[list[_Score]] = [[] for _ in batch.totals]
             for score in scores:
                 by_node[score[0]].append(score)
@@ -116,16 +100,14 @@ class Splitter:
             yield _Batch(samples[start:])
 
     def _best(self, scores: list[_Score]) -> Test | None:
-        gains = [score[2] for score in scores if score[1] not in self.current.many_valued]
+        gains = [score[2] for score in scores if score[1] not in self.many_valued]
         if not gains:
             return None
         best, best_ratio, enough = None, 0.0, sum(gains) / len(gains) - 1e-3
         for _, column, gain, ratio, low, high in sorted(scores):
             if gain >= enough and ratio > best_ratio + EPSILON:
-                best, best_ratio = (
-                    Test(column, None if math.isnan(low) else midpoint(low, high)),
-                    ratio,
-                )
+                cut = None if math.isnan(low) else midpoint(low, high) + margin(low, high)
+                best, best_ratio = Test(column, cut), ratio
         return best
 
     def _nominal_scores(self, batch: _Batch) -> list[_Score]:
@@ -161,8 +143,8 @@ class _Cuts:
     are counted in cells (node, attribute, class, value), and the changes are summed along values.
     """
 
-    def __init__(self, data: TrainingSet, bins: Bins) -> None:
-        self.bins, self._m = bins, data.m
+    def __init__(self, data: TrainingSet, bins: Bins, least_gap: float) -> None:
+        self.bins, self._m, self._least_gap = bins, data.m, least_gap
         owners = np.arange(len(bins.columns))
         keys = (owners * data.m + data.classes[:, None]) * len(bins) + bins.codes
         cells, places = np.unique(keys, return_inverse=True)
@@ -172,16 +154,17 @@ class _Cuts:
         self._whole_xlogx = xlogx(np.arange(len(data) + 1.0))
         """Rows of weight 1 are counted in integers, which sum faster and can be looked up."""
 
-    def scores(self, batch: _Batch, gaps: Floats) -> list[_Score]:
-        """The score of each usable attribute, whose cuts need neighbours more than `gaps` apart."""
+    def scores(self, batch: _Batch) -> list[_Score]:
+        """The score of each usable attribute at each node."""
         bins, size, count = self.bins, len(self._cell_bins), len(batch.totals)
+        width = len(bins.columns)
         cells, codes = _renumbered(batch.codes(self._cells, size).ravel(), count * size)
         nodes = cells // size
         cells -= nodes * size
-        weights = None if batch.unweighted else batch.weights.repeat(len(gaps))
+        weights = None if batch.unweighted else batch.weights.repeat(width)
         in_cells = np.bincount(codes, weights) * self._known.take(cells)
         f = self._whole_xlogx.take if batch.unweighted else xlogx
-        groups = self._cell_groups.take(cells) + nodes * (len(gaps) * self._m)
+        groups = self._cell_groups.take(cells) + nodes * (width * self._m)
         by_class = _Sides(in_cells, groups).information(f)
         changes = by_class.copy()
         changes[1:] -= by_class[:-1]  # it is 0 at the end of each group
@@ -192,17 +175,17 @@ class _Cuts:
         nodes = used // len(bins)
         used -= nodes * len(bins)
         values, attributes = bins.values.take(used), bins.owners.take(used)
-        owners = attributes + nodes * len(gaps)
+        owners = attributes + nodes * width
         sides = _Sides(np.bincount(codes, in_cells).astype(in_cells.dtype, copy=False), owners)
         least = np.minimum(np.maximum(0.1 * sides.known / self._m, LEAST_BRANCH), 25) - EPSILON
         admissible = np.minimum(sides.left, sides.right) >= least.take(owners)
-        admissible[:-1] &= (values + gaps.take(attributes))[:-1] < values[1:]
+        admissible[:-1] &= values[:-1] + self._least_gap < values[1:]
         cuts = admissible.nonzero()[0]
         if len(cuts) == 0:
             return []
         bits = np.bincount(codes, changes).cumsum() - sides.information(f)
 
-        cuts, gains = _best_cuts(cuts, bits, owners, batch.totals.repeat(len(gaps)))
+        cuts, gains = _best_cuts(cuts, bits, owners, batch.totals.repeat(width))
         nodes, left, right = nodes.take(cuts), sides.left.take(cuts), sides.right.take(cuts)
         totals = batch.totals.take(nodes)
         parts = np.array([left, right, totals - left - right])

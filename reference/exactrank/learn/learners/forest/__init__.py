@@ -12,6 +12,7 @@ from exactrank.learn.arrays import blocks
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Classifier
+from exactrank.learn.learners.bins import margin
 from exactrank.learn.learners.forest.growth import Entries, Integers, Level, grow
 
 MAX_TREES = 100_000
@@ -25,8 +26,6 @@ MOST_DRAWS = 10**9
 """The square of a tree's sample size must fit into 63 bits."""
 CELLS_AT_ONCE = 100_000
 """Trees grow and predict in groups, whose arrays have about this size and so stay in the cache."""
-JUST_PAST_HALF = 0.5 + 1e-9
-"""A value half-way between two training values goes left, however its unit rounds it."""
 
 
 class Forest(Classifier):
@@ -227,7 +226,7 @@ def _link(levels: list[Level]) -> Indices:
 
 def _between(low: Floats, high: Floats) -> Floats:
     """A threshold that `low` does not pass and `high` does, either of which may be infinite."""
-    middle = low * (1 - JUST_PAST_HALF) + high * JUST_PAST_HALF
+    middle = low / 2 + high / 2 + margin(np.nan_to_num(low), np.nan_to_num(high))
     return np.clip(middle, low, np.nextafter(high, -np.inf))
 
 
