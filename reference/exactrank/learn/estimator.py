@@ -81,15 +81,17 @@ class Estimator(ABC):
         self._check_parameters()
         features = as_features(X)
         vars(self).pop("classes_", None)  # a fit that fails must not leave half of an earlier one
-        self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
-        self._by_name = has_names(X)
-        self._empty = tuple(np.flatnonzero(np.isnan(features.values).all(axis=0)).tolist())
         if not features.attributes and not isinstance(X, Features):
             raise InvalidInputError(
                 f"X has 0 feature(s) (shape={features.shape}) while a minimum of 1 is required."
             )
         labels, target, weights = self._read_target(y, classes, sample_weight, len(features))
         self._check_labels(labels)
+        if not weights.all():
+            features = as_features(X, weights > 0)
+        self.attributes_, self.n_features_in_ = features.attributes, len(features.attributes)
+        self._by_name = has_names(X)
+        self._empty = tuple(np.flatnonzero(np.isnan(features.values).all(axis=0)).tolist())
         data = TrainingSet.of(features, target, labels, weights)
         self._learn(data)
         self.class_weights_, self.classes_ = data.class_weights, labels

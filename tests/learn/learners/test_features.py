@@ -7,15 +7,12 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 from exactrank import InvalidInputError
 from exactrank.data import Attribute
-from exactrank.learn import PR, NaiveBayes, load_model, save_model
+from exactrank.learn import PR, RPC, NaiveBayes, load_model, save_model
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.foreign import as_learner
-
-pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.mark.parametrize("gap", ["NA", "n/a", "#N/A", "null", " NaN ", "<NA>", " "])
@@ -83,13 +80,18 @@ def test_a_declared_category_without_rows_counts_but_its_name_is_not_stored(tmp_
     assert b"secret" not in data
 
 
-def test_a_row_without_weight_adds_no_value():
-    X, counted = [["red", 1], ["secret", 2], ["green", 3]], np.array([True, False, True])
-    assert as_features(X, counted).attributes == as_features(X[::2]).attributes
+@pytest.mark.parametrize(("y", "weights"), [("abb", [1, 0, 1]), ("a?b", None)])
+@pytest.mark.filterwarnings("ignore:y has no label")
+def test_a_row_that_does_not_count_adds_no_value(y, weights):
+    X = [["red", 1], ["secret", 2], ["green", 3]]
+    with_it, without = NaiveBayes().fit(X, list(y), weights), NaiveBayes().fit(X[::2], list("ab"))
+    assert (with_it.predict_proba(X[::2]) == without.predict_proba(X[::2])).all()
+    assert b"secret" not in pickle.dumps(with_it)
 
 
-def test_a_classifier_that_takes_no_weights_gets_a_tie_as_half_a_row():
-    classes, weights = np.array([0, 1, 0]), np.array([0.5, 0.5, 1])
-    pair = TrainingSet((Attribute("x"),), np.zeros((3, 1)), classes, 2, weights, sides=(0, 1))
-    model = as_learner(KNeighborsClassifier(4))._train(pair)
-    assert model.probabilities(np.zeros((1, 1))).tolist() == [[0.75, 0.25]]
+@pytest.mark.parametrize(
+    "learner", [KNeighborsClassifier(4), make_pipeline(KNeighborsClassifier(4))]
+)
+def test_a_classifier_that_takes_no_weights_gets_a_tie_as_half_a_row(learner):
+    fitted = RPC(learner).fit([[0], [0]], ["a=b", "a>b"])
+    assert fitted.predict_relation([[0]])[0, 0, 1] == 0.75

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.data import Attribute
+from exactrank.data import Attribute, Features
 from exactrank.learn import Forest
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners import forest
@@ -99,7 +99,7 @@ def test_a_weight_counts_as_copies_of_the_row():
 
 
 def test_rows_that_cannot_be_told_apart_give_their_weighted_frequencies():
-    for X in ([[5, "u"]] * 2, np.empty((2, 0))):
+    for X in ([[5, "u"]] * 2, Features((), np.empty((2, 0)))):
         model = Forest().fit(X, ["a", "c"], [3e20, 1e20], classes="abc")
         assert model.predict_proba(X)[0] == pytest.approx([3 / 4, 0, 1 / 4], abs=1e-3)
 

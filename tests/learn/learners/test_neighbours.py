@@ -1,12 +1,15 @@
 """Nearest neighbours against their definition and scikit-learn's, and the constant baseline."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler
 
 from exactrank import InvalidInputError
-from exactrank.learn import Baseline, Neighbours, evaluate
+from exactrank.learn import RPC, Baseline, Neighbours, evaluate, load_model, save_model
+from exactrank.learn.learners.neighbours import NeighboursModel
 from exactrank.learn.rankers.strategies import STRATEGIES
 from tests.learn.learners.samples import awkward
 from tests.learn.toy_learners import only_classes
@@ -50,6 +53,35 @@ def test_it_is_scikit_learns_on_scaled_numbers():
     assert Neighbours().fit(X, y).predict_proba(queries * [1, 1e-9, 1e307]) == pytest.approx(
         expected
     )
+
+
+@pytest.mark.parametrize(("last_label", "searches"), [(None, 1), (np.nan, 4), (1, 3)])
+@pytest.mark.parametrize("seed", [0, 3])
+def test_pairs_with_the_same_rows_share_a_search(tmp_path, last_label, searches, seed):
+    rng = np.random.default_rng(seed)
+    X = np.where(rng.random((30, 2)) < 0.1, np.nan, rng.integers(5, size=(30, 2)))
+    y = rng.permuted(np.tile([1.0, 2, 3, 4], (30, 1)), axis=1)
+    if last_label is not None:  # unranked, or tied with the first
+        y[:5] = [1, 2, 3, last_label]
+    fitted = RPC(Neighbours()).fit(X, y, 1 + seed * rng.random(30))
+    save_model(fitted, tmp_path / "model")
+    alone = [model.predict_proba(X)[:, 0] for model in fitted.pair_models_.values()]
+    for ranker in (fitted, load_model(tmp_path / "model")):
+        with mock.patch.object(
+            NeighboursModel, "_radius", autospec=True, side_effect=NeighboursModel._radius
+        ) as search:
+            relations = ranker.predict_relation(X)
+        assert (alone == relations[:, *np.triu_indices(4, 1)].T).all()
+        assert search.call_count == searches
+
+
+def test_rpc_averages_the_neighbours_pairs_as_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    X, y = MinMaxScaler().fit_transform(rng.random((80, 3))), rng.random((80, 4)).argsort() + 1
+    before, queries = y[:, :, None] < y[:, None, :], rng.random((20, 3))
+    expected = KNeighborsRegressor().fit(X, before.reshape(80, 16)).predict(queries)
+    found = RPC(Neighbours()).fit(X, y).predict_relation(queries)
+    assert found.reshape(20, 16) == pytest.approx(expected)
 
 
 def test_a_far_query_no_queries_and_a_bad_k():

@@ -48,7 +48,7 @@ def as_features(X: object, counted: Mask | None = None) -> Features:
     if isinstance(X, Features):
         return _finite(X)
     columns, rows = _columns(X)
-    if counted is not None and counted.shape == (rows,) and not counted.all():
+    if counted is not None:
         columns = [replace(column, cells=_blanked(column.cells, ~counted)) for column in columns]
     return _encode(columns, tuple(map(_attribute, columns)), rows)
 

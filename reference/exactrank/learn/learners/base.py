@@ -1,9 +1,9 @@
 """What the strategies ask of a base learner, and ours as scikit-learn classifiers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 
@@ -21,6 +21,13 @@ class Model(Protocol):
         ...
 
 
+def probabilities_of(models: Sequence[Model], values: Floats) -> Iterable[Floats]:
+    """Those of each model. A class of models that can share work has a method `together`."""
+    if len({*map(type, models)}) == 1 and (together := getattr(models[0], "together", None)):
+        return cast(Iterable[Floats], together(models, values))
+    return (model.probabilities(values) for model in models)
+
+
 class Learner(ABC):
     """Turns a training set into a model, and is not changed by doing so."""
 
@@ -31,6 +38,10 @@ class Learner(ABC):
     def _train_for(self, data: TrainingSet, queries: Floats | None) -> Model:
         """As `_train`. Given `queries`, a learner may leave out what they do not depend on."""
         return self._train(data)
+
+    def _train_pairs(self, pairs: Iterable[TrainingSet]) -> Iterable[Model]:
+        """`_train` on each. Pairs of labels that every row orders share `values` and `weights`."""
+        return map(self._train, pairs)
 
     def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], Model]:
         """`_train_for` on any ascending rows of `data`.

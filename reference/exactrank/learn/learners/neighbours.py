@@ -1,7 +1,8 @@
 """Nearest neighbours, with every attribute scaled to a distance from 0 to 1."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +49,13 @@ class Neighbours(Classifier):
             m=data.m,
         )
 
+    def _train_pairs(self, pairs: Iterable[TrainingSet]) -> Iterator["NeighboursModel"]:
+        last = None
+        for data in pairs:
+            if last is None or data.values is not last.values or data.weights is not last.weights:
+                last, model = data, self._train(data)
+            yield replace(model, classes=data.classes)
+
 
 @dataclass(frozen=True, eq=False)
 class NeighboursModel:
@@ -66,16 +74,37 @@ class NeighboursModel:
 
     def probabilities(self, values: Floats) -> Floats:
         """The share of each class in the weight of each row's neighbours."""
+        return next(self.together([self], values))
+
+    @staticmethod
+    def together(models: Sequence["NeighboursModel"], values: Floats) -> Iterator[Floats]:
+        """`probabilities` of each. A run of models that differ only in classes shares a search."""
+        start = 0
+        for end in range(1, len(models) + 1):
+            if end == len(models) or not models[start]._has_rows_of(models[end]):
+                yield from models[start]._votes(
+                    [each.classes for each in models[start:end]], values
+                )
+                start = end
+
+    def _has_rows_of(self, other: "NeighboursModel") -> bool:
+        fields = ((x, vars(other)[name]) for name, x in vars(self).items() if name != "classes")
+        return all(x is y or np.array_equal(x, y, equal_nan=True) for x, y in fields)
+
+    def _votes(self, targets: list[Indices], values: Floats) -> Floats:
+        """`probabilities`, for each of several ways to give the training rows classes."""
         # Over the attributes that both rows know, Σ (a - b)² - 1 = Σ a²·1 - 2a·b + 1·(b² - 1).
         known, b = ~np.isnan(self.numbers), np.nan_to_num(self.numbers)
         terms = np.hstack([known, -2 * b, b * b - known]).T
-        votes = np.zeros((len(values), self.m))
+        votes = np.zeros((len(targets), len(values), self.m))
         for rows in blocks(len(values), len(self.classes), CELLS_AT_ONCE):
             distances = self._squared_distances(values[rows], terms)
             radius = self._radius(distances)[:, None]
-            row, neighbour = np.nonzero(distances <= radius + TIE * (1 + radius))
-            np.add.at(votes[rows], (row, self.classes[neighbour]), self.weights[neighbour])
-        votes /= votes.sum(axis=1, keepdims=True)
+            near = np.flatnonzero(distances <= radius + TIE * (1 + radius))
+            row, neighbour = np.divmod(near, len(self.classes))
+            for found, classes in zip(votes[:, rows], targets, strict=True):
+                np.add.at(found, (row, classes[neighbour]), self.weights[neighbour])
+        votes /= votes.sum(axis=2, keepdims=True)
         return votes
 
     def _squared_distances(self, values: Floats, terms: Floats) -> Floats:
@@ -84,7 +113,8 @@ class NeighboursModel:
                 -FARTHEST, FARTHEST
             )
         a = np.nan_to_num(scaled)
-        distances: Floats = np.hstack([a * a, a, ~np.isnan(scaled)]) @ terms + len(self.numeric)
+        distances: Floats = np.hstack([a * a, a, ~np.isnan(scaled)]) @ terms
+        distances += len(self.numeric)
         for asked, stored in zip(values[:, self.nominal].T, self.codes.T, strict=True):
             distances += asked[:, None] != stored
         return distances
@@ -93,6 +123,8 @@ class NeighboursModel:
         """For each row, the least distance within which the training rows weigh k, or all lie."""
         k = min(self.k, float(self.weights.sum()))
         enough = math.ceil(min(k / float(self.weights.min()), len(self.weights)))
+        if (self.weights == 1).all():
+            return np.partition(distances, enough - 1, axis=1)[:, enough - 1]
         nearest = np.argpartition(distances, enough - 1, axis=1)[:, :enough]
         order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
         nearest, rows = np.take_along_axis(nearest, order, axis=1), np.arange(len(distances))

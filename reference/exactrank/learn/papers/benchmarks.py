@@ -140,4 +140,6 @@ def delete_labels(preferences: Preferences, probability: float, seed: int) -> Pr
     """Delete each label from each row with this probability, and with it all its preferences."""
     coins = np.random.default_rng([seed, 1]).random(preferences.before.shape[:2])
     kept = coins >= probability
-    return Preferences(preferences.labels, preferences.before & kept[:, :, None] & kept[:, None, :])
+    tiers = None if preferences.tiers is None else np.where(kept, preferences.tiers, -1)
+    before = preferences.before & kept[:, :, None] & kept[:, None, :]
+    return Preferences(preferences.labels, before, tiers)

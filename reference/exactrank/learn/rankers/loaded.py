@@ -10,7 +10,7 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats
 from exactrank.errors import InvalidInputError
-from exactrank.learn.learners.base import Constant, Learner, Model
+from exactrank.learn.learners.base import Constant, Learner, Model, probabilities_of
 from exactrank.learn.learners.readable import model_text
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC
@@ -38,6 +38,12 @@ class Guarded:
     def probabilities(self, values: Floats) -> Floats:
         with blaming(self.path):
             return _checked(self.model, self.m, values)
+
+    @staticmethod
+    def together(models: Sequence["Guarded"], values: Floats) -> Iterator[Floats]:
+        with blaming(models[0].path):
+            found = probabilities_of([each.model for each in models], values)
+            yield from (_proper(p, models[0].m, len(values)) for p in found)
 
     def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
         with blaming(self.path):
@@ -86,9 +92,12 @@ def guard(ranker: Ranker, path: str | Path) -> None:
 
 def _checked(model: Model, m: int, values: Floats) -> Floats:
     _require(getattr(model, "m", m) == m, "classes")
-    p = model.probabilities(values)
+    return _proper(model.probabilities(values), m, len(values))
+
+
+def _proper(p: Floats, m: int, rows: int) -> Floats:
     sums_to_1 = (p >= 0).all() and (np.abs(p.sum(axis=1) - 1) < 1e-6).all()
-    _require(p.shape == (len(values), m) and sums_to_1, "probabilities")
+    _require(p.shape == (rows, m) and sums_to_1, "probabilities")
     return p
 
 

@@ -14,7 +14,7 @@ from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask, TableLike
 from exactrank.learn.inputs.features import as_queries
 from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.base import Constant, Learner, Model
+from exactrank.learn.learners.base import Constant, Learner, Model, probabilities_of
 from exactrank.learn.learners.readable import model_text
 
 MAX_PAIRWISE_LABELS = 500
@@ -60,8 +60,7 @@ class PairModels:
         ordered = _ordered(data).tolist()
         sides = {(i, j): (ordered[i][j], ordered[j][i]) for i, j in combinations(range(data.m), 2)}
         contested = [pair for pair in sides if all(sides[pair])]
-        train = getattr(learner, "_train_pairs", lambda pairs: map(learner._train, pairs))
-        trained = train(_pair(data, i, j)[1] for i, j in contested)
+        trained = learner._train_pairs(_pair(data, i, j)[1] for i, j in contested)
         models: dict[tuple[int, int], Model] = {pair: _UNCONTESTED[sides[pair]] for pair in sides}
         models.update(zip(contested, trained, strict=True))
         return PairModels(data.m, models)
@@ -82,12 +81,7 @@ class PairModels:
         fixed, varying = self._split
         relations = fixed[:, :, None].repeat(len(values), axis=2)
         values = np.asfortranarray(values)  # models read one attribute at a time
-        models = list(varying.values())
-        if together := getattr(next(iter(models), None), "together", None):
-            found = together(models, values)  # such as neighbours, which one search finds for all
-        else:
-            found = (model.probabilities(values) for model in models)
-        for (i, j), p in zip(varying, found, strict=True):
+        for (i, j), p in zip(varying, probabilities_of([*varying.values()], values), strict=True):
             relations[i, j], relations[j, i] = p.T
         return relations.transpose(2, 0, 1)
 
