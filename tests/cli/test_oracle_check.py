@@ -1,5 +1,6 @@
 """`exactrank oracle check` against right, wrong and badly behaved programs."""
 
+import asyncio
 import json
 import os
 import re
@@ -41,6 +42,13 @@ def test_the_server_passes_its_own_strict_check_on_every_operation(cli):
     assert finished.status == 0
     statuses = {report["op"]: report["status"] for report in finished.json["operations"]}
     assert statuses == dict.fromkeys(OPERATIONS, "passed")
+
+
+def test_a_program_can_be_checked_inside_a_running_event_loop(checked):
+    async def as_in_a_notebook():
+        return checked("none", largest=2)
+
+    assert asyncio.run(as_in_a_notebook())["status"] == "passed"
 
 
 def test_the_table_shows_what_the_program_lists(cli):

@@ -11,9 +11,7 @@ from exactrank.cli.main import main
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import parse_line, to_json
 from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.wire.schemas import schema_files
-from exactrank.oracle.wire.server import reply_to
-from exactrank.oracle.wire.vectors import vector_file
+from exactrank.oracle.wire import reply_to, schema_files, vector_file
 
 ROOT = Path(__file__).parents[2]
 
@@ -41,7 +39,7 @@ def replayed(op, case):
 def test_the_shipped_schemas_are_the_generated_ones():
     for name, text in schema_files().items():
         shipped = (files("exactrank.oracle") / "schemas" / name).read_text()
-        assert shipped == text, "run python -m exactrank.oracle.wire.schemas"
+        assert shipped == text, "run python -m exactrank.oracle.wire"
 
 
 def test_the_schemas_are_valid_and_name_every_operation():

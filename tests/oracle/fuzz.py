@@ -9,7 +9,7 @@ from collections import Counter
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import to_json
 from exactrank.oracle.operations import OPERATIONS
-from exactrank.oracle.wire.server import reply_to
+from exactrank.oracle.wire import reply_to
 
 SHORT = r"""
 null true false 0 -1 1 2 3 7 1.0 0.5 -0.0 1e2 1e999999999 1e-999999999 0e99999 NaN -Infinity
@@ -31,7 +31,7 @@ def requests():
     for operation in OPERATIONS.values():
         for m in (2, 3, 4):
             for case in Plan(operation).cases(m)[:4]:
-                yield {"id": 1, "op": operation.name, "input": case.input.spelled() | {"limit": 5}}
+                yield {"id": 1, "op": operation.name, "input": case.input.to_json() | {"limit": 5}}
     yield {"id": 0, "op": "hello", "input": {"protocol": 1}}
 
 

@@ -12,7 +12,7 @@ from scipy import stats
 import exactrank
 from exactrank import InvalidInputError
 from exactrank.oracle import check
-from exactrank.oracle.operations.relation_cases import stored_certificates
+from exactrank.oracle.operations.aggregators import stored_certificates
 from exactrank_proofs import checker
 from tests.oracle import implementations as right
 from tests.oracle import test_twins as twins

@@ -14,7 +14,7 @@ import pytest
 from exactrank.oracle import json_values
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.operations import OPERATIONS, aggregators, work
-from exactrank.oracle.wire.server import serve
+from exactrank.oracle.wire import serve
 from tests.oracle import implementations as right
 from tests.oracle.fuzz import fuzz
 
@@ -238,13 +238,13 @@ def test_a_large_tie_is_counted_and_its_first_thousand_orders_are_listed():
 
 def test_a_count_may_pass_the_digits_that_python_converts():
     scores = dict.fromkeys(range(2000), Fraction(1999, 2))
-    count = OPERATIONS["weighted_voting"].result.spell(aggregators.sorted_by(scores), 1)["count"]
+    count = OPERATIONS["weighted_voting"].result.to_json(aggregators.sorted_by(scores), 1)["count"]
     assert len(count) > 4300
     assert int(Decimal(count)) == math.factorial(2000)
 
 
 def test_the_search_and_dynamic_programming_give_the_same_optima(monkeypatch):
-    given = Plan(OPERATIONS["kemeny"]).cases(14)[0].input.spelled()["relation"]
+    given = Plan(OPERATIONS["kemeny"]).cases(14)[0].input.to_json()["relation"]
     searched = ask("kemeny", relation=given)
     monkeypatch.setattr(aggregators, "ENUMERATED_CYCLE", 14)
     assert ask("kemeny", relation=given) == searched

@@ -11,7 +11,7 @@ from typing import get_args
 from exactrank.oracle import engine
 from exactrank.oracle.json_values import to_json
 from exactrank.oracle.operations import OPERATIONS, OperationName
-from exactrank.oracle.wire.server import reply_to
+from exactrank.oracle.wire import reply_to
 
 A_NEW_LOSS = """
 from exactrank import losses
@@ -22,7 +22,7 @@ def first_differs(predicted, true):
 losses.RANKING_LOSSES = {**losses.RANKING_LOSSES, "top": losses.RankingLoss(first_differs, lambda m: 1)}
 
 from exactrank.oracle import check
-from exactrank.oracle.wire.schemas import schema_files
+from exactrank.oracle.wire import schema_files
 
 check(lambda a, b: a[0] != b[0], "top", max_labels=5)
 check(lambda ys, ps, x: sum(p for y, p in zip(ys, ps) if y[0] != x[0]), "risk", loss="top", max_labels=3)

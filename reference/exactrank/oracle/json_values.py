@@ -139,7 +139,7 @@ def read_numbers(values: Iterable[object], what: str) -> tuple[Fraction, ...]:
 
 
 def read_whole(value: object, what: str) -> int:
-    """A whole number, however it is spelled."""
+    """A whole number, however it is written."""
     number = read_number(value, what)
     if number.denominator != 1:
         raise refusal(what, "a whole number", value)

@@ -13,7 +13,7 @@ LONGEST_LINE, ABRIDGED_WIDTH = 1500, 160
 class Counterexample:
     """The smallest failing input that was found, both answers, and code that reproduces it.
 
-    `input` and `expected` are spelled as in the protocol, and `actual` as it was given (None if
+    `input` and `expected` are written as in the protocol, and `actual` as it was given (None if
     there was no answer). `problem` says what is wrong.
     """
 
@@ -29,10 +29,10 @@ class Counterexample:
 class Report:
     """What a check found: its `status`, how many `cases` it judged, and the `largest` m of them.
 
-    A failure has a `counterexample` unless nothing could be checked, and a `diagnosis` if a usual
-    confusion explains every case. `notes` say what was left out, and why. A pass says what its
+    A failure has a `counterexample` unless nothing could be checked, and a `diagnosis` if a known
+    bug explains every case. `notes` say what was left out, and why. A pass says what its
     cases `covered`, what is `not_covered`, and how many the implementation `declined`. That of a
-    heuristic has its `worst_regret`, and the `worst_input` in the protocol's spelling.
+    heuristic has its `worst_regret`, and the `worst_input` as in the protocol.
     """
 
     op: str

@@ -14,9 +14,9 @@ from exactrank.oracle.adapters.missing import NanPolicy, policies_of, with_nan
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import CALL_SECONDS, run_check
 from exactrank.oracle.kinds.answer import TOLERANCES, tolerance_for
+from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention, Parameter, Returns
 from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.kinds.scores import ScoresField
-from exactrank.oracle.kinds.spelling import Arithmetic, Parameter, Returns, Spelling
 from exactrank.oracle.operations import OperationName, operation_named
 from exactrank.oracle.operations.operation import Operation
 from exactrank.oracle.operations.risks import minimizers_of
@@ -124,7 +124,7 @@ def check(
     scored = returns == "any_scores" or any(isinstance(f, ScoresField) for f in operation.fields)
     if lower_is_better and not scored:
         raise InvalidInputError('lower_is_better is for scores as input, or returns="any_scores"')
-    spelling = Spelling(
+    calling = CallingConvention(
         rankings,
         base,
         arrays,
@@ -145,12 +145,12 @@ def check(
         max_labels=None if max_labels is None else whole(max_labels, "max_labels"),
         required=_positive(require_labels, "require_labels") or 0,
         declared=declared,
-        fit=partial(Input.fitted, spelling=spelling),
+        fit=partial(Input.fitted, calling=calling),
     )
     candidate = Function(
         function,
         operation,
-        spelling,
+        calling,
         tolerance_for(arithmetic, tolerance, bool(correctly_rounded), bool(heuristic)),
         max_batch=_positive(max_batch, "max_batch") or LARGE_BATCH,
         large_at=min(plan.sizes(), key=lambda m: abs(m - _LARGE_BATCH_AT)),

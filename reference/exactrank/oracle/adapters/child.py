@@ -1,22 +1,19 @@
 """A running program that is sent lines and answers with lines, however badly it behaves."""
 
+import asyncio
 import os
-import queue
 import signal
-import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from typing import IO, cast
+from typing import Any, cast
 
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.engine.candidate import Fault, Stopwatch
+from exactrank.oracle.engine.candidate import Fault, Stopwatch, Value
 
 MAX_REPLY_BYTES = 16 * 2**20
 KEPT_ERROR_BYTES = 400
-_POLL_SECONDS = 0.1
-_CHUNK = 2**16
 
 
 class ChildError(Exception):
@@ -27,113 +24,106 @@ class ChildError(Exception):
         self.fault = fault
 
 
-class Child:
-    """Each pipe has a thread, so that no full or silent pipe blocks the check."""
+class Child(asyncio.SubprocessProtocol):
+    """Its event loop has a thread of its own, since the caller's thread may be running another."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        pipe = subprocess.PIPE
+        self._loop, self._errors = asyncio.new_event_loop(), b""
+        self._replies = asyncio.StreamReader(MAX_REPLY_BYTES, self._loop)
+        self._exited, self._closed = self._loop.create_future(), self._loop.create_future()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
         try:
-            self._process = subprocess.Popen(
-                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
+            self._run(self._loop.subprocess_exec(lambda: self, *command, start_new_session=True))
         except OSError as error:
+            self._stop_loop()
             raise InvalidInputError(f"cannot run {command[0]}: {error.strerror}") from None
-        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
-        self._unread, self._errors, self._ended = bytearray(), b"", False
-        self._threads = [
-            _pump(self._write, self._process.stdin),
-            _pump(self._read, self._process.stdout),
-            _pump(self._read_errors, self._process.stderr),
-        ]
 
-    def _write(self, pipe: IO[bytes]) -> None:
-        while (line := self._outgoing.get()) is not None:
-            rest = memoryview(line)
-            while rest:
-                rest = rest[pipe.write(rest) :]
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._process = cast(asyncio.SubprocessTransport, transport)
+        self._requests = cast(asyncio.WriteTransport, self._process.get_pipe_transport(0))
+        self._replies.set_transport(cast(asyncio.Transport, self._process.get_pipe_transport(1)))
 
-    def _read(self, pipe: IO[bytes]) -> None:
-        chunk = b"start"
-        while chunk and not self._ended:
-            chunk = pipe.read(_CHUNK)
-            self._incoming.put(chunk)
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if fd == 1:
+            self._replies.feed_data(data)
+        else:
+            self._errors = (self._errors + data)[-KEPT_ERROR_BYTES:]
 
-    def _read_errors(self, pipe: IO[bytes]) -> None:
-        while not self._ended and (chunk := pipe.read(_CHUNK)):
-            self._errors = (self._errors + chunk)[-KEPT_ERROR_BYTES:]
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        if fd == 1:
+            self._replies.feed_eof()
+        elif fd == 2:
+            self._closed.set_result(None)
+
+    def process_exited(self) -> None:
+        self._exited.set_result(None)
 
     def exchange(self, line: bytes, timeout: float) -> tuple[bytes, float]:
         """Send a line. Returns the next line that comes back, and the seconds that it took."""
-        watch = Stopwatch([self._process.pid, *(t.native_id for t in self._threads[:2])])
-        self._outgoing.put(line)
-        searched = 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
-            searched = len(self._unread)
-            if searched > MAX_REPLY_BYTES:
-                raise ChildError(
-                    f"it floods its output: a line is past the limit of {MAX_REPLY_BYTES:,} bytes"
-                )
-            self._unread += self._next_chunk(watch, timeout)
-        reply = bytes(self._unread[:end])
-        del self._unread[: end + 1]
-        return reply, watch.seconds()
+        return self._run(self._exchange(line, timeout))
 
-    def _next_chunk(self, watch: Stopwatch, timeout: float) -> bytes:
+    async def _exchange(self, line: bytes, timeout: float) -> tuple[bytes, float]:
+        watch = Stopwatch([self._process.get_pid()])
+        if not self._requests.is_closing():
+            self._requests.write(line)
         while not watch.is_past(timeout):
             try:
-                chunk = self._incoming.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
+                async with asyncio.timeout(0.1):
+                    return (await self._replies.readuntil())[:-1], watch.seconds()
+            except TimeoutError:
                 continue
-            if chunk:
-                return chunk
-            raise ChildError(self._how_it_ended())
-        if self._process.poll() is not None:  # something that it started holds the pipe open
-            raise ChildError(self._how_it_ended())
-        raise ChildError(
+            except asyncio.LimitOverrunError:
+                raise ChildError(
+                    f"it floods its output: a line is past the limit of {MAX_REPLY_BYTES:,} bytes"
+                ) from None
+            except asyncio.IncompleteReadError:
+                await asyncio.wait([self._exited, self._closed], timeout=5)
+                raise self._failure("it closed its output without a reply.") from None
+        raise self._failure(
             f"it hangs: no reply came within {timeout:g} s (--timeout). Does it end each reply "
-            f"with a newline and flush it?{self._last_words()}",
+            "with a newline and flush it?",
             "hang",
         )
 
-    def _how_it_ended(self) -> str:
-        try:
-            status = self._process.wait(timeout=5)
-        except subprocess.TimeoutExpired:
-            return f"it closed its output without a reply.{self._last_words()}"
-        self._threads[2].join(timeout=2)
+    def _failure(self, if_running: str, fault: Fault = "crash") -> ChildError:
+        errors = " ".join(self._errors.decode(errors="replace").split())
+        errors = errors and f" Its standard error ends: {errors}"
+        if (status := self._process.get_returncode()) is None:
+            return ChildError(if_running + errors, fault)
         if status >= 0:
-            return f"it exited with status {status} before it replied.{self._last_words()}"
-        return (
-            f"it crashed with signal {-status} ({signal.strsignal(-status)}).{self._last_words()}"
+            return ChildError(f"it exited with status {status} before it replied.{errors}")
+        return ChildError(
+            f"it crashed with signal {-status} ({signal.strsignal(-status)}).{errors}"
         )
-
-    def _last_words(self) -> str:
-        text = " ".join(self._errors.decode(errors="replace").split())
-        return f" Its standard error ends: {text}" if text else ""
 
     def end(self, grace: float = 0) -> None:
         """Close its input, wait `grace` seconds, and kill what is left of it and its children."""
-        self._outgoing.put(None)
         try:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(timeout=grace)
+            self._loop.call_soon_threadsafe(self._requests.close)
+            self._run(asyncio.wait([self._exited], timeout=grace))
         finally:
-            self._ended = True
-            if sys.platform != "win32":
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
-            while not self._incoming.empty():  # make room, so that the reader's last put returns
-                self._incoming.get_nowait()
+            self._run(self._kill())
+            self._stop_loop()
 
+    async def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.get_pid(), signal.SIGKILL)
+        await asyncio.wait([self._exited], timeout=5)
+        self._process.close()
+        await self._closed
 
-def _pump(work: Callable[[IO[bytes]], None], pipe: IO[bytes] | None) -> threading.Thread:
-    def run() -> None:
-        with suppress(OSError), cast("IO[bytes]", pipe) as opened:
-            work(opened)
+    def _run(self, work: Coroutine[Any, Any, Value]) -> Value:
+        outcome = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return outcome.result()
+        finally:
+            outcome.cancel()  # after Ctrl-C
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    return thread
+    def _stop_loop(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()

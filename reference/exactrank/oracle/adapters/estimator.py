@@ -11,8 +11,8 @@ from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.engine.candidate import Observation, Reply
 from exactrank.oracle.engine.diagnosis import diagnose
 from exactrank.oracle.kinds.answer import Answer, tolerance_for
+from exactrank.oracle.kinds.calling import in_sequence, plain, real_number
 from exactrank.oracle.kinds.relations import RELATION, relation_from
-from exactrank.oracle.kinds.spelling import in_sequence, plain, real_number
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import CheckFailedError, Report

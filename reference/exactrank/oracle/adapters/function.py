@@ -14,7 +14,7 @@ from exactrank import InvalidInputError, LimitError
 from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch, Value
 from exactrank.oracle.json_values import abridged
 from exactrank.oracle.kinds.answer import BASE, CONVENTION, INVERSE, Tolerance
-from exactrank.oracle.kinds.spelling import Argument, Spelling, as_json, plain
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, as_json, plain
 from exactrank.oracle.operations.operation import Case, Operation
 
 BATCH = 64
@@ -47,18 +47,18 @@ class Function:
 
     function: Callable[..., object]
     operation: Operation
-    spelling: Spelling
+    calling: CallingConvention
     tolerance: Tolerance
     max_batch: int = LARGE_BATCH
     large_at: int = 0
     calls: _Calls = field(default_factory=_Calls)
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
-        if self.spelling.batched is not True:
+        if self.calling.batched is not True:
             return [[case] for case in cases]
         alike: dict[Hashable, list[Case]] = {}
         for case in cases:
-            shapes = (field.shape(case.input, self.spelling) for field in case.input)
+            shapes = (field.shape(case.input, self.calling) for field in case.input)
             alike.setdefault((case.m, *shapes), []).append(case)
         usual, groups = min(BATCH, self.max_batch), alike.values()
         batches = [group[i : i + usual] for group in groups for i in range(0, len(group), usual)]
@@ -69,18 +69,18 @@ class Function:
         return batches
 
     def _argument(self, name: str, batch: Sequence[Case]) -> Argument:
-        spelling = self.spelling
+        calling = self.calling
         if name in OF_THE_SIZE:
-            first = spelling.label(0)
-            return spelling.whole(OF_THE_SIZE[name](range(first, first + batch[0].m)))
+            first = calling.label(0)
+            return calling.whole(OF_THE_SIZE[name](range(first, first + batch[0].m)))
         source = next(f for f in self.operation.fields if name in f.names + f.other_names)
-        if source.shared or not spelling.batched:
-            return source.argument(name, batch[0].input, spelling)
-        rows = [source.argument(name, case.input, spelling) for case in batch]
+        if source.shared or not calling.batched:
+            return source.argument(name, batch[0].input, calling)
+        rows = [source.argument(name, case.input, calling) for case in batch]
         return Argument([row.value for row in rows], rows[0].dtype)
 
     def _is_array(self, argument: Argument) -> bool:
-        return bool(self.spelling.arrays and argument.dtype and isinstance(argument.value, list))
+        return bool(self.calling.arrays and argument.dtype and isinstance(argument.value, list))
 
     def _passed(self, argument: Argument) -> object:
         if not self._is_array(argument):
@@ -88,12 +88,10 @@ class Function:
         import numpy as np
 
         array = np.array(argument.value, dtype=argument.dtype)
-        return self.spelling.arrays(array) if callable(self.spelling.arrays) else array
+        return self.calling.arrays(array) if callable(self.calling.arrays) else array
 
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        passed = [
-            (p, self._passed(self._argument(p.name, batch))) for p in self.spelling.parameters
-        ]
+        passed = [(p, self._passed(self._argument(p.name, batch))) for p in self.calling.parameters]
         before = [(p, x, plain(x)) for p, x in passed] if batch[0].m <= _WATCHED_INPUT_UP_TO else []
         watch = self.calls.running = Stopwatch()
         try:
@@ -109,8 +107,8 @@ class Function:
             if self.calls.running is watch:  # a call that was given up may end during a later one
                 self.calls.running = None
         self.calls.longest, seconds = max(self.calls.longest, seconds), seconds / len(batch)
-        mean = self.spelling.batched == "row" and not isinstance(result, list)
-        results = result if self.spelling.batched and not mean else [result]
+        mean = self.calling.batched == "row" and not isinstance(result, list)
+        results = result if self.calling.batched and not mean else [result]
         if not isinstance(results, list) or len(results) != len(batch):
             message = f"a batch of {len(batch)} needs as many answers, along a first axis"
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
@@ -131,7 +129,7 @@ class Function:
 
     def _read(self, m: int, result: object, reply: Reply) -> Reply:
         try:
-            answer = self.operation.result.take(result, m, self.spelling)
+            answer = self.operation.result.take(result, m, self.calling)
         except InvalidInputError as error:
             return replace(
                 reply,
@@ -174,8 +172,8 @@ class Function:
                     ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned)
                 )
 
-    def respellings(self) -> Iterator[tuple[str, "Function"]]:
-        now = self.spelling
+    def other_conventions(self) -> Iterator[tuple[str, "Function"]]:
+        now = self.calling
         swapped = replace(
             now,
             rankings="positions" if now.rankings == "order" else "order",
@@ -189,8 +187,8 @@ class Function:
                 (f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)),
             )
         ]
-        if self.tolerance.heuristic:  # any ranking passes, so being right in a spelling says little
-            yield others[0][0], replace(self, spelling=others[0][1])
+        if self.tolerance.heuristic:  # any ranking passes, so another convention says little
+            yield others[0][0], replace(self, calling=others[0][1])
             return
         if now.returns == "scores":
             meaning = 'other scores: they sort the labels right, as returns="any_scores" asks'
@@ -207,16 +205,16 @@ class Function:
         others.append((meaning, replace(now, parameters=turned)))
         for meaning, other in others:
             if other != now:
-                yield meaning, replace(self, spelling=other)
+                yield meaning, replace(self, calling=other)
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         name, lines = _import_of(self.function, "function", "the one that was checked")
         convert = ""
-        if callable(self.spelling.arrays):
-            convert, more = _import_of(self.spelling.arrays, "convert", "the option arrays")
+        if callable(self.calling.arrays):
+            convert, more = _import_of(self.calling.arrays, "convert", "the option arrays")
             lines += more
         sources = []
-        for parameter in sorted(self.spelling.parameters, key=lambda p: bool(p.keyword)):
+        for parameter in sorted(self.calling.parameters, key=lambda p: bool(p.keyword)):
             argument = self._argument(parameter.name, batch)
             text = _literal(argument.value)
             if self._is_array(argument):
@@ -224,18 +222,18 @@ class Function:
                 text = f"{convert}({text})" if convert else text
             sources.append(str(parameter._replace(name=text)))
         arguments = ", ".join(sources)
-        if self.spelling.arrays:
+        if self.calling.arrays:
             lines.insert(0, "import numpy as np")
         if "Fraction(" in arguments:
             lines.insert(0, "from fractions import Fraction")
-        if self.spelling.missing:
+        if self.calling.missing:
             lines.insert(0, "from math import nan")
         row = (
-            f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.spelling.batched is True else ""
+            f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.calling.batched is True else ""
         )
         call = f"print({name}({arguments}){row})"
-        if not self.spelling.missing:
-            right = self.operation.result.in_words(case.solution, self.spelling)
+        if not self.calling.missing:
+            right = self.operation.result.in_words(case.solution, self.calling)
             call += f"  # should be {abridged(right, 200)}"
         return "\n".join([*lines, call])
 

@@ -10,9 +10,9 @@ from exactrank.oracle.adapters.function import Function
 from exactrank.oracle.engine.candidate import Reply
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.kinds.answer import CONVENTION
+from exactrank.oracle.kinds.calling import Arithmetic
 from exactrank.oracle.kinds.field import Choice
 from exactrank.oracle.kinds.scores import NOT_FINITE, ScoresField
-from exactrank.oracle.kinds.spelling import Arithmetic
 from exactrank.oracle.operations.operation import Case, Operation
 from exactrank.oracle.report import Counterexample, Report
 
@@ -45,8 +45,8 @@ def with_nan(report: Report, function: Function, plan: Plan, policy: NanPolicy) 
     report = replace(report, cases=report.cases + len(asked))
     for (holed, case, rest, reply), problem in zip(asked, problems(policy), strict=True):
         if problem:
-            given = case.input.spelled()
-            for name, label in holed.spelling.missing:
+            given = case.input.to_json()
+            for name, label in holed.calling.missing:
                 scores = given[name]
                 assert isinstance(scores, list)
                 scores[label] = "NaN"
@@ -78,7 +78,7 @@ def _holes(function: Function, plan: Plan) -> Iterator[tuple[Function, Case, Cas
                 kept = [label for label in range(m) if label not in {at for _, at in missing}]
                 if len(kept) >= least and (rest := plan.case(case.input.restricted(kept))):
                     yield (
-                        replace(function, spelling=replace(function.spelling, missing=missing)),
+                        replace(function, calling=replace(function.calling, missing=missing)),
                         case,
                         rest,
                     )
@@ -97,12 +97,12 @@ def _problem(policy: NanPolicy, holed: Function, rest: Case, reply: Reply) -> st
         )
         return None if spread else "a score is NaN, so the whole answer should be"
     if isinstance(result, list):
-        holes = {label for _, label in holed.spelling.missing}
+        holes = {label for _, label in holed.calling.missing}
         if any((entry in _NO_VALUE) != (label in holes) for label, entry in enumerate(result)):
             return "just the labels whose score is NaN should have NaN in the answer"
         result = [entry for entry in result if entry not in _NO_VALUE]
     try:
-        answer = reply.answer or rest.operation.result.take(result, rest.m, holed.spelling)
+        answer = reply.answer or rest.operation.result.take(result, rest.m, holed.calling)
     except InvalidInputError as error:
         return f"the answer is malformed: {error}"
     problem = rest.judge(answer, holed.tolerance)

@@ -14,13 +14,13 @@ from exactrank.oracle.engine.candidate import Fault, Reply, Value
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import run_check
 from exactrank.oracle.kinds.answer import BASE, tolerance_for
+from exactrank.oracle.kinds.calling import Arithmetic
 from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
-from exactrank.oracle.kinds.spelling import Arithmetic
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case, Operation
 from exactrank.oracle.report import Counterexample, Report
-from exactrank.oracle.wire.server import PROTOCOL
+from exactrank.oracle.wire import PROTOCOL
 
 GRACE_SECONDS = 1
 CALLS_IN_A_TIMEOUT = 10
@@ -172,18 +172,18 @@ class Program:
         return [[case] for case in cases]
 
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        return [self._reply(case, self._spelled(case), DEFAULT_LIMIT) for case in batch]
+        return [self._reply(case, self._input_json(case), DEFAULT_LIMIT) for case in batch]
 
     @property
     def _number(self) -> Callable[[Fraction], object]:
         return spell_number if self.tolerance.exact else js.in_full
 
-    def _spelled(self, case: Case) -> js.JsonObject:
-        return case.input.spelled(self._number, self._base)
+    def _input_json(self, case: Case) -> js.JsonObject:
+        return case.input.to_json(self._number, self._base)
 
-    def _reply(self, case: Case, spelled: object, limit: int) -> Reply:
+    def _reply(self, case: Case, given: object, limit: int) -> Reply:
         try:
-            reply, seconds = self._connection.request(case.operation.name, spelled)
+            reply, seconds = self._connection.request(case.operation.name, given)
         except ChildError as error:
             return Reply(None, error.fault, str(error))
         if "error" in reply:
@@ -204,16 +204,16 @@ class Program:
         """Each request has its own timeout."""
         return work()
 
-    def respellings(self) -> Iterator[tuple[str, "Program"]]:
+    def other_conventions(self) -> Iterator[tuple[str, "Program"]]:
         other = copy.copy(self)
         other._base = 1
         yield f"{BASE}: it is right for the labels 1..m, but the protocol's are 0..m-1", other
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
-        return self._code(case.operation, self._spelled(case))
+        return self._code(case.operation, self._input_json(case))
 
-    def _code(self, operation: Operation, spelled: object) -> str:
-        lines = (_request(0, "hello", _HELLO), _request(1, operation.name, spelled))
+    def _code(self, operation: Operation, given: object) -> str:
+        lines = (_request(0, "hello", _HELLO), _request(1, operation.name, given))
         words = ["printf '%s\\n'", *map(shlex.quote, lines)]
         return " \\\n  ".join([*words, f"| {shlex.join(self._connection.command)}"])
 

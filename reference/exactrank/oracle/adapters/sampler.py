@@ -12,7 +12,7 @@ from exactrank.errors import require_within
 from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.json_values import abridged
 from exactrank.oracle.kinds.answer import INVERSE, REVERSED
-from exactrank.oracle.kinds.spelling import in_sequence, inverse, plain
+from exactrank.oracle.kinds.calling import in_sequence, inverse, plain
 from exactrank.oracle.report import CheckFailedError, Counterexample, Report
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole

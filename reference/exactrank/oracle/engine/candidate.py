@@ -45,8 +45,8 @@ class Candidate(Protocol):
     def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
         """The result of work that asks it, or `otherwise` if it hangs and cannot be timed out."""
 
-    def respellings(self) -> Iterator[tuple[str, "Candidate"]]:
-        """The same code spoken to in other spellings, each with what it means if that one works."""
+    def other_conventions(self) -> Iterator[tuple[str, "Candidate"]]:
+        """The same code called in other conventions, each with what it means if that one works."""
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         """Code that asks the batch again and shows the answer to one of its cases."""
@@ -66,10 +66,10 @@ class Observation:
         return self.reply.answer is None and self.problem is None
 
     def counterexample(self, code: str) -> Counterexample:
-        """The failure in the protocol's spelling."""
+        """The failure in the protocol's JSON."""
         case, problem = self.case, self.problem or ""
         right = case.operation.result.excerpt(case.solution)
-        return Counterexample(case.m, case.input.spelled(), right, self.reply.raw, problem, code)
+        return Counterexample(case.m, case.input.to_json(), right, self.reply.raw, problem, code)
 
 
 def observe(candidate: Candidate, batch: Sequence[Case]) -> list[Observation]:

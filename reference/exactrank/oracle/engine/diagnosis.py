@@ -1,4 +1,4 @@
-"""Naming the likely cause of a failure: a confusion under which every answer would be right."""
+"""Naming the likely cause of a failure: a bug under which every answer would be right."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,22 +17,22 @@ from exactrank.oracle.kinds.answer import (
     TOLERANCES,
     USUAL,
     Answer,
-    Confusion,
+    KnownBug,
     Tolerance,
 )
+from exactrank.oracle.kinds.calling import nearest_float
 from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.spelling import nearest_float
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.operations.operation import Case, Operation
 
-Suspect: TypeAlias = tuple[Confusion, Operation]
-"""A confusion, and the operation whose answers it gives."""
+Suspect: TypeAlias = tuple[KnownBug, Operation]
+"""A bug, and the operation whose answers it gives."""
 
-_NO_CONFUSION = Confusion("", "")
+_NO_BUG = KnownBug("", "")
 
 
 def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | None:
-    """Each confusion that explains all the observations, or None if none does."""
+    """Each bug that explains all the observations, or None if none does."""
     evidence = [seen for seen in observed if not seen.declined]
     evidence.sort(key=lambda seen: (seen.case.m, seen.problem is None))
     # Large cases that passed come last: they take long, and seldom rule a suspect out.
@@ -43,14 +43,14 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
     if not wrong:
         return None
     operation = wrong[0][0].operation
-    if _explains(_NO_CONFUSION, operation, evidence):
+    if _explains(_NO_BUG, operation, evidence):
         if tolerance.rounded_to:
             return f"{ROUNDING}: every answer is close, but not always the nearest float"
         return _rounding(wrong)
     usual = sorted(_usual([case for case, _ in wrong]), key=lambda s: USUAL.index(s[0].name))
     # Some factor fits any one wrong answer.
-    fitted = operation.result.last_resorts(*wrong[-1]) if len(wrong) > 1 else ()
-    last_resorts = [(one, operation) for one in fitted]
+    fitted = operation.result.fallback_diagnoses(*wrong[-1]) if len(wrong) > 1 else ()
+    fallback_diagnoses = [(one, operation) for one in fitted]
     conventions = _conventions(wrong[0][0].input)
     usual += [(convention, operation) for convention in conventions]
     both = [
@@ -59,31 +59,31 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
         if one.place
         for convention in conventions
     ]
-    for suspects in (usual, both, last_resorts):
+    for suspects in (usual, both, fallback_diagnoses):
         named: dict[str, str] = {}
-        for confusion, computed in suspects:
+        for bug, computed in suspects:
             # Two losses that both fit are two causes. Otherwise the first wording is enough.
-            cause = confusion.meaning if confusion.name == ANOTHER else confusion.name
-            if cause not in named and _explains(confusion, computed, evidence):
-                named[cause] = f"{confusion.name}: {confusion.meaning}"
+            cause = bug.meaning if bug.name == ANOTHER else bug.name
+            if cause not in named and _explains(bug, computed, evidence):
+                named[cause] = f"{bug.name}: {bug.meaning}"
         if named:
             return "; or ".join(named.values())
     return None
 
 
-def _explains(confusion: Confusion, computed: Operation, evidence: Sequence[Observation]) -> bool:
+def _explains(bug: KnownBug, computed: Operation, evidence: Sequence[Observation]) -> bool:
     """Any reply agrees with it where its formula is undefined, or its input would not be asked."""
     explained = False
     for seen in evidence:
         try:
-            case = seen.case.with_input(confusion.misread(seen.case.input))
+            case = seen.case.with_input(bug.misread(seen.case.input))
             if not computed.cases.wanted(case.input):
                 continue
-            answer = confusion.corrected(case, seen.reply.answer or Answer())
+            answer = bug.corrected(case, seen.reply.answer or Answer())
             if computed is not case.operation:
                 answer = computed.result.borrowed(answer, case.operation.result)
                 case = Case(computed, case.input.only(computed.fields))
-            problem = case.judge(answer, confusion.tolerance)
+            problem = case.judge(answer, bug.tolerance)
         except (ZeroDivisionError, IndexError, InvalidInputError):
             continue
         except ExactrankError:
@@ -114,7 +114,7 @@ def _rounding(wrong: Sequence[tuple[Case, Answer]]) -> str | None:
     )
 
 
-def _conventions(given: Input) -> list[Confusion]:
+def _conventions(given: Input) -> list[KnownBug]:
     """Each other combination of the conventions, those with the fewest changes first."""
     choices = [choice for choice in given.choices if choice.usual]
     options = [[None, *choice.values, *choice.extra] for choice in choices]
@@ -126,37 +126,37 @@ def _conventions(given: Input) -> list[Confusion]:
             for c, v in changes.items()
         ]
         misread = partial(_overridden, Input(dict(changes.items())))
-        confusion = Confusion(CONVENTION, f"it is right with {', '.join(words)}", misread)
-        ranked.append((any(v in c.extra for c, v in changes.items()), len(changes), confusion))
-    return [confusion for _, changes, confusion in sorted(ranked, key=lambda r: r[:2]) if changes]
+        bug = KnownBug(CONVENTION, f"it is right with {', '.join(words)}", misread)
+        ranked.append((any(v in c.extra for c, v in changes.items()), len(changes), bug))
+    return [bug for _, changes, bug in sorted(ranked, key=lambda r: r[:2]) if changes]
 
 
 def _usual(failed: Sequence[Case]) -> Iterator[Suspect]:
-    """The confusions of the operation's kinds, its own, and other operations in its place."""
+    """The known bugs of the operation's kinds, its own, and other operations in its place."""
     operation = failed[0].operation
-    own: list[Confusion] = []
+    own: list[KnownBug] = []
     for field in operation.fields:
-        own += field.confusions([case.input[field] for case in failed])
-    own += [*operation.result.confusions(), *operation.confusions]
-    yield from ((confusion, operation) for confusion in _placed(own))
+        own += field.known_bugs([case.input[field] for case in failed])
+    own += [*operation.result.known_bugs(), *operation.known_bugs]
+    yield from ((bug, operation) for bug in _placed(own))
     for other in OPERATIONS.values():
         kinds = type(other.result), type(operation.result)
         alike = issubclass(kinds[0], kinds[1]) or issubclass(kinds[1], kinds[0])
         if alike and other.name != operation.name and set(other.fields) <= set(operation.fields):
             raw = operation.normalises == other.name or other.normalises == operation.name
             meaning = f"the answers are those of {other.name}"
-            yield Confusion(NORMALISED if raw else ANOTHER, meaning), other
-    yield from ((Confusion(ANOTHER, meaning), rival) for meaning, rival in operation.rivals)
+            yield KnownBug(NORMALISED if raw else ANOTHER, meaning), other
+    yield from ((KnownBug(ANOTHER, meaning), rival) for meaning, rival in operation.rivals)
 
 
-def _placed(confusions: Sequence[Confusion]) -> Iterator[Confusion]:
-    """A confusion that has places is tried in all of them at once, and then in each."""
-    placed: dict[str, list[Confusion]] = {}
-    for confusion in confusions:
-        if confusion.place:
-            placed.setdefault(confusion.meaning, []).append(confusion)
+def _placed(known_bugs: Sequence[KnownBug]) -> Iterator[KnownBug]:
+    """A bug that has places is tried in all of them at once, and then in each."""
+    placed: dict[str, list[KnownBug]] = {}
+    for bug in known_bugs:
+        if bug.place:
+            placed.setdefault(bug.meaning, []).append(bug)
         else:
-            yield confusion
+            yield bug
     for alike in placed.values():
         together = replace(reduce(_both, alike), place=" and ".join(one.place for one in alike))
         for one in [together, *alike] if len(alike) > 1 else alike:
@@ -167,7 +167,7 @@ def _overridden(changes: Input, given: Input) -> Input:
     return given | changes
 
 
-def _both(first: Confusion, second: Confusion) -> Confusion:
+def _both(first: KnownBug, second: KnownBug) -> KnownBug:
     return replace(
         first,
         misread=lambda given: second.misread(first.misread(given)),

@@ -38,9 +38,9 @@ def explained(
                 "asked again, it was right: it depends on the earlier inputs or on chance, "
                 "so the code below may not show the failure"
             )
-        # A spelling that is right for all the first sizes is not the cause of a later failure.
+        # A convention that is right for all the first sizes is not the cause of a later failure.
         elif not diagnosis and fewest <= max(SMALL, *plan.sizes()[:_FIRST_SIZES]):
-            diagnosis = _respelled(candidate, plan, observed)
+            diagnosis = _other_convention(candidate, plan, observed)
     if len(failure.batch) > 1:
         notes.append(f"the answer is right alone, and wrong in a batch of {len(failure.batch):,}")
     found = failure.counterexample(candidate.code(failure.batch, failure.case))
@@ -56,12 +56,14 @@ def _repeats(candidate: Candidate, failure: Observation) -> bool:
     )
 
 
-def _respelled(candidate: Candidate, plan: Plan, observed: Sequence[Observation]) -> str | None:
-    """A confusion that makes code crash shows only when the code is asked in its own spelling."""
+def _other_convention(
+    candidate: Candidate, plan: Plan, observed: Sequence[Observation]
+) -> str | None:
+    """A bug that makes code crash shows only when the code is asked in its own convention."""
     small = (m for m in plan.sizes() if m <= SMALL)
     more = [case for m in small for case in plan.cases(m)[:_MORE_CASES_OF_A_SIZE]]
     cases = [*dict.fromkeys(seen.case for seen in observed), *more]
-    for meaning, other in candidate.respellings():
+    for meaning, other in candidate.other_conventions():
         if other.guarded(partial(_is_right, other, cases), otherwise=False):
             return meaning
     return None

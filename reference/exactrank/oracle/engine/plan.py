@@ -6,10 +6,16 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import product
 
 from exactrank import InvalidInputError
+from exactrank.oracle.kinds.calling import Arithmetic
 from exactrank.oracle.kinds.field import Choice, Input
-from exactrank.oracle.kinds.spelling import Arithmetic
-from exactrank.oracle.operations.operation import LARGE_SIZES, WORD_SIZES, Case, Flagged, Operation
-from exactrank.oracle.operations.sampler import Sampler
+from exactrank.oracle.operations.operation import (
+    LARGE_SIZES,
+    WORD_SIZES,
+    Case,
+    Flagged,
+    Operation,
+    Sampler,
+)
 
 SMALL = 5
 """Up to this size a check goes on after a failure, to have evidence for a diagnosis."""

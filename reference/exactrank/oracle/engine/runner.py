@@ -1,4 +1,4 @@
-"""One check of one operation: climb the sizes while answers come quickly, and explain a failure."""
+"""One check of one operation: raise the size while answers come quickly, and explain a failure."""
 
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -39,21 +39,21 @@ def run_check(
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
     """Check the candidate on the plan's cases."""
-    climb = _Climb(candidate, plan, call_seconds)
-    steps = climb.steps(progress)
+    schedule = _SizeSchedule(candidate, plan, call_seconds)
+    steps = schedule.steps(progress)
     if any(steps):  # a failure, which a hang on one of the further cases must not lose
         candidate.guarded(lambda: all(steps), otherwise=True)
-    judged = [seen for seen in climb.observed if not seen.declined]
+    judged = [seen for seen in schedule.observed if not seen.declined]
     if not judged:
-        unsupported = {seen.reply.fault for seen in climb.observed} == {"unsupported"}
+        unsupported = {seen.reply.fault for seen in schedule.observed} == {"unsupported"}
         return Report(
             plan.operation.name,
             "unsupported" if unsupported else "failed",
-            notes=("no case was checked", *climb.all_notes()),
-            declined=len(climb.declined),
+            notes=("no case was checked", *schedule.all_notes()),
+            declined=len(schedule.declined),
         )
     if not any(seen.problem for seen in judged):
-        judged = _after_declines(climb.observed, plan)
+        judged = _after_declines(schedule.observed, plan)
     largest = max(seen.case.m for seen in judged)
     remarks = tuple(dict.fromkeys(seen.reply.remark for seen in judged if seen.reply.remark))
     report = Report(
@@ -61,9 +61,9 @@ def run_check(
     )
     if any(seen.problem for seen in judged):
         return explained(report, candidate, plan, judged)
-    notes = (*climb.all_notes(), *remarks)
+    notes = (*schedule.all_notes(), *remarks)
     report = _with_coverage(
-        replace(report, notes=notes, declined=len(climb.declined)), plan, judged
+        replace(report, notes=notes, declined=len(schedule.declined)), plan, judged
     )
     if largest < (needed := max(plan.required, plan.least_to_pass)):
         return replace(report, notes=(f"m = {needed:,} is required, and was not reached", *notes))
@@ -105,7 +105,7 @@ def _with_regret(report: Report, judged: Sequence[Observation], tolerance: Toler
     return replace(
         report,
         worst_regret=missed[worst],
-        worst_input=worst.input.spelled(),
+        worst_input=worst.input.to_json(),
         notes=(note, *report.notes),
     )
 
@@ -144,7 +144,7 @@ def _unexcused(observed: Sequence[Observation]) -> list[Observation]:
     return [seen for seen in declined if seen.case not in long or seen.case.m < since]
 
 
-class _Climb:
+class _SizeSchedule:
     """The observations so far, and the decision whether to go on."""
 
     def __init__(self, candidate: Candidate, plan: Plan, call_seconds: float) -> None:

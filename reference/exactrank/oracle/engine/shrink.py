@@ -16,8 +16,8 @@ EACH_LABEL_UP_TO = 70
 
 
 def complexity(case: Case) -> tuple[int, int, str]:
-    """Fewer labels first, then a shorter spelling, then an earlier one."""
-    text = to_json(case.input.spelled())
+    """Fewer labels first, then a shorter JSON text, then an earlier one."""
+    text = to_json(case.input.to_json())
     return case.m, len(text), text
 
 

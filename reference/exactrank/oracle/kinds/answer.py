@@ -1,4 +1,4 @@
-"""What every kind of answer provides: reading, spelling, a verdict, and its usual confusions."""
+"""What every kind of answer provides: reading, writing, a verdict, and its known bugs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,15 +10,15 @@ from typing import Protocol
 from exactrank import InvalidInputError, Optima
 from exactrank.numerals import spell_number
 from exactrank.oracle.json_values import JsonObject, abridged
+from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention, Returns, real_number
 from exactrank.oracle.kinds.field import Coverage, Input
-from exactrank.oracle.kinds.spelling import Arithmetic, Returns, Spelling, real_number
 
 INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
 TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
 ANOTHER, OVERFLOW = "another loss", "overflow"
 ROUNDING, CONVENTION = "rounding", "another convention"
 USUAL = (INVERSE, REVERSED, BASE, TRANSPOSED, NORMALISED, ANOTHER, OVERFLOW, ROUNDING, CONVENTION)
-"""The names of the usual confusions, in the order in which a diagnosis gives them."""
+"""The names of the known bugs, in the order in which a diagnosis gives them."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ TOLERANCES: Mapping[Arithmetic, Tolerance] = {
 
 
 @dataclass(frozen=True)
-class Confusion:
+class KnownBug:
     """A mistake. If it is the only one, the `corrected` answer is right for the `misread` input.
 
     One that can be made in several places names its `place`, which completes its `meaning`.
@@ -133,7 +133,7 @@ class Result(ABC):
     """Whether its numbers are always whole."""
 
     @abstractmethod
-    def spell(self, solution: Solution, limit: int) -> object:
+    def to_json(self, solution: Solution, limit: int) -> object:
         """The `result` of a reply, which lists at most `limit` optima."""
 
     @abstractmethod
@@ -141,7 +141,7 @@ class Result(ABC):
         """The answer in a program's `result`."""
 
     @abstractmethod
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
         """The answer in what a function returned, made `plain`."""
 
     @abstractmethod
@@ -150,9 +150,9 @@ class Result(ABC):
 
     def excerpt(self, solution: Solution) -> object:
         """The result, for a report."""
-        return self.spell(solution, 0)
+        return self.to_json(solution, 0)
 
-    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
         """What a function should return."""
         return str(self.excerpt(solution)).replace("'", "")
 
@@ -168,11 +168,11 @@ class Result(ABC):
         """What this kind can judge of an answer that was given for another operation."""
         return answer
 
-    def confusions(self) -> Iterable[Confusion]:
+    def known_bugs(self) -> Iterable[KnownBug]:
         """The usual mistakes in an answer of this kind."""
         return ()
 
-    def last_resorts(self, question: Question, answer: Answer) -> Iterable[Confusion]:
+    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterable[KnownBug]:
         """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
         return ()
 

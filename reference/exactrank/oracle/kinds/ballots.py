@@ -9,7 +9,8 @@ from exactrank import Ballot, InvalidInputError, Ranking
 from exactrank.ballots import Tiers, Unranked
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import REVERSED, Confusion
+from exactrank.oracle.kinds.answer import REVERSED, KnownBug
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
     Choice,
@@ -19,7 +20,6 @@ from exactrank.oracle.kinds.field import (
     Renaming,
     shorter,
 )
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
 from exactrank.oracle.kinds.targets import CutoffField
 
 Ballots: TypeAlias = tuple[Ballot, ...]
@@ -90,7 +90,7 @@ class BallotsField(Field[Ballots]):
                 raise js.refusal('"voters"', "a whole number", count)
         return tuple(map(Ballot, ballots, map(int, voters)))
 
-    def spell(self, value: Ballots, notation: Notation) -> object:
+    def to_json(self, value: Ballots, notation: Notation) -> object:
         return [
             {
                 "tiers": [[label + notation.base for label in tier] for tier in ballot.tiers],
@@ -99,15 +99,15 @@ class BallotsField(Field[Ballots]):
             for ballot in value
         ]
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         if name == "voters":
             return Argument([ballot.voters for ballot in given[self]], "int64")
-        counted = spelling.takes("voters")
+        counted = calling.takes("voters")
         cast = [b.tiers for b in given[self] for _ in range(1 if counted else b.voters)]
         if name == "rankings":
             rankings = (Ranking.from_order(list(chain(*tiers))) for tiers in cast)
-            return spelling.whole(list(map(spelling.ranking, rankings)))
-        named = [[list(map(spelling.label, tier)) for tier in tiers] for tiers in cast]
+            return calling.whole(list(map(calling.ranking, rankings)))
+        named = [[list(map(calling.label, tier)) for tier in tiers] for tiers in cast]
         if name == "places":
             return Argument(
                 [{a: i for i, tier in enumerate(t, 1) for a in tier} for t in named], None
@@ -116,22 +116,22 @@ class BallotsField(Field[Ballots]):
             [list(chain(*tiers)) for tiers in named] if name == "orders" else named, None
         )
 
-    def fitted(self, given: Input, spelling: Spelling) -> Ballots:
+    def fitted(self, given: Input, calling: CallingConvention) -> Ballots:
         def tiers(ballot: Ballot) -> Tiers:
-            if not spelling.takes("orders", "rankings"):
+            if not calling.takes("orders", "rankings"):
                 return ballot.tiers
-            rest = range(given.m) if spelling.takes("rankings") else ()
+            rest = range(given.m) if calling.takes("rankings") else ()
             return tuple((label,) for label in dict.fromkeys(chain(*ballot.tiers, rest)))
 
-        most = spelling.max_voters
+        most = calling.max_voters
         too_many = most is not None and voters_of(given[self]) > most
-        few = too_many or not spelling.takes("voters")
+        few = too_many or not calling.takes("voters")
         counts = [1 + (b.voters - 1) % FEW_VOTERS if few else b.voters for b in given[self]]
         kept = sum(most is None or so_far <= most for so_far in accumulate(counts))
         return tuple(map(Ballot, map(tiers, given[self]), counts[:kept]))
 
-    def shape(self, given: Input, spelling: Spelling) -> Hashable:
-        return len(given[self]) if spelling.takes("voters") else voters_of(given[self])
+    def shape(self, given: Input, calling: CallingConvention) -> Hashable:
+        return len(given[self]) if calling.takes("voters") else voters_of(given[self])
 
     def restricted(self, value: Ballots, kept: Renaming, given: Input) -> Ballots:
         def tiers(ballot: Ballot) -> Tiers:
@@ -160,11 +160,11 @@ class BallotsField(Field[Ballots]):
             for other in [*fewer, strict, Ballot(tiers[:-1] or tiers, voters)]:
                 yield (*value[:i], other, *value[i + 1 :])
 
-    def confusions(self, failed: Sequence[Ballots]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[Ballots]) -> Iterator[KnownBug]:
         def backwards(given: Input) -> Input:
             return given | self(tuple(Ballot(b.tiers[::-1], b.voters) for b in given[self]))
 
-        yield Confusion(REVERSED, "the worst is first in", backwards, place=self.name)
+        yield KnownBug(REVERSED, "the worst is first in", backwards, place=self.name)
 
 
 def voters_of(ballots: Ballots) -> int:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, 
 
 from exactrank.numerals import spell_number
 from exactrank.oracle.json_values import JsonObject, refusal
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 
 if TYPE_CHECKING:
-    from exactrank.oracle.kinds.answer import Confusion
+    from exactrank.oracle.kinds.answer import KnownBug
 
 T = TypeVar("T", bound=Hashable)
 SomeField: TypeAlias = "Field[Any]"
@@ -53,11 +53,11 @@ class Field(ABC, Generic[T]):
         """The value, from the protocol's JSON."""
 
     @abstractmethod
-    def spell(self, value: T, notation: Notation) -> object:
+    def to_json(self, value: T, notation: Notation) -> object:
         """The value as the protocol's JSON."""
 
     @abstractmethod
-    def argument(self, name: str, given: "Input", spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: "Input", calling: CallingConvention) -> Argument:
         """The value as the argument of a Python function, in the form that has this name."""
 
     @abstractmethod
@@ -68,12 +68,12 @@ class Field(ABC, Generic[T]):
         """The number of labels, if the value tells it."""
         return None
 
-    def shape(self, given: "Input", spelling: Spelling) -> Hashable:
+    def shape(self, given: "Input", calling: CallingConvention) -> Hashable:
         """What inputs of one size must have in common to be in one batch."""
         return given[self] if self.shared else None
 
-    def fitted(self, given: "Input", spelling: Spelling) -> T:
-        """The value, changed if need be to one that a function of this spelling can take."""
+    def fitted(self, given: "Input", calling: CallingConvention) -> T:
+        """The value, changed if need be to one that a function that is called so can take."""
         return given[self]
 
     def is_ordinary(self, value: T) -> bool:
@@ -93,7 +93,7 @@ class Field(ABC, Generic[T]):
         """The labels in an order such that naming them 0, 1, ... makes the value plain."""
         return None
 
-    def confusions(self, failed: Sequence[T]) -> Iterable["Confusion"]:
+    def known_bugs(self, failed: Sequence[T]) -> Iterable["KnownBug"]:
         """The usual ways to misread this field, given its values in the cases that failed."""
         return ()
 
@@ -138,17 +138,17 @@ class Input:
     def numbers(self) -> list[Fraction]:
         """Every number that is not a label or a position."""
         found: list[Fraction] = []
-        self.spelled(found.append)
+        self.to_json(found.append)
         return found
 
-    def spelled(
+    def to_json(
         self, number: Callable[[Fraction], object] = spell_number, base: int = 0
     ) -> JsonObject:
         """The `input` of a request."""
-        return {field.name: field.spell(self[field], Notation(number, base)) for field in self}
+        return {field.name: field.to_json(self[field], Notation(number, base)) for field in self}
 
-    def fitted(self, spelling: Spelling) -> "Input":
-        return Input({field: field.fitted(self, spelling) for field in self})
+    def fitted(self, calling: CallingConvention) -> "Input":
+        return Input({field: field.fitted(self, calling) for field in self})
 
     def restricted(self, labels: Sequence[int]) -> "Input":
         """The input on these labels alone, which are renamed 0, 1, ... in the order given."""
@@ -181,10 +181,10 @@ class Choice(Field[str]):
             raise refusal(self.what, f"one of {', '.join(self.values)}", value)
         return value
 
-    def spell(self, value: str, notation: Notation) -> object:
+    def to_json(self, value: str, notation: Notation) -> object:
         return value
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         return Argument(given[self], None)
 
     def coverage(self, values: Sequence[str]) -> Coverage:

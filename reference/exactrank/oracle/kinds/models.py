@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from exactrank import Ranking
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import REVERSED, Confusion
+from exactrank.oracle.kinds.answer import REVERSED, KnownBug
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import Coverage, Field, Input, Renaming
 from exactrank.oracle.kinds.rankings import RankingField
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
 from exactrank.oracle.kinds.targets import ByLabelField, Labels, LabelsField, Numbers
 
 
@@ -19,10 +19,10 @@ class StrengthsField(ByLabelField):
     shared = False
     other_names = ("log_weights",)
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         if name == "log_weights":
-            return spelling.real(list(map(math.log, given[self])))
-        return super().argument(name, given, spelling)
+            return calling.real(list(map(math.log, given[self])))
+        return super().argument(name, given, calling)
 
     def size(self, value: Numbers) -> int:
         return len(value)
@@ -46,17 +46,17 @@ class TopField(LabelsField):
     schema = js.array_of(js.LABEL) | {"minItems": 0, "uniqueItems": True}
     other_names = ("ranking",)
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         if name == "ranking":
-            return spelling.whole(spelling.ranking(Ranking.from_order(given[self])))
-        return super().argument(name, given, spelling)
+            return calling.whole(calling.ranking(Ranking.from_order(given[self])))
+        return super().argument(name, given, calling)
 
-    def fitted(self, given: Input, spelling: Spelling) -> Labels:
-        rest = range(given.m) if spelling.takes("ranking") else ()
+    def fitted(self, given: Input, calling: CallingConvention) -> Labels:
+        rest = range(given.m) if calling.takes("ranking") else ()
         return tuple(dict.fromkeys([*given[self], *rest]))
 
-    def confusions(self, failed: Sequence[Labels]) -> Iterator[Confusion]:
-        yield Confusion(
+    def known_bugs(self, failed: Sequence[Labels]) -> Iterator[KnownBug]:
+        yield KnownBug(
             REVERSED, "the worst is first in", lambda x: x | self(x[self][::-1]), place=self.name
         )
 
@@ -70,11 +70,11 @@ class NumberField(Field[Fraction]):
     def read(self, value: object) -> Fraction:
         return js.read_number(value, self.what)
 
-    def spell(self, value: Fraction, notation: Notation) -> object:
+    def to_json(self, value: Fraction, notation: Notation) -> object:
         return notation.number(value)
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.real(spelling.numbers([given[self]])[0])
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.real(calling.numbers([given[self]])[0])
 
     def restricted(self, value: Fraction, kept: Renaming, given: Input) -> Fraction:
         return value

@@ -18,15 +18,21 @@ from exactrank.oracle.kinds.answer import (
     OVERFLOW,
     TRANSPOSED,
     Answer,
-    Confusion,
+    KnownBug,
     Question,
     Result,
     Solution,
     Tolerance,
     shown,
 )
+from exactrank.oracle.kinds.calling import (
+    CallingConvention,
+    Returns,
+    list_of,
+    nearest_float,
+    real_number,
+)
 from exactrank.oracle.kinds.relations import MATRIX
-from exactrank.oracle.kinds.spelling import Returns, Spelling, list_of, nearest_float, real_number
 
 Entry = TypeVar("Entry")
 Bounds: TypeAlias = Sequence[tuple[Fraction, Fraction]]
@@ -97,14 +103,14 @@ class Numeric(Result):
     def _is_whole(self, question: Question, tolerance: Tolerance) -> bool:
         return self.counted and question.scale < tolerance.counts_exact_below
 
-    def confusions(self) -> Iterator[Confusion]:
+    def known_bugs(self) -> Iterator[KnownBug]:
         def undo(divisor: str, power: int, question: Question, answer: Answer) -> Answer:
             factor = (1 / Fraction(_DIVISORS[divisor](question))) ** power
             return answer.each_number(lambda x: x / factor)
 
         for divisor, (power, how) in product(_DIVISORS, ((1, "divided"), (-1, "multiplied"))):
             meaning = f"the answer is {how} by {divisor}"
-            yield Confusion(NORMALISED, meaning, corrected=partial(undo, divisor, power))
+            yield KnownBug(NORMALISED, meaning, corrected=partial(undo, divisor, power))
 
 
 @dataclass(frozen=True)
@@ -118,7 +124,7 @@ class Number(Numeric):
     def entry(self, i: int, m: int) -> str:
         return self.called
 
-    def spell(self, solution: Solution, limit: int) -> object:
+    def to_json(self, solution: Solution, limit: int) -> object:
         number = spell_number(solution.numbers[0])
         return (
             number
@@ -126,23 +132,23 @@ class Number(Numeric):
             else {"lower": number, "upper": spell_number(solution.upper)}
         )
 
-    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
         return (
-            super().in_words(solution, spelling) if solution.upper is None else _wanted(solution, 0)
+            super().in_words(solution, calling) if solution.upper is None else _wanted(solution, 0)
         )
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer((js.read_number(result, "it"),))
 
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
         return Answer((real_number(result),))
 
-    def confusions(self) -> Iterator[Confusion]:
-        yield from super().confusions()
+    def known_bugs(self) -> Iterator[KnownBug]:
+        yield from super().known_bugs()
         if self.counted:
             yield from overflows(lambda narrow, x, q: narrow(int(x)))
 
-    def last_resorts(self, question: Question, answer: Answer) -> Iterator[Confusion]:
+    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterator[KnownBug]:
         yield gives("off by one", "every answer is 1 too high", lambda x, q: x + 1)
         yield gives("off by one", "every answer is 1 too low", lambda x, q: x - 1)
         yield gives(ANOTHER, "the answer is m less the loss", lambda x, q: q.m - x)
@@ -154,7 +160,7 @@ class Number(Numeric):
 
 
 class Real(Number):
-    """A number that may be irrational, and is then spelled as two bounds."""
+    """A number that may be irrational, and is then given as two bounds."""
 
     schema = js.Definition("real", {"anyOf": [js.NUMBER, _BOUNDS]})
 
@@ -177,9 +183,9 @@ class Probability(Number):
 
     returns: tuple[Returns, ...] = ("ranking", "log")
 
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
-        if spelling.returns != "log":
-            return super().take(result, m, spelling)
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
+        if calling.returns != "log":
+            return super().take(result, m, calling)
         if result == -math.inf or (log := min(real_number(result), Fraction(100))) < _LEAST_LOG:
             return Answer((Fraction(0),), logarithm=True)
         context = Context(prec=20)
@@ -192,8 +198,8 @@ class Probability(Number):
         lost = Fraction(0) if judged else tolerance.underflow
         return max(lost, super().allowed(question, answer, tolerance))
 
-    def in_words(self, solution: Solution, spelling: Spelling) -> str:
-        return "the logarithm of " * (spelling.returns == "log") + _wanted(solution, 0)
+    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
+        return "the logarithm of " * (calling.returns == "log") + _wanted(solution, 0)
 
 
 @dataclass(frozen=True)
@@ -206,13 +212,13 @@ class Vector(Numeric):
     def entry(self, i: int, m: int) -> str:
         return f"the {self.called} of label {i}"
 
-    def spell(self, solution: Solution, limit: int) -> object:
+    def to_json(self, solution: Solution, limit: int) -> object:
         return list(map(spell_number, solution.numbers))
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer(js.read_numbers(js.read_list(result, "it"), "each entry"))
 
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
         return Answer(tuple(map(real_number, list_of(m, result, "it"))))
 
 
@@ -230,25 +236,25 @@ class Matrix(Numeric):
     def entry(self, i: int, m: int) -> str:
         return f"entry [{i // m}][{i % m}]"
 
-    def spell(self, solution: Solution, limit: int) -> object:
+    def to_json(self, solution: Solution, limit: int) -> object:
         return _rows(list(map(spell_number, solution.numbers)))
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer(js.read_numbers(chain(*js.read_square(result, "it")), "each entry"))
 
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
         rows = [list_of(m, row, "each row") for row in list_of(m, result, "it")]
         flat = (0 if i == j else x for i, row in enumerate(rows) for j, x in enumerate(row))
         return Answer(tuple(map(real_number, flat)))
 
-    def confusions(self) -> Iterator[Confusion]:
+    def known_bugs(self) -> Iterator[KnownBug]:
         def transposed(question: Question, answer: Answer) -> Answer:
             return replace(
                 answer, numbers=tuple(chain(*zip(*_rows(answer.numbers or ()), strict=True)))
             )
 
-        yield Confusion(TRANSPOSED, f"entry [i][j] is {self.transposed}", corrected=transposed)
-        yield from super().confusions()
+        yield KnownBug(TRANSPOSED, f"entry [i][j] is {self.transposed}", corrected=transposed)
+        yield from super().known_bugs()
 
 
 def _wanted(solution: Solution, i: int) -> str:
@@ -265,21 +271,21 @@ def _rows(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
 
 def gives(
     name: str, meaning: str, formula: Callable[[Fraction, Question], Fraction | int]
-) -> Confusion:
-    """The confusion under which the answer is `formula(the right number, the question)`."""
+) -> KnownBug:
+    """The bug under which the answer is `formula(the right number, the question)`."""
 
     def corrected(question: Question, answer: Answer) -> Answer:
         right = question.solution.numbers[0]
         error = formula(right, question) - right
         return answer.each_number(lambda x: x - error)
 
-    return Confusion(name, meaning, corrected=corrected)
+    return KnownBug(name, meaning, corrected=corrected)
 
 
 def overflows(
     *formulas: Callable[[Narrowing, Fraction, Question], Fraction | int],
-) -> Iterator[Confusion]:
-    """The confusions under which the answer is one of the formulas, with too small a variable."""
+) -> Iterator[KnownBug]:
+    """The bugs under which the answer is one of the formulas, with too small a variable."""
 
     def wraps(bits: int, low: int) -> Narrowing:
         return lambda count: int((count - low) % 2**bits + low)

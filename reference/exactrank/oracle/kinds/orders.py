@@ -17,26 +17,26 @@ from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
     BASE,
     Answer,
-    Confusion,
+    KnownBug,
     Question,
     Result,
     Solution,
     Tolerance,
     shown,
 )
-from exactrank.oracle.kinds.field import Coverage, Input
-from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
-from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
-from exactrank.oracle.kinds.spelling import (
+from exactrank.oracle.kinds.calling import (
     ByLabel,
+    CallingConvention,
     Returns,
-    Spelling,
     in_sequence,
     inverse,
     list_of,
     plain,
     real_number,
 )
+from exactrank.oracle.kinds.field import Coverage, Input
+from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
+from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
 from exactrank.scored import PositionTies
 
 DEFAULT_LIMIT = 1000
@@ -67,7 +67,7 @@ class Orders(Result):
         properties |= {self.key: self.numbers.schema} if self.numbers else {}
         object.__setattr__(self, "schema", js.object_of(properties, "orders"))
 
-    def spell(self, solution: Solution, limit: int) -> object:
+    def to_json(self, solution: Solution, limit: int) -> object:
         assert solution.optima is not None
         if not solution.complete:
             raise LimitError("the optima are past the limit of what the search can count")
@@ -79,23 +79,23 @@ class Orders(Result):
         return {"count": spell_number(count), "orders": orders, **self._beside(solution)}
 
     def _beside(self, solution: Solution) -> js.JsonObject:
-        return {self.key: self.numbers.spell(solution, 0)} if self.numbers else {}
+        return {self.key: self.numbers.to_json(solution, 0)} if self.numbers else {}
 
     def excerpt(self, solution: Solution) -> object:
         """A few of the optima, or one where they cannot be counted."""
         assert solution.optima is not None
         with suppress(LimitError):
-            return self.spell(solution, SHOWN_OPTIMA)
+            return self.to_json(solution, SHOWN_OPTIMA)
         return {"order": list(solution.optima.first().order), **self._beside(solution)}
 
-    def in_words(self, solution: Solution, spelling: Spelling) -> str:
+    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
         assert solution.optima is not None
-        if self.numbers and spelling.returns == "scores":
-            return self.numbers.in_words(solution, spelling)
-        if spelling.returns in ("tiers", "any_scores"):
+        if self.numbers and calling.returns == "scores":
+            return self.numbers.in_words(solution, calling)
+        if calling.returns in ("tiers", "any_scores"):
             return f"in the order {list(solution.optima.first().order)}, or one that ties with it"
         return (
-            f"{spelling.of_answer.ranking(solution.optima.first())} or a ranking that ties with it"
+            f"{calling.of_answer.ranking(solution.optima.first())} or a ranking that ties with it"
         )
 
     def read(self, result: object, base: int, limit: int) -> Answer:
@@ -116,18 +116,18 @@ class Orders(Result):
         count = js.read_whole(result["count"], '"count"')
         return Answer(numbers, orders, count, limit if result.get("orders") else None)
 
-    def take(self, result: object, m: int, spelling: Spelling) -> Answer:
-        if self.numbers and spelling.returns == "scores":
-            return self.numbers.take(result, m, spelling)
-        if spelling.returns == "any_scores":
-            sign = 1 if spelling.lower_is_better else -1
+    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
+        if self.numbers and calling.returns == "scores":
+            return self.numbers.take(result, m, calling)
+        if calling.returns == "any_scores":
+            sign = 1 if calling.lower_is_better else -1
             return _tied(_tiers([sign * real_number(x) for x in list_of(m, result, "it")]))
-        if spelling.returns == "tiers":
-            return _tied(_given_tiers(in_sequence(result), spelling.base))
+        if calling.returns == "tiers":
+            return _tied(_given_tiers(in_sequence(result), calling.base))
         if isinstance(result, list) and result and isinstance(result[0], list | Ranking):
-            orders = tuple(chain(*(_ranking(one, m, spelling.of_answer).orders for one in result)))
+            orders = tuple(chain(*(_ranking(one, m, calling.of_answer).orders for one in result)))
             return Answer(orders=orders, count=len(orders))
-        return _ranking(result, m, spelling.of_answer)
+        return _ranking(result, m, calling.of_answer)
 
     def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
         solution = question.solution
@@ -182,7 +182,7 @@ class Orders(Result):
         same_numbers = isinstance(other, Orders) and other.key == self.key
         return answer if same_numbers else replace(answer, numbers=None)
 
-    def confusions(self) -> Iterator[Confusion]:
+    def known_bugs(self) -> Iterator[KnownBug]:
         def each_order(change: Permute, question: Question, answer: Answer) -> Answer:
             return replace(answer, orders=tuple(tuple(change(order)) for order in answer.orders))
 
@@ -190,11 +190,11 @@ class Orders(Result):
             return [label - shift for label in order]
 
         for name, how, permute in PERMUTATIONS:
-            yield Confusion(name, how, corrected=partial(each_order, permute), place="the answer")
+            yield KnownBug(name, how, corrected=partial(each_order, permute), place="the answer")
         for shift, word in ((1, "high"), (-1, "low")):
             meaning = f"each number in the ranking is one too {word}"
-            yield Confusion(BASE, meaning, corrected=partial(each_order, partial(lowered, shift)))
-        yield from self.numbers.confusions() if self.numbers else ()
+            yield KnownBug(BASE, meaning, corrected=partial(each_order, partial(lowered, shift)))
+        yield from self.numbers.known_bugs() if self.numbers else ()
 
 
 def by_scores(scores: Vector) -> Orders:
@@ -242,26 +242,26 @@ def _malformed(order: Sequence[int], m: int) -> str | None:
     return None if whole else "the answer is not a ranking of all the labels"
 
 
-def _ranking(result: object, m: int, spelling: Spelling) -> Answer:
+def _ranking(result: object, m: int, calling: CallingConvention) -> Answer:
     """One ranking: a `Ranking`, an order, or positions, which may be tied or in a dict."""
-    base = spelling.base
+    base = calling.base
     if isinstance(result, Ranking):  # it says its own order, and its labels may count from 0
         labels = [label for x in result.order if isinstance(label := plain(x), int)]
         if len(labels) == len(result):
             first = base if min(labels) == base else 0
             return Answer(orders=(tuple(label - first for label in labels),))
-    result = in_sequence(result) if spelling.rankings == "order" else result
+    result = in_sequence(result) if calling.rankings == "order" else result
     given = [real_number(x) for x in list_of(m, result, "a ranking")]
-    if isinstance(result, ByLabel) and spelling.rankings == "order":
+    if isinstance(result, ByLabel) and calling.rankings == "order":
         return _positions(given, bases=(0, 1))
     lowest = int(min(given))
     if sorted(given) != list(range(lowest, lowest + m)):
-        if spelling.rankings == "positions":
+        if calling.rankings == "positions":
             return _positions(given, bases=(base,))
         raise InvalidInputError(f"it does not hold each of {base}..{base + m - 1}")
     # Counting from the wrong base is kept, for the verdict to refuse and the diagnosis to see.
     from_zero = [int(x) - lowest for x in given]
-    order = from_zero if spelling.rankings == "order" else inverse(from_zero)
+    order = from_zero if calling.rankings == "order" else inverse(from_zero)
     return Answer(orders=(tuple(label + lowest - base for label in order),))
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from exactrank import Distribution, InvalidInputError, Ranking, marginals
 from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import ANOTHER, INVERSE, REVERSED, Confusion
+from exactrank.oracle.kinds.answer import ANOTHER, INVERSE, REVERSED, KnownBug
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation, inverse
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
     Choice,
@@ -20,7 +21,6 @@ from exactrank.oracle.kinds.field import (
     rounded,
     shorter,
 )
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling, inverse
 
 Permute: TypeAlias = Callable[[Sequence[int]], Sequence[int]]
 
@@ -52,12 +52,12 @@ class RankingField(Field[Ranking[int]]):
     def read(self, value: object) -> Ranking[int]:
         return _read_ranking(value, self.what)
 
-    def spell(self, value: Ranking[int], notation: Notation) -> js.JsonObject:
+    def to_json(self, value: Ranking[int], notation: Notation) -> js.JsonObject:
         base = notation.base
         return {"order": [label + base for label in value.order] if base else list(value.order)}
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.whole(spelling.ranking(given[self]))
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.whole(calling.ranking(given[self]))
 
     def size(self, value: Ranking[int]) -> int:
         return len(value)
@@ -77,12 +77,12 @@ class RankingField(Field[Ranking[int]]):
     def sorted_labels(self, value: Ranking[int]) -> Sequence[int]:
         return value.order
 
-    def confusions(self, failed: Sequence[Ranking[int]]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[Ranking[int]]) -> Iterator[KnownBug]:
         def misread(permute: Permute, given: Input) -> Input:
             return given | self(Ranking.from_order(permute(given[self].order)))
 
         for name, how, permute in PERMUTATIONS:
-            yield Confusion(name, how, partial(misread, permute), place=self.name)
+            yield KnownBug(name, how, partial(misread, permute), place=self.name)
 
 
 def _read_ranking(value: object, what: str) -> Ranking[int]:
@@ -139,16 +139,16 @@ class DistributionField(Field[Outcomes]):
         rankings = [_read_ranking(entry, f"an order of {self.what}") for entry in entries]
         return tuple(map(Outcome, rankings, js.read_numbers(probabilities, "a probability")))
 
-    def spell(self, value: Outcomes, notation: Notation) -> object:
-        return [TRUE.spell(y, notation) | {"probability": notation.number(p)} for y, p in value]
+    def to_json(self, value: Outcomes, notation: Notation) -> object:
+        return [TRUE.to_json(y, notation) | {"probability": notation.number(p)} for y, p in value]
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         if name == "rankings":
-            return spelling.whole([spelling.ranking(y) for y, _ in given[self]])
+            return calling.whole([calling.ranking(y) for y, _ in given[self]])
         if name == "probabilities":
-            return spelling.real(spelling.numbers(p for _, p in given[self]))
+            return calling.real(calling.numbers(p for _, p in given[self]))
         relation = marginals(Distribution(given[self]))
-        return spelling.real(list(map(spelling.numbers, relation.matrix)))
+        return calling.real(list(map(calling.numbers, relation.matrix)))
 
     def coverage(self, values: Sequence[Outcomes]) -> Coverage:
         most = max(map(len, values))
@@ -157,7 +157,7 @@ class DistributionField(Field[Outcomes]):
     def size(self, value: Outcomes) -> int:
         return len(value[0].ranking)
 
-    def shape(self, given: Input, spelling: Spelling) -> Hashable:
+    def shape(self, given: Input, calling: CallingConvention) -> Hashable:
         return len(given[self])
 
     def restricted(self, value: Outcomes, kept: Renaming, given: Input) -> Outcomes:
@@ -180,19 +180,19 @@ class DistributionField(Field[Outcomes]):
             for other in TRUE.plainer(y, m):
                 yield (*value[:i], Outcome(other, p), *value[i + 1 :])
 
-    def confusions(self, failed: Sequence[Outcomes]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[Outcomes]) -> Iterator[KnownBug]:
         def misread(permute: Permute, given: Input) -> Input:
             changed = (Outcome(Ranking.from_order(permute(y.order)), p) for y, p in given[self])
             return given | self(tuple(changed))
 
         for name, how, permute in PERMUTATIONS:
-            yield Confusion(name, how, partial(misread, permute), place=self.name)
+            yield KnownBug(name, how, partial(misread, permute), place=self.name)
 
 
 class LossField(Choice):
     """The name of a ranking loss."""
 
-    def confusions(self, failed: Sequence[str]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[str]) -> Iterator[KnownBug]:
         asked = sorted(set(failed))
 
         def misread(loss: str, given: Input) -> Input:
@@ -200,7 +200,7 @@ class LossField(Choice):
 
         for loss in self.values:
             meaning = f"{loss} is used in place of {', '.join(asked)}"
-            yield Confusion(ANOTHER, meaning, partial(misread, loss))
+            yield KnownBug(ANOTHER, meaning, partial(misread, loss))
 
 
 DISTRIBUTION, LOSS = DistributionField("distribution"), LossField("loss", RANKING_LOSSES)

@@ -6,9 +6,9 @@ from itertools import combinations
 
 from exactrank import Relation
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import TRANSPOSED, Confusion
+from exactrank.oracle.kinds.answer import TRANSPOSED, KnownBug
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Field, Input, Renaming, rounded
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
 
 MATRIX = js.Definition(
     "relation",
@@ -36,11 +36,11 @@ class RelationField(Field[Relation[int]]):
         entries = js.read_numbers(flat, f"an entry of {self.what}")
         return Relation(range(m), [entries[i * m : (i + 1) * m] for i in range(m)])
 
-    def spell(self, value: Relation[int], notation: Notation) -> object:
+    def to_json(self, value: Relation[int], notation: Notation) -> object:
         return [list(map(notation.number, row)) for row in value.matrix]
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.real(list(map(spelling.numbers, given[self].matrix)))
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.real(list(map(calling.numbers, given[self].matrix)))
 
     def size(self, value: Relation[int]) -> int:
         return len(value.labels)
@@ -52,12 +52,12 @@ class RelationField(Field[Relation[int]]):
         upper = tuple(value[pair] for pair in combinations(range(m), 2))
         return (relation_from(m, entries) for entries in rounded(upper, m <= EACH_ENTRY_UP_TO))
 
-    def confusions(self, failed: Sequence[Relation[int]]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[Relation[int]]) -> Iterator[KnownBug]:
         def transposed(given: Input) -> Input:
             columns = list(zip(*given[self].matrix, strict=True))
             return given | self(Relation(range(given.m), columns))
 
-        yield Confusion(TRANSPOSED, "entry [i][j] is taken for P(j before i)", transposed)
+        yield KnownBug(TRANSPOSED, "entry [i][j] is taken for P(j before i)", transposed)
 
 
 RELATION = RelationField("relation")

@@ -7,7 +7,8 @@ from typing import TypeAlias, get_args
 
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import REVERSED, ROUNDING, Confusion
+from exactrank.oracle.kinds.answer import REVERSED, ROUNDING, KnownBug
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation, nearest_float
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
     Choice,
@@ -16,7 +17,6 @@ from exactrank.oracle.kinds.field import (
     Input,
     Renaming,
 )
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling, nearest_float
 from exactrank.oracle.kinds.targets import ByLabelField, CutoffField, Numbers
 from exactrank.scored import Divisor, Gain, PositionTies, Ties
 
@@ -37,12 +37,12 @@ class ScoresField(ByLabelField):
 
     shared = False
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        scores = spelling.numbers(given[self])
-        scores = [0 - x for x in scores] if spelling.lower_is_better else scores
-        for label in (label for where, label in spelling.missing if where == name):
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        scores = calling.numbers(given[self])
+        scores = [0 - x for x in scores] if calling.lower_is_better else scores
+        for label in (label for where, label in calling.missing if where == name):
             scores[label] = math.nan
-        return spelling.real(scores)
+        return calling.real(scores)
 
     def size(self, value: Numbers) -> int:
         return len(value)
@@ -64,7 +64,7 @@ class ScoresField(ByLabelField):
         for i in range(m if m <= EACH_ENTRY_UP_TO else 0):
             yield from ((*value[:i], Fraction(x), *value[i + 1 :]) for x in (0, 1, 2))
 
-    def confusions(self, failed: Sequence[Numbers]) -> Iterator[Confusion]:
+    def known_bugs(self, failed: Sequence[Numbers]) -> Iterator[KnownBug]:
         def negated(given: Input) -> Input:
             return given | self(tuple(-score for score in given[self]))
 
@@ -72,8 +72,8 @@ class ScoresField(ByLabelField):
             rounded = (nearest_float(score, "float32") for score in given[self])
             return given | self(tuple(max(-_PAST_FLOAT32, min(x, _PAST_FLOAT32)) for x in rounded))
 
-        yield Confusion(REVERSED, "lower is better in", negated, place=self.name)
-        yield Confusion(ROUNDING, "float32 is used for", narrowed, place=self.name)
+        yield KnownBug(REVERSED, "lower is better in", negated, place=self.name)
+        yield KnownBug(ROUNDING, "float32 is used for", narrowed, place=self.name)
 
 
 class RelevanceField(Field[Grades]):
@@ -95,26 +95,26 @@ class RelevanceField(Field[Grades]):
                 raise js.refusal(f"an entry of {self.what}", "a whole number", entry)
         return tuple(number.numerator for number in numbers)
 
-    def spell(self, value: Grades, notation: Notation) -> object:
+    def to_json(self, value: Grades, notation: Notation) -> object:
         return list(value)
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         grades = given[self]
         if name == "relevance":
-            return spelling.whole(list(grades))
+            return calling.whole(list(grades))
         if name == "relevant":
             return Argument(list(map(bool, grades)), "bool")
-        targets = [spelling.label(label) for label, grade in enumerate(grades) if grade]
+        targets = [calling.label(label) for label, grade in enumerate(grades) if grade]
         if name == "target":
-            return spelling.whole(targets[0])
-        return Argument(targets, None) if spelling.batched is True else spelling.whole(targets)
+            return calling.whole(targets[0])
+        return Argument(targets, None) if calling.batched is True else calling.whole(targets)
 
-    def fitted(self, given: Input, spelling: Spelling) -> Grades:
+    def fitted(self, given: Input, calling: CallingConvention) -> Grades:
         grades = given[self]
-        if spelling.takes("target") and any(grades):
+        if calling.takes("target") and any(grades):
             first = grades.index(max(grades))
             return tuple(int(label == first) for label in range(len(grades)))
-        highest = spelling.max_grade if spelling.takes("relevance") else 1
+        highest = calling.max_grade if calling.takes("relevance") else 1
         return grades if highest is None else tuple(min(grade, highest) for grade in grades)
 
     def restricted(self, value: Grades, kept: Renaming, given: Input) -> Grades:
@@ -140,8 +140,8 @@ class DepthField(CutoffField):
 
     optional = True
 
-    def fitted(self, given: Input, spelling: Spelling) -> int:
-        return given[self] if spelling.takes(self.name) else given.m
+    def fitted(self, given: Input, calling: CallingConvention) -> int:
+        return given[self] if calling.takes(self.name) else given.m
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         return min(value, len(kept))

@@ -7,9 +7,9 @@ from typing import TypeAlias
 from exactrank import InvalidInputError
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Field, Input, Renaming, rounded
 from exactrank.oracle.kinds.rankings import PREDICTED
-from exactrank.oracle.kinds.spelling import Argument, Notation, Spelling
 
 Labels: TypeAlias = tuple[int, ...]
 Numbers: TypeAlias = tuple[Fraction, ...]
@@ -23,11 +23,11 @@ class LabelField(Field[int]):
     def read(self, value: object) -> int:
         return js.read_label(value, self.what)
 
-    def spell(self, value: int, notation: Notation) -> object:
+    def to_json(self, value: int, notation: Notation) -> object:
         return value + notation.base
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.whole(spelling.label(given[self]))
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.whole(calling.label(given[self]))
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         if value not in kept:
@@ -46,13 +46,13 @@ class LabelsField(Field[Labels]):
     def read(self, value: object) -> Labels:
         return tuple(js.read_labels(value, self.what))
 
-    def spell(self, value: Labels, notation: Notation) -> object:
+    def to_json(self, value: Labels, notation: Notation) -> object:
         return [label + notation.base for label in value]
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.whole(list(map(spelling.label, given[self])))
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.whole(list(map(calling.label, given[self])))
 
-    def shape(self, given: Input, spelling: Spelling) -> Hashable:
+    def shape(self, given: Input, calling: CallingConvention) -> Hashable:
         return len(given[self])
 
     def restricted(self, value: Labels, kept: Renaming, given: Input) -> Labels:
@@ -72,11 +72,11 @@ class CutoffField(Field[int]):
     def read(self, value: object) -> int:
         return js.read_whole(value, self.what)
 
-    def spell(self, value: int, notation: Notation) -> object:
+    def to_json(self, value: int, notation: Notation) -> object:
         return value
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.whole(given[self])
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.whole(given[self])
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         return max(1, sum(label in kept for label in given[PREDICTED].order[:value]))
@@ -96,11 +96,11 @@ class ByLabelField(Field[Numbers]):
         require_within(len(listed), js.MAX_LABELS, f"numbers in {self.what}")
         return js.read_numbers(listed, f"an entry of {self.what}")
 
-    def spell(self, value: Numbers, notation: Notation) -> object:
+    def to_json(self, value: Numbers, notation: Notation) -> object:
         return list(map(notation.number, value))
 
-    def argument(self, name: str, given: Input, spelling: Spelling) -> Argument:
-        return spelling.real(spelling.numbers(given[self]))
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.real(calling.numbers(given[self]))
 
     def restricted(self, value: Numbers, kept: Renaming, given: Input) -> Numbers:
         return tuple(value[label] for label in kept)

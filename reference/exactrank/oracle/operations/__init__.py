@@ -13,7 +13,7 @@ from exactrank.oracle.operations.models import MODELS
 from exactrank.oracle.operations.operation import Operation
 from exactrank.oracle.operations.retrieval import RETRIEVAL
 from exactrank.oracle.operations.risks import RISKS
-from exactrank.oracle.operations.scored import SCORED
+from exactrank.oracle.operations.scores import SCORED
 
 OPERATIONS: Mapping[str, Operation] = {
     operation.name: operation

@@ -1,12 +1,13 @@
-"""The operations on counted ballots."""
+"""The operations on counted ballots, and their cases."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, combinations
+from itertools import chain, combinations, groupby, product
 from typing import cast
 
-from exactrank import Profile, Ranking, Relation, hard_votes, tally, weighted_votes
-from exactrank.ballots import Unranked
+from exactrank import Ballot, Profile, Ranking, Relation, hard_votes, tally, weighted_votes
+from exactrank.ballots import Tiers, Unranked
 from exactrank.fast.elections import relation_from_wins
 from exactrank.oracle.kinds.answer import Question, Solution, Tolerance
 from exactrank.oracle.kinds.ballots import BALLOTS, UNRANKED, M, voters_of
@@ -15,13 +16,145 @@ from exactrank.oracle.kinds.numeric import Bounds, Matrix, Vector
 from exactrank.oracle.kinds.orders import by_least, by_scores
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.aggregators import (
+    ENUMERATED_CYCLE,
     KEMENY_SIZES,
     WINS_LESS_LOSSES,
+    hard_relations,
     solve_kemeny,
     sorted_by,
 )
-from exactrank.oracle.operations.ballot_cases import ELECTION_CASES, kemeny_elections
-from exactrank.oracle.operations.operation import Operation, matrix_sizes
+from exactrank.oracle.operations.operation import (
+    Cases,
+    Flagged,
+    FlaggedJson,
+    Operation,
+    Sampler,
+    matrix_sizes,
+)
+from exactrank.oracle.operations.scores import patterns
+
+# Past 31 and 32 bits, and then past what float32 or float64 can count. The lead is the least
+# that the arithmetic can tell.
+_MANY_VOTERS = {
+    "float32": ((2**31, 2**8), (2**32, 2**9)),
+    "float64": ((2**31, 1), (2**32, 1), (2**35, 1)),
+    "exact": ((2**31, 1), (2**32, 1), (2**53, 1)),
+}
+
+
+def _strict(order: Sequence[int]) -> Tiers:
+    return tuple((label,) for label in order)
+
+
+def _by_level(labels: Sequence[int], levels: Sequence[int]) -> Tiers:
+    pairs = sorted(zip(levels, labels, strict=True), key=lambda pair: pair[0])
+    return tuple(tuple(a for _, a in tier) for _, tier in groupby(pairs, lambda pair: pair[0]))
+
+
+def _tiers(s: Sampler, tied: bool, short: bool, absent: int = -1) -> Tiers:
+    labels = [label for label in s.order() if label != absent] or [0]
+    labels = labels[: s.rng.randint(1, len(labels))] if short else labels
+    return _by_level(labels, s.rng.choices(range(s.m), k=len(labels))) if tied else _strict(labels)
+
+
+def _election(s: Sampler, ballots: Sequence[Tiers], voters: Sequence[int] = ()) -> Input:
+    return M(s.m) | BALLOTS(
+        tuple(map(Ballot, ballots, voters or s.rng.choices(range(1, 10), k=len(ballots))))
+    )
+
+
+def _elections(s: Sampler) -> Iterator[Flagged]:
+    m, few = s.m, s.rng.randint(2, 6)
+    # Among many labels, some whole rankings keep the ties in the result small.
+    whole = [_tiers(s, False, False) for _ in range(3 if m > 6 else 0)]
+    yield (
+        "tied-ballots unranked-labels",
+        _election(s, whole + [_tiers(s, True, True) for _ in range(few)]),
+    )
+    yield "inverse-permutation", _election(s, [_tiers(s, False, False) for _ in range(few)])
+    if m > 33:
+        return
+    a, b = _tiers(s, False, False), _tiers(s, True, True)
+    many, lead = s.rng.choice(_MANY_VOTERS[s.arithmetic])
+    yield "many-voters", _election(s, [a, b, _tiers(s, False, False)], [many + lead, 3, many // 2])
+    if m > 12:
+        return
+    if 4 <= m <= 9:
+        # Code that takes m! steps for each ballot must show that it is slow while m is small.
+        count = 1100 if m == 9 else 300
+        yield "many-voters", _election(s, [_tiers(s, i % 3 == 0, i % 4 == 0) for i in range(count)])
+    absent = s.rng.choice((0, m - 1))
+    yield "unranked-labels", _election(s, [_tiers(s, False, i > 0, absent) for i in range(few)])
+    yield "tied-ballots", _election(s, whole + [_tiers(s, True, False) for _ in range(few)])
+    yield "repeated-order", _election(s, [a, b, a, *whole])
+    if m <= 6:
+        yield "many-voters near-tie", _election(s, [a[::-1], a], [many, many + lead])
+        yield "ties", _election(s, [a, a[::-1]], [2, 2])
+        yield "ties cycle", _election(s, [a[i:] + a[:i] for i in range(m)], [1] * m)
+
+
+def _with_margins(s: Sampler, relation: Relation[int]) -> Input:
+    """After McGarvey: two ballots put a label before some others, and cancel on every other pair.
+
+    Each binary digit of the margins has its own two, which keeps the voters few.
+    """
+    ballots, voters = [], []
+    for a, digit in product(range(s.m), (1, 2, 4, 8)):
+        margins = {b: int(16 * relation[a, b]) - 8 for b in range(s.m) if b != a}
+        if beaten := [b for b, margin in margins.items() if margin > 0 and margin & digit]:
+            rest = [b for b in margins if b not in beaten]
+            ballots += [_strict([a, *beaten, *rest]), _strict([*rest[::-1], a, *beaten[::-1]])]
+            voters += [digit, digit]
+    return _election(s, ballots, voters)
+
+
+def kemeny_elections(s: Sampler) -> Iterator[Flagged]:
+    """Among many labels, random voters disagree only within small groups."""
+    yield from (("local-optimum", _with_margins(s, hard)) for hard, _ in hard_relations(s))
+    if s.m <= ENUMERATED_CYCLE:
+        yield from _elections(s)
+        return
+    order = s.order()
+    groups = [order[start : start + 5] for start in range(0, s.m, 5)]
+    ballots = [
+        _strict([a for group in groups for a in s.rng.sample(group, len(group))]) for _ in range(5)
+    ]
+    yield "cycle", _election(s, ballots, [3, 4, 5, 6, 7])
+
+
+def _every(s: Sampler) -> Iterator[Input]:
+    """Every ballot alone, and up to m = 3 every two."""
+    if s.m > 4 + s.thorough:
+        return
+    parts = (part for size in range(1, s.m + 1) for part in combinations(range(s.m), size))
+    ballots = [_by_level(part, levels) for part in parts for levels in patterns(len(part))]
+    yield from (_election(s, [ballot]) for ballot in ballots)
+    for two in combinations(ballots, 2) if s.m <= 3 else ():
+        yield _election(s, two, s.rng.choice(((1, 1), (2, 1), (1, 2))))
+
+
+def _one(tiers: list[list[int]], voters: int = 1) -> list[object]:
+    return [{"tiers": tiers, "voters": Fraction(voters)}]
+
+
+_TIED = M(3) | BALLOTS((Ballot(((0, 1), (2,)), 3), Ballot(_strict([2, 0, 1]), 2)))
+_SHORT = M(3) | BALLOTS((Ballot(((0,),), 2), Ballot(_strict([1, 0, 2]), 1)))
+_INVALID: tuple[FlaggedJson, ...] = (
+    ("no-labels", {"m": 0}),
+    ("repeated-label", {"ballots": _one([[0], [1, 0]])}),
+    ("out-of-range", {"ballots": _one([[0], [3]])}),
+    ("out-of-range", {"ballots": _one([[0], [1]], 2) + _one([[1], [0]], -1)}),
+)
+
+ELECTION_CASES = Cases(
+    [("tied-ballots", _TIED), ("unranked-labels", _SHORT)],  # Borda 13/2, 9/2, 4; either can win
+    _elections,
+    _every,
+    M(3) | BALLOTS((Ballot(((0, 1, 2),), 1),)),
+    _INVALID,
+    wanted=lambda x: bool(x[BALLOTS]),
+)
+
 
 _FIELDS = (M, BALLOTS, UNRANKED)
 
@@ -109,7 +242,7 @@ ELECTIONS = (
         scale=lambda x: max(1, x.m - 1),
         sizes=matrix_sizes(129, 257),
         cases=ELECTION_CASES,
-        confusions=[WINS_LESS_LOSSES],
+        known_bugs=[WINS_LESS_LOSSES],
     ),
     Operation(
         "ballot_kemeny",

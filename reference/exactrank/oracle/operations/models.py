@@ -7,14 +7,13 @@ from operator import neg
 
 import exactrank
 from exactrank import Ranking, all_rankings
-from exactrank.oracle.kinds.answer import ANOTHER, Confusion, Solution
+from exactrank.oracle.kinds.answer import ANOTHER, KnownBug, Solution
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.models import CENTER, PHI, RANKING, STRENGTHS, TOP
 from exactrank.oracle.kinds.numeric import Probability, Vector
 from exactrank.oracle.operations import work
-from exactrank.oracle.operations.operation import Cases, Flagged, Operation, Sizes, number
-from exactrank.oracle.operations.sampler import Sampler
-from exactrank.oracle.operations.score_cases import numbers
+from exactrank.oracle.operations.operation import Cases, Flagged, Operation, Sampler, Sizes, number
+from exactrank.oracle.operations.scores import numbers
 
 
 def _relative(p: Fraction) -> Fraction:
@@ -140,8 +139,8 @@ MODELS = (
         scale=lambda x: max(1, len(x[TOP])),
         sizes=Sizes(65, 129, in_vectors=33),
         cases=_DRAWS,
-        confusions=[
-            Confusion(ANOTHER, _OF_THE_LOSS, corrected=lambda q, answer: answer.each_number(neg))
+        known_bugs=[
+            KnownBug(ANOTHER, _OF_THE_LOSS, corrected=lambda q, answer: answer.each_number(neg))
         ],
     ),
     Operation(

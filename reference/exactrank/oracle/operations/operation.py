@@ -1,21 +1,68 @@
-"""The record of an operation, and one case of it."""
+"""The record of an operation, the source of its random cases, and one case of it."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from exactrank import InvalidInputError, Irrational
+from exactrank import InvalidInputError, Irrational, Ranking
 from exactrank.oracle.json_values import JsonObject, refusal
-from exactrank.oracle.kinds.answer import Answer, Confusion, Result, Solution, Tolerance
-from exactrank.oracle.kinds.field import Input, SomeField
-from exactrank.oracle.kinds.spelling import DIGITS
-from exactrank.oracle.operations.sampler import Sampler
+from exactrank.oracle.kinds.answer import Answer, KnownBug, Result, Solution, Tolerance
+from exactrank.oracle.kinds.calling import DIGITS, Arithmetic
+from exactrank.oracle.kinds.field import Choice, Input, SomeField
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Draws values on m labels for an operation with these `fields`.
+
+    `choices` has the values to ask of each `Choice`. `long_cycles` allows the majority cycles
+    that take a search to solve, whose optima may be too many to count.
+    """
+
+    m: int
+    rng: random.Random
+    fields: Sequence[SomeField]
+    choices: Mapping[Choice, Sequence[str]]
+    arithmetic: Arithmetic
+    thorough: bool
+    long_cycles: bool
+
+    @property
+    def dyadic(self) -> bool:
+        """Whether floats must hold every number exactly."""
+        return self.arithmetic != "exact"
+
+    def order(self) -> list[int]:
+        order = list(range(self.m))
+        self.rng.shuffle(order)
+        return order
+
+    def ranking(self) -> Ranking[int]:
+        return Ranking.from_order(self.order())
+
+    def denominator(self) -> int:
+        """Long numbers only among few labels, where exact arithmetic on them is quick."""
+        choices = (16, 256, 2**24) if self.dyadic else (21, 100, 10**9 + 7)
+        return self.rng.choice(choices if self.m <= 12 else choices[:2])
+
+    def gap(self) -> Fraction:
+        """The width of a near-tie, down to what the arithmetic can just tell apart."""
+        gaps = (2**8, 2**12, 2**16, 2**24) if self.dyadic else (10**3, 10**6, 10**10, 10**20)
+        return Fraction(1, self.rng.choice(gaps if self.m <= 12 else gaps[:2]))
+
+    def amounts(self) -> tuple[Fraction, ...]:
+        """m numbers of 0 or more, some of them equal."""
+        denominator = 8 if self.dyadic else 6
+        return tuple(Fraction(self.rng.randrange(4 * self.m), denominator) for _ in range(self.m))
+
 
 Flagged: TypeAlias = tuple[str, Input] | tuple[str, Input, Solution]
 """The mistakes that an input is meant to catch, with spaces between; it; any certified solution."""
-Spelled: TypeAlias = tuple[str, JsonObject]
+FlaggedJson: TypeAlias = tuple[str, JsonObject]
 """A flag, and an input or a part of one as JSON."""
 
 # Code that takes m! or 2^m steps must show that it is slow before a step makes it hang.
@@ -68,10 +115,10 @@ class Cases:
     every: Callable[[Sampler], Iterable[Input]]
     """All the inputs of some family, if the sampler's size is small enough."""
     example: Input
-    invalid: Sequence[Spelled]
+    invalid: Sequence[FlaggedJson]
     """Changes to the example's JSON that must be refused, with flags. Numbers are dyadic."""
-    fine_print: Sequence[Spelled] = ()
-    """Likewise, valid changes that only the protocol can spell."""
+    fine_print: Sequence[FlaggedJson] = ()
+    """Likewise, valid changes that only the protocol can express."""
     rounds: Callable[[int, bool], int] = usual_rounds
     """How often `drawn` is used at a size, in a quick or a thorough check."""
     wanted: Callable[[Input], bool] = lambda given: True
@@ -90,7 +137,7 @@ class Operation:
     """The most that a number in the answer can be, which is what rounding is in proportion to."""
     sizes: Sizes
     cases: Cases
-    confusions: Sequence[Confusion] = ()
+    known_bugs: Sequence[KnownBug] = ()
     """Its usual mistakes, beyond those that its kinds of input and answer know."""
     rivals: Sequence[tuple[str, "Operation"]] = ()
     """What is computed in its place, in words and as an operation that the protocol lacks."""
@@ -109,33 +156,40 @@ class Operation:
                 raise InvalidInputError(f"{self.name} needs {field.what} in its input")
         return Input({field: field.read(given[field.name]) for field in self.fields})
 
-    def invalid(self, choices: Input, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
+    def invalid(
+        self, choices: Input, number: Callable[[Fraction], object]
+    ) -> Iterator[FlaggedJson]:
         """Inputs with these conventions to which the answer is the error `invalid_input`."""
         example = (self.cases.example | choices).only(self.fields)
-        yield from self._variants(example.spelled(number), self.cases.invalid, number)
+        yield from self._variants(example.to_json(number), self.cases.invalid, number)
         if self.sizes.least > 1:
-            yield "one-label", example.restricted([0]).spelled(number)
+            yield "one-label", example.restricted([0]).to_json(number)
 
-    def fine_print(self, choices: Input, number: Callable[[Fraction], object]) -> Iterator[Spelled]:
-        """Valid inputs that only the protocol can spell."""
-        example = (self.cases.example | choices).only(self.fields).spelled(number)
+    def fine_print(
+        self, choices: Input, number: Callable[[Fraction], object]
+    ) -> Iterator[FlaggedJson]:
+        """Valid inputs that only the protocol can express."""
+        example = (self.cases.example | choices).only(self.fields).to_json(number)
         return self._variants(example, [*self.cases.fine_print, ("limit", {"limit": 2})], number)
 
     def _variants(
-        self, example: JsonObject, changes: Iterable[Spelled], number: Callable[[Fraction], object]
-    ) -> Iterator[Spelled]:
+        self,
+        example: JsonObject,
+        changes: Iterable[FlaggedJson],
+        number: Callable[[Fraction], object],
+    ) -> Iterator[FlaggedJson]:
         """The example with each of the changes that applies to this operation."""
 
-        def spelled(value: object) -> object:
+        def written(value: object) -> object:
             if isinstance(value, dict):
-                return {key: spelled(entry) for key, entry in value.items()}
+                return {key: written(entry) for key, entry in value.items()}
             if isinstance(value, list):
-                return list(map(spelled, value))
+                return list(map(written, value))
             return number(value) if isinstance(value, Fraction) else value
 
         for flag, change in changes:
             if change.keys() <= {*example, *self.result.options}:
-                yield flag, example | {key: spelled(value) for key, value in change.items()}
+                yield flag, example | {key: written(value) for key, value in change.items()}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

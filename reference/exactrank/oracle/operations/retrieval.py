@@ -1,10 +1,11 @@
-"""The losses with several targets, as retrieval uses them."""
+"""The losses with several targets, as retrieval uses them, and their cases."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Protocol, TypeAlias, cast
 
 import exactrank
@@ -12,13 +13,114 @@ from exactrank import Irrational
 from exactrank.oracle.kinds.answer import BASE, Solution
 from exactrank.oracle.kinds.field import Input, SomeField
 from exactrank.oracle.kinds.numeric import Number, Real, gives
-from exactrank.oracle.kinds.scores import DEPTH, DIVISOR, GAIN, RELEVANCE, SCORES, TIES, Grades
+from exactrank.oracle.kinds.scores import (
+    DEPTH,
+    DIVISOR,
+    GAIN,
+    RELEVANCE,
+    SCORES,
+    TIES,
+    Grades,
+)
 from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations import work
-from exactrank.oracle.operations.operation import Operation, Sizes, number
-from exactrank.oracle.operations.score_cases import QUERIES
-from exactrank.oracle.operations.scored import LADDER, sortable
+from exactrank.oracle.operations.operation import (
+    Cases,
+    Flagged,
+    FlaggedJson,
+    Operation,
+    Sampler,
+    Sizes,
+    number,
+)
+from exactrank.oracle.operations.scores import (
+    ALL_KINDS_UP_TO,
+    LADDER,
+    drawn_scores,
+    numbers,
+    patterns,
+    sortable,
+    whole_scores,
+)
 from exactrank.scored import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
+
+# Where 2^grade passes 31, 32, 53, 63 and 64 bits, and then the range of float32.
+_HIGH_GRADES = {
+    "exact": (31, 32, 54, 63, 64, 70),
+    "float32": (31, 32, 54, 63, 64, 100),
+    "float64": (31, 32, 54, 63, 64, 200),
+}
+
+
+def _grades(s: Sampler, share: float, grades: Sequence[int]) -> Grades:
+    """About this share of the labels, and at least one, have one of the grades."""
+    relevant = set(s.order()[: max(1, round(share * s.m))])
+    return tuple(s.rng.choice(grades) if label in relevant else 0 for label in range(s.m))
+
+
+def _queries(s: Sampler) -> Iterator[Flagged]:
+    m, choice = s.m, s.rng.choice
+
+    def query(scores: Numbers, grades: Grades, k: int = 0) -> Input:
+        return SCORES(scores) | RELEVANCE(grades) | DEPTH(k or s.rng.randint(1, m))
+
+    drawn = list(drawn_scores(s))
+    yield "ties", query(drawn[0][1], _grades(s, 0.5, (1, 2, 3)), m)
+    if m > 8193 and not s.thorough:
+        return
+    for flag, scores in drawn:
+        yield flag, query(scores, _grades(s, choice((0, 0.3, 0.6)), choice(((1,), (1, 2, 3)))))
+    untied = drawn[1][1]
+    last = tuple(int(score == 0) for score in untied)
+    yield from (("off-by-one", query(untied, last, k)) for k in (m, m - 1) if k)
+    if m <= 257:
+        yield "ties", query(whole_scores([0] * m), _grades(s, choice((0, 0.5)), (1,)))
+        yield "cutoff", query(untied, _grades(s, 0.8, (1, 2)), (m + 2) // 3)
+        yield "cutoff", query(choice(drawn)[1], _grades(s, 1, (1, 2, 3)))
+    if m <= ALL_KINDS_UP_TO:
+        high = choice(_HIGH_GRADES[s.arithmetic])
+        yield "high-grade", query(choice(drawn[:3])[1], _grades(s, 0.6, (high, high - 1)), m)
+        if GAIN not in s.fields or "linear" in s.choices[GAIN]:
+            grades = _grades(s, 0.6, (4096, 5000, 65536))  # too high for the other gain
+            yield "high-grade", query(drawn[0][1], grades) | GAIN("linear")
+
+
+def _is_a_query(x: Input) -> bool:
+    exponential = GAIN in x and x[GAIN] == "exponential"
+    return any(x[RELEVANCE]) and not (exponential and max(x[RELEVANCE]) > MAX_EXPONENTIAL_GRADE)
+
+
+def _every_query(s: Sampler) -> Iterator[Input]:
+    """Every pattern of ties with every set of relevant labels; up to m = 3, with every k."""
+    m = s.m
+    for levels in patterns(m) if m <= 4 + s.thorough else ():
+        for relevant in product((0, 1), repeat=m):
+            for k in range(1, m + 1) if m <= 3 else [s.rng.randint(1, m)]:
+                grades = tuple(r * s.rng.choice((1, 1, 2, 3)) for r in relevant)
+                yield SCORES(whole_scores(levels)) | RELEVANCE(grades) | DEPTH(k)
+
+
+_EXAMPLE = SCORES(numbers(2, 1, 1)) | RELEVANCE((1, 0, 2)) | DEPTH(2)
+_INVALID: tuple[FlaggedJson, ...] = (
+    ("different-labels", {"relevance": [1, 0]}),
+    ("out-of-range", {"relevance": [1, -1, 0]}),
+    ("out-of-range", {"k": 0}),
+    ("out-of-range", {"k": 4}),
+    ("undefined", {"relevance": [0, 0, 0]}),
+)
+QUERIES = Cases(
+    [
+        ("ties", SCORES(numbers(1, 1, 1)) | RELEVANCE((0, 1, 0)) | DEPTH(3)),  # the mean place is 2
+        ("cutoff", SCORES(numbers(4, 3, 2, 1)) | RELEVANCE((1, 0, 1, 0)) | DEPTH(3)),  # AP is 5/6
+        ("cutoff", SCORES(numbers(4, 3, 2, 1)) | RELEVANCE((0, 1, 1, 1)) | DEPTH(2)),  # 3 divisors
+    ],
+    _queries,
+    _every_query,
+    _EXAMPLE,
+    _INVALID,
+    wanted=_is_a_query,
+)
+
 
 Measure: TypeAlias = Callable[[Input, Ties], Fraction | Irrational]
 
@@ -132,7 +234,7 @@ RETRIEVAL = (
             _SIZES,
         ),
         scale=lambda x: x.m,
-        confusions=[gives(BASE, "the position counts from 0", lambda right, q: right - 1)],
+        known_bugs=[gives(BASE, "the position counts from 0", lambda right, q: right - 1)],
     ),
     replace(
         _share(

@@ -1,10 +1,10 @@
-"""The operations on a distribution over rankings."""
+"""The operations on a distribution over rankings, and their cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 
 from exactrank import Distribution, Ranking, expected_loss, marginals, risk_minimizers
 from exactrank.errors import require_within
@@ -14,17 +14,70 @@ from exactrank.oracle.kinds.answer import Question, Solution
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Matrix, Narrowing, Number, overflows
 from exactrank.oracle.kinds.orders import by_least
-from exactrank.oracle.kinds.rankings import DISTRIBUTION, LOSS, PREDICTED
+from exactrank.oracle.kinds.rankings import DISTRIBUTION, LOSS, PREDICTED, Outcome, Outcomes
 from exactrank.oracle.operations import work
+from exactrank.oracle.operations.losses import EXAMPLE, INVALID, every_input, lettered, with_shares
 from exactrank.oracle.operations.operation import (
+    Cases,
+    Flagged,
     Operation,
+    Sampler,
     Sizes,
     matrix_sizes,
     number,
     usual_rounds,
 )
-from exactrank.oracle.operations.ranking_cases import DISTRIBUTIONS, distributions
-from exactrank.scalar import exact
+from exactrank.scalar import HALF, exact
+
+
+def _mixture(s: Sampler, rankings: Sequence[Ranking[int]]) -> Outcomes:
+    """The rankings with random probabilities, of which some may be 0."""
+    denominator = s.denominator()
+    cuts = sorted(s.rng.randint(0, denominator) for _ in rankings[1:])
+    shares = (Fraction(b - a, denominator) for a, b in pairwise([0, *cuts, denominator]))
+    return tuple(map(Outcome, rankings, shares))
+
+
+def _long_mixture(s: Sampler, length: int) -> Outcomes:
+    """So many random rankings, none with a probability of 0."""
+    denominator = 2**13 if s.dyadic else 10**4 + 7
+    cuts = sorted(s.rng.sample(range(1, denominator), length - 1))
+    shares = (Fraction(b - a, denominator) for a, b in pairwise([0, *cuts, denominator]))
+    return tuple(Outcome(s.ranking(), share) for share in shares)
+
+
+def distributions(s: Sampler, all_kinds_up_to: int = 33, long_up_to: int = 33) -> Iterator[Flagged]:
+    a, b, c = s.ranking(), s.ranking(), s.ranking()
+    gap, losses = s.gap(), s.choices.get(LOSS, LOSS.values)
+    kinds = [
+        ("inverse-permutation", _mixture(s, [a.reversed(), b, c])),
+        ("ties", (Outcome(a, HALF), Outcome(a.reversed(), HALF))),
+        ("repeated-order", _mixture(s, [a, b, a])),
+        ("near-tie", (Outcome(b, HALF + gap), Outcome(c, HALF - gap))),
+        ("certainty", (Outcome(b, Fraction(0)), Outcome(a.reversed(), Fraction(1)))),
+        ("inverse-permutation", _mixture(s, [s.ranking() for _ in range(8)])),
+    ]
+    if 3 <= s.m <= long_up_to:
+        # The number of voters is a size too.
+        length = {3: 300, 5: 70, 7: 1100, 8: 300}.get(s.m) or s.rng.choice((9, 17, 33))
+        kinds.insert(1, ("many-voters", _long_mixture(s, length)))
+    for i, (flags, outcomes) in enumerate(kinds if s.m <= all_kinds_up_to else kinds[:1]):
+        every_loss = LOSS in s.fields and (i == 0 or s.m == 4)
+        for loss in losses if every_loss else [s.rng.choice(losses)]:
+            yield flags, DISTRIBUTION(outcomes) | LOSS(loss) | PREDICTED(a)
+
+
+_KNOWN_DISTRIBUTIONS = [
+    (flags, shares | LOSS(loss) | PREDICTED(lettered("bcad"[: shares.m])))
+    for flags, shares in (
+        ("ties cycle", with_shares(abc="1/3", bca="1/3", cab="1/3")),
+        ("ties", with_shares(abc="2/5", bac="2/5", cab="1/5")),
+        ("marginals-only", with_shares(abcd="1/2", dcba="1/2")),  # HF (18): these two have equal
+        ("marginals-only", with_shares(badc="1/2", cdab="1/2")),  # marginals, but other optima
+    )
+    for loss in LOSS.values
+]
+DISTRIBUTIONS = Cases(_KNOWN_DISTRIBUTIONS, distributions, every_input, EXAMPLE, INVALID)
 
 
 def _distribution(x: Input) -> Distribution[Ranking[int]]:
@@ -84,7 +137,7 @@ RISKS = (
         scale=_largest_loss,
         sizes=Sizes(1861, 8193),
         cases=DISTRIBUTIONS,
-        confusions=tuple(overflows(_narrowed_risk)),
+        known_bugs=tuple(overflows(_narrowed_risk)),
     ),
     Operation(
         "risk_minimizers",

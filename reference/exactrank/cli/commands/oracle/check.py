@@ -137,8 +137,8 @@ def _reports(
 
 def _document(report: Report) -> JsonObject:
     found, regret = report.counterexample, report.worst_regret
-    spelled = None if regret is None else spell_number(regret)
-    return vars(report) | {"counterexample": found and vars(found), "worst_regret": spelled}
+    worst = None if regret is None else spell_number(regret)
+    return vars(report) | {"counterexample": found and vars(found), "worst_regret": worst}
 
 
 def _print(reports: list[Report], about: JsonObject, named: bool) -> None:

@@ -7,7 +7,7 @@ import argparse
 import sys
 
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.wire.server import serve
+from exactrank.oracle.wire import serve
 
 EXAMPLE = """\
 echo '{"id": 1, "op": "coupling", "input": {"relation": [[0, 0.6], [0.4, 0]]}}' |

@@ -13,8 +13,7 @@ from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
-from exactrank.oracle.wire.schemas import schema_files
-from exactrank.oracle.wire.vectors import vector_file
+from exactrank.oracle.wire import schema_files, vector_file
 
 EXAMPLE = "exactrank oracle vectors vectors --op kendall --op ric_p"
 

@@ -1,4 +1,4 @@
-"""How the code under test spells its arguments and its result."""
+"""The calling convention of the code under test: the forms of its arguments and its result."""
 
 import math
 import numbers
@@ -56,7 +56,7 @@ class Indexed(list[object]):
 
 
 @dataclass(frozen=True)
-class Spelling:
+class CallingConvention:
     """The options of `check` that describe a Python function."""
 
     rankings: Literal["order", "positions"] = "order"
@@ -80,8 +80,8 @@ class Spelling:
         )
 
     @property
-    def of_answer(self) -> "Spelling":
-        """The spelling of a ranking that is returned."""
+    def of_answer(self) -> "CallingConvention":
+        """The convention for a ranking that is returned."""
         if self.returns == "order" or self.returns == "positions":
             return replace(self, rankings=self.returns)
         return self
@@ -91,8 +91,8 @@ class Spelling:
         return any(parameter.name in names for parameter in self.parameters)
 
     def ranking(self, ranking: Ranking[int]) -> list[int]:
-        spelled = ranking.order if self.rankings == "order" else inverse(ranking.order)
-        return [x + self.base for x in spelled]
+        listed = ranking.order if self.rankings == "order" else inverse(ranking.order)
+        return [x + self.base for x in listed]
 
     def label(self, label: int) -> int:
         """Beside positions, a label is an index into them."""
