@@ -1,4 +1,4 @@
-"""The edit distances between rankings, in O(m log m) steps."""
+"""The edit distances between two rankings of the same m labels, in O(m log m) steps."""
 
 from bisect import bisect_left
 from fractions import Fraction

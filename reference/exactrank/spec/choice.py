@@ -23,14 +23,17 @@ def sort_by_probability(probabilities: Distribution[L, Fraction]) -> Optima[L]:
 def sort_by_probability_over_cost(
     probabilities: Distribution[L, Fraction], costs: Mapping[L, Exact]
 ) -> Optima[L]:
-    """Every ranking by decreasing p / c, for costs c > 0. These minimise the search cost."""
+    """Every ranking by decreasing p / c, for costs c > 0. These minimise the search cost.
+
+    `probabilities` holds each label's p, and `costs` its c, the cost of trying it.
+    """
     require_distribution(probabilities)
     c = checks.positive_costs(costs, probabilities.outcomes)
     return Optima.from_scores({label: p / c[label] for label, p in probabilities.items()})
 
 
 def condition(probabilities: Distribution[L, S], *, without: L) -> Distribution[L, S]:
-    """The probabilities of the other labels, given that one is not the target, HF (19)."""
+    """The probabilities of the other labels, given that `without` is not the target, HF (19)."""
     checks.can_be_ruled_out(without, probabilities)
     rest = 1 - probabilities.probability(without)
     return distribution_of({a: p / rest for a, p in probabilities.items() if a != without})
@@ -44,7 +47,8 @@ def iterated_choice(
 ) -> Optima[L]:
     """RIC, HF Algorithm 1: choose a best label, remove it, and choose again.
 
-    `choose` gets the labels that remain and returns all that tie for best. Each is followed.
+    `choose` gets the labels that remain and returns all that tie for best. Each is followed, and
+    every ranking that comes of it is returned. More than `max_labels` labels are refused.
     """
 
     def choose_next(chosen: tuple[L, ...], remaining: tuple[L, ...]) -> list[tuple[L, ...]]:
@@ -63,7 +67,8 @@ def iterated_choice(
 def couple(relation: Relation[L, Fraction]) -> Distribution[L, Fraction]:
     """Pairwise coupling: the one p that sums to 1 and solves HF (21).
 
-    For each label a, (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b.
+    For each label a, (m - 1) p(a) = Σ R(a, b) (p(a) + p(b)), over the other labels b. R is the
+    `relation`, and p is returned as a distribution over its labels.
     """
     labels = exact_labels_of(relation)
     m = len(labels)
@@ -94,7 +99,8 @@ def _solve(equations: list[list[Fraction]], unknowns: int) -> list[Fraction]:
 def ric_p(relation: Relation[L, Fraction], *, max_labels: int = MAX_ENUMERATED_LABELS) -> Optima[L]:
     """RIC-P, HF section 6.4: each round solves (21) for the labels that remain, and takes the top.
 
-    This is not a sort by the first solution: removing a label can reorder the others.
+    This is not a sort by the first solution: removing a label can reorder the others. Ties are
+    all followed, so a `relation` on more than `max_labels` labels is refused.
     """
 
     def likeliest(remaining: tuple[L, ...]) -> list[L]:

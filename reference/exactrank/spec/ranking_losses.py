@@ -1,6 +1,7 @@
 """HF section 3.1: the ranking error, a distance between a predicted and a true ranking.
 
-`positions(predicted, true)` holds the paper's (τ'(i), τ(i)) for each label i.
+Each function takes two rankings of the same labels, `predicted` and `true`. A distance is an `int`,
+and a correlation a `Fraction`. `positions` holds the paper's (τ'(i), τ(i)) for each label i.
 """
 
 from collections.abc import Callable
