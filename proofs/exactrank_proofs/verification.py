@@ -60,13 +60,10 @@ def verify(
     """Check claims, given by id or as objects, at each of their sizes up to `max_m`.
 
     An `executor` shares out the work, and does not change the results. `progress` is told how many
-    steps are done, and of how many.
+    steps are done, and of how many. There is a result for each claim. One that starts above `max_m`
+    is skipped, and if all do, that is an error.
     """
-    if whole(max_m, "max_m") < 2:
-        raise InvalidInputError(f"max_m is {shown(max_m)}, and the claims start at two labels")
-    require_within(max_m, MAX_LABELS, "labels for checking the claims")
-    given = [claims] if isinstance(claims, str | Claim) else claims
-    chosen = dict.fromkeys(find_claim(c) if isinstance(c, str) else c for c in given)
+    chosen = checkable(claims, max_m)
     tasks = [task for c in chosen for task in _tasks(c, implementation or Implementation(), max_m)]
     outcomes: dict[Claim, dict[int, list[_Outcome]]] = {claim: {} for claim in chosen}
     running = executor.map(_run, tasks) if executor else map(_run, tasks)
@@ -75,6 +72,21 @@ def verify(
         if progress:
             progress(done, len(tasks))
     return [_result(claim, by_size, max_m) for claim, by_size in outcomes.items()]
+
+
+def checkable(claims: Iterable[str | Claim] | Claim, max_m: int) -> list[Claim]:
+    """The claims, each once, if at least one of them can be checked with up to `max_m` labels."""
+    if whole(max_m, "max_m") < 2:
+        raise InvalidInputError(f"max_m is {shown(max_m)}, and the claims start at two labels")
+    require_within(max_m, MAX_LABELS, "labels for checking the claims")
+    given = [claims] if isinstance(claims, str | Claim) else claims
+    chosen = list(dict.fromkeys(find_claim(c) if isinstance(c, str) else c for c in given))
+    if not any(claim.spot_sizes or any(m <= max_m for m in claim.sizes) for claim in chosen):
+        starts = ", ".join(f"{c.id} starts at m = {min(c.sizes)}" for c in chosen if c.sizes)
+        raise InvalidInputError(
+            f"nothing would be checked with max_m = {max_m}: {starts or 'no claim has a size'}"
+        )
+    return chosen
 
 
 def certify(claim: str, m: int) -> dict[str, Any]:

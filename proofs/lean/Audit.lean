@@ -2,6 +2,7 @@ import Lean.Compiler.ImplementedByAttr
 import Lean.Elab.Command
 import Lean.Util.CollectAxioms
 import Checker.Verdict
+import Python.Encoding
 import Python.Statements
 import Serve.Protocol
 import Statements

@@ -26,6 +26,11 @@ def test_each_row_gives_what_it_covered(cli):
     assert (rows["negative-ulam"]["status"], rows["negative-ulam"]["sizes"]) == ("skipped", [])
 
 
+def test_a_skipped_claim_is_listed(cli):
+    done = cli("verify", "--claim", "negative-ulam", "--claim", "lemma-6", "--max-m", 3)
+    assert (done.status, "negative-ulam is skipped" in done.out) == (0, True)
+
+
 def test_the_table(cli):
     done = cli("verify", "--claim", "lemma-6", "--claim", "top-label-example", "--max-m", 4)
     assert [line.split() for line in done.out.splitlines()[2:4]] == [
@@ -84,6 +89,8 @@ def test_jobs_change_nothing(cli):
     ("words", "message"),
     [
         (["--claim", "theorem1"], "there is no claim 'theorem1'"),
+        (["--claim", "negative-ulam", "--max-m", 3], "negative-ulam starts at m = 4"),
+        (["--claim", "multilabel", "--max-m", 2, "--lean"], "multilabel starts at m = 3"),
         (["--max-m", 1], "2 or more"),
         (["--jobs", 10**6], "past the limit"),
         (["--certificates", __file__], "takes a folder"),

@@ -1,23 +1,49 @@
-"""These tests run only with `pytest -m lean`. They share the build in the user's cache folder."""
+"""Most tests here run only with `pytest -m lean`. They share one build in the user's cache."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
 from exactrank_proofs import lean
+from tests.lean.resume import resuming
 
 
 @pytest.fixture(scope="session")
 def built():
-    """The folder of a whole build. Without Lean this fails, since these tests were asked for."""
-    lean.prove()
-    return lean.cache_folder()
+    """Lake's folder after a whole build. Without Lean this fails, as these tests were asked for."""
+    import fcntl
+
+    kept = lean.cache_folder().with_name("lean-tests")
+    kept.mkdir(parents=True, exist_ok=True)
+    with open(kept.with_suffix(".lock"), "w") as lock, lean.workspace() as folder:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        (folder / ".lake").symlink_to(kept)
+        lean.build(folder)
+    return kept
+
+
+@pytest.fixture(scope="session")
+def program(built):
+    """The path of `check` or `serve`."""
+
+    def path(name):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(lean, "workspace", resuming(built))
+            return lean.program(name)
+
+    return path
 
 
 @pytest.fixture
-def plant(built, tmp_path, monkeypatch):
-    """Change one file of the sources. They are then built in a copy of the finished build."""
+def resume(built, tmp_path, monkeypatch):
+    """Let each build start from a copy of the finished one, and keep programs in an empty cache."""
+    monkeypatch.setattr(lean, "workspace", resuming(built))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def plant(resume, monkeypatch):
+    """Change one file of the Lean sources."""
 
     def change(name, edit):
         sources = lean.sources()
@@ -25,7 +51,5 @@ def plant(built, tmp_path, monkeypatch):
         text = sources.get(file, b"").decode()
         assert edit(text) != text
         monkeypatch.setattr(lean, "sources", lambda: sources | {file: edit(text).encode()})
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-        shutil.copytree(built, lean.cache_folder())
 
     return change

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -17,17 +16,37 @@ def marked(finished):
     return [claim["id"] for claim in finished.json["claims"] if claim["all_m"]]
 
 
-def test_just_the_proved_claims_are_marked(cli, built):
-    finished = cli(*QUICK, "--json")
-    assert (finished.status, marked(finished)) == (0, ["theorem-1"])
-    assert finished.json["lean"] == {"folder": str(built), "failure": None}
-    assert f"1 proved for all m by Lean, in {built}" in cli(*QUICK).out
+def test_each_claim_says_what_it_is_proved_of(cli, resume):
+    others = ["btlp", "top-label-example", "definitions"]
+    finished = cli(*QUICK, *(word for claim in others for word in ("--claim", claim)))
+    rows = {line.split()[0]: line.split("  ")[-1].strip() for line in finished.out.split("\n")[2:7]}
+    assert rows == {
+        "theorem-1": "of the Python",
+        "erratum-square": "a misprint",
+        "btlp": "of the model only",
+        "top-label-example": "an example",
+        "definitions": "not proved",
+    }
+    assert (finished.status, "spec.weighted_voting" in finished.out) == (0, True)
 
 
-def test_the_kernel_accepts_every_proof_again(built):
+def test_the_kernel_accepts_every_proof_again(resume):
     # Unlike the build, this cannot be told by a source file to skip the kernel.
-    libraries = ["Spec", "Proofs", "Statements", "Wire", "Checker", "Serve"]
-    subprocess.run(["lake", "env", "leanchecker", *libraries], cwd=built, check=True)
+    with lean.workspace() as folder:
+        subprocess.run(["lake", "env", "leanchecker", *lean.LIBRARIES], cwd=folder, check=True)
+
+
+def test_nothing_that_is_cached_is_used(built, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    shutil.copytree(built, lean.cache_folder() / ".lake")
+
+    def build(folder, *targets, progress):
+        assert {file.suffix for file in folder.rglob("*.*")} == {".lean", ".json", ".toml"}
+        raise lean.LeanError("the build starts from the sources")
+
+    monkeypatch.setattr(lean, "build", build)
+    with pytest.raises(lean.LeanError, match="from the sources"):
+        lean.prove()
 
 
 CHEATS = {
@@ -36,12 +55,13 @@ CHEATS = {
     "axiom": ("axiom wish : 1 = 2\ntheorem planted : 2 = 1 := wish.symm", "axiom wish"),
     "native_decide": ("theorem planted : 2 ^ 9 = 512 := by native_decide", "rests on the axiom"),
     "other code": ("def one := 1\n@[implemented_by one] def two := 2", "two runs other code"),
+    "the model": ("theorem planted : ExactRank.kendall [] [] = 0 := rfl", "ExactRank.kendall"),
 }
 
 
 @pytest.mark.parametrize(("cheat", "cause"), CHEATS.values(), ids=CHEATS)
 def test_a_way_around_a_proof_fails(cli, plant, cheat, cause):
-    plant("Statements.lean", lambda text: f"{text}\n{cheat}\n")
+    plant("Python/Statements.lean", lambda text: f"{text}\n{cheat}\n")
     finished = cli(*QUICK, "--json")
     assert (finished.status, marked(finished)) == (1, [])
     assert cause in finished.json["lean"]["failure"]
@@ -55,21 +75,11 @@ def test_a_proof_file_that_is_not_imported_fails(cli, plant):
     assert "Proofs.Forgotten is not imported" in finished.out
 
 
-@pytest.mark.parametrize("name", ["theorem_9", "mem_all_rankings", "kemeny"])
-def test_a_claim_must_name_a_theorem_of_the_statements(built, monkeypatch, name):
-    monkeypatch.setitem(lean.THEOREMS, "theorem-1", ["theorem_1", name])
+@pytest.mark.parametrize(
+    ("table", "name"),
+    [("THEOREMS", "mem_all_rankings"), ("THEOREMS", "kemeny"), ("PYTHON_THEOREMS", "lemma_5")],
+)
+def test_a_claim_must_name_a_theorem_of_the_statements(resume, monkeypatch, table, name):
+    monkeypatch.setitem(getattr(lean, table), "theorem-1", ["theorem_1", name])
     with pytest.raises(lean.LeanError, match=f"theorem-1 needs the theorem {name}"):
         lean.prove()
-
-
-def test_two_runs_at_once_repair_a_damaged_cache(built, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    folder = shutil.copytree(built, lean.cache_folder())
-    (folder / "Statements.lean").write_text("")
-    (folder / "Spec" / "Risk.lean").unlink()
-    (folder / ".lake" / "build" / "lib" / "lean" / "Statements.olean").unlink()
-    command = [sys.executable, "-m", "exactrank", *map(str, QUICK)]
-    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    for run in runs:
-        assert "1 proved for all m" in run.communicate()[0]
-        assert run.returncode == 0

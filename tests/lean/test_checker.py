@@ -25,8 +25,8 @@ ODD_VALUES += ["0", "-0", "1", "01", "-1", "1/2", "2/4", "1/0", "1/02", "0.5", "
 
 
 @pytest.fixture(scope="module")
-def checker(built):
-    return lean.program("check")
+def checker(program):
+    return program("check")
 
 
 @pytest.fixture
@@ -165,6 +165,26 @@ def test_a_pipe_may_hold_only_a_kemeny_certificate(checker):
     )
     assert (kemeny.returncode, other.returncode) == (0, 2)
     assert "from a pipe" in other.stderr
+
+
+DAMAGE = {
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:50_000]),
+    "replaced": lambda file: file.write_text("#!/bin/sh\necho '-: valid: anything'\n"),
+    "not executable": lambda file: file.chmod(0o644),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_checker_is_built_again(cli, resume, tmp_path, damage):
+    forged = tmp_path / "forged.json"
+    forged.write_text(json.dumps(STORED | {"risk": "1"}))
+    damage(lean.program("check"))
+    assert cli("check-certificate", "--lean", forged).status == 1
+
+
+def test_an_intact_checker_is_not(checker, monkeypatch):
+    monkeypatch.setattr(lean, "workspace", None)
+    assert lean.program("check") == checker
 
 
 def test_a_missing_file_is_named(cli, checker, tmp_path):

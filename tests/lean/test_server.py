@@ -21,8 +21,8 @@ QUARTERS = [Fraction(k, 4) for k in range(5)]
 
 
 @pytest.fixture(scope="module")
-def serve(built):
-    return lean.program("serve")
+def serve(program):
+    return program("serve")
 
 
 def rankings(m):

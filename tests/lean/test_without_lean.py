@@ -16,10 +16,23 @@ def test_the_package_carries_every_source_and_no_build():
     assert lean.sources()[Path("lean-toolchain")].decode().strip().endswith(f":v{lean.VERSION}")
 
 
-def test_each_proved_claim_exists_and_so_do_its_theorems():
-    stated = re.findall(r"^theorem (\w+)", lean.sources()[Path("Statements.lean")].decode(), re.M)
-    assert set(lean.THEOREMS) <= {claim.id for claim in CLAIMS}
-    assert all(theorems and set(theorems) <= set(stated) for theorems in lean.THEOREMS.values())
+@pytest.mark.parametrize(
+    ("folder", "table"), [("", lean.THEOREMS), ("Python", lean.PYTHON_THEOREMS)]
+)
+def test_each_proved_claim_exists_and_so_do_its_theorems(folder, table):
+    text = lean.sources()[Path(folder, "Statements.lean")].decode()
+    stated = set(re.findall(r"^theorem (\w+)", text, re.M))
+    assert set(table) <= set(lean.THEOREMS) <= {claim.id for claim in CLAIMS}
+    assert all(theorems and set(theorems) <= stated for theorems in table.values())
+
+
+def test_twelve_claims_are_examples_or_misprints():
+    reaches = [lean.reach(claim.id) for claim in CLAIMS]
+    assert [reaches.count(kind) for kind in ("an example", "a misprint", "not proved")] == [
+        1,
+        11,
+        1,
+    ]
 
 
 def test_other_sources_are_built_in_another_folder(monkeypatch):

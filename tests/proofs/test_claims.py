@@ -150,8 +150,14 @@ def test_a_size_that_fails_is_not_reported_as_covered():
 
 
 def test_a_claim_above_max_m_is_skipped():
-    [result] = verify("negative-ulam", max_m=3)
-    assert (result.status, result.sizes, result.cases) == ("skipped", (), 0)
+    result, other = verify(["negative-ulam", "lemma-6"], max_m=3)
+    assert (result.status, result.sizes, result.cases, other.status) == ("skipped", (), 0, "holds")
+
+
+@pytest.mark.parametrize("claims", [[], ["negative-ulam"], ["multilabel", "negative-cayley"]])
+def test_to_check_nothing_is_an_error(claims):
+    with pytest.raises(InvalidInputError, match="".join(claims[-1:]) or "max_m"):
+        verify(claims, max_m=2)
 
 
 def test_an_implementation_that_raises_fails():

@@ -151,6 +151,10 @@ class Formula(Unknown):
     def __rtruediv__(self, other: object) -> Self:
         return type(self)(_operand(other) / self.value)
 
+    def cancel(self) -> Self:
+        """The same value in lowest terms, which the elements of a field always are."""
+        return type(self)(self.value.cancel()) if isinstance(self.value, sympy.Expr) else self
+
     def __pow__(self, exponent: int) -> Self:
         return type(self)(self.value**exponent)
 

@@ -7,15 +7,19 @@ A function becomes one into `Option`. The contract: **where Lean gives `some v`,
 expressions. These and `Prelude.lean` are trusted. docs/proofs.md describes the subset.
 """
 
+from collections.abc import Callable
+
 import exactrank
 from exactrank_proofs.translator.syntax import Translation
-from exactrank_proofs.translator.terms import need
+from exactrank_proofs.translator.terms import Refused, need
+
+__all__ = ["Translation", "lean_text", "named_functions", "translate"]
 
 # The functions that the theorems name. Those that they call are translated too.
 PUBLIC_FROM_SPEC = (
     *("spearman", "footrule", "hamming", "zero_one", "position_error", "expected_loss"),
     *("marginals", "risk_minimizers", "weighted_votes", "weighted_voting", "kendall_risk"),
-    "sort_by_probability",
+    *("normalized_position_error", "sort_by_probability"),
 )
 PUBLIC_FROM_FAST = ("kendall", "cayley", "ulam")
 ONLY_IN_SPEC = ("kendall", "cayley", "ulam", "kemeny", "couple", "iterated_choice", "ric_p")
@@ -29,19 +33,25 @@ set_option linter.unusedVariables false
 namespace Python"""
 
 
-def translate() -> Translation:
-    """The definitions of the functions above, found through the names that users call."""
-    translation = Translation()
-    for module, names, home in (
+def named_functions() -> list[tuple[str, Callable[..., object]]]:
+    """The functions above under each name that users call, with the names that the theorems use."""
+    groups = (
         (exactrank.spec, PUBLIC_FROM_SPEC + ONLY_IN_SPEC, "spec"),
         (exactrank, PUBLIC_FROM_SPEC, "spec"),
         (exactrank, PUBLIC_FROM_FAST, "fast"),
-    ):
-        for name in names:
-            found = translation.function(getattr(module, name)).code
-            need(
-                found == f"{home}.{name}", f"{module.__name__}.{name} is {found}, not {home}.{name}"
-            )
+    )
+    return [(f"{home}.{n}", getattr(module, n)) for module, names, home in groups for n in names]
+
+
+def translate() -> Translation:
+    """The definitions of `named_functions`. Raises `Refused` if a name is bound to another one."""
+    translation = Translation()
+    for name, f in named_functions():
+        try:
+            found = translation.function(f).code
+        except Refused as refusal:
+            raise Refused(f"in {name}: {refusal}") from None
+        need(found == name, f"{found} stands where the theorems are about {name}")
     return translation
 
 

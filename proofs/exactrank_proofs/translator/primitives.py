@@ -95,13 +95,14 @@ def apply(function: Term, arguments: list[Term]) -> Term:
     need(function.type.kind == "Callable", f"a call of {function.type}")
     need(len(arguments) < len(function.type.parts), "too many arguments")
     found = (a.type.parts[0] for a in arguments if a.type.kind == "Distribution")
-    wanted = _with_outcome(function.type, next(found, OUTCOME)).parts
+    wanted = with_outcome(function.type, next(found, OUTCOME)).parts
     code = " ".join([function.code, *map(convert, arguments, wanted)])
     return Term(f"({code})", of("Callable", *wanted[len(arguments) :]))
 
 
-def _with_outcome(t: Type, outcome: Type) -> Type:
-    return outcome if t == OUTCOME else of(t.kind, *(_with_outcome(p, outcome) for p in t.parts))
+def with_outcome(t: Type, outcome: Type) -> Type:
+    """The type with this one for the type variable."""
+    return outcome if t == OUTCOME else of(t.kind, *(with_outcome(p, outcome) for p in t.parts))
 
 
 def call(function: Term, arguments: list[Term]) -> Term:

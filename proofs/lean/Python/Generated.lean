@@ -73,6 +73,15 @@ def spec.kendall_risk (relation' : Py.Relation) (predicted' : Py.Ranking) : Opti
   let _ := (← checks.ranks_the_relation predicted' relation')
   pure (List.sum (← Py.map (fun (a', b') => do pure (← Py.Relation.__getitem__ relation' (b', a'))) (Py.combinations2 (← Py.Ranking.order predicted'))))
 
+def checks.two_or_more (m' : Int) (measure' : Unit) : Option Int := do
+  Py.refuse_if ((decide (m' < (2 : Int))))
+  pure m'
+
+def spec.normalized_position_error (predicted' : Py.Ranking) (target' : Py.Label) : Option Rat := do
+  let position' : Int := (← spec.position_error predicted' target')
+  let m' : Int := (← checks.two_or_more (← Py.Ranking.__len__ predicted') ())
+  pure (← Py.div (Int.cast (position' - (1 : Int)) : Rat) (Int.cast (m' - (1 : Int)) : Rat))
+
 def spec.sort_by_probability (probabilities' : (Py.Distribution Py.Label)) : Option Py.Optima := do
   let _ := (← Py.require_distribution probabilities')
   pure (← Py.Optima.from_scores (← Py.dict (← (Py.Distribution.items probabilities'))))

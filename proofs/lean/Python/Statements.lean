@@ -101,6 +101,19 @@ theorem theorem_3 (p : Label → Rat) (distinct : Distinct labels) :
   obtain ⟨a, ha, rfl⟩ := List.mem_map.1 mem
   rw [as_number, spec.position_error_eq (same.symm.subset ha)]; rfl
 
+/-- The same for the normalised error, HF (8). -/
+theorem theorem_3_normalized (p : Label → Rat) (nodup : labels.Nodup) (two : 2 ≤ labels.length) :
+    let P := labels.map fun a => (a, p a)
+    Enough max_evaluations labels P → ∃ best,
+      spec.risk_minimizers P spec.normalized_position_error labels max_evaluations = some best ∧
+      spec.sort_by_probability P = some best := by
+  have distinct : Distinct labels := ⟨by grind, nodup⟩
+  refine fun enough => ⟨_, ?_, spec.sort_by_probability_eq distinct p⟩
+  rw [← ExactRank.theorem_3_normalized p nodup two]
+  refine spec.risk_minimizers_eq distinct rfl enough fun σ same x mem => ?_
+  obtain ⟨a, ha, rfl⟩ := List.mem_map.1 mem
+  exact spec.normalized_position_error_eq (same.symm.subset ha) (same.length_eq ▸ two)
+
 /-! ## Iterated choice (HF section 6) -/
 
 /-- HF (21), multiplied by m - 1: for every reciprocal relation, `couple(R)` is the one solution

@@ -66,4 +66,16 @@ theorem spec.position_error_eq (mem : a ∈ σ) :
     spec.position_error σ a = some (ExactRank.position_error σ a : Int) := by
   simp [spec.position_error, position_eq mem, ExactRank.position_error]
 
+theorem checks.two_or_more_eq {m : Int} (two : 2 ≤ m) (what : Unit) :
+    checks.two_or_more m what = some m := by
+  simp [checks.two_or_more, Int.not_lt.2 two]
+
+theorem spec.normalized_position_error_eq (mem : a ∈ σ) (two : 2 ≤ σ.length) :
+    spec.normalized_position_error σ a = some (ExactRank.normalized_position_error σ a) := by
+  have : ((σ.length : Int) : Rat) - 1 ≠ 0 := by
+    have := Rat.intCast_inj (a := σ.length) (b := 1); grind
+  simp [spec.normalized_position_error, spec.position_error_eq mem, Py.div, this,
+    checks.two_or_more_eq (m := σ.length) (by omega)]
+  rfl
+
 end Python

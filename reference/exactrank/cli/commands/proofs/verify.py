@@ -1,12 +1,13 @@
 """Check the claims of the papers by running the library's own code, in exact arithmetic.
 
 Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is claimed
-for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof fails.
+for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof fails, and 2
+if no claim starts within --max-m.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -20,7 +21,7 @@ from exactrank.pool import process_pool
 from exactrank_proofs import CLAIMS, Claim, Result, certify, lean, verify
 from exactrank_proofs.certificates import certificate_text
 from exactrank_proofs.claims import find_claim
-from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS
+from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS, checkable
 
 EXAMPLE = """exactrank verify
 exactrank verify --lean
@@ -44,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "or a function that should be true of every distribution",
     )
     parser.add_argument(
-        "--lean", action="store_true", help="also build and audit the proofs for all m, in Lean"
+        "--lean",
+        action="store_true",
+        help="also translate the library to Lean, and build the proofs for all m afresh (minutes)",
     )
     parser.add_argument("--list", action="store_true", help="state the claims, and check none")
     parser.add_argument(
@@ -75,7 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
     for path in (folder, *folder.parents) if folder else ():
         if path.exists() and not path.is_dir():
             raise InvalidInputError(f"{path} is a file; --certificates takes a folder")
-    proved, failure = _prove() if arguments.lean else ((), None)
+    checkable(claims, arguments.max_m)
+    proved, failure = _prove() if arguments.lean else ({}, None)
     in_parallel = arguments.jobs > 1 and not any(":" in name for name in names)
     with ExitStack() as stack:
         executor = stack.enter_context(process_pool(arguments.jobs)) if in_parallel else None
@@ -85,13 +89,15 @@ def run(arguments: argparse.Namespace) -> int:
     written = _write_certificates(results, folder) if folder else []
     if arguments.json:
         checked = [asdict(result) | {"all_m": result.id in proved} for result in results]
-        built = {"folder": str(lean.cache_folder()), "failure": failure} if arguments.lean else None
+        proofs = {r.id: asdict(proved[r.id]) for r in results if r.id in proved}
+        built = {"proofs": proofs, "failure": failure} if arguments.lean else None
         print_json({"claims": checked, "certificates": written, "lean": built})
     else:
         _print(claims, results, proved)
         if arguments.lean:
-            count = sum(result.id in proved for result in results)
-            print_line(failure or f"{count} proved for all m by Lean, in {lean.cache_folder()}")
+            count = Counter(proved[result.id].of for result in results if result.id in proved)
+            of = f"{count['python']} of the Python, and {count['model']} of the model only"
+            print_line(failure or f"{count.total()} proved for all m by Lean: {of}")
         if folder:
             print_line(f"certificates written to {folder}: {len(written)}")
     return int(bool(failure) or any(result.status == "failed" for result in results))
@@ -108,13 +114,13 @@ def _load(name: str) -> Claim:
     return replace(found if isinstance(found, Claim) else Claim.for_all(found), id=name)
 
 
-def _prove() -> tuple[Collection[str], str | None]:
+def _prove() -> tuple[Mapping[str, lean.Proof], str | None]:
     """The claims that Lean proves for all m, and why it failed if it did."""
     try:
         with progress("building the Lean proofs") as report:
             return lean.prove(report), None
     except lean.LeanError as error:
-        return (), f"nothing is proved for all m: {error}"
+        return {}, f"nothing is proved for all m: {error}"
 
 
 def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
@@ -127,12 +133,14 @@ def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
     return written
 
 
-def _print(claims: Sequence[Claim], results: Sequence[Result], proved: Collection[str]) -> None:
+def _print(
+    claims: Sequence[Claim], results: Sequence[Result], proved: Mapping[str, lean.Proof]
+) -> None:
     header = ["claim", "status", "evidence", "m", "cases"]
     rows = [[r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}"] for r in results]
     if proved:
         header.append("all m")
-        rows = [[*row, "proved" if row[0] in proved else ""] for row in rows]
+        rows = [[*row, lean.reach(row[0])] for row in rows]
     print_table(header, rows, right=["cases"])
     print_line()
     for result in results:
@@ -141,6 +149,10 @@ def _print(claims: Sequence[Claim], results: Sequence[Result], proved: Collectio
     for claim, result in zip(claims, results, strict=True):
         if result and claim.evidence == "searched":
             print_line(f"{claim.id} is not proved. {claim.method}")
+        if result.status == "skipped":
+            print_line(f"{claim.id} is skipped: it needs more labels than --max-m allows")
+        if claim.id in proved and proved[claim.id].functions:
+            print_line(f"{claim.id} is proved of {', '.join(proved[claim.id].functions)}")
     count = Counter(result.status for result in results)
     print_line(f"{count['holds']} hold, {count['failed']} failed, {count['skipped']} skipped")
 
