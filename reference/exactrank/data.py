@@ -16,10 +16,14 @@ Rows: TypeAlias = Indices | NDArray[np.bool_] | slice
 
 @dataclass(frozen=True)
 class Attribute:
-    """A column of features: nominal with its declared `values`, or numeric where that is None."""
+    """A column of features: nominal with its declared `values`, or numeric where that is None.
+
+    `unit` is what a file wrote beside each number, such as `$` or `kg`; None if it is not known.
+    """
 
     name: str
     values: tuple[str, ...] | None = None
+    unit: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def nominal(self) -> bool:

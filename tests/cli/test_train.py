@@ -79,8 +79,8 @@ def test_an_id_gets_a_warning_only_if_it_is_a_feature(cli):
     Path("train.csv").write_text("id,x,y\n1,1,a\n2,1,b\n3,9,a\n")
     assert cli("rank", "train.csv", "train.csv", *BAYES, "pr", "--id", "id").err == ""
     cli("train", "train.csv", *BAYES, "pr", "--model", "m.json")
-    for words in (("train.csv", *BAYES, "pr", "--id", "1"), ("--model", "m.json", "--id", "id")):
-        assert "--id column 'id' is also a feature" in cli("rank", "train.csv", *words).err
+    for words in (("train.csv", *BAYES, "pr", "--id", "2"), ("--model", "m.json", "--id", "x")):
+        assert "--id column 'x' is also a feature" in cli("rank", "train.csv", *words).err
 
 
 @pytest.mark.parametrize(("cost", "shown"), [(12000, "12,000"), (0.0002, "0.0002000")])
@@ -138,7 +138,7 @@ def test_a_costs_file_as_people_save_it(text):
     [
         ("label,cost\n", "", "the columns 'label' and 'cost'"),
         ("label,cost", "labels,costs", "the columns 'label' and 'cost'"),
-        ("seal,30", "Seal,30", "no cost for 'seal'; it names 'Seal'"),
+        ("seal,30", "sael,30", "no cost for 'seal'; it names 'sael'"),
         ("seal,30", "seal,0", "line 4, column 'cost': 'seal' needs a cost above 0"),
         ("seal,30", "seal,", "'seal' needs a cost above 0"),
         ("seal,30", "seal,$30", "line 4, column 'cost': '$30' is not a number"),

@@ -4,6 +4,9 @@ import math
 import warnings
 from itertools import permutations
 
+import pytest
+
+from exactrank.errors import InvalidInputError
 from exactrank.formats import Classes
 
 
@@ -17,6 +20,17 @@ def quietly(read, *arguments, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return read(*arguments, **options)
+
+
+def refusal(read, *arguments, **options):
+    with pytest.raises(InvalidInputError) as caught:
+        quietly(read, *arguments, **options)
+    return caught.value
+
+
+def offered(read, *arguments, **options):
+    """The options of each reading that the refusal offers."""
+    return [" ".join(x.options) for x in refusal(read, *arguments, **options).readings]
 
 
 def feature_rows(features):

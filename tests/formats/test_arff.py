@@ -108,8 +108,7 @@ def test_declared_classes_stay_apart_and_need_no_rows(dataset):
     text = "@attribute x real\n@attribute c {hid,hId,had}\n@data\n1,hId\n2,hid"
     read = dataset(text, "d.arff")
     assert (read.labels, read.target.codes.tolist()) == (("hid", "hId", "had"), [1, 0])
-    with pytest.warns(UserWarning, match="'hid' and 'Hid '"):
-        dataset(text.replace("had", "'Hid '"), "d.arff")
+    assert dataset(text, "d.arff", names="fold").labels == ("hId", "had")
 
 
 def test_a_row_without_a_class_is_left_out_with_its_weight(dataset):

@@ -69,12 +69,7 @@ def test_ordinary_forms_give_the_same_profile(ballots, form):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (CURRENT.replace("VOTERS: 4", "VOTERS: 5"), "says 5 voters, but the file has 4"),
-        (CURRENT.replace("ORDERS: 3", "ORDERS: 2"), "says 2 distinct orders"),
-        (CURRENT.replace("TIVES: 3", "TIVES: 2"), "says 2 alternatives, but the file has 3"),
         (CURRENT.replace("toi", "soi"), "some have ties"),
-        (CURRENT.replace("toi", "toc"), "complete, but some are not"),
-        (LEGACY.replace("4,4,3", "9,9,3"), "says 9 voters"),
         ("Club vote\n\n" + CELLS, "line 1: 'Club vote' is skipped as a title"),
         ("Club vote\nranking\n" + TEXT, "skipped as a title"),
         ("Club vote,,\n,,\n" + POSITIONS, "skipped as a title"),
@@ -150,7 +145,6 @@ def test_a_voter_may_rank_nothing(ballots):
     [
         ("a,b\nb,A\nb,a", "'A' and 'a'", ("A", "a", "b")),
         (CURRENT.replace(": c", ": b"), "several alternatives", ("a", "b (2)", "b (3)")),
-        (CURRENT.replace("# ALTERNATIVE NAME 3: c\n", ""), "3 alternatives", ("a", "b", "3")),
     ],
 )
 def test_doubtful_alternatives_get_a_warning(ballots, text, warning, labels):

@@ -6,7 +6,7 @@ import pytest
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
-from tests.formats.files import names, quietly, rows
+from tests.formats.files import names, offered, quietly, rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -57,7 +57,7 @@ SAME_WITH_A_WARNING = {
     "is skipped as a title": "Exported,2024-05-01\nRows,3\n\n" + CLEAN,
     "'shape, , look' is skipped": "shape,,look,\n" + CLEAN,
     "header comes again": CLEAN.replace("\n0.25", "\nsize,mass,colour,class\n0.25"),
-    "left out as row names": "," + CLEAN.rstrip().replace("\n", "\n7,"),
+    "left out as row names": "," + CLEAN.rstrip().replace("\n", "\n{},").format(7, 3, 5),
     "line 5: this row has no class": CLEAN + "1,2,red,?\n",
 }
 
@@ -89,7 +89,7 @@ def test_what_is_left_out_is_reported(dataset, warning):
         ("Survey, May\n\nx,c\nu,a\nv,b", "line 1.*--skip-lines 1", {"skip_lines": 1}, ["u", "a"]),
         ("x y c\n1 2 a", "--delimiter", {"delimiter": "space"}, [1, 2, "a"]),
         ("x,x,c\n1,2,a", "both called 'x'.*--ignore 2", {"ignore": ["2"]}, [1, "a"]),
-        ("x,,c\n1,2,a", "column 2 has no name", {"ignore": ["2"]}, [1, "a"]),
+        ("x,,c\n1,2,a", "column 2.*--ignore 2", {"ignore": ["2"]}, [1, "a"]),
         ("g,h,i\nx,y,c\n1,2,a\n3,4,a", "line 2.*--skip-lines", {"skip_lines": 1}, [1, 2, "a"]),
         ("x,c\n1,Ѓа".encode("cp1251"), "line 2.*--encoding", {"encoding": "cp1251"}, [1, "Ѓа"]),
         ("c,x\na,\nb,", "no row has a class.*--target", {"target": "C"}, [None, "a"]),
@@ -98,7 +98,7 @@ def test_what_is_left_out_is_reported(dataset, warning):
 def test_an_ambiguous_file_names_the_option_that_settles_it(
     dataset, text, message, options, first_row
 ):
-    with pytest.raises(InvalidInputError, match=f"data.csv.*{message}"):
+    with pytest.raises(InvalidInputError, match=f"(?s)data.csv.*{message}"):
         dataset(text)
     assert rows(dataset(text, **options))[0] == first_row
 
@@ -179,58 +179,50 @@ def test_quoted_cells_hold_anything(dataset):
         ("a", "a\u200b"),
     ],
 )
-def test_near_duplicate_classes_get_a_warning(dataset, first, second):
-    with pytest.warns(UserWarning, match="classes look alike"):
-        assert dataset(f"x,c\n1,{first}\n2,{second}").labels == (first, second.strip())
+def test_classes_that_look_alike_may_be_one_or_two(dataset, first, second):
+    text = f"x,c\n1,{first}\n2,{second}\n3,{first}"
+    assert offered(dataset, text) == ["--names fold", "--names exact"]
+    assert dataset(text, names="exact").labels == (first, second.strip())
+    assert rows(dataset(text, names="fold")) == [[1, first], [2, first], [3, first]]
 
 
 @pytest.mark.parametrize(
-    ("cells", "warning"),
+    "cells",
     [
-        (["$5", "$6.50"], "read as nominal"),
-        (["12 kg", "13 kg"], "read as nominal"),
-        (["2024-01-02", "2024-01-03"], "read as nominal"),
-        (["1.5", "lost", "lost"], "read as nominal"),
-        ([f"p{i}" for i in range(10)], "differs in every row.*--ignore"),
-        (["1.5", *["None"] * 9], "read as nominal"),
-        (["Red", "red"], "values of 'x' look alike"),
+        ["2024-01-02", "2024-01-03"],
+        ["1.5", "lost", "lost"],
+        [f"p{i}" for i in range(10)],
+        ["1.5", *["None"] * 9],
+        ["$5", "€6"],
+        ["12 kg", "900 g"],
+        ["($5.00)", "$6.00"],
     ],
 )
-def test_a_doubtful_nominal_column_gets_a_warning(dataset, cells, warning):
-    with pytest.warns(UserWarning, match=warning):
-        read = dataset("x,c\n" + "\n".join(f"{cell},a" for cell in cells))
-    assert [row[0] for row in rows(read)] == cells
+def test_a_column_that_may_be_no_categories_is_asked_about(dataset, cells):
+    text = "x,z,c\n" + "\n".join(f"{cell},1,{'ab'[i % 2]}" for i, cell in enumerate(cells))
+    assert offered(dataset, text) == ["--ignore x", "--nominal x"]
+    assert [row[0] for row in rows(dataset(text, nominal="x"))] == cells
 
 
-def test_an_id_column_gets_a_warning_until_it_is_ignored(dataset):
-    text = "Id,x,c\n1,5,a\n2,5,b"
-    with pytest.warns(UserWarning, match="'Id' is used as a feature"):
-        dataset(text)
-    assert rows(dataset(text, ignore=["id"])) == [[5, "a"], [5, "b"]]
-
-
-def test_orders_with_another_sign_get_a_warning(dataset):
-    with pytest.warns(UserWarning, match="'a<b<c', 'c<a<b' are read as classes"):
-        dataset("x,r\n1,a<b<c\n2,c<a<b")
-
-
-def test_a_column_called_class_that_is_not_last_gets_a_warning(dataset):
-    with pytest.warns(UserWarning, match="last column, 'note'; --target may name 'Class'"):
-        assert dataset("x,Class,note\n1,a,ok").labels == ("ok",)
+def test_orders_with_another_sign_are_not_silently_classes(dataset):
+    assert offered(dataset, "x,r\n1,a<b<c\n2,c<a<b") == ["--nominal r"]
 
 
 def test_measurements_are_no_classes(dataset):
     text = "c,x\n" + "\n".join(f"a,{i}.5" for i in range(30))
-    with pytest.raises(InvalidInputError, match=r"look like measurements.*--target"):
+    with pytest.raises(InvalidInputError, match=r"'x'.*--target"):
         dataset(text)
     assert dataset(text, target="1").labels == ("a",)
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Dvořak", "cp1250"), ("Işık", "cp1254")])
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Dvořak", "cp1250"), ("Иван", "cp1251"), ("café", "cp1252")]
+)
 def test_text_that_may_be_garbled_names_the_option_that_mends_it(dataset, name, encoding):
     content = f"x,c\n1,{name}".encode(encoding)
     with pytest.raises(InvalidInputError, match=r"line 2: .*--encoding"):
         dataset(content)
+    assert f"--encoding {encoding}" in offered(dataset, content)
     assert dataset(content, encoding=encoding).labels == (name,)
 
 
@@ -254,6 +246,9 @@ def test_text_that_may_be_garbled_names_the_option_that_mends_it(dataset, name, 
         (CLEAN + '1,2,red,"n', "line 5: a quote is not closed"),
         (CLEAN.replace("green", "green\0"), "line 3: "),
         (CLEAN.encode("utf-16")[:-1], "utf-16"),
+        (CLEAN + "\x1a", "line 5: "),
+        (f"```csv\n{CLEAN}```\n", "line 6: "),
+        ("x,c\n1,café\n".encode() + "2,café\n".encode("cp1252"), "line 3: .*--encoding"),
         (b"PK\x03\x04\x14\x00", "workbook"),
         (gzip.compress(b"x", mtime=0), "archive"),
     ],
@@ -271,7 +266,7 @@ def test_a_damaged_file_is_an_error_that_names_the_place(dataset, content, messa
         ({"target": "class", "ignore": "class"}, "both the target and ignored"),
         ({"delimiter": "ab"}, "one character"),
         ({"decimal": ","}, "'point' or 'comma'"),
-        ({"ranking_columns": "ranks"}, "positions or order"),
+        ({"ranking_columns": "ranks"}, "ranking_columns.*'ranks'"),
         ({"encoding": "klingon"}, "not an encoding"),
         ({"skip_lines": 9}, "no line is left"),
     ],

@@ -18,7 +18,7 @@ for read, text in {cases!r}:
         eval(read)("file")
         print("read")
     except ExactrankError as error:
-        print(type(error).__name__, error)
+        print(type(error).__name__, str(error).splitlines()[0])
 """
 PAST_A_LIMIT = {
     "lines: 20,000,001 is past": ("read_dataset", r"'\n' * 20_000_001"),
@@ -34,7 +34,7 @@ PAST_A_LIMIT = {
         "read_dataset",
         r"'x,' + each('L{}', 2000, ',') + ('\n1' + ',' * 2000) * 200",
     ),
-    "ranked target (2,000 x 2,001²)": ("read_dataset", r"'x,r\n' + each('1,a>b{}\n', 2000)"),
+    "ranked target (2,000 x 2,001²)": ("read_dataset", r"'x,order\n' + each('1,a>b{}\n', 2000)"),
     "line 1: alternatives: 999,999,999,999": (
         "read_ballots",
         r"'# NUMBER ALTERNATIVES: 999999999999\n1: 1'",

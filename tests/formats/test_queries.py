@@ -2,7 +2,7 @@ import pytest
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_queries
-from tests.formats.files import feature_rows, saved
+from tests.formats.files import feature_rows, offered, refusal, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -46,7 +46,7 @@ def test_columns_and_values_are_matched_by_name(queries, text):
 
 
 def test_an_unknown_value_is_missing_with_a_warning(queries):
-    with pytest.warns(UserWarning, match="q.csv, line 3: .* no value 'pink' in column 'colour'"):
+    with pytest.warns(UserWarning, match=r"q.csv, line 3: .*'colour'.*'pink'"):
         assert queries("x,colour,doors\n1,red,2\n2,pink,2") == [[1, "red", "2"], [2, None, "2"]]
 
 
@@ -79,10 +79,51 @@ def test_a_single_column_may_have_decimal_commas(queries):
     assert queries("x\n1,5\n2", "x;c\n0,5;a") == [[1.5], [2]]
 
 
-def test_a_skipped_row_of_empty_cells_gets_a_warning(queries):
-    with pytest.warns(UserWarning, match="line 3: an empty row is skipped"):
-        assert len(queries("x,colour,doors\n1,red,2\n,,\n2,red,2")) == 2
-    assert len(queries("x,colour,doors\n1,red,2\n\n?,,\n2,red,2\n,,")) == 3
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("x,z\n1,1\n,\n30,1\n", [[1, 1], [None, None], [30, 1]]),
+        ('x;z\n;\n"";\n\n30;1\n;\n;\n', [[None, None], [None, None], [30, 1]]),
+        ("x\tz\n1\t1\n\t\n30\t1", [[1, 1], [None, None], [30, 1]]),
+    ],
+)
+def test_a_row_of_empty_cells_keeps_its_place(queries, text, expected):
+    assert queries(text, "x,z,c\n0,0,a") == expected
+
+
+def test_in_a_single_column_a_blank_line_is_a_row(queries):
+    assert queries("x\n1\n\n30\n\n", "x,c\n0,a") == [[1], [None], [30]]
+    assert queries("x\r\r\n1\r\r\n30\r\r\n", "x,c\n0,a") == [[1], [30]]
+
+
+@pytest.mark.parametrize("red", ["Red", "RED", "ｒｅｄ", "red."])
+def test_a_value_is_found_whatever_its_case(queries, red):
+    text = f"x,colour,doors\n1,{red},2"
+    assert queries(text) == [[1, "red", "2"]]
+    with pytest.warns(UserWarning, match=red):
+        assert queries(text, names="exact") == [[1, None, "2"]]
+
+
+def test_a_value_that_may_be_two_of_the_training_data_is_refused(queries):
+    training = "@attribute gene {Aa, aa}\n@attribute c {p}\n@data\naa,p"
+    assert queries("gene\naa\nAa", training) == [["aa"], ["Aa"]]
+    assert "line 2, column 'gene'" in refusal(queries, "gene\nAA", training).cause
+
+
+def test_amounts_need_the_unit_of_the_training_data(queries):
+    assert queries("w\n3 kg", "w,c\n1 kg,a") == queries("w\n3", "w,c\n1 kg,a") == [[3]]
+    for query, trained in (("3000 g", "1 kg"), ("0.5", "40%"), ("50%", "0.4")):
+        assert "column 'w'" in refusal(queries, f"w\n{query}", f"w,c\n{trained},a").cause
+
+
+def test_a_query_in_another_encoding_is_not_garbled(queries):
+    training = "x,c\ncafé,a".encode("cp1252")
+    assert "line 2" in refusal(queries, "x\ncafé", training, encoding="cp1252").cause
+
+
+def test_the_decimal_mark_of_a_query_is_asked_for(queries):
+    expected = ["--decimal point", "--decimal comma"]
+    assert offered(queries, "x;z\n1,500;2", "x,z,c\n0,0,a") == expected
 
 
 def test_without_headers_the_target_is_optional(queries):

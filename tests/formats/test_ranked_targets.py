@@ -7,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats import parse_order, parse_preferences
-from tests.formats.files import names, pairs, rows
+from tests.formats.files import names, offered, pairs, rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -127,9 +127,8 @@ def test_label_columns_in_arff(dataset):
     assert pairs(dataset(text, "d.arff").target) == [spelt("21"), spelt("12")]
 
 
-def test_a_class_beside_label_columns_gets_a_warning(dataset):
-    with pytest.warns(UserWarning, match=r"the target is L1\.\.Lm; --target may name 'class'"):
-        dataset("L1,L2,class\n1,2,a")
+def test_a_class_beside_label_columns_is_asked_about(dataset):
+    assert offered(dataset, "L1,L2,class\n1,2,a") == ["--target L1 --target L2", "--target class"]
 
 
 def test_scikit_learn_splits_preferences_by_row():
@@ -158,8 +157,7 @@ def test_a_column_of_orders(dataset, text):
 
 def test_a_column_of_orders_is_the_target_wherever_it_stands(dataset):
     text = "r,x,note\na>b,1,ok\nb>a,2,ok"
-    with pytest.warns(UserWarning, match="the target is 'r'"):
-        assert rows(dataset(text)) == [[1, "ok", spelt("ab")], [2, "ok", spelt("ba")]]
+    assert rows(dataset(text)) == [[1, "ok", spelt("ab")], [2, "ok", spelt("ba")]]
     assert rows(dataset(text, target="note"))[0] == ["a>b", 1, "ok"]
 
 
@@ -169,8 +167,7 @@ def test_semicolons_in_every_order_are_not_the_delimiter(dataset):
 
 def test_a_column_with_few_orders_needs_an_option(dataset):
     text = "x,c\n1,a>b\n2,a\n3,b"
-    with pytest.raises(InvalidInputError, match=r"line 2.*--nominal 'c'.*--ranking-columns order"):
-        dataset(text)
+    assert offered(dataset, text) == ["--nominal c", "--ranking-columns order"]
     assert dataset(text, nominal=["c"]).labels == ("a", "a>b", "b")
     assert pairs(dataset(text, ranking_columns="order").target) == [spelt("ab"), set(), set()]
 
@@ -181,13 +178,13 @@ def test_a_column_with_few_orders_needs_an_option(dataset):
         ("x,L1,L2\n1,0,1", "positions", "line 2, column 'L1': 0 is not a position from 1"),
         ("x,L1,L2\n1,1,3", "positions", "line 2, column 'L2': 3 is not a position"),
         ("x,L1,L2\n1,1.2,2", "positions", "1.2 is not a position.*--target"),
-        ("x,L1,L2\n1,a,b", "positions", "line 2.*--ranking-columns order"),
+        ("x,L1,L2\n1,a,b", None, "(?s)line 2.*--ranking-columns order"),
         ("x,L1,L3\n1,1,2", "positions", "not L1..Lm in full"),
         ("L1,L2\n1,2", "positions", "no features"),
         ("x,L1,L2\n1,2,2", "order", "line 2, column 'L2': label 'L2' appears twice"),
         ("x,L1,L2\n1,0,1", "order", "line 2, column 'L1': '0' is not a label from 1 to 2"),
         ("x,L1,L2\n1,1,2\n1,2,oops", "order", "line 3, column 'L2': 'oops' is not a label"),
-        ("x,r\n1,a>b\n2,a>b>a", "positions", "line 3, column 'r': label 'a' appears twice"),
+        ("x,r\n1,b>a\n2,a>b>a", "positions", "line 3, column 'r': label 'a' appears twice"),
         ("x,r\n1,a>b\n2,a>b; b>a", "positions", "line 3, column 'r': the chains contradict"),
     ],
 )
@@ -218,36 +215,17 @@ def test_a_ranked_target_may_have_its_own_column_names(dataset):
     assert rows(by_place) == [[7, spelt("ba")]]
 
 
-@pytest.mark.parametrize(
-    ("last", "doubt"),
-    [
-        (["checked"] * 9, "one value"),
-        ([f"{60 + i}.25" for i in range(5)], "5 different values"),
-        ([f"{20 + i % 12}.5" for i in range(40)], "12 different values"),
-        ([f"{1200 + 7 * i}" for i in range(12)], "12 different values"),
-    ],
-)
-def test_an_unlikely_last_column_is_named_until_a_target_is(dataset, last, doubt):
-    text = "x,fault,z\n" + "\n".join(f"{i},{'ab'[i % 2]},{z}" for i, z in enumerate(last))
-    with pytest.warns(UserWarning, match=f"last column, 'z', which has {doubt}.*--target"):
-        dataset(text)
-    assert dataset(text, target="fault").labels == ("a", "b")
+def test_labels_in_orders_fold_unless_one_order_has_both(dataset):
+    text = "x,r\n1,Ada>Bo\n2,bo>Ada\n3,Bo=ADA"
+    assert pairs(dataset(text).target) == [{("Ada", "Bo")}, {("Bo", "Ada")}, set()]
+    assert len(dataset(text, names="exact", ranking_columns="order").labels) == 4
+    assert dataset("x,r\n1,a>A\n2,A>a").labels == ("A", "a")
+    places = dataset("x,L1,L2\n1,Ada,Bo\n2,bo,Ada", ranking_columns="order")
+    assert pairs(places.target) == [{("Ada", "Bo")}, {("Bo", "Ada")}]
 
 
-def test_the_other_columns_of_a_ranking_are_not_silently_features(dataset):
-    text = "x,A,B,C\n5,1,2,3\n6,2,1,3\n7,3,1,2\n8,2,3,1"
-    with pytest.warns(UserWarning, match="'A', 'B', 'C' hold a ranking in every row.*--target"):
-        dataset(text)
-    assert dataset(text, target=["A", "B", "C"]).labels == ("A", "B", "C")
-    assert dataset(text, target="C").labels == ("1", "2", "3")
-    assert dataset(text + "\n9,1,1,1").labels == ("1", "2", "3")
-
-
-@pytest.mark.parametrize(("option", "labels"), [("-C 2", "ab"), ("-C -2 -split 3", "cd")])
-def test_the_labels_of_a_multilabel_file_are_not_silently_features(dataset, option, labels):
-    declared = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
-    text = f"@relation 't: {option}'\n{declared}@data\n1,0,1,0"
-    with pytest.warns(UserWarning, match=f"makes '{labels[0]}', '{labels[1]}' labels.*scores"):
-        dataset(text, "d.arff")
-    read = dataset(text, "d.arff", target=list(labels), ranking_columns="scores")
-    assert pairs(read.target) == [spelt(labels)]
+def test_ratings_under_named_labels_are_not_silently_positions(dataset):
+    text, target = "x,a,b,c\n1,3,3,1\n2,2,2,3", ["a", "b", "c"]
+    expected = ["--ranking-columns scores", "--ranking-columns positions"]
+    assert offered(dataset, text, target=target) == expected
+    assert pairs(dataset(text, target=target, ranking_columns="scores").target)[0] == spelt("ac bc")

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -26,6 +27,25 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, mon
     with pytest.raises(KeyboardInterrupt):
         write_file(target, "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_ends_the_process_and_leaves_no_draft(tmp_path, name):
+    (target := tmp_path / "out.txt").write_text("old")
+    code = f"""from exactrank.formats.writing import *
+signal.signal(signal.{name}, signal.SIG_DFL)
+os.fsync = lambda _: signal.raise_signal(signal.{name})
+write_file(sys.argv[1], 'new')"""
+    ended = subprocess.run([sys.executable, "-c", code, target], check=False)
+    assert ended.returncode == -getattr(signal, name)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_signals_are_handled_as_before_once_the_file_is_written(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    write_file(tmp_path / "out.txt", "new")
+    assert signal.getsignal(signal.SIGTERM) == before
 
 
 def test_an_input_is_not_overwritten_under_another_name(tmp_path):

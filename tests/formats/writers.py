@@ -106,13 +106,14 @@ def arff(random):
         declared = "{" + ", ".join(map(cell, kind)) + "}" if kind else "NUMERIC"
         lines.append(f"@attribute 'x {j}' {declared}")
     lines += ["@data", *(line(row) + random.choice(["", " % a,b", ",{2}"]) for row in rows)]
-    return encoded("\n".join(lines), random), {}, rows
+    return encoded("\n".join(lines), random), {"target": len(kinds)}, rows
 
 
 def csv_with_classes(random):
-    kinds, rows = features(random, WORDS + AWKWARD)
+    kinds, rows = features(random, [word for word in WORDS + AWKWARD if word != "50%"])
     rows = [[*row, random.choice([*WORDS, *AWKWARD, "NA", "1"])] for row in rows]
-    return table(random, [[f"x{j}" for j in range(len(kinds) + 1)], *rows]), {}, rows
+    header = [f"x{j}" for j in range(len(kinds) + 1)]
+    return table(random, [header, *rows]), {"target": header[-1]}, rows
 
 
 def csv_with_rankings(random):

@@ -27,6 +27,8 @@ def within(found, stored):
     """What was found, less the fields that later releases added."""
     if isinstance(stored, dict):
         return {name: within(found[name], stored[name]) for name in stored}
+    if isinstance(stored, list) and len(found) == len(stored):
+        return list(map(within, found, stored))
     return found
 
 

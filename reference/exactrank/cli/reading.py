@@ -1,29 +1,35 @@
 """The options with which commands read data sets and ballots."""
 
 import argparse
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from inspect import getfullargspec
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from exactrank.cli.options import at_least
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
-from exactrank.formats.dataset import read_identified
-from exactrank.formats.reading import read_source
+from exactrank.formats.dataset import Options, dataset_in, queries_in
+from exactrank.formats.names import Names
+from exactrank.formats.offers import tried
+from exactrank.formats.reading import read_bytes
 from exactrank.formats.targets import RankingColumns
+
+Check: TypeAlias = Callable[[Dataset, argparse.Namespace], object]
+"""Refuses a data set that the command cannot use with these arguments."""
 
 
 def add_dataset_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of `load_dataset` and `load_queries`."""
     group = _file_options(parser, "reading the data")
-    use = "the class or the orders (default: L1..Lm, or the last), or one label of a ranked target"
+    use = "the class or the orders (default: L1..Lm, 'class' or the last), or a label of a ranking"
     _add_columns(group, "--target", use)
     parser.set_defaults(id=None)
     _add_columns(group, "--nominal", "take a column as categories, even if it looks numeric")
+    _add_columns(group, "--numeric", "take a column as numbers, even if it looks like an id")
     group.add_argument(
         "--ranking-columns",
         choices=get_args(RankingColumns),
-        default="positions",
         help="a target column holds its label's position (the default) or score, or a place",
     )
 
@@ -69,6 +75,11 @@ def _file_options(parser: argparse.ArgumentParser, title: str) -> argparse._Argu
     group.add_argument(
         "--delimiter", metavar="D", help="comma, semicolon, tab, pipe, space, or one character"
     )
+    group.add_argument(
+        "--names",
+        choices=get_args(Names),
+        help="whether names that differ in case, width or spacing are one",
+    )
     group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark of numbers")
     group.add_argument(
         "--skip-lines", type=at_least(0), default=0, metavar="N", help="skip the first N lines"
@@ -84,18 +95,42 @@ def _add_columns(group: argparse._ArgumentGroup, option: str, use: str) -> None:
     group.add_argument(option, action="append", default=[], metavar="COLUMN", help=use)
 
 
-def load_dataset(path: str | Path, arguments: argparse.Namespace) -> Dataset:
-    """Read a training file as the options say."""
-    return read_dataset(path, **keywords(read_dataset, arguments))
+def load_dataset(
+    path: str | Path, arguments: argparse.Namespace, check: Check | None = None
+) -> Dataset:
+    """Read a training file as the options say. A refusal offers only readings that pass `check`."""
+    return load_training_and_queries(path, None, arguments, check)[0]
+
+
+def load_training_and_queries(
+    path: str | Path,
+    query: str | Path | None,
+    arguments: argparse.Namespace,
+    check: Check | None = None,
+) -> tuple[Dataset, Features, list[str] | None]:
+    """A training file, and the queries and their ids. An offered reading must suit both files."""
+    data, query_data = read_bytes(path), b"" if query is None else read_bytes(query)
+
+    def read(**given: Any) -> tuple[Dataset, Features, list[str] | None]:
+        training = dataset_in(path, data, options := Options(**given))
+        if check:
+            check(training, argparse.Namespace(**vars(arguments) | given))
+        if query is None:
+            return training, training.features, None
+        return training, *queries_in(query, query_data, training, replace(options, skip_lines=0))
+
+    return tried(read, keywords(read_dataset, arguments))
 
 
 def load_queries(
     path: str | Path, training: Dataset, arguments: argparse.Namespace
 ) -> tuple[Features, list[str] | None]:
     """Read a query file and its `--id` column. The header is found by its names, not skipped to."""
-    options = (arguments.id, arguments.ignore, arguments.header, arguments.delimiter)
-    source = read_source(path, arguments.encoding)
-    return read_identified(source, training, *options, arguments.decimal)
+    data = read_bytes(path)
+    return tried(
+        lambda **given: queries_in(path, data, training, Options(**given | {"skip_lines": 0})),
+        keywords(read_dataset, arguments),
+    )
 
 
 def load_ballots(path: str | Path, arguments: argparse.Namespace) -> Profile:

@@ -2,8 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import ParseError, parse
 
 import numpy as np
 
@@ -23,6 +26,7 @@ _NUMERIC = re.compile(r"(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?\s*+(
 _OTHER_KINDS = re.compile(r"(string|date|relational)\b", re.IGNORECASE)
 _RANKING = re.compile(r"ranking\s*+(?=\{)", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_MAX_XML_BYTES = 10_000_000
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -64,12 +68,20 @@ def read_arff(source: Source) -> Table:
     return table
 
 
-def meka_labels(source: Source, columns: int) -> Sequence[int]:
-    """The columns that MEKA's `-C n` in the relation's name makes labels: the first n, or last."""
+def declared_labels(table: Table) -> list[int]:
+    """The labels of a multi-label file: MEKA's `name: -C n`, or those in MULAN's XML beside it."""
+    source, columns = table.source, range(len(table.columns))
     first = next(_content(source), (0, ""))[1]
-    found = re.match(r"(?i:@relation)\s.*?[:\s]-C\s++(-?[0-9]{1,9})", first)
-    n = int(found[1]) if found else 0
-    return range(columns)[:n] if n >= 0 else range(columns)[n:]
+    if found := re.match(r"(?i:@relation)\s[^:]*+:(?:.*?\s)?-C\s++(-?[0-9]{1,9})", first):
+        return list(columns[:n] if (n := int(found[1])) >= 0 else columns[n:])
+    path = Path(source.path)
+    for other in sorted(path.parent.glob("*.xml")) if source.format == "ARFF" else ():
+        with suppress(OSError, ValueError, ParseError):
+            if other.is_file() and other.stat().st_size < _MAX_XML_BYTES and path.is_file():
+                labels = parse(other).iterfind(".//{*}label[@name]")
+                if listed := [table.names.index(label.attrib["name"]) for label in labels]:
+                    return sorted(set(listed))
+    return []
 
 
 def _content(source: Source) -> Iterator[tuple[int, str]]:

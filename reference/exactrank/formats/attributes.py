@@ -1,91 +1,137 @@
 """From a table's columns to features: numeric or nominal, as declared or as their cells show."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.formats.decimals import NumberReader, is_number
-from exactrank.formats.names import listed, loosely, warn_of_near_duplicates
+from exactrank.formats.names import Names, folded, listed, loosely, words_in
+from exactrank.formats.offers import Offer, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
 
 # An amount with its currency or unit, a date, or a time of day.
 _QUANTITY = re.compile(
-    r"[-+<>~]?[$€£¥] ?-?\d[\d.,]*+|[-+<>~]?\d[\d.,]*+(?: ?[%$€£¥°]\w?| \w{1,3})"
+    r"[-+<>~(]?[A-Z]{0,3}[$€£¥₹] ?-?\d[\d.,]*+\)?|[-+<>~]?\d[\d.,]*+(?: ?[%$€£¥°]\w?| \w{1,3})"
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T].*)?|\d\d?:\d\d(?::\d\d)?"
 )
+_SURELY_ID = {"id", "uuid", "guid", "rowid", "userid"}
+_MAYBE_ID = {"no", "nr", "num", "#", "index", "idx", "key", "row", "rownames", "serial", "unnamed"}
 _ROWS_TO_TELL_AN_ID = 10
 
 
+def is_id(table: Table, column: int) -> bool:
+    """Whether the heading and distinct cells make the column an id. A doubtful one is refused."""
+    words = words_in(table.names[column])
+    named = (_SURELY_ID | _MAYBE_ID).intersection(words) or words[-1:] == ["number"]
+    if not named or "of" in words or len(table) < 2:
+        return False
+    texts, codes = table.texts(column)
+    cells = [text for text in texts if text is not None]
+    if len(cells) < max(2, np.array([text is not None for text in texts])[codes].sum()):
+        return False
+    if _SURELY_ID.intersection(words):
+        return True
+    if all(x.isdecimal() and len(x) < 20 for x in cells):
+        counts_up = (np.diff(list(map(int, cells))) == 1).all()
+        if counts_up and _MAYBE_ID.issuperset(set(words) - {"0", "number"}):
+            return True
+    elif all(map(is_number, cells)) and any(re.search("[.,]0*[1-9]", x) for x in cells):
+        return False  # such as a refractive index
+    cause = f"column {quoted(table.names[column])} differs in every row, and may be an id"
+    raise table.source.error(cause, offers=_uses(table, column))
+
+
+def _uses(table: Table, column: int) -> list[Offer]:
+    name = table.names[column]
+    numeric = all(is_number(text) for text in table.texts(column)[0] if text)
+    kept = offer("it holds a measurement", numeric=[name])
+    return [
+        offer(f"{quoted(name)} is left out", ignore=[name]),
+        kept if numeric else offer(f"{quoted(name)} holds categories", nominal=[name]),
+    ]
+
+
 def read_attribute(
-    table: Table, column: int, numbers: NumberReader, *, nominal: bool
+    table: Table, column: int, numbers: NumberReader, kind: str | None, names: Names | None
 ) -> tuple[Attribute, Floats]:
-    """One column of a training file."""
-    name, kind = table.columns[column].name, table.columns[column].kind
-    if nominal or kind == "nominal":
-        return _nominal(table, column)
-    if kind == "numeric":
-        return Attribute(name), numbers.read(column)
-    either = f"drop it with --ignore {quoted(name)}, or take it as nominal with --nominal"
-    if kind is not None:
-        raise table.source.error(f"attribute {quoted(name)} is of type {kind}; {either}")
-    values = numbers.plain(column)
-    if values is None:
-        texts, codes = table.texts(column)
-        present, rows = numbers.present(texts), np.bincount(codes).tolist()
-        total = sum(rows[code] for code in present)
-        numeric = sum(rows[code] for code, text in present.items() if is_number(text))
-        if 2 * numeric < total:
-            amounts = sum(rows[code] for code, text in present.items() if _QUANTITY.fullmatch(text))
-            few_words = 2 * sum(map(is_number, present.values())) >= len(present)
-            if few_words or 4 * (numeric + amounts) > total:
-                table.source.warn(
-                    f"column {quoted(name)} is read as nominal, since cells such as "
-                    f"{quoted(next(t for t in present.values() if not is_number(t)))} are no plain "
-                    "numbers; rewrite them, or give --ignore or --nominal"
-                )
-            elif len(present) == len(table) >= _ROWS_TO_TELL_AN_ID:
-                table.source.warn(f"column {quoted(name)} differs in every row; {either}")
-            return _nominal(table, column)
-        advice = f"; correct it, or give --nominal {quoted(name)} if the column is not numeric"
-        if not is_number(texts[0] or "0") and not any(map(is_number, table.top_row())):
-            advice += "; a header takes one row, and --skip-lines skips those above it"
-        values = numbers.read(column, advice)
-    if loosely(name) == "id" and len(np.unique(values)) == len(table):
-        table.source.warn(f"column {quoted(name)} is used as a feature; --ignore drops it")
-    return Attribute(name), values
+    """One column of a training file, of the `kind` that an option or the file declares, if any."""
+    name = table.names[column]
+    if kind is None and (values := numbers.plain(column)) is not None:
+        return Attribute(name, unit=""), values
+    kind = kind or _kind(table, column, numbers)
+    if kind == "nominal":
+        categories, codes = table.nominal(column, names)
+        return Attribute(name, categories or None), _with_nan(codes)
+    if kind != "numeric":
+        cause = f"attribute {quoted(name)} is of type {kind}; give --ignore or --nominal"
+        raise table.source.error(cause, offers=_uses(table, column))
+    offers = [offer(f"{quoted(name)} holds categories", nominal=[name])]
+    if not any(map(is_number, table.top_row())):  # a second header, or a row of units
+        offers = [offer("this row is the header", skip_lines=table.lines[0] - 1)]
+    values = numbers.read(column, offers if table.columns[column].kind is None else ())
+    return Attribute(name, unit=numbers.unit(column)), values
 
 
-def _nominal(table: Table, column: int) -> tuple[Attribute, Floats]:
-    declared = table.columns[column]
-    values, codes = table.nominal(column)
-    if declared.values is None:
-        warn_of_near_duplicates(table.source, values, f"values of {quoted(declared.name)}")
-    return Attribute(declared.name, values or None), _with_nan(codes)
+def _kind(table: Table, column: int, numbers: NumberReader) -> str:
+    """Numeric if at least half the cells are. Else nominal, unless that would lose their sense."""
+    texts, codes = table.texts(column)
+    present, rows = numbers.present(texts), np.bincount(codes).tolist()
+    total = sum(rows[code] for code in present)
+    numeric = sum(rows[code] for code, text in present.items() if is_number(text))
+    if 2 * numeric >= total or numbers.unit(column):
+        return "numeric"
+    amounts = sum(rows[code] for code, text in present.items() if _QUANTITY.fullmatch(text))
+    few_words = 2 * sum(map(is_number, present.values())) >= len(present)
+    if few_words or 4 * (numeric + amounts) > total:
+        code = next(code for code, text in present.items() if not is_number(text))
+        cause = f"{quoted(present[code])} is no plain number; rewrite it if it is an amount"
+        raise table.error(cause, column, first_row(codes == code), _uses(table, column))
+    if len(present) == len(table) >= _ROWS_TO_TELL_AN_ID:
+        cause = f"column {quoted(table.names[column])} differs in every row, as ids and notes do"
+        raise table.source.error(cause, offers=_uses(table, column))
+    return "nominal"
 
 
-def read_like(table: Table, column: int, numbers: NumberReader, attribute: Attribute) -> Floats:
+def read_like(
+    table: Table, column: int, numbers: NumberReader, attribute: Attribute, names: Names | None
+) -> Floats:
     """One column of a query file, coded as the training file's attribute is."""
     if attribute.values is None:
-        return numbers.read(column, ", but the column is numeric in the training data")
-    values, codes = table.nominal(column)
-    index = {value: i for i, value in enumerate(attribute.values)}
+        amounts, units = numbers.read(column), {numbers.unit(column), attribute.unit}
+        differ = len(units) > 1 and None not in units and ("" not in units or "%" in units)
+        if differ and not np.isnan(amounts).all():
+            cause = f"the unit is not that of the training data, {attribute.unit or 'none'}"
+            raise table.error(cause, column, first_row(~np.isnan(amounts)))
+        return amounts
+    values, codes = table.nominal(column, "exact")
+    known: dict[str, int] = {}
     # A spreadsheet may have saved the value 2 as 2.0.
-    amounts = [loosely(value) if is_number(value) else None for value in attribute.values]
-    uses = Counter(amounts)
-    by_amount = {x: i for i, x in enumerate(amounts) if x is not None and uses[x] == 1}
-    known = [index.get(value, by_amount.get(loosely(value), -1)) for value in values]
-    matched: Indices = np.array([*known, -1])[codes]
+    for key in [str, _amount] if names == "exact" else [str, folded, loosely]:
+        alike: dict[str, list[int]] = {}
+        for i, value in enumerate(attribute.values):
+            alike.setdefault(key(value), []).append(i)
+        for code, value in enumerate(values):
+            if value not in known and (found := alike.get(key(value))):
+                if found[1:] and (codes == code).any():
+                    cause = f"{quoted(value)} may be {listed([attribute.values[i] for i in found])}"
+                    raise table.error(cause, column, first_row(codes == code))
+                known[value] = found[0]
+    matched: Indices = np.array([*(known.get(value, -1) for value in values), -1])[codes]
     if (unknown := (matched < 0) & (codes >= 0)).any():
-        names = listed([values[code] for code in np.unique(codes[unknown])])
-        table.source.warn(
-            f"the training data has no value {names} in column {quoted(attribute.name)}, so it "
-            f"counts as missing; the values are {listed(attribute.values)}",
-            table.lines[first_row(unknown)],
-        )
+        new = [values[code] for code in np.unique(codes[unknown])]
+        cause = f"the training data has no value {listed(new)}, only {listed(attribute.values)}"
+        if table.source.encoding and not "".join(new).isascii():
+            advice = "if the files differ in encoding, save both as UTF-8; if it is new, write ?"
+            raise table.error(f"{cause}; {advice}", column, first_row(unknown))
+        cause = f"column {quoted(attribute.name)}: {cause}; a new value counts as missing"
+        table.source.warn(cause, table.lines[first_row(unknown)])
     return _with_nan(matched)
+
+
+def _amount(value: str) -> str:
+    return loosely(value) if is_number(value) else value
 
 
 def _with_nan(codes: Indices) -> Floats:

@@ -79,13 +79,10 @@ def read_ballots(
     source = read_source(path, encoding, skip_lines)
     if is_preflib(source):
         _refuse_table_options(source, options, "PrefLib")
-        return read_preflib(source, keep_first=repeats == "first")
+        return read_preflib(source, keep_first=repeats == "first", decimal=decimal)
     if is_blt(source):
         _refuse_table_options(source, options, "BLT")
-        profile = read_blt(source, keep_first=repeats == "first")
-        return replace(
-            profile, read_as=profile.read_as and replace(profile.read_as, unranked="last")
-        )
+        return read_blt(source, keep_first=repeats == "first", decimal=decimal)
     if is_arff(source):
         raise source.error("it is an ARFF data set; ballots are PrefLib, BLT or CSV")
     return read_csv_ballots(source, options)

@@ -1,88 +1,84 @@
 """Data sets and queries from ARFF and CSV files."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import targets
-from exactrank.formats.arff import is_arff, meka_labels, read_arff
-from exactrank.formats.attributes import read_attribute, read_like
+from exactrank.formats.arff import declared_labels, is_arff, read_arff
+from exactrank.formats.attributes import is_id, read_attribute, read_like
 from exactrank.formats.csv.table import read_csv
 from exactrank.formats.decimals import DecimalMark, NumberReader
-from exactrank.formats.names import Header, listed, one_or_several
-from exactrank.formats.reading import Source, quoted, read_source
-from exactrank.formats.table import Table, first_row
+from exactrank.formats.elections.frames import Frame, frame_rows
+from exactrank.formats.names import Header, Names, composed, listed
+from exactrank.formats.offers import offer, one_or_several, require_choice, tried
+from exactrank.formats.reading import Source, quoted, read_bytes, source_of
+from exactrank.formats.table import Column, Table, first_row
+from exactrank.formats.target_columns import default_target
 from exactrank.formats.targets import RankingColumns
 
 # Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords of `read_dataset` and `read_queries`."""
+
+    target: str | int | Iterable[str | int] | None = None
+    ignore: Iterable[str | int] = ()
+    id: str | None = None
+    nominal: Iterable[str | int] = ()
+    numeric: Iterable[str | int] = ()
+    ranking_columns: RankingColumns | None = None
+    names: Names | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: DecimalMark | None = None
+    skip_lines: int = 0
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("ranking_columns", self.ranking_columns, RankingColumns)
+        require_choice("names", self.names, Names)
+
+
 def read_dataset(
-    path: str | Path,
+    path: str | Path | Frame,
     *,
     target: str | int | Iterable[str | int] | None = None,
     ignore: Iterable[str | int] = (),
     id: str | None = None,
     nominal: Iterable[str | int] = (),
-    ranking_columns: RankingColumns = "positions",
+    numeric: Iterable[str | int] = (),
+    ranking_columns: RankingColumns | None = None,
+    names: Names | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: DecimalMark | None = None,
     skip_lines: int = 0,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read an ARFF or CSV file whose target is a class, a column of orders, or several columns.
+    """The data set in an ARFF or CSV file, or in a data frame. The `path` `"-"` is standard input.
 
-    The target is what `target` names, or else L1..Lm, or else the last column. Several columns hold
-    each label's position; or its score, or the label in each place, as `ranking_columns` says.
-    `ignore` drops columns, and `nominal` takes columns as categories whatever they look like.
-    A column of the name `id`, if there is one, is no feature.
-    The other options settle a file that can be read in two ways; an error says when one is needed.
-    Rows without a class are left out, with a warning. The data set's `read_as` says how the file
-    was read, and the path `"-"` is standard input.
+    Columns are given by name, or by number from 1. `target` is a column of classes or orders, or
+    several that hold positions, scores or places, as `ranking_columns` says. By default it is
+    L1..Lm, a column of orders, the one called `class`, or the last. `ignore` drops columns, as
+    `id` does if there is one of that name. `nominal` and `numeric` keep columns as that kind.
+    `names` says whether `Yes` and `yes` are one. `header`, `delimiter`, `decimal`, `skip_lines`
+    and `encoding` describe the text. A file with two readings is refused, and the error's
+    `readings` give the options for each. The result's `read_as` says how the file was read.
     """
-    targets.require_reading(ranking_columns)
-    table = _read_table(read_source(path, encoding, skip_lines), header, delimiter)
-    names, numbers = Header(table.source, table.names), NumberReader(table, decimal)
-    ignored = names.require_all(ignore, "--ignore")
-    as_nominal = names.require_all(nominal, "--nominal")
-    wanted = () if target is None else one_or_several(target)
-    chosen = list(dict.fromkeys(names.require(name, "--target") for name in wanted))
-    if both := ignored.intersection(chosen):
-        raise table.source.error(f"{quoted(table.names[min(both)])} is both the target and ignored")
-    kept = _kept_columns(table, ignored, chosen)
-    columns = chosen or _default_target(table, kept, ignored, as_nominal)
-    called = [name or f"column {j + 1}" for j, name in enumerate(table.names)]
-    labels = tuple(called[j] for j in columns)
-    read: Classes | Preferences
-    if len(columns) == 1:
-        read = targets.from_one_column(
-            table, columns[0], nominal=columns[0] in as_nominal, ranking_columns=ranking_columns
-        )
-        layout = "classes" if isinstance(read, Classes) else "orders"
-    elif ranking_columns == "order":
-        read, layout = targets.from_order(table, columns), "places"
-    else:
-        reader = targets.from_scores if ranking_columns == "scores" else targets.from_positions
-        ranked = labels if chosen else targets.numbered_labels(len(columns))
-        read, layout = reader(table, columns, numbers, ranked), ranking_columns
-    if isinstance(read, Classes) and not chosen and columns[0] not in as_nominal:
-        targets.warn_of_unlikely_classes(table, columns[0], read)
-    kept = [j for j in kept if j in columns or id is None or j != names.find(id)]
-    used = sorted(set(kept) - set(columns))
-    _warn_of_labels_as_features(table, used)
-    features = _features(table, used, numbers, as_nominal)
-    dataset = _with_a_class(Dataset(features, read, table.weights), table, columns[0])
-    skipped = [called[j] for j in sorted(set(range(len(called))) - set(kept))]
-    read_as = table.source.read_as(
-        layout, columns=[called[j] for j in used], target=labels, skipped=skipped
-    )
-    return replace(dataset, read_as=read_as)
+    keywords = {key: value for key, value in locals().items() if key != "path"}
+    if isinstance(path, Frame):
+        return tried(lambda **given: _dataset(_frame_table(path), Options(**given)), keywords)
+    data = read_bytes(path)
+    return tried(lambda **given: dataset_in(path, data, Options(**given)), keywords)
 
 
 def read_queries(
@@ -90,49 +86,97 @@ def read_queries(
     training: Dataset,
     *,
     ignore: Iterable[str | int] = (),
+    names: Names | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     decimal: DecimalMark | None = None,
     skip_lines: int = 0,
     encoding: str | None = None,
 ) -> Features:
-    """Read rows to rank, matching columns and nominal values with the training data by name.
+    """The rows to rank, with columns and nominal values matched to the `training` data by name.
 
-    Other columns, such as the target, may be present and are not read. A nominal value that the
-    training data lacks counts as missing, with a warning. With `header=False` the file holds
-    either the features alone, in order, or the same columns as a training file without a header.
+    Other columns are not read. A value that the training data lacks counts as missing, with a
+    warning. With `header=False` the file holds either the features alone, in order, or the same
+    columns as a training file without a header. The keywords are those of `read_dataset`.
     """
-    source = read_source(path, encoding, skip_lines)
-    return read_identified(source, training, None, ignore, header, delimiter, decimal)[0]
+    keywords = {key: value for key, value in locals().items() if key not in ("path", "training")}
+    data = read_bytes(path)
+    return tried(lambda **given: queries_in(path, data, training, Options(**given))[0], keywords)
 
 
-def read_identified(
-    source: Source,
-    training: Dataset,
-    id_column: str | None,
-    ignore: Iterable[str | int],
-    header: bool | None,
-    delimiter: str | None,
-    decimal: DecimalMark | None,
+def dataset_in(path: str | Path, data: bytes, options: Options) -> Dataset:
+    """The data set in a file's bytes. The offers of a refusal are not yet tried."""
+    return _dataset(_table(path, data, options, []), options)
+
+
+def _dataset(table: Table, options: Options) -> Dataset:
+    header, numbers = Header(table.source, table.names), NumberReader(table, options.decimal)
+    ignored = header.require_all(options.ignore, "--ignore")
+    nominal = header.require_all(options.nominal, "--nominal")
+    kinds = dict.fromkeys(header.require_all(options.numeric, "--numeric"), "numeric")
+    kinds |= dict.fromkeys(nominal, "nominal")
+    wanted = () if options.target is None else one_or_several(options.target)
+    chosen = list(dict.fromkeys(header.require(name, "--target") for name in wanted))
+    if both := ignored.intersection(chosen):
+        raise table.source.error(f"{quoted(table.names[min(both)])} is both the target and ignored")
+    kept = _kept_columns(table, ignored, chosen)
+    kept = [j for j in kept if j in chosen or options.id is None or j != header.find(options.id)]
+    labels = [j for j in declared_labels(table) if j not in ignored and j not in kinds]
+    columns = chosen or labels[:1] or default_target(table, kept, nominal)
+    _refuse_labels_as_features(table, labels, columns, chosen)
+    used = [j for j in kept if j not in columns]
+    for column in [j for j in used if j not in kinds and is_id(table, j)]:
+        table.source.warn(f"column {quoted(table.names[column])} is an id, and is left out")
+        used.remove(column)
+    if not used:
+        raise table.source.error("it has a target but no features")
+    called = [name or f"column {j + 1}" for j, name in enumerate(table.names)]
+    target, reading = tuple(called[j] for j in columns), options.ranking_columns
+    read: Classes | Preferences
+    if len(columns) == 1:
+        as_classes = columns[0] in nominal
+        read = targets.from_one_column(table, *columns, reading, options.names, nominal=as_classes)
+        layout = "classes" if isinstance(read, Classes) else "orders"
+    elif reading == "order":
+        read, layout = targets.from_order(table, columns, options.names), "places"
+    else:
+        ranked = target if chosen else targets.numbered_labels(len(columns))
+        read = targets.from_numbers(table, columns, numbers, ranked, reading)
+        layout = reading or "positions"
+    attributes, values = [], np.empty((len(table), len(used)))
+    for at, j in enumerate(used):
+        kind = kinds.get(j, table.columns[j].kind)
+        attribute, values[:, at] = read_attribute(table, j, numbers, kind, options.names)
+        attributes.append(attribute)
+    dataset = Dataset(Features(tuple(attributes), values), read, table.weights)
+    dataset = _with_a_class(dataset, table, columns[0])
+    skipped = [called[j] for j in sorted(set(range(len(called))) - {*used, *columns})]
+    read_as = table.source.read_as(
+        layout, columns=[called[j] for j in used], target=target, skipped=skipped
+    )
+    return replace(dataset, read_as=read_as)
+
+
+def queries_in(
+    path: str | Path, data: bytes, training: Dataset, options: Options
 ) -> tuple[Features, list[str] | None]:
-    """`read_queries`, and each row's text in the `id_column` if there is one."""
+    """The queries in a file's bytes, and each one's text in the `id` column if there is one."""
     attributes = training.features.attributes
     wanted = [attribute.name for attribute in attributes]
-    table, ids = _read_table(source, header, delimiter, wanted), None
-    numbers = NumberReader(table, decimal)
-    columns = _matching_columns(table, wanted, ignore, by_place=header is False)
-    if id_column is not None:
-        column = Header(source, table.names).require(id_column, "--id")
+    table, ids = _table(path, data, options, wanted), None
+    numbers = NumberReader(table, options.decimal)
+    columns = _matching_columns(table, wanted, options)
+    if options.id is not None:
+        column = Header(table.source, table.names).require(options.id, "--id")
         if column in columns:
             name = quoted(wanted[columns.index(column)])
-            source.warn(f"the --id column {name} is also a feature; train with --ignore {name}")
+            table.source.warn(f"the --id column {name} is also a feature; train with --ignore")
         texts, codes = table.texts(column)
         ids = [texts[code] or "" for code in codes.tolist()]
-    _warn_of_empty_rows(table)
     values = np.full((len(table), len(attributes)), np.nan)
     for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
         try:
-            values[:, j] = read_like(table, column, numbers, attribute)
+            values[:, j] = read_like(table, column, numbers, attribute, options.names)
         except InvalidInputError:
             # A column that is empty in the training data has no type to hold the query to.
             if not np.isnan(training.features.values[:, j]).all():
@@ -140,28 +184,38 @@ def read_identified(
     return Features(attributes, values), ids
 
 
-def _read_table(
-    source: Source, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
-) -> Table:
-    return read_arff(source) if is_arff(source) else read_csv(source, header, delimiter, expected)
+def _table(path: str | Path, data: bytes, options: Options, features: list[str]) -> Table:
+    """The cells of a training file, or of queries if the training data's `features` are given."""
+    source = source_of(path, data, options.encoding, options.skip_lines)
+    if is_arff(source):
+        return read_arff(source)
+    return read_csv(source, options.header, options.delimiter, features, empty_rows=bool(features))
 
 
-def _default_target(
-    table: Table, kept: list[int], ignored: Collection[int], nominal: Collection[int]
-) -> list[int]:
-    if columns := targets.label_columns(table, ignored):
-        targets.warn_of_another_target(table, kept, columns, "L1..Lm")
-    return columns or [targets.default_target(table, kept, nominal)]
+def _frame_table(frame: Frame) -> Table:
+    """The frame as its CSV file would be, but a categorical column is nominal."""
+    source, rows = Source("the data frame", [], "data frame", "row"), frame_rows(frame)
+    if not (names := next(rows, (0, ()))[1]):
+        raise source.error("it has no named columns")
+    types = {str(x): str(getattr(frame[cast(str, x)], "dtype", "")) for x in frame.columns}
+    nominal = {x for x, kind in types.items() if kind.lower().startswith(("categor", "enum"))}
+    columns = [Column(composed(x), "nominal" if x in nominal else None) for x in names]
+    return Table(source, columns, rows, lambda x: None if x.strip() in ("", "?") else x.strip())
 
 
-def _warn_of_labels_as_features(table: Table, features: Collection[int]) -> None:
-    labels = [table.columns[j].name for j in meka_labels(table.source, len(table.columns))]
-    if not {table.columns[j].name for j in features}.isdisjoint(labels):
-        table.source.warn(
-            f"the relation's name makes {listed(labels)} labels, but some are read as features; "
-            "give --target for each and --ranking-columns scores, or --target for one and "
-            "--ignore for the others"
+def _refuse_labels_as_features(
+    table: Table, labels: list[int], target: list[int], chosen: list[int]
+) -> None:
+    if others := [table.names[j] for j in labels if j not in target]:
+        names = [table.names[j] for j in labels]
+        ranked = offer("a label of 1 beats one of 0", target=names, ranking_columns="scores")
+        alone = (
+            offer(f"the class is {quoted(x)}", target=[x], ignore=[y for y in names if y != x])
+            for x in names[:3]
         )
+        offers = [offer("they are left out", ignore=others)] if chosen else [ranked, *alone]
+        cause = f"the file declares the labels {listed(names)}, which must not become features"
+        raise table.source.error(cause, offers=offers)
 
 
 def _kept_columns(table: Table, ignored: Collection[int], target: Collection[int]) -> list[int]:
@@ -170,37 +224,23 @@ def _kept_columns(table: Table, ignored: Collection[int], target: Collection[int
     for column, name in enumerate(table.names):
         if column in ignored:
             continue
+        drop = [offer(f"column {column + 1} is left out", ignore=[column + 1])]
         if name or column in target:
             if kept.setdefault(name, column) != column:
-                raise table.source.error(
-                    f"columns {kept[name] + 1} and {column + 1} are both called {quoted(name)}; "
-                    f"rename one, or give --ignore {column + 1}"
-                )
-        elif any(table.texts(column)[0]):
-            if column > 0:
-                raise table.source.error(
-                    f"column {column + 1} has no name; name it, or give --ignore {column + 1}, "
-                    "or --skip-lines if the header is further down"
-                )
+                cause = f"columns {kept[name] + 1} and {column + 1} are both called {quoted(name)}"
+                raise table.source.error(f"{cause}; rename one", offers=drop)
+        elif any(texts := table.texts(column)[0]):
+            if column > 0 or len(texts) < len(table):
+                drop.append(offer("the next row is the header", skip_lines=table.lines[0] - 1))
+                raise table.source.error(f"column {column + 1} has no name", offers=drop)
             table.source.warn("the first column has no name, and is left out as row names")
     if len(kept) < 2:
         raise table.source.error(
             "a data set needs a feature and a target, but the columns are only "
-            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter"
+            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter",
+            offers=[offer("spaces separate the cells", delimiter="space")],
         )
     return list(kept.values())
-
-
-def _features(
-    table: Table, columns: list[int], numbers: NumberReader, nominal: Collection[int]
-) -> Features:
-    if not columns:
-        raise table.source.error("it has a target but no features")
-    attributes, values = [], np.empty((len(table), len(columns)))
-    for j, column in enumerate(columns):
-        attribute, values[:, j] = read_attribute(table, column, numbers, nominal=column in nominal)
-        attributes.append(attribute)
-    return Features(tuple(attributes), values)
 
 
 def _with_a_class(dataset: Dataset, table: Table, column: int) -> Dataset:
@@ -215,33 +255,19 @@ def _with_a_class(dataset: Dataset, table: Table, column: int) -> Dataset:
     return dataset[~unknown]
 
 
-def _warn_of_empty_rows(table: Table) -> None:
-    """A row of empty cells may be a query with nothing known, and skipping it shifts the rest."""
-    if table.columns[0].kind is not None:
-        return
-    for line in range(table.lines[0], table.lines[-1]):
-        text = table.source.lines[line - 1].strip(" ")
-        if not text.strip(f' "{table.delimiter}') and (text or len(table.columns) == 1):
-            cause = "an empty row is skipped and gets no prediction; write ? in a cell to keep it"
-            table.source.warn(cause, line)
-            return
-
-
-def _matching_columns(
-    table: Table, wanted: list[str], ignore: Iterable[str | int], *, by_place: bool
-) -> list[int]:
+def _matching_columns(table: Table, wanted: list[str], options: Options) -> list[int]:
     names = Header(table.source, table.names)
-    if by_place and table.columns[0].kind is None:
+    if options.header is False and table.source.format != "ARFF":
         if len(table.columns) == len(wanted):
             return list(range(len(wanted)))
-        names.require_all(ignore, "--ignore")  # if one is missing, the columns have shifted
+        names.require_all(options.ignore, "--ignore")  # if one is missing, columns have shifted
     found = [names.find(name) for name in wanted]
     owner = {column: name for name, column in zip(wanted, found, strict=True)}
     lacking = [n for n, c in zip(wanted, found, strict=True) if c is None or owner[c] != n]
     if lacking:
         raise table.source.error(
             f"it lacks the training data's {'columns' if lacking[1:] else 'column'} "
-            f"{listed(lacking)}; its own are {listed(table.names)}; --ignore drops a column "
-            "from the training data"
+            f"{listed(lacking)}; its own are {listed(table.names)}",
+            offers=[offer(f"training leaves out {listed(lacking)}", ignore=lacking)],
         )
     return [column for column in found if column is not None]

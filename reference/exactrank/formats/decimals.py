@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from exactrank.data import Floats
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.offers import offer
+from exactrank.formats.offers import Offer, offer, require_choice
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Table, first_row
 
@@ -29,6 +29,10 @@ _TO_ASCII = str.maketrans("−－＋．，", "--+.,")
 _NOT_PLAIN = re.compile(r"[^0-9eE+\-., \x00]")
 _ARFF_GAPS = frozenset({"?", " ?"})
 _CSV_GAPS = frozenset({"", "?", "NA", "NaN", "nan"})
+_AMOUNT = re.compile(
+    r"([-+−]?)((?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|GBP|CHF)?)\s?([-+−]?[\d.,](?:[\d.,'’]|\s(?=\d))*+)\s?"
+    r"([%$€£¥₹]|°[CF]?|(?<=\s)[^\W\d]{1,3}[²³]?|[mck]?[gm]|lbs?|ms|)"
+)
 _ONE_GROUP = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
 
 
@@ -112,7 +116,8 @@ def decimal_mark(
     if not whole and delimiter != ";" and not any("," in text for text in texts):
         return "point"
     offers = (offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
-    cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal comma or point"
+    cause = f"{quoted(text)} may have a decimal mark or a thousands separator"
+    cause += "; give --decimal comma or point"
     raise source.error(cause, line_of(text) if line_of else None, offers)
 
 
@@ -131,6 +136,11 @@ def is_number(text: str) -> bool:
     return to_float(text, "point") is not None or to_float(text, "comma") is not None
 
 
+def are_measurements(texts: Collection[str]) -> bool:
+    """Whether all are numbers, and some have a fraction."""
+    return all(map(is_number, texts)) and any(re.search("[.,]0*[1-9]", x) for x in texts)
+
+
 def to_plain_float(text: str) -> float | None:
     """The number in the text, with no thousands separator, as ARFF has it."""
     return None if re.search(f"[,{_SPACES}]", text) else to_float(text, "point")
@@ -144,9 +154,9 @@ class NumberReader:
     """
 
     def __init__(self, table: Table, decimal: DecimalMark | None) -> None:
-        require_mark(decimal)
+        require_choice("decimal", decimal, DecimalMark)
         self._table = table
-        self._arff = table.columns[0].kind is not None
+        self._arff = table.source.format == "ARFF"
         self._decimal = "point" if self._arff else decimal
 
     def plain(self, column: int) -> Floats | None:
@@ -172,19 +182,20 @@ class NumberReader:
             return None
         return None if np.isinf(values).any() else values
 
-    def read(self, column: int, advice: str = "") -> Floats:
-        """The column, with NaN where a cell is missing. `advice` ends the error for other text."""
+    def read(self, column: int, offers: Iterable[Offer] = ()) -> Floats:
+        """The column, with NaN where a cell is missing. `offers` go with a refusal of text."""
         if (values := self.plain(column)) is not None:
             return values
         texts, codes = self._table.texts(column)
-        present = self.present(texts)
+        present = self._amounts(column)[0]
 
-        def error(code: int, cause: str) -> InvalidInputError:
-            cell = quoted(present[code])
-            return self._table.error(f"{cell} {cause}", column, first_row(codes == code))
+        def error(code: int, cause: str, offers: Iterable[Offer] = ()) -> InvalidInputError:
+            cause = f"{quoted(str(texts[code]))} {cause}"
+            return self._table.error(cause, column, first_row(codes == code), offers)
 
         def line_of(text: str) -> int:
-            return self._table.lines[first_row(codes == texts.index(text))]
+            code = next(code for code in present if present[code] == text)
+            return self._table.lines[first_row(codes == code)]
 
         source, cells, mark = self._table.source, present.values(), self._decimal
         if not (mark or _marks_that_fit(cells)) and _with_two_values(cells):
@@ -196,11 +207,26 @@ class NumberReader:
             if number is None and is_number(text) and not self._arff:
                 raise error(code, f"is not a number with a decimal {mark}, as others are")
             if number is None:
-                raise error(code, f"is not a number{advice}")
+                raise error(code, "is not a number", offers)
             if abs(number) == np.inf:
                 raise error(code, "is past the limit of a floating-point number, about 1.8e308")
             numbers[code] = number
         return numbers[codes]
+
+    def unit(self, column: int) -> str:
+        """The currency or unit, if every cell has the same one beside its number."""
+        return "" if self._arff else self._amounts(column)[1]
+
+    def _amounts(self, column: int) -> tuple[dict[int, str], str]:
+        """The `present` texts, without their unit if they share one, and that unit."""
+        present = self.present(self._table.texts(column)[0])
+        bare, units = {}, set()
+        for code, text in present.items():
+            if self._arff or not (found := _AMOUNT.fullmatch(text)):
+                return present, ""
+            bare[code] = found[1] + found[3]
+            units.add(found[2] + found[4])
+        return (bare, units.pop()) if len(units) == 1 else (present, "")
 
     def present(self, texts: Iterable[str | None]) -> dict[int, str]:
         """The texts that do not stand for a missing number, by their index."""

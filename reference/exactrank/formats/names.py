@@ -85,6 +85,11 @@ def usual_names(
     return {name: first for name, first in usual.items() if name != first}
 
 
+def words_in(heading: str) -> list[str]:
+    """The words of a heading such as `row_id` or `PassengerId`, in lower case."""
+    return re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
 def repeated(names: Sequence[str]) -> str | None:
     """The name that occurs most, if any occurs twice."""
     return Counter(names).most_common(1)[0][0] if len(set(names)) < len(names) else None
@@ -117,7 +122,7 @@ def warn_of_near_duplicates(
 
 
 class Header:
-    """Finds columns by name: as spelt, or else whatever the case and spacing."""
+    """Finds columns by name: as written, or else whatever the case and spacing."""
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:
         self._source, self._names = source, names

@@ -7,12 +7,9 @@ from itertools import islice
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.elections.counting import (
-    MAX_ALTERNATIVES,
-    once_each,
-    profile_of,
-    whole_number,
-)
+from exactrank.formats.blt import is_blt
+from exactrank.formats.decimals import DecimalMark, decimal_mark, whole_number
+from exactrank.formats.elections.counting import MAX_ALTERNATIVES, once_each, profile_of
 from exactrank.formats.names import composed
 from exactrank.formats.reading import Source, quoted
 
@@ -22,6 +19,7 @@ _KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)"
 _NAME_KEY = re.compile(r"ALTERNATIVE NAME (\S+)")
 _ORDER = re.compile(r"(?:(?:\{[^{}]*+\}|[^{},]++)(?:,|\Z))*+")
 _TIER = re.compile(r"\{([^{}]*+)\}|([^{},]++)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _TOTALS = re.compile(r"\d++\s*+,\s*+\d++\s*+,\s*+\d++")
 
 Lines = list[tuple[int, str]]
@@ -44,7 +42,9 @@ class _Header:
             self.alternatives = whole_number(value)
             require_within(self.alternatives, MAX_ALTERNATIVES, "alternatives")
         elif key == "NUMBER VOTERS":
-            self.voters = whole_number(value)
+            self.voters = whole_number(
+                value.replace(".", ",") if _GROUPED.fullmatch(value) else value
+            )
         elif key == "NUMBER UNIQUE ORDERS":
             self.orders = whole_number(value)
         elif key == "DATA TYPE":
@@ -65,14 +65,16 @@ def is_preflib(source: Source) -> bool:
         return True
     top = list(islice(filter(None, map(_tidy, source.lines)), MAX_ALTERNATIVES + 2))
     if any(_KNOWN_KEY.match(line) for line in top[:50]):
-        return True
+        return not is_blt(source)  # which may have its names in such comments
     m = int(top[0]) if top and re.fullmatch("[0-9]{1,6}", top[0]) else 0
     numbered = all(line.startswith(f"{i},") for i, line in enumerate(top[1 : m + 1], start=1))
     return 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
 
 
-def read_preflib(source: Source, *, keep_first: bool) -> Profile:
-    """The profile. Where the header disagrees with the orders, the orders count."""
+def read_preflib(
+    source: Source, *, keep_first: bool, decimal: DecimalMark | None = None
+) -> Profile:
+    """The profile. A header that disagrees with the orders is refused."""
     source = replace(source, format="PrefLib")
     lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
     legacy = bool(lines) and lines[0][1].isdecimal()
@@ -82,6 +84,8 @@ def read_preflib(source: Source, *, keep_first: bool) -> Profile:
     names = _names(source, header, body)
     index = {str(number): (i,) for i, number in enumerate(names)}
     tally: Counter[Tiers] = Counter()
+    counts = {line.partition("," if legacy else ":")[0].strip() for _, line in body}
+    mark = decimal_mark(source, counts, decimal, ",", whole=True)
     for number, line in body:
         with source.at(number):
             count, found, order = line.partition("," if legacy else ":")
@@ -89,7 +93,7 @@ def read_preflib(source: Source, *, keep_first: bool) -> Profile:
                 raise InvalidInputError(
                     f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}"
                 )
-            tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count)
+            tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count, mark)
     profile = profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
     _compare(source, header, profile, orders=(len(tally), len(body)))
     return replace(profile, read_as=source.read_as("ballots"))  # with the latest warnings
@@ -169,17 +173,19 @@ def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tie
 
 
 def _compare(source: Source, header: _Header, profile: Profile, orders: tuple[int, int]) -> None:
-    """Warn of each thing in the header that the ballots contradict."""
+    """Refuse a file that has lost or gained something since its header was written."""
     for what, said, found in (
         ("alternatives", header.alternatives, (len(header.names) or len(profile.labels),)),
         ("voters", header.voters, (profile.voters,)),
         ("distinct orders", header.orders, orders),
     ):
         if said is not None and said not in found:
-            source.warn(f"the header says {said:,} {what}, but the file has {found[0]:,}")
+            cause = f"the header says {said:,} {what}, but the file has {found[0]:,}"
+            raise source.error(f"{cause}; it may be cut short, or the header needs correcting")
     kind = header.data_type or source.suffix
     m, ballots = len(profile.labels), profile.ballots
     if kind in ("soc", "soi") and any(sum(map(len, b.tiers)) > len(b.tiers) for b in ballots):
         source.warn(f"the type {kind} says that orders are strict, but some have ties")
     if kind in ("soc", "toc") and any(sum(map(len, b.tiers)) < m for b in ballots):
-        source.warn(f"the type {kind} says that orders are complete, but some are not")
+        cause = f"the type {kind} says that orders are complete, but some are not"
+        raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")

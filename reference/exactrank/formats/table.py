@@ -1,8 +1,9 @@
 """A file's cells by column, before their types are settled. ARFF and CSV both read into it."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeAlias
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.names import composed, in_natural_order
+from exactrank.formats.names import Names, composed, in_natural_order, usual_names
 from exactrank.formats.offers import Offer, UnsettledError
 from exactrank.formats.reading import Source, quoted
 
@@ -55,6 +56,7 @@ class Table:
         delimiter: str = ",",
     ) -> None:
         self.source, self.columns = source, columns
+        self.names = [column.name for column in columns]
         self.meaning, self.delimiter = meaning, delimiter
         self.lines = array("q")
         self._batches: list[list[str]] = [[] for _ in columns]
@@ -72,11 +74,6 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
-    def names(self) -> list[str]:
-        """The names of the columns."""
-        return [column.name for column in self.columns]
-
     def top_row(self) -> list[str]:
         """The cells of the first row, without padding."""
         return [batches[0].partition("\0")[0].strip() for batches in self._batches]
@@ -93,14 +90,24 @@ class Table:
         declared = self.columns[column].values or ("",)
         return [declared[0] if x == FIRST_VALUE else self.meaning(x) for x in index], codes
 
-    def nominal(self, column: int) -> tuple[tuple[str, ...], Indices]:
-        """The declared values, or else those that occur; and each row's index, -1 if missing."""
+    def nominal(self, column: int, fold: Names | None) -> tuple[tuple[str, ...], Indices]:
+        """The declared values, or else those that occur; and each row's index, -1 if missing.
+
+        Values that look alike need `fold` to say whether they are one, unless both are declared.
+        """
         texts, codes = self.texts(column)
         where = f"{self.source.where()}, column {quoted(self.columns[column].name)}"
         names = [None if text is None else composed(text, where) for text in texts]
-        values = self.columns[column].values
-        if values is None:
-            values = in_natural_order(name for name in names if name is not None)
+        declared = self.columns[column].values
+        uses = Counter(dict.fromkeys(declared or (), 0))
+        for name, rows in zip(names, np.bincount(codes).tolist(), strict=True):
+            if name is not None and (declared is None or fold == "fold" or name in uses):
+                uses[name] += rows
+        source = replace(self.source, path=where)
+        usual = usual_names(source, uses, fold or ("exact" if declared else None), ask=True)
+        every = in_natural_order(uses) if declared is None else declared
+        values = tuple(dict.fromkeys(usual.get(value, value) for value in every))
+        names = [name and usual.get(name, name) for name in names]
         index = {None: -1} | {value: i for i, value in enumerate(values)}
         for code, name in enumerate(names):
             if name is not None and name not in index:

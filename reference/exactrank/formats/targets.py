@@ -1,34 +1,40 @@
 """The target of a table: a class, a column of orders, or a column for each label."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, is_number
+from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, are_measurements, is_number
 from exactrank.formats.names import (
+    Names,
     composed,
     in_natural_order,
     listed,
     loosely,
     rearranged,
-    warn_of_near_duplicates,
+    usual_names,
+    words_in,
 )
-from exactrank.formats.orders import looks_like_order
+from exactrank.formats.offers import Offer, offer
+from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.preferences import preferences_of, require_room
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 
-_OR_TARGET = "if these columns are no ranking, name the class with --target"
-_MANY_CLASSES = 20
-_ROWS_TO_JUDGE = 4
-_ROWS_TESTED = 1_000
-_TARGET_NAMES = ("class", "label", "target")
+MANY_CLASSES = 20
+
+_SCORES = offer("the greatest number is best", ranking_columns="scores")
+_ORDER_HEADING = re.compile(r"(?:rank|ranking|order|ordering|pref|preference)s?")
+_CLASS_HEADING = re.compile(r"class|category|label|path|type")
 
 
 def require_reading(ranking_columns: str) -> None:
@@ -38,88 +44,39 @@ def require_reading(ranking_columns: str) -> None:
         raise InvalidInputError(cause)
 
 
-def label_columns(table: Table, ignored: Collection[int]) -> list[int]:
-    """The columns L1..Lm in that order, or none if the table has no such target."""
-    numbered = sorted(
-        (int(found[1]), column)
-        for column, name in enumerate(table.names)
-        if (found := re.fullmatch("[Ll]([0-9]{1,6})", name))
-    )
-    columns = [column for _, column in numbered if column not in ignored]
-    if len(columns) < 2:
-        return []
-    if [number for number, _ in numbered] != list(range(1, len(numbered) + 1)):
-        names = listed([table.columns[column].name for column in columns])
-        raise table.source.error(f"the columns {names} are not L1..Lm in full; {_OR_TARGET}")
-    if len(columns) < len(numbered):
-        raise table.source.error("--ignore cannot drop only some of the columns L1..Lm")
-    return columns
-
-
-def default_target(table: Table, columns: Sequence[int], nominal: Collection[int]) -> int:
-    """The last column, unless another is declared a ranking or alone holds orders."""
-    last = columns[-1]
-    if declared := [j for j in columns if table.columns[j].kind == "ranking"]:
-        return declared[-1]
-    undeclared = [j for j in columns if table.columns[j].kind in (None, "string")]
-    orders = [j for j in undeclared if j not in nominal and _is_all_orders(table, j)]
-    if len(orders) == 1 and orders != [last] and ">" not in table.joined(last):
-        name = quoted(table.columns[orders[0]].name)
-        table.source.warn(f"the target is {name}, which holds orders; --target names another")
-        return orders[0]
-    name = quoted(table.columns[last].name)
-    warn_of_another_target(table, columns, [last], f"the last column, {name}")
-    return last
-
-
-def warn_of_another_target(
-    table: Table, columns: Sequence[int], target: Collection[int], described: str
-) -> None:
-    """Warn if the default target leaves a CSV column such as `class` among the features."""
-    undeclared = (j for j in columns if table.columns[j].kind is None)
-    called_so = [j for j in undeclared if loosely(table.columns[j].name) in _TARGET_NAMES]
-    if called_so and set(called_so).isdisjoint(target):
-        other = quoted(table.columns[called_so[0]].name)
-        table.source.warn(f"the target is {described}; --target may name {other}")
-
-
-def _is_all_orders(table: Table, column: int) -> bool:
-    if ">" not in table.joined(column):
-        return False
-    texts = [text for text in table.texts(column)[0] if text is not None]
-    orders = [text for text in texts if looks_like_order(text)]
-    return len(orders) > 1 and all("=" in x and "<" not in x for x in set(texts) - set(orders))
-
-
-def from_scores(
-    table: Table, columns: Sequence[int], numbers: NumberReader, labels: tuple[str, ...]
+def from_numbers(
+    table: Table,
+    columns: Sequence[int],
+    numbers: NumberReader,
+    labels: tuple[str, ...],
+    reading: RankingColumns | None,
 ) -> Preferences:
-    """Each column holds the score of a label, the greatest being best. Equal scores tie."""
-    require_room(len(table), len(columns), table.source.where())
-    return Preferences.from_positions(labels, -np.column_stack([numbers.read(j) for j in columns]))
-
-
-def from_positions(
-    table: Table, columns: Sequence[int], numbers: NumberReader, labels: tuple[str, ...]
-) -> Preferences:
-    """Each column holds the position of a label, 1 being best. Equal positions tie."""
+    """Each column holds a label's position, 1 being best, or its score. Equal numbers tie."""
     m = len(columns)
     require_room(len(table), m, table.source.where())
-    advice = f"; if Lk is the label in place k, give --ranking-columns order; {_OR_TARGET}"
-    positions = np.column_stack([numbers.read(column, advice) for column in columns])
-    wrong = (positions < 1) | (positions > m) | (positions % 0.5 > 0)
+    offers = [] if reading else [offer("each column is a place", ranking_columns="order")]
+    cells = np.column_stack([numbers.read(column, offers) for column in columns])
+    if reading == "scores":
+        return Preferences.from_positions(labels, -cells)
+    wrong = (cells < 1) | (cells > m) | (cells % 0.5 > 0)
     if wrong.any():
         row, j = np.argwhere(wrong)[0]
         cause = (
-            f"{positions[row, j]:g} is not a position from 1 (best) to {m}; "
-            "leave an unranked label empty, or give --ranking-columns scores if the greatest "
-            f"number is best; {_OR_TARGET}"
+            f"{cells[row, j]:g} is not a position from 1 (best) to {m}; leave an unranked label "
+            "empty, or name another --target"
         )
-        raise table.error(cause, columns[j], row)
-    return Preferences.from_positions(labels, positions)
+        raise table.error(cause, columns[j], row, [] if reading else [_SCORES])
+    # Positions start at 1 and leave no gap wider than a tie. Ratings on a small scale need not.
+    unlike = (np.sort(cells) > np.arange(1, m + 1)).any(axis=1)
+    tied = (np.diff(np.sort(cells)) == 0).any(axis=1) & (cells % 1 == 0).all(axis=1)
+    if not reading and labels != numbered_labels(m) and (unlike & tied).any():
+        cause = "the numbers may be positions or scores; give --ranking-columns"
+        offers = [_SCORES, offer("1 is best", ranking_columns="positions")]
+        raise table.error(cause, columns[0], first_row(unlike & tied), offers)
+    return Preferences.from_positions(labels, cells)
 
 
-def from_order(table: Table, columns: Sequence[int]) -> Preferences:
+def from_order(table: Table, columns: Sequence[int], names: Names | None) -> Preferences:
     """Lk holds the label in place k: its number from 1, or its name."""
     read = [table.texts(column) for column in columns]
     texts = {text for distinct, _ in read for text in distinct if text is not None}
@@ -129,8 +86,10 @@ def from_order(table: Table, columns: Sequence[int]) -> Preferences:
         name_of = {x: f"L{numbers.get(x)}" for x in texts if x.lower() not in NOT_AVAILABLE}
     else:
         name_of = {text: composed(text, table.source.where()) for text in texts}
+        by_column = ([name_of.get(x[code] or "", "") for code in codes] for x, codes in read)
+        usual = _usual_labels(table, zip(*by_column, strict=True), names)
+        name_of = {text: usual.get(name, name) for text, name in name_of.items()}
         labels = in_natural_order(name_of.values())
-        warn_of_near_duplicates(table.source, labels, "labels")
     require_room(len(table), len(labels), table.source.where())
     index = {label: i for i, label in enumerate(labels)}
     positions: Floats = np.full((len(table), len(labels)), np.nan)
@@ -154,90 +113,101 @@ def numbered_labels(m: int) -> tuple[str, ...]:
     return tuple(f"L{number}" for number in range(1, m + 1))
 
 
+def _usual_labels(
+    table: Table, rows: Iterable[Sequence[str]], names: Names | None
+) -> dict[str, str]:
+    named = [[label for label in row if label] for row in rows]
+    return usual_names(table.source, Counter(x for row in named for x in row), names, named)
+
+
 def from_one_column(
-    table: Table, column: int, *, nominal: bool, ranking_columns: RankingColumns
+    table: Table, column: int, reading: RankingColumns | None, names: Names | None, *, nominal: bool
 ) -> Classes | Preferences:
     """Orders such as `a>b>c`, or else classes, with the code -1 where the class is missing."""
     declared = table.columns[column]
-    is_ranking = declared.kind == "ranking"
-    if is_ranking or (not nominal and _holds_orders(table, column, ranking_columns)):
-        texts, codes = table.texts(column)
-        given = declared.values if is_ranking else None
-        if given and "|" not in "".join(given):  # WEKA-LR's sign between chains
-            texts = [text and text.replace("|", ";") for text in texts]
-        orders = [texts[code] or "" for code in codes.tolist()]
-        preferences = preferences_of(orders, given, lambda row: table.where(column, row))
-        warn_of_near_duplicates(table.source, preferences.labels, "labels", declared=is_ranking)
-        return preferences
-    advice = f"name the class with --target, or give --nominal {quoted(declared.name)}"
+    name = quoted(declared.name)
+    as_classes = offer(f"each value of {name} is a class", nominal=[declared.name])
+    if declared.kind == "ranking" or (
+        not nominal and _holds_orders(table, column, reading, as_classes)
+    ):
+        return _orders(table, column, names)
+    advice = "name another --target, or give --nominal"
     if not nominal and declared.kind not in (None, "nominal", "string"):
-        raise table.source.error(f"the target {quoted(declared.name)} is {declared.kind}; {advice}")
-    labels, codes = table.nominal(column)
-    if not nominal and declared.values is None and len(labels) > _MANY_CLASSES:
-        cause = f"the target {quoted(declared.name)} has {len(labels):,} different values"
-        if _are_measurements(labels):
-            raise table.source.error(f"{cause}, which look like measurements; {advice}")
-        if 2 * len(labels) > len(table):
-            table.source.warn(f"{cause} in {len(table):,} rows; {advice}")
-    if not nominal and declared.values is None and (pair := rearranged(labels)):
-        table.source.warn(
-            f"{listed(pair)} are read as classes; if they are orders, write them best first as "
-            "a>b>c, and if not, --nominal silences this"
-        )
-    warn_of_near_duplicates(table.source, labels, "classes", declared=declared.values is not None)
+        cause = f"the target {name} is {declared.kind}; {advice}"
+        raise table.source.error(cause, offers=[as_classes])
+    labels, codes = table.nominal(column, names)
+    if nominal or declared.values is not None:
+        return Classes(labels, codes)
+    if len(labels) > MANY_CLASSES and are_measurements(labels):
+        cause = f"the {len(labels):,} values of {name} look like measurements; {advice}"
+        raise table.source.error(cause, offers=[as_classes])
+    if pair := rearranged(labels):
+        cause = f"{listed(pair)} may be orders; if so, write them best first as a>b>c"
+        raise table.source.error(cause, offers=[as_classes])
+    kept = [i for i, label in enumerate(labels) if label.lower() not in NOT_AVAILABLE]
+    if len(kept) > 1 and all(is_number(labels[i]) for i in kept):  # `NA` among numbers is missing
+        codes = np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1)
+        labels = tuple(labels[i] for i in kept)
     return Classes(labels, codes)
 
 
-def warn_of_unlikely_classes(table: Table, column: int, classes: Classes) -> None:
-    """Warn of a target that nobody named, if it is constant, measured or seldom the same."""
-    found = len(np.unique(classes.codes[classes.codes >= 0]))
-    if len(table) < _ROWS_TO_JUDGE or len(table.columns) < 3 or found > _MANY_CLASSES:
-        return
-    measured = table.columns[column].values is None and _are_measurements(classes.labels)
-    many = 2 * found > len(table) and found >= 2 * _ROWS_TO_JUDGE
-    if found == 1 or (measured and found > 2) or many:
-        values = "one value" if found == 1 else f"{found} different values"
-        table.source.warn(
-            f"the target is the last column, {quoted(table.columns[column].name)}, which has "
-            f"{values} in {len(table):,} rows; name the class with --target"
-        )
-    elif all(map(str.isdecimal, classes.labels)) and (
-        names := _ranking_that_ends_with(table, column)
+def _orders(table: Table, column: int, names: Names | None) -> Preferences:
+    texts, codes = table.texts(column)
+    declared = table.columns[column]
+    given = declared.values if declared.kind == "ranking" else None
+    if given and "|" not in "".join(given):  # WEKA-LR's sign between chains
+        texts = [text and text.replace("|", ";") for text in texts]
+    orders = [texts[code] or "" for code in codes.tolist()]
+    read = preferences_of(orders, given, lambda row: table.where(column, row))
+    if given or len(set(map(loosely, read.labels))) == len(read.labels):
+        return read
+    rows = [parse_chains(text) if text else [] for text in orders]
+    named = ([x for chain in row for tier in chain for x in tier] for row in rows)
+    usual = _usual_labels(table, named, names)
+    written = {x: '"' + usual.get(x, x).replace('"', '""') + '"' for x in read.labels}
+    orders = [
+        ";".join(">".join("=".join(written[x] for x in tier) for tier in chain) for chain in row)
+        for row in rows
+    ]
+    return preferences_of(orders, None, lambda row: table.where(column, row))
+
+
+def plainly_orders(table: Table, column: int) -> bool:
+    """Whether the heading or the cells rule out classes such as `Home > Garden` and `pH>7`.
+
+    Orders disagree with each other, or one starts with a label that another has further down.
+    """
+    words = words_in(table.names[column])
+    if any(map(_ORDER_HEADING.fullmatch, words)):
+        return True
+    texts = filter(None, table.texts(column)[0])
+    chains = [[*map(str.strip, re.split("[>≻＞=]", x))] for text in texts for x in text.split(";")]
+    later = {label for chain in chains for label in chain[1:]}
+    if not any(map(_CLASS_HEADING.fullmatch, words)) and any(
+        chain[0] in later and chain[0] not in chain[1:] for chain in chains
     ):
-        table.source.warn(
-            f"the target is the last column alone, but {listed(names)} hold a ranking in every "
-            "row; give --target for each, or for the one that is the class"
-        )
+        return True
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for better, worse in {pair for chain in chains for pair in pairwise(chain)}:
+        graph.add(worse, *{better} - {worse})
+    try:
+        graph.prepare()
+    except CycleError:
+        return True
+    return False
 
 
-def _ranking_that_ends_with(table: Table, column: int) -> Sequence[str]:
-    """The names of the last m columns, if each row has the numbers 1 to m in them."""
-    cells: list[list[str | None]] = []
-    for j in range(column, max(column - _MANY_CLASSES, 0), -1):
-        texts, codes = table.texts(j)
-        cells.append([texts[code] for code in codes[:_ROWS_TESTED].tolist()])
-        positions = {str(k + 1) for k in range(len(cells))}
-        if all(set(row) == positions for row in zip(*cells, strict=True)):
-            return table.names[j : column + 1]
-    return ()
-
-
-def _are_measurements(labels: Collection[str]) -> bool:
-    return all(map(is_number, labels)) and any(re.search("[.,]0*[1-9]", x) for x in labels)
-
-
-def _holds_orders(table: Table, column: int, ranking_columns: RankingColumns) -> bool:
+def _holds_orders(
+    table: Table, column: int, reading: RankingColumns | None, as_classes: Offer
+) -> bool:
     texts, codes = table.texts(column)
     orders = np.array([text is not None and looks_like_order(text) for text in texts])[codes]
-    if not orders.any():
-        return False
+    if reading == "order" or not orders.any():
+        return bool(orders.any())
     others = np.array([t is not None and not re.search(r"[^<\s]\s*+=", t) for t in texts])[codes]
-    if ranking_columns != "order" and np.sum(others & ~orders) >= np.sum(orders):
+    if np.sum(others & ~orders) >= np.sum(orders) or not plainly_orders(table, column):
         row = first_row(orders)
-        cause = (
-            f"{quoted(str(texts[codes[row]]))} looks like an order, but other cells do not; give "
-            f"--nominal {quoted(table.columns[column].name)} if they are classes, or "
-            "--ranking-columns order if they are orders"
-        )
-        raise table.error(cause, column, row)
+        cause = f"{quoted(str(texts[codes[row]]))} may be a class or an order"
+        as_orders = offer("the cells are orders, best first", ranking_columns="order")
+        raise table.error(cause, column, row, [as_classes, as_orders])
     return True

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import signal
 import sys
+import threading
 import uuid
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from exactrank.errors import InvalidInputError
@@ -61,8 +63,7 @@ def _descriptor(path: Path) -> int | None:
 
 def _replace(target: Path, data: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
+    with _draft(target) as draft:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -70,5 +71,26 @@ def _replace(target: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+
+
+@contextmanager
+def _draft(target: Path) -> Iterator[Path]:
+    """A hidden name beside the target. Its file is removed even if a signal ends the process."""
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+
+    def end(number: int, _: object) -> None:
+        draft.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    ending = [x for x in signal.Signals if x.name in ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")]
+    may_handle = threading.current_thread() is threading.main_thread()
+    fatal = [x for x in ending if may_handle and signal.getsignal(x) == signal.SIG_DFL]
+    try:
+        for number in fatal:
+            signal.signal(number, end)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

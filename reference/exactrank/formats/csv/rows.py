@@ -63,8 +63,8 @@ def _has_lists_in_cells(lines: Sequence[str]) -> bool:
     return len(commas) == 1 and 0 not in commas and any(x.count(",") in commas for x in above)
 
 
-def read_rows(source: Source, delimiter: str) -> Iterator[Row]:
-    """The rows that are not blank. Their cells may still have spaces around them."""
+def read_rows(source: Source, delimiter: str, *, blank: bool = False) -> Iterator[Row]:
+    """The rows, with the `blank` ones or without. Their cells may still have spaces around them."""
     # One more line end lets a quote that is open on the last line show as a row of two lines.
     lines = (f"{line}\n" for line in chain(source.lines, [""]))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -73,7 +73,8 @@ def read_rows(source: Source, delimiter: str) -> Iterator[Row]:
         for cells in reader:
             if reader.line_num > start:
                 _check_quotes(source, start, reader.line_num, delimiter)
-            if "".join(cells).strip() and not (start == 1 and _SEP_LINE.fullmatch(source.lines[0])):
+            filled = blank or "".join(cells).strip()
+            if filled and not (start == 1 and _SEP_LINE.fullmatch(source.lines[0])):
                 yield start, cells
             start = reader.line_num + 1
     except csv.Error:

@@ -2,20 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from exactrank.formats.csv.rows import SAMPLE_ROWS, delimiter_of, read_rows, trimmed
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import composed, listed, loosely
+from exactrank.formats.offers import offer
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Column, Row, Table, require_size
 
+_NO_HEADER = offer("no row names the columns", header=False)
+_HEADER = offer("this row names the columns", header=True)
+
 
 def read_csv(
-    source: Source, header: bool | None, delimiter: str | None, expected: Sequence[str] = ()
+    source: Source,
+    header: bool | None,
+    delimiter: str | None,
+    expected: Sequence[str] = (),
+    *,
+    empty_rows: bool = False,
 ) -> Table:
-    """The file's cells. A row with `expected` names is the header; an unnamed column has ''."""
+    """The file's cells. A row with `expected` names is the header; an unnamed column has ''.
+
+    With `empty_rows`, a row of empty cells is kept if a filled one follows it.
+    """
     if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):
         delimiter = "tab"  # there is one column, so a comma is part of a cell
     delimiter = delimiter_of(source, delimiter)
@@ -35,6 +47,7 @@ def read_csv(
                 f"no header names the training data's columns, {listed(expected)}; add one, or "
                 "give --no-header if neither file has one",
                 sample[0][0],
+                [_NO_HEADER],
             )
         if at is None:
             at = _below_titles(source, sample)
@@ -42,10 +55,25 @@ def read_csv(
                 _require_header(source, sample[at:])
         start = at + 1
         names = [composed(name, source.where(sample[at][0])) for name in sample[at][1]]
-    body = _of_width(source, chain(top[start:], rows), len(names))
+    body: Iterable[Row] = chain(top[start:], rows)
+    if empty_rows:
+        body = _with_empty_rows(source, delimiter, top[start - 1][0] if start else 0, len(names))
+    body = _of_width(source, body, len(names))
     if start:
         body = _without_repeats(source, body, top[start - 1][1][: len(names)])
     return Table(source, [Column(name) for name in names], body, _meaning, delimiter)
+
+
+def _with_empty_rows(source: Source, delimiter: str, header: int, width: int) -> Iterator[Row]:
+    """In a single column a blank line is an empty row, unless one follows every line."""
+    spaced = not any(all(map(str.strip, pair)) for pair in pairwise(source.lines))
+    empty: list[Row] = []
+    for line, cells in read_rows(source, delimiter, blank=True):
+        if line > header and "".join(cells).strip():
+            yield from (*empty, (line, cells))
+            empty = []
+        elif line > header and (len(cells) > 1 or (width == 1 and not spaced)):
+            empty.append((line, [""] * width))
 
 
 def _meaning(cell: str) -> str | None:
@@ -121,17 +149,19 @@ def _require_header(source: Source, rows: Sequence[Row]) -> None:
                 f"this row should name the columns, but {quoted(name)} looks like data; give "
                 "--no-header if the file has no header, or --header if this row is one",
                 rows[0][0],
+                [_NO_HEADER, _HEADER],
             )
     set_apart = len(rows) > 2 and rows[0][0] + 1 < rows[1][0] == rows[2][0] - 1
     if set_apart and not any(is_number(x) or x in below for x, below in _first_and_rest(rows[1:])):
         raise source.error(
             f"this row may be a title; give --skip-lines {rows[0][0]} if it is, or else --header",
             rows[0][0],
+            [offer("this row is a title", skip_lines=rows[0][0]), _HEADER],
         )
 
 
 def _of_width(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
-    for line, cells in rows:
+    for done, (line, cells) in enumerate(rows):
         if len(cells) == width:
             yield line, cells
         elif len(cells) > width and not "".join(cells[width:]).strip():
@@ -142,6 +172,7 @@ def _of_width(source: Source, rows: Iterable[Row], width: int) -> Iterator[Row]:
                 f"{'column' if width == 1 else 'columns'}; quote a cell that holds the "
                 "delimiter, or give --delimiter, or --skip-lines for text above the header",
                 line,
+                [] if done else [offer("this row is the header", skip_lines=line - 1)],
             )
 
 

@@ -1,0 +1,183 @@
+"""Which column of a data set is the target, and which are no features."""
+
+import pytest
+
+from exactrank.formats import Classes, read_dataset
+from tests.formats.files import names, offered, pairs, rows, saved
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def table(header, row, n=12):
+    return "\n".join([header, *(row(i, "ab"[i % 2]) for i in range(n))])
+
+
+@pytest.mark.parametrize("heading", ["row_id", "PassengerId", "ID", "No.", "index", "Unnamed: 0"])
+def test_an_id_is_left_out(dataset, heading):
+    text = table(f"{heading},noise,y", lambda i, y: f"{i},0.{i % 3},{y}")
+    with pytest.warns(UserWarning, match=heading):
+        read = dataset(text)
+    assert (names(read), read.read_as.skipped) == (["noise"], (heading,))
+    assert names(dataset(text, numeric=heading)) == [heading, "noise"]
+
+
+def test_an_id_is_left_out_of_arff_too(dataset):
+    text = "@attribute id real\n@attribute x real\n@attribute c {a,b}\n@data\n7,1,a\n3,1,b"
+    with pytest.warns(UserWarning, match="'id'"):
+        assert names(dataset(text, "d.arff")) == ["x"]
+
+
+@pytest.mark.parametrize("heading", ["key", "case_no", "mass index"])
+def test_a_doubtful_id_is_asked_about(dataset, heading):
+    text = table(f"{heading},noise,y", lambda i, y: f"{7 * i},1,{y}")
+    assert offered(dataset, text) == [f"--ignore {heading}", f"--numeric {heading}"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [("x", "{}"), ("acid", "{}"), ("no of rooms", "{}"), ("index", "1.{}1"), ("shop_id", "4")],
+)
+def test_other_columns_are_features(dataset, heading, cell):
+    assert names(dataset(table(f"{heading},y", lambda i, y: f"{cell.format(i)},{y}"))) == [heading]
+
+
+@pytest.mark.parametrize("heading", ["class", "Target", "label"])
+def test_the_column_called_class_is_the_target(dataset, heading):
+    text = table(f"{heading},x,colour", lambda i, y: f"{y},{i},{['red', 'blue'][i > 4]}")
+    assert rows(dataset(text))[:2] == [[0, "red", "a"], [1, "red", "b"]]
+
+
+@pytest.mark.parametrize(("last", "cells"), [("survived", "01"), ("outcome", "pq")])
+def test_a_class_beside_an_outcome_is_asked_about(dataset, last, cells):
+    text = table(f"class,age,{last}", lambda i, y: f"{y},{i},{cells[i > 4]}")
+    assert offered(dataset, text) == ["--target class", f"--target {last}"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("year", lambda i: 19 + i % 3),
+        ("built", lambda i: 2019 + i % 3),
+        ("Notes", lambda i: ["", "rechecked", "late"][i % 3]),
+        ("z", lambda i: f"seen by the night shift {i % 4} times"),
+        ("z", lambda i: "checked"),
+        ("z", lambda i: f"{60 + i % 3}.25"),
+        ("z", lambda i: 1200 + 7 * i),
+    ],
+)
+def test_an_unlikely_last_column_is_asked_about(dataset, heading, cell):
+    text = table(f"x,fault,{heading}", lambda i, y: f"{i},{y},{cell(i)}")
+    assert offered(dataset, text) == ["--target fault", f"--target {heading}"]
+    assert dataset(text, target="fault").labels == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("cells", "more"),
+    [
+        (["1,2,3", "2,1,3", "3,1,2", "2,3,1"], ""),
+        (["1,2,3", "2,1,", "1,1,3", "2,3,1"], ""),
+        (["0,1,2", "1,0,2", "2,0,1", "1,2,0"], " --ranking-columns scores"),
+        (["1,0,0", "0,1,0", "0,0,1"], " --ranking-columns scores"),
+        (["p,q,r", "q,p,r", "r,p,q", "q,r,p"], " --ranking-columns order"),
+    ],
+)
+def test_the_other_columns_of_a_ranking_are_not_silently_features(dataset, cells, more):
+    text = table("x,A,B,C", lambda i, _: f"{i + 5},{cells[i % len(cells)]}")
+    assert offered(dataset, text) == [f"--target A --target B --target C{more}", "--target C"]
+
+
+def multilabel(relation):
+    declared = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
+    return f"@relation '{relation}'\n{declared}@data\n1,0,1,0"
+
+
+@pytest.mark.parametrize(("relation", "labels"), [("t: -C 2", "ab"), ("t: -split 3 -C -2", "cd")])
+def test_the_labels_of_meka_are_no_features(dataset, relation, labels):
+    text, (first, second) = multilabel(relation), labels
+    assert offered(dataset, text, "d.arff") == [
+        f"--target {first} --target {second} --ranking-columns scores",
+        f"--target {first} --ignore {second}",
+        f"--target {second} --ignore {first}",
+    ]
+    assert offered(dataset, text, "d.arff", target=first) == [f"--ignore {second}"]
+    read = dataset(text, "d.arff", target=list(labels), ranking_columns="scores")
+    assert pairs(read.target) == [{(first, second)}]
+
+
+def test_an_option_of_a_weka_filter_declares_no_labels(dataset):
+    assert names(dataset(multilabel("t-weka.filters.Add -C 2"), "d.arff")) == ["a", "b", "c"]
+    assert names(dataset(multilabel("t: -C 1"), "d.arff")) == ["b", "c", "d"]
+
+
+def test_the_labels_of_mulan_are_no_features(dataset, tmp_path):
+    labels = '<labels xmlns="urn:labels"><label name="{}"/><label name="d"></label></labels>'
+    saved(tmp_path, labels.format("of another file"), "other.xml")
+    saved(tmp_path, "<not closed", "broken.xml")
+    assert names(dataset(multilabel("t"), "t-train.arff")) == ["a", "b", "c"]
+    saved(tmp_path, labels.format("c"), "t.xml")
+    assert "--target d --ignore c" in offered(dataset, multilabel("t"), "t-train.arff")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["$0.50", "$1,200.50", "-$3"], [0.5, 1200.5, -3]),
+        (["0,50 €", "1.200,50 €", "NA"], [0.5, 1200.5, None]),
+        (["12 kg", "13.5kg"], [12, 13.5]),
+        (["5%", "12.5%"], [5, 12.5]),
+        (["2wd", "4wd"], ["2wd", "4wd"]),
+    ],
+)
+def test_amounts_in_one_unit_are_numbers(dataset, cells, expected):
+    read = dataset("price;y\n" + "\n".join(f"{cell};a" for cell in cells))
+    assert [row[0] for row in rows(read)] == expected
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["pH=7", "pH>7"],
+        ["pH<7", "pH>7"],
+        ["Home > Garden", "Toys > Lego"],
+        ["Home > Garden > Other", "Toys > Other"],
+    ],
+)
+def test_classes_that_look_like_orders_are_asked_about(dataset, classes):
+    text = table("x,y", lambda i, _: f"{i},{classes[i % 2]}")
+    assert offered(dataset, text)[0] == "--nominal y"
+    assert set(dataset(text, nominal="y").labels) == set(classes)
+
+
+def test_a_feature_that_looks_like_orders_is_no_target(dataset):
+    read = dataset("shelf,x,sold\nHome > Garden,1,p\nToys > Lego,2,q")
+    assert (names(read), read.labels) == (["shelf", "x"], ("p", "q"))
+
+
+@pytest.mark.parametrize("text", ["x,y\n1,a>b\n2,b>a", "x,y\n1,a>b\n2,b>c", "x,ranking\n1,a>b"])
+def test_plain_orders_need_no_option(dataset, text):
+    assert not isinstance(dataset(text).target, Classes)
+
+
+def test_na_among_numbered_classes_is_missing(dataset):
+    with pytest.warns(UserWarning, match="line 3"):
+        assert rows(dataset("x,y\n1,2\n2,NA\n3,1")) == [[1, "2"], [3, "1"]]
+
+
+def test_a_reading_holds_all_the_options_that_the_file_needs(dataset):
+    content = "x;key;y\n1,500;7;Sí\n2;3;sí".encode("cp1252")
+    complete = "--encoding cp1252 --ignore key --names fold --decimal comma"
+    assert complete in offered(dataset, content)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_frame_is_read_as_its_file_is(dataset, library):
+    frames = pytest.importorskip(library)
+    frame = frames.DataFrame({"class": ["a", "b"], "x": [1.234, None], "zip": ["10", "20"]})
+    assert rows(read_dataset(frame)) == rows(dataset("class,x,zip\na,1.234,10\nb,,20"))
+    if library == "pandas":
+        frame = frame.astype({"zip": "category"})
+    else:
+        frame = frame.cast({"zip": frames.Categorical})
+    assert rows(read_dataset(frame)) == [[1.234, "10", "a"], [None, "20", "b"]]
+    classes = frames.DataFrame({"x": [1, 2], "y": ["Yes", "yes"]})
+    assert offered(read_dataset, classes) == ["--names fold", "--names exact"]
