@@ -106,3 +106,16 @@ def test_csv_is_utf_8_whatever_the_locale(tmp_path):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
     assert "1,Łódź,猫," in done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("alias", "name"),
+    [("borda", "rpc"), ("Copeland", "ovo"), ("weighted_voting", "rpc"), ("RIC_P", "ric-p")],
+)
+def test_an_alias_works_in_every_command(rank, cli, tmp_path, alias, name):
+    assert (
+        rank(TRAIN, TRAIN, "NaiveBayes", alias).out == rank(TRAIN, TRAIN, "naive-bayes", name).out
+    )
+    words = (tmp_path / "train.arff", "--learner", "C4.5", "--strategy", alias, "--json")
+    assert cli("evaluate", *words).json["results"][0]["strategy"] == name
+    assert cli("train", *words, "--model", tmp_path / "m").json["strategy"] == name

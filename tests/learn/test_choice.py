@@ -11,9 +11,14 @@ from hypothesis import strategies as st
 
 import exactrank
 from exactrank.learn import arrays
-from exactrank.learn.orders.choice import iterated_search, sorted_search
-from exactrank.learn.orders.coupling import couple, coupling_choice, ric_p_orders
-from exactrank.learn.orders.ties import TieBreaker, labels_ahead
+from exactrank.learn.rankers.choice import (
+    couple,
+    coupling_choice,
+    iterated_search,
+    ric_p_orders,
+    sorted_search,
+)
+from exactrank.learn.rankers.ties import TieBreaker, labels_ahead
 
 
 @st.composite

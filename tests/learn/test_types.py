@@ -7,11 +7,12 @@ import pytest
 
 PROGRAM = """\
 from collections.abc import Iterable
+from typing import Any, assert_type
 import numpy as np
 from numpy.typing import ArrayLike
 from exactrank import Ranking
 from exactrank.formats import read_dataset
-from exactrank.learn import PR, RPC, OneVsOne, Stump, evaluate, scorer
+from exactrank.learn import PR, RIC, RPC, OneVsOne, Ranker, Scorer, Stump, evaluate, scorer
 
 class Mine:
     def fit(self, X: np.ndarray, y: np.ndarray) -> None: ...
@@ -27,6 +28,19 @@ mixed = [[1.5, "red"], [2.5, None]]
 PR(Stump()).fit(mixed, range(2)).predict(mixed)
 def loosely(X: ArrayLike, y: ArrayLike | Iterable[int], w: ArrayLike | Iterable[float]) -> float:
     return PR(Stump()).fit(X, y, w).score(X, y, w)
+assert_type(PR(Stump()).fit(rows, ["a"]).predict_ranking(rows), list[Ranking[str]])
+assert_type(OneVsOne().fit(rows, range(1)).predict_with_ties(rows)[0].order, tuple[int, ...])
+assert_type(RIC(Stump()).fit(data.features, data.target), RIC[str])
+assert_type(RPC(Stump()).fit(rows, ["a>b"]).predict_ranking(rows), list[Ranking[str]])
+assert_type(RPC(Stump()).fit(rows, [Ranking.from_order([1, 2])]), RPC[int])
+assert_type(RPC(Stump()).fit(rows, np.ones((1, 1))), RPC[Any])
+unfitted = RPC(Stump(), unranked="last")
+any_ranker: Ranker = unfitted
+tau: Scorer = scorer("kendall_tau")
+scorer("kendal")  # wrong
+evaluate(data, Stump(), "rick")  # wrong
+OneVsOne(loss="kendal")  # wrong
+unfitted.predict_ranking(rows, loss="kendal")  # wrong
 PR(42)  # wrong
 PR(Stump()).fit(data, [1])  # wrong
 PR(Stump()).fit([[1]], None)  # wrong

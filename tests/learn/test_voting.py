@@ -14,16 +14,16 @@ import exactrank
 from exactrank import LimitError, Ranking, Relation
 from exactrank.formats import Dataset, parse_preferences
 from exactrank.learn import Stump, evaluate
-from exactrank.learn.orders import kemeny
-from exactrank.learn.orders.correlation import rank_correlations
-from exactrank.learn.orders.ties import TieBreaker
-from exactrank.learn.orders.voting import (
+from exactrank.learn.rankers import voting
+from exactrank.learn.rankers.ties import TieBreaker
+from exactrank.learn.rankers.voting import (
     ahead_by_soft_votes,
     hard_votes,
     outcomes,
     qweighted,
     soft_votes,
 )
+from exactrank.learn.scoring import rank_correlations
 from tests.learn.toy_learners import only_classes
 
 
@@ -80,7 +80,7 @@ def test_qweighted_needs_under_2m_duels_when_one_label_beats_all():
 @given(relations())
 def test_kemeny_orders_are_exact_optima(relation):
     optima = exactrank.kemeny(relation)
-    for order in kemeny.kemeny_orders(floats(relation, 2), coins(2)).tolist():
+    for order in voting.kemeny_orders(floats(relation, 2), coins(2)).tolist():
         assert Ranking.from_order(order) in optima
 
 
@@ -88,14 +88,14 @@ CYCLE = Relation.from_pairs({(0, 1): 1, (1, 2): 1, (2, 0): 1})
 
 
 def test_coins_reach_each_of_the_tied_kemeny_optima():
-    orders = kemeny.kemeny_orders(floats(CYCLE, 30), coins(30)).tolist()
+    orders = voting.kemeny_orders(floats(CYCLE, 30), coins(30)).tolist()
     assert set(map(tuple, orders)) == {(0, 1, 2), (1, 2, 0), (2, 0, 1)}
 
 
 def test_an_order_that_is_not_proved_best_is_refused(monkeypatch):
-    monkeypatch.setattr(kemeny, "MAX_KEMENY_SECONDS", 0)
+    monkeypatch.setattr(voting, "MAX_KEMENY_SECONDS", 0)
     with pytest.raises(LimitError, match="reached its time limit"):
-        kemeny.kemeny_orders(floats(CYCLE), coins(1))
+        voting.kemeny_orders(floats(CYCLE), coins(1))
 
 
 @given(st.data(), st.integers(2, 5))

@@ -10,10 +10,9 @@ from sympy.combinatorics import Permutation
 
 from exactrank import InvalidInputError
 from exactrank.learn import RICP, NaiveBayes, OneVsOne, Stump
-from exactrank.learn.orders.coupling import couple, ric_p_orders
-from exactrank.learn.orders.kemeny import kemeny_orders
-from exactrank.learn.orders.ties import TieBreaker
-from exactrank.learn.orders.voting import hard_votes, soft_votes
+from exactrank.learn.rankers.choice import couple, ric_p_orders
+from exactrank.learn.rankers.ties import TieBreaker
+from exactrank.learn.rankers.voting import hard_votes, kemeny_orders, soft_votes
 from exactrank.oracle import CheckFailedError, check, check_estimator
 
 

@@ -16,13 +16,12 @@ from exactrank.learn.learners.naive_bayes import NaiveBayes
 from exactrank.learn.learners.neighbours import Neighbours
 from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.orders.exact import exact_relation
-from exactrank.learn.rankers.base import Ranker
+from exactrank.learn.rankers.base import Prediction, Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC, RICP
 from exactrank.learn.rankers.pair_models import PairModel
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne, TopLabels
-from exactrank.learn.rankers.prediction import Prediction
 from exactrank.learn.rankers.saved import load_model, save_model
+from exactrank.learn.rankers.voting import exact_relation
 from exactrank.learn.scoring import Scorer, ranking_score, scorer
 from exactrank.learn.validation.evaluation import Evaluation, evaluate
 
@@ -62,14 +61,17 @@ __all__ = [
 # A pickle names each class's module. These are the modules that pickles of release 0.1.0 name.
 for _old, _new in {
     "classifier": "learners.foreign",
+    "conventions": "estimator",
     "learners.c45_split": "learners.c45.split",
     "learners.c45_tree": "learners.c45.tree",
     "learners.logistic_design": "learners.logistic",
     "learners.ripper_rules": "learners.ripper.rules",
     "pairs": "rankers.pair_models",
+    "rankers.prediction": "rankers.base",
+    "rankers.subset_models": "rankers.from_classes",
     "rpc": "rankers.pairwise",
     "strategies": "rankers.from_classes",
-    "subsets": "rankers.subset_models",
+    "subsets": "rankers.from_classes",
     "training": "inputs.training",
 }.items():
     sys.modules[f"{__name__}.{_old}"] = sys.modules[f"{__name__}.{_new}"]

@@ -1,17 +1,23 @@
-"""What every estimator does with its parameters and arguments, by scikit-learn's conventions."""
+"""What every estimator does with its parameters and arguments, by scikit-learn's conventions.
 
+scikit-learn is not imported. Its classes are looked up among the loaded modules: where they are
+needed, it is running.
+"""
+
+import copy
 import inspect
+import sys
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from functools import cache
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from exactrank.data import Attribute, Classes, Features, Floats, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.learn import conventions
-from exactrank.learn.conventions import NotFittedError, Request
 from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.features import as_features, as_queries, has_names
 from exactrank.learn.inputs.labels import (
@@ -24,7 +30,41 @@ from exactrank.learn.inputs.labels import (
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.ranking import natural_order
 
-__all__ = ["Estimator", "NotFittedError", "require_one_of", "require_whole"]
+Request: TypeAlias = bool | str | None
+"""Whether a method wants some metadata, or the other name under which it is passed."""
+
+
+class NotFittedError(InvalidInputError, AttributeError):
+    """An estimator was asked for a prediction before `fit`."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return not_fitted, self.args
+
+
+def not_fitted(message: str) -> NotFittedError:
+    """The error to raise. In a program that has loaded scikit-learn, it is theirs as well."""
+    theirs = sys.modules.get("sklearn.exceptions")
+    return (_also(theirs.NotFittedError) if theirs else NotFittedError)(message)
+
+
+@cache
+def _also(theirs: type) -> type[NotFittedError]:
+    return type("NotFittedError", (NotFittedError, theirs), {})
+
+
+def unfitted_copy(thing: object) -> object:
+    """What `clone` gives: an estimator without what it has learned, or else a deep copy."""
+    clone = None if isinstance(thing, type) else getattr(thing, "__sklearn_clone__", None)
+    return clone() if clone else copy.deepcopy(thing)
+
+
+def routing(owner: object, requests: Mapping[str, Mapping[str, Request]]) -> object:
+    """What `get_metadata_routing` returns, from the requests of each method."""
+    found = sys.modules["sklearn.utils.metadata_routing"].MetadataRequest(type(owner).__name__)
+    for method, wanted in requests.items():
+        for name, request in wanted.items():
+            getattr(found, method).add_request(param=name, alias=request)
+    return found
 
 
 def require_whole(number: object, name: str, least: int = 0) -> int:
@@ -49,6 +89,7 @@ class Estimator(ABC):
 
     _estimator_type: str | None = "classifier"
     _weak = False
+    """Whether it cannot be expected to tell three blobs apart."""
     _requests: Mapping[str, Mapping[str, Request]] = {
         "fit": {"sample_weight": True, "classes": True},
         "score": {"sample_weight": True},
@@ -114,7 +155,9 @@ class Estimator(ABC):
     ) -> tuple[Cells, Indices | Mask, Floats]:
         """The labels, and each row's target and weight. scikit-learn's tools need sorted labels."""
         if getattr(y, "shape", ())[1:] == (1,):
-            conventions.warn_of_column()
+            theirs = sys.modules.get("sklearn.exceptions")
+            message = "A column-vector y was passed when a 1d array was expected; it is read as one"
+            warnings.warn(message, getattr(theirs, "DataConversionWarning", None), stacklevel=3)
         declared, codes = as_classes(y, classes)
         require_same_rows(rows, len(codes))
         weights, listed = weights_of_labelled(sample_weight, codes), declared.tolist()
@@ -178,23 +221,27 @@ class Estimator(ABC):
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
-            raise conventions.not_fitted(
-                f"this {type(self).__name__} is not fitted: call fit(X, y) first"
-            )
+            raise not_fitted(f"this {type(self).__name__} is not fitted: call fit(X, y) first")
 
     def __sklearn_tags__(self) -> object:
         weak = self._weak or getattr(getattr(self, "learner", None), "_weak", False)
-        return conventions.tags(classifier=self._estimator_type == "classifier", weak=weak)
+        utils = sys.modules["sklearn.utils"]
+        return utils.Tags(
+            estimator_type=self._estimator_type,
+            target_tags=utils.TargetTags(required=True),
+            classifier_tags=self._estimator_type and utils.ClassifierTags(poor_score=weak),
+            input_tags=utils.InputTags(allow_nan=True, string=True),
+        )
 
     def __sklearn_clone__(self) -> Self:
         params = self.get_params(deep=False)
-        clone = type(self)(**{name: conventions.unfitted_copy(params[name]) for name in params})
+        clone = type(self)(**{name: unfitted_copy(params[name]) for name in params})
         clone._requests = self._requests
         return clone
 
     def get_metadata_routing(self) -> object:
         """For scikit-learn's metadata routing. Weights and classes are requested by default."""
-        return conventions.routing(self, self._requests)
+        return routing(self, self._requests)
 
     def set_fit_request(self, **requests: Request) -> Self:
         """Say whether routing passes `sample_weight` and `classes` to `fit`, or by what name."""

@@ -14,15 +14,19 @@ from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks
-from exactrank.learn.conventions import Request, routing
-from exactrank.learn.estimator import require_one_of, require_whole
-from exactrank.learn.inputs import Mask, TableLike, TargetLike, WeightsLike
-from exactrank.learn.inputs.costs import Costs, as_costs
-from exactrank.learn.inputs.labels import as_classes, as_test_classes, as_weights, require_same_rows
+from exactrank.learn.estimator import Request, require_one_of, require_whole, routing
+from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.labels import (
+    Costs,
+    as_classes,
+    as_costs,
+    as_test_classes,
+    as_weights,
+    require_same_rows,
+)
 from exactrank.learn.inputs.preferences import as_preferences
-from exactrank.learn.orders.choice import sorted_search
-from exactrank.learn.orders.correlation import rank_correlations
-from exactrank.learn.orders.ties import TieBreaker
+from exactrank.learn.rankers.choice import sorted_search
+from exactrank.learn.rankers.ties import TieBreaker
 from exactrank.losses import RANKING_LOSSES
 from exactrank.ranking import Ranking
 
@@ -231,3 +235,38 @@ def _padded(places: Indices, labels: list[object]) -> Indices:
     """The places, with the labels that the prediction lacks tied for last."""
     m = places.shape[1]
     return np.pad(places, ((0, 0), (0, len(labels) - m)), constant_values=m)
+
+
+def rank_correlations(places: Cells, weak: Mask, *, coins: bool = True) -> Floats:
+    """For each row, tau-b and rho of the prediction in which a lower place is better.
+
+    `weak` is the truth, as from `weak_preferences`. Tau counts the pairs that the row orders or
+    ties. Rho is taken among the labels of those pairs, if the row ranks them. Where the truth
+    leaves a measure undefined it is NaN. With `coins`, equal places give the mean over all ways
+    of breaking their tie; without, they are ties as in the truth, and a constant prediction has 0.
+    """
+    used = weak.any(axis=(0, 1)) | weak.any(axis=(0, 2))
+    if not used.all():  # of many labels, a few rows may mention very few
+        places, weak = places[:, used], weak[:, used][:, :, used]
+    reverse = weak.transpose(0, 2, 1)
+    true, compared = weak.astype(np.intp) - reverse, weak | reverse
+    mentioned = np.count_nonzero(compared, axis=2) > 0
+    among = mentioned[:, :, None] & mentioned[:, None, :]
+    better = places[:, :, None] < places[:, None, :]
+    predicted = (better.astype(np.intp) - better.transpose(0, 2, 1)) * among
+
+    # Wins less losses is a label's mid-rank, centred and doubled.
+    true_net, predicted_net = true.sum(axis=2), predicted.sum(axis=2)
+    is_ranking = (np.sign(true_net[:, :, None] - true_net[:, None, :]) * among == true).all((1, 2))
+    tie_sizes, true_squares = (weak & reverse).sum(axis=2) + 1, (true_net**2).sum(axis=1)
+    # The squares of the best strict order: breaking a tie of t labels adds (t³ - t)/3.
+    squares = true_squares + (tie_sizes**2 - 1).sum(axis=1) / 3
+    pairs = (compared if coins else compared & (predicted != 0)).sum(axis=(1, 2))
+    if not coins:
+        complete = compared.sum(axis=(1, 2)) == among.sum(axis=(1, 2)) - mentioned.sum(axis=1)
+        squares = np.where(complete, (predicted_net**2).sum(axis=1), squares)
+    with np.errstate(invalid="ignore"):
+        ordered = np.count_nonzero(true, axis=(1, 2))
+        tau = (true * predicted).sum(axis=(1, 2)) / np.sqrt(ordered * pairs.clip(1))
+        rho = (true_net * predicted_net).sum(axis=1) / np.sqrt(true_squares * squares.clip(1))
+    return np.column_stack([tau, np.where(is_ranking, rho, np.nan)])

@@ -1,4 +1,4 @@
-"""From lists, arrays and series to the class label and the weight of each row."""
+"""From lists, arrays and series to each row's class and weight, and each label's cost."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -6,16 +6,16 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import combinations, product
 from numbers import Real
-from typing import TypeVar, cast
+from typing import Any, SupportsFloat, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from exactrank.data import Classes, Floats, Indices, Preferences
-from exactrank.errors import InvalidInputError, LimitError
+from exactrank.errors import InvalidInputError, LimitError, shown
 from exactrank.formats.orders import Chain, looks_like_order, parse_chains
 from exactrank.learn.inputs import Cells
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
-from exactrank.ranking import Ranking, natural_order
+from exactrank.ranking import Ranking, is_keyed, natural_order
 
 T = TypeVar("T")
 
@@ -24,6 +24,9 @@ MAX_WEIGHT = 1e100
 
 
 _RANKED = "y holds rankings, and a classifier needs one class a row; use RPC"
+Costs: TypeAlias = Mapping[Any, SupportsFloat]
+LEAST_COST, MOST_COST = 1e-100, 1e100
+"""Between these, neither a probability over a cost nor a sum of costs overflows."""
 
 
 def as_classes(
@@ -196,3 +199,24 @@ def _labels_of_rows(y: object) -> list[object]:
 def plain(cell: T) -> T:
     """A numpy scalar as Python's own, and anything else as it is."""
     return cast(T, cell.item()) if isinstance(cell, np.generic) else cell
+
+
+def as_costs(costs: Costs, labels: Iterable[object]) -> Floats:
+    """The cost of each label. Those of other labels are not looked at: a fold may lack a class.
+
+    Labels from a file are text, so the label "2" also answers to the number 2.
+    """
+    if not is_keyed(costs):
+        raise InvalidInputError(f"costs must map labels to costs, but is a {type(costs).__name__}")
+    given, found = {str(label): cost for label, cost in dict(costs).items()} | dict(costs), []
+    for label in labels:
+        if label not in given:
+            raise InvalidInputError(f"label {label!r} has no cost")
+        cost = given[label]
+        if not is_between(cost, LEAST_COST, MOST_COST):
+            raise InvalidInputError(
+                f"the cost of label {label!r} must be a positive number, from {LEAST_COST:g} to "
+                f"{MOST_COST:g}, not {shown(cost, repr)}"
+            )
+        found.append(float(cost))
+    return np.array(found)

@@ -9,7 +9,7 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import ExactrankError, InvalidInputError, require_within
-from exactrank.learn.conventions import unfitted_copy
+from exactrank.learn.estimator import unfitted_copy
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model
 

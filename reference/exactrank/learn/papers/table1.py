@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
 
-from exactrank.learn.orders.choice import TIE_BUDGET
-from exactrank.learn.orders.ties import TIE_RULES, TieRule
 from exactrank.learn.papers.table1_paper import TABLE_1, TABLE_2, printed_error
+from exactrank.learn.rankers.choice import TIE_BUDGET
+from exactrank.learn.rankers.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation
 
 LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")

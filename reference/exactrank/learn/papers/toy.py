@@ -11,10 +11,10 @@ from exactrank.data import Attribute, Floats
 from exactrank.errors import require_within
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.orders.correlation import rank_correlations
-from exactrank.learn.orders.ties import labels_ahead
-from exactrank.learn.orders.voting import hard_votes
 from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.rankers.ties import labels_ahead
+from exactrank.learn.rankers.voting import hard_votes
+from exactrank.learn.scoring import rank_correlations
 
 SETTINGS = {"noisy": 0.2, "separated": 0.8}
 """The noise exponent α of each setting."""

@@ -1,26 +1,54 @@
-"""What all the strategies offer as estimators."""
+"""What every ranker offers."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
 from exactrank import Ranking
 from exactrank.data import Features, Floats, Indices
 from exactrank.learn.estimator import Estimator, require_one_of, require_whole
-from exactrank.learn.inputs import Cells, TableLike
-from exactrank.learn.inputs.costs import Costs, as_costs
+from exactrank.learn.inputs import Cells, Label, TableLike
+from exactrank.learn.inputs.labels import Costs, as_costs
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
-from exactrank.learn.orders.choice import Choice, iterated_orders, over_cost
-from exactrank.learn.orders.ties import TIE_RULES, TieBreaker, TieRule
+from exactrank.learn.rankers.choice import Choice, iterated_orders, over_cost
 from exactrank.learn.rankers.pair_models import PairModel, PairModels
-from exactrank.learn.rankers.prediction import Prediction
+from exactrank.learn.rankers.ties import TIE_RULES, TieBreaker, TieRule
 
 
-class Ranker(Estimator):
-    """An estimator that ranks all the labels for each row."""
+class Prediction(NamedTuple, Generic[Label]):
+    """Labels in `order`, best first, and each group of labels that `tied` for a place.
+
+    It prints as `a>b=c`. In iterated choice, the loser of a tie need not come next; the ties then
+    follow the order, as in `a>b>c (tied: a=c)`.
+    """
+
+    order: tuple[Label, ...]
+    tied: tuple[tuple[Label, ...], ...]
+
+    def __str__(self) -> str:
+        return prediction_text(self, str, "")
+
+
+def prediction_text(prediction: Prediction, name: Callable[[Any], str], gap: str) -> str:
+    """The prediction as text, with the `name` of each label and a `gap` around each sign."""
+    order, tied = prediction
+    above, level = f"{gap}>{gap}", f"{gap}={gap}"
+    joined = {pair for group in tied for pair in pairwise(group)}
+    apart = len({label for group in tied for label in group}) == sum(map(len, tied))
+    if apart and joined <= set(pairwise(order)):
+        rest = ((level if pair in joined else above) + name(pair[1]) for pair in pairwise(order))
+        return name(order[0]) + "".join(rest)
+    groups = "; ".join(level.join(map(str, group)) for group in tied)
+    return f"{above.join(map(name, order))} (tied: {groups})"
+
+
+class Ranker(Estimator, Generic[Label]):
+    """The type of `PR`, `RIC`, `RICP`, `OneVsOne` and `RPC`, which rank all the labels."""
 
     costs: Costs | None = None  # as it is in pickles from before there were costs
 
@@ -51,17 +79,17 @@ class Ranker(Estimator):
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
         """For each encoded row, at least the first `places` labels, as indices into `classes_`."""
 
-    def predict_ranking(self, X: TableLike) -> list[Ranking[Any]]:
-        """A ranking of all the labels for each row."""
+    def predict_ranking(self, X: TableLike) -> list[Ranking[Label]]:
+        """A ranking of all the labels for each row of `X`."""
         orders = self._orders(*self._read_with_ties(X), len(self.classes_))
         return [Ranking.from_order(order) for order in self.classes_[orders].tolist()]
 
     def predict_positions(self, X: TableLike) -> Indices:
-        """`predict_ranking` as an array: the position of each label of `classes_`, 1 being best."""
+        """For each row of `X`, the position of each label of `classes_`, 1 being best."""
         return self._orders(*self._read_with_ties(X), len(self.classes_)).argsort(axis=1) + 1
 
-    def predict_with_ties(self, X: TableLike, *, top: int | None = None) -> list[Prediction]:
-        """The orders of `predict_ranking`, or their `top` labels, with the ties that they break."""
+    def predict_with_ties(self, X: TableLike, *, top: int | None = None) -> list[Prediction[Label]]:
+        """For each row of `X`, its order or its `top` labels, with the ties that were broken."""
         (values, ties), labels = self._read_with_ties(X), self.classes_.tolist()
         places = len(labels) if top is None else min(require_whole(top, "top", 1), len(labels))
         ties = ties.noting()
@@ -74,7 +102,7 @@ class Ranker(Estimator):
         return found
 
     def predict(self, X: TableLike) -> Cells:
-        """The top label of each row's ranking."""
+        """The top label of the ranking of each row of `X`."""
         top = self._orders(*self._read_with_ties(X), 1)[:, 0]
         return np.take(self.classes_, top)
 
@@ -95,14 +123,14 @@ class Ranker(Estimator):
         return Features(self.attributes_, values)
 
 
-class PairwiseRanker(Ranker):
+class PairwiseRanker(Ranker[Label]):
     """A ranker with one model for each pair of labels."""
 
     def _learn(self, data: TrainingSet) -> None:
         self._pairs = PairModels.train(as_learner(self.learner), data)
 
     @property
-    def pair_models_(self) -> dict[tuple[Any, Any], PairModel]:
+    def pair_models_(self) -> dict[tuple[Label, Label], PairModel]:
         """The model of each pair of labels (a, b), where a comes before b in `classes_`."""
         self._require_fitted()
         labels, columns = self.classes_.tolist(), (self.attributes_, self._by_name)
@@ -110,6 +138,6 @@ class PairwiseRanker(Ranker):
         return {pair: PairModel(pair, model, *columns) for pair, model in named.items()}
 
     def predict_relation(self, X: TableLike) -> Floats:
-        """For each row, the matrix of P(`classes_[i]` before `classes_[j]`); its diagonal is 0."""
+        """For each row of `X`, the matrix of P(`classes_[i]` before `classes_[j]`), diagonal 0."""
         values = self._read_queries(X)
         return self._pairs.relations(values)

@@ -1,21 +1,36 @@
 """The three strategies of HF section 7, which learn to rank from class labels."""
 
 import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.learn.inputs import TableLike
+from exactrank.learn.inputs import (
+    ClassesLike,
+    Declared,
+    Label,
+    Mask,
+    NewLabel,
+    TableLike,
+    WeightsLike,
+)
 from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import Learner, Model
 from exactrank.learn.learners.foreign import as_learner
-from exactrank.learn.orders.coupling import couple, coupling_choice
-from exactrank.learn.orders.ties import TieBreaker, ahead_by_probability
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
-from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS, SubsetModels
+from exactrank.learn.rankers.choice import Choice, couple, coupling_choice
+from exactrank.learn.rankers.ties import TieBreaker, ahead_by_probability
+
+MAX_RIC_LABELS = 500
+CACHED_MODELS = 4096
 
 
-class PR(Ranker):
+class PR(Ranker[Label]):
     """Probabilistic ranking: sort the labels by the probabilities of one multi-class model.
 
     `learner` is one of ours or any scikit-learn classifier. With `costs`, a mapping from each label
@@ -24,11 +39,17 @@ class PR(Ranker):
     more training rows, then for the one declared first. Only a new `learner` needs a new `fit`.
     """
 
+    if TYPE_CHECKING:
+
+        def fit(self, X: TableLike, y: ClassesLike[NewLabel],  # type: ignore[override]
+                sample_weight: WeightsLike = None, *, classes: Declared = None,
+                ) -> "PR[NewLabel]": ...  # fmt: skip
+
     def _learn(self, data: TrainingSet) -> None:
         self.model_ = as_learner(self.learner)._train(data)
 
     def predict_proba(self, X: TableLike) -> Floats:
-        """For each row, the probability of each label of `classes_`."""
+        """For each row of `X`, the probability of each label of `classes_`."""
         values = self._read_queries(X)
         return self.model_.probabilities(values)
 
@@ -37,12 +58,18 @@ class PR(Ranker):
         return ties.sort(ahead_by_probability(p if costs is None else p / costs))
 
 
-class RIC(Ranker):
+class RIC(Ranker[Label]):
     """Ranking through iterated choice: take the likeliest label, retrain without it, and repeat.
 
     The parameters are those of `PR`. Labels without training rows tie for last. The training rows
     are kept, since the model of a subset of the labels is trained when a query first needs it.
     """
+
+    if TYPE_CHECKING:
+
+        def fit(self, X: TableLike, y: ClassesLike[NewLabel],  # type: ignore[override]
+                sample_weight: WeightsLike = None, *, classes: Declared = None,
+                ) -> "RIC[NewLabel]": ...  # fmt: skip
 
     def _learn(self, data: TrainingSet) -> None:
         require_within(data.m, MAX_RIC_LABELS, "labels for RIC")
@@ -53,7 +80,7 @@ class RIC(Ranker):
         self._models.keep_first(self._top)
 
     def predict_proba(self, X: TableLike) -> Floats:
-        """For each row, the probabilities behind the first choice, in the order of `classes_`."""
+        """For each row of `X`, the probability of each label of `classes_` in the first choice."""
         values = self._read_queries(X)
         p = self._top.probabilities(values) * (self.class_weights_ > 0)
         total = p.sum(axis=1, keepdims=True)
@@ -64,14 +91,20 @@ class RIC(Ranker):
         return self._iterate(self._models.choice(values), ties, places)
 
 
-class RICP(PairwiseRanker):
+class RICP(PairwiseRanker[Label]):
     """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
 
     The parameters are those of `PR`. Labels without training rows tie for last.
     """
 
+    if TYPE_CHECKING:
+
+        def fit(self, X: TableLike, y: ClassesLike[NewLabel],  # type: ignore[override]
+                sample_weight: WeightsLike = None, *, classes: Declared = None,
+                ) -> "RICP[NewLabel]": ...  # fmt: skip
+
     def predict_proba(self, X: TableLike) -> Floats:
-        """For each row, the coupled probabilities, HF (21), in the order of `classes_`."""
+        """For each row of `X`, the coupled probabilities, HF (21), in the order of `classes_`."""
         values = self._read_queries(X)
         return np.vstack([couple(relations) for _, relations in self._pairs.in_blocks(values)])
 
@@ -80,3 +113,62 @@ class RICP(PairwiseRanker):
         return np.vstack(
             [self._iterate(coupling_choice(r), ties[rows], places) for rows, r in parts]
         )
+
+
+@dataclass(frozen=True)
+class SubsetModels:
+    """Models for subsets of the labels, trained when first needed. All m labels stay declared.
+
+    The first `keep` are cached. One ranking or evaluation of a batch asks for each subset once.
+    """
+
+    learner: Learner
+    data: TrainingSet
+    keep: int = CACHED_MODELS
+    kept: dict[bytes, Model] = field(default_factory=dict)
+
+    def keep_first(self, model: Model) -> None:
+        """Keep this as the model of all the labels that have rows."""
+        self.kept[(self.data.class_weights > 0).tobytes()] = model
+
+    def choice(self, values: Floats) -> Choice:
+        """The choice for these encoded queries."""
+        trainer = cache(lambda: self.learner._trainer(self.data))
+
+        def probabilities(rows: Indices, labels: Mask) -> Floats:
+            model, queries = self.kept.get(labels.tobytes()), values[rows]
+            if model is None:
+                training = np.flatnonzero(labels[self.data.classes])
+                if len(self.kept) < self.keep:
+                    model = self.kept[labels.tobytes()] = trainer()(training, None)
+                else:
+                    model = trainer()(training, queries)
+            return model.probabilities(queries)
+
+        return _by_subset(probabilities)
+
+    def leave_one_out_choice(self, held_out: Indices) -> Choice:
+        """The choice for training rows, each left out in turn, while its own label remains."""
+
+        def probabilities(rows: Indices, labels: Mask) -> Floats:
+            _ = self.data.sorted_rows  # every subset inherits this order
+            kept = labels[self.data.classes]
+            within = (np.cumsum(kept) - 1)[held_out[rows]]
+            return self.learner._leave_one_out(self.data.subset(kept), within)
+
+        return _by_subset(probabilities)
+
+
+def _by_subset(probabilities: Callable[[Indices, Mask], Floats]) -> Choice:
+    """Ask once for each distinct subset, with all the rows that have reached it."""
+
+    def choice(rows: Indices, subsets: Mask) -> Floats:
+        groups: dict[bytes, list[int]] = {}
+        for k, subset in enumerate(subsets):
+            groups.setdefault(subset.tobytes(), []).append(k)
+        p = np.empty(subsets.shape)
+        for _, group in sorted(groups.items()):  # like subsets in a row, for `_trainer` to gain by
+            p[group] = probabilities(rows[group], subsets[group[0]])
+        return p
+
+    return choice

@@ -35,7 +35,7 @@ class PairModel:
         return getattr(self._model, "classifier", None)
 
     def predict_proba(self, X: TableLike) -> Floats:
-        """For each row, the probability that each of the two labels comes before the other."""
+        """For each row of `X`, the probability that each of the two labels comes first."""
         values = as_queries(X, self._attributes, by_name=self._by_name, owner="PairModel")
         return self._model.probabilities(values)
 

@@ -1,32 +1,39 @@
 """Ranking by pairwise comparison (HF section 4), and the one-vs-one ranker (CV)."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args, overload
 
 import numpy as np
 
 from exactrank import Ranking
 from exactrank.ballots import Unranked
-from exactrank.data import Floats, Indices
+from exactrank.data import Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.learn.arrays import blocks
 from exactrank.learn.estimator import require_one_of, require_whole
-from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
-from exactrank.learn.inputs.costs import Costs
-from exactrank.learn.inputs.labels import as_test_classes, as_weights, require_same_rows
+from exactrank.learn.inputs import (
+    Cells,
+    ClassesLike,
+    Declared,
+    Label,
+    Mask,
+    NewLabel,
+    TableLike,
+    TargetLike,
+    WeightsLike,
+)
+from exactrank.learn.inputs.labels import Costs, as_test_classes, as_weights, require_same_rows
 from exactrank.learn.inputs.preferences import as_preferences
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.orders.choice import sorted_search
-from exactrank.learn.orders.coupling import ric_p_orders
-from exactrank.learn.orders.kemeny import kemeny_orders
-from exactrank.learn.orders.ties import TieBreaker, TieRule, labels_ahead
-from exactrank.learn.orders.voting import outcomes, qweighted, soft_votes
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
+from exactrank.learn.rankers.choice import ric_p_orders, sorted_search
 from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.rankers.ties import TieBreaker, TieRule, labels_ahead
+from exactrank.learn.rankers.voting import kemeny_orders, outcomes, qweighted, soft_votes
 from exactrank.learn.scoring import scorer
 
 Loss: TypeAlias = Literal["spearman", "kendall", "position"]
@@ -40,7 +47,7 @@ class TopLabels(NamedTuple):
     duels: Indices
 
 
-class Voting(PairwiseRanker):
+class Voting(PairwiseRanker[Label]):
     """A ranker in which the model of each pair of labels casts a vote."""
 
     loss: Loss = "spearman"  # as in pickles of OneVsOne from before it had these
@@ -53,16 +60,16 @@ class Voting(PairwiseRanker):
         if self.costs is not None and self.loss != "position":
             raise InvalidInputError("costs need loss='position': votes are not probabilities")
 
-    def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Any]]:
+    def predict_ranking(self, X: TableLike, *, loss: Loss | None = None) -> list[Ranking[Label]]:
         """A ranking of all the labels for each row of `X`, for `loss` or else the ranker's own."""
         return Ranker.predict_ranking(copy.copy(self).set_params(loss=loss or self.loss), X)
 
     def predict_votes(self, X: TableLike) -> Floats:
-        """For each row, the votes of each label of `classes_`, in which any tie can be seen."""
+        """For each row of `X`, the votes of each label of `classes_`, which show any tie."""
         return self._votes(self._read_with_ties(X)[0])
 
     def predict_top(self, X: TableLike) -> TopLabels:
-        """The top label of voting, by QWeighted: only the duels that are needed are evaluated."""
+        """For each row of `X`, the top label of voting. QWeighted asks only the duels it needs."""
         (values, ties), m = self._read_with_ties(X), len(self.classes_)
 
         def duel(part: Floats, i: int, j: int, rows: Indices) -> Floats:
@@ -87,7 +94,7 @@ class Voting(PairwiseRanker):
         return np.vstack([rule(self._counted(relations), ties[rows]) for rows, relations in parts])
 
 
-class RPC(Voting):
+class RPC(Voting[Label]):
     """Ranking by pairwise comparison: learn from preferences, and predict each label's position.
 
     A row teaches `learner` the pairs that it orders, HF (10); a tie teaches half of each order.
@@ -121,6 +128,20 @@ class RPC(Voting):
         self.votes = votes
         self.unranked = unranked
 
+    if TYPE_CHECKING:
+        # fmt: off
+        @overload  # type: ignore[no-overload-impl]
+        def fit(self, X: TableLike, y: Sequence[str] | Preferences,
+                sample_weight: WeightsLike = None, *, classes: Declared = None) -> "RPC[str]": ...
+        @overload
+        def fit(self, X: TableLike, y: Sequence[Ranking[NewLabel] | Mapping[NewLabel, object]],
+                sample_weight: WeightsLike = None, *, classes: Declared = None,
+                ) -> "RPC[NewLabel]": ...
+        @overload
+        def fit(self, X: TableLike, y: TargetLike,
+                sample_weight: WeightsLike = None, *, classes: Declared = None) -> "RPC[Any]": ...
+        # fmt: on
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Release 0.1.0 also fitted RPC on classes. Such a ranker loads as the `OneVsOne` it is."""
         vars(self).update(state)
@@ -149,7 +170,7 @@ class RPC(Voting):
         return scorer("kendall_tau")(self, X, y, sample_weight)
 
 
-class OneVsOne(Voting):
+class OneVsOne(Voting[Label]):
     """The one-vs-one classifier and ranker: learn from class labels, and rank by duels won.
 
     `learner` is by default the stump with the fewest training errors. A drawn duel gives half a
@@ -173,6 +194,12 @@ class OneVsOne(Voting):
         self.costs = costs
         self.ties = ties
         self.seed = seed
+
+    if TYPE_CHECKING:
+
+        def fit(self, X: TableLike, y: ClassesLike[NewLabel],  # type: ignore[override]
+                sample_weight: WeightsLike = None, *, classes: Declared = None,
+                ) -> "OneVsOne[NewLabel]": ...  # fmt: skip
 
     def _learn(self, data: TrainingSet) -> None:
         learner = Stump(criterion="error") if self.learner is None else as_learner(self.learner)

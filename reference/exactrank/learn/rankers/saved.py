@@ -16,8 +16,7 @@ from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.reading import MAX_FILE_BYTES
 from exactrank.formats.writing import write_file
 from exactrank.learn.estimator import Estimator
-from exactrank.learn.inputs.costs import as_costs
-from exactrank.learn.inputs.labels import label_array
+from exactrank.learn.inputs.labels import as_costs, label_array
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners import LEARNERS, forest, logistic, naive_bayes, ripper, stump
 from exactrank.learn.learners.base import Constant
@@ -26,11 +25,10 @@ from exactrank.learn.learners.c45.tree import Node, Tree
 from exactrank.learn.learners.neighbours import NeighboursModel
 from exactrank.learn.learners.ripper.rules import Condition
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.from_classes import PR, RIC, RICP, SubsetModels
 from exactrank.learn.rankers.loaded import Guarded, blaming, guard
 from exactrank.learn.rankers.pair_models import PairModels
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne
-from exactrank.learn.rankers.subset_models import SubsetModels
 
 FORMAT, FORMAT_VERSION = "exactrank-model", 2
 
@@ -68,7 +66,7 @@ _COLUMNS = ("attributes_", "_by_name", "_empty", "_declared", "class_weights_")
 
 
 def save_model(ranker: Ranker, path: str | Path) -> None:
-    """Write a fitted ranker whose learner is one of ours, as JSON that `load_model` reads."""
+    """Write a fitted `ranker`, whose learner is one of ours, to the JSON file `path`."""
     if type(ranker) not in RANKERS.values():
         raise InvalidInputError(
             f"a {type(ranker).__name__} cannot be saved: only PR, RIC, RICP, RPC and OneVsOne can"
@@ -91,7 +89,7 @@ def save_model(ranker: Ranker, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> AnyRanker:
-    """The fitted ranker in a file of `save_model` or `exactrank train`. The file is only data."""
+    """The fitted ranker in the file `path` of `save_model` or `exactrank train`. No code runs."""
     what = f"{path}: bytes in a model file"
     try:
         with open(path, "rb") as file:

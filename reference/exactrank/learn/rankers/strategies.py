@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from exactrank.data import Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.estimator import require_one_of
-from exactrank.learn.orders.ties import TIE_RULES, TieRule, ahead_by_probability
-from exactrank.learn.orders.voting import ahead_by_hard_votes, ahead_by_soft_votes
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.from_classes import PR, RIC
+from exactrank.learn.rankers.from_classes import MAX_RIC_LABELS, PR, RIC
 from exactrank.learn.rankers.pair_models import MAX_PAIRWISE_LABELS
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne
-from exactrank.learn.rankers.subset_models import MAX_RIC_LABELS
+from exactrank.learn.rankers.ties import TIE_RULES, TieRule, ahead_by_probability
+from exactrank.learn.rankers.voting import ahead_by_hard_votes, ahead_by_soft_votes
+
+StrategyName: TypeAlias = Literal[
+    "pr", "ric", "ric-p", "rpc", "ovo", "borda", "weighted-voting", "copeland"
+]
+ALIASES = {"borda": "rpc", "weighted-voting": "rpc", "copeland": "ovo"}
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,16 @@ STRATEGIES = {
 }
 
 
+def strategy_named(text: str) -> str:
+    """The key in `STRATEGIES` of a name or an alias, in any case and with `_` for `-`."""
+    name = str(text).lower().replace("_", "-")
+    if (name := ALIASES.get(name, name)) not in STRATEGIES:
+        raise InvalidInputError(f"there is no strategy {text!r}; use {', '.join(STRATEGIES)}")
+    return name
+
+
 def require_suitable(dataset: Dataset, name: str, ties: tuple[TieRule, ...]) -> None:
-    """Refuse a strategy or a tie rule that is unknown or does not suit the data set's target."""
-    if name not in STRATEGIES:
-        raise InvalidInputError(f"there is no strategy {name!r}; use {', '.join(STRATEGIES)}")
+    """Refuse a strategy or a tie rule that does not suit the data set's target."""
     for rule in ties:
         require_one_of(rule, "ties", TIE_RULES)
     if limit := STRATEGIES[name].max_labels:

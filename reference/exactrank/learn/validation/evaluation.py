@@ -19,12 +19,13 @@ from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.learn.estimator import require_one_of
-from exactrank.learn.inputs.costs import Costs, as_costs
+from exactrank.learn.inputs.labels import Costs, as_costs
 from exactrank.learn.inputs.preferences import with_unranked
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
-from exactrank.learn.orders.choice import TIE_BUDGET
-from exactrank.learn.orders.ties import TieRule
+from exactrank.learn.rankers.choice import TIE_BUDGET
+from exactrank.learn.rankers.strategies import StrategyName, strategy_named
+from exactrank.learn.rankers.ties import TieRule
 from exactrank.learn.validation.experiment import Experiment, Scores, Settings, score_fold
 from exactrank.learn.validation.protocols import Fold
 from exactrank.learn.validation.saved import SavedFold, data_digest
@@ -72,7 +73,7 @@ def _deviation(figures: Sequence[float | None]) -> float | None:
 def evaluate(
     dataset: Dataset,
     learner: LearnerLike,
-    strategy: str,
+    strategy: StrategyName,
     *,
     protocol: str = "kfold:10",
     unranked: Unranked = "unknown",
@@ -94,8 +95,9 @@ def evaluate(
             f"evaluate takes a Dataset, as from read_dataset, not a {type(dataset).__name__}; "
             "for arrays and data frames, use scikit-learn's cross_val_score"
         )
+    name = strategy_named(strategy)
     listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
-    settings = Settings(as_learner(learner), strategy, protocol, (ties,), seed, tie_budget, listed)
+    settings = Settings(as_learner(learner), name, protocol, (ties,), seed, tie_budget, listed)
     experiment = Experiment(completed(dataset, unranked), settings)
     return run_experiments([experiment], executor=executor)[0][ties]
 

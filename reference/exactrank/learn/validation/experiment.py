@@ -1,24 +1,34 @@
 """One learner with one strategy on one data set, and the work of scoring one of its folds."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactrank.data import Dataset, Floats, Preferences
+from exactrank.data import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.estimator import require_whole
+from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.labels import as_weights, require_same_rows
+from exactrank.learn.inputs.labels import as_weights, label_array, require_same_rows
 from exactrank.learn.inputs.preferences import weak_preferences
+from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Learner
-from exactrank.learn.orders.choice import TIE_BUDGET, iterated_search, over_cost, sorted_search
-from exactrank.learn.orders.correlation import rank_correlations
-from exactrank.learn.orders.coupling import ric_p_orders
-from exactrank.learn.orders.ties import TieBreaker, TieRule
+from exactrank.learn.rankers.choice import (
+    TIE_BUDGET,
+    Choice,
+    coupling_choice,
+    iterated_search,
+    over_cost,
+    ric_p_orders,
+    sorted_search,
+)
+from exactrank.learn.rankers.from_classes import SubsetModels
+from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
 from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
-from exactrank.learn.validation.held_out import Block, held_out
+from exactrank.learn.rankers.ties import TieBreaker, TieRule
+from exactrank.learn.scoring import rank_correlations
 from exactrank.learn.validation.protocols import Fold, folds
 
 MAX_RETRAINED_ROWS = 25_000
@@ -73,6 +83,8 @@ class Experiment:
         require_whole(settings.tie_budget, "tie_budget")
         require_within(n * m, MAX_ROWS_TIMES_LABELS, "rows times labels")
         shortcut = type(settings.learner)._leave_one_out is not Learner._leave_one_out
+        if isinstance(target := self.dataset.target, Preferences):  # a tie needs retraining
+            shortcut &= weak_preferences(target) is target.before
         if settings.protocol == "loo" and not shortcut:
             what = "rows for leave-one-out by retraining (kfold:K has no limit)"
             require_within(n, MAX_RETRAINED_ROWS, what)
@@ -114,6 +126,58 @@ def score_fold(
         )
         for f in found
     ]
+
+
+class Block(NamedTuple):
+    """Some of a fold's test rows, with an entry for each in every array."""
+
+    rows: slice
+    seen: Mask
+    """Which classes have training rows."""
+    frequencies: Floats
+    """The training weight of each class."""
+    predicted: Floats
+    """The class probabilities of the multi-class model, or the relation of the pair models."""
+    choice: Choice
+    """The choice of RIC, or of RIC-P."""
+
+
+def held_out(learner: Learner, dataset: Dataset, fold: Fold, *, pairwise: bool) -> Iterator[Block]:
+    """The predictions of the pair models, or of the multi-class model, for all test rows."""
+    weights, queries = dataset.weights.copy(), dataset.features.values[fold.test]
+    weights[fold.test] *= fold.one_by_one
+    given = dataset.target
+    target = given.codes if isinstance(given, Classes) else weak_preferences(given)
+    data = TrainingSet.of(dataset.features, target, label_array(dataset.labels), weights)
+    left_out = (np.cumsum(weights > 0) - 1)[fold.test] if fold.one_by_one else None
+
+    def totals(amounts: Floats) -> Floats:
+        """For each test row and class, the sum of `amounts` over its training rows."""
+        sums = np.tile(np.bincount(data.classes, amounts, data.m).astype(float), (len(queries), 1))
+        if left_out is not None:
+            sums[np.arange(len(left_out)), data.classes[left_out]] -= amounts[left_out]
+        return sums
+
+    seen, frequencies = totals(np.ones(len(data))) > 0, totals(data.weights)
+    if pairwise:
+        if left_out is None:
+            parts = PairModels.train(learner, data).in_blocks(queries)
+        else:
+            parts = leave_one_out_relations(learner, data, left_out)
+        for rows, relations in parts:
+            yield Block(rows, seen[rows], frequencies[rows], relations, coupling_choice(relations))
+        return
+
+    models = SubsetModels(learner, data, keep=0)
+    if left_out is None:
+        first, later = learner._train(data).probabilities(queries), models.choice(queries)
+    else:
+        first, later = learner._leave_one_out(data, left_out), models.leave_one_out_choice(left_out)
+
+    def choice(rows: Indices, subsets: Mask) -> Floats:
+        return first[rows] if np.array_equal(subsets, seen[rows]) else later(rows, subsets)
+
+    yield Block(slice(None), seen, frequencies, first, choice)
 
 
 def _score(

@@ -17,9 +17,9 @@ from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fie
 from exactrank.data import Classes
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Evaluation
-from exactrank.learn.inputs.costs import as_costs
+from exactrank.learn.inputs.labels import as_costs
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.rankers.strategies import STRATEGIES, strategy_named
 from exactrank.learn.validation.evaluation import completed
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
@@ -85,6 +85,7 @@ def _find_file(arguments: argparse.Namespace) -> str:
 
 def run(arguments: argparse.Namespace) -> int:
     arguments.file = _find_file(arguments)
+    strategies = dict.fromkeys(map(strategy_named, arguments.strategy))
     if arguments.protocol is not None:
         parse_protocol(arguments.protocol)
     if arguments.plot is not None:
@@ -95,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InvalidInputError("--plot draws C-distributions, which a ranked target does not have")
     few = (dataset.weights > 0).sum() < DEFAULT_FOLDS
     protocol = arguments.protocol or ("loo" if few else f"kfold:{DEFAULT_FOLDS}")
-    names = list(product(learners, dict.fromkeys(arguments.strategy)))
+    names = list(product(learners, strategies))
     costs = learning.load_costs(arguments, dataset.labels)
     listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
     common = (protocol, (arguments.ties,), arguments.seed, arguments.tie_budget, listed)

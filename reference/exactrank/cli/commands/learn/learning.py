@@ -1,6 +1,7 @@
 """What the commands that train models share: learners by name, costs, ties, workers."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
@@ -14,21 +15,30 @@ from exactrank.formats.costs import read_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner
-from exactrank.learn.orders.choice import TIE_BUDGET
-from exactrank.learn.orders.ties import TIE_RULES, TieRule
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
+from exactrank.learn.rankers.choice import TIE_BUDGET
+from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable, strategy_named
+from exactrank.learn.rankers.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation, run_experiments
 from exactrank.learn.validation.experiment import Experiment
 
 LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-learn classifier"
 STRATEGY_HELP = ", ".join(f"{name} ({row.summary})" for name, row in STRATEGIES.items())
+STRATEGY_HELP += "; borda or weighted-voting is rpc, and copeland is ovo"
 TIE_WORDS = {"coin": "coin flips", "frequency": "class frequency"}
 NO_COSTS = "--costs needs the strategy pr, ric or ric-p: votes are not probabilities"
 
 
+def learner_named(text: str) -> str:
+    """The key in `LEARNERS` of a name or a class's name, whatever its case and signs; or `text`."""
+    names = {name.replace("-", ""): name for name in LEARNERS}
+    names |= {kind.__name__.lower(): name for name, kind in LEARNERS.items()}
+    return names.get(re.sub("[-_.]", "", text.lower()), text)
+
+
 def load_learner(name: str, seed: int) -> Learner:
     """The learner of this name. `seed` becomes its seed, or any random state that is unset."""
+    name = learner_named(name)
     if name not in LEARNERS and ":" not in name:
         raise InvalidInputError(f"there is no learner {name!r}; use {LEARNER_HELP}")
     found = LEARNERS.get(name) or load_object(name)
@@ -50,6 +60,7 @@ def _is_factory(found: object) -> bool:
 
 def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) -> Ranker:
     """The ranker that `--strategy`, `--costs`, `--ties` and `--seed` describe, fitted."""
+    arguments.strategy = strategy_named(arguments.strategy)
     require_suitable(training, arguments.strategy, (arguments.ties,))
     strategy, costs = STRATEGIES[arguments.strategy], load_costs(arguments, training.labels)
     if costs is not None and not strategy.uses_costs:
@@ -64,9 +75,7 @@ def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) 
 
 def add_strategy(parser: argparse.ArgumentParser, *, required: bool) -> None:
     """Add `--strategy`."""
-    parser.add_argument(
-        "--strategy", required=required, choices=STRATEGIES, metavar="S", help=STRATEGY_HELP
-    )
+    parser.add_argument("--strategy", required=required, metavar="S", help=STRATEGY_HELP)
 
 
 def add_unranked(parser: argparse.ArgumentParser) -> None:

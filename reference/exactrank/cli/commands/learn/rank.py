@@ -17,8 +17,7 @@ from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
 from exactrank.learn import PR, RIC, RICP, Prediction, load_model
-from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.prediction import spelled
+from exactrank.learn.rankers.base import Ranker, prediction_text
 
 EXAMPLE = """\
 exactrank rank faults.csv pumps.csv --learner naive-bayes --strategy pr
@@ -141,8 +140,11 @@ def _texts(
     predictions: Sequence[Prediction], probabilities: list[list[float]], labels: list[object]
 ) -> list[str]:
     if not probabilities:
-        return [spelled(prediction, str, " ") for prediction in predictions]
+        return [prediction_text(prediction, str, " ") for prediction in predictions]
     names = (
         {x: f"{x} ({p:.3g})" for x, p in zip(labels, row, strict=True)} for row in probabilities
     )
-    return [spelled(p, name.__getitem__, " ") for p, name in zip(predictions, names, strict=True)]
+    return [
+        prediction_text(p, name.__getitem__, " ")
+        for p, name in zip(predictions, names, strict=True)
+    ]

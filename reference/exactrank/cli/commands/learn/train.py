@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.learner not in LEARNERS:
+    if learning.learner_named(arguments.learner) not in LEARNERS:
         raise InvalidInputError(
             f"a model file holds only our own learners, not {arguments.learner!r}; "
             f"use {', '.join(sorted(LEARNERS))}"

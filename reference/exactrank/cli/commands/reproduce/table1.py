@@ -19,7 +19,6 @@ from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats import read_dataset
 from exactrank.learn.learners.c45 import C45
-from exactrank.learn.orders.ties import TIE_RULES
 from exactrank.learn.papers import fingerprint, require_published, table1
 from exactrank.learn.papers.table1 import Cell
 from exactrank.learn.papers.table1_paper import (
@@ -28,6 +27,7 @@ from exactrank.learn.papers.table1_paper import (
     TABLE_1,
     printed_error,
 )
+from exactrank.learn.rankers.ties import TIE_RULES
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
