@@ -19,9 +19,9 @@ from exactrank_proofs.translator import Translation
 from exactrank_proofs.translator.primitives import PRIMITIVES, with_outcome
 from exactrank_proofs.translator.terms import FRACTION, LABEL, OPTIMA, RANKING, Type, lean, of
 
-SIZES = (1, 2, 3, 4, 12, 13)
-PRIMITIVE_SIZES = (*SIZES, 21, 23, 40)
-CASES_OF_A_SIZE = 12
+# The number of labels in each case.
+SIZES = (*range(1, 5), 12, 13) * 12
+PRIMITIVE_SIZES = (*range(1, 5),) * 20 + (*range(5, 41),) * 3
 STRANGER = 99  # a label that is not among those of a case
 
 _LABELS, _MATRIX = of("list", LABEL), of("list", of("list", FRACTION))
@@ -55,7 +55,7 @@ def plan(
         name, generic = translation.function(f)
         rng = random.Random(name)
         for t in dict.fromkeys(with_outcome(generic, outcome) for outcome in (RANKING, LABEL)):
-            for m in (PRIMITIVE_SIZES if f in PRIMITIVES else SIZES) * CASES_OF_A_SIZE:
+            for m in PRIMITIVE_SIZES if f in PRIMITIVES else SIZES:
                 cases.append(_case(f, name, t, len(calls), _Draw(rng, m, f in PRIMITIVES)))
             calls.append(_call(name, t))
     head = "import Python.Encoding\nimport Python.Generated\nopen Python Encoding\n"

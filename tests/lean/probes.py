@@ -155,6 +155,10 @@ def local_that_is_never_set(x: int) -> int:
         abs = 1
         raise ValueError
     return abs(x)
+def local_in_an_annotation(x: int) -> int:
+    def get() -> int: return x
+    int = 1
+    return get()
 def hidden_generator(x: int) -> int:
     if x < 0:
         raise ValueError((yield))

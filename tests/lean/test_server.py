@@ -161,15 +161,15 @@ def test_a_slip_in_a_definition_that_no_theorem_mentions_is_caught(cli, plant):
     assert cli("oracle", "check", "--op", "spearman_rho", "--", slipped).status == 1
 
 
-def test_odd_spellings_and_broken_lines_get_the_same_answer(serve):
+def test_odd_notations_and_broken_lines_get_the_same_answer(serve):
     numbers = ["0.1", "25e-2", "1E+2", "-0", '"+3/6"', '".5"', '"2."', '"-.5e1"', '"1/0"', '"1/-2"']
     numbers += ['""', '"."', '"1_0"', '" 1"', '"1.-5"', '"1e"', "true", "null", "[]", "1e999999999"]
     weighted = request("weighted_position_error", {"predicted": {"order": [0]}, "target": 0})
     lines = [f'{weighted[:-2]}, "weights": [{number}]}}}}' for number in numbers]
-    spellings = [{"positions": [2, 3, 1]}, {"positions": [0, 1, 2]}, {"order": [0, 2.0, 1]}]
-    spellings += [{"order": [2, 0, 1], "positions": p} for p in ([2, 3, 1], [3, 1, 2])]
-    spellings += [{"order": ["0", "1"]}, {"order": [-1, 0]}, {"order": []}, [0, 1], {}]
-    lines += [request("position_error", {"predicted": s, "target": 0}) for s in spellings]
+    notations = [{"positions": [2, 3, 1]}, {"positions": [0, 1, 2]}, {"order": [0, 2.0, 1]}]
+    notations += [{"order": [2, 0, 1], "positions": p} for p in ([2, 3, 1], [3, 1, 2])]
+    notations += [{"order": ["0", "1"]}, {"order": [-1, 0]}, {"order": []}, [0, 1], {}]
+    lines += [request("position_error", {"predicted": s, "target": 0}) for s in notations]
     lines += [request("last_target_error", {"predicted": {"order": [1, 0]}, "targets": [0, 0]})]
     lines += [request("kemeny", {"relation": [[7]], "limit": n}) for n in (0, "2", -1, 0.5)]
     lines += [request("hello", {"protocol": 2}), request("no such", {}), request(None, {})]

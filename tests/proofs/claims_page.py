@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from exactrank_proofs import CLAIMS
-from exactrank_proofs.lean import THEOREMS
+from exactrank_proofs.lean import PYTHON_THEOREMS, THEOREMS, reach
 
 PAGE = Path(__file__).parents[2] / "docs" / "claims.md"
 
@@ -29,7 +29,8 @@ negative-ulam   holds    witness      4         5
 ```
 
 A row gives the numbers of labels m that the run covered: up to `--max-m`, which is 5 by default.
-A claim that starts above that is `skipped`. `--jobs N` shares out the work, and
+A claim that starts above that is `skipped`, and if all are, that is an error.
+`--jobs N` shares out the work, and
 `--certificates DIR` writes [proofs that do not rely on this library](certificates.md).
 
 ## What the evidence means
@@ -50,10 +51,10 @@ raises, and the claim fails, unless the answer is the same for every value that 
 
 ## What is not proved
 
-- **Larger m.** Each check covers the sizes listed and no others. The claims marked "in Lean" below
-  also have a proof for all m, which `verify --lean` builds. That proof is about the definitions in
-  Lean, and of `borda-approximation` it covers the factor 5, not the exact ratios. For a negative
-  result it starts at the least m listed.
+- **Larger m.** Each check covers the sizes listed and no others. The last column below says which
+  claims `verify --lean` [proves for all m](proofs.md), and whether of the Python or of a model that
+  is written in Lean. Of `borda-approximation` that proof covers the factor 5, not the exact ratios.
+  For a negative result it starts at the least m listed.
 - **That an aggregator is right on every input.** Sorting and searching compare numbers, so they
   cannot run on unknowns. The checks prove which rankings are optimal for every distribution, and
   run the aggregators on the finite families named below. Those called sampled are seeded tests.
@@ -85,6 +86,10 @@ def sizes(claim):
     return str(first) if first == last else f"{first} to {last}"
 
 
+def listed(theorems):
+    return ", ".join(f"`{name}`" for name in theorems)
+
+
 def wrapped(text):
     return textwrap.fill(text.replace("*", r"\*"), 100, break_on_hyphens=False)
 
@@ -93,14 +98,16 @@ def page():
     lines = [HEAD, "| claim | source | evidence | m | certificate | all m |", "|---" * 6 + "|"]
     lines += [
         f"| [`{c.id}`](#{c.id}) | {c.source} | {c.evidence} | {sizes(c)} | "
-        f"{'yes' if c.certify else 'no'} | {'in Lean' if c.id in THEOREMS else 'no'} |"
+        f"{'yes' if c.certify else 'no'} | {reach(c.id)} |"
         for c in CLAIMS
     ]
     lines += ["", "[Errata](errata.md) gives the smallest example of each erratum."]
     for c in CLAIMS:
         evidence = f"Evidence: {c.evidence}, m = {sizes(c)}. {c.method}"
         if c.id in THEOREMS:
-            evidence += f" For all m, Lean proves {', '.join(f'`{x}`' for x in THEOREMS[c.id])}."
+            evidence += f" For all m, Lean proves {listed(THEOREMS[c.id])} of the model."
+        if c.id in PYTHON_THEOREMS:
+            evidence += f" Of the Python, it proves {listed(PYTHON_THEOREMS[c.id])}."
         lines += ["", f"### {c.id}", "", wrapped(c.statement), "", wrapped(evidence)]
     return "\n".join(lines) + "\n"
 

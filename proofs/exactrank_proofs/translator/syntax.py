@@ -254,6 +254,7 @@ class Scope:
         """The type that a local annotation declares. Unlike Python, the translator checks it."""
         if node is None:
             raise Refused("a missing annotation")
+        need(self.names.keys().isdisjoint(_names(node)), "a local name in an annotation")
         return annotated(eval(ast.unparse(node), self.source.__globals__))
 
     # Expressions

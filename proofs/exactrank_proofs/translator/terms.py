@@ -160,4 +160,4 @@ def comparable(t: Type) -> bool:
     """Whether Python's `==` on this type is Lean's `=`, and its values can be hashed."""
     if t.kind in ("tuple", "Product"):
         return all(map(comparable, t.parts))
-    return t in (*NUMBERS, LABEL, RANKING)
+    return t in (*NUMBERS, LABEL)

@@ -2,7 +2,7 @@ import Spec.Distribution
 import Spec.Relation
 import Wire.Json
 
-/-! # The values in a request, as docs/protocol.md spells them -/
+/-! # The values in a request, as docs/protocol.md defines them -/
 
 namespace Serve
 open ExactRank Wire

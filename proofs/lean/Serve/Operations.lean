@@ -38,16 +38,16 @@ def require_few_distances (count m : Nat) : Attempt Unit :=
 
 /-! ## Results -/
 
-def spell (x : Rat) : Json := .string (toString x)
+def to_json (x : Rat) : Json := .string (toString x)
 
-def spell_each (labels : List Label) (f : Label → Rat) : Json := .array (labels.map (spell ∘ f))
+def each_to_json (labels : List Label) (f : Label → Rat) : Json := .array (labels.map (to_json ∘ f))
 
 /-- All the optima are counted, and the first `limit` are listed. -/
 def optima (input : Json) (orders : List Ranking) (beside : List (String × Json) := []) :
     Attempt Json := do
   let limit ← natural ((input.field? "limit").getD (.number "1000"))
   let listed := (orders.take limit).map fun σ => Json.array (σ.map (.number <| toString ·))
-  return .object (("count", spell orders.length) :: ("orders", .array listed) :: beside)
+  return .object (("count", to_json orders.length) :: ("orders", .array listed) :: beside)
 
 /-! ## Losses -/
 
@@ -62,17 +62,17 @@ def of_rankings (loss : Ranking → Ranking → Attempt Rat) : Operation := fun 
   let predicted ← ranking (← input.field "predicted")
   let truth ← ranking (← input.field "true")
   require_same_labels predicted truth
-  spell <$> loss predicted truth
+  to_json <$> loss predicted truth
 
 def of_target (loss : Json → Ranking → Label → Attempt Rat) : Operation := fun input => do
   let predicted ← ranking (← input.field "predicted")
-  spell <$> loss input predicted (← label predicted (← input.field "target"))
+  to_json <$> loss input predicted (← label predicted (← input.field "target"))
 
 def of_targets (loss : Ranking → List Label → Nat) : Operation := fun input => do
   let predicted ← ranking (← input.field "predicted")
   let targets ← (← (← input.field "targets").items).mapM (label predicted)
   require (targets ≠ []) "there are no targets"
-  return spell (loss predicted targets.eraseDups)
+  return to_json (loss predicted targets.eraseDups)
 
 def numbers (input : Json) (field : String) (length : Nat) : Attempt (List Rat) := do
   (← (← input.field field).items_of_length length).mapM number
@@ -120,17 +120,17 @@ def of_distribution (answer : Json → List Label → Distribution Rat Ranking �
 
 def risks : List (String × Operation) := [
   ("marginals", of_distribution fun _ labels P =>
-    return .array (labels.map fun a => spell_each labels (marginals P a))),
+    return .array (labels.map fun a => each_to_json labels (marginals P a))),
   ("risk", of_distribution fun input labels P => do
     let predicted ← ranking (← input.field "predicted")
     require_same_labels predicted labels
-    return spell (expected_loss P (← named_loss input) predicted)),
+    return to_json (expected_loss P (← named_loss input) predicted)),
   ("risk_minimizers", of_distribution fun input labels P => do
     let loss ← named_loss input
     within labels.length max_enumerated "labels in a pass through all rankings"
     require_few_distances (P.length * (all_rankings labels).length) labels.length
     let best := risk_minimizers labels P loss
-    optima input best [("risk", spell (expected_loss P loss (best.headD [])))])]
+    optima input best [("risk", to_json (expected_loss P loss (best.headD [])))])]
 
 /-! ## Aggregators -/
 
@@ -144,7 +144,7 @@ def by_votes (votes : List Label → Relation Rat → Label → Rat)
   of_relation fun input labels R => do
     let scores := memo labels (votes labels R)
     require_few_ties labels (likeliest · scores.get) (steps := fun r => r ^ 2 + 100)
-    optima input (rule labels R) [("scores", spell_each labels scores.get)]
+    optima input (rule labels R) [("scores", each_to_json labels scores.get)]
 
 def aggregators : List (String × Operation) := [
   ("weighted_voting", by_votes weighted_votes weighted_voting),
@@ -152,11 +152,11 @@ def aggregators : List (String × Operation) := [
   ("kemeny", of_relation fun input labels R => do
     within labels.length max_enumerated "labels in a pass through all rankings"
     let best := kemeny labels R
-    optima input best [("risk", spell (kendall_risk R (best.headD [])))]),
+    optima input best [("risk", to_json (kendall_risk R (best.headD [])))]),
   ("coupling", of_relation fun _ labels R => do
     within (coupling_steps (← relation_digits labels R) labels.length) max_steps "steps in coupling"
     let p := fast_couple labels R
-    return spell_each labels p.get),
+    return each_to_json labels p.get),
   ("ric_p", of_relation fun input labels R => do
     require_few_ties labels (likeliest_coupled R) (coupling_steps (← relation_digits labels R))
     optima input (ric_p labels R))]

@@ -13,7 +13,10 @@ __all__ = ["is_strictly_transitive", "hard_votes", "copeland", "margin"]
 
 
 def is_strictly_transitive(relation: Relation[L, Fraction]) -> bool:
-    """CV Assumption 1: no duel is drawn, and if a beats b and b beats c, then a beats c."""
+    """Whether the `relation` has no draw, and a beats c whenever a beats b and b beats c.
+
+    This is CV Assumption 1. Label a beats b if `relation[a, b]` is more than 1/2.
+    """
     labels = exact_labels_of(relation)
     return all(relation[a, b] != HALF for a, b in combinations(labels, 2)) and all(
         relation[a, c] > HALF
@@ -23,7 +26,7 @@ def is_strictly_transitive(relation: Relation[L, Fraction]) -> bool:
 
 
 def hard_votes(relation: Relation[L, Fraction]) -> dict[L, Fraction]:
-    """Copeland's score: the duels that a label wins, plus half of those that it draws.
+    """Each label's Copeland score: the duels that it wins in the `relation`, plus half its draws.
 
     CV assume no draws, and count the losses: their position s(a) is m less this score.
     """
@@ -37,12 +40,12 @@ def hard_votes(relation: Relation[L, Fraction]) -> dict[L, Fraction]:
 
 
 def copeland(relation: Relation[L, Fraction]) -> Optima[L]:
-    """Copeland's rule, CV's one-vs-one ranking: every ranking by decreasing hard votes."""
+    """Copeland's rule (CV's one-vs-one): every ranking by decreasing `hard_votes(relation)`."""
     return Optima.from_scores(hard_votes(relation))
 
 
 def margin(relation: Relation[L, Fraction]) -> Fraction:
-    """H of CV Assumption 2: the least distance of a pairwise probability from 1/2."""
+    """H of CV Assumption 2: the least distance of an entry of the `relation` from 1/2."""
     labels = exact_labels_of(relation)
     if len(labels) < 2:
         raise InvalidInputError("the margin is undefined for one label: there is no pair")

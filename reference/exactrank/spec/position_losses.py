@@ -15,20 +15,20 @@ __all__ += ["weighted_position_error", "search_cost", "first_target_error", "las
 
 
 def position_error(predicted: Ranking[L], target: L) -> int:
-    """The position of the target label, from 1 to m."""
+    """The position of the label `target` in the ranking `predicted`, from 1 to m."""
     require_ranking(predicted, "the prediction")
     return predicted.position(target)
 
 
 def normalized_position_error(predicted: Ranking[L], target: L) -> Fraction:
-    """(position - 1) / (m - 1), HF (8), for m ≥ 2."""
+    """(position - 1) / (m - 1) for the label `target` in `predicted`, HF (8). It needs m ≥ 2."""
     position = position_error(predicted, target)
     m = checks.two_or_more(len(predicted), "the normalized position error")
     return Fraction(position - 1, m - 1)
 
 
 def c_distribution(outcomes: Distribution[tuple[Ranking[L], L], Fraction]) -> CDistribution:
-    """C(k) = P(position ≤ k), HF (9), from the distribution of the pairs (prediction, target)."""
+    """C(k) = P(position ≤ k), HF (9), where the `outcomes` are pairs (prediction, target)."""
     at_position = [Fraction(0)] * checks.common_size(outcomes)
     for (predicted, target), p in outcomes.items():
         at_position[position_error(predicted, target) - 1] += p
@@ -36,33 +36,33 @@ def c_distribution(outcomes: Distribution[tuple[Ranking[L], L], Fraction]) -> CD
 
 
 def top_k(predicted: Ranking[L], target: L, k: int) -> int:
-    """0 if the target is among the first k labels and 1 otherwise."""
+    """0 if the label `target` is among the first `k` of `predicted`, and 1 otherwise."""
     return int(position_error(predicted, target) > checks.cutoff(k, len(predicted)))
 
 
 def weighted_position_error(predicted: Ranking[L], target: L, weights: Sequence[Exact | S]) -> S:
-    """w(position), for non-decreasing `weights` w(1), ..., w(m)."""
+    """w(position of `target` in `predicted`), for non-decreasing `weights` w(1), ..., w(m)."""
     position = position_error(predicted, target)
     w: list[S] = checks.position_weights(weights, len(predicted))
     return w[position - 1]
 
 
 def search_cost(predicted: Ranking[L], target: L, costs: Mapping[L, Exact | S]) -> S:
-    """The cost of testing the labels in the predicted order, up to and including the target."""
+    """The sum of the labels' `costs` in the order `predicted`, up to and including `target`."""
     position = position_error(predicted, target)
     c: dict[L, S] = checks.costs(costs, predicted.order)
     return total(c[label] for label in predicted.order[:position])
 
 
 def first_target_error(predicted: Ranking[L], targets: Iterable[L]) -> int:
-    """The number of non-targets above the first target; 0 is best."""
+    """The number of other labels above the first of the `targets` in `predicted`; 0 is best."""
     wanted = checks.targets(targets, predicted)
     first = min(map(predicted.position, wanted))
     return sum(label not in wanted for label in predicted.order[:first])
 
 
 def last_target_error(predicted: Ranking[L], targets: Iterable[L]) -> int:
-    """The number of non-targets above the last target; 0 is best."""
+    """The number of other labels above the last of the `targets` in `predicted`; 0 is best."""
     wanted = checks.targets(targets, predicted)
     last = max(map(predicted.position, wanted))
     return sum(label not in wanted for label in predicted.order[:last])

@@ -27,7 +27,8 @@ def expected_loss(
 ) -> S:
     """The risk of a prediction, HF (14): the sum over the outcomes y of P(y) · loss(predicted, y).
 
-    The outcomes are whatever the loss takes second: rankings, labels or sets of labels.
+    P is the `distribution`. Its outcomes are whatever the `loss` takes second: rankings, labels or
+    sets of labels.
     """
     require_distribution(distribution)
     terms: list[S] = [p * checks.loss_value(loss(predicted, y)) for y, p in distribution.items()]
@@ -35,7 +36,10 @@ def expected_loss(
 
 
 def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
-    """The true relation, HF (15) and (24): R(a, b) is the probability that a precedes b."""
+    """The true relation, HF (15) and (24): R(a, b) is the probability that a precedes b.
+
+    The `distribution` is over rankings. The relation has their labels, sorted if they can be.
+    """
 
     def before(a: L, b: L) -> S:
         return total(p for ranking, p in distribution.items() if ranking.prefers(a, b))
@@ -52,8 +56,9 @@ def risk_minimizers(
 ) -> Optima[L]:
     """Every ranking of least risk, HF (16), found by trying all m! of them.
 
-    `labels` is needed where the outcomes are not rankings. The work is m! evaluations of the loss
-    for each outcome, and more than `max_evaluations` are refused.
+    The risk is the mean of `loss(ranking, outcome)` under the `distribution`. `labels` says what to
+    rank where the outcomes are not rankings. The work is m! evaluations of the loss for each
+    outcome, and more than `max_evaluations` are refused.
     """
     ranked = checks.labels_to_rank(distribution, labels, max_evaluations)
     return argmin(ranked, partial(expected_loss, distribution, loss), max_labels=len(ranked))
@@ -66,7 +71,11 @@ def mean_over_ties(
     *,
     max_evaluations: int = MAX_EVALUATIONS,
 ) -> Fraction:
-    """The expected loss of a prediction that is drawn uniformly from the optima."""
+    """The mean of `loss(ranking, true)` over the rankings of the `optima`.
+
+    This is the expected loss if ties are broken at random. More than `max_evaluations` tied
+    rankings are refused.
+    """
     require_within(
         checks.count(optima), max_evaluations, "tied rankings to average", "max_evaluations"
     )
@@ -77,7 +86,8 @@ def mean_over_ties(
 def kendall_risk(relation: Relation[L, S], predicted: Ranking[L]) -> S:
     """The expected Kendall distance, HF (17): the sum of R(b, a) over all a predicted before b.
 
-    The printed last line of (17) has the pair the other way round.
+    R is the `relation`, on the labels of the ranking `predicted`. The printed last line of (17)
+    has the pair the other way round.
     """
     checks.ranks_the_relation(predicted, relation)
     return total(relation[b, a] for a, b in combinations(predicted.order, 2))
@@ -94,10 +104,10 @@ def kemeny(
 
 
 def footrule_median(distribution: Distribution[Ranking[L], Fraction]) -> Optima[L]:
-    """Every ranking of least footrule risk. The relation does not decide them (HF section 5.2)."""
+    """Every ranking of least footrule risk under a `distribution` over rankings (HF 5.2)."""
     return risk_minimizers(distribution, footrule)
 
 
 def hamming_median(distribution: Distribution[Ranking[L], Fraction]) -> Optima[L]:
-    """Every ranking of least Hamming risk. The relation does not decide them (HF section 5.2)."""
+    """Every ranking of least Hamming risk under a `distribution` over rankings (HF 5.2)."""
     return risk_minimizers(distribution, hamming)

@@ -8,7 +8,7 @@ __all__ = ["top_label_distribution"]
 
 
 def top_label_distribution(distribution: Distribution[Ranking[L], S]) -> Distribution[L, S]:
-    """The probability of each label to come first, HF (3)."""
+    """The probability of each label to come first under a `distribution` over rankings, HF (3)."""
 
     def first(label: L) -> S:
         return total(p for ranking, p in distribution.items() if ranking.order[0] == label)

@@ -11,11 +11,14 @@ __all__ = ["weighted_votes", "weighted_voting"]
 
 
 def weighted_votes(relation: Relation[L, S]) -> dict[L, S]:
-    """S(a), the sum of R(a, b) over the other labels b, HF (12)."""
+    """For each label a, the sum S(a) of `relation[a, b]` over the other labels b, HF (12)."""
     labels = labels_of(relation)
     return {a: total(relation[a, b] for b in labels if b != a) for a in labels}
 
 
 def weighted_voting(relation: Relation[L, Fraction]) -> Optima[L]:
-    """Every ranking by decreasing weighted votes, HF (13). These minimise Spearman risk."""
+    """Every ranking by decreasing weighted votes in the `relation`, HF (13).
+
+    If the relation is the marginals of a distribution, these minimise its Spearman risk.
+    """
     return Optima.from_scores(weighted_votes(relation))
