@@ -124,8 +124,10 @@ def _assigned(statements: list[ast.stmt]) -> Iterator[tuple[str, bool]]:
     for statement in statements:
         match statement:
             case ast.Assign([target]) | ast.AnnAssign(target) | ast.AugAssign(target):
-                in_place = isinstance(target, ast.Subscript)
-                yield from ((name, in_place) for name in _names(getattr(target, "value", target)))
+                if isinstance(target, ast.Subscript):
+                    yield from ((name, True) for name in _names(target.value))
+                else:
+                    yield from ((name, False) for name in _names(target))
             case ast.FunctionDef(name):
                 yield name, False
             case ast.If(_, body):
@@ -184,9 +186,8 @@ class Scope:
         """The lines of one statement. To assign a name again is to shadow it."""
         match s:
             case ast.If(test, [*before, ast.Raise()], []):
-                need(
-                    all(isinstance(b, ast.Assign) and not b.targets[1:] for b in before), "this if"
-                )
+                plain = all(isinstance(b, ast.Assign) and len(b.targets) == 1 for b in before)
+                need(plain, "a statement before `raise` that is not an assignment")
                 return [f"Py.refuse_if {self.condition(test)}"]
             case ast.Assign([ast.Subscript(ast.Name() as array, place)], value):
                 xs, i = self.term(array), self.typed(place, INT)
@@ -210,9 +211,8 @@ class Scope:
                 return inner.define(s, f"let {self.bind(ast.Name(name), t)}", t)
             case ast.While(test, body, []):
                 state, inner = self.state(s), self.inner()
-                head = (
-                    f"Py.loop (fun {state} => do pure {inner.condition(test)}) (fun {state} => do"
-                )
+                again = f"(fun {state} => do pure {inner.condition(test)})"
+                head = f"Py.loop {again} (fun {state} => do"
                 return [f"let {state} ← {head}", *inner.block(body), f"  pure {state}) {state}"]
             case ast.For(target, source, body, []):
                 need(not any(map(self.names.get, _names(target))), "a loop over a name in use")
@@ -277,9 +277,9 @@ class Scope:
     def condition(self, node: ast.expr) -> str:
         """The text of a test: a bool, or an int, which is true unless it is 0."""
         term = self.term(node)
-        return (
-            comparison(term, ast.NotEq(), constant(0)) if term.type == INT else convert(term, BOOL)
-        )
+        if term.type == INT:
+            return comparison(term, ast.NotEq(), constant(0))
+        return convert(term, BOOL)
 
     def term(self, node: ast.expr) -> Term:
         """An expression."""
@@ -342,7 +342,10 @@ class Scope:
         return Term(f"[{term.code}]", of("list", term.type))
 
     def comprehension(self, x: ast.expr, loops: list[ast.comprehension], to_set: bool) -> Term:
-        """The list of the values of x. A set has no order, so only a set can be made from it."""
+        """The list of the values of x. A set has no order, so only a set can be made from it.
+
+        Each loop fills the hole `{}` in the text of the one before, and leaves a hole itself.
+        """
         own = [name for loop in loops for name in _names(loop.target)]
         need(len(set(own) - {"_"}) == len(own) - own.count("_"), "a name that is bound twice")
         source, inner, code = self.term(loops[0].iter), self.inner(*own), "{}"
