@@ -132,7 +132,7 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
         (("pets.csv", "--plot", "c.doc"), "must end in .png"),
         (("pets.csv", "--jobs", 5000), "limit of 1,024"),
         (("ranked.csv",), "use the strategy rpc"),
-        (("ranked.csv", "--plot", "c.png"), "ranked target"),
+        (("ranked.csv", "--plot", "c.png", "--strategy", "rpc"), "rank"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(cli, words, message):

@@ -119,3 +119,16 @@ def test_an_alias_works_in_every_command(rank, cli, tmp_path, alias, name):
     words = (tmp_path / "train.arff", "--learner", "C4.5", "--strategy", alias, "--json")
     assert cli("evaluate", *words).json["results"][0]["strategy"] == name
     assert cli("train", *words, "--model", tmp_path / "m").json["strategy"] == name
+
+
+def test_a_saved_model_keeps_the_declared_order_and_the_units(cli, tmp_path):
+    train, query, model = (tmp_path / name for name in ("t", "q.csv", "m"))
+    words = ("--learner", "stump", "--strategy", "pr", "--model", model)
+    train.write_text(TRAIN)
+    cli("train", train, *words)
+    assert cli("rank", "--model", model, train, "--json").json["labels"] == ["b", "a", "never"]
+    train.write_text("mass,class\n1 kg,a\n2 kg,a\n9 kg,b\n")
+    query.write_text("mass\n900 g\n")
+    assert cli("train", train, *words).status == 0
+    refused = cli("rank", "--model", model, query)
+    assert (refused.status, "kg" in refused.err) == (2, True)

@@ -4,13 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.formats import parse_preferences
+from exactrank.formats import parse_preferences, read_dataset
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, arrays, evaluate
 from exactrank.learn.inputs.preferences import weak_preferences
 from exactrank.learn.inputs.training import TrainingSet
@@ -224,7 +226,7 @@ def test_taught_preferences_train_and_the_true_ones_score():
         ({"strategy": "best"}, "no strategy 'best'"),
         ({"learner": Stump}, r"write Stump\(\)"),
         ({"learner": "stump"}, "not a learner"),
-        ({"dataset": [[1]]}, "takes a Dataset"),
+        ({"dataset": [[1]]}, "given a list"),
         ({"dataset": only_classes([0], 2)}, "2 rows or more"),
     ],
 )
@@ -284,3 +286,12 @@ def test_many_labels_in_few_pairs_take_little_memory(capped, tmp_path):
     (tmp_path / "wide.csv").write_text("x,order\n" + rows)
     words = ["evaluate", "wide.csv", "--learner", "stump", "--strategy", "rpc", "--json"]
     assert len(capped([*words, "--protocol", "split:1990"], megabytes=1000).json["labels"]) == 500
+
+
+@pytest.mark.parametrize(("name", "target"), [("faults", "fault"), ("drinks", None)])
+def test_a_data_frame_is_evaluated_as_its_file(name, target):
+    path = Path(__file__).parents[2] / f"docs/examples/{name}.csv"
+    from_frame = evaluate(pd.read_csv(path), Stump(), "rpc", target=target, protocol="kfold:3")
+    assert from_frame == evaluate(read_dataset(path), Stump(), "rpc", protocol="kfold:3")
+    with pytest.raises(InvalidInputError, match="target='x'"):
+        evaluate(read_dataset(path), Stump(), "rpc", target="x")

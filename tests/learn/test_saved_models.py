@@ -120,6 +120,20 @@ def test_a_file_past_the_size_limit_is_refused_unread(path):
         load_model(path)
 
 
+def test_sigterm_while_a_model_is_written_leaves_only_the_old_file(path):
+    before, program = (
+        path.read_bytes(),
+        """
+import os, signal, sys
+from exactrank.learn import RIC, Stump, save_model
+os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)
+save_model(RIC(Stump()).fit([[0], [1]], ["a", "b"]), sys.argv[1])
+""",
+    )
+    assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode != 0
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], before)
+
+
 def test_a_file_may_be_laid_out_again(path):
     document = json.loads(path.read_text())
     path.write_text(json.dumps(document, indent=2, sort_keys=True), "utf-8-sig", newline="\r\n")

@@ -106,6 +106,19 @@ def test_two_tables_score_as_in_scipy(name, peer):
     assert ranking_score(true, np.zeros((30, 6)), name) == 0
 
 
+@pytest.mark.parametrize(
+    ("predicted", "named"),
+    [
+        (pd.DataFrame({"a": [1], "B": [2]}), "'b'"),
+        ([[1, np.nan]], "NaN"),
+        ([[1, 2, 3]], "3 columns"),
+    ],
+)
+def test_a_table_that_does_not_match_is_refused(predicted, named):
+    with pytest.raises(InvalidInputError, match=named):
+        ranking_score(pd.DataFrame({"a": [1], "b": [2]}), predicted)
+
+
 def test_predicted_ties_are_averaged_over_in_a_loss():
     assert ranking_score([[1, 2, 3]], [[0, 0, 0]], "kendall") == -1.5
     assert ranking_score([[1, 2, 3]], [[0, 0, 1]], "zero_one") == -0.5
@@ -139,6 +152,7 @@ def test_a_label_unknown_in_training_counts_as_predicted_last(always_adbc):
 def test_the_truth_is_read_as_the_estimator_reads_its_target():
     model = RPC(Logistic(), unranked="last").fit([[0]], ["a>b>c>d"])
     assert model.score([[0]], ["b>c"]) == pytest.approx(1 / 5)
+    assert model.score([[0]], ["b"]) == pytest.approx(1 / 3)
     assert scorer("kendall_tau", unranked="unknown")(model, [[0]], ["b>c"]) == 1
 
 
@@ -153,6 +167,7 @@ def test_the_truth_is_read_as_the_estimator_reads_its_target():
         ("position_error", None, ["a>b"], "a class is needed"),
         ("ulam", None, ["a>b>c=d"], "row 0 of y is not"),
         ("spearman_rho", None, ["a>b; c>d"], "undefined for every row"),
+        ("kendall_tau", None, ["A>B"], "'A'"),
         ("kendall_tau", None, ["a>b", "a>b"], "X has 1 rows, but y has 2"),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 # Control characters, line separators, lone surrogates, and marks that reverse the text after them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,12 +38,13 @@ def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     what follows a semicolon.
     """
 
-    def cell(value: object) -> str:
-        text = printable(str(value))
+    @cache
+    def cell(value: str) -> str:
+        text = printable(value)
         text = text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
         return '"{}"'.format(text.replace('"', '""')) if re.search('[,;"]', text) else text
 
-    return "".join(",".join(map(cell, row)) + "\n" for row in (header, *rows))
+    return "".join(",".join(map(cell, map(str, row))) + "\n" for row in (header, *rows))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -137,6 +137,8 @@ class Scorer:
             require_same_rows(len(places), len(weak))
             weights = as_weights(sample_weight, len(weak))
             labels = found.tolist() if known else _every_label(found.tolist(), places)
+            if ranker is None and len(labels) > places.shape[1]:
+                raise InvalidInputError(f"the prediction has no column {labels[-1]!r}")
             scores = self._against_preferences(_padded(places, labels), weak)
         counted = ~np.isnan(scores) & (weights > 0)
         if not counted.any():

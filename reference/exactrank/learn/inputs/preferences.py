@@ -44,8 +44,10 @@ def as_preferences(
     `testing`, labels that only `y` names come after `classes`.
     """
     declared = None if classes is None else list(classes)
-    own, given = _read(y, declared, unranked == "last" or testing)
+    own, given = _read(y, declared, unranked, testing)
     if declared is not None and testing:
+        if own and set(own).isdisjoint(declared):
+            raise InvalidInputError(f"y names none of the predicted labels, but {own[0]!r}")
         declared = with_new_labels(declared, own)
     if not (own or declared):
         raise InvalidInputError("y names no label; declare the labels with classes=")
@@ -90,7 +92,9 @@ def _tiers(preferences: Preferences) -> Cells:
     return np.where(named, np.arange(named.shape[1], dtype=np.int32), -1)
 
 
-def _read(y: Any, classes: list[object] | None, lone: bool) -> tuple[list[object], Preferences]:
+def _read(
+    y: Any, classes: list[object] | None, unranked: Unranked, testing: bool
+) -> tuple[list[object], Preferences]:
     """The labels that `y` names or declares, and its preferences among them."""
     if isinstance(y, Preferences):
         return list(y.labels), y
@@ -108,8 +112,9 @@ def _read(y: Any, classes: list[object] | None, lone: bool) -> tuple[list[object
     if not rows:
         raise InvalidInputError("there are no rows")
     if not all(map(_is_row_of_numbers, rows)):
-        _refuse_classes(rows, classes or [])
-        return _from_chains(rows, lone or classes is not None)
+        lists = testing and unranked == "last" and all(isinstance(row, str) for row in rows)
+        _refuse_classes(rows, classes or [], lists)  # a test fold may hold only top-1 lists
+        return _from_chains(rows, testing or unranked == "last" or classes is not None)
     table = _from_positions(rows)
     m = table.before.shape[1]
     if classes is not None and len(classes) != m:
@@ -117,12 +122,12 @@ def _read(y: Any, classes: list[object] | None, lone: bool) -> tuple[list[object
     return classes or list(range(m)), table
 
 
-def _refuse_classes(rows: list[object], labels: list[object]) -> None:
+def _refuse_classes(rows: list[object], labels: list[object], lists: bool) -> None:
     """Refuse a `y` in which no row could be an order, or in which an order is a label's name."""
     texts = {row for row in rows if isinstance(row, str)}
     if named := [x for x in labels if isinstance(x, str) and x in texts and looks_like_order(x)]:
         raise InvalidInputError(_CLASSES.format(named[0]))
-    given = [row for row in rows if not _is_empty(row)]
+    given = [] if lists else [row for row in rows if not _is_empty(row)]
     if given and not any(
         (looks_like_order(row) or _is_one_tie(row))
         if isinstance(row, str)

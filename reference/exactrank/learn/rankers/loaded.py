@@ -53,7 +53,7 @@ class Guarded:
 def guard(ranker: Ranker, path: str | Path) -> None:
     """Check that the ranker's parts agree, try each of its models, and keep watch on them."""
     m, attributes, sample = len(ranker.classes_), ranker.attributes_, ranker._sample_rows()
-    texts = [text for a in attributes for text in (a.name, *(a.values or ()))]
+    texts = [text for a in attributes for text in (a.name, a.unit or "", *(a.values or ()))]
     _require(all(isinstance(text, str) for text in texts), "attributes")
     _require(ranker.class_weights_.shape == (len({*ranker.classes_}),) == (m,), "labels")
     _require(sorted(ranker._declared or range(m)) == list(range(m)), "labels")

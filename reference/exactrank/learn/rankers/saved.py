@@ -38,7 +38,7 @@ ESTIMATORS: dict[str, Any] = {**RANKERS, **LEARNERS}
 """These are stored as their parameters."""
 
 PARTS: dict[str, tuple[Any, str]] = {
-    "attribute": (Attribute, "name values"),
+    "attribute": (Attribute, "name values unit"),
     "rows": (TrainingSet, "attributes values classes m weights"),
     "subset models": (SubsetModels, "learner data"),
     "pair models": (PairModels, "m models"),

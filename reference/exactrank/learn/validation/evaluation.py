@@ -4,7 +4,7 @@ import math
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,8 @@ import numpy as np
 from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
+from exactrank.formats.dataset import read_dataset
+from exactrank.formats.elections.frames import Frame
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.labels import Costs, as_costs
 from exactrank.learn.inputs.preferences import with_unranked
@@ -71,10 +73,11 @@ def _deviation(figures: Sequence[float | None]) -> float | None:
 
 
 def evaluate(
-    dataset: Dataset,
+    dataset: Dataset | Frame,
     learner: LearnerLike,
     strategy: StrategyName,
     *,
+    target: str | int | Iterable[str | int] | None = None,
     protocol: str = "kfold:10",
     unranked: Unranked = "unknown",
     costs: Costs | None = None,
@@ -83,17 +86,20 @@ def evaluate(
     tie_budget: int = TIE_BUDGET,
     executor: Executor | None = None,
 ) -> Evaluation:
-    """Cross-validate a base learner under the strategy "pr", "ric", "ric-p", "rpc" or "ovo".
+    """Cross-validate a base `learner` under the `strategy` "pr", "ric", "ric-p", "rpc" or "ovo".
 
-    `protocol` is "loo", "kfold:K" or "split:N". Coin flips are averaged over, not drawn, until RIC
-    or RIC-P has visited `tie_budget` further label subsets for a row. An `executor` scores the
-    folds side by side, with the same result. With `costs`, the first three strategies choose by
-    probability over cost, and all five report their search cost.
+    A data frame is read by `read_dataset`, with this `target`. `protocol` is "loo", "kfold:K" or
+    "split:N", and `seed` shuffles the folds. `unranked` is as in `RPC`, and `ties` as in `PR`. Coin
+    flips are averaged over, not drawn, until RIC or RIC-P has visited `tie_budget` further label
+    subsets for a row. An `executor` scores the folds side by side, with the same result. With
+    `costs`, the first three strategies choose by probability over cost, and all report their cost.
     """
-    if not isinstance(dataset, Dataset):
+    if isinstance(dataset, Frame):
+        dataset = read_dataset(dataset, target=target)
+    elif not isinstance(dataset, Dataset) or target is not None:
         raise InvalidInputError(
-            f"evaluate takes a Dataset, as from read_dataset, not a {type(dataset).__name__}; "
-            "for arrays and data frames, use scikit-learn's cross_val_score"
+            "evaluate takes a data frame and its target, or a Dataset from read_dataset; "
+            f"it was given a {type(dataset).__name__} and target={target!r}"
         )
     name = strategy_named(strategy)
     listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())

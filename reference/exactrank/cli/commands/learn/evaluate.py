@@ -91,7 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         plots.check_plot(arguments.plot, filter(None, (arguments.file, arguments.costs)))
     learners = {name: learning.load_learner(name, arguments.seed) for name in arguments.learner}
-    dataset = completed(load_dataset(arguments.file, arguments), arguments.unranked or "unknown")
+    dataset = load_dataset(arguments.file, arguments, learning.check)
+    dataset = completed(dataset, arguments.unranked or "unknown")
     if arguments.plot is not None and not isinstance(dataset.target, Classes):
         raise InvalidInputError("--plot draws C-distributions, which a ranked target does not have")
     few = (dataset.weights > 0).sum() < DEFAULT_FOLDS

@@ -58,12 +58,18 @@ def _is_factory(found: object) -> bool:
     return isinstance(found, type) or not hasattr(found, "fit")
 
 
+def check(training: Dataset, arguments: argparse.Namespace) -> None:
+    """Refuse a data set that `--strategy`, `--ties` or `--costs` does not suit."""
+    given = arguments.strategy
+    for name in [given] if isinstance(given, str) else given:
+        require_suitable(training, strategy_named(name), (arguments.ties,))
+    load_costs(arguments, training.labels)
+
+
 def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) -> Ranker:
     """The ranker that `--strategy`, `--costs`, `--ties` and `--seed` describe, fitted."""
-    arguments.strategy = strategy_named(arguments.strategy)
-    require_suitable(training, arguments.strategy, (arguments.ties,))
-    strategy, costs = STRATEGIES[arguments.strategy], load_costs(arguments, training.labels)
-    if costs is not None and not strategy.uses_costs:
+    strategy = STRATEGIES[arguments.strategy]
+    if (costs := load_costs(arguments, training.labels)) is not None and not strategy.uses_costs:
         raise InvalidInputError(NO_COSTS)
     options = {"costs": costs, "ties": arguments.ties, "seed": arguments.seed}
     if strategy.ranker is None or isinstance(training.target, Classes):
@@ -99,9 +105,8 @@ def load_costs(arguments: argparse.Namespace, labels: Sequence[str]) -> dict[str
     """The cost of each label, if there is a `--costs`."""
     if arguments.costs is None:
         return None
-    return read_costs(
-        arguments.costs, labels, decimal=arguments.decimal, encoding=arguments.encoding
-    )
+    options = {name: getattr(arguments, name) for name in ("decimal", "encoding", "names")}
+    return read_costs(arguments.costs, labels, **options)
 
 
 def add_format(parser: argparse.ArgumentParser, forms: tuple[str, ...], about: str) -> None:

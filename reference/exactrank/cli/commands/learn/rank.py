@@ -12,12 +12,18 @@ import numpy as np
 from exactrank.cli.commands.learn import learning
 from exactrank.cli.options import at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.cli.reading import add_dataset_options, load_dataset, load_queries, reading_fields
+from exactrank.cli.reading import (
+    add_dataset_options,
+    load_queries,
+    load_training_and_queries,
+    reading_fields,
+)
 from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
 from exactrank.learn import PR, RIC, RICP, Prediction, load_model
 from exactrank.learn.rankers.base import Ranker, prediction_text
+from exactrank.learn.rankers.strategies import strategy_named
 
 EXAMPLE = """\
 exactrank rank faults.csv pumps.csv --learner naive-bayes --strategy pr
@@ -90,10 +96,11 @@ _Task = tuple[Ranker, Features, list[str] | None, dict[str, object]]
 def _train(arguments: argparse.Namespace) -> _Task:
     if None in (arguments.query, arguments.learner, arguments.strategy):
         raise InvalidInputError("give TRAIN QUERY --learner L --strategy S, or --model FILE QUERY")
+    arguments.strategy = strategy_named(arguments.strategy)
     arguments.ties, arguments.seed = arguments.ties or "coin", arguments.seed or 0
     learner = learning.load_learner(arguments.learner, arguments.seed)
-    training = load_dataset(arguments.train, arguments)
-    queries, ids = load_queries(arguments.query, training, arguments)
+    files = arguments.train, arguments.query
+    training, queries, ids = load_training_and_queries(*files, arguments, learning.check)
     return learning.trained(learner, training, arguments), queries, ids, reading_fields(training)
 
 

@@ -14,6 +14,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output
 from exactrank.learn import save_model
 from exactrank.learn.learners import LEARNERS
+from exactrank.learn.rankers.strategies import strategy_named
 
 EXAMPLE = "exactrank train faults.csv --learner naive-bayes --strategy ric-p --model pumps.json"
 
@@ -36,9 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
             f"a model file holds only our own learners, not {arguments.learner!r}; "
             f"use {', '.join(sorted(LEARNERS))}"
         )
+    arguments.strategy = strategy_named(arguments.strategy)
     check_output(arguments.model, filter(None, (arguments.file, arguments.costs)))
     learner = learning.load_learner(arguments.learner, arguments.seed)
-    training = load_dataset(arguments.file, arguments)
+    training = load_dataset(arguments.file, arguments, learning.check)
     save_model(learning.trained(learner, training, arguments), arguments.model)
     if arguments.json:
         about = {key: getattr(arguments, key) for key in ("model", "learner", "strategy")}
