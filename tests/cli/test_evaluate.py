@@ -111,6 +111,11 @@ def test_the_plot_names_each_curve(cli, tmp_path):
     assert "stump, ric" in picture
 
 
+def test_a_ranked_target_has_no_plot(cli):
+    finished = cli("evaluate", "ranked.csv", *STUMP[:2], "--strategy", "rpc", "--plot", "c.png")
+    assert (finished.status, "--plot" in finished.err) == (2, True)
+
+
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.setitem(sys.modules, "exactrank.learn.validation.cluster", None)
@@ -132,7 +137,6 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
         (("pets.csv", "--plot", "c.doc"), "must end in .png"),
         (("pets.csv", "--jobs", 5000), "limit of 1,024"),
         (("ranked.csv",), "use the strategy rpc"),
-        (("ranked.csv", "--plot", "c.png", "--strategy", "rpc"), "rank"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(cli, words, message):
