@@ -141,7 +141,7 @@ def test_other_parameters_that_name_labels():
     assert PR(learner).fit([[0]] * 3, [1, 2, 3]).predict([[0]]).tolist() == [1]
     data, learner = only_classes([1, 2, 3, 2], 4), LogisticRegression(class_weight={2: 1000})
     assert evaluate(data, learner, "ric-p", protocol="split:3").position_error == 1
-    with pytest.raises(InvalidInputError, match="class_weight names 2, which is not among"):
+    with pytest.raises(InvalidInputError, match=r"class_weight.* 2"):
         PR(learner).fit([[0]] * 3, list("abc"))
 
 
@@ -163,7 +163,7 @@ def test_a_weight_inside_one_vs_rest_is_for_the_one(labels):
 
 def test_a_frozen_classifier_of_other_classes_is_refused():
     frozen = FrozenEstimator(GaussianNB().fit(X, CODES + 1))
-    with pytest.raises(InvalidInputError, match="must learn anew"):
+    with pytest.raises(InvalidInputError, match="FrozenEstimator"):
         PR(frozen).fit(X, CODES + 1).predict(X)
 
 

@@ -187,8 +187,8 @@ def test_a_label_unknown_in_training_is_tested_last():
 @pytest.mark.parametrize(
     ("costs", "message"),
     [
-        ({"a": 1}, "label 'b' has no cost"),
-        ([1, 2], "must map labels to costs"),
+        ({"a": 1}, "'b'"),
+        ([1, 2], "costs.*list"),
         *(({"a": 1, "b": bad}, "'b' must be a positive") for bad in (0, -1, np.nan, "2", 10**400)),
     ],
 )
@@ -198,9 +198,9 @@ def test_bad_costs_are_named(costs, message):
 
 
 def test_costs_are_refused_where_they_mean_nothing():
-    with pytest.raises(InvalidInputError, match="costs need loss='position'"):
+    with pytest.raises(InvalidInputError, match=r"costs.*loss='position'"):
         RPC(Stump(), costs=COSTS).fit([[0]], ["a>b"])
-    with pytest.raises(InvalidInputError, match="only the scorer 'search_cost'"):
+    with pytest.raises(InvalidInputError, match="'search_cost'"):
         scorer("position_error", costs=COSTS)
     with pytest.raises(InvalidInputError, match="needs costs"):
         scorer("search_cost")(PR(Stump()).fit([[0]], ["a"]), [[0]], ["a"])

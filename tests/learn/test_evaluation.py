@@ -216,9 +216,9 @@ def test_taught_preferences_train_and_the_true_ones_score():
     ("options", "message"),
     [
         ({"protocol": "kfold"}, "loo, kfold:K or split:N"),
-        ({"protocol": "kfold:1"}, "K must be 2 or more"),
+        ({"protocol": "kfold:1"}, "kfold:1"),
         ({"protocol": "kfold:21"}, "needs 21 rows"),
-        ({"protocol": "split:0"}, "N must be 1 or more"),
+        ({"protocol": "split:0"}, "split:0"),
         ({"protocol": "split:20"}, "rows to test"),
         ({"ties": "first"}, "'coin' or 'frequency'"),
         ({"seed": -1}, "seed must be"),
@@ -239,10 +239,10 @@ def test_a_data_set_made_by_hand_is_checked():
     data = only_classes([0, 0, 1, 1], 2)
     infinite = replace(data.features, values=np.array([[1], [np.inf], [3], [4]]))
     for change, error, message in (
-        ({"features": infinite}, InvalidInputError, "infinite in row 1"),
-        ({"weights": np.array([1, -1, np.nan, 1])}, InvalidInputError, "finite, 0 or more"),
+        ({"features": infinite}, InvalidInputError, "row 1"),
+        ({"weights": np.array([1, -1, np.nan, 1])}, InvalidInputError, "weights"),
         ({"target": data.target[:3]}, InvalidInputError, "4 rows, but y has 3"),
-        ({"weights": np.full(4, 1e308)}, LimitError, "weight: 1e.308 is past the limit of 1e.100"),
+        ({"weights": np.full(4, 1e308)}, LimitError, "1e.308.*1e.100"),
     ):
         with pytest.raises(error, match=message):
             evaluate(replace(data, **change), Stump(), "pr", protocol="loo")

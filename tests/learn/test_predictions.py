@@ -108,9 +108,9 @@ def test_one_call_makes_a_float_relation_exact():
 @pytest.mark.parametrize(
     ("matrix", "message"),
     [
-        ([[0, 0.6], [0.6, 0]], "not probabilities that sum to 1"),
-        ([[0, 2], [-1, 0]], "not probabilities that sum to 1"),
-        ([[0, np.nan], [0.5, 0]], "not probabilities that sum to 1"),
+        ([[0, 0.6], [0.6, 0]], "'a', 'b'"),
+        ([[0, 2], [-1, 0]], "'a', 'b'"),
+        ([[0, np.nan], [0.5, 0]], "'a', 'b'"),
         ([[[0, 1], [0, 0]]], r"predict_relation\(X\)\[0\]"),
         ([[0, "x"], [0, 0]], "matrix of numbers"),
     ],

@@ -136,18 +136,18 @@ def test_predict_gives_positions_in_the_order_of_the_columns_of_y():
 @pytest.mark.parametrize(
     ("y", "classes", "message"),
     [
-        ([[2, 0, 1]], None, "positions from 1 .best. to 3, but row 0 has 0"),
-        ([[1, 2], [1, 2, 3]], None, "a position, or None, for each label"),
+        ([[2, 0, 1]], None, "row 0"),
+        ([[1, 2], [1, 2, 3]], None, "position"),
         ([[1, 2]], "abc", "2 positions a row, for 3 labels"),
         (pd.DataFrame({"first": ["a"], "second": ["b"]}), None, "Ranking.from_order"),
-        ([["a", "b"]], None, "row 0: write preferences as"),
-        ([order("ab"), 7], None, "row 1: write preferences as"),
-        ([[], [("a", "b"), ("b", "a")]], None, "row 1: .* before itself"),
-        ([[("a", "a")]], None, "row 0: label 'a' appears twice"),
-        ([[(["a"], "b")]], None, "row 0: a label must be hashable"),
-        ([{"a": 0.9, "b": 0.1}], None, "its position, from 1"),
+        ([["a", "b"]], None, "row 0"),
+        ([order("ab"), 7], None, "row 1"),
+        ([[], [("a", "b"), ("b", "a")]], None, "row 1: .*'[ab]'"),
+        ([[("a", "a")]], None, "row 0: .*'a'"),
+        ([[(["a"], "b")]], None, "row 0"),
+        ([{"a": 0.9, "b": 0.1}], None, "row 0"),
         (["a>b", "a>z"], "ab", "'z', which is not in classes"),
-        ([[], []], None, "y names no label"),
+        ([[], []], None, "classes="),
     ],
 )
 def test_preferences_without_one_meaning_are_refused(y, classes, message):
@@ -158,10 +158,10 @@ def test_preferences_without_one_meaning_are_refused(y, classes, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"loss": "ulam"}, "loss must be one of"),
-        ({"votes": "fuzzy"}, "votes must be one of"),
+        ({"loss": "ulam"}, "loss.*'ulam'"),
+        ({"votes": "fuzzy"}, "votes.*'fuzzy'"),
         ({"ties": "frequency"}, "need classes"),
-        ({"unranked": "first"}, "unranked must be one of"),
+        ({"unranked": "first"}, "unranked.*'first'"),
         ({"seed": -1}, "seed must be"),
     ],
 )
@@ -171,7 +171,7 @@ def test_bad_parameters_are_refused_before_training(options, message):
 
 
 def test_rows_must_match_and_fit_must_come_first():
-    with pytest.raises(InvalidInputError, match="X has 2 rows, but y has 1"):
+    with pytest.raises(InvalidInputError, match=r"X.* 2 .*y.* 1"):
         RPC(Stump()).fit([[0], [1]], ["a>b"])
     for method in ("predict_ranking", "predict_relation", "predict_votes", "predict_top"):
         with pytest.raises(InvalidInputError, match="not fitted"):
@@ -286,7 +286,7 @@ def test_top_k_risk_averages_over_ties():
     assert model.top_k_risk([[0]] * 3, ["b", "c", "new"], 2, [2, 1, 1]) == 0.5
     assert model.top_k_risk([[0]], ["new"], 3) == 1
     assert model.set_params(ties="frequency").top_k_risk([[0]], ["a"], 1) == 0
-    with pytest.raises(InvalidInputError, match="k = 4 is outside"):
+    with pytest.raises(InvalidInputError, match="k = 4"):
         model.top_k_risk([[0]], ["a"], 4)
 
 

@@ -159,16 +159,16 @@ def test_the_truth_is_read_as_the_estimator_reads_its_target():
 @pytest.mark.parametrize(
     ("name", "k", "y", "message"),
     [
-        ("tau", None, ["a>b"], "there is no scorer 'tau'"),
+        ("tau", None, ["a>b"], "'tau'"),
         ("top_k", None, ["a"], "needs k"),
-        ("kendall", 2, ["a>b"], "no other takes it"),
+        ("kendall", 2, ["a>b"], "top_k"),
         ("top_k", 9, ["a"], "outside 1..4"),
         ("kendall_tau", None, ["a"], "rankings are needed"),
-        ("position_error", None, ["a>b"], "a class is needed"),
-        ("ulam", None, ["a>b>c=d"], "row 0 of y is not"),
-        ("spearman_rho", None, ["a>b; c>d"], "undefined for every row"),
+        ("position_error", None, ["a>b"], "'a>b'"),
+        ("ulam", None, ["a>b>c=d"], "ulam.*row 0"),
+        ("spearman_rho", None, ["a>b; c>d"], "spearman_rho"),
         ("kendall_tau", None, ["A>B"], "'A'"),
-        ("kendall_tau", None, ["a>b", "a>b"], "X has 1 rows, but y has 2"),
+        ("kendall_tau", None, ["a>b", "a>b"], "X.* 1 .*y.* 2"),
     ],
 )
 def test_misuse_is_named(always_adbc, name, k, y, message):

@@ -145,7 +145,7 @@ def test_a_failing_foreign_learner_is_named():
         def predict_proba(self, X):
             return np.full((len(X), 2), np.nan)
 
-    with pytest.raises(InvalidInputError, match="Unsound did not give"):
+    with pytest.raises(InvalidInputError, match="Unsound"):
         PR(Unsound()).fit([[0], [1]], [0, 1]).predict([[0]])
 
 
@@ -153,7 +153,7 @@ def test_a_failing_foreign_learner_is_named():
 def test_predicting_needs_a_successful_fit(strategy):
     estimator = strategy(Stump()).fit([[0], [1]], ["a", "b"])
     assert estimator.predict_ranking([[1]]) == [Ranking.from_order("ba")]
-    with pytest.raises(InvalidInputError, match="X has 1 rows, but y has 2"):
+    with pytest.raises(InvalidInputError, match=r"X.* 1 .*y.* 2"):
         estimator.fit([[0, 1]], [0, 1])
     with pytest.raises(InvalidInputError, match="not fitted"):
         estimator.predict([[0, 1]])

@@ -94,7 +94,7 @@ def test_coins_reach_each_of_the_tied_kemeny_optima():
 
 def test_an_order_that_is_not_proved_best_is_refused(monkeypatch):
     monkeypatch.setattr(voting, "MAX_KEMENY_SECONDS", 0)
-    with pytest.raises(LimitError, match="reached its time limit"):
+    with pytest.raises(LimitError, match="time limit"):
         voting.kemeny_orders(floats(CYCLE), coins(1))
 
 

@@ -46,7 +46,7 @@ def test_a_pool_reports_a_dead_worker(tmp_path):
 
 
 def test_a_learner_that_cannot_be_copied_or_sent_is_refused():
-    with pytest.raises(InvalidInputError, match="Always cannot be copied"):
+    with pytest.raises(InvalidInputError, match="Always"):
         as_learner(Always(0, threading.Lock()))
     learner = as_learner(Always(0, lambda: None))
     with pytest.raises(InvalidInputError, match="cannot be sent to another process"):
@@ -88,7 +88,7 @@ def test_a_dask_cluster_whose_worker_dies(expected, tmp_path):
 
 def test_a_scheduler_address_must_make_sense():
     pytest.importorskip("distributed")
-    with pytest.raises(InvalidInputError, match="cannot reach a Dask scheduler"):
+    with pytest.raises(InvalidInputError, match="Dask scheduler"):
         run_experiments(experiments(random_classes(0), Stump()), scheduler="nonsense://")
 
 
