@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import InvalidInputError
-from exactrank.numerals import parse_number, spell_number
+from exactrank.numerals import format_number, parse_number
 
 
 @pytest.mark.parametrize(
@@ -25,14 +25,14 @@ def test_other_text_is_refused(text):
 
 @given(st.fractions())
 def test_spelling_is_in_lowest_terms_and_reads_back(value):
-    assert spell_number(value) == str(value)
-    assert parse_number(spell_number(value)) == value
+    assert format_number(value) == str(value)
+    assert parse_number(format_number(value)) == value
 
 
 def test_numbers_longer_than_python_prints():
     count = math.factorial(3000)
-    assert len(spell_number(count)) == 9131
-    assert parse_number(spell_number(count)) == count
+    assert len(format_number(count)) == 9131
+    assert parse_number(format_number(count)) == count
 
 
 @pytest.mark.parametrize("text", ["'1e999999999'", "'1e-' + '9' * 5000", "'7' * 10**8"])

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TypedDict, TypeVar
 
 from exactrank import Distribution, Ranking
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank_proofs.checker import VERSION
 
 Outcome = TypeVar("Outcome", Ranking[int], frozenset[int])
@@ -86,24 +86,24 @@ def envelope(claim: str, m: int, body: Body) -> Certificate:
     return {"version": VERSION, "claim": claim, "m": m, **body}
 
 
-def spell_distribution(distribution: Distribution[Outcome]) -> list[Entry]:
+def distribution_to_json(distribution: Distribution[Outcome]) -> list[Entry]:
     """A distribution over rankings, or over sets of targets."""
     return [
-        {"order": list(y.order), "probability": spell_number(p)}
+        {"order": list(y.order), "probability": format_number(p)}
         if isinstance(y, Ranking)
-        else {"targets": sorted(y), "probability": spell_number(p)}
+        else {"targets": sorted(y), "probability": format_number(p)}
         for y, p in distribution.items()
     ]
 
 
-def spell_witness(
+def witness_to_json(
     distribution: Distribution[Outcome], optima: Iterable[Ranking[int]], risk: Fraction
 ) -> Side:
     """A distribution with all its optima and their risk."""
     return {
-        "distribution": spell_distribution(distribution),
+        "distribution": distribution_to_json(distribution),
         "optima": [list(ranking.order) for ranking in optima],
-        "risk": spell_number(risk),
+        "risk": format_number(risk),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias, overload
 import exactrank
 from exactrank import Distribution, Optima, PlackettLuce, Ranking, Relation
 from exactrank.distribution import T
-from exactrank.fast.coupling import coupling_system
+from exactrank.fast.choice import coupling_system
 from exactrank.scalar import Exact, S, Sym
 
 Order: TypeAlias = Ranking[int]

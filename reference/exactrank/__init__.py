@@ -10,8 +10,7 @@ definition in `exactrank.spec`, or a faster algorithm that agrees with it. The p
 
 from exactrank import moved, spec  # noqa: F401
 from exactrank.ballots import Ballot, Profile
-from exactrank.cumulative import CDistribution
-from exactrank.distribution import Distribution
+from exactrank.distribution import CDistribution, Distribution
 from exactrank.errors import (
     ExactrankError,
     InexactError,
@@ -20,14 +19,12 @@ from exactrank.errors import (
     MissingExtraError,
     TieError,
 )
-from exactrank.fast.coupling import couple
-from exactrank.fast.distances import cayley, kendall, kendall_tau, ulam
+from exactrank.fast.choice import couple, iterated_choice, ric_p
+from exactrank.fast.duels import is_strictly_transitive
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
 from exactrank.fast.kemeny.subsets import kemeny
-from exactrank.fast.majority import is_strictly_transitive
-from exactrank.fast.mallows import Mallows, mallows_probability
-from exactrank.fast.medians import footrule_median, hamming_median
-from exactrank.fast.plackett_luce import PlackettLuce
+from exactrank.fast.models import Mallows, PlackettLuce, mallows_probability
+from exactrank.fast.ranking_losses import cayley, kendall, kendall_tau, ulam
 from exactrank.fast.retrieval import (
     average_precision,
     coverage,
@@ -39,7 +36,7 @@ from exactrank.fast.retrieval import (
     recall,
     reciprocal_rank,
 )
-from exactrank.fast.ric import iterated_choice, ric_p
+from exactrank.fast.risk import footrule_median, hamming_median
 from exactrank.fast.scores import midrank_rho, score_positions, tau_a, tau_b, tau_c
 from exactrank.irrational import Irrational
 from exactrank.optima import Optima

@@ -1,10 +1,12 @@
 """Ballots: preferences that may have ties and may leave alternatives off."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from exactrank.errors import shown
-from exactrank.read_as import ReadAs
+
+if TYPE_CHECKING:
+    from exactrank.formats.read_as import ReadAs
 
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -36,7 +38,7 @@ class Profile:
 
     labels: tuple[str, ...]
     ballots: tuple[Ballot, ...]
-    read_as: ReadAs | None = field(default=None, compare=False, repr=False)
+    read_as: "ReadAs | None" = field(default=None, compare=False, repr=False)
 
     @property
     def voters(self) -> int:

@@ -1,12 +1,13 @@
 """Data sets, as readers return them and learners take them."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from exactrank.read_as import ReadAs
+if TYPE_CHECKING:
+    from exactrank.formats.read_as import ReadAs
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -118,7 +119,7 @@ class Dataset:
     features: Features
     target: Classes | Preferences
     weights: Floats
-    read_as: ReadAs | None = field(default=None, repr=False)
+    read_as: "ReadAs | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.features)

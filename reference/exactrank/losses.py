@@ -7,9 +7,9 @@ from types import MappingProxyType
 from typing import Literal, Protocol, TypeAlias
 
 from exactrank.distribution import Distribution
-from exactrank.fast.distances import cayley, kendall, ulam
 from exactrank.fast.kemeny.subsets import kemeny
-from exactrank.fast.medians import footrule_median, hamming_median
+from exactrank.fast.ranking_losses import cayley, kendall, ulam
+from exactrank.fast.risk import footrule_median, hamming_median
 from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation

@@ -28,6 +28,6 @@ def parse_number(text: str) -> Fraction:
     raise InvalidInputError(f"{text[:40]!r} is not a number; write one as 2, 3/4 or 0.75")
 
 
-def spell_number(value: int | Fraction) -> str:
+def format_number(value: int | Fraction) -> str:
     """The number in lowest terms, however long."""
     return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")

@@ -13,10 +13,10 @@ from exactrank import checks
 from exactrank.ballots import Profile, Shares, Unranked
 from exactrank.distribution import Distribution
 from exactrank.errors import InvalidInputError, LimitError, Reading, require_type
-from exactrank.fast.cycles import reachable
+from exactrank.fast.choice import ric_p
+from exactrank.fast.duels import reachable
 from exactrank.fast.elections import Counts, count_pairs
 from exactrank.fast.kemeny.subsets import MAX_COMPONENT, kemeny
-from exactrank.fast.ric import ric_p
 from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation

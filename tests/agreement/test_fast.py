@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import exactrank as er
 from exactrank import spec
-from exactrank.fast.ric import FEW_LABELS
+from exactrank.fast.choice import FEW_LABELS
 from exactrank.losses import RANKING_LOSSES, LossName
 from tests.exact.examples import distributions, order, ranking_pairs, rankings
 from tests.fast.instances import from_upper, needs_branching, relations, search_by_solver

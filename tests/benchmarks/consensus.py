@@ -23,7 +23,7 @@ from scipy.sparse import csr_array
 
 from exactrank import couple, iterated_choice, kemeny_search, ric_p
 from exactrank.cli.main import main
-from exactrank.fast.likeliest import likeliest
+from exactrank.fast.choice import likeliest
 from exactrank_proofs import check_certificate
 from tests.fast.instances import (
     LEAST_COSTS,

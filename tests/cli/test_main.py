@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from exactrank.cli.commands import distance
+from exactrank.cli import distance
 from exactrank.cli.main import COMMANDS, SUBCOMMANDS
 from tests.test_docs import parse_commands
 

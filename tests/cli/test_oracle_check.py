@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from exactrank.cli.commands.oracle import check as oracle_check
+from exactrank.cli import oracle_check
 from exactrank.oracle.operations import OPERATIONS
 
 ROOT = Path(__file__).parents[2]

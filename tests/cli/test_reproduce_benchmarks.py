@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from exactrank.experiments.benchmarks import KEBI, delete_labels, load_benchmarks
 from exactrank.formats import Preferences
 from exactrank.learn import Logistic, evaluate
-from exactrank.learn.papers.benchmarks import KEBI, delete_labels, load_benchmarks
 
 PUBLISHED = """\
 dataset,method,kendall_tau,reading,source

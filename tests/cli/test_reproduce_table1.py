@@ -9,9 +9,9 @@ import time
 import numpy as np
 import pytest
 
+from exactrank.experiments import fingerprint
+from exactrank.experiments.table1_paper import FINGERPRINTS, TABLE_1
 from exactrank.formats import read_dataset
-from exactrank.learn.papers import fingerprint
-from exactrank.learn.papers.table1_paper import FINGERPRINTS, TABLE_1
 
 COMMAND = ("reproduce", "table1", "--data", "data")
 IRIS = (*COMMAND, "--dataset", "iris")
@@ -69,7 +69,7 @@ def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):
         return {file: file.stat().st_mtime_ns for file in tmp_path.glob("killed/*.json")}
 
     program = (
-        f"import runpy; from exactrank.learn.papers.table1_paper import FINGERPRINTS as known;"
+        f"import runpy; from exactrank.experiments.table1_paper import FINGERPRINTS as known;"
         f"known.update({FINGERPRINTS}); runpy.run_module('exactrank', run_name='__main__')"
     )
     with subprocess.Popen([sys.executable, "-c", program, *words, "--work", "killed"]) as child:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from exactrank.learn.papers import toy
+from exactrank.experiments import toy
 
 
 def test_the_posterior_is_the_product_of_three_gates():

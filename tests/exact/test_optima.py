@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import LimitError, TieError, all_rankings
-from exactrank.optima import ChainedOptima, ChosenOptima, ListedOptima, SortedOptima, argmin
+from exactrank.fast.optima import ChainedOptima, ChosenOptima
+from exactrank.optima import ListedOptima, SortedOptima, argmin
 from tests.exact.examples import order, orders, refused
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import exactrank as er
 from exactrank import spec
+from exactrank_proofs import decide
 from tests.exact.examples import order, orders, uniform
 from tests.fast.instances import cycle, random_relation
 
@@ -61,9 +62,8 @@ def test_the_pickles_of_the_first_release_open():
     assert old["mallows"].probability(order("ba")) == F(1, 3)
     assert old["luce"].probability(order("ba")) == F(3, 4)
     assert old["luce"].sample(5, seed=0) == er.PlackettLuce({"a": 1, "b": 3}).sample(5, seed=0)
-    assert {f.__name__: f for f in old["functions"]} == {
-        f.__name__: getattr(er, f.__name__) for f in old["functions"]
-    }
+    assert (old["yes"], old["no"]) == (decide("kendall", 3), decide("footrule", 3))
+    assert (old["result"].id, old["result"].status) == ("theorem-2", "holds")
     search = old["search"]  # of `cycle(13)`: 65 drawn duels, and one win of the ring to give up
     assert (search.risk, search.optimal, search.optima.count) == (F(65, 2) + 1, True, 13)
     assert search.certificate()["risk"] == "67/2"

@@ -4,7 +4,7 @@ from itertools import combinations, permutations, product
 from hypothesis import given
 
 import exactrank as er
-from exactrank.fast.majority import majority_components
+from exactrank.fast.duels import majority_components
 from tests.exact.examples import orders, refused, relation, relations
 
 

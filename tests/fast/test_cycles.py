@@ -3,7 +3,7 @@ from itertools import pairwise, permutations
 
 from hypothesis import given
 
-from exactrank.fast.cycles import majority_cycles
+from exactrank.fast.duels import majority_cycles
 from tests.fast.instances import cycle, from_wins, relations
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from exactrank import InexactError, LimitError, Relation, couple, ric_p
 from exactrank.fast import likeliest as module
-from exactrank.fast.likeliest import BITS, Shortcut, error_bound
+from exactrank.fast.choice import BITS, Shortcut, error_bound
 from tests.fast.instances import TINY, cycle, from_upper, from_wins, relations
 
 

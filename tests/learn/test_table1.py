@@ -6,11 +6,11 @@ from fractions import Fraction
 import pytest
 from scipy.stats import binomtest
 
+from exactrank.experiments.table1 import Cell, Plan, contests, plan_of, sign_test
+from exactrank.experiments.table1_paper import COLUMNS, TABLE_1, TABLE_2, printed_error
 from exactrank.formats import read_dataset
 from exactrank.learn import Evaluation, evaluate
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.papers.table1 import Cell, Plan, contests, plan_of, sign_test
-from exactrank.learn.papers.table1_paper import COLUMNS, TABLE_1, TABLE_2, printed_error
 
 NAMES = {"C4.5": "c45", "Ripper": "ripper", "NB": "naive-bayes", "stump": "stump"}
 

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 
 import exactrank as er
 from exactrank import Distribution, Optima, Ranking, Relation
-from exactrank.fast.coupling import coupling_system
+from exactrank.fast.choice import coupling_system
 from exactrank.relation import relation_of
 from exactrank.scalar import HALF
 

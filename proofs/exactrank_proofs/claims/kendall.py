@@ -6,9 +6,9 @@ from itertools import pairwise
 from operator import mul
 
 from exactrank import Distribution, Ranking
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.scalar import Exact
-from exactrank_proofs.certificates import Body, Case, spell_distribution
+from exactrank_proofs.certificates import Body, Case, distribution_to_json
 from exactrank_proofs.claims.spearman import require_risk
 from exactrank_proofs.claims.statement import Cases, Refuted, claim, require, require_optima
 from exactrank_proofs.claims.unknowns import (
@@ -42,7 +42,7 @@ def certify_theorem_2(code: Implementation, m: int) -> Body:
 
     def case(predicted: Ranking[int]) -> Case:
         risk = code.kendall_risk(relation, predicted)
-        constant, *coefficients = (spell_number(risk.coefficient(r)) for r in terms)
+        constant, *coefficients = (format_number(risk.coefficient(r)) for r in terms)
         return {"order": list(predicted.order), "constant": constant, "coefficients": coefficients}
 
     return {"cases": [case(predicted) for predicted in rankings(m)]}
@@ -86,13 +86,13 @@ def certify_borda(code: Implementation, m: int) -> Body:
     """The ratio, a distribution that attains it, and an identity for each rival order."""
     programs = _Programs(code, m)
     return {
-        "ratio": spell_number(programs.worst.value),
-        "distribution": spell_distribution(programs.witness()),
+        "ratio": format_number(programs.worst.value),
+        "distribution": distribution_to_json(programs.witness()),
         "cases": [
             {
                 "order": list(rival.order),
-                "multipliers": list(map(spell_number, programs.solutions[k].multipliers[1:])),
-                "slacks": list(map(spell_number, programs.slacks(k))),
+                "multipliers": list(map(format_number, programs.solutions[k].multipliers[1:])),
+                "slacks": list(map(format_number, programs.slacks(k))),
             }
             for k, rival in enumerate(programs.orders)
         ],

@@ -9,7 +9,7 @@ from typing import cast
 
 from exactrank import Distribution, Ranking
 from exactrank_proofs import checker
-from exactrank_proofs.certificates import Body, Outcome, Side, envelope, spell_witness
+from exactrank_proofs.certificates import Body, Outcome, Side, envelope, witness_to_json
 from exactrank_proofs.claims.statement import Cases, Certify, Claim, Refuted, claim, require
 from exactrank_proofs.families import from_digits
 from exactrank_proofs.implementation import Implementation, Loss
@@ -54,7 +54,7 @@ def _witnesses(
     for shared in sorted(set(optima[0]) & set(optima[1]), key=str):
         raise Refuted(f"{shared} is optimal for both {pair[0]} and {pair[1]}")
     return [
-        spell_witness(p, best, code.expected_loss(p, loss, best.first()))
+        witness_to_json(p, best, code.expected_loss(p, loss, best.first()))
         for p, best in zip(pair, optima, strict=True)
     ]
 

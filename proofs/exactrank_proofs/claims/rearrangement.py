@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from exactrank import Optima, Ranking
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank_proofs.certificates import Body
 from exactrank_proofs.claims.statement import Cases, require, require_optima
 from exactrank_proofs.claims.unknowns import Formula, polynomials, same
@@ -61,7 +61,7 @@ def certify_multipliers(risk: Risk, m: int) -> Body:
     """The multipliers of every order."""
     return {
         "cases": [
-            {"order": list(predicted.order), "multipliers": list(map(spell_number, found))}
+            {"order": list(predicted.order), "multipliers": list(map(format_number, found))}
             for predicted, found in multipliers(risk, m)
         ]
     }

@@ -19,33 +19,33 @@ from exactrank import __version__
 from exactrank.cli.text import naming_standard_output, printable
 from exactrank.errors import ExactrankError, InvalidInputError
 
-# Each command's module within `cli.commands`, and its summary.
+# Each command's module within `cli`, and its summary.
 COMMANDS = {
-    "verify": ("proofs.verify", "check the claims of the papers"),
+    "verify": ("verify", "check the claims of the papers"),
     "check-certificate": (
-        "proofs.check_certificate",
+        "check_certificate",
         "re-check certificates independently",
     ),
-    "decide": ("proofs.decide", "decide whether pairwise probabilities can minimise a loss"),
-    "worst-case": ("proofs.worst_case", "give the most that an aggregator can lose"),
+    "decide": ("decide", "decide whether pairwise probabilities can minimise a loss"),
+    "worst-case": ("worst_case", "give the most that an aggregator can lose"),
     "distance": ("distance", "give every loss between two orders"),
     "aggregate": ("aggregate", "find the consensus of ballots"),
-    "evaluate": ("learn.evaluate", "cross-validate learners and ranking strategies"),
-    "train": ("learn.train", "train a ranker, and save it"),
-    "rank": ("learn.rank", "rank the labels for new rows"),
+    "evaluate": ("evaluate", "cross-validate learners and ranking strategies"),
+    "train": ("train", "train a ranker, and save it"),
+    "rank": ("rank", "rank the labels for new rows"),
     "reproduce": ("reproduce", "run the published experiments"),
     "oracle": ("oracle", "test other implementations"),
 }
 SUBCOMMANDS = {
     "reproduce": {
-        "table1": ("reproduce.table1", "Tables 1 and 2 of Hüllermeier and Fürnkranz"),
-        "benchmarks": ("reproduce.benchmarks", "RPC on the label-ranking benchmarks"),
-        "toy": ("reproduce.toy", "the simulation of Clémençon and Vogel"),
+        "table1": ("table1", "Tables 1 and 2 of Hüllermeier and Fürnkranz"),
+        "benchmarks": ("benchmarks", "RPC on the label-ranking benchmarks"),
+        "toy": ("toy", "the simulation of Clémençon and Vogel"),
     },
     "oracle": {
-        "serve": ("oracle.serve", "answer the protocol on standard input and output"),
-        "check": ("oracle.check", "test a program that speaks the protocol"),
-        "vectors": ("oracle.vectors", "write test vectors"),
+        "serve": ("oracle_serve", "answer the protocol on standard input and output"),
+        "check": ("oracle_check", "test a program that speaks the protocol"),
+        "vectors": ("oracle_vectors", "write test vectors"),
     },
 }
 GROUP_EXAMPLES = {
@@ -172,7 +172,7 @@ def _add_commands(
             command.description = f"{summary.capitalize()}."
             _add_commands(command, (name,), SUBCOMMANDS[name], words[1:])
             continue
-        module = import_module(f"exactrank.cli.commands.{module_name}")
+        module = import_module(f"exactrank.cli.{module_name}")
         command.description = module.__doc__
         _add_example(command, module.EXAMPLE)
         module.add_arguments(command)

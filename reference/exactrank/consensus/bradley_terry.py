@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactrank.data import Floats, Indices
-from exactrank.fast.ric import iterated_choice
+from exactrank.fast.choice import iterated_choice
 from exactrank.learn.fitting.choices import Choices
 from exactrank.learn.fitting.plackett_luce import maximise
 from exactrank.optima import Optima

@@ -13,9 +13,9 @@ from exactrank.ballots import Profile, Shares, Unranked
 from exactrank.consensus.bradley_terry import Leaderboard, Standings
 from exactrank.distribution import Distribution
 from exactrank.errors import InvalidInputError, LimitError, require_within, shown
+from exactrank.fast.choice import iterated_choice, likeliest_among
 from exactrank.fast.elections import Counts, count_pairs
 from exactrank.fast.kemeny.search import KemenyResult, Stop, search_until_stopped
-from exactrank.fast.ric import iterated_choice, likeliest_among
 from exactrank.learn.fitting.choices import Choices, as_choices
 from exactrank.learn.fitting.plackett_luce import NoEstimateError
 from exactrank.losses import RANKING_LOSSES, RankingLoss

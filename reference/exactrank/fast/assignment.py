@@ -4,7 +4,8 @@ import operator
 from collections.abc import Iterator, Sequence
 from typing import Generic
 
-from exactrank.optima import ChosenOptima, Optima
+from exactrank.fast.optima import ChosenOptima
+from exactrank.optima import Optima
 from exactrank.ranking import L
 
 

@@ -9,19 +9,19 @@ from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
-from exactrank.checks import cutoff
-from exactrank.fast.scores import dense_positions
-from exactrank.irrational import Real, discounted
-from exactrank.scalar import Exact
-from exactrank.scored import (
+from exactrank.checks import (
     Divisor,
     Gain,
     Ties,
     checked_query,
+    cutoff,
     require_gain,
     require_irrelevant,
     require_option,
 )
+from exactrank.fast.scores import dense_positions
+from exactrank.irrational import Real, discounted
+from exactrank.scalar import Exact
 
 
 class _Tier(NamedTuple):

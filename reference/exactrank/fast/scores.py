@@ -7,16 +7,16 @@ from itertools import accumulate
 from math import comb
 from operator import mul
 
-from exactrank.fast.distances import inversions
-from exactrank.irrational import Real, over_root
-from exactrank.scalar import Exact
-from exactrank.scored import (
+from exactrank.checks import (
     PositionTies,
     checked_pair,
     checked_scores,
     require_option,
     varying_pair,
 )
+from exactrank.fast.ranking_losses import inversions
+from exactrank.irrational import Real, over_root
+from exactrank.scalar import Exact
 
 
 def dense_positions(scores: list[Fraction]) -> list[int]:

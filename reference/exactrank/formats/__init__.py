@@ -7,8 +7,8 @@ from exactrank.formats.dataset import read_dataset, read_queries
 from exactrank.formats.elections.lists import parse_ballots, parse_duels
 from exactrank.formats.orders import parse_order
 from exactrank.formats.preferences import parse_preferences
+from exactrank.formats.read_as import ReadAs
 from exactrank.profiles import ballot_distribution, ballot_relation
-from exactrank.read_as import ReadAs
 
 __all__ = [
     "Attribute",

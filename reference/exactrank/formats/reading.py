@@ -10,7 +10,7 @@ from pathlib import Path
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats.offers import Offer, UnsettledError, offer
-from exactrank.read_as import ReadAs
+from exactrank.formats.read_as import ReadAs
 
 STANDARD_INPUT = "-"
 

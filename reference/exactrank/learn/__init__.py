@@ -1,7 +1,5 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
-import sys
-
 from exactrank.learn.fitting.mallows import MallowsFit, fit_mallows
 from exactrank.learn.fitting.plackett_luce import (
     NoEstimateError,
@@ -57,21 +55,3 @@ __all__ = [
     "save_model",
     "scorer",
 ]
-
-# A pickle names each class's module. These are the modules that pickles of release 0.1.0 name.
-for _old, _new in {
-    "classifier": "learners.foreign",
-    "conventions": "estimator",
-    "learners.c45_split": "learners.c45.split",
-    "learners.c45_tree": "learners.c45.tree",
-    "learners.logistic_design": "learners.logistic",
-    "learners.ripper_rules": "learners.ripper.rules",
-    "pairs": "rankers.pair_models",
-    "rankers.prediction": "rankers.base",
-    "rankers.subset_models": "rankers.from_classes",
-    "rpc": "rankers.pairwise",
-    "strategies": "rankers.from_classes",
-    "subsets": "rankers.from_classes",
-    "training": "inputs.training",
-}.items():
-    sys.modules[f"{__name__}.{_old}"] = sys.modules[f"{__name__}.{_new}"]

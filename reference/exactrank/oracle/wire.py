@@ -13,7 +13,7 @@ from typing import BinaryIO, TypeAlias
 
 from exactrank import __version__
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import (
@@ -127,7 +127,7 @@ Entry: TypeAlias = tuple[Sequence[str], JsonObject, object]
 def vector_file(plan: Plan) -> tuple[str, int]:
     """The text of one operation's file, with a case on each line, and the number of cases."""
     name, exact = plan.operation.name, plan.arithmetic == "exact"
-    number = spell_number if exact else in_full
+    number = format_number if exact else in_full
 
     def lines(kind: str, entries: Iterable[Entry]) -> str:
         return ",\n".join(

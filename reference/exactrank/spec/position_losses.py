@@ -5,8 +5,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from exactrank import checks
-from exactrank.cumulative import CDistribution
-from exactrank.distribution import Distribution
+from exactrank.distribution import CDistribution, Distribution
 from exactrank.ranking import L, Ranking, require_ranking
 from exactrank.scalar import Exact, S, total
 

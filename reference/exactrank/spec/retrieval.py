@@ -9,9 +9,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from exactrank import checks
-from exactrank.irrational import Real, discounted
-from exactrank.scalar import Exact
-from exactrank.scored import (
+from exactrank.checks import (
     Divisor,
     Gain,
     Ties,
@@ -20,6 +18,8 @@ from exactrank.scored import (
     require_irrelevant,
     require_option,
 )
+from exactrank.irrational import Real, discounted
+from exactrank.scalar import Exact
 from exactrank.spec.scores import sort_scores
 
 __all__ = ["hit", "precision", "recall", "reciprocal_rank", "average_precision", "dcg", "ndcg"]

@@ -6,16 +6,16 @@ from itertools import combinations
 from math import comb
 
 from exactrank import checks
-from exactrank.irrational import Real, over_root
-from exactrank.optima import Optima
-from exactrank.scalar import Exact
-from exactrank.scored import (
+from exactrank.checks import (
     PositionTies,
     checked_pair,
     checked_scores,
     require_option,
     varying_pair,
 )
+from exactrank.irrational import Real, over_root
+from exactrank.optima import Optima
+from exactrank.scalar import Exact
 
 __all__ = ["sort_scores", "score_positions", "tau_a", "tau_b", "tau_c", "midrank_rho"]
 

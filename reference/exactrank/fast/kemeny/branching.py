@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from exactrank.errors import require_within
-from exactrank.fast.cycles import reachable
+from exactrank.fast.duels import reachable
 from exactrank.fast.kemeny.bounds import (
     Costs,
     Cycle,

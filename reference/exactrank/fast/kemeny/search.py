@@ -11,13 +11,14 @@ from typing import Any, Generic, Literal, Self, TypeAlias
 
 from exactrank import checks
 from exactrank.errors import InvalidInputError, LimitError, require_within, shown
+from exactrank.fast.duels import majority_components
 from exactrank.fast.kemeny.bounds import lower_bounds_if_first
 from exactrank.fast.kemeny.branching import Search
 from exactrank.fast.kemeny.certificate import kemeny_certificate
 from exactrank.fast.kemeny.subsets import MAX_COMPONENT, SUBSETS_A_STEP, Table, kemeny
 from exactrank.fast.kemeny.ties import orders_of_cost
-from exactrank.fast.majority import majority_components
-from exactrank.optima import ChainedOptima, Optima
+from exactrank.fast.optima import ChainedOptima
+from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
 from exactrank.scalar import total

@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import Generic
 
 from exactrank.errors import require_within
-from exactrank.fast.majority import majority_components
-from exactrank.optima import ChainedOptima, ChosenOptima, Optima, SortedOptima
+from exactrank.fast.duels import majority_components
+from exactrank.fast.optima import ChainedOptima, ChosenOptima
+from exactrank.optima import Optima, SortedOptima
 from exactrank.ranking import L
 from exactrank.relation import Relation
 from exactrank.scalar import HALF, scale_to_integers

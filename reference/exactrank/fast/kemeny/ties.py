@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from exactrank.fast.kemeny.bounds import Costs, Cycle, residual_costs
-from exactrank.optima import ChosenOptima, Optima
+from exactrank.fast.optima import ChosenOptima
+from exactrank.optima import Optima
 from exactrank.ranking import L
 
 MAX_COUNTING_STEPS = 2**20

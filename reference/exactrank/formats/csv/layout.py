@@ -22,9 +22,9 @@ from exactrank.formats.csv.surveys import Headings, is_list, list_separator
 from exactrank.formats.csv.voters import count_column, refuse_voter_names
 from exactrank.formats.names import composed, listed, repeated
 from exactrank.formats.orders import looks_like_order
+from exactrank.formats.read_as import ReadAs
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.table import Row
-from exactrank.read_as import ReadAs
 
 _ORDER_OR_POSITIONS = (
     "give --ranking-columns order if the cells are alternatives from best to worst, or "

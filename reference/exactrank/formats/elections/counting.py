@@ -11,9 +11,9 @@ from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.decimals import DecimalMark
 from exactrank.formats.names import in_natural_order, repeated, warn_of_near_duplicates
 from exactrank.formats.orders import Chain
+from exactrank.formats.read_as import ReadAs
 from exactrank.formats.reading import Source, quoted
 from exactrank.numerals import parse_number
-from exactrank.read_as import ReadAs
 
 MAX_ALTERNATIVES = 100_000
 MAX_COUNT_DIGITS = 100

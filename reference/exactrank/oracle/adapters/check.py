@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 from exactrank import InvalidInputError, Ranking
 from exactrank.ballots import Unranked
+from exactrank.checks import Divisor, Gain, PositionTies, Ties
 from exactrank.losses import LossName
 from exactrank.oracle.adapters.function import LARGE_BATCH, OF_THE_SIZE, Function
 from exactrank.oracle.adapters.missing import NanPolicy, policies_of, with_nan
@@ -22,7 +23,6 @@ from exactrank.oracle.operations.operation import Operation
 from exactrank.oracle.operations.risks import minimizers_of
 from exactrank.oracle.report import CheckFailedError, Report
 from exactrank.scalar import whole
-from exactrank.scored import Divisor, Gain, PositionTies, Ties
 
 Name = TypeVar("Name", bound=str)
 OneOrMore: TypeAlias = Name | list[Name] | tuple[Name, ...] | None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.adapters.child import Child, ChildError
 from exactrank.oracle.engine.candidate import Fault, Reply, Value
@@ -176,7 +176,7 @@ class Program:
 
     @property
     def _number(self) -> Callable[[Fraction], object]:
-        return spell_number if self.tolerance.exact else js.in_full
+        return format_number if self.tolerance.exact else js.in_full
 
     def _input_json(self, case: Case) -> js.JsonObject:
         return case.input.to_json(self._number, self._base)

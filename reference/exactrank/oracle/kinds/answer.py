@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Protocol
 
 from exactrank import InvalidInputError, Optima
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle.json_values import JsonObject, abridged
 from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention, Returns, real_number
 from exactrank.oracle.kinds.field import Coverage, Input
@@ -202,7 +202,7 @@ def tolerance_for(
 
 def shown(number: Fraction | int) -> str:
     """The number, exactly if that is short or it is whole."""
-    text = spell_number(number)
+    text = format_number(number)
     if len(text) <= 16 or number.denominator == 1 or not 1e-300 < abs(Fraction(number)) < 1e300:
         return abridged(text)
     return repr(float(number))

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from exactrank import InvalidInputError, Irrational, Ranking
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle.json_values import abridged
 
 Arithmetic: TypeAlias = Literal["exact", "float32", "float64"]
@@ -24,7 +24,7 @@ DIGITS = 40
 class Notation(NamedTuple):
     """How a program is sent a number, and the label that it counts from."""
 
-    number: Callable[[Fraction], object] = spell_number
+    number: Callable[[Fraction], object] = format_number
     base: int = 0
 
 
@@ -195,6 +195,6 @@ def as_json(result: object, depth: int = 4) -> object:
     if depth and isinstance(result, list):
         return [as_json(entry, depth - 1) for entry in result]
     if isinstance(result, int | Fraction) and not isinstance(result, bool):
-        return result if type(result) is int and abs(result) < 2**64 else spell_number(result)
+        return result if type(result) is int and abs(result) < 2**64 else format_number(result)
     finite = isinstance(result, float) and math.isfinite(result)
     return result if finite else abridged(repr(result), 200)

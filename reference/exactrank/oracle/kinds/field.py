@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle.json_values import JsonObject, refusal
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 
@@ -142,7 +142,7 @@ class Input:
         return found
 
     def to_json(
-        self, number: Callable[[Fraction], object] = spell_number, base: int = 0
+        self, number: Callable[[Fraction], object] = format_number, base: int = 0
     ) -> JsonObject:
         """The `input` of a request."""
         return {field.name: field.to_json(self[field], Notation(number, base)) for field in self}

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, product
 from typing import TypeAlias, TypeVar
 
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
     ANOTHER,
@@ -125,11 +125,11 @@ class Number(Numeric):
         return self.called
 
     def to_json(self, solution: Solution, limit: int) -> object:
-        number = spell_number(solution.numbers[0])
+        number = format_number(solution.numbers[0])
         return (
             number
             if solution.upper is None
-            else {"lower": number, "upper": spell_number(solution.upper)}
+            else {"lower": number, "upper": format_number(solution.upper)}
         )
 
     def in_words(self, solution: Solution, calling: CallingConvention) -> str:
@@ -213,7 +213,7 @@ class Vector(Numeric):
         return f"the {self.called} of label {i}"
 
     def to_json(self, solution: Solution, limit: int) -> object:
-        return list(map(spell_number, solution.numbers))
+        return list(map(format_number, solution.numbers))
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer(js.read_numbers(js.read_list(result, "it"), "each entry"))
@@ -237,7 +237,7 @@ class Matrix(Numeric):
         return f"entry [{i // m}][{i % m}]"
 
     def to_json(self, solution: Solution, limit: int) -> object:
-        return _rows(list(map(spell_number, solution.numbers)))
+        return _rows(list(map(format_number, solution.numbers)))
 
     def read(self, result: object, base: int, limit: int) -> Answer:
         return Answer(js.read_numbers(chain(*js.read_square(result, "it")), "each entry"))

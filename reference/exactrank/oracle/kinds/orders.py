@@ -11,8 +11,9 @@ from types import MappingProxyType
 from typing import TypeAlias, get_args
 
 from exactrank import InvalidInputError, LimitError, Ranking, score_positions
+from exactrank.checks import PositionTies
 from exactrank.errors import require_within
-from exactrank.numerals import spell_number
+from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
     BASE,
@@ -37,7 +38,6 @@ from exactrank.oracle.kinds.calling import (
 from exactrank.oracle.kinds.field import Coverage, Input
 from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
 from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
-from exactrank.scored import PositionTies
 
 DEFAULT_LIMIT = 1000
 MAX_LISTED_LABELS = 5_000_000
@@ -76,7 +76,7 @@ class Orders(Result):
         size = listed * len(solution.optima.labels)
         require_within(size, MAX_LISTED_LABELS, 'labels in the listed orders (lower "limit")')
         orders = [list(ranking.order) for ranking in islice(solution.optima, listed)]
-        return {"count": spell_number(count), "orders": orders, **self._beside(solution)}
+        return {"count": format_number(count), "orders": orders, **self._beside(solution)}
 
     def _beside(self, solution: Solution) -> js.JsonObject:
         return {self.key: self.numbers.to_json(solution, 0)} if self.numbers else {}

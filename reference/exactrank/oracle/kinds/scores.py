@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias, get_args
 
+from exactrank.checks import Divisor, Gain, PositionTies, Ties
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import REVERSED, ROUNDING, KnownBug
@@ -18,7 +19,6 @@ from exactrank.oracle.kinds.field import (
     Renaming,
 )
 from exactrank.oracle.kinds.targets import ByLabelField, CutoffField, Numbers
-from exactrank.scored import Divisor, Gain, PositionTies, Ties
 
 Grades: TypeAlias = tuple[int, ...]
 

@@ -13,7 +13,7 @@ from typing import TypedDict
 import exactrank
 from exactrank import LimitError, Optima, Ranking, Relation, couple, kendall_risk
 from exactrank.errors import require_within
-from exactrank.fast.majority import majority_components
+from exactrank.fast.duels import majority_components
 from exactrank.oracle.json_values import JsonObject
 from exactrank.oracle.kinds.answer import (
     ANOTHER,

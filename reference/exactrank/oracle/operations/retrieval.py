@@ -10,6 +10,7 @@ from typing import Protocol, TypeAlias, cast
 
 import exactrank
 from exactrank import Irrational
+from exactrank.checks import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
 from exactrank.oracle.kinds.answer import BASE, Solution
 from exactrank.oracle.kinds.field import Input, SomeField
 from exactrank.oracle.kinds.numeric import Number, Real, gives
@@ -42,7 +43,6 @@ from exactrank.oracle.operations.scores import (
     sortable,
     whole_scores,
 )
-from exactrank.scored import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
 
 # Where 2^grade passes 31, 32, 53, 63 and 64 bits, and then the range of float32.
 _HIGH_GRADES = {

@@ -16,6 +16,7 @@ from typing import cast
 
 import exactrank
 from exactrank import Irrational, Ranking, score_positions
+from exactrank.checks import PositionTies
 from exactrank.irrational import over_root
 from exactrank.oracle.kinds.answer import (
     BASE,
@@ -50,7 +51,6 @@ from exactrank.oracle.operations.operation import (
     Sizes,
     number,
 )
-from exactrank.scored import PositionTies
 
 ALL_KINDS_UP_TO = 33
 

@@ -11,8 +11,8 @@ from itertools import chain, groupby
 
 from exactrank import Distribution, Relation
 from exactrank.errors import LimitError, require_within
-from exactrank.fast.majority import majority_components
-from exactrank.fast.ric import MAX_SUBSETS
+from exactrank.fast.choice import MAX_SUBSETS
+from exactrank.fast.duels import majority_components
 from exactrank.oracle.json_values import MAX_DIGITS
 from exactrank.ranking import MAX_ENUMERATED_LABELS, Ranking
 from exactrank.scalar import HALF

@@ -1,0 +1,180 @@
+"""Which losses pairwise probabilities can minimise. docs/characterisation.md has the proof.
+
+They can unless, at some distribution that gives every ranking a positive probability, two optimal
+predictions have losses whose difference is not affine in the true ranking's pairwise indicators.
+
+Here a ranking is its index in `rankings(m)`, `table[s][t]` is the loss of predicting s when t is
+true, and a distribution is a list of whole weights.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import combinations
+from operator import le, mul, sub
+
+from exactrank.scalar import scale_to_integers
+from exactrank_proofs.analysis.table import LossTable
+from exactrank_proofs.families import rankings
+from exactrank_proofs.simplex import solve_game
+
+Row = Sequence[int]
+
+
+@dataclass(frozen=True)
+class Minimizable:
+    """Each prediction's row is `offsets` plus an affine function, or is beaten by a mixture."""
+
+    offsets: Row
+    mixtures: dict[int, dict[int, Fraction]]
+
+
+@dataclass(frozen=True)
+class NotMinimizable:
+    """Two distributions with equal marginals and disjoint optima."""
+
+    first: Row
+    second: Row
+
+
+@cache
+def swaps(m: int) -> dict[tuple[int, int], list[tuple[int, int]]]:
+    """For labels a < b, each ranking with a just before b, and that ranking with them swapped."""
+    index = {tau.order: k for k, tau in enumerate(rankings(m))}
+    found: dict[tuple[int, int], list[tuple[int, int]]] = {
+        pair: [] for pair in combinations(range(m), 2)
+    }
+    for order, k in index.items():
+        for i in range(m - 1):
+            a, b = order[i : i + 2]
+            if a < b:
+                found[a, b].append((k, index[(*order[:i], b, a, *order[i + 2 :])]))
+    return found
+
+
+def weights_of(row: Row, s: int, m: int) -> list[int]:
+    """For an affine row: what a discordant pair costs, for each pair of positions of s."""
+    cost = {}
+    for (a, b), [(kept, swapped), *_] in swaps(m).items():
+        cost[a, b], cost[b, a] = row[swapped] - row[kept], row[kept] - row[swapped]
+    return [cost[pair] for pair in combinations(rankings(m)[s].order, 2)]
+
+
+def characterise(
+    table: Sequence[Row], m: int, max_work: int
+) -> Minimizable | NotMinimizable | None:
+    """The answer, or None if its linear programs would take more than about `max_work` steps."""
+    return _Analysis(table, m).answer(max_work)
+
+
+def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
+    """Whether a "no" may be due to rounding: all rows are nearly alike, or alike up to the last of
+    the values' decimals, or one prediction is very nearly optimal for both witnesses."""
+    analysis = _Analysis(table.rows, table.m)
+    spread = max(max(column) - min(column) for column in zip(*table.rows, strict=True))
+    unlike = max(max(column) - min(column) for column in zip(*analysis.effects, strict=True))
+    regrets: list[list[Fraction]] = []
+    for weights in (answer.first, answer.second):
+        risks = analysis.risks(weights)
+        regrets.append([Fraction(risk - min(risks), sum(weights)) for risk in risks])
+    nearest = min(max(pair) for pair in zip(*regrets, strict=True))
+    # Two rows' effects differ by a sum of 8 values, each out by at most half of the last decimal.
+    decimals = table.unit >= 10 and 10 ** table.unit.bit_length() % table.unit == 0
+    if decimals and unlike <= 4 and 10 * unlike < spread:
+        return True
+    return bool(unlike * 10**3 < spread or nearest * 10**9 < spread)
+
+
+def _least(values: Sequence[int]) -> list[int]:
+    least = min(values)
+    return [k for k, value in enumerate(values) if value == least]
+
+
+class _Analysis:
+    def __init__(self, table: Sequence[Row], m: int) -> None:
+        self.table, self.n = table, len(table)
+        # Moving mass from t and u' to t' and u, where ' swaps the same two neighbours, changes no
+        # marginal. A row is affine just if no such move changes its mean.
+        self.moves = [(*first, *other) for first, *rest in swaps(m).values() for other in rest]
+        self.effects = [
+            [row[t2] - row[t] + row[u] - row[u2] for t, t2, u, u2 in self.moves] for row in table
+        ]
+
+    def answer(self, max_work: int) -> Minimizable | NotMinimizable | None:
+        if small := self._on_two_rankings_each():
+            return small
+        uniform = [1] * self.n
+        if witness := self._split(uniform):
+            return witness
+        base = _least(self.risks(uniform))[0]
+        alike = [s for s in range(self.n) if self.effects[s] == self.effects[base]]
+        for t, column in enumerate(zip(*self.table, strict=True)):
+            if min(column) < min(column[s] for s in alike):
+                return self._walk([int(k == t) for k in range(self.n)])
+        return self._by_games(alike, max_work)
+
+    def _by_games(self, alike: list[int], max_work: int) -> Minimizable | NotMinimizable | None:
+        """Either a mixture of `alike` is never worse than s, or s beats them all somewhere."""
+        bits = max(abs(x) for row in self.table for x in row).bit_length()
+        work_of_a_game = self.n * len(alike) ** 2 * (1 + (bits * len(alike) // 400) ** 2)
+        mixtures = {}
+        for s in sorted(set(range(self.n)) - set(alike)):
+            better = next((a for a in alike if all(map(le, self.table[a], self.table[s]))), None)
+            if better is not None:
+                mixtures[s] = {better: Fraction(1)}
+                continue
+            if (max_work := max_work - work_of_a_game) < 0:
+                return None
+            regrets = [list(map(sub, self.table[a], self.table[s])) for a in alike]
+            game = solve_game(list(zip(*regrets, strict=True)))
+            if game.value > 0:
+                return self._walk(scale_to_integers(game.multipliers))
+            mixtures[s] = {a: x for a, x in zip(alike, game.point, strict=True) if x}
+        offsets = self.table[alike[0]] if any(self.effects[alike[0]]) else [0] * self.n
+        return Minimizable(offsets, mixtures)
+
+    def risks(self, weights: Row) -> list[int]:
+        return [sum(map(mul, row, weights)) for row in self.table]
+
+    def _on_two_rankings_each(self) -> NotMinimizable | None:
+        """The two ends of a move are often a witness, and the easiest one to read."""
+        for t, t2, u, u2 in self.moves:
+            first = _least([row[t] + row[u2] for row in self.table])
+            if set(first).isdisjoint(_least([row[t2] + row[u] for row in self.table])):
+                ends = ([int(k in end) for k in range(self.n)] for end in ((t, u2), (t2, u)))
+                return NotMinimizable(*ends)
+        return None
+
+    def _split(self, p: Row) -> NotMinimizable | None:
+        """If a move affects two optima of p differently, make a little of it in each direction."""
+        risks = self.risks(p)
+        first, *others = _least(risks)
+        other = next((s for s in others if self.effects[s] != self.effects[first]), None)
+        if other is None:
+            return None
+        k = next(k for k, x in enumerate(self.effects[first]) if x != self.effects[other][k])
+        move = dict(zip(self.moves[k], (-1, 1, 1, -1), strict=True))
+
+        def optima(scale: int, sign: int) -> set[int]:
+            return set(_least([scale * r + sign * self.effects[s][k] for s, r in enumerate(risks)]))
+
+        scale = 1
+        while optima(scale, 1) & optima(scale, -1):
+            scale *= 2
+        return NotMinimizable(
+            *([scale * x + sign * move.get(t, 0) for t, x in enumerate(p)] for sign in (1, -1))
+        )
+
+    def _walk(self, q: Row) -> NotMinimizable:
+        """Go from uniform towards q, where the optima are of another kind, until two kinds tie."""
+        p, start, slopes = [1] * self.n, self.risks([1] * self.n), self.risks(q)
+        while not (witness := self._split(p)):
+            best = min(_least(self.risks(p)), key=slopes.__getitem__)
+            time = min(
+                Fraction(start[s] - start[best], slopes[best] - slopes[s])
+                for s in range(self.n)
+                if slopes[s] < slopes[best]
+            )
+            p = scale_to_integers([1 + time * x for x in q])
+        return witness

@@ -1,1 +1,0 @@
-"""The commands that check claims and certificates, and decide about losses."""

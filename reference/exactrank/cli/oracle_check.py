@@ -1,0 +1,160 @@
+"""Test a program that speaks the oracle protocol, and explain its mistakes.
+
+The program is started, sent one request a line and ended. Sizes grow while it answers quickly. The
+exit status is 1 if an answer is wrong, if the program misbehaves, if it declines what it should
+answer, if an operation named by --op is not supported, or if no case was checked.
+"""
+
+import argparse
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from exactrank.cli.options import add_json, at_least
+from exactrank.cli.oracle_options import add_case_options, plans
+from exactrank.cli.output import print_line, print_table, progress
+from exactrank.numerals import format_number
+from exactrank.oracle.adapters.child import ChildError
+from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, Connection, Program
+from exactrank.oracle.engine.runner import CALL_SECONDS
+from exactrank.oracle.json_values import JsonObject, abridged, to_json
+from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.report import Report
+
+EXAMPLE = "exactrank oracle check --op kendall -- ./my-program --its-option"
+
+MAX_HANGS = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] -- COMMAND..."
+    parser.add_argument("command", nargs="+", metavar="COMMAND", help="the program and its words")
+    add_case_options(parser, "all that the program lists")
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also check that it refuses invalid input, ignores a diagonal and honours a limit",
+    )
+    parser.add_argument(
+        "--require-labels",
+        type=at_least(1),
+        default=0,
+        metavar="M",
+        help="fail an operation unless a case of M labels was judged",
+    )
+    parser.add_argument(
+        "--correctly-rounded", action="store_true", help="a float must be the nearest to the answer"
+    )
+    parser.add_argument(
+        "--heuristic", action="store_true", help="pass any ranking, and report the worst regret"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help="the longest wait for a reply; sizes grow while replies take under a tenth of it "
+        "(default: 10, or 100 with --thorough)",
+    )
+    add_json(parser)
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < 1e9:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    timeout = arguments.timeout or CALL_SECONDS[arguments.thorough] * CALLS_IN_A_TIMEOUT
+    about: JsonObject = {"name": None, "arithmetic": None, "seed": arguments.seed}
+    with _ended_by_signals(), closing(Connection(arguments.command, timeout)) as connection:
+        try:
+            program = Program(connection, arguments.correctly_rounded, arguments.heuristic)
+        except ChildError as error:
+            notes = (f"no case was checked, because hello failed: {error}",)
+            reports = [Report(op, "failed", notes=notes) for op in arguments.op or ["hello"]]
+        else:
+            about |= {"name": program.name, "arithmetic": program.arithmetic}
+            reports = list(_reports(program, connection, arguments))
+    # An operation counts if it was named, or if the program lists it and was asked.
+    counted = [r for r in reports if arguments.op or r.status != "unsupported" or r.declined]
+    passed = {report.status for report in counted} == {"passed"}
+    if arguments.json:
+        print(to_json({**about, "passed": passed, "operations": list(map(_document, reports))}))
+    else:
+        _print(reports, about, named=bool(arguments.op))
+    return 0 if passed else 1
+
+
+@contextmanager
+def _ended_by_signals() -> Iterator[None]:
+    """Take termination or a closed terminal like Ctrl-C, so that no program is left running."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    ends = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    # One that is ignored, as under nohup, stays so.
+    ends = [number for number in ends if signal.getsignal(number) == signal.SIG_DFL]
+    for number in ends:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in ends:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _reports(
+    program: Program, connection: Connection, arguments: argparse.Namespace
+) -> Iterator[Report]:
+    hangs = 0
+    wanted = [replace(plan, required=arguments.require_labels) for plan in plans(arguments)]
+    for plan in wanted:
+        if plan.operation.name in program.ops:
+            plan.sizes()  # refuses an impossible size before there is a verdict to lose
+    for plan in wanted:
+        name = plan.operation.name
+        if name not in program.ops:
+            yield Report(name, "unsupported")
+        elif hangs >= MAX_HANGS:
+            yield Report(name, "failed", notes=(f"not checked, after {hangs} operations hung",))
+        else:
+            before = connection.hangs
+            with progress(f"{name}, sizes") as report_progress:
+                report = program.check(plan, arguments.strict, report_progress)
+            hangs += report.status == "failed" and connection.hangs > before
+            yield report
+    for name in () if arguments.op else dict.fromkeys(program.ops):
+        if name not in OPERATIONS and name != "hello":
+            note = "not checked: hello lists it, but the oracle has no such operation"
+            yield Report(abridged(name), "unsupported", notes=(note,))
+
+
+def _document(report: Report) -> JsonObject:
+    found, regret = report.counterexample, report.worst_regret
+    worst = None if regret is None else format_number(regret)
+    return vars(report) | {"counterexample": found and vars(found), "worst_regret": worst}
+
+
+def _print(reports: list[Report], about: JsonObject, named: bool) -> None:
+    listed = [r for r in reports if named or r.status != "unsupported" or r.notes]
+    if about["name"] is not None:
+        name = abridged(str(about["name"]))
+        print_line(f"{name} ({about['arithmetic']} arithmetic), seed {about['seed']}")
+    if listed:
+        rows = [(r.op, r.status, f"{r.cases:,}", f"{r.largest:,}") for r in listed]
+        print_table(["op", "status", "cases", "largest m"], rows, right={"cases", "largest m"})
+    for report in listed:
+        if report.status == "failed":
+            for line in ["", *str(report).split("\n")]:
+                print_line(line)
+        else:
+            for line in str(report).split("\n")[1:]:
+                print_line(f"{report.op}: {' '.join(line.removeprefix('  note:').split())}")
+    if not any(report.cases or report.status == "failed" for report in reports):
+        print_line("No case was checked, which is a failure.")

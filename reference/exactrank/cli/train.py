@@ -1,0 +1,55 @@
+"""Train a ranker on an ARFF or CSV file, and save it for `exactrank rank --model`.
+
+The model file is JSON, and loading it runs no code. It keeps any costs and the rule for ties. A
+model of the strategy ric, or of the learner knn, holds the training rows.
+"""
+
+import argparse
+
+from exactrank.cli import learning
+from exactrank.cli.options import add_json
+from exactrank.cli.output import print_json, print_line
+from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fields
+from exactrank.errors import InvalidInputError
+from exactrank.formats.writing import check_output
+from exactrank.learn import save_model
+from exactrank.learn.learners import LEARNERS
+from exactrank.learn.rankers.strategies import strategy_named
+
+EXAMPLE = "exactrank train faults.csv --learner naive-bayes --strategy ric-p --model pumps.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the training data, as ARFF or CSV")
+    parser.add_argument("--learner", required=True, metavar="L", help=", ".join(sorted(LEARNERS)))
+    learning.add_strategy(parser, required=True)
+    parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
+    learning.add_costs(parser, "rank by probability over cost")
+    learning.add_unranked(parser)
+    learning.add_tie_options(parser)
+    add_dataset_options(parser)
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if learning.learner_named(arguments.learner) not in LEARNERS:
+        raise InvalidInputError(
+            f"a model file holds only our own learners, not {arguments.learner!r}; "
+            f"use {', '.join(sorted(LEARNERS))}"
+        )
+    arguments.strategy = strategy_named(arguments.strategy)
+    check_output(arguments.model, filter(None, (arguments.file, arguments.costs)))
+    learner = learning.load_learner(arguments.learner, arguments.seed)
+    training = load_dataset(arguments.file, arguments, learning.check)
+    save_model(learning.trained(learner, training, arguments), arguments.model)
+    if arguments.json:
+        about = {key: getattr(arguments, key) for key in ("model", "learner", "strategy")}
+        size = {"rows": len(training), "labels": training.labels}
+        print_json({**about, **size, **reading_fields(training)})
+    else:
+        print_line(f"Read as: {training.read_as}.")
+        print_line(
+            f"Saved {arguments.model}: {arguments.learner}, {arguments.strategy}; "
+            f"{len(training):,} rows, {len(training.labels)} labels."
+        )
+    return 0

@@ -1,0 +1,162 @@
+"""Check the claims of the papers by running the library's own code, in exact arithmetic.
+
+Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is claimed
+for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof fails, and 2
+if no claim starts within --max-m.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from exactrank.cli.options import add_json, at_least, load_object, users_code
+from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.errors import InvalidInputError
+from exactrank.formats.writing import write_file
+from exactrank.pool import process_pool
+from exactrank_proofs import CLAIMS, Claim, Result, certify, lean, verify
+from exactrank_proofs.certificates import certificate_text
+from exactrank_proofs.claims import find_claim
+from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS, checkable
+
+EXAMPLE = """exactrank verify
+exactrank verify --lean
+exactrank verify --claim my_module:my_conjecture
+exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-m",
+        type=at_least(2),
+        default=DEFAULT_MAX_M,
+        metavar="M",
+        help=f"check up to M labels (default {DEFAULT_MAX_M}; the most is {MAX_LABELS})",
+    )
+    parser.add_argument(
+        "--claim",
+        action="append",
+        metavar="ID",
+        help="check only this claim; may be repeated. module:name is a Claim of your own, "
+        "or a function that should be true of every distribution",
+    )
+    parser.add_argument(
+        "--lean",
+        action="store_true",
+        help="also translate the library to Lean, and build the proofs for all m afresh (minutes)",
+    )
+    parser.add_argument("--list", action="store_true", help="state the claims, and check none")
+    parser.add_argument(
+        "--certificates", type=Path, metavar="DIR", help="write certificates into this folder"
+    )
+    parser.add_argument(
+        "--jobs",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="work in N processes (default 1), unless a claim is your own",
+    )
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    names = arguments.claim or []
+    with users_code(*names):
+        claims = [_load(name) for name in dict.fromkeys(names)] or CLAIMS
+    if arguments.list:
+        rows = [{"id": c.id, "source": c.source, "statement": c.statement} for c in claims]
+        if arguments.json:
+            print_json({"claims": rows})
+        else:
+            print_table(["claim", "source", "statement"], [list(row.values()) for row in rows])
+        return 0
+    folder = arguments.certificates
+    for path in (folder, *folder.parents) if folder else ():
+        if path.exists() and not path.is_dir():
+            raise InvalidInputError(f"{path} is a file; --certificates takes a folder")
+    checkable(claims, arguments.max_m)
+    proved, failure = _prove() if arguments.lean else ({}, None)
+    in_parallel = arguments.jobs > 1 and not any(":" in name for name in names)
+    with ExitStack() as stack:
+        executor = stack.enter_context(process_pool(arguments.jobs)) if in_parallel else None
+        report = stack.enter_context(progress("checking claims"))
+        stack.enter_context(users_code(*names))
+        results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
+    written = _write_certificates(results, folder) if folder else []
+    if arguments.json:
+        checked = [asdict(result) | {"all_m": result.id in proved} for result in results]
+        proofs = {r.id: asdict(proved[r.id]) for r in results if r.id in proved}
+        built = {"proofs": proofs, "failure": failure} if arguments.lean else None
+        print_json({"claims": checked, "certificates": written, "lean": built})
+    else:
+        _print(claims, results, proved)
+        if arguments.lean:
+            count = Counter(proved[result.id].of for result in results if result.id in proved)
+            of = f"{count['python']} of the Python, and {count['model']} of the model only"
+            print_line(failure or f"{count.total()} proved for all m by Lean: {of}")
+        if folder:
+            print_line(f"certificates written to {folder}: {len(written)}")
+    return int(bool(failure) or any(result.status == "failed" for result in results))
+
+
+def _load(name: str) -> Claim:
+    """One of the papers' claims, or the user's. That goes by `module:name`, so that it cannot pass
+    for one that has a certificate or a proof in Lean."""
+    if ":" not in name:
+        return find_claim(name)
+    found = load_object(name)
+    if not (isinstance(found, Claim) or callable(found)):
+        raise InvalidInputError(f"{name} is neither a Claim nor a function")
+    return replace(found if isinstance(found, Claim) else Claim.for_all(found), id=name)
+
+
+def _prove() -> tuple[Mapping[str, lean.Proof], str | None]:
+    """The claims that Lean proves for all m, and why it failed if it did."""
+    try:
+        with progress("building the Lean proofs") as report:
+            return lean.prove(report), None
+    except lean.LeanError as error:
+        return {}, f"nothing is proved for all m: {error}"
+
+
+def _write_certificates(results: Sequence[Result], folder: Path) -> list[str]:
+    written = []
+    for result in results:
+        if result.status == "holds" and ":" not in result.id and find_claim(result.id).certify:
+            for m in result.sizes:
+                written.append(str(folder / f"{result.id}-m{m}.json"))
+                write_file(written[-1], certificate_text(certify(result.id, m)))
+    return written
+
+
+def _print(
+    claims: Sequence[Claim], results: Sequence[Result], proved: Mapping[str, lean.Proof]
+) -> None:
+    header = ["claim", "status", "evidence", "m", "cases"]
+    rows = [[r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}"] for r in results]
+    if proved:
+        header.append("all m")
+        rows = [[*row, lean.reach(row[0])] for row in rows]
+    print_table(header, rows, right=["cases"])
+    print_line()
+    for result in results:
+        if result.counterexample:
+            print_line(f"{result.id} fails at {result.counterexample}")
+    for claim, result in zip(claims, results, strict=True):
+        if result and claim.evidence == "searched":
+            print_line(f"{claim.id} is not proved. {claim.method}")
+        if result.status == "skipped":
+            print_line(f"{claim.id} is skipped: it needs more labels than --max-m allows")
+        if claim.id in proved and proved[claim.id].functions:
+            print_line(f"{claim.id} is proved of {', '.join(proved[claim.id].functions)}")
+    count = Counter(result.status for result in results)
+    print_line(f"{count['holds']} hold, {count['failed']} failed, {count['skipped']} skipped")
+
+
+def _span(sizes: Sequence[int]) -> str:
+    if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
+        return f"{sizes[0]}-{sizes[-1]}"
+    return ", ".join(map(str, sizes)) or "none"
