@@ -7,12 +7,13 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from operator import index
-from typing import Literal, TypeAlias, cast, get_args
+from numbers import Rational, Real
+from operator import eq, index
+from typing import Any, Literal, Protocol, TypeAlias, cast, get_args
 
 from exactrank.ballots import Ballot, Profile, Unranked
 from exactrank.distribution import Distribution, T, ranked_labels, require_distribution
-from exactrank.errors import InvalidInputError, require_type, require_within, shown
+from exactrank.errors import InexactError, InvalidInputError, require_type, require_within, shown
 from exactrank.optima import Optima
 from exactrank.ranking import (
     L,
@@ -30,6 +31,18 @@ MAX_LISTED_TIES = 50_000
 MAX_TALLIED_LABELS = 1_000
 MAX_EXPONENTIAL_GRADE = 2_000
 
+
+class Array(Protocol):
+    """A numpy array of one dimension."""
+
+    def __len__(self) -> int: ...
+    def tolist(self) -> Any: ...
+
+
+Score: TypeAlias = Exact | float
+Scores: TypeAlias = Sequence[Score] | Array
+"""A score for each of the labels 0, 1, 2, ... They are only compared, so they may be floats."""
+Relevance: TypeAlias = Sequence[int] | Array
 PositionTies: TypeAlias = Literal["average", "min", "max", "dense"]
 Ties: TypeAlias = Literal["average", "best", "worst", "index"]
 Gain: TypeAlias = Literal["linear", "exponential"]
@@ -247,33 +260,52 @@ def require_option(value: object, options: object, what: str) -> None:
         raise InvalidInputError(f"{what} must be one of {allowed}, not {shown(value, repr)}")
 
 
-def checked_scores(values: Sequence[Exact], what: str = "scores") -> list[Fraction]:
-    """One or more exact numbers."""
-    return [exact(value, f"{what}[{i}]") for i, value in enumerate(_listed(values, what))]
+def checked_scores(values: Scores, what: str = "scores") -> list[Score]:
+    """One or more numbers of Python's own types, among which every comparison is exact."""
+    scores = _listed(values, what)
+    if set(map(type, scores)) <= {int, float} and all(map(eq, scores, scores)):
+        return scores
+    return [_score(value, f"{what}[{i}]") for i, value in enumerate(scores)]
 
 
-def checked_pair(x: Sequence[Exact], y: Sequence[Exact]) -> tuple[list[Fraction], list[Fraction]]:
+def _score(value: Any, what: str) -> Score:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InexactError(
+            f"{what} must be an int, a float or a Fraction, not {shown(value, repr)}"
+        )
+    if isinstance(value, Rational):
+        return exact(value, what)
+    if value != value:
+        raise InvalidInputError(f"{what} is NaN, which is neither above nor below another score")
+    wide: Any = value  # numpy's long double holds more than a float
+    return float(value) if float(value) == wide else Fraction(*wide.as_integer_ratio())
+
+
+def checked_pair(x: Scores, y: Scores) -> tuple[list[Score], list[Score]]:
     """Two lists of scores for the same two or more labels."""
     first, second = checked_scores(x, "x"), checked_scores(y, "y")
-    if len(first) != len(second):
-        raise InvalidInputError(f"x has {len(first)} scores and y has {len(second)}")
-    if len(first) < 2:
-        raise InvalidInputError("a correlation is undefined for one label: there is no pair")
+    require_pair(len(first), len(second))
     return first, second
 
 
-def varying_pair(x: Sequence[Exact], y: Sequence[Exact]) -> tuple[list[Fraction], list[Fraction]]:
-    """The same, for a correlation whose divisor is 0 if either list is constant."""
-    pair = checked_pair(x, y)
-    for name, values in zip("xy", pair, strict=True):
-        if all(value == values[0] for value in values):
+def require_pair(in_x: int, in_y: int) -> None:
+    """Refuse lists of scores of these lengths, unless they can be correlated."""
+    if in_x != in_y:
+        raise InvalidInputError(f"x has {in_x} scores and y has {in_y}")
+    if in_x < 2:
+        raise InvalidInputError("a correlation is undefined for one label: there is no pair")
+
+
+def require_varying(spread_x: Exact, spread_y: Exact) -> None:
+    """Refuse a list of scores whose spread, by which a correlation divides, is 0."""
+    for name, spread in (("x", spread_x), ("y", spread_y)):
+        if spread == 0:
             raise InvalidInputError(f"{name} is constant, so the correlation would divide by 0")
-    return pair
 
 
 def checked_query(
-    scores: Sequence[Exact], relevance: Sequence[int], ties: Ties
-) -> tuple[list[Fraction], list[int]]:
+    scores: Scores, relevance: Relevance, ties: Ties
+) -> tuple[list[Score], list[int]]:
     """A score and a grade of 0 or more for each label, of which at least one is relevant."""
     require_option(ties, Ties, "ties")
     values = checked_scores(scores)
@@ -301,12 +333,12 @@ def require_irrelevant(grades: Sequence[int]) -> None:
         raise InvalidInputError("every label is relevant, so there is no pair to misorder")
 
 
-def _listed(values: Collection[object], what: str) -> Collection[object]:
+def _listed(values: Any, what: str) -> list[Any]:
     require_sequence(values, what)
-    if is_keyed(values) or not isinstance(values, Collection):
+    if is_keyed(values) or not isinstance(values, Collection) or getattr(values, "ndim", 1) != 1:
         raise InvalidInputError(
             f"{what} must be a list with an entry for each label, not a {type(values).__name__}"
         )
     if len(values) == 0:
         raise InvalidInputError(f"{what} is empty; at least one label is needed")
-    return values
+    return list(values.tolist() if hasattr(values, "tolist") else values)

@@ -19,7 +19,12 @@ def election(tiers, voters):
 @pytest.mark.parametrize(
     ("name", "arguments", "options", "message"),
     [
-        ("sort_scores", [[1, 0.5]], {}, "scores[1] is the float 0.5"),
+        ("sort_scores", [[1, np.nan]], {}, "scores[1] is NaN"),
+        ("sort_scores", [[1, "2"]], {}, "scores[1] must be"),
+        ("sort_scores", [np.ones((2, 2))], {}, "scores must be a list"),
+        ("tau_b", [range(2000), np.append(np.ones(1999), np.nan)], {}, "y[1999] is NaN"),
+        ("tau_a", [np.ma.masked_equal(np.arange(2000), 7), range(2000)], {}, "x[7] must be"),
+        ("midrank_rho", [np.arange(2000), np.arange(2001)], {}, "x has 2000 scores and y has 2001"),
         ("sort_scores", [[]], {}, "scores is empty"),
         ("sort_scores", [{0: 1}], {}, "scores must be a list with an entry for each label"),
         ("sort_scores", [{1, 2}], {}, "a set has no order"),

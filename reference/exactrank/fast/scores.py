@@ -1,7 +1,7 @@
 """Positions and correlations of scores with ties, in O(m log m) steps."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sized
 from fractions import Fraction
 from itertools import accumulate
 from math import comb
@@ -9,43 +9,55 @@ from operator import mul
 
 from exactrank.checks import (
     PositionTies,
+    Score,
+    Scores,
     checked_pair,
     checked_scores,
     require_option,
-    varying_pair,
+    require_varying,
 )
 from exactrank.fast.ranking_losses import inversions
 from exactrank.irrational import Real, over_root
-from exactrank.scalar import Exact
+
+LONG = 1_000
 
 
-def dense_positions(scores: list[Fraction]) -> list[int]:
+def are_long(*lists: object) -> bool:
+    """Whether these lists go to numpy."""
+    return all(isinstance(values, Sized) and LONG <= len(values) < 2**31 for values in lists)
+
+
+def dense_positions(scores: list[Score]) -> list[int]:
     """1 for the greatest score, 2 for the next, and so on."""
-    keys = [score.as_integer_ratio() for score in scores]  # these hash faster than fractions
-    distinct = dict(zip(keys, scores, strict=True))
-    falling = sorted(distinct, key=distinct.__getitem__, reverse=True)
-    place = {key: i for i, key in enumerate(falling, start=1)}
-    return [place[key] for key in keys]
+    place = {score: i for i, score in enumerate(sorted(set(scores), reverse=True), start=1)}
+    return [place[score] for score in scores]
 
 
-def _spans(scores: list[Fraction]) -> list[tuple[int, int, int]]:
-    """For each label: its dense position, and the first and the last position of its tie."""
+def _twice_positions(scores: list[Score], ties: PositionTies) -> list[int]:
     dense = dense_positions(scores)
     sizes = Counter(dense)
     ends = list(accumulate((sizes[d] for d in sorted(sizes)), initial=0))
-    return [(d, ends[d - 1] + 1, ends[d]) for d in dense]
+    if ties == "average":
+        return [ends[d - 1] + 1 + ends[d] for d in dense]
+    return [
+        2 * (d if ties == "dense" else ends[d] if ties == "max" else ends[d - 1] + 1) for d in dense
+    ]
 
 
-def score_positions(scores: Sequence[Exact], *, ties: PositionTies = "average") -> list[Fraction]:
-    """Each label's mean, least or greatest position in the orders that sort the scores.
+def score_positions(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
+    """Each label's mean, least or greatest position in the orders that sort the `scores`.
 
-    With "dense" it is 1 more than the number of distinct greater scores.
+    With `ties="dense"` it is 1 more than the number of distinct greater scores.
     """
     require_option(ties, PositionTies, "ties")
-    spans = _spans(checked_scores(scores))
-    if ties == "average":
-        return [Fraction(first + last, 2) for _, first, last in spans]
-    return [Fraction(span[("dense", "min", "max").index(ties)]) for span in spans]
+    if are_long(scores):
+        from exactrank.fast import arrays
+
+        twice = arrays.twice_positions(scores, ties).tolist()
+    else:
+        twice = _twice_positions(checked_scores(scores), ties)
+    halves = {n: Fraction(n, 2) for n in set(twice)}
+    return [halves[n] for n in twice]
 
 
 def _untied(values: Iterable[Hashable]) -> int:
@@ -54,34 +66,51 @@ def _untied(values: Iterable[Hashable]) -> int:
     return comb(sizes.total(), 2) - sum(comb(size, 2) for size in sizes.values())
 
 
-def _agreement(x: list[int], y: list[int]) -> int:
-    """Concordant less discordant pairs, by Knight's method: sort by x, and count y's inversions."""
-    pairs = sorted(zip(x, y, strict=True))
-    untied_in_both = _untied(x) + _untied(y) - _untied(pairs)
-    return untied_in_both - 2 * inversions([second for _, second in pairs])
+def _count_pairs(x: Scores, y: Scores) -> tuple[int, int, int, int]:
+    """Concordant less discordant pairs, those untied in x and in y, and the fewer distinct.
 
+    This is Knight's method: sort by x, and count y's inversions.
+    """
+    if are_long(x, y):
+        from exactrank.fast import arrays
 
-def tau_a(x: Sequence[Exact], y: Sequence[Exact]) -> Fraction:
-    """Kendall's tau-a: concordant less discordant pairs, over all pairs."""
+        return arrays.count_pairs(x, y)
     u, v = map(dense_positions, checked_pair(x, y))
-    return Fraction(_agreement(u, v), comb(len(u), 2))
+    pairs = sorted(zip(u, v, strict=True))
+    untied_in_both = _untied(u) + _untied(v) - _untied(pairs)
+    agreement = untied_in_both - 2 * inversions([second for _, second in pairs])
+    return agreement, _untied(u), _untied(v), min(max(u), max(v))
 
 
-def tau_b(x: Sequence[Exact], y: Sequence[Exact]) -> Real:
+def tau_a(x: Scores, y: Scores) -> Fraction:
+    """Kendall's tau-a of the scores `x` and `y`: concordant less discordant pairs, over all."""
+    return Fraction(_count_pairs(x, y)[0], comb(len(x), 2))
+
+
+def tau_b(x: Scores, y: Scores) -> Real:
     """Kendall's tau-b: as tau-a, over the geometric mean of the pairs that x and y leave untied."""
-    u, v = map(dense_positions, varying_pair(x, y))
-    return over_root(_agreement(u, v), _untied(u) * _untied(v))
+    agreement, untied_x, untied_y, _ = _count_pairs(x, y)
+    require_varying(untied_x, untied_y)
+    return over_root(agreement, untied_x * untied_y)
 
 
-def tau_c(x: Sequence[Exact], y: Sequence[Exact]) -> Fraction:
+def tau_c(x: Scores, y: Scores) -> Fraction:
     """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q, with q the fewer distinct scores."""
-    u, v = map(dense_positions, varying_pair(x, y))
-    q = min(max(u), max(v))
-    return Fraction(2 * q * _agreement(u, v), len(u) ** 2 * (q - 1))
+    agreement, untied_x, untied_y, q = _count_pairs(x, y)
+    require_varying(untied_x, untied_y)
+    return Fraction(2 * q * agreement, len(x) ** 2 * (q - 1))
 
 
-def midrank_rho(x: Sequence[Exact], y: Sequence[Exact]) -> Real:
-    """Spearman's rho with ties: Pearson's correlation of the average positions."""
-    # Twice each average position, less its mean, is a whole number.
-    u, v = ([a + b - len(s) - 1 for _, a, b in _spans(s)] for s in varying_pair(x, y))
-    return over_root(sum(map(mul, u, v)), sum(map(mul, u, u)) * sum(map(mul, v, v)))
+def midrank_rho(x: Scores, y: Scores) -> Real:
+    """Spearman's rho of the scores `x` and `y`: Pearson's correlation of average positions."""
+    if are_long(x, y):
+        from exactrank.fast import arrays
+
+        uv, uu, vv = arrays.midrank_products(x, y)
+    else:
+        u, v = (
+            [p - len(s) - 1 for p in _twice_positions(s, "average")] for s in checked_pair(x, y)
+        )
+        uv, uu, vv = sum(map(mul, u, v)), sum(map(mul, u, u)), sum(map(mul, v, v))
+    require_varying(uu, vv)
+    return over_root(uv, uu * vv)

@@ -1,6 +1,6 @@
 """Scores with ties, as in HF (13): the greatest comes first. The labels are 0, 1, 2, ..."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
 from fractions import Fraction
 from itertools import combinations
 from math import comb
@@ -8,10 +8,12 @@ from math import comb
 from exactrank import checks
 from exactrank.checks import (
     PositionTies,
+    Score,
+    Scores,
     checked_pair,
     checked_scores,
     require_option,
-    varying_pair,
+    require_varying,
 )
 from exactrank.irrational import Real, over_root
 from exactrank.optima import Optima
@@ -20,12 +22,14 @@ from exactrank.scalar import Exact
 __all__ = ["sort_scores", "score_positions", "tau_a", "tau_b", "tau_c", "midrank_rho"]
 
 
-def sort_scores(scores: Sequence[Exact]) -> Optima[int]:
-    """Every ranking by decreasing score."""
-    return Optima.from_scores(dict(enumerate(checked_scores(scores))))
+def sort_scores(scores: Scores) -> Optima[int]:
+    """Every ranking by decreasing score, which is by how many of the `scores` are less."""
+    values = checked_scores(scores)
+    rising = sorted(values)
+    return Optima.from_scores({a: bisect_left(rising, score) for a, score in enumerate(values)})
 
 
-def score_positions(scores: Sequence[Exact], *, ties: PositionTies = "average") -> list[Fraction]:
+def score_positions(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
     """Each label's mean, least or greatest position in the orders that sort the scores.
 
     With "dense" it is 1 more than the number of distinct greater scores.
@@ -47,34 +51,41 @@ def score_positions(scores: Sequence[Exact], *, ties: PositionTies = "average") 
     return [Fraction(position(label)) for label in range(len(values))]
 
 
-def _agreement(x: list[Fraction], y: list[Fraction]) -> int:
+def _agreement(x: list[Score], y: list[Score]) -> int:
     """The concordant pairs less the discordant ones. A pair that is tied in x or y is neither."""
-    products = [(x[i] - x[j]) * (y[i] - y[j]) for i, j in combinations(range(len(x)), 2)]
-    return sum(p > 0 for p in products) - sum(p < 0 for p in products)
+
+    def sign(a: Score, b: Score) -> int:
+        return (a > b) - (a < b)
+
+    return sum(sign(x[i], x[j]) * sign(y[i], y[j]) for i, j in combinations(range(len(x)), 2))
 
 
-def tau_a(x: Sequence[Exact], y: Sequence[Exact]) -> Fraction:
-    """Kendall's tau-a: concordant less discordant pairs, over all pairs."""
+def tau_a(x: Scores, y: Scores) -> Fraction:
+    """Kendall's tau-a of the scores `x` and `y`: concordant less discordant pairs, over all."""
     return Fraction(_agreement(*checked_pair(x, y)), comb(len(x), 2))
 
 
-def tau_b(x: Sequence[Exact], y: Sequence[Exact]) -> Real:
-    """Kendall's tau-b: the same, over the geometric mean of the pairs that x and y leave untied."""
-    pair = varying_pair(x, y)
+def tau_b(x: Scores, y: Scores) -> Real:
+    """Kendall's tau-b: as tau-a, over the geometric mean of the pairs that x and y leave untied."""
+    pair = checked_pair(x, y)
     untied_x, untied_y = (sum(a != b for a, b in combinations(v, 2)) for v in pair)
+    require_varying(untied_x, untied_y)
     return over_root(_agreement(*pair), untied_x * untied_y)
 
 
-def tau_c(x: Sequence[Exact], y: Sequence[Exact]) -> Fraction:
-    """Stuart's tau-c: the same, over m² (q - 1) / 2q, with q the fewer distinct scores."""
-    pair = varying_pair(x, y)
-    m, q = len(x), min(len(set(v)) for v in pair)
+def tau_c(x: Scores, y: Scores) -> Fraction:
+    """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q, with q the fewer distinct scores."""
+    pair = checked_pair(x, y)
+    distinct_x, distinct_y = (len(set(v)) for v in pair)
+    require_varying(distinct_x - 1, distinct_y - 1)
+    m, q = len(x), min(distinct_x, distinct_y)
     return _agreement(*pair) / Fraction(m**2 * (q - 1), 2 * q)
 
 
-def midrank_rho(x: Sequence[Exact], y: Sequence[Exact]) -> Real:
-    """Spearman's rho with ties: Pearson's correlation of the average positions."""
-    mean = Fraction(len(checked_scores(x, "x")) + 1, 2)
-    u, v = ([p - mean for p in score_positions(scores)] for scores in varying_pair(x, y))
-    covariance = sum(a * b for a, b in zip(u, v, strict=True))
-    return over_root(covariance, sum(a**2 for a in u) * sum(b**2 for b in v))
+def midrank_rho(x: Scores, y: Scores) -> Real:
+    """Spearman's rho of the scores `x` and `y`: Pearson's correlation of average positions."""
+    pair = checked_pair(x, y)
+    u, v = ([p - Fraction(len(s) + 1, 2) for p in score_positions(s)] for s in pair)
+    spread_x, spread_y = sum(a**2 for a in u), sum(b**2 for b in v)
+    require_varying(spread_x, spread_y)
+    return over_root(sum(a * b for a, b in zip(u, v, strict=True)), spread_x * spread_y)
