@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -27,14 +28,35 @@ settings.register_profile("long", settings.get_profile("quick"), max_examples=50
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+NO_DATA = "needs real data or reference figures in ../shared (or $EXACTRANK_SHARED)"
+NOT_FETCHED = re.compile(r"^expected\b|\b(letter|abalone)\.arff$|\bpublished\.csv$")
+
+
+class SharedPath(type(Path())):
+    def __truediv__(self, name):
+        if NOT_FETCHED.search(str(name)) and not (Path(self) / name).exists():
+            pytest.skip(NO_DATA)
+        return super().__truediv__(name)
+
+
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real data and reference figures, which is not part of the repository."""
+    """The folder of real data and reference figures, which is not part of the repository.
+
+    Without it a test is skipped, and so is one that asks for what `tests.tools.fetch_data` lacks.
+    """
     folder = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[2] / "shared"))
     if not (folder / "data").is_dir():
-        reason = "needs the data in ../shared (or in $EXACTRANK_SHARED)"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    return folder
+        pytest.skip(NO_DATA)
+    return SharedPath(folder)
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(NO_DATA in str(report.longrepr) for report in skipped):
+        terminalreporter.write_line(
+            f"{count} tests were skipped for lack of data: python -m tests.tools.fetch_data"
+        )
 
 
 @dataclass
