@@ -110,6 +110,8 @@ def test_labels_keep_their_values(y, labels):
     "y",
     [
         ["a>b", "b>a"],
+        ["a>b", "b>c", "c>a"],
+        ["a>b>c", "a>b=c"],
         ["a > b > c", "a=c>b; d>e", "c>a", "b"],
         [Ranking.from_order("ab")] * 2,
         parse_preferences(["a>b"] * 2),

@@ -55,14 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="loo (leave one out), kfold:K, or split:N (the first N rows train); "
         f"the default is kfold:{DEFAULT_FOLDS}, or loo with fewer rows than that",
     )
-    learning.add_costs(
+    learning.add_ranker_options(
         parser, "report the search cost; pr, ric and ric-p rank by probability over cost"
     )
     parser.add_argument(
         "--per-fold", action="store_true", help="also print the figure of each fold"
     )
-    learning.add_unranked(parser)
-    learning.add_tie_options(parser)
     learning.add_tie_budget(parser)
     learning.add_worker_options(parser)
     parser.add_argument("--plot", metavar="FILE", help="draw the C-distributions (PNG, SVG or PDF)")

@@ -79,26 +79,17 @@ def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) 
     return ranker.fit(training.features, training.target, training.weights)
 
 
-def add_strategy(parser: argparse.ArgumentParser, *, required: bool) -> None:
-    """Add `--strategy`."""
-    parser.add_argument("--strategy", required=required, metavar="S", help=STRATEGY_HELP)
-
-
-def add_unranked(parser: argparse.ArgumentParser) -> None:
-    """Add `--unranked`."""
+def add_ranker_options(parser: argparse.ArgumentParser, use_of_costs: str) -> None:
+    """Add `--unranked`, `--costs`, `--ties` and `--seed`."""
     parser.add_argument(
         "--unranked",
         choices=get_args(Unranked),
         help="labels that a ranked target leaves out are unknown (the default), or come last, "
         "as in top-k lists",
     )
-
-
-def add_costs(parser: argparse.ArgumentParser, use: str) -> None:
-    """Add `--costs`."""
-    parser.add_argument(
-        "--costs", metavar="FILE", help=f"a CSV file with the columns label and cost: {use}"
-    )
+    about = f"a CSV file with the columns label and cost: {use_of_costs}"
+    parser.add_argument("--costs", metavar="FILE", help=about)
+    add_tie_options(parser)
 
 
 def load_costs(arguments: argparse.Namespace, labels: Sequence[str]) -> dict[str, float] | None:

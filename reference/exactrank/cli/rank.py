@@ -43,15 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(name, metavar=name.upper(), help=about).required = False
     parser.add_argument("--learner", metavar="L", help=learning.LEARNER_HELP)
-    learning.add_strategy(parser, required=False)
+    parser.add_argument("--strategy", metavar="S", help=learning.STRATEGY_HELP)
     parser.add_argument("--model", metavar="FILE", help="a model that exactrank train has saved")
-    learning.add_costs(parser, "rank by probability over cost")
+    learning.add_ranker_options(parser, "rank by probability over cost")
     parser.add_argument("--top", type=at_least(1), metavar="K", help="give only the first K labels")
     parser.add_argument(
         "--id", metavar="COLUMN", help="name each row by this column of QUERY, which is no feature"
     )
-    learning.add_unranked(parser)
-    learning.add_tie_options(parser)
     parser.set_defaults(ties=None, seed=None)  # a saved model has its own
     add_dataset_options(parser)
     learning.add_format(parser, ("table", "json", "csv"), "how to print the rankings")

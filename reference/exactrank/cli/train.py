@@ -22,11 +22,9 @@ EXAMPLE = "exactrank train faults.csv --learner naive-bayes --strategy ric-p --m
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the training data, as ARFF or CSV")
     parser.add_argument("--learner", required=True, metavar="L", help=", ".join(sorted(LEARNERS)))
-    learning.add_strategy(parser, required=True)
+    parser.add_argument("--strategy", required=True, metavar="S", help=learning.STRATEGY_HELP)
     parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
-    learning.add_costs(parser, "rank by probability over cost")
-    learning.add_unranked(parser)
-    learning.add_tie_options(parser)
+    learning.add_ranker_options(parser, "rank by probability over cost")
     add_dataset_options(parser)
     add_json(parser)
 

@@ -1,10 +1,12 @@
 """From lists, arrays and series to each row's class and weight, and each label's cost."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Decimal
-from itertools import combinations, product
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from numbers import Real
 from typing import Any, SupportsFloat, TypeAlias, TypeVar, cast
 
@@ -73,16 +75,25 @@ def index_labels(cells: Sequence[object], labels: Iterable[object] | None) -> tu
 
 
 def _are_rankings(labels: Set[object]) -> bool:
-    """Whether these are `Ranking`s, or mostly text orders of which two disagree on some pair."""
+    """Whether these are `Ranking`s, or mostly text orders that no hierarchy could have as paths.
+
+    Paths never lead in a circle, and no two pass through the same three or more names.
+    """
     if any(isinstance(label, Ranking) for label in labels):
         return True
-    orders, pairs = list(filter(None, map(_as_order, labels))), set[tuple[str, str]]()
-    for chains in orders if 2 * len(orders) >= len(labels) else ():
-        for better, worse in (pair for chain in chains for pair in combinations(chain, 2)):
-            pairs.update(product(better, worse))
-            if not pairs.isdisjoint(product(worse, better)):
-                return True
-    return False
+    orders, graph, named = list(filter(None, map(_as_order, labels))), TopologicalSorter[str](), []
+    if 2 * len(orders) < len(labels):
+        return False
+    for chains in orders:
+        named.append(frozenset(name for chain in chains for tier in chain for name in tier))
+        for better, worse in (pair for chain in chains for pair in pairwise(chain)):
+            for name in worse:
+                graph.add(name, *better)
+    try:
+        graph.prepare()
+    except CycleError:
+        return True
+    return any(len(names) > 2 and count > 1 for names, count in Counter(named).items())
 
 
 def _as_order(label: object) -> list[Chain]:
