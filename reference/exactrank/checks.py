@@ -44,7 +44,7 @@ Scores: TypeAlias = Sequence[Score] | Array
 """A score for each of the labels 0, 1, 2, ... They are only compared, so they may be floats."""
 Relevance: TypeAlias = Sequence[int] | Array
 PositionTies: TypeAlias = Literal["average", "min", "max", "dense"]
-Ties: TypeAlias = Literal["average", "best", "worst", "index"]
+Ties: TypeAlias = Literal["average", "best", "worst", "index", "group", "mean_rank"]
 Gain: TypeAlias = Literal["linear", "exponential"]
 Divisor: TypeAlias = Literal["relevant", "capped", "retrieved"]
 

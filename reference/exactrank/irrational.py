@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -105,7 +105,7 @@ def over_root(numerator: Exact, radicand: Exact) -> Real:
     return sign * root if root**2 == square else _Root(sign, square)
 
 
-Terms: TypeAlias = tuple[tuple[int, Fraction], ...]
+Terms: TypeAlias = tuple[tuple[Exact, Fraction], ...]
 """Σ c / log₂ b, as the pairs (b, c) in rising order. Each c is positive, and no b is a power."""
 
 
@@ -135,7 +135,7 @@ class _Logs(Irrational):
     def __hash__(self) -> int:
         """Equal numbers stay equal if each prime stands in for its logarithm."""
         top, bottom = (
-            sum(c / sum(_primes(b).elements()) for b, c in terms)
+            sum(c / sum(p * e for p, e in _primes(b).items()) for b, c in terms)
             for terms in (self.top, self.bottom)
         )
         return hash(top / bottom)
@@ -146,13 +146,17 @@ class _Logs(Irrational):
 
     def _expression(self, sympy: ModuleType) -> object:
         top, bottom = (
-            sympy.Add(*(sympy.Rational(c) / sympy.log(b, 2) for b, c in terms))
+            sympy.Add(*(sympy.Rational(c) / sympy.log(sympy.Rational(b), 2) for b, c in terms))
             for terms in (self.top, self.bottom)
         )
         return top / bottom
 
 
-def discounted(gains: Iterable[Exact], ideal: Iterable[Exact] = (1,)) -> Real:
+Gains: TypeAlias = Iterable[Exact] | Mapping[Exact, Exact]
+"""The gains at the positions 1, 2, ...; or by position, which may then end in a half."""
+
+
+def discounted(gains: Gains, ideal: Gains = (1,)) -> Real:
     """Σ gain / log₂(1 + position), over the same sum of `ideal`. No gain is negative."""
     top, bottom = _terms(gains), _terms(ideal)
     unit = bottom[0][1]
@@ -163,35 +167,42 @@ def discounted(gains: Iterable[Exact], ideal: Iterable[Exact] = (1,)) -> Real:
     return ratio if top == tuple((b, ratio * c) for b, c in bottom) else _Logs(top, bottom)
 
 
-def _terms(gains: Iterable[Exact]) -> Terms:
+def _terms(gains: Gains) -> Terms:
     """Since log₂(b^e) = e log₂ b, the gain at a power b^e counts towards b."""
-    by_number = dict(enumerate(gains, start=2))
-    terms = []
-    for base in list(by_number):
-        power, exponent, c = base, 1, Fraction(0)
-        while power in by_number:
-            c += Fraction(by_number.pop(power), exponent)
-            power, exponent = power * base, exponent + 1
-        if c:
-            terms.append((base, c))
-    return tuple(terms)
+    placed = gains.items() if isinstance(gains, Mapping) else enumerate(gains, start=1)
+    totals: dict[Exact, Fraction] = defaultdict(Fraction)
+    for position, gain in placed:
+        if gain:
+            number = 1 + position
+            base, exponent = _as_power(number.numerator) if number.denominator == 1 else (number, 1)
+            totals[base] += Fraction(gain, exponent)
+    return tuple(sorted(totals.items()))
 
 
-def _has_pole(a: int, terms: Iterable[tuple[int, Fraction]]) -> bool:
+def _as_power(n: int) -> tuple[int, int]:
+    """The least b, and the e, with b^e = n."""
+    roots = ((round(n ** (1 / e)), e) for e in range(n.bit_length(), 0, -1))
+    return next((b, e) for b, e in roots if b**e == n)
+
+
+def _has_pole(a: Exact, terms: Iterable[tuple[Exact, Fraction]]) -> bool:
     """Whether Σ c / (log a · log b) has a pole at log a = 0, where some log b are in proportion."""
     residue: dict[tuple[tuple[int, Fraction], ...], Fraction] = defaultdict(Fraction)
     in_a = _primes(a)
     p = min(in_a)
     for b, c in terms:
         in_b = _primes(b)
-        log_b = {q: in_b[q] - Fraction(in_b[p] * in_a[q], in_a[p]) for q in sorted(in_a | in_b)}
+        log_b = {q: in_b[q] - Fraction(in_b[p] * in_a[q], in_a[p]) for q in sorted({*in_a, *in_b})}
         unit = next(filter(None, log_b.values()), Fraction(1))
         residue[tuple((q, e / unit) for q, e in log_b.items() if e)] += c / unit
     return any(residue.values())
 
 
-def _primes(n: int) -> Counter[int]:
-    """The prime factors, with their exponents."""
+def _primes(number: Exact) -> Counter[int]:
+    """The prime factors, with their exponents, of a whole number or half of an odd one."""
+    n = number.numerator
+    if number.denominator == 2:
+        return Counter({2: -1, **_primes(n)})
     least = next((p for p in range(2, math.isqrt(n) + 1) if n % p == 0), n)
     return Counter([least]) + _primes(n // least) if n > 1 else Counter()
 
@@ -209,14 +220,15 @@ def _sum_bounds(terms: Terms, digits: int) -> tuple[Fraction, Fraction]:
 
 
 @lru_cache(maxsize=2**17)
-def _discount(base: int, digits: int) -> int:
+def _discount(base: Exact, digits: int) -> int:
     """10^digits / log₂ base, to within 2.
 
     `decimal` rounds ln and division correctly, so with 3 spare digits the quotient, which is at
     most 1, is out by under 10^-digits. Cutting it to a whole number loses less than another 1.
     """
     context = Context(prec=digits + 3)
-    return int(context.scaleb(context.divide(_ln_2(digits), context.ln(base)), digits))
+    ln = context.ln(Decimal(f"{int(10 * base)}e-1"))
+    return int(context.scaleb(context.divide(_ln_2(digits), ln), digits))
 
 
 @lru_cache(maxsize=16)

@@ -106,7 +106,7 @@ def under_every(name, arguments, examples, **conventions):
     return {name: (partial(answers, spec), partial(answers, er), arguments, examples)}
 
 
-TIES, GAINS = ("average", "best", "worst", "index"), ("linear", "exponential")
+TIES, GAINS = ("average", "best", "worst", "index", "group", "mean_rank"), ("linear", "exponential")
 DIVISORS, UNRANKED = ("relevant", "capped", "retrieved"), ("unknown", "last")
 VARYING = score_lists(2, least=2).filter(lambda pair: all(map(varies, pair)))
 MIXED = queries(cut=False, grades=lambda grades: any(grades) and not all(grades))

@@ -1,5 +1,6 @@
 """Beyond the papers: scores with ties, several targets and counted ballots, worked by hand."""
 
+import math
 from fractions import Fraction as F
 
 import pytest
@@ -88,6 +89,17 @@ def test_a_tie_rule_says_which_sorting_orders_are_meant():
     rules = ("best", "index", "average", "worst")
     assert [spec.coverage([0] * 4, [0, 1, 0, 0], ties=t) for t in rules] == [1, 2, F(5, 2), 4]
     assert round(float(spec.ndcg([0, 0, 0], [1, 0, 0], 3, gain="linear")), 4) == 0.7103
+
+
+def test_tied_labels_may_share_their_last_position_or_their_mean_one():
+    tied = ([1, 1, 1], [1, 1, 0])
+    assert spec.average_precision(*tied, 3, divisor="relevant", ties="group") == F(2, 3)
+    assert spec.reciprocal_rank(*tied, 3, ties="mean_rank") == F(1, 2)
+    assert [spec.hit(*tied, 2, ties=ties) for ties in ("group", "mean_rank")] == [0, 1]
+    assert [spec.misordered_pairs(*tied, ties=ties) for ties in ("group", "mean_rank")] == [1, 0.5]
+    halfway = spec.dcg([1, 1], [3, 0], 2, gain="linear", ties="mean_rank")
+    assert float(halfway) == pytest.approx(3 / math.log2(2.5), rel=1e-15)
+    assert halfway != spec.dcg([1, 1], [3, 0], 2, gain="linear")
 
 
 def test_the_tally_counts_strict_preferences():

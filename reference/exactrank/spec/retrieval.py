@@ -1,17 +1,18 @@
 """Several targets, HF section 3.3, as retrieval measures them.
 
 Each label has a score and a grade of relevance, and is relevant if that is above 0. A measure is
-defined on one order, by its list of grades, and `ties` says which orders of tied scores are meant.
+defined by where the relevant labels stand, and `ties` says where labels with equal scores do.
 """
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import combinations
+from typing import NamedTuple
 
 from exactrank import checks
 from exactrank.checks import (
     Divisor,
     Gain,
+    PositionTies,
     Ties,
     checked_query,
     require_gain,
@@ -20,62 +21,89 @@ from exactrank.checks import (
 )
 from exactrank.irrational import Real, discounted
 from exactrank.scalar import Exact
-from exactrank.spec.scores import sort_scores
+from exactrank.spec.scores import score_positions, sort_scores
 
 __all__ = ["hit", "precision", "recall", "reciprocal_rank", "average_precision", "dcg", "ndcg"]
 __all__ += ["coverage", "misordered_pairs"]
 
-Grades = list[int]
+
+class Target(NamedTuple):
+    """A relevant label, which is at `position` among all and is the `nth` of the relevant."""
+
+    position: Exact
+    nth: Exact
+    grade: int
 
 
-def _orders(scores: Sequence[Exact], relevance: Sequence[int], ties: Ties) -> list[Grades]:
-    """Of the orders that sort the scores: all; the one with the more relevant first, or last; or
-    the one with the lower label first."""
-    _, grades = checked_query(scores, relevance, ties)
+def _placings(scores: Sequence[Exact], relevance: Sequence[int], ties: Ties) -> list[list[Target]]:
+    """Where the relevant labels stand. A measure is its mean over these placings.
+
+    Of the orders that sort the scores, "average" means all; "best" and "worst" the one with the
+    more relevant first, or last; and "index" the one with the lower label first. With "group", tied
+    labels all stand at the last of their positions, and with "mean_rank" at the mean.
+    """
+    values, grades = checked_query(scores, relevance, ties)
+    if ties in ("group", "mean_rank"):
+        shared: PositionTies = "max" if ties == "group" else "average"
+        relevant = [a for a, grade in enumerate(grades) if grade > 0]
+        positions = score_positions(values, ties=shared)
+        among = score_positions([values[a] for a in relevant], ties=shared)
+        return [[Target(positions[a], among[i], grades[a]) for i, a in enumerate(relevant)]]
     every = [[grades[a] for a in ranking.order] for ranking in checks.listed(sort_scores(scores))]
     # Rankings come in the order of their labels, and lists of grades compare from the front.
-    return {"average": every, "best": [max(every)], "worst": [min(every)], "index": every[:1]}[ties]
+    orders = {"average": every, "best": [max(every)], "worst": [min(every)], "index": every[:1]}
+    return [_targets(order) for order in orders[ties]]
 
 
-def _mean(measure: Callable[[Grades], Exact], orders: list[Grades]) -> Fraction:
-    return Fraction(sum(map(measure, orders)), len(orders))
+def _targets(grades: list[int]) -> list[Target]:
+    """The relevant labels of one order."""
+    found = [(position, grade) for position, grade in enumerate(grades, start=1) if grade > 0]
+    return [Target(position, nth, grade) for nth, (position, grade) in enumerate(found, start=1)]
 
 
-def _found(grades: Grades) -> list[int]:
-    """The positions of the relevant labels."""
-    return [position for position, grade in enumerate(grades, start=1) if grade > 0]
+def _mean(measure: Callable[[list[Target]], Exact], placings: list[list[Target]]) -> Fraction:
+    return Fraction(sum(map(measure, placings)), len(placings))
+
+
+def _within(k: int, targets: list[Target]) -> list[Target]:
+    return [target for target in targets if target.position <= k]
 
 
 def hit(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """1 if any of the first k labels is relevant, and 0 otherwise."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    return _mean(lambda grades: int(any(grades[:k])), orders)
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+    return _mean(lambda targets: 1 if _within(k, targets) else 0, placings)
 
 
 def precision(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """The relevant labels among the first k, over k."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    return _mean(lambda grades: Fraction(len(_found(grades[:k])), k), orders)
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+    return _mean(lambda targets: Fraction(len(_within(k, targets)), k), placings)
 
 
 def recall(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """The relevant labels among the first k, over all the relevant labels."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    return _mean(lambda grades: Fraction(len(_found(grades[:k])), len(_found(grades))), orders)
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+    return _mean(lambda targets: Fraction(len(_within(k, targets)), len(targets)), placings)
 
 
 def reciprocal_rank(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """1 over the position of the first relevant label, or 0 if that is past k."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    return _mean(lambda grades: Fraction(1, _found(grades)[0]) if any(grades[:k]) else 0, orders)
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+
+    def measure(targets: list[Target]) -> Exact:
+        first = min(target.position for target in targets)
+        return Fraction(1, first) if first <= k else 0
+
+    return _mean(measure, placings)
 
 
 def average_precision(
@@ -91,56 +119,62 @@ def average_precision(
     That counts the relevant labels: all ("relevant"), at most k ("capped"), or those that are
     among the first k ("retrieved").
     """
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     require_option(divisor, Divisor, "divisor")
 
-    def measure(grades: Grades) -> Exact:
-        found, relevant = _found(grades[:k]), len(_found(grades))
+    def measure(targets: list[Target]) -> Exact:
+        found, relevant = _within(k, targets), len(targets)
         n = {"relevant": relevant, "capped": min(relevant, k), "retrieved": len(found)}[divisor]
-        return sum(Fraction(i, position) / n for i, position in enumerate(found, start=1))
+        return sum(Fraction(target.nth, target.position) / n for target in found)
 
-    return _mean(measure, orders)
+    return _mean(measure, placings)
 
 
-def _gains(orders: list[Grades], k: int, gain: Gain) -> list[Fraction]:
+def _gains(placings: list[list[Target]], k: int, gain: Gain) -> dict[Exact, Exact]:
     """The mean gain at each position up to k, which gives the mean DCG, as that is linear."""
-    require_gain(gain, orders[0])
-    gains = [[r if gain == "linear" else 2**r - 1 for r in grades[:k]] for grades in orders]
-    return [Fraction(sum(column), len(orders)) for column in zip(*gains, strict=True)]
+    require_gain(gain, [target.grade for target in placings[0]])
+    gains: dict[Exact, Exact] = {}
+    for targets in placings:
+        for position, _, r in _within(k, targets):
+            share = Fraction(r if gain == "linear" else 2**r - 1, len(placings))
+            gains[position] = gains.get(position, 0) + share
+    return gains
 
 
 def dcg(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
     """The sum up to k of gain / log₂(1 + position). A grade r gains r, or 2^r - 1."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    return discounted(_gains(orders, k, gain))
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+    return discounted(_gains(placings, k, gain))
 
 
 def ndcg(
     scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
-    """DCG over its greatest value at that k, which it has when the grades decrease."""
-    orders, k = _orders(scores, relevance, ties), checks.cutoff(k, len(scores))
-    ideal = sorted(orders[0], reverse=True)
-    return discounted(_gains(orders, k, gain), ideal=_gains([ideal], k, gain))
+    """DCG over that of the best order at that k, in which the grades decrease."""
+    placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
+    ideal = _targets(sorted((target.grade for target in placings[0]), reverse=True))
+    return discounted(_gains(placings, k, gain), ideal=_gains([ideal], k, gain))
 
 
 def coverage(
     scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
 ) -> Fraction:
     """The position of the last relevant label."""
-    return _mean(lambda grades: _found(grades)[-1], _orders(scores, relevance, ties))
+    placings = _placings(scores, relevance, ties)
+    return _mean(lambda targets: max(target.position for target in targets), placings)
 
 
 def misordered_pairs(
     scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
 ) -> Fraction:
     """The share of the pairs of a relevant label and another in which the other comes first."""
+    placings = _placings(scores, relevance, ties)
+    require_irrelevant(relevance)
 
-    def measure(grades: Grades) -> Fraction:
-        require_irrelevant(grades)
-        firsts = [first for first, second in combinations(grades, 2) if (first > 0) != (second > 0)]
-        return Fraction(firsts.count(0), len(firsts))
+    def measure(targets: list[Target]) -> Fraction:
+        others_first = sum(target.position - target.nth for target in targets)
+        return Fraction(others_first, len(targets) * (len(scores) - len(targets)))
 
-    return _mean(measure, _orders(scores, relevance, ties))
+    return _mean(measure, placings)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias, get_args
 
-from exactrank.checks import Divisor, Gain, PositionTies, Ties
+from exactrank.checks import Divisor, Gain, PositionTies
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import REVERSED, ROUNDING, KnownBug
@@ -155,7 +155,7 @@ RELEVANCE, DEPTH = RelevanceField("relevance"), DepthField("k")
 POSITION_TIES = Choice("ties", get_args(PositionTies), usual="average")
 TIES = Choice(
     "ties",
-    get_args(Ties),
+    ("average", "best", "worst", "index"),
     usual="average",
     extra={
         "reverse_index": "the higher label first",
