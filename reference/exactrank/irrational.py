@@ -17,6 +17,7 @@ from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.scalar import Exact, whole
 
 MAX_BOUND_DIGITS = 2_000
+FIRST_DIGITS = 21  # these nearly always settle a float or a comparison
 
 
 class Irrational(ABC):
@@ -37,7 +38,7 @@ class Irrational(ABC):
         return Fraction(math.floor(lower * grid), grid), Fraction(math.ceil(upper * grid), grid)
 
     def __float__(self) -> float:
-        return next(float(low) for low, high in self._narrowing(40) if float(low) == float(high))
+        return next(float(low) for low, high in self._narrowing() if float(low) == float(high))
 
     def __lt__(self, other: "Exact | float | Irrational") -> bool:
         return self._side(other) < 0
@@ -55,8 +56,8 @@ class Irrational(ABC):
         """The sign of the difference, from bounds that are narrowed until they part."""
         if self == other or other != other:
             return 0 if self == other else math.nan
-        theirs = other._narrowing(40) if isinstance(other, Irrational) else repeat((other, other))
-        pairs = zip(self._narrowing(40), theirs, strict=False)
+        theirs = other._narrowing() if isinstance(other, Irrational) else repeat((other, other))
+        pairs = zip(self._narrowing(), theirs, strict=False)
         signs = ((low > above) - (high < below) for (low, high), (below, above) in pairs)
         return next(filter(None, signs))
 
@@ -65,10 +66,10 @@ class Irrational(ABC):
         return self._expression(import_module("sympy"))
 
     def __repr__(self) -> str:
-        rough = Context(prec=12).divide(*next(self._narrowing(40))[0].as_integer_ratio())
+        rough = Context(prec=12).divide(*next(self._narrowing())[0].as_integer_ratio())
         return f"<Irrational: about {rough:g}>"
 
-    def _narrowing(self, digits: int) -> Iterator[tuple[Fraction, Fraction]]:
+    def _narrowing(self, digits: int = FIRST_DIGITS) -> Iterator[tuple[Fraction, Fraction]]:
         return (self._enclosure(digits << k) for k in count())
 
     @abstractmethod
@@ -181,8 +182,9 @@ def _terms(gains: Gains) -> Terms:
 
 def _as_power(n: int) -> tuple[int, int]:
     """The least b, and the e, with b^e = n."""
-    roots = ((round(n ** (1 / e)), e) for e in range(n.bit_length(), 0, -1))
-    return next((b, e) for b, e in roots if b**e == n)
+    primes = _primes(n)
+    e = math.gcd(*primes.values())
+    return math.prod(p ** (times // e) for p, times in primes.items()), e
 
 
 def _has_pole(a: Exact, terms: Iterable[tuple[Exact, Fraction]]) -> bool:

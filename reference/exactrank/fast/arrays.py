@@ -3,6 +3,7 @@
 With fewer than 2³¹ scores, the product of two counts fits in an int64.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from math import comb
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank import checks
-from exactrank.checks import PositionTies, Scores
+from exactrank.checks import PositionTies, Relevance, Scores, Ties
 
 Integers: TypeAlias = NDArray[np.int64]
 
@@ -108,3 +109,42 @@ def midrank_products(x: Scores, y: Scores) -> tuple[int, int, int]:
     starts = np.arange(0, m, (2**63 - 1) // m**2)  # of parts whose sums cannot overflow
     uv, uu, vv = (sum(np.add.reduceat(a * b, starts).tolist()) for a, b in ((u, v), (u, u), (v, v)))
     return uv, uu, vv
+
+
+def _grades(relevance: Relevance, m: int) -> Integers | None:
+    """None unless there are m grades that are right, and fit in int64."""
+    listed = isinstance(relevance, list | tuple) and set(map(type, relevance)) == {int}
+    grades = np.asarray(relevance if listed or type(relevance) is np.ndarray else ())
+    if grades.shape != (m,) or grades.dtype.kind not in "iu":
+        return None
+    right = grades.min() >= 0 and 0 < int(grades.max()) < 2**63
+    return grades.astype(np.int64, copy=False) if right else None
+
+
+def tiers(scores: Scores, relevance: Relevance, ties: Ties) -> tuple[Sequence[int], ...] | None:
+    """The fields of `retrieval.Tiers`, or None if the grades are for plain Python to judge."""
+    if (grades := _grades(relevance, len(scores))) is None:
+        return None
+    order, starts = falling(scores, "scores")
+    if ties in ("best", "worst", "index") and len(starts) <= len(order):
+        within = order if ties == "index" else grades[order] * (-1 if ties == "best" else 1)
+        order = order[np.lexsort((within, np.repeat(starts[:-1], np.diff(starts))))]
+        starts = np.arange(len(order) + 1)
+    grades = grades[order]
+    aboves = np.append(0, np.cumsum(grades > 0))[starts]
+    return grades.data, starts.data, aboves.data  # a memoryview gives Python's own integers
+
+
+def last_relevant_tie(scores: Scores, relevance: Relevance) -> tuple[int, Scores, Relevance]:
+    """How many scores are above the least relevant one, and the labels that tie with it."""
+    if (grades := _grades(relevance, len(scores))) is None:
+        return 0, scores, relevance
+    keys = comparable(scores, "scores")
+    least = keys[grades > 0].min()
+    return int(np.count_nonzero(keys > least)), keys[tie := keys == least], grades[tie]
+
+
+def misordered(starts: Sequence[int], aboves: Sequence[int]) -> tuple[int, int]:
+    """The pairs of a relevant label and another in which the other is above it, and level."""
+    others, relevant = np.subtract(starts, aboves), np.diff(aboves)
+    return int(relevant @ others[:-1]), int(relevant @ np.diff(others))

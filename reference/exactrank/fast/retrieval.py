@@ -5,14 +5,20 @@ that means one order gives each label a tier of its own. Under "group" and "mean
 of a tier share one position.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import comb
+from heapq import nlargest
+from itertools import accumulate, compress, count, pairwise, takewhile
+from math import comb, perm
+from operator import ne
 from typing import NamedTuple
 
 from exactrank.checks import (
     Divisor,
     Gain,
+    Relevance,
+    Scores,
     Ties,
     checked_query,
     cutoff,
@@ -20,7 +26,7 @@ from exactrank.checks import (
     require_irrelevant,
     require_option,
 )
-from exactrank.fast.scores import dense_positions
+from exactrank.fast.scores import are_long, dense_positions
 from exactrank.irrational import Real, discounted
 from exactrank.scalar import Exact
 
@@ -30,108 +36,115 @@ _SHARED = ("group", "mean_rank")
 class _Tier(NamedTuple):
     """n labels, r of them relevant, after `start` labels, `above` of them relevant."""
 
-    grades: list[int]
     n: int
     r: int
     start: int
     above: int
 
 
-def _tiers(scores: Sequence[Exact], relevance: Sequence[int], ties: Ties) -> list[_Tier]:
+class Tiers(NamedTuple):
+    """The grades in order; and the labels, and the relevant ones, before each tier and in all."""
+
+    grades: Sequence[int]
+    starts: Sequence[int]
+    aboves: Sequence[int]
+
+    def tier(self, i: int) -> _Tier:
+        start, above = self.starts[i], self.aboves[i]
+        return _Tier(self.starts[i + 1] - start, self.aboves[i + 1] - above, start, above)
+
+    def relevant(self, before: int) -> Iterator[_Tier]:
+        """The tiers that have a relevant label, and start among the first `before` labels."""
+        aboves = self.aboves[: bisect_left(self.starts, before) + 1]
+        return map(self.tier, compress(count(), map(ne, aboves, aboves[1:])))
+
+    def cut(self, k: int) -> tuple[_Tier, int]:
+        """The tier that holds position k, and how much of it is within k."""
+        k = cutoff(k, len(self.grades))
+        last = self.tier(bisect_left(self.starts, k) - 1)
+        return last, k - last.start
+
+
+def _tiers(scores: Scores, relevance: Relevance, ties: Ties) -> Tiers:
+    require_option(ties, Ties, "ties")
+    if are_long(scores):
+        from exactrank.fast import arrays
+
+        if fields := arrays.tiers(scores, relevance, ties):
+            return Tiers(*fields)
     values, grades = checked_query(scores, relevance, ties)
-    dense = dense_positions(values)
-    groups: list[list[int]] = [[] for _ in range(max(dense))]
-    for position, grade in zip(dense, grades, strict=True):
-        groups[position - 1].append(grade)
-    if ties in ("best", "worst"):
-        groups = [sorted(group, reverse=ties == "best") for group in groups]
-    if ties in ("best", "worst", "index"):
-        groups = [[grade] for group in groups for grade in group]
-    tiers, start, above = [], 0, 0
-    for group in groups:
-        tiers.append(_Tier(group, len(group), len(group) - group.count(0), start, above))
-        start, above = start + len(group), above + tiers[-1].r
-    return tiers
+    dense, sign = dense_positions(values), {"best": -1, "worst": 1}.get(ties, 0)
+    order = sorted(range(len(dense)), key=lambda a: (dense[a], sign * grades[a]))
+    apart = ties in ("best", "worst", "index")
+    inner = (i for i, (a, b) in enumerate(pairwise(order), 1) if apart or dense[a] != dense[b])
+    starts = [0, *inner, len(order)]
+    found = list(accumulate((grades[a] > 0 for a in order), initial=0))
+    return Tiers([grades[a] for a in order], starts, [found[start] for start in starts])
 
 
-def _relevant(tiers: list[_Tier]) -> int:
-    return tiers[-1].above + tiers[-1].r
+def _position(before: int, size: int, ties: Ties) -> Fraction:
+    """The one that all of a tier share."""
+    return before + (Fraction(size) if ties == "group" else Fraction(size + 1, 2))
 
 
-def _cut(tiers: list[_Tier], k: int) -> tuple[list[_Tier], _Tier, int]:
-    """The tiers before the one that holds position k, that tier, and how much of it is within k."""
-    k = cutoff(k, tiers[-1].start + tiers[-1].n)
-    *before, last = (tier for tier in tiers if tier.start < k)
-    return before, last, k - last.start
+def _shared(tiers: Tiers, k: int, ties: Ties) -> Iterator[tuple[_Tier, Fraction]]:
+    """Each relevant tier within k, with its position."""
+    k = cutoff(k, len(tiers.grades))
+    placed = ((tier, _position(tier.start, tier.n, ties)) for tier in tiers.relevant(k))
+    return takewhile(lambda pair: pair[1] <= k, placed)
 
 
-def _shared(tiers: list[_Tier], k: int, ties: Ties) -> list[tuple[_Tier, Fraction, Fraction]]:
-    """Each relevant tier within k, with its position among all labels and among the relevant."""
-    k = cutoff(k, tiers[-1].start + tiers[-1].n)
-
-    def position(before: int, size: int) -> Fraction:
-        return before + (Fraction(size) if ties == "group" else Fraction(size + 1, 2))
-
-    placed = ((t, position(t.start, t.n), position(t.above, t.r)) for t in tiers if t.r)
-    return [(tier, at, nth) for tier, at, nth in placed if at <= k]
-
-
-def _hits(tiers: list[_Tier], k: int, ties: Ties) -> Fraction:
+def _hits(tiers: Tiers, k: int, ties: Ties) -> Fraction:
     """The expected number of relevant labels among the first k."""
+    (n, r, start, above), taken = tiers.cut(k)
     if ties in _SHARED:
-        return Fraction(sum(tier.r for tier, _, _ in _shared(tiers, k, ties)))
-    _, last, taken = _cut(tiers, k)
-    return last.above + Fraction(taken * last.r, last.n)
+        return Fraction(above + r * (_position(start, n, ties) <= int(k)))
+    return above + Fraction(taken * r, n)
 
 
-def hit(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def hit(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """1 if any of the first k labels is relevant, and 0 otherwise."""
     tiers = _tiers(scores, relevance, ties)
-    if ties in _SHARED:
-        return Fraction(bool(_shared(tiers, k, ties)))
-    _, last, taken = _cut(tiers, k)
-    if last.above:
-        return Fraction(1)
-    return 1 - Fraction(comb(last.n - taken, last.r), comb(last.n, last.r))
+    (n, r, _, above), taken = tiers.cut(k)
+    if above or ties in _SHARED:
+        return Fraction(_hits(tiers, k, ties) > 0)
+    few, many = sorted((r, taken))  # the chance of a miss is the same with these two exchanged
+    return 1 - Fraction(comb(n - many, few), comb(n, few))
 
 
-def precision(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def precision(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """The relevant labels among the first k, over k."""
     return _hits(_tiers(scores, relevance, ties), k, ties) / int(k)
 
 
-def recall(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """The relevant labels among the first k, over all the relevant labels."""
     tiers = _tiers(scores, relevance, ties)
-    return _hits(tiers, k, ties) / _relevant(tiers)
+    return _hits(tiers, k, ties) / tiers.aboves[-1]
 
 
 def reciprocal_rank(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """1 over the position of the first relevant label, or 0 if that is past k."""
     tiers = _tiers(scores, relevance, ties)
     if ties in _SHARED:
-        return next((1 / at for _, at, _ in _shared(tiers, k, ties)), Fraction(0))
+        return next((1 / at for _, at in _shared(tiers, k, ties)), Fraction(0))
     k = cutoff(k, len(scores))
-    _, n, r, start, _ = next(tier for tier in tiers if tier.r)
+    n, r, start, _ = tiers.tier(bisect_right(tiers.aboves, 0) - 1)
     # Of the C(n, r) ways to place the relevant labels, C(n - j, r - 1) have the first at place j.
-    terms, ways = [], comb(n - 1, r - 1)
-    for j in range(1, min(n - r + 1, k - start) + 1):
+    places = min(n - r + 1, k - start)
+    every = comb(n, r) if r < places else perm(n, max(0, places))  # either makes each share whole
+    terms, ways = [], every * r // n
+    for j in range(1, places + 1):
         terms.append((ways, start + j))
         ways = ways * (n - j - r + 1) // max(1, n - j)
-    return _sum(terms) / comb(n, r)
+    return _sum(terms) / every
 
 
 def average_precision(
-    scores: Sequence[Exact],
-    relevance: Sequence[int],
+    scores: Scores,
+    relevance: Relevance,
     k: int,
     *,
     divisor: Divisor,
@@ -143,14 +156,14 @@ def average_precision(
     among the first k ("retrieved").
     """
     tiers = _tiers(scores, relevance, ties)
-    before, last, taken = _cut(tiers, k)
+    last, taken = tiers.cut(k)
     require_option(divisor, Divisor, "divisor")
-    n = _relevant(tiers) if divisor == "relevant" else min(_relevant(tiers), int(k))
+    n = tiers.aboves[-1] if divisor == "relevant" else min(tiers.aboves[-1], int(k))
     if ties in _SHARED:
-        found = _shared(tiers, k, ties)
-        n = max(1, sum(tier.r for tier, _, _ in found)) if divisor == "retrieved" else n
-        return _sum([(tier.r * nth / at).as_integer_ratio() for tier, at, nth in found]) / n
-    earlier = _sum([term for tier in before if tier.r for term in _precisions(tier, tier.n)])
+        parts = (t.r * _position(t.above, t.r, ties) / at for t, at in _shared(tiers, k, ties))
+        n = max(1, int(_hits(tiers, k, ties))) if divisor == "retrieved" else n
+        return _sum([part.as_integer_ratio() for part in parts]) / n
+    earlier = _sum([term for t in tiers.relevant(last.start) for term in _precisions(t, t.n)])
     if divisor != "retrieved":
         return (earlier + _sum(list(_precisions(last, taken)))) / n
     # The number h of relevant labels in the part of the last tier that is taken is hypergeometric.
@@ -170,7 +183,7 @@ def _precisions(tier: _Tier, taken: int) -> Iterator[tuple[int, int]]:
 
     A place is relevant with the chance r / n, and then each earlier one with (r - 1) / (n - 1).
     """
-    _, n, r, start, above = tier
+    n, r, start, above = tier
     others = max(1, n - 1)
     for j in range(1, taken + 1):
         yield r * ((above + 1) * others + (j - 1) * (r - 1)), n * others * (start + j)
@@ -192,64 +205,62 @@ def _sum(ratios: list[tuple[int, int]]) -> Fraction:
     return _sum(ratios[: len(ratios) // 2]) + _sum(ratios[len(ratios) // 2 :])
 
 
-def _gains(groups: list[list[int]], k: int, gain: Gain) -> list[Exact]:
-    """The mean gain at each position up to k."""
-    require_gain(gain, [max(group) for group in groups])
-    k = cutoff(k, sum(map(len, groups)))
-    gains: list[Exact] = []
-    for group in groups:
-        if len(gains) < k:
-            points = _points(group, gain)
-            gains += [Fraction(points, len(group)) if len(group) > 1 else points] * len(group)
-    return gains[:k]
+def _dcg(tiers: Tiers, k: int, gain: Gain, ties: Ties, *, norm: bool) -> Real:
+    k, grades = cutoff(k, len(tiers.grades)), tiers.grades
+    if isinstance(grades, memoryview) and ties not in _SHARED:
+        from exactrank.fast.discounts import long_dcg
 
-
-def _tier_gains(
-    tiers: list[_Tier], k: int, gain: Gain, ties: Ties
-) -> list[Exact] | dict[Exact, Exact]:
-    if ties not in _SHARED:
-        return _gains([tier.grades for tier in tiers], k, gain)
-    require_gain(gain, [max(tier.grades) for tier in tiers])
-    return {at: _points(tier.grades, gain) for tier, at, _ in _shared(tiers, k, ties)}
-
-
-def _points(grades: list[int], gain: Gain) -> int:
-    return sum(grades) if gain == "linear" else sum((1 << r) - 1 for r in grades)
+        return long_dcg(grades, tiers.starts, k, gain, norm)
+    require_gain(gain, grades)
+    points = grades if gain == "linear" else [(1 << r) - 1 for r in grades]
+    gains: dict[Exact, Exact] = {}
+    if ties in _SHARED:
+        gains = {at: sum(points[t.start : t.start + t.n]) for t, at in _shared(tiers, k, ties)}
+    else:
+        for n, _, start, _ in tiers.relevant(k):
+            mean = Fraction(sum(points[start : start + n]), n)
+            gains |= dict.fromkeys(range(start + 1, min(start + n, k) + 1), mean)
+    return discounted(gains, ideal=nlargest(k, points) if norm else [1])
 
 
 def dcg(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
     """The sum up to k of gain / log₂(1 + position). A grade r gains r, or 2^r - 1."""
-    return discounted(_tier_gains(_tiers(scores, relevance, ties), k, gain, ties))
+    return _dcg(_tiers(scores, relevance, ties), k, gain, ties, norm=False)
 
 
 def ndcg(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
     """DCG over that of the best order at that k, in which the grades decrease."""
-    tiers = _tiers(scores, relevance, ties)
-    ideal = sorted(([grade] for tier in tiers for grade in tier.grades), reverse=True)
-    return discounted(_tier_gains(tiers, k, gain, ties), ideal=_gains(ideal, k, gain))
+    return _dcg(_tiers(scores, relevance, ties), k, gain, ties, norm=True)
 
 
-def coverage(
-    scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
-) -> Fraction:
+def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
     """The position of the last relevant label."""
+    passed = 0
+    if are_long(scores):
+        from exactrank.fast import arrays
+
+        passed, scores, relevance = arrays.last_relevant_tie(scores, relevance)
     tiers = _tiers(scores, relevance, ties)
+    n, r, start, _ = tiers.tier(bisect_left(tiers.aboves, tiers.aboves[-1]) - 1)
     if ties in _SHARED:
-        return _shared(tiers, len(scores), ties)[-1][1]
-    _, n, r, start, _ = [tier for tier in tiers if tier.r][-1]
-    return start + Fraction(r * (n + 1), r + 1)  # the mean greatest of r places among n
+        return passed + _position(start, n, ties)
+    return passed + start + Fraction(r * (n + 1), r + 1)  # the mean greatest of r places among n
 
 
-def misordered_pairs(
-    scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
-) -> Fraction:
+def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
     """The share of the pairs of a relevant label and another in which the other comes first."""
     tiers = _tiers(scores, relevance, ties)
-    require_irrelevant(relevance)
-    tied = 2 if ties == "group" else 1  # twice what a tied pair counts
-    twice = sum(r * (2 * (start - above) + tied * (n - r)) for _, n, r, start, above in tiers)
-    return Fraction(twice, 2 * _relevant(tiers) * (len(scores) - _relevant(tiers)))
+    require_irrelevant(tiers.grades)
+    m, relevant = len(tiers.grades), tiers.aboves[-1]
+    if isinstance(tiers.grades, memoryview):
+        from exactrank.fast import arrays
+
+        behind, tied = arrays.misordered(tiers.starts, tiers.aboves)
+    else:
+        behind = sum(r * (start - above) for _, r, start, above in tiers.relevant(m))
+        tied = sum(r * (n - r) for n, r, _, _ in tiers.relevant(m))
+    return (behind + Fraction(tied, 1 if ties == "group" else 2)) / (relevant * (m - relevant))

@@ -4,7 +4,7 @@ Each label has a score and a grade of relevance, and is relevant if that is abov
 defined by where the relevant labels stand, and `ties` says where labels with equal scores do.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from exactrank.checks import (
     Divisor,
     Gain,
     PositionTies,
+    Relevance,
+    Scores,
     Ties,
     checked_query,
     require_gain,
@@ -35,7 +37,7 @@ class Target(NamedTuple):
     grade: int
 
 
-def _placings(scores: Sequence[Exact], relevance: Sequence[int], ties: Ties) -> list[list[Target]]:
+def _placings(scores: Scores, relevance: Relevance, ties: Ties) -> list[list[Target]]:
     """Where the relevant labels stand. A measure is its mean over these placings.
 
     Of the orders that sort the scores, "average" means all; "best" and "worst" the one with the
@@ -69,32 +71,26 @@ def _within(k: int, targets: list[Target]) -> list[Target]:
     return [target for target in targets if target.position <= k]
 
 
-def hit(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def hit(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """1 if any of the first k labels is relevant, and 0 otherwise."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: 1 if _within(k, targets) else 0, placings)
 
 
-def precision(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def precision(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """The relevant labels among the first k, over k."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: Fraction(len(_within(k, targets)), k), placings)
 
 
-def recall(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
-) -> Fraction:
+def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
     """The relevant labels among the first k, over all the relevant labels."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: Fraction(len(_within(k, targets)), len(targets)), placings)
 
 
 def reciprocal_rank(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average"
 ) -> Fraction:
     """1 over the position of the first relevant label, or 0 if that is past k."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
@@ -107,8 +103,8 @@ def reciprocal_rank(
 
 
 def average_precision(
-    scores: Sequence[Exact],
-    relevance: Sequence[int],
+    scores: Scores,
+    relevance: Relevance,
     k: int,
     *,
     divisor: Divisor,
@@ -142,7 +138,7 @@ def _gains(placings: list[list[Target]], k: int, gain: Gain) -> dict[Exact, Exac
 
 
 def dcg(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
     """The sum up to k of gain / log₂(1 + position). A grade r gains r, or 2^r - 1."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
@@ -150,7 +146,7 @@ def dcg(
 
 
 def ndcg(
-    scores: Sequence[Exact], relevance: Sequence[int], k: int, *, gain: Gain, ties: Ties = "average"
+    scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
     """DCG over that of the best order at that k, in which the grades decrease."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
@@ -158,20 +154,16 @@ def ndcg(
     return discounted(_gains(placings, k, gain), ideal=_gains([ideal], k, gain))
 
 
-def coverage(
-    scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
-) -> Fraction:
+def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
     """The position of the last relevant label."""
     placings = _placings(scores, relevance, ties)
     return _mean(lambda targets: max(target.position for target in targets), placings)
 
 
-def misordered_pairs(
-    scores: Sequence[Exact], relevance: Sequence[int], *, ties: Ties = "average"
-) -> Fraction:
+def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
     """The share of the pairs of a relevant label and another in which the other comes first."""
     placings = _placings(scores, relevance, ties)
-    require_irrelevant(relevance)
+    require_irrelevant(checked_query(scores, relevance, ties)[1])
 
     def measure(targets: list[Target]) -> Fraction:
         others_first = sum(target.position - target.nth for target in targets)
