@@ -163,6 +163,13 @@ def test_na_among_numbered_classes_is_missing(dataset):
         assert rows(dataset("x,y\n1,2\n2,NA\n3,1")) == [[1, "2"], [3, "1"]]
 
 
+@pytest.mark.parametrize(
+    "text", ["x,y\ninf,a\n1.5,a\n2,b", "x,p,y\n#DIV/0!,$1,a\n1.5,$2,b\n2,$3,c"]
+)
+def test_a_bad_cell_in_the_first_row_makes_it_no_header(dataset, text):
+    assert offered(dataset, text) == []
+
+
 def test_a_reading_holds_all_the_options_that_the_file_needs(dataset):
     content = "x;key;y\n1,500;7;Sí\n2;3;sí".encode("cp1252")
     complete = "--encoding cp1252 --ignore key --names fold --decimal comma"

@@ -1,11 +1,12 @@
 """From a table's columns to features: numeric or nominal, as declared or as their cells show."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
-from exactrank.formats.decimals import NumberReader, is_number
+from exactrank.formats.decimals import NumberReader, are_measurements, is_number
 from exactrank.formats.names import Names, folded, listed, loosely, words_in
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.reading import quoted
@@ -37,7 +38,7 @@ def is_id(table: Table, column: int) -> bool:
         counts_up = (np.diff(list(map(int, cells))) == 1).all()
         if counts_up and _MAYBE_ID.issuperset(set(words) - {"0", "number"}):
             return True
-    elif all(map(is_number, cells)) and any(re.search("[.,]0*[1-9]", x) for x in cells):
+    elif are_measurements(cells):
         return False  # such as a refractive index
     cause = f"column {quoted(table.names[column])} differs in every row, and may be an id"
     raise table.source.error(cause, offers=_uses(table, column))
@@ -67,11 +68,18 @@ def read_attribute(
     if kind != "numeric":
         cause = f"attribute {quoted(name)} is of type {kind}; give --ignore or --nominal"
         raise table.source.error(cause, offers=_uses(table, column))
-    offers = [offer(f"{quoted(name)} holds categories", nominal=[name])]
-    if not any(map(is_number, table.top_row())):  # a second header, or a row of units
-        offers = [offer("this row is the header", skip_lines=table.lines[0] - 1)]
-    values = numbers.read(column, offers if table.columns[column].kind is None else ())
+    values = numbers.read(column, () if table.columns[column].kind else _if_text(table, column))
     return Attribute(name, unit=numbers.unit(column)), values
+
+
+def _if_text(table: Table, column: int) -> Iterator[Offer]:
+    """What text among numbers may be: a second header, or a category among codes."""
+    columns = (table.texts(j) for j in range(len(table.columns)))
+    top = ((texts[0] or "", (codes == 0).sum()) for texts, codes in columns)
+    if not any(n > 1 or is_number(x) or _QUANTITY.fullmatch(x) or ">" in x for x, n in top):
+        yield offer("this row is the header", skip_lines=table.lines[0] - 1)
+    elif not are_measurements([x for x in table.texts(column)[0] if x and is_number(x)]):
+        yield from _uses(table, column)[1:]
 
 
 def _kind(table: Table, column: int, numbers: NumberReader) -> str:
