@@ -53,6 +53,11 @@ def test_a_class_beside_an_outcome_is_asked_about(dataset, last, cells):
     assert offered(dataset, text) == ["--target class", f"--target {last}"]
 
 
+def test_in_arff_the_last_attribute_may_be_the_target_whatever_the_names(dataset):
+    text = "@attribute class {a,b}\n@attribute x real\n@attribute band {p,q}\n@data\na,1,p\nb,2,q"
+    assert offered(dataset, text, "d.arff") == ["--target class", "--target band"]
+
+
 @pytest.mark.parametrize(
     ("heading", "cell"),
     [

@@ -121,7 +121,8 @@ def _run(words: list[str]) -> int:
     except BrokenPipeError:
         raise
     except (ExactrankError, OSError) as error:
-        return _refuse(error, as_json=getattr(arguments, "json", False))
+        as_json = getattr(arguments, "json", False) or getattr(arguments, "format", "") == "json"
+        return _refuse(error, as_json=as_json)
 
 
 def _refuse(error: Exception, *, as_json: bool) -> int:

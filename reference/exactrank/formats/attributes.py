@@ -26,7 +26,8 @@ def is_id(table: Table, column: int) -> bool:
     """Whether the heading and distinct cells make the column an id. A doubtful one is refused."""
     words = words_in(table.names[column])
     named = (_SURELY_ID | _MAYBE_ID).intersection(words) or words[-1:] == ["number"]
-    if not named or "of" in words or len(table) < 2:
+    counts = words[1:] and words[0] in ("no", "nr", "num", "#")  # such as `no of rooms`
+    if not named or counts or len(table) < 2:
         return False
     texts, codes = table.texts(column)
     cells = [text for text in texts if text is not None]

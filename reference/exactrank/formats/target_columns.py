@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NoReturn
 
+from exactrank.formats.arff import is_arff
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements
 from exactrank.formats.names import listed, loosely, words_in
 from exactrank.formats.offers import Offer, offer
@@ -15,7 +16,7 @@ from exactrank.formats.targets import MANY_CLASSES, plainly_orders
 _TARGET = {"class", "label", "target"}
 _OUTCOME = {"y", "outcome", "result", "response", "diagnosis", "species", "category", "ranking"}
 _YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
-_REMARK = re.compile(r"year|date|time|timestamp|id|url|source|(note|comment|remark|description)s?")
+_REMARK = re.compile(r"year|date|timestamp|id|(note|comment|remark|description)s?")
 _DATE = re.compile(r"(19|20)\d\d|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
 _ROWS_TO_JUDGE = 4
 _ROWS_TESTED = 1_000
@@ -27,7 +28,7 @@ def default_target(table: Table, columns: Sequence[int], nominal: Collection[int
     if declared := [j for j in columns if table.columns[j].kind == "ranking"]:
         return declared[-1:]
     called_so = [j for j in columns if loosely(table.names[j]) in _TARGET]
-    if ranked := label_columns(table, columns):
+    if ranked := _label_columns(table, columns):
         if called_so:
             _ask(table, "the target may be L1..Lm or a class", [ranked, called_so[:1]])
         return ranked
@@ -35,7 +36,7 @@ def default_target(table: Table, columns: Sequence[int], nominal: Collection[int
     found = [last] if last in (*called_so, *orders) else [*dict.fromkeys(orders + called_so)]
     if not found or found == [last]:
         found = [last]
-    elif found[1:] or _looks_like_outcome(table, last):
+    elif found[1:] or _looks_like_outcome(table, last) or (called_so and is_arff(table.source)):
         names = listed([table.names[j] for j in (*found, last)])
         _ask(table, f"the target may be any of {names}", [[j] for j in (*found, last)])
     if found[0] not in (*nominal, *orders):
@@ -43,7 +44,7 @@ def default_target(table: Table, columns: Sequence[int], nominal: Collection[int
     return found
 
 
-def label_columns(table: Table, columns: Sequence[int]) -> list[int]:
+def _label_columns(table: Table, columns: Sequence[int]) -> list[int]:
     """The columns L1..Lm in that order, or none if `columns` hold no such target."""
     numbered = sorted(
         (int(found[1]), column)
@@ -100,13 +101,12 @@ def _require_likely_class(table: Table, columns: Sequence[int], column: int) -> 
         _ask(table, cause, [ranked, [column]])
     sentences = 2 * sum(x.count(" ") > 3 for x in values) > len(values) > rows / 4
     dates = bool(values) and all(map(_DATE.fullmatch, values))
-    named_so = _REMARK.fullmatch("".join(words[-1:])) and (_TARGET | _OUTCOME).isdisjoint(words)
-    remark = dates or sentences or named_so
+    remark = dates or sentences or _REMARK.fullmatch("".join(words[-1:]))
     varied = 2 * len(values) > rows and len(values) >= 2 * _ROWS_TO_JUDGE
     measured = undeclared and len(values) > 2 and are_measurements(values)
     if (
         not values
-        or (undeclared and remark)
+        or (undeclared and remark and (_TARGET | _OUTCOME).isdisjoint(words))
         or (rows >= _ROWS_TO_JUDGE and (len(values) == 1 or varied or measured))
     ):
         others = (j for j in reversed(columns[-100:]) if j != column)
@@ -138,5 +138,5 @@ def _ranking_that_ends_with(table: Table, columns: Sequence[int], column: int) -
 
 
 def _are_places(headings: Sequence[str]) -> bool:
-    place = re.compile(r"rank|place|choice|pref(erence)?|position|\d(st|nd|rd|th)")
+    place = re.compile(r"rank|place|choice|pref(erence)?|first|second|third|\d(st|nd|rd|th)")
     return all(any(map(place.fullmatch, words_in(x) + x.lower().split())) for x in headings)
