@@ -128,7 +128,7 @@ def load_queries(
     """Read a query file and its `--id` column. The header is found by its names, not skipped to."""
     data = read_bytes(path)
     return tried(
-        lambda **given: queries_in(path, data, training, Options(**given | {"skip_lines": 0})),
+        lambda **given: queries_in(path, data, training, replace(Options(**given), skip_lines=0)),
         keywords(read_dataset, arguments),
     )
 

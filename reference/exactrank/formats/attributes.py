@@ -1,13 +1,13 @@
 """From a table's columns to features: numeric or nominal, as declared or as their cells show."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.formats.decimals import NumberReader, are_measurements, is_number
-from exactrank.formats.names import Names, folded, listed, loosely, words_in
+from exactrank.formats.names import Names, composed, folded, listed, loosely, words_in
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
@@ -117,7 +117,8 @@ def read_like(
     values, codes = table.nominal(column, "exact")
     known: dict[str, int] = {}
     # A spreadsheet may have saved the value 2 as 2.0.
-    for key in [str, _amount] if names == "exact" else [str, folded, loosely]:
+    keys: list[Callable[[str], str]] = [_amount] if names == "exact" else [folded, loosely]
+    for key in (composed, *keys):
         alike: dict[str, list[int]] = {}
         for i, value in enumerate(attribute.values):
             alike.setdefault(key(value), []).append(i)

@@ -151,7 +151,8 @@ def _withdrawn(source: Source, lines: Lines, numbers: dict[str, int]) -> tuple[s
 
 def _by_lines(source: Source, lines: Lines) -> tuple[list[_Ballot], Lines]:
     """A ballot on each line, up to a lone 0. All end with 0, or none does."""
-    ballots, closed = [], None
+    ballots: list[_Ballot] = []
+    closed = None
     for at, (number, line) in enumerate(lines):
         if (words := _words(line)) == ["0"]:
             return ballots, lines[at + 1 :]
@@ -165,7 +166,8 @@ def _by_lines(source: Source, lines: Lines) -> tuple[list[_Ballot], Lines]:
 
 def _by_zeros(source: Source, lines: Lines) -> tuple[list[_Ballot], Lines]:
     """Ballots that each end with 0, whatever the lines, up to one more 0."""
-    ballots, ballot = [], None
+    ballots: list[_Ballot] = []
+    ballot = None
     for at, (number, line) in enumerate(lines):
         for k, word in enumerate(words := _words(line)):
             if ballot is None and word == "0":

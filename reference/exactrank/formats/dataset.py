@@ -134,8 +134,8 @@ def _dataset(table: Table, options: Options) -> Dataset:
     target, reading = tuple(called[j] for j in columns), options.ranking_columns
     read: Classes | Preferences
     if len(columns) == 1:
-        as_classes = columns[0] in nominal
-        read = targets.from_one_column(table, *columns, reading, options.names, nominal=as_classes)
+        j = columns[0]
+        read = targets.from_one_column(table, j, reading, options.names, nominal=j in nominal)
         layout = "classes" if isinstance(read, Classes) else "orders"
     elif reading == "order":
         read, layout = targets.from_order(table, columns, options.names), "places"

@@ -69,7 +69,7 @@ def usual_names(
         groups.setdefault(loosely(name), []).append(name)
     usual = {name: group[0] for group in groups.values() if group[1:] for name in group}
     if names is None and usual:
-        apart = set()
+        apart: set[str] = set()
         for ballot in together:
             alike = Counter(usual[name] for name in usual.keys() & ballot)
             apart.update(name for name, times in alike.items() if times > 1)
