@@ -17,14 +17,18 @@ import argparse
 import json
 import math
 import warnings
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
+from pathlib import Path
 
 from exactrank.cli.aggregate_report import READINGS, print_as_json, print_as_text
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
 from exactrank.consensus.election import LISTED_ORDERS, METHODS, SEARCHES, Election, known_method
+from exactrank.consensus.resampling import RESAMPLES, Stability, plot_stability, resample
+from exactrank.plots import check_plot
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import format_number
@@ -34,7 +38,7 @@ from exactrank.spec.risk import MAX_EVALUATIONS
 EXAMPLE = """\
 exactrank aggregate ballots.soi --method kemeny --certificate proof.json
 exactrank aggregate ballots.csv --method weighted-voting --method copeland --unranked last
-exactrank aggregate duels.csv --method borda --pairs home away winner"""
+exactrank aggregate duels.csv --method bradley-terry --stability --plot leaderboard.pdf"""
 
 ORDERS_IN_TEXT = 10
 BOUND_VERSION = 2  # of a Kemeny certificate that records its ballots
@@ -83,8 +87,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the most work for a loss that tries every order: m! times the distinct ballots "
         "(default: %(default)s)",
     )
+    _add_stability_options(parser)
     add_ballot_options(parser)
     add_json(parser)
+
+
+def _add_stability_options(parser: argparse.ArgumentParser) -> None:
+    about = "The voters, duels or tasks are drawn with replacement. Each option implies the first."
+    group = parser.add_argument_group("how sure the order is", about)
+    group.add_argument(
+        "--stability",
+        action="store_true",
+        help="say who wins how often, a 95%% interval for each position, and kemeny's exact lead",
+    )
+    for option, least, default in ("--resamples", 1, RESAMPLES), ("--seed", 0, 0), ("--jobs", 1, 1):
+        group.add_argument(option, type=at_least(least), metavar="N", help=f"(default: {default})")
+    group.add_argument("--plot", metavar="FILE", help="draw the intervals, as .pdf, .svg or .png")
 
 
 def _method(text: str) -> str:
@@ -108,6 +126,10 @@ def run(arguments: argparse.Namespace) -> int:
             raise InvalidInputError("--certificate and --time-limit need --method kemeny")
     elif arguments.certificate is not None:
         check_output(arguments.certificate, [arguments.file])
+    if arguments.plot is not None:
+        check_plot(arguments.plot, [arguments.file])
+        if arguments.certificate and Path(arguments.certificate).resolve() == Path(arguments.plot).resolve():
+            raise InvalidInputError(f"--plot and --certificate both name {arguments.plot}")
     profile = load_ballots(arguments.file, arguments)
     limit = arguments.limit or (LISTED_ORDERS if arguments.json else ORDERS_IN_TEXT)
     election = Election(
@@ -121,16 +143,39 @@ def run(arguments: argparse.Namespace) -> int:
     )
     election.check(*methods)
     results = [election.consensus(method) for method in methods]
-    status = 0
+    interrupted = any(result.stopped_by == "interrupt" for result in results)
+    status, spread = 0, {}
     try:
-        (print_as_json if arguments.json else print_as_text)(election, results)
-    finally:  # neither a closed pipe nor a failed write may lose the other result
-        if arguments.certificate is not None:
-            shown = next(result for result in results if result.method in SEARCHES)
-            status = _save_certificate(arguments, election, shown.orders[0])
-    if any(result.stopped_by == "interrupt" for result in results):
+        try:
+            spread = {} if interrupted else _stability(arguments, election, methods)
+        except KeyboardInterrupt:
+            interrupted = True
+        (print_as_json if arguments.json else print_as_text)(election, results, spread)
+    finally:  # neither a closed pipe nor a failed write may lose another result
+        with ExitStack() as last:
+            if spread and arguments.plot is not None:
+                last.callback(plot_stability, list(spread.values()), arguments.plot)
+            if arguments.certificate is not None:
+                shown = next(result for result in results if result.method in SEARCHES)
+                status = _save_certificate(arguments, election, shown.orders[0])
+    if interrupted:
         raise KeyboardInterrupt
     return status
+
+
+def _stability(
+    arguments: argparse.Namespace, election: Election, methods: Sequence[str]
+) -> dict[str, Stability]:
+    """That of each method, if any option asks for it."""
+    resamples, seed, jobs = arguments.resamples, arguments.seed, arguments.jobs
+    found = {}
+    if arguments.stability or {resamples, seed, jobs, arguments.plot} != {None}:
+        for method in methods:
+            with progress(f"{method}: resamples") as report:
+                found[method] = resample(
+                    election, method, resamples or RESAMPLES, seed or 0, jobs or 1, report
+                )
+    return found
 
 
 def _save_certificate(

@@ -1,6 +1,6 @@
 """What `exactrank aggregate` prints."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
 from fractions import Fraction
@@ -11,6 +11,8 @@ from exactrank.consensus.bradley_terry import Leaderboard
 from exactrank.consensus.election import Consensus, Election
 from exactrank.fast.duels import majority_cycles
 from exactrank.numerals import format_number
+from exactrank.consensus.plot import percent
+from exactrank.consensus.resampling import Stability
 from exactrank.profiles import never_met
 
 READINGS = {
@@ -20,10 +22,10 @@ READINGS = {
 _LONGEST_DENOMINATOR = 1_000
 
 
-def print_as_json(election: Election, results: Sequence[Consensus]) -> None:
+def print_as_json(election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]) -> None:
     """One document, whose top level repeats the first result."""
     read_as = election.profile.read_as
-    fields = [_fields(result, election.profile.labels) for result in results]
+    fields = [_fields(result, election.profile.labels, spread.get(result.method)) for result in results]
     cycles = majority_cycles(election.relation)
     print_json(
         {
@@ -39,7 +41,7 @@ def print_as_json(election: Election, results: Sequence[Consensus]) -> None:
     )
 
 
-def _fields(result: Consensus, names: Sequence[str]) -> dict[str, object]:
+def _fields(result: Consensus, names: Sequence[str], stability: Stability | None) -> dict[str, object]:
     index = {name: a for a, name in enumerate(names)}
 
     def indices(some: Iterable[str]) -> list[int]:
@@ -67,10 +69,18 @@ def _fields(result: Consensus, names: Sequence[str]) -> dict[str, object]:
         fields["lower_bound"] = format_number(result.lower_bound)
         fields["gap"] = format_number(result.cost - result.lower_bound)
         fields["stopped_by"] = result.stopped_by
+    if stability:
+        fields["stability"] = {
+            "resamples": stability.resamples,
+            "seed": stability.seed,
+            "first": list(stability.first.values()),
+            "positions": list(stability.positions.values()),
+            **({} if stability.lead is None else {"lead": format_number(stability.lead)}),
+        }
     return fields
 
 
-def print_as_text(election: Election, results: Sequence[Consensus]) -> None:
+def print_as_text(election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]) -> None:
     """How the ballots were read, the orders side by side, and each method's verdict."""
     profile, names = election.profile, election.profile.labels
     print_line(f"Read as: {profile.read_as}.")
@@ -79,7 +89,8 @@ def print_as_text(election: Election, results: Sequence[Consensus]) -> None:
         f"Distinct ballots: {len(profile.ballots):,}."
     )
     print_line(f"Unranked: {election.unranked} ({READINGS[election.unranked]}).")
-    if election.shares == "compared":
+    by_shares = any(result.method in ("weighted-voting", "ric-p") for result in results)
+    if by_shares and election.shares == "compared":
         print_line("Shares: compared (a pair's shares are among the voters who compared it).")
     if len(election.groups) > 1:
         print_line(
@@ -100,14 +111,27 @@ def print_as_text(election: Election, results: Sequence[Consensus]) -> None:
             columns.append(("score", [_score(result.scores[a]) for a in order]))
         if result.leaderboard:
             columns.append(("weight", list(map(_weights(result.leaderboard).__getitem__, order))))
+        if stability := spread.get(result.method):
+            columns.append(("first", [percent(stability.first[a]) for a in order]))
+            columns.append(("interval", ["{}-{}".format(*stability.positions[a]) for a in order]))
     header, cells = zip(*columns, strict=True)
-    print_table(header, zip(*cells, strict=True), right=["position", "score", "weight"])
+    print_table(header, zip(*cells, strict=True), right=["position", "score", "weight", "first", "interval"])
     print_line()
     for result in results:
         print_line(f"{result.method}: {_verdict(result)}")
-        for line in (*_groups(result.leaderboard), *_ties(result)):
+        for line in (*_groups(result.leaderboard), *_ties(result), *_lead(spread.get(result.method))):
             print_line(f"  {line}")
     print_line("The cost is the number of (voter, pair) preferences that the order contradicts.")
+    if stability := spread.get(results[0].method):
+        print_line(
+            f"In {stability.resamples:,} resamples of the voters (seed {stability.seed}), first is "
+            "the share that each wins, and the interval holds its position in 95%."
+        )
+
+
+def _lead(stability: Stability | None) -> Iterator[str]:
+    if stability and stability.lead is not None:
+        yield f"lead {stability.lead}: the least extra cost of an order with another winner"
 
 
 def _score(score: Fraction) -> str:

@@ -40,12 +40,14 @@ class Standings:
     """`above[a, b]` says that a is placed above b. A pair that is False both ways is tied.
 
     An alternative that is unbeaten stands above all that are not, and one that never wins below.
+    One that is `absent` from every comparison ties with all.
     """
 
     def __init__(self, choices: Choices) -> None:
         beats = choices.beats()
         wins, loses, same = beats.sum(axis=1) > 1, beats.sum(axis=0) > 1, beats & beats.T
         self._unbeaten, self._never_wins = wins & ~loses, loses & ~wins
+        self.absent = ~wins & ~loses
         self._group: Indices = same.argmax(axis=1)
         self._logs: Floats = np.zeros(choices.m)
         for first in np.unique(self._group[same.sum(axis=1) > 1]):

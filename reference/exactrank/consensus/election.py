@@ -104,6 +104,13 @@ def known_method(text: str) -> str:
     return method_name(text)
 
 
+def whole_from(least: int, value: int, what: str) -> int:
+    """The value, if it is an `int` and at least this."""
+    if whole(value, what) < least:
+        raise InvalidInputError(f"{what} must be {least} or more, not {shown(value)}")
+    return int(value)
+
+
 def _silent(what: str) -> AbstractContextManager[Report]:
     return nullcontext(lambda done, total: None)
 
@@ -128,9 +135,8 @@ class Election:
         self.shares, self._shares_chosen = shares_of(profile, shares), shares is not None
         self.m, self.limit, self.time_limit = len(profile.labels), limit, time_limit
         self.max_evaluations, self.progress = max_evaluations, progress
-        if whole(limit, "limit") < 1:
-            raise InvalidInputError(f"limit must be 1 or more, not {shown(limit)}")
-        require_within(limit * self.m, MAX_LISTED_LABELS, "--limit times the alternatives")
+        listed = whole_from(1, limit, "limit") * self.m
+        require_within(listed, MAX_LISTED_LABELS, "--limit times the alternatives")
 
     def check(self, *methods: str) -> None:
         """Refuse methods that cannot run, before any has taken time."""

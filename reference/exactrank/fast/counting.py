@@ -1,7 +1,7 @@
 """Counting the pairs of many ballots in numpy, in whole numbers that cannot overflow."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import iconcat
 from typing import Any, TypeAlias
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.ballots import Tiers
+from exactrank.ranking import L
 
 Whole: TypeAlias = NDArray[Any]
 """Whole numbers: numpy's, or Python's where the total is past int64."""
@@ -56,18 +57,17 @@ class BallotArrays:
         lengths = np.fromiter(map(len, ballots), np.intp, len(ballots))
         places = _counting_up(lengths)
         if len(named) != len(tiers) or not all(tiers):
-            sizes = _indices(list(map(len, tiers)), m + 1)
+            sizes = _indices(map(len, tiers), m + 1)
             before = np.concatenate([[0], np.cumsum(sizes, dtype=np.intp)])
             lengths = np.diff(before[np.cumsum(lengths)], prepend=0)
             places = np.repeat(places, sizes)
         return BallotArrays(m, named, lengths, places)
 
     @staticmethod
-    def from_orders(
-        m: int, orders: Sequence[Sequence[Any]], index: Callable[[Any], int]
-    ) -> "BallotArrays":
-        """From orders of all m labels, and each label's index."""
-        named = _indices(list(map(index, reduce(iconcat, orders, []))), m)
+    def from_orders(labels: Sequence[L], orders: Sequence[Sequence[L]]) -> "BallotArrays":
+        """From orders of all the labels."""
+        m, index = len(labels), {label: i for i, label in enumerate(labels)}
+        named = _indices(map(index.__getitem__, reduce(iconcat, orders, [])), m)
         lengths = np.full(len(orders), m)
         return BallotArrays(m, named, lengths, _counting_up(lengths))
 
@@ -106,7 +106,7 @@ def _bits(flags: NDArray[np.bool_]) -> Whole:
     return np.packbits(flags, axis=-1).view(np.uint64)
 
 
-def _indices(values: list[int], bound: int) -> Whole:
+def _indices(values: Iterable[int], bound: int) -> Whole:
     """Unlike numpy, `bytes` and `array` refuse a float, and a number that does not fit."""
     if bound <= 256:
         return np.frombuffer(bytes(values), np.uint8)
