@@ -36,7 +36,7 @@ from exactrank.fast.retrieval import (
     recall,
     reciprocal_rank,
 )
-from exactrank.fast.risk import footrule_median, hamming_median
+from exactrank.fast.risk import footrule_median, hamming_median, marginals
 from exactrank.fast.scores import midrank_rho, score_positions, tau_a, tau_b, tau_c
 from exactrank.irrational import Irrational
 from exactrank.optima import Optima
@@ -55,7 +55,6 @@ from exactrank.spec import (
     kendall_risk,
     last_target_error,
     margin,
-    marginals,
     mean_over_ties,
     normalized_position_error,
     plackett_luce_gradient,

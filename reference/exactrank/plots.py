@@ -2,10 +2,11 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from unicodedata import category
 
 from exactrank.errors import InvalidInputError, needs_extra
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOT_FORMATS = ("png", "svg", "pdf")
+MARKERS = "os^Dv<>"
 MOST_PIXELS = 10_000
-# Text stays text, in the kind of font that publishers ask for, and equal runs give equal files.
-_SETTINGS = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "0", "text.usetex": False}
-_UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Fonts are of the kind that publishers ask for, and equal runs give equal files.
+_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "0", "text.usetex": False}
+_UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def check_plot(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
@@ -32,16 +34,20 @@ def check_plot(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
 
 @contextmanager
 def figure(
-    path: str | Path, width: float = 6, height: float = 4, dpi: float = 100
+    path: str | Path, width: float = 6, height: float = 4, dpi: float = 100, names: bool = False
 ) -> Iterator["Figure"]:
-    """A figure of this size in inches, written to `path` when the block ends."""
+    """A figure of this size in inches, written to `path` when the block ends.
+
+    If it shows `names` from `drawable`, an SVG file keeps its text for the viewer's fonts.
+    """
     check_plot(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     kind, image = _format(path), io.BytesIO()
-    with rc_context(_SETTINGS), warnings.catch_warnings():
-        if kind == "svg":  # whose viewer has fonts of its own
+    settings = _SETTINGS | {"svg.fonttype": "none" if names else "path"}
+    with rc_context(settings), warnings.catch_warnings():
+        if names and kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing from")
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
@@ -78,8 +84,43 @@ def drawable(names: Sequence[str], path: str | Path) -> tuple[list[str], list[st
             stacklevel=1,
         )
     escapes = {ord(c): c.encode("unicode_escape").decode() for c in escaped}
+    escapes[ord("$")] = r"\$"  # or else it would start a formula
     return [name.translate(escapes) for name in names], families
 
 
 def _format(path: str | Path) -> str:
     return Path(path).suffix[1:].lower()
+
+
+def plot_c_distributions(curves: Mapping[str, Sequence[float]], path: str | Path) -> None:
+    """Draw C(k) against k for each named ranker, as in HF Fig. 1."""
+    with figure(path, names=True) as drawing:
+        axes = drawing.subplots()
+        lines = [
+            axes.plot(range(1, len(c) + 1), c, marker=marker, markersize=4)[0]
+            for c, marker in zip(curves.values(), cycle(MARKERS))
+        ]
+        axes.set(xlabel="position k", ylabel="C(k): share of true labels in the first k")
+        axes.locator_params(axis="x", integer=True)
+        axes.grid(alpha=0.3)
+        names, fonts = drawable(list(curves), path)
+        axes.legend(lines, names, loc="lower right", prop={"family": fonts})
+
+
+def plot_against_paper(
+    panels: Mapping[str, Mapping[str, Sequence[tuple[float, float]]]], path: str | Path
+) -> None:
+    """For each panel and each named series, draw pairs (the paper's position error, ours)."""
+    with figure(path, 3.6 * len(panels), 3.8) as drawing:
+        row = drawing.subplots(1, len(panels), squeeze=False, sharex=True, sharey=True)[0]
+        for axes, (title, series) in zip(row, panels.items(), strict=True):
+            axes.set(xscale="log", yscale="log")
+            axes.axline((1, 1), (2, 2), color="grey", linewidth=0.8)
+            for (name, points), marker in zip(series.items(), cycle(MARKERS)):
+                axes.plot(*zip(*points, strict=True), marker, fillstyle="none", label=name)
+            axes.set(title=title, xlabel="the paper's position error")
+            axes.legend(loc="upper left", fontsize="small")
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter("{x:g}")
+        row[0].set_ylabel("our position error")

@@ -158,6 +158,7 @@ TABLE = {
     **under_every("ndcg", queries(), 30, ties=TIES, gain=GAINS),
     **under_every("coverage", queries(cut=False), 40, ties=TIES),
     **under_every("misordered_pairs", MIXED, 40, ties=TIES),
+    **under_every("marginals", st.tuples(distributions()), 30),
     **under_every("tally", profiles(), 40, unranked=UNRANKED),
     **under_every("borda_scores", profiles(), 20, unranked=UNRANKED),
     **under_every("borda", profiles(), 10, unranked=UNRANKED),

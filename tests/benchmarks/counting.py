@@ -40,7 +40,11 @@ def races(m, n):
     yield "tally", partial(tally, profile), partial(plain_tally, positions)
     assert list(borda_scores(profile).values()) == wins.sum(axis=1).tolist()
     yield "borda_scores", partial(borda_scores, profile), lambda: plain_tally(positions).sum(axis=1)
-    yield "the same, beside a sum of positions", partial(borda_scores, profile), lambda: (m - 1 - positions).sum(axis=0)
+    yield (
+        "the same, beside a sum of positions",
+        partial(borda_scores, profile),
+        lambda: (m - 1 - positions).sum(axis=0),
+    )
     distribution = Distribution.uniform(map(Ranking.from_order, orders.tolist()))
     shares = tuple(tuple(Fraction(count, n) for count in row) for row in wins.tolist())
     assert marginals(distribution).matrix == shares

@@ -12,7 +12,7 @@ import numpy as np
 
 from exactrank import Ranking
 from exactrank.cli.output import print_table
-from exactrank.consensus import stability
+from exactrank.consensus import aggregate, stability
 from exactrank.learn import fit_plackett_luce
 from tests.consensus.arenas import duels, profile_of, skills
 
@@ -79,16 +79,18 @@ def resamples():
 def arenas():
     """100 arenas of 30,000 duels among 30, in which each meets those within 3 places."""
     for spacing in 0.2, 0.1, 0.05:
-        first, held, width = 0, [], []
+        first, held, width = Counter(), [], []
         for seed in range(100):
             profile = profile_of(30, *duels(skills(30, spacing), 30_000, seed, reach=3))
             found = stability(profile, "bradley-terry", seed=seed)
-            first += found.observed["m0"] == (1, 1)
+            for method in "bradley-terry", "kemeny", "borda":
+                orders = aggregate(profile, method, shares="compared").orders
+                first[method] += all(ranking.order[0] == "m0" for ranking in orders)
             spans = list(enumerate(found.positions.values(), start=1))
             held += [least <= true <= greatest for true, (least, greatest) in spans]
             width += [greatest - least + 1 for _, (least, greatest) in spans]
         print(
-            f"log weights {spacing} apart: the best is first in {first}; the intervals hold "
+            f"log weights {spacing} apart: the best alone is first in {dict(first)}; the intervals hold "
             f"{np.mean(held):.1%} of the true positions, and span {np.mean(width):.1f}",
             flush=True,
         )

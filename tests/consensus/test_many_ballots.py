@@ -1,14 +1,16 @@
 """Counting in numpy agrees with the definitions, on both sides of each switch."""
 
-from itertools import permutations
+from fractions import Fraction
+from itertools import islice, permutations
 from random import Random
 
 import numpy as np
 import pytest
+import sympy
 
 import exactrank as er
-from exactrank import Ballot, InvalidInputError, Profile, spec
-from exactrank.fast import counting, elections
+from exactrank import Ballot, Distribution, InvalidInputError, Profile, Ranking, spec
+from exactrank.fast import counting, elections, risk
 from exactrank.formats import ballot_relation
 
 VOTERS = {
@@ -96,3 +98,20 @@ def test_numpy_integers_do_not_overflow(numpy_counts):
     orders = permutations(np.arange(3, dtype=np.int8))
     ballots = tuple(Ballot(tuple(zip(order)), np.int64(2**62)) for order in orders)
     assert er.tally(Profile(tuple("abc"), ballots))[0] == [0, 3 * 2**62, 3 * 2**62]
+
+
+@pytest.mark.parametrize("n", [1999, 2000])
+def test_marginals_on_both_sides_of_the_switch(n):
+    rankings = map(Ranking.from_order, islice(permutations(["g", 1, (2,), "c", 0, 2.5, "a"]), n))
+    distribution = Distribution.from_weights((x, k % 3) for k, x in enumerate(rankings))
+    found, expected = er.marginals(distribution), spec.marginals(distribution)
+    assert (found.labels, found.matrix) == (expected.labels, expected.matrix)
+
+
+@pytest.mark.parametrize(
+    "p", [Fraction(1, 2**63 - 1), Fraction(1, 2**63), Fraction(7, 10**40), 0, sympy.Symbol("p")]
+)
+def test_marginals_of_any_probabilities(monkeypatch, p):
+    monkeypatch.setattr(risk, "MANY_BALLOTS", 1)
+    distribution = Distribution({Ranking.from_order("bca"): p, Ranking.from_order("abc"): 1 - p})
+    assert er.marginals(distribution) == spec.marginals(distribution)

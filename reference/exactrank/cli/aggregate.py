@@ -28,10 +28,10 @@ from exactrank.cli.output import progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
 from exactrank.consensus.election import LISTED_ORDERS, METHODS, SEARCHES, Election, known_method
 from exactrank.consensus.resampling import RESAMPLES, Stability, plot_stability, resample
-from exactrank.plots import check_plot
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import format_number
+from exactrank.plots import check_plot
 from exactrank.ranking import Ranking
 from exactrank.spec.risk import MAX_EVALUATIONS
 
@@ -128,7 +128,10 @@ def run(arguments: argparse.Namespace) -> int:
         check_output(arguments.certificate, [arguments.file])
     if arguments.plot is not None:
         check_plot(arguments.plot, [arguments.file])
-        if arguments.certificate and Path(arguments.certificate).resolve() == Path(arguments.plot).resolve():
+        if (
+            arguments.certificate
+            and Path(arguments.certificate).resolve() == Path(arguments.plot).resolve()
+        ):
             raise InvalidInputError(f"--plot and --certificate both name {arguments.plot}")
     profile = load_ballots(arguments.file, arguments)
     limit = arguments.limit or (LISTED_ORDERS if arguments.json else ORDERS_IN_TEXT)

@@ -9,10 +9,10 @@ from itertools import groupby
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.consensus.bradley_terry import Leaderboard
 from exactrank.consensus.election import Consensus, Election
-from exactrank.fast.duels import majority_cycles
-from exactrank.numerals import format_number
 from exactrank.consensus.plot import percent
 from exactrank.consensus.resampling import Stability
+from exactrank.fast.duels import majority_cycles
+from exactrank.numerals import format_number
 from exactrank.profiles import never_met
 
 READINGS = {
@@ -22,10 +22,14 @@ READINGS = {
 _LONGEST_DENOMINATOR = 1_000
 
 
-def print_as_json(election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]) -> None:
+def print_as_json(
+    election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]
+) -> None:
     """One document, whose top level repeats the first result."""
     read_as = election.profile.read_as
-    fields = [_fields(result, election.profile.labels, spread.get(result.method)) for result in results]
+    fields = [
+        _fields(result, election.profile.labels, spread.get(result.method)) for result in results
+    ]
     cycles = majority_cycles(election.relation)
     print_json(
         {
@@ -41,7 +45,9 @@ def print_as_json(election: Election, results: Sequence[Consensus], spread: Mapp
     )
 
 
-def _fields(result: Consensus, names: Sequence[str], stability: Stability | None) -> dict[str, object]:
+def _fields(
+    result: Consensus, names: Sequence[str], stability: Stability | None
+) -> dict[str, object]:
     index = {name: a for a, name in enumerate(names)}
 
     def indices(some: Iterable[str]) -> list[int]:
@@ -80,7 +86,9 @@ def _fields(result: Consensus, names: Sequence[str], stability: Stability | None
     return fields
 
 
-def print_as_text(election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]) -> None:
+def print_as_text(
+    election: Election, results: Sequence[Consensus], spread: Mapping[str, Stability]
+) -> None:
     """How the ballots were read, the orders side by side, and each method's verdict."""
     profile, names = election.profile, election.profile.labels
     print_line(f"Read as: {profile.read_as}.")
@@ -115,11 +123,17 @@ def print_as_text(election: Election, results: Sequence[Consensus], spread: Mapp
             columns.append(("first", [percent(stability.first[a]) for a in order]))
             columns.append(("interval", ["{}-{}".format(*stability.positions[a]) for a in order]))
     header, cells = zip(*columns, strict=True)
-    print_table(header, zip(*cells, strict=True), right=["position", "score", "weight", "first", "interval"])
+    print_table(
+        header, zip(*cells, strict=True), right=["position", "score", "weight", "first", "interval"]
+    )
     print_line()
     for result in results:
         print_line(f"{result.method}: {_verdict(result)}")
-        for line in (*_groups(result.leaderboard), *_ties(result), *_lead(spread.get(result.method))):
+        for line in (
+            *_groups(result.leaderboard),
+            *_ties(result),
+            *_lead(spread.get(result.method)),
+        ):
             print_line(f"  {line}")
     print_line("The cost is the number of (voter, pair) preferences that the order contradicts.")
     if stability := spread.get(results[0].method):

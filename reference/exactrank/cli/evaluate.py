@@ -9,7 +9,8 @@ import argparse
 import os
 from itertools import product
 
-from exactrank.cli import learning, plots
+from exactrank import plots
+from exactrank.cli import learning
 from exactrank.cli.options import add_json
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fields

@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-from exactrank.cli import learning, plots, table1_report
+from exactrank import plots
+from exactrank.cli import learning, table1_report
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.text import markdown_table
 from exactrank.data import Dataset

@@ -8,7 +8,7 @@ The default run takes about two minutes.
 import argparse
 from dataclasses import asdict
 
-from exactrank.cli import plots
+from exactrank import plots
 from exactrank.cli.learning import add_seed
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress

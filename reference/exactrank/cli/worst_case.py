@@ -14,12 +14,12 @@ from pathlib import Path
 
 from exactrank.cli.options import add_json, at_least, load_function, source_files, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.cli.plots import check_plot, figure
 from exactrank.cli.text import plot_text
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, write_file
 from exactrank.losses import RANKING_LOSSES
 from exactrank.numerals import format_number
+from exactrank.plots import check_plot, figure
 from exactrank_proofs import NAMED_LOSSES, Witness, WorstCase, worst_case
 from exactrank_proofs.analysis.worst_case import (
     AGGREGATORS,

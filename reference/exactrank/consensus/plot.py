@@ -31,12 +31,14 @@ def plot_positions(
     points = min(9.0, 66 * pitch)
     labels, fonts = drawable(_shortened(names), path)
     margin = points / 72 * 0.6 * max(map(_width, labels))
-    with figure(path, margin + 0.3 + 4.2 * len(panels), 1.3 + pitch * m, dpi=300) as drawing:
+    with figure(
+        path, margin + 0.3 + 4.2 * len(panels), 1.3 + pitch * m, dpi=300, names=True
+    ) as drawing:
         row = drawing.subplots(1, len(panels), squeeze=False, sharey=True)[0]
         for axes, (method, rows) in zip(row, panels.items(), strict=True):
             _panel(axes, rows, points)
             axes.set_title(method, fontsize=10)
-        row[0].set_yticks(range(m), labels, fontsize=points, fontfamily=fonts, parse_math=False)
+        row[0].set_yticks(range(m), labels, fontsize=points, fontfamily=fonts)
         handles = [row[0].lines[0], row[0].containers[0]]
         meanings = ["position", f"95% of {resamples:,} resamples"]
         drawing.legend(
@@ -52,7 +54,8 @@ def _panel(axes: "Axes", rows: Sequence[Row], points: float) -> None:
     axes.barh(heights, widths, 0.6, [row.interval[0] - 0.4 for row in rows], color=BAR, zorder=2)
     middles = [sum(row.observed) / 2 for row in rows]
     axes.plot(middles, heights, "o", color=DOT, markersize=points / 2, zorder=3)
-    axes.hlines(heights, *zip(*(row.observed for row in rows), strict=True), DOT, zorder=3)  # ties
+    least, greatest = zip(*(row.observed for row in rows), strict=True)
+    axes.hlines(heights, least, greatest, DOT, zorder=3)  # which only a tie shows
     step = next(step for step in (1, 2, 5, 10, 20, 50, 100, m) if m <= 12 * step)
     axes.set_xticks(sorted({1, *range(step, m + 1, step)}))
     axes.set(xlim=(0.4, m + 0.6), ylim=(m - 0.5, -0.5))
@@ -62,12 +65,14 @@ def _panel(axes: "Axes", rows: Sequence[Row], points: float) -> None:
     axes.grid(axis="x", color="0.88", linewidth=0.5, zorder=1)
     axes.spines[["left", "right"]].set_visible(False)
     axes.spines["top"].set_visible(m > 40)
-    shares = [(-1.0, "first"), *((y, percent(row.first)) for y, row in enumerate(rows) if row.first)]
+    shares = [
+        (-1, "first"),
+        *((y, percent(row.first)) for y, row in enumerate(rows) if row.first),
+    ]
     for y, text in shares:
-        place = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
         axes.annotate(
-            text, (1, y), (3.4 * points, 0), **place, annotation_clip=False,
-            ha="right", va="center", fontsize=points,
+            text, (1, y), (3.4 * points, 0), ("axes fraction", "data"), "offset points",
+            annotation_clip=False, ha="right", va="center", fontsize=points,
         )  # fmt: skip
 
 

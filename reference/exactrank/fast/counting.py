@@ -38,7 +38,7 @@ class BallotArrays:
         if n * m * m <= DENSE_ADVANTAGE * int(lengths @ lengths):
             self._dense = np.full((m, n + -n % 64), ABSENT, np.int16)
             self._dense[named, np.repeat(np.arange(n, dtype=np.int32), lengths)] = places
-            repeats = np.count_nonzero(self._dense != ABSENT) < len(named)
+            repeats = int(np.count_nonzero(self._dense != ABSENT)) < len(named)
         else:
             starts = np.cumsum(lengths) - lengths
             for length in np.unique(lengths):
@@ -120,7 +120,7 @@ def _counting_up(lengths: Whole) -> Whole:
     if longest == lengths.min():
         return np.tile(np.arange(longest, dtype=np.int16), len(lengths))
     starts = np.repeat(np.cumsum(lengths) - lengths, lengths)
-    return (np.arange(len(starts)) - starts).astype(np.int16)
+    return np.array(np.arange(len(starts)) - starts, np.int16)
 
 
 def _blocks(rows: int, cells_a_row: int) -> Iterator[slice]:

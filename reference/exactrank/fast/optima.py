@@ -5,12 +5,13 @@ import pickle
 import random
 from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, islice
+from operator import or_
 from typing import TypeVar
 
 from exactrank.errors import require_within
-from exactrank.optima import Optima, Stage
+from exactrank.optima import Optima, SortedOptima, Stage
 from exactrank.ranking import (
     L,
     Ranking,
@@ -171,3 +172,40 @@ def draw(rng: random.Random, items: Sequence[Item], weights: Sequence[int]) -> I
     """One item, with a probability exactly in proportion to its weight."""
     bounds = list(accumulate(weights))
     return items[bisect(bounds, rng.randrange(bounds[-1]))]
+
+
+def position_bounds(optima: Optima[L]) -> dict[L, tuple[int, int]]:
+    """Each label's least and greatest position in the members, from 1.
+
+    Where ties pass the budget for counting, the labels that remain get all the positions left.
+    """
+    bounds: dict[L, tuple[int, int]] = {}
+
+    def note(labels: Iterable[L], least: int, greatest: int) -> None:
+        for label in labels:
+            known = bounds.get(label, (least, greatest))
+            bounds[label] = min(known[0], least), max(known[1], greatest)
+
+    if isinstance(optima, ChainedOptima):
+        for part in optima._parts:
+            earlier = len(bounds)
+            for label, (least, greatest) in position_bounds(part).items():
+                note([label], earlier + least, earlier + greatest)
+    elif isinstance(optima, SortedOptima):
+        for tier in optima._tiers:
+            note(tier, len(bounds) + 1, len(bounds) + len(tier))
+    elif isinstance(optima, ChosenOptima):
+        labels, level, reached = optima.labels, {optima._everything}, 0
+        for position in range(1, len(labels) + 1):
+            if (reached := reached + len(level)) > max(1, optima._max_subsets):
+                left = reduce(or_, level)
+                note((a for i, a in enumerate(labels) if left >> i & 1), position, len(labels))
+                break
+            steps = [(subset, i) for subset in level for i in optima._next(subset)]
+            note({labels[i] for _, i in steps}, position, position)
+            level = {subset ^ 1 << i for subset, i in steps}
+    else:
+        for ranking in optima:
+            for position, label in enumerate(ranking.order, start=1):
+                note([label], position, position)
+    return bounds

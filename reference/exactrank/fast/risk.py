@@ -1,16 +1,45 @@
-"""The minimisers of footrule and Hamming risk. Both losses add up label by label."""
+"""Marginals in one pass, and the medians of footrule and Hamming, which add up label by label."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, combinations
+from typing import Any, cast
 
+from exactrank.checks import MAX_TALLIED_LABELS
 from exactrank.distribution import Distribution, ranked_labels
 from exactrank.fast.assignment import cheapest_assignments
+from exactrank.fast.elections import MANY_BALLOTS
 from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
-from exactrank.scalar import exact, scale_to_integers
+from exactrank.relation import Relation, relation_of
+from exactrank.scalar import S, exact, scale_to_integers, total
 
 MAX_SUBSETS = 20_000
+
+
+def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
+    """The true relation, HF (15) and (24): R(a, b) is the probability that a precedes b.
+
+    `distribution` is over rankings of one set of labels. Many rankings are counted in numpy, over
+    their common denominator.
+    """
+    labels = ranked_labels(distribution)
+    if len(distribution.items()) >= MANY_BALLOTS and len(labels) <= MAX_TALLIED_LABELS:
+        probabilities: list[Any] = [p for _, p in distribution.items()]
+        if set(map(type, probabilities)) == {Fraction}:
+            from exactrank.fast.counting import BallotArrays
+
+            *weights, scale = scale_to_integers([*probabilities, Fraction(1)])
+            orders = [ranking.order for ranking in distribution.outcomes]
+            wins, _ = BallotArrays.from_orders(labels, orders).count(weights)
+            shares = [[Fraction(count, scale) for count in row] for row in wins]
+            return cast("Relation[L, S]", Relation(labels, shares))
+    terms: dict[tuple[L, L], list[S]] = defaultdict(list)
+    for ranking, p in distribution.items():
+        for pair in combinations(ranking.order, 2):
+            terms[pair].append(p)
+    return relation_of(labels, lambda a, b: total(terms[a, b]))
 
 
 def footrule_median(

@@ -80,9 +80,10 @@ class Choices:
             beats[seen[:, : turns - 1], seen[:, 1:turns]] = True
             beats[seen[:, [turns - 1]], seen[:, turns:]] = True
         for tiers, below, sources in self.ties:
-            seen, (rows, lower) = self.counts[sources] > 0, np.nonzero(below)
-            beats[tiers[seen], np.roll(tiers[seen], 1, axis=1)] = True
-            beats[tiers[rows[seen[rows]], 0], lower[seen[rows]]] = True
+            kept = self.counts[sources] > 0
+            seen, (rows, lower) = tiers[kept], np.nonzero(below[kept])
+            beats[seen, np.roll(seen, 1, axis=1)] = True
+            beats[seen[rows, 0], lower] = True
         if _first_reaches_all(beats) and _first_reaches_all(beats.T):
             return np.ones_like(beats)
         while ((further := beats.astype(np.float32) @ beats.astype(np.float32) > 0) > beats).any():
@@ -176,7 +177,7 @@ def as_choices(
         raise InvalidInputError(f"{names[winners[alone][0]]!r} has a duel with itself")
     sources = len(ballots) + len(tops) + np.arange(len(times))
     given = Duels(winners, losers, np.ones(len(times)), sources)
-    every = Duels(*map(np.concatenate, zip(short, given, strict=True)))
+    every = Duels._make(map(np.concatenate, zip(short, given, strict=True)))
     weights = np.concatenate([np.array([*counts, *tops.values()], float), times])
     return names, Choices(m, weights, every, turns, ties)
 
