@@ -19,7 +19,7 @@ PLOT_FORMATS = ("png", "svg", "pdf")
 MARKERS = "os^Dv<>"
 MOST_PIXELS = 10_000
 # Fonts are of the kind that publishers ask for, and equal runs give equal files.
-_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "0", "text.usetex": False}
+_SETTINGS = {"pdf.fonttype": 42, "svg.hashsalt": "0", "text.usetex": False}
 _UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -45,7 +45,7 @@ def figure(
     from matplotlib.figure import Figure
 
     kind, image = _format(path), io.BytesIO()
-    settings = _SETTINGS | {"svg.fonttype": "none" if names else "path"}
+    settings: Any = _SETTINGS | {"svg.fonttype": "none" if names else "path"}
     with rc_context(settings), warnings.catch_warnings():
         if names and kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing from")

@@ -90,8 +90,9 @@ def arenas():
             held += [least <= true <= greatest for true, (least, greatest) in spans]
             width += [greatest - least + 1 for _, (least, greatest) in spans]
         print(
-            f"log weights {spacing} apart: the best alone is first in {dict(first)}; the intervals hold "
-            f"{np.mean(held):.1%} of the true positions, and span {np.mean(width):.1f}",
+            f"log weights {spacing} apart: the best alone is first in {dict(first)}; "
+            f"the intervals hold {np.mean(held):.1%} of the true positions, "
+            f"and span {np.mean(width):.1f}",
             flush=True,
         )
 

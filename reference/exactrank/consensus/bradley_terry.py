@@ -77,7 +77,7 @@ class Standings:
         logs, groups = self._logs.copy(), []
         for first in dict.fromkeys(self._group[order].tolist()):
             members = order[self._group[order] == first]
-            groups.append({names[a]: float(np.exp(self._logs[a])) for a in members})
+            groups.append({names[a]: float(np.exp(self._logs[a])) for a in members.tolist()})
             if (higher := self.above[:, members[0]]).any():
                 logs[members] += logs[higher].min() - NEGLIGIBLE
         weights = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
