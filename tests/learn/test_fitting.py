@@ -81,11 +81,23 @@ def test_duels_in_any_form(form):
     assert fit_plackett_luce(duels=form(duels)).weights == pytest.approx({3: 0.25, 7: 0.75})
 
 
-def test_a_long_lopsided_chain_whose_weights_leave_floating_point():
-    duels = {(k, k + 1): 10**9 for k in range(60)} | {(k + 1, k): 1 for k in range(60)}
+@pytest.mark.parametrize("m", [199, 200])
+def test_many_labels_in_two_crowds_that_hardly_meet(m):
+    rng, half = np.random.default_rng(m), m // 2
+    pairs = np.concatenate([rng.integers(half, size=(1500, 2)), rng.integers(half, m, (1500, 2))])
+    duels = {(a, b): 10**6 for a, b in pairs.tolist() if a != b} | {(0, m - 1): 3, (m - 1, 0): 1}
+    fit = fit_plackett_luce(duels=duels)
+    assert_stationary(fit, [(duel, duel, count) for duel, count in duels.items()])
+    assert fit.weights[0] / fit.weights[m - 1] == pytest.approx(3)
+
+
+@pytest.mark.parametrize("n", [60, 200])
+def test_a_long_lopsided_chain_whose_weights_leave_floating_point(n):
+    duels = {(k, k + 1): 10**9 for k in range(n)} | {(k + 1, k): 1 for k in range(n)}
     fit = fit_plackett_luce(duels=duels)
     assert np.diff(list(fit.log_weights.values())) == pytest.approx(-math.log(10**9), abs=1e-9)
-    assert float(fit.model.marginals()[60, 59]) == pytest.approx(1e-9)
+    if n == 60:
+        assert float(fit.model.marginals()[60, 59]) == pytest.approx(1e-9)
 
 
 @pytest.mark.parametrize(

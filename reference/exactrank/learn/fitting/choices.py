@@ -66,15 +66,17 @@ class Choices:
     ties: list[Ties]
 
     @cached_property
-    def wins(self) -> Floats:
-        """`[i, j]` is how many duels i won against j."""
+    def wins(self) -> tuple[Indices, Indices, Floats]:
+        """Each winner and loser of a duel, once, and how many duels it won."""
         winners, losers, shares, sources = self.duels
-        cells = np.bincount(winners * self.m + losers, shares * self.counts[sources], self.m**2)
-        return cells.astype(float, copy=False).reshape(self.m, self.m)
+        won = np.bincount(winners * self.m + losers, shares * self.counts[sources], self.m**2)
+        cells = np.flatnonzero(won > 0)
+        return cells // self.m, cells % self.m, won[cells].astype(float)
 
     def beats(self) -> Mask:
         """`[i, j]` says that i is j, or beat or tied it, directly or through other labels."""
-        beats = np.eye(self.m, dtype=np.bool_) | (self.wins > 0)
+        beats = np.eye(self.m, dtype=np.bool_)
+        beats[self.wins[:2]] = True
         for orders, turns, sources in self.turns:
             seen = orders[self.counts[sources] > 0]
             beats[seen[:, : turns - 1], seen[:, 1:turns]] = True

@@ -25,6 +25,8 @@ CONVERGED = 1e-6
 """A step this short is the last. Each squares the error, so what remains is rounding."""
 LARGEST_EXPONENT = 700
 LARGEST_EXACT_TIE = 5
+MANY_LABELS = 200
+CONJUGATE_STEPS = 60
 NAMED = 8
 
 
@@ -134,11 +136,12 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
     In each turn the chosen label gains from each other one the chance that the other had, and the
     edge (a, b) gains P(a) P(b). No chance is taken from 1, so a lopsided duel keeps its digits.
     """
-    m, wins = choices.m, choices.wins
-    against = np.exp(np.minimum(logs - logs[:, None], LARGEST_EXPONENT))  # the odds of each duel
-    chances = 1 / (1 + against)
-    value, upsets = -np.vdot(wins, np.log1p(against)), wins * chances.T
-    gradient, edges = upsets.sum(axis=1) - upsets.sum(axis=0), upsets * chances
+    m, (winners, losers, wins) = choices.m, choices.wins
+    against = np.exp(np.minimum(logs[losers] - logs[winners], LARGEST_EXPONENT))  # the odds
+    value, upsets = -(wins @ np.log1p(against)), wins * (against / (1 + against))
+    gradient = np.zeros(m) + np.bincount(winners, upsets, m) - np.bincount(losers, upsets, m)
+    edges = np.zeros((m, m))
+    edges.ravel()[winners * m + losers] = upsets / (1 + against)
     for orders, turns, sources in choices.turns:
         own, n = logs[orders], choices.counts[sources, None]
         rest = np.logaddexp.accumulate(own[:, ::-1], axis=1)[:, ::-1]  # the weight from here on
@@ -196,16 +199,17 @@ def _turns_of_a_tie(size: int) -> tuple[Floats, Floats]:
 
 def _newton(choices: Choices) -> tuple[Floats, float]:
     """The log weights and their log-likelihood. One stays fixed, as only differences matter."""
-    wins = choices.wins
-    logs = np.log((wins.sum(axis=1) + 1) / (wins.sum(axis=0) + 1)).clip(-LONGEST_STEP, LONGEST_STEP)
+    m, (winners, losers, wins) = choices.m, choices.wins
+    odds = (np.bincount(winners, wins, m) + 1) / (np.bincount(losers, wins, m) + 1)
+    logs, length = np.log(odds).clip(-LONGEST_STEP, LONGEST_STEP), 1.0
     value, gradient, edges = _likelihood(choices, logs)
     for _ in range(NEWTON_STEPS):
-        degrees = edges.sum(axis=1)
-        hessian, fixed = np.diag(degrees * (1 + 1e-14)) - edges, degrees.argmax()  # never singular
-        hessian[fixed], hessian[:, fixed], gradient[fixed] = 0, 0, 0
-        hessian[fixed, fixed] = 1
-        step = np.linalg.solve(hessian, gradient)
-        if np.abs(step).max() <= CONVERGED:
+        degrees = edges.sum(axis=1) * (1 + 1e-14)  # never singular
+        gradient[fixed := degrees.argmax()] = 0
+        # The shorter the last step, the more exactly the next is worth finding.
+        tolerance = min(max(length**2, 1e-10), 1e-2) if m >= MANY_LABELS else 0
+        step = _step(edges, degrees, fixed, gradient, tolerance)
+        if (length := np.abs(step).max()) <= CONVERGED and tolerance <= CONVERGED:
             return logs + step, value + float(gradient @ step) / 2
         if np.ptp(step) > LONGEST_STEP:
             step *= min(1, LONGEST_STEP / (step - step[:, None])[edges > 0].max())
@@ -217,3 +221,29 @@ def _newton(choices: Choices) -> tuple[Floats, float]:
         f"the Plackett-Luce fit did not converge in {NEWTON_STEPS} steps: "
         "the counts differ too much for floating point"
     )
+
+
+def _step(
+    edges: Floats, degrees: Floats, fixed: np.intp, slope: Floats, tolerance: float
+) -> Floats:
+    """Solve Newton's equations, in which the `fixed` label stays where it is.
+
+    Where the labels meet widely, a few conjugate gradients reach the relative `tolerance`.
+    Otherwise it takes elimination.
+    """
+    if tolerance and degrees.all():
+        step, residual, direction = np.zeros(len(slope)), slope, slope / degrees
+        first = size = residual @ direction
+        for _ in range(CONJUGATE_STEPS):
+            if size <= tolerance**2 * first:
+                return step
+            change = degrees * direction - edges @ direction
+            change[fixed] = 0
+            far = size / (direction @ change)
+            step, residual = step + far * direction, residual - far * change
+            size, before = residual @ (residual / degrees), size
+            direction = residual / degrees + size / before * direction
+    hessian = np.diag(degrees) - edges
+    hessian[fixed], hessian[:, fixed] = 0, 0
+    hessian[fixed, fixed] = 1
+    return np.linalg.solve(hessian, slope).astype(float)
