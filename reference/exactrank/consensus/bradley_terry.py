@@ -82,7 +82,7 @@ class Standings:
                 logs[members] += logs[higher].min() - NEGLIGIBLE
         weights = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
         unbeaten, never_wins = (
-            [names[a] for a in np.flatnonzero(marked)]
+            [names[a] for a in np.flatnonzero(marked).tolist()]
             for marked in (self._unbeaten, self._never_wins)
         )
         return Leaderboard(dict(zip(names, weights, strict=True)), groups, unbeaten, never_wins)

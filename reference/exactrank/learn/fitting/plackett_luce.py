@@ -138,7 +138,7 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
     """
     m, (winners, losers, wins) = choices.m, choices.wins
     against = np.exp(np.minimum(logs[losers] - logs[winners], LARGEST_EXPONENT))  # the odds
-    value, upsets = -(wins @ np.log1p(against)), wins * (against / (1 + against))
+    value, upsets = -float(wins @ np.log1p(against)), wins * (against / (1 + against))
     gradient = np.zeros(m) + np.bincount(winners, upsets, m) - np.bincount(losers, upsets, m)
     edges = np.zeros((m, m))
     edges.ravel()[winners * m + losers] = upsets / (1 + against)
@@ -162,7 +162,7 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
             edges += np.bincount((a * m + b).ravel(), both.ravel(), m * m).reshape(m, m)
     for ties in choices.ties:
         chosen = np.repeat(choices.counts[ties.sources], ties.tiers.shape[1])
-        value += chosen @ logs[ties.tiers.ravel()]
+        value += float(chosen @ logs[ties.tiers.ravel()])
         gradient += np.bincount(ties.tiers.ravel(), chosen, m)
         for offered, n in _offers(ties, choices.counts):
             own = np.where(offered > 0, logs, -np.inf)
