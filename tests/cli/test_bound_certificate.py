@@ -41,7 +41,7 @@ def test_the_certificate_records_how_to_tally_again(check):
 
 
 def test_the_same_ballots_in_another_layout_pass_with_their_own_options(check):
-    assert check("3;juice>\n", "--delimiter", "tab", "--no-header").status == 1
+    assert check("juice>rum\n", "--delimiter", "tab").status == 1
     text = "n,order\n1,juice\n2,milk>tea>juice\n3,tea>milk"
     assert check(text, "--count-column", "n").status == 0
 

@@ -1,9 +1,11 @@
-"""Files that invite a misreading: each is read rightly, or draws advice that leads there."""
+"""Tables that invite a misreading: each is read rightly, or is refused with a reading that is."""
 
 import io
+import json
 import shlex
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,10 @@ from exactrank.cli.reading import load_ballots
 from exactrank.errors import InvalidInputError
 from tests.formats.files import saved, votes
 
+INPUTS = Path(__file__).parents[1] / "formats/inputs"
+BALLOTS = json.loads((INPUTS / "ballots.json").read_text())
+
+TWO = {"a>b": 1, "b>a": 1}
 VENUES = {"Loft>Barn>Pier": 1, "Loft>Pier>Barn": 1, "Barn>Loft>Pier": 1}
 DUELS = {"bee>ant": 2, "cat>ant": 1, "cat>bee": 1, "ant=cat": 1}
 DRINKS = {"tea>milk>juice": 3, "milk>tea>juice": 2, "milk>juice>tea": 1}
@@ -29,8 +35,9 @@ Progress,Response ID,Rank - now - Barn,Rank - now - Loft,Rank - now - Pier,Rank 
 100,R_c,1,2,3,
 """
 LOG = "ant,bee,{b}\nant,cat,{c}\nbee,cat,{c}\nant,bee,{b}\nant,cat,{tie}\n"
-TREES = '3 1\n4 2 1 3 0\n2 1 3 0\n1 3 2 0\n0\n"Oak"\n"Elm"\n"Ash"\n"Tree vote"\n'
-TREE_VOTES = {"Elm>Oak>Ash": 4, "Oak>Ash": 2, "Ash>Elm": 1}
+GOALS = "ant,bee,0,2\nant,cat,1,3\nbee,cat,9,10\nbee,ant,1,0\nant,cat,2,2\n"
+LONG = "{0},Loft,{3}\n{0},Barn,{4}\n{0},Pier,{5}\n{1},Loft,{3}\n{1},Pier,{4}\n{1},Barn,{5}\n"
+LONG += "{2},Pier,{5}\n{2},Loft,{4}\n{2},Barn,{3}\n"
 
 READ_AS_THEY_ARE = {
     "grid": (GRID + POSITIONS.format("1st choice", "2nd choice", "3rd choice"), VENUES),
@@ -96,315 +103,328 @@ READ_AS_THEY_ARE = {
     "thousands": ('count,order\n"1,200",a>b\n"2,000",b>a', {"a>b": 1200, "b>a": 2000}),
     "thousands with points": ("count;order\n1.000;a>b\n35;b>a", {"a>b": 1000, "b>a": 35}),
     "thousands before a colon": ("1,200: a>b\n35: b>a", {"a>b": 1200, "b>a": 35}),
-    "BLT": (TREES, TREE_VOTES),
-    "BLT with all its parts": (
-        '# 26\n4 2\n-2\n(x1) 4 3 2 1=4 0 # late\n2 2 0\n1 4 - 1 0\n0\n"Oak" "Fir"\nElm\nAsh\nVote',
-        {"Elm>Ash=Oak": 4, "": 2, "Ash>Oak": 1},
-    ),
     "names that hold others and meet them": (
         "tea>tea (iced)>milk\nmilk>tea",
         {"tea>tea (iced)>milk": 1, "milk>tea": 1},
     ),
     "all agree on a place": ("a,b,c\na,c,b\na,b,c", {"a>b>c": 2, "a>c>b": 1}),
-}
-
-# The file, what its message must advise, the options that follow the advice, and the right result.
-ADVISED = {
-    "grid in another language": (
-        GRID + POSITIONS.format("1. Wahl", "2. Wahl", "3. Wahl"),
-        "--ranking-columns positions",
-        None,
-        VENUES,
-    ),
-    "grid of points": (
-        GRID + POSITIONS.format("3 points", "2 points", "1 point"),
-        "--ranking-columns scores",
-        None,
-        VENUES,
-    ),
-    "names under names": (
-        "id,best,worst\n1,a,b\n2,b,a",
-        "--ranking-columns order",
-        None,
-        {"a>b": 1, "b>a": 1},
-    ),
-    "a grid with a way out": (
-        "id,Q [a],Q [b],Q [c]\n1,2nd choice,1st choice,No opinion\n2,3rd choice,1st choice,2nd",
-        "--blank 'No opinion'",
-        None,
-        {"b>a": 1, "b>c>a": 1},
+    "winner and loser by longer headings": (
+        "WTeamID,WScore,LTeamID,LScore,Season\n11,70,12,60,2026\n13,55,11,54,2026",
+        {"11>12": 1, "13>11": 1},
     ),
     "the loser first": (
-        "id,loser_name,winner_name\n1,bee,cat\n2,ant,cat\n3,ant,bee",
-        "--pairs W L W",
-        "--pairs winner_name loser_name winner_name",
-        {"cat>bee": 1, "cat>ant": 1, "bee>ant": 1},
+        "id,loser_name,winner_name\n1,bee,cat\n2,ant,cat",
+        {"cat>bee": 1, "cat>ant": 1},
+    ),
+    "a draw beside a winner and a loser": ("winner,loser,draw\nx,y,0\ny,x,1", {"x>y": 1, "x=y": 1}),
+    "two scores": ("Player 1,Player 2,Score 1,Score 2\n" + GOALS, DUELS),
+    "scores at half time too": (
+        "Visitor,Visitor HT Goals,Visitor Goals,Home,Home HT Goals,Home Goals\nx,1,1,y,0,2",
+        {"y>x": 1},
+    ),
+    "a score in one cell": ("home,score,away\nx,10–9,y\ny,0:0,x", {"x>y": 1, "x=y": 1}),
+    "a result that agrees with the scores": (
+        "home,away,home_goals,away_goals,result\nx,y,2,1,H\nx,y,0,0,D\nx,y,0,1,A",
+        {"x>y": 1, "x=y": 1, "y>x": 1},
+    ),
+    "flags": (
+        "left,right,left_wins,right_wins\nx,y,True,False\nx,y,False,False",
+        {"x>y": 1, "x=y": 1},
+    ),
+    "sides by their headings": (
+        "left,right,choice\n" + LOG.format(b="right", c="Right", tie="tie"),
+        DUELS,
+    ),
+    "a team's own results": ("Team,Opponent,Result\nx,y,L\nx,z,W", {"y>x": 1, "x>z": 1}),
+    "duels in any case": ("winner,loser\nOak,Elm\noak,Elm\nELM,Oak", {"Oak>Elm": 2, "Elm>Oak": 1}),
+    "names in any width and spacing": (
+        "1st,2nd\nRed Oak,Elm\nRed Oak,Elm\nＥｌｍ,red  oak",
+        {"Red Oak>Elm": 2, "Elm>Red Oak": 1},
+    ),
+    "names that one ballot tells apart": ("us>US\nUS", {"us>US": 1, "US": 1}),
+    "a long table": ("voter_id,candidate,rank\n" + LONG.format(7, 8, 9, 1, 2, 3), VENUES),
+    "a long table of ratings": (
+        "userId,movieId,rating,timestamp\n1,7,4.5,99\n1,8,5,98\n2,7,3,97\n2,8,1,96",
+        {"8>7": 1, "7>8": 1},
+    ),
+    "a grid beside an age": (
+        "age,rank_Barn,rank_Loft,rank_Pier\n" + POSITIONS.format(1, 2, 3).replace("9:0", "2"),
+        VENUES,
+    ),
+    "a plain grid beside a year": ("Year,a,b\n2025,1,2\n2026,2,1", TWO),
+    "codes over names": (
+        "V1,V2,Q7_1,Q7_2,Q8\nResponseID,Finished,Your order-a,Your order-b,Age\n"
+        "R_1,1,1,2,2\nR_2,1,2,1,1",
+        TWO,
+    ),
+    "places worded as questions": (
+        "When,Who is your first choice?,And the second choice (optional),Class\n"
+        "9:00,a,b,2\n9:01,b,a,1",
+        TWO,
+    ),
+    "lists as JSON": ('prompt,ranking\nwhy > how,"[""a"", ""b""]"\nwho,"[""b"", ""a""]"', TWO),
+    "lists with bars": ("when,Put them in order\n9:00,a|b\n9:01,b|a", TWO),
+    "lists with spaces": ("start,Q\n9:00,a b c\n9:01,c b a", {"a>b>c": 1, "c>b>a": 1}),
+    "lists beside ticked boxes": ("ID,Pets,Q\n1,cat;dog;,a;b;\n2,dog;hen;,b;a;", TWO),
+    "a remark that looks like an order": (
+        "1st,2nd,why\na,b,cost > speed\nb,a,fine\nb,a,",
+        {"a>b": 1, "b>a": 2},
+    ),
+    "a row above the header": ("Q,,\na,b,c\n2,1,3", {"b>a>c": 1}),
+}
+
+# Each has several readings, of which one must give these ballots.
+ASKED = {
+    "grid in another language": (GRID + POSITIONS.format("1. Wahl", "2. Wahl", "3. Wahl"), VENUES),
+    "grid of points": (GRID + POSITIONS.format("3 points", "2 points", "1 point"), VENUES),
+    "names under names": ("id,best,worst\n1,a,b\n2,b,a", TWO),
+    "a grid with a way out": (
+        "id,Q [a],Q [b],Q [c]\n1,2nd choice,1st choice,No opinion\n2,3rd choice,1st choice,2nd",
+        {"b>a": 1, "b>c>a": 1},
     ),
     "marks in brackets": (
         "rank1,rank2\nOak,(blank)\n$UNDERVOTE,Elm\nElm,Oak\nOak,Elm",
-        "--blank '$UNDERVOTE'",
-        "--blank '$UNDERVOTE' --blank '(blank)'",
         {"Oak": 1, "Elm": 1, "Elm>Oak": 1, "Oak>Elm": 1},
     ),
     "two grids": (
         "id,Q [a],Q [b],R [x],R [y]\n1,2nd choice,1st choice,1st choice,2nd choice",
-        "--column 'Q'",
-        None,
         {"b>a": 1},
     ),
-    "two grids of numbers": (
-        "id,Q [a],Q [b],R [x],R [y]\n1,2,1,1,2",
-        "--column",
-        "--column R",
-        {"R [x]>R [y]": 1},
-    ),
-    "a count beside a grid": (
-        "Anzahl,Q [a],Q [b]\n7,2nd choice,1st choice",
-        "--count-column 'Anzahl'",
-        None,
-        {"b>a": 7},
-    ),
-    "two lists": ("ID,Q,R\n1,a;b;,x;y;\n2,b;a;,x;y;", "--column 'Q'", None, {"a>b": 1, "b>a": 1}),
-    "short lists": ("ID,Name,Q\n1,A,a;b;\n2,B,b;c;", "--column 'Q'", None, {"a>b": 1, "b>c": 1}),
-    "duels under other headings": (
-        "left,right,choice\n" + LOG.format(b="right", c="right", tie="tie"),
-        "--pairs A B WINNER",
-        "--pairs left right choice",
-        DUELS,
-    ),
+    "a count beside a grid": ("Anzahl,Q [a],Q [b]\n7,2nd choice,1st choice", {"b>a": 7}),
+    "two lists": ("ID,Q,R\n1,a;b;,x;y;\n2,b;a;,x;y;", TWO),
+    "short lists": ("ID,Name,Q\n1,A,a;b;\n2,B,b;c;", {"a>b": 1, "b>c": 1}),
     "duels without a header": (
-        LOG.format(b="bee", c="cat", tie="tie"),
-        "--pairs",
-        "--pairs 1 2 3",
+        "ant,bee,bee\nant,cat,cat\nbee,cat,cat\nant,bee,bee\nant,cat,tie\n",
         DUELS,
     ),
-    "an unplayed duel": ("a,b,winner\nx,y,y\nx,y,y\nx,z,", "--blank ''", None, {"y>x": 2}),
-    "duels with counts": (
-        "winner,loser,Anzahl\nx,y,3",
-        "--count-column 'Anzahl'",
-        None,
-        {"x>y": 3},
-    ),
-    "three places": (
-        "winner,second,loser\na,b,c\nb,c,a",
-        "--ranking-columns order",
-        "--ranking-columns order --header",
-        {"a>b>c": 1, "b>c>a": 1},
-    ),
+    "an unplayed duel": ("a,b,winner\nx,y,y\nx,y,y\nx,z,", {"y>x": 2}),
+    "duels with counts": ("winner,loser,Anzahl\nx,y,3", {"x>y": 3}),
+    "three places": ("winner,second,loser\na,b,c\nb,c,a", {"a>b>c": 1, "b>c>a": 1}),
     "scores": (
         "benchmark,ant,bee,cat\nreading,71.5,88,64\nsums,90,82.5,82.50",
-        "--ranking-columns scores",
-        None,
         {"bee>ant>cat": 1, "ant>bee=cat": 1},
     ),
     "scores that floats would tie": (
         "task;a;b;c\nx;-0,10000000000000000001;-0,1;NA\ny;7%;12,5 %;",
-        "--ranking-columns scores",
-        None,
         {"b>a": 2},
     ),
-    "a mean among scores": (
-        "task,a,b,Mean\nx,7,5,6\ny,1,3,2",
-        "--ignore 'Mean'",
-        "--ranking-columns scores --ignore Mean",
-        {"a>b": 1, "b>a": 1},
-    ),
-    "a total that fits": (
-        "a,b,total\n1,2,3\n2,1,3",
-        "--ignore 'total'",
-        None,
-        {"a>b": 1, "b>a": 1},
-    ),
-    "one ballot": ("a,b,c", "--no-header", None, {"a>b>c": 1}),
-    "a row above the header": ("Q,,\na,b,c\n2,1,3", "--skip-lines", "--skip-lines 1", {"b>a>c": 1}),
-    "Windows-1250": ("ř>b".encode("cp1250"), "--encoding", "--encoding cp1250", {"ř>b": 1}),
-    "another delimiter": ("a b\nb a", "--delimiter", "--delimiter space", {"a>b": 1, "b>a": 1}),
-    "ratings": (
-        "a,b,c,d\n4,4,2,3\n3,4,3,3",
-        "--ranking-columns scores",
-        None,
-        {"a=b>d>c": 1, "b>a=c=d": 1},
-    ),
+    "a mean among scores": ("task,a,b,Mean\nx,7,5,6\ny,1,3,2", TWO),
+    "a total that fits": ("a,b,total\n1,2,3\n2,1,3", TWO),
+    "one ballot": ("a,b,c", {"a>b>c": 1}),
+    "Windows-1250": (b"\xf8>b", {"ř>b": 1}),
+    "another delimiter": ("a b\nb a", TWO),
+    "ratings": ("a,b,c,d\n4,4,2,3\n3,4,3,3", {"a=b>d>c": 1, "b>a=c=d": 1}),
     "a row for each alternative": (
         ",Ann,Bob,Cy\ntea,1,2,1\nmilk,2,1,3\njuice,3,3,2",
-        "--transpose",
-        None,
         {"tea>milk>juice": 1, "milk>tea>juice": 1, "tea>juice>milk": 1},
     ),
-    "more rows than voters": (
-        ",Ann,Bob\nx,1,3\ny,2,1\nz,3,2",
-        "--transpose",
-        None,
-        {"x>y>z": 1, "y>z>x": 1},
-    ),
+    "more rows than voters": (",Ann,Bob\nx,1,3\ny,2,1\nz,3,2", {"x>y>z": 1, "y>z>x": 1}),
     "bookkeeping": (
         "ballot_id,precinct,Oak,Elm,Ash,overvote_rank\nk1,,1,2,3,\nk2,,1,1,2,1\nk3,,3,1,2,",
-        "--column",
-        "--column Oak --column Elm --column Ash",
         {"Oak>Elm>Ash": 1, "Elm=Oak>Ash": 1, "Elm>Ash>Oak": 1},
     ),
-    "an empty column": (
-        "a,note,b\n1,,2\n2,,1",
-        "--column",
-        "--column a --column b",
-        {"a>b": 1, "b>a": 1},
+    "an empty column": ("a,c,b\n1,,2\n2,,1", TWO),
+    "precincts": ("North,a,b\nNorth,b,a\nSouth,a,b\nSouth,a,b", {"a>b": 3, "b>a": 1}),
+    "addresses": ("a,b,x@y\nb,a,z@y\na,b,x@y", {"a>b": 2, "b>a": 1}),
+    "counts in German": ("Anzahl;tea;milk;juice\n3;1;2;3\n2;2;1;3\n1;3;1;2", DRINKS),
+    "totals": ("a,b,total\n1,2,40\n2,1,2", {"a>b": 40, "b>a": 2}),
+    "groups": ("a,group,b\n1,1,2\n2,1,1", TWO),
+    "counts after orders": ("tea>milk>juice: 3\nmilk>tea>juice: 2\nmilk>juice>tea: 1", DRINKS),
+    "voters before orders": ("Ann: a>b>c\nBob: a>c>b", {"a>b>c": 1, "a>c>b": 1}),
+    "a name that only looks like notation": ("x>a ~ b\na ~ b>x", {"x>a ~ b": 1, "a ~ b>x": 1}),
+    "overvotes": ("rank1,rank2,rank3\nOak,undervote,Elm\novervote,Oak,Elm", {"Oak>Elm": 2}),
+    "marks twice": ("rank1,rank2,rank3\nOak,leer,leer\nElm,Oak,leer", {"Oak": 1, "Elm>Oak": 1}),
+    "repeats": ("rank1,rank2,rank3\nOak,Oak,Oak\nElm,Oak,Elm", {"Oak": 1, "Elm>Oak": 1}),
+    "repeats in one cell": ("a>b=a>c\nb>a", {"a>b>c": 1, "b>a": 1}),
+    "zero for unranked": ("count,a,b,c\n2,1,2,0\n0,0,1,0\n1,0,0,1", {"a>b": 2, "c": 1}),
+    "99 for unranked": ("a,b,c\n1,99,2\n99,1,99", {"a>c": 1, "b": 1}),
+    "counts of one or a thousand": ("count,order\n1.000,a>b", {"a>b": 1}),
+    "counts or weights": ("weight,order\n1.250,a>b", {"a>b": 1250}),
+    "ratings from 1 to 3": (
+        "id,Rate [a],Rate [b],Rate [c]\n1,3,3,1\n2,2,1,1",
+        {"a=b>c": 1, "a>b=c": 1},
     ),
-    "precincts": (
-        "North,a,b\nNorth,b,a\nSouth,a,b\nSouth,a,b",
-        "--ignore 1",
-        None,
-        {"a>b": 3, "b>a": 1},
+    "scores beside an empty column": ("id,ward,Q::a,Q::b\nx,,5,0\ny,,1,4", TWO),
+    "scores beside a prompt": ("prompt,m_1,m_2\nWhy?,0.5,0.7", {"m_2>m_1": 1}),
+    "errors": ("dataset,a,b\nu,0.1,0.2\nv,0.4,0.3", TWO),
+    "two races, the first with a bad cell": (
+        "id,Mayor Rank 1,Mayor Rank 2,Clerk Rank 1,Clerk Rank 2\n1,a,a,x,y\n2,b,a,y,x",
+        {"a": 1, "b>a": 1},
     ),
-    "addresses": ("a,b,x@y\nb,a,z@y\na,b,x@y", "--ignore 3", None, {"a>b": 2, "b>a": 1}),
-    "counts in German": (
-        "Anzahl;tea;milk;juice\n3;1;2;3\n2;2;1;3\n1;3;1;2",
-        "--count-column 'Anzahl'",
-        None,
-        DRINKS,
+    "two races under the same headings": ("Rank 1,Rank 2,Rank 1,Rank 2\nx,y,a,b\ny,x,b,a", TWO),
+    "two races in a plain grid": (
+        "x,y,z,a,b\n1,2,3,1,2\n3,2,1,2,1\n2,3,1,1,2",
+        {"a>b": 2, "b>a": 1},
     ),
-    "totals": (
-        "a,b,total\n1,2,40\n2,1,2",
-        "'total'",
-        "--count-column total",
-        {"a>b": 40, "b>a": 2},
+    "no opinion": ("Rank 1,Rank 2\na,No opinion\nb,a", {"a": 1, "b>a": 1}),
+    "a word among ids": ("Batch,Choice 1,Choice 2\n1,17,leer\n1,12,17", {"17": 1, "12>17": 1}),
+    "a leaderboard": (
+        "Rank,Model,Licence,Average,Sums,Prose\n1,a,MIT,75,90,60\n2,b,MIT,70,70,70",
+        TWO,
     ),
-    "groups": (
-        "a,group,b\n1,1,2\n2,1,1",
-        "--column",
-        "--column a --column b",
-        {"a>b": 1, "b>a": 1},
+    "a leaderboard with an index of its own": (
+        "System,Index,Sums,Prose,Maps\na,60,90,60,30\nb,50,70,70,10\nc,20,10,45,5",
+        {"a>b>c": 2, "b>a>c": 1},
     ),
-    "counts after orders": (
-        "tea>milk>juice: 3\nmilk>tea>juice: 2\nmilk>juice>tea: 1",
-        "--delimiter :",
-        "--delimiter : --count-column 2",
-        DRINKS,
+    "a leaderboard with a cost": ("method,accuracy,latency_ms\na,0.9,80\nb,0.8,20", TWO),
+    "a long table of errors": (
+        "task,solver,error\n" + LONG.format("u", "v", "w", 0.1, 0.2, 0.3),
+        VENUES,
     ),
-    "voters before orders": (
-        "Ann: a>b>c\nBob: a>c>b",
-        "--delimiter :",
-        "--delimiter : --ignore 1",
-        {"a>b>c": 1, "a>c>b": 1},
+    "a long table without a header": (LONG.format("u", "v", "w", 9, 8, 7), VENUES),
+    "a table of wins": ("Team,b,a,Total\na,3,-,3\nb,-,1,1", {"a>b": 3, "b>a": 1}),
+    "a table of losses": (",a,b\na,,1\nb,3,", {"a>b": 3, "b>a": 1}),
+    "coded outcomes": ("white,black,result\n" + LOG.format(b=0, c=0, tie=0.5), DUELS),
+    "outcomes of the pools": ("home,away,winner\n" + LOG.format(b=2, c=2, tie="X"), DUELS),
+    "scores under short headings": ("H,A,HG,AG\n" + GOALS, DUELS),
+    "scores without a header": (GOALS, DUELS),
+    "a game yet to be played": (
+        "home,away,home_score,away_score\na,b,1,0\nb,a,1,0\na,b,NA,NA",
+        TWO,
     ),
-    "a name that only looks like notation": (
-        "x>a ~ b\na ~ b>x",
-        "--ranking-columns order",
-        None,
-        {"x>a ~ b": 1, "a ~ b>x": 1},
+    "a result that the scores contradict": (
+        "home,away,home_score,away_score,result\na,b,1,1,H\na,b,0,1,A",
+        TWO,
     ),
-    "overvotes": (
-        "rank1,rank2,rank3\nOak,undervote,Elm\novervote,Oak,Elm",
-        "--blank 'overvote'",
-        "--blank overvote --blank UNDERVOTE",
-        {"Oak>Elm": 2},
+    "medals": (
+        "Games,Gold,Silver,Bronze\nRio,a,b,c\nOslo,b,c,a\nRome,d,a,b",
+        {"a>b>c": 1, "b>c>a": 1, "d>a>b": 1},
     ),
-    "marks twice": (
-        "rank1,rank2,rank3\nOak,leer,leer\nElm,Oak,leer",
-        "--blank 'leer'",
-        None,
-        {"Oak": 1, "Elm>Oak": 1},
-    ),
-    "repeats": (
-        "rank1,rank2,rank3\nOak,Oak,Oak\nElm,Oak,Elm",
-        "--repeats first",
-        None,
-        {"Oak": 1, "Elm>Oak": 1},
-    ),
-    "repeats in one cell": ("a>b=a>c\nb>a", "--repeats first", None, {"a>b>c": 1, "b>a": 1}),
-    "repeats in BLT": (
-        TREES.replace("2 1 3 0\n1", "2 1 3 1 0\n1"),
-        "--repeats first",
-        None,
-        TREE_VOTES,
-    ),
-    "zero for unranked": (
-        "count,a,b,c\n2,1,2,0\n0,0,1,0\n1,0,0,1",
-        "--blank '0'",
-        None,
-        {"a>b": 2, "c": 1},
-    ),
-    "99 for unranked": ("a,b,c\n1,99,2\n99,1,99", "--blank '99'", None, {"a>c": 1, "b": 1}),
-    "counts of one or a thousand": ("count,order\n1.000,a>b", "--decimal point", None, {"a>b": 1}),
-    "counts or weights": ("weight,order\n1.250,a>b", "--decimal comma", None, {"a>b": 1250}),
+    "a note below the ballots": ("a,b\nb,a\na,b\nThe end", {"a>b": 2, "b>a": 1}),
+    "a count that may be 1,500": ("count,order\n1.500,a>b\n2,b>a", {"a>b": 1500, "b>a": 2}),
 }
-SCORES = "--ranking-columns scores"
-TWO = {"a>b": 1, "b>a": 1}
 
-# The file, the options that draw a message, its advice, and the result with that advice added.
-ADVISED_FURTHER = [
-    ("model,x,y\na,5,7\nb,6,1", SCORES, "--transpose", TWO),
-    ("model,a,b\nx,5,7\ny,6,1", SCORES, "--ignore 'model'", TWO),
-    ("seed,a,b\n1,5,7\n2,5,9\n3,8,4", SCORES, "--ignore 'seed'", {"a>b": 1, "b>a": 2}),
-    ("t,a,b\n,1,3", SCORES, "--ignore 't'", {"b>a": 1}),
-    ("t;a;b\nu;1,200;3", SCORES, "--decimal comma", {"b>a": 1}),
-    ("t,a,b\nu,1,3\nv,2,DNF", SCORES, "--blank 'DNF'", {"b>a": 1, "a": 1}),
-    ("count,a,b\n5,1,2", "--column a --column b", "--count-column 'count'", {"a>b": 5}),
-    ("count,a,b\n5,1,2", "--column a --column b", "--count-column none", {"a>b": 1}),
-    ("x,y\na,b\nb,a", "--pairs 1 2 1", "--header", TWO),
-    ("x,y\na,b\nb,a", "--pairs 1 2 1", "--no-header", TWO | {"x>y": 1}),
-    ("winner,loser,Anzahl\na,b,3", "", "--ignore 'Anzahl'", {"a>b": 1}),
-    ("winner,loser,n,count\na,b,3,4", "", "--count-column none", {"a>b": 1}),
-    ("p,q,winner\na,b,a\nb,a,b\na,b,void", "", "--blank 'void'", TWO),
-    (
-        ",a,b,c,d\nu,1,2,1,2\nv,2,1,2,1",
-        "",
-        "--ranking-columns positions",
-        {"a=c>b=d": 1, "b=d>a=c": 1},
-    ),
-    ("x,a,b\ny,b,a\nx,a,b", "", "--count-column none", {"x>a>b": 2, "y>b>a": 1}),
-    ("1,a>b\n2,b>a", "", "--count-column 1", {"a>b": 1, "b>a": 2}),
-    ("1,a>b\n2,b>a", "", "--ignore 1", TWO),
-    ("a>b,5\nb>a,3", "", "--count-column 2", {"a>b": 5, "b>a": 3}),
-    ("a>b,late\nb>a,", "", "--ignore 2", TWO),
-    ("district,1st,2nd\n1,a,b\n2,b,a", "", "--ignore 'district'", TWO),
-    ("2,1\n1,2", "", "--ranking-columns order", {"2>1": 1, "1>2": 1}),
-    ("a,b\n1,-\n2,1", "", "--blank '-'", {"a": 1, "b>a": 1}),
-    ("chosen,rejected\na,b\nb,a", "", "--header", TWO),
-    ("x,y\na,b\nc,a", "--header", "--ranking-columns order", {"a>b": 1, "c>a": 1}),
-    ("3 a>a\nb>a", "", "--count-column none", {"3 a>a": 1, "b>a": 1}),
+# The same where the options are not enough: they get the same checks as a guess.
+ASKED_FURTHER = [
+    ("model,x,y\na,5,7\nb,6,1", "--ranking-columns scores", TWO),
+    ("model,a,b\nx,5,7\ny,6,1", "--ranking-columns scores", TWO),
+    ("seed,a,b\n1,5,7\n2,5,9\n3,8,4", "--ranking-columns scores", {"a>b": 1, "b>a": 2}),
+    ("t,a,b\n,1,3", "--ranking-columns scores", {"b>a": 1}),
+    ("t;a;b\nu;1,200;3", "--ranking-columns scores", {"b>a": 1}),
+    ("t,a,b\nu,1,3\nv,2,DNF", "--ranking-columns scores", {"b>a": 1, "a": 1}),
+    ("count,a,b\n5,1,2", "--column a --column b", {"a>b": 5}),
+    ("count,a,b\n5,1,2", "--column a --column b", {"a>b": 1}),
+    ("x,y\na,b\nb,a", "--pairs 1 2 1", TWO),
+    ("x,y\na,b\nb,a", "--pairs 1 2 1", {"a>b": 1, "b>a": 1, "x>y": 1}),
+    ("winner,loser,Anzahl\na,b,3", "", {"a>b": 1}),
+    ("winner,loser,n,count\na,b,3,4", "", {"a>b": 1}),
+    ("p,q,winner\na,b,a\nb,a,b\na,b,void", "", TWO),
+    (",a,b,c,d\nu,1,2,1,2\nv,2,1,2,1", "", {"a=c>b=d": 1, "b=d>a=c": 1}),
+    ("x,a,b\ny,b,a\nx,a,b", "", {"x>a>b": 2, "y>b>a": 1}),
+    ("1,a>b\n2,b>a", "", {"a>b": 1, "b>a": 2}),
+    ("1,a>b\n2,b>a", "", TWO),
+    ("a>b,5\nb>a,3", "", {"a>b": 5, "b>a": 3}),
+    ("a>b,late\nb>a,", "", TWO),
+    ("2,1\n1,2", "", {"2>1": 1, "1>2": 1}),
+    ("a,b\n1,-\n2,1", "", {"a": 1, "b>a": 1}),
+    ("x,y\na,b\nc,a", "--header", {"a>b": 1, "c>a": 1}),
+    (",a,b\na,0,3\nb,1,0", "--ranking-columns scores", {"a>b": 3, "b>a": 1}),
+    ("home,away,hg,ag\n" + GOALS, "--ranking-columns scores", DUELS),
+    ("set,model,f,g\n1,a,5,1\n1,b,4,2\n2,a,3,1\n2,b,6,2", "--ranking-columns scores", TWO),
+    ("p,q,r\n" + LONG.format("u", "v", "w", 0.1, 0.2, 0.3), "--long p q r", VENUES),
+    ("price,weight,size\n5,3,1", "--ranking-columns scores", {"price>weight>size": 1}),
+]
+
+GIVEN = [
+    ("p,q,r,s\n" + GOALS, "--pair-scores p q r s", DUELS),
+    ("p,q,r,s\nb,a,70,68\nb,a,69,71", "--pair-scores 1 2 3 4 --lower-is-better all", TWO),
+    ("p,q,r\n" + LOG.format(b="-1", c="-1.0", tie=0), "--pairs p q r --outcomes 1 -1 0", DUELS),
+    ("home,away,FTR\n" + LOG.format(b="V", c="v", tie="N"), "--outcomes L V N", DUELS),
+    ("p,q,r\n" + LONG.format("u", "v", "w", 1, 2, 3), "--long p q r", VENUES),
+    ("p,q,r\n" + LONG.format("u", "v", "w", 1, 5, 7), "--long p q r --lower-is-better r", VENUES),
+    ("n,p,q,r\n3,u,a,1\n3,u,b,2", "--long p q r --count-column n", {"a>b": 3}),
+    ("a,b\n0,3\n1,0", "--ranking-columns wins", {"a>b": 3, "b>a": 1}),
+    ("task,a,b\nerror,1,2\nrecall,1,2", "--lower-is-better error", TWO),
+    ("name,x,y,z\na,1,5,9\nb,2,3,1", "--transpose --ignore 4 --lower-is-better 2", {"a>b": 2}),
+    ("name,x,y\na,1,2\nb,2,1\nc,3,3", "--transpose --ignore c", TWO),
+    ("Ann,Bob\na,b\nb,a", "--transpose --header", TWO),
+    ("a>B\nb>a\nb", "--names exact", {"a>B": 1, "b>a": 1, "b": 1}),
+    ("1st,2nd\na,None", "--names exact", {"a>None": 1}),
+    (QUALTRICS, "--column Pier --column Q1_1", {"Barn>Pier": 2, "Pier>Barn": 1}),
 ]
 
 
 @pytest.fixture
 def read(tmp_path):
-    """Read as `aggregate` does with these options. A warning is raised."""
+    """The profile that `aggregate` reads from this text or path with these options."""
 
-    def run(text, options="", action="error"):
-        words = ["aggregate", str(saved(tmp_path, text)), "--method", "borda"]
-        arguments = parse([*words, *shlex.split(options)])
-        with warnings.catch_warnings(action=action):
+    def run(file, *options):
+        path = file if isinstance(file, Path) else saved(tmp_path, file)
+        arguments = parse(["aggregate", str(path), "--method", "kemeny", *options])
+        with warnings.catch_warnings(action="ignore"):
             return load_ballots(arguments.file, arguments)
 
     return run
 
 
+def offered(read, file, *options):
+    """The ballots under each reading that the refusal of the file offers."""
+    with pytest.raises(InvalidInputError) as refusal:
+        read(file, *options)
+    return [votes(read(file, *options, *reading.options)) for reading in refusal.value.readings]
+
+
 @pytest.mark.parametrize("name", READ_AS_THEY_ARE)
-def test_a_layout_that_its_header_names_needs_no_option(read, name):
+def test_a_layout_that_its_header_declares_needs_no_option(read, name):
     text, expected = READ_AS_THEY_ARE[name]
     assert votes(read(text)) == expected
 
 
-def said(read, text, options=""):
-    """Every warning and error about the file."""
-    with warnings.catch_warnings(record=True) as caught:
-        try:
-            read(text, options, action="always")
-        except InvalidInputError as error:
-            return "\n".join([*(str(warning.message) for warning in caught), str(error)])
-    return "\n".join(str(warning.message) for warning in caught)
+@pytest.mark.parametrize("name", ASKED)
+def test_a_refusal_offers_the_right_reading(read, name):
+    text, expected = ASKED[name]
+    assert expected in offered(read, text)
 
 
-@pytest.mark.parametrize("name", ADVISED)
-def test_following_the_advice_gives_the_right_result_and_no_more_doubt(read, name):
-    text, advice, options, expected = ADVISED[name]
-    assert advice in said(read, text)
-    assert votes(read(text, options or advice)) == expected
+@pytest.mark.parametrize(("text", "options", "expected"), ASKED_FURTHER)
+def test_options_are_checked_too(read, text, options, expected):
+    assert expected in offered(read, text, *shlex.split(options))
 
 
-@pytest.mark.parametrize(("text", "options", "advice", "expected"), ADVISED_FURTHER)
-def test_each_branch_of_the_advice_works(read, text, options, advice, expected):
-    assert advice in said(read, text, options)
-    assert votes(read(text, f"{options} {advice}")) == expected
+@pytest.mark.parametrize(("text", "options", "expected"), GIVEN)
+def test_options_name_a_layout(read, text, options, expected):
+    assert votes(read(text, *shlex.split(options))) == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "typed-case",
+        "form-with-year",
+        "tennis",
+        "goals",
+        "arena-flags",
+        "older-survey",
+        "list-with-spaces",
+    ],
+)
+def test_files_whose_headings_say_it_are_read_with_no_warning(read, name):
+    profile = read(INPUTS / f"{name}.csv")
+    assert (votes(profile), profile.read_as.warnings) == (BALLOTS[f"{name}.csv"], ())
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("stars", "two-races", "no-preference", "scores-and-empty-column", "leaderboard"),
+        *("long-scores", "win-matrix", "scores-and-text", "league", "vote-record-ids"),
+    ],
+)
+def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
+    assert offered(read, INPUTS / f"{name}.csv")[0] == BALLOTS[f"{name}.csv"]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        INPUTS / "a-column-for-each-mark.csv",
+        INPUTS / "multipliers.cvotes",
+        "Card,Oak(1),Elm(1),Oak(2),Elm(2)\nk1,1,0,0,1\nk2,0,1,1,0",
+        "a>b>c (3)\nb>a>c (2)",
+    ],
+)
+def test_other_formats_get_no_false_advice(read, file):
+    assert offered(read, file) == []
 
 
 @pytest.mark.parametrize(
@@ -428,40 +448,51 @@ def test_each_branch_of_the_advice_works(read, text, options, advice, expected):
         "a>b&c\na>c&b",
     ],
 )
-def test_another_notation_is_told_how_to_write_an_order(read, text):
-    with pytest.raises((UserWarning, InvalidInputError), match=r"a=b|b=c"):
+def test_another_notation_is_not_read_as_names(read, text):
+    with pytest.raises(InvalidInputError):
         read(text)
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "message"),
+    ("text", "options", "named"),
     [
-        ("2nd choice,1st choice\n1st choice,2nd choice", "", "as alternatives"),
+        ("2nd choice,1st choice\n1st choice,2nd choice", "", "--ranking-columns positions"),
         ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average'"),
-        (",a,b\na,,3\nb,1,", "", "column 1 .* shares no value"),
-        ("1st,2nd\na,UNDER VOTE\nb,a", "", "--blank 'UNDER VOTE'"),
-        ("winner,loser", "", "--no-header"),
-        ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: only some scores"),
-        ("a,b,winner\nb,a,a", "", "line 2: the winner 'a' names one contestant and the column"),
-        ("a,b,winner\nx,x,a\nx,y,b\ny,x,a", "", "line 2: 'x' meets itself"),
-        ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: a duel needs two contestants"),
-        ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells in a table of 3"),
-        ("model_a,model_b,winner\nx,y,1\nx,z,0.5", "", "line 2: the winner '1' .* 1-0 or 0-1"),
-        ("x,y\na,b", "--pairs x y won", "--pairs 'won' names no column"),
-        ("x,y\na,b", "--pairs x x y", "two different columns"),
-        (TREES, "--blank 0", "it is BLT"),
-        (TREES.replace("1 3 2 0", "1 3 4 0"), "", "line 4: '4' is not a candidate from 1 to 3"),
-        (TREES.replace("3 1", "5 1", 1), "", "5 candidates, but only 4 names"),
-        (TREES.replace("Ash", "Oak"), "", "two candidates are called 'Oak'"),
+        ("1st,2nd\na,UNDER VOTE\nb,a", "", "line 2: 'UNDER VOTE'"),
+        ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: .*percentages"),
+        ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2: '2 s' under 'y'"),
+        ("t,x,y\nu,1,3", "--lower-is-better x", "--lower-is-better"),
+        ("a,b,winner\nb,a,a", "", "line 2: the winner 'a'"),
+        ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: "),
+        ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells"),
+        ("model_a,model_b,winner\nx,y,1\nx,z,0.5", "", "line 2: the winner '1'"),
+        ("x,y\na,b", "--pairs x y won --header", "--pairs 'won'"),
+        ("x,y\na,b", "--pairs x x y", "--pairs"),
+        ("x,y,z\na,b,1", "--pairs x y z --outcomes 1", "--outcomes"),
+        ("x,y,z\na,b,1", "--pairs x y z --long x y z", "--pairs.*--long"),
+        ("v,a,rank\n1,x,1\n1,y,2\n1,x,3", "--long v a rank", "line 4: '1' has 'x'"),
+        (",a,b\na,0,1.5\nb,1,0", "--ranking-columns wins", "line 2: '1.5'"),
+        (",a,b\na,2,1\nb,1,0", "--ranking-columns wins", "line 2: 'a'"),
+        ('1 1\n1 1 0\n0\n"Oak"\n"Vote"', "--transpose", "BLT.*--transpose"),
     ],
 )
-def test_a_doubt_names_its_cause(read, text, options, message):
-    with pytest.raises((UserWarning, InvalidInputError), match=message):
-        read(text, options)
+def test_a_refusal_names_its_cause(read, text, options, named):
+    with pytest.raises(InvalidInputError, match=named):
+        read(text, *shlex.split(options))
 
 
-def test_some_of_the_ranked_alternatives_may_be_chosen(read):
-    assert votes(read(QUALTRICS, "--column Pier --column Q1_1")) == {"Barn>Pier": 2, "Pier>Barn": 1}
+@pytest.mark.parametrize(
+    ("text", "unranked"),
+    [
+        ("Rank 1,Rank 2\na,\nb,a", "last"),
+        ("id,Q [a],Q [b]\n1,1st choice,\n2,2nd choice,1st choice", "last"),
+        ('2 1\n1 1 0\n0\n"Oak"\n"Elm"\n"Vote"', "last"),
+        ("a,b\n1,\n2,1", None),
+        ("winner,loser\na,b", None),
+    ],
+)
+def test_a_first_choice_beats_the_unranked(read, text, unranked):
+    assert read(text).read_as.unranked == unranked
 
 
 @pytest.mark.parametrize(
@@ -485,17 +516,30 @@ def test_some_of_the_ranked_alternatives_may_be_chosen(read):
         ("vote-record-marks.csv", "--blank undervote --blank overvote", "Ash 5, Elm 4, Oak 6"),
         ("vote-record-repeats.csv", "--repeats first --blank undervote", "Ash 2, Elm 4, Oak 3"),
         ("zero-for-unranked.csv", "--blank 0", "Oak 9, Elm 6, Ash 9/2, Fir 9/2"),
-        ("trees.blt", "--unranked last", "Oak 8, Elm 9, Ash 4"),
     ],
 )
-def test_the_borda_counts_of_files_that_were_misread(cli, shared, name, options, scores):
-    words = "aggregate", shared / "cases" / name, "--method", "borda", "--json"
-    if options and name != "trees.blt":
-        assert options.split()[0] in cli(*words).err
-    finished = cli(*words, *shlex.split(options))
+def test_the_borda_counts_of_ordinary_files(cli, name, options, scores):
+    words = "aggregate", INPUTS / name, "--method", "borda", "--json", "--unranked", "unknown"
+    if options:
+        assert cli(*words).json["readings"]
+    finished = cli(
+        *words,
+        *shlex.split(options),
+        *["--shares", "all"] * ("duels" not in name and "loser" not in name),
+    )
     result = finished.json
     found = ", ".join(map(" ".join, zip(result["labels"], result["scores"], strict=True)))
     assert (found, finished.err) == (scores, "")
+
+
+def test_standard_input_is_read_once_for_all_the_readings(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a,b\n5,7")))
+    finished = cli("aggregate", "-", "--method", "kemeny", "--json")
+    assert (finished.status, finished.json["readings"][0]["options"]) == (
+        2,
+        ["--ranking-columns", "scores"],
+    )
+    assert "--ranking-columns scores" in finished.err
 
 
 def test_the_output_says_how_standard_input_was_read(cli, monkeypatch):
@@ -511,7 +555,7 @@ def test_the_output_says_how_standard_input_was_read(cli, monkeypatch):
         "target": [],
         "count": "n",
         "skipped": ["id", "Why"],
-        "warnings": ["left out, as no part of the orders: 'Why'"],
+        "warnings": ["left out, as no part of the ballots: 'Why'"],
         "unranked": None,
     }
     assert run().out.splitlines()[0] == (

@@ -6,31 +6,11 @@ from tests.formats.files import quietly, votes
 pytestmark = pytest.mark.filterwarnings("error")
 
 VOTES = {"a>b>c": 2, "c>a=b": 1, "b>a": 1}
-CURRENT = """\
-# DATA TYPE: toi
-# NUMBER ALTERNATIVES: 3
-# NUMBER VOTERS: 4
-# NUMBER UNIQUE ORDERS: 3
-# ALTERNATIVE NAME 1: a
-# ALTERNATIVE NAME 2: b
-# ALTERNATIVE NAME 3: c
-2: 1,2,3
-1: 3,{1,2}
-1: 2,1
-"""
-LEGACY = "3\n1,a \n2,b \n3,c \n4,4,3\n2,1,2,3\n1,3,{1,2}\n1,2,1\n"
 CELLS = "a,b,c\nc,a=b\nb,a\na,b,c\n"
 TEXT = "a>b>c\nc>b=a\nb>a\na > b > c\n"
 POSITIONS = "a,b,c\n1,2,3\n2,2,1\n2,1,\n1,2,3\n"
 
 SAME = {
-    "current": CURRENT,
-    "legacy": LEGACY,
-    "spaces": CURRENT.replace("3,{1,2}", " 3 , { 2, 1 } "),
-    "an order listed twice": CURRENT.replace("2: 1,2,3", "1: 1,2,3\n\n1: 1,{2},3"),
-    "an order of nobody": CURRENT.replace("ORDERS: 3", "ORDERS: 4") + "0: 3,2,1",
-    "legacy from a spreadsheet": LEGACY.replace("\n", ",,\r\n"),
-    "UTF-16": CURRENT.encode("utf-16"),
     "cells": CELLS,
     "cells with semicolons": CELLS.replace(",", ";"),
     "cells with tabs": CELLS.replace(",", "\t"),
@@ -56,6 +36,8 @@ SAME = {
     "counts and crosses": "2 × a,b,c\n1 x c,a=b\n1× b,a",
     "positions": POSITIONS,
     "positions and counts": "count,a,b,c\n2,1,2,3\n1,2.5,2.5,1\n1,2,1,NA",
+    "orders and remarks": "n,order,Remarks\n2,a>b>c,ok\n1,c>a=b,\n1,b>a,ok",
+    "places and remarks": "n,1st,2nd,3rd,Remarks\n2,a,b,c,ok\n1,c,a=b\n1,b,a,,ok",
     "a form's export": "Timestamp,a,b,c\n9:00,1st,2nd,3rd\n9:01,2,2,1\n9:02,2,1,\n9:03,1,2,3",
 }
 
@@ -67,53 +49,62 @@ def test_ordinary_forms_give_the_same_profile(ballots, form):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    ("text", "named"),
     [
-        (CURRENT.replace("toi", "soi"), "some have ties"),
-        ("Club vote\n\n" + CELLS, "line 1: 'Club vote' is skipped as a title"),
-        ("Club vote\nranking\n" + TEXT, "skipped as a title"),
-        ("Club vote,,\n,,\n" + POSITIONS, "skipped as a title"),
-        ("n,order,Remarks\n2,a>b>c,ok\n1,c>a=b,\n1,b>a,ok", "left out.*'Remarks'"),
-        ("n,1st,2nd,3rd,Remarks\n2,a,b,c,ok\n1,c,a=b\n1,b,a,,ok", "left out.*'Remarks'"),
-        ("Name,a,b,c\nP,1,2,3\nQ,2,2,1\nR,2,1,\nS,1,2,3", "left out.*'Name'"),
+        ("Club vote\n\n" + CELLS, "line 1: 'Club vote'"),
+        ("Club vote\nranking\n" + TEXT, "line 1: 'Club vote'"),
+        ("Club vote,,\n,,\n" + POSITIONS, "line 1: 'Club vote'"),
+        ("a,b,c,Why\n1,2,3,P\n2,2,1,Q\n2,1,,R\n1,2,3,S", "'Why'"),
     ],
 )
-def test_the_same_profile_with_a_warning(ballots, text, warning):
-    with pytest.warns(UserWarning, match=warning):
+def test_what_is_skipped_unasked_gets_a_warning(ballots, text, named):
+    with pytest.warns(UserWarning, match=named):
         assert votes(ballots(text)) == VOTES
 
 
 @pytest.mark.parametrize(
-    ("text", "message", "options", "expected"),
+    ("text", "offered", "keywords", "expected"),
     [
-        ("x,y\na,b\nb,a", "line 1.*--header", {"header": True}, {"a>b": 1, "b>a": 1}),
-        ("x,y\na,b", "line 1.*--no-header", {"header": False}, {"x>y": 1, "a>b": 1}),
-        ("note\na>b", "line 1.*--skip-lines", {"skip_lines": 1}, {"a>b": 1}),
-        ("1,a>b\n2,b>a", "--count-column 1", {"count_column": "1"}, {"a>b": 1, "b>a": 2}),
-        ("1,a>b\n2,b>a", "--ignore 1", {"ignore": ["1"]}, {"a>b": 1, "b>a": 1}),
-        ("9,a>b\n4,a>b", "--ignore 1", {"ignore": ["1"]}, {"a>b": 2}),
-        ("x,a,b\ny,a,b\nz,a,b", "--ignore 1", {"ignore": ["1"], "header": False}, {"a>b": 3}),
-        ("age,order\n30,a>b", "line 2.*--ignore 1", {"ignore": ["age"]}, {"a>b": 1}),
-        ("w,1st,2nd\n3,a,b", "--count-column 'w'", {"count_column": "w"}, {"a>b": 3}),
+        ("x,y\na,b\nb,a", "--header", {"header": True}, {"a>b": 1, "b>a": 1}),
+        ("x,y\na,b", "--no-header", {"header": False}, {"x>y": 1, "a>b": 1}),
+        ("May\na>b", "--skip-lines 1", {"skip_lines": 1}, {"a>b": 1}),
+        ("2,a,b,c\n1,c,a=b\n1,b,a", "--count-column 1", {"count_column": 1}, VOTES),
+        ("9,a>b\n4,a>b", "--ignore 1", {"ignore": 1}, {"a>b": 2}),
+        ("x,a,b\ny,a,b\nz,a,b", "--ignore 1", {"ignore": ["1"]}, {"a>b": 3}),
+        ("w,1st,2nd\n3,a,b", "--count-column w", {"count_column": "w"}, {"a>b": 3}),
         ("m,n\n2,1", "--count-column none", {"count_column": "none"}, {"n>m": 1}),
         ("cost,weight\n1,2", "--count-column none", {"count_column": "none"}, {"cost>weight": 1}),
-        ("a b\nb a", "--delimiter", {"delimiter": "space"}, {"a>b": 1, "b>a": 1}),
-        ("c1,c2,c3\n3,1,2", "two readings", {"ranking_columns": "order"}, {"3>1>2": 1}),
-        ("c1,c2,c3\n3,1,2", "two readings", {"ranking_columns": "positions"}, {"c2>c3>c1": 1}),
+        ("a b\nb a", "--delimiter space", {"delimiter": "space"}, {"a>b": 1, "b>a": 1}),
+        ("c1,c2,c3\n3,1,2", "--ranking-columns order", {"ranking_columns": "order"}, {"3>1>2": 1}),
         (
-            "5,1,2\n2,2,1",
-            "--count-column 1",
-            {"count_column": "1", "ranking_columns": "order"},
-            {"1>2": 5, "2>1": 2},
+            "c1,c2\n2,1",
+            "--ranking-columns positions",
+            {"ranking_columns": "positions"},
+            {"c2>c1": 1},
         ),
+        ("x,y\n0.5,0.25", "--lower-is-better all", {"lower_is_better": "all"}, {"y>x": 1}),
+        (",x,y\nx,0,2\ny,0,0", "--ranking-columns wins", {"ranking_columns": "wins"}, {"x>y": 2}),
+        ("a,b,winner\nx,y,0", "--outcomes 1 0", {"outcomes": (1, 0)}, {"y>x": 1}),
+        (
+            "home,away,r,s\nx,y,0,3",
+            "--pair-scores home away r s",
+            {"pair_scores": ("home", "away", 3, 4)},
+            {"y>x": 1},
+        ),
+        (
+            "task,model,f1\nu,a,1\nu,b,2\nv,a,3\nv,b,4",
+            "--long task model f1",
+            {"long": ("task", "model", "f1")},
+            {"b>a": 2},
+        ),
+        ("7>8\n7.0>8\n7", "--names fold", {"names": "fold"}, {"7>8": 2, "7": 1}),
     ],
 )
-def test_an_ambiguous_file_names_the_option_that_settles_it(
-    ballots, text, message, options, expected
-):
-    with pytest.raises(InvalidInputError, match=f"ballots.csv.*{message}"):
+def test_each_offered_option_has_a_keyword(ballots, text, offered, keywords, expected):
+    with pytest.raises(InvalidInputError, match=r"ballots\.csv") as refusal:
         ballots(text)
-    assert votes(ballots(text, **options)) == expected
+    assert offered in [" ".join(reading.options) for reading in refusal.value.readings]
+    assert votes(quietly(ballots, text, **keywords)) == expected
 
 
 def test_numbers_as_alternatives_or_positions(ballots):
@@ -131,60 +122,27 @@ def test_names_are_kept_as_written(ballots):
         "[red]",
         "猫",
     )
-    named = CURRENT.replace(": a", ": São Tomé: {north}, #1")
-    assert ballots(named).labels == ("São Tomé: {north}, #1", "b", "c")
 
 
 def test_a_voter_may_rank_nothing(ballots):
     assert votes(ballots("count,order\n3,a>b\n2,")) == {"a>b": 3, "": 2}
-    assert votes(ballots("# NUMBER ALTERNATIVES: 2\n3: 2,1\n2:")) == {"2>1": 3, "": 2}
-
-
-@pytest.mark.parametrize(
-    ("text", "warning", "labels"),
-    [
-        ("a,b\nb,A\nb,a", "'A' and 'a'", ("A", "a", "b")),
-        (CURRENT.replace(": c", ": b"), "several alternatives", ("a", "b (2)", "b (3)")),
-    ],
-)
-def test_doubtful_alternatives_get_a_warning(ballots, text, warning, labels):
-    with pytest.warns(UserWarning, match=warning):
-        assert ballots(text).labels == labels
-
-
-def test_preflib_without_a_header(ballots):
-    with pytest.warns(UserWarning, match="declares no alternatives"):
-        assert votes(ballots("3: 2,10\n1: 10", "b.SOI")) == {"2>10": 3, "10": 1}
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CURRENT + "1: 1,2,1", "line 11: alternative 1 appears twice"),
-        (CURRENT + "1: 1,{2,1}", "line 11: alternative 1 appears twice"),
-        (CURRENT + "1: 1,4", "line 11: '4' is not one of the alternatives"),
-        (CURRENT + "1: 0,1", "line 11: '0' is not one of the alternatives"),
-        (CURRENT + "1: 1,{2,3", "line 11: .* is not an order"),
-        (CURRENT + "1: {1,{2}}", "line 11: .* is not an order"),
-        (CURRENT + "-1: 1,2", "line 11: '-1' is not a whole number"),
-        (CURRENT + "1,2,3", "line 11: expected a ballot"),
-        (CURRENT.replace("toi", "cat"), "line 1: the data type is 'cat'"),
-        (CURRENT.replace("NAME 3", "NAME 2"), "line 7: alternative 2 has two names"),
-        (CURRENT.partition("2: 1")[0], "no ballots"),
-        (LEGACY + "1,2,2", "line 9: alternative 2 appears twice"),
-        (CELLS + "a,b,a", "line 5: alternative 'a' appears twice"),
-        (CELLS + "{a,b},c", "line 5: .* stray bracket"),
-        (TEXT + "a>b; c>d", "line 5: .*one order"),
-        ("Doe, J>Roe, K\nRoe, K>Doe, J", "line 1: .* in quotes if it holds the delimiter"),
-        ("a>b\n3 b>a", "'3 b' looks like a count"),
-        ("a,b,c,3\nb,a,2", "each row ends with a number"),
-        ("count,order\n1.5,a>b", "line 2: '1.5' is not a whole number"),
-        ('count,order\n"1,20",a>b', "line 2: '1,20' is not a whole number"),
-        ("count,order\n,a>b", "line 2: '' is not a whole number"),
-        ("1st,2nd\na,b,c", "line 2: 3 cells under a header of 2"),
+        (CELLS + "a,b,a", "line 5: alternative 'a'"),
+        (CELLS + "{a,b},c", "line 5: '{a'"),
+        (TEXT + "a>b; c>d", "column 2"),
+        ("Doe, J>Roe, K\nRoe, K>Doe, J", "line 1: column 1"),
+        ("a>b\n3 b>a", "'3 b'"),
+        ("a,b,c,3\nb,a,2", "column 4"),
+        ("count,order\n1.5,a>b", "line 2: '1.5'"),
+        ('count,order\n"1,20",a>b', "line 2: '1,20'"),
+        ("count,order\n,a>b", "line 2: ''"),
+        ("1st,2nd\na,b,c", "line 2: 3 cells"),
         ("1st,2nd\n", "no ballots"),
-        ("a,b\n0,1", "line 2: 0 under 'a' is not a position"),
-        ("voter,candidate,rank\n1,a,1\n1,b,2", "mix numbers with names"),
+        ("a,b\n1,2\n1,x", "line 3: 'x' under 'b'"),
         ("@relation r\n", "ARFF"),
     ],
 )

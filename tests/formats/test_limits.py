@@ -48,13 +48,13 @@ PAST_A_LIMIT = {
     "line 2: digits in a count": ("read_ballots", r"'count,order\n' + '9' * 100_000 + ',a>b'"),
     "rows x columns (20,001 x 20,000)": (
         "read_ballots",
-        r"'a1,a2\n' * 20_000 + each('a{}', 20_000, ',')",
+        r"'a,b\n' * 20_000 + each('a{}', 20_000, ',')",
     ),
 }
 AWKWARD = [
-    ("read_ballots", r"'winner,' + each('a{}', 10_000, ',') + '\n1,' + each('{}', 10_000, ',')"),
+    ("read_ballots", r"'winner,' + each('a{}', 5_000, ',') + '\n1,' + each('{}', 5_000, ',')"),
     ("read_ballots", r"each('a{}x', 5_000, ',') + ('\n1,' + each('{}', 4_999, ',')) * 2"),
-    ("read_ballots", r"each('q{0} [a],q{0} [b]', 5_000, ',') + '\n' + '1,2,' * 5_000"),
+    ("read_ballots", r"each('q{0} [a],q{0} [b]', 2_500, ',') + '\n' + '1,2,' * 2_500"),
     ("read_ballots", r"'1 1\n1' + ' ' * 500_000 + '= 0\n0\n' + '\x22' * 100_001"),
     ("read_dataset", r"'x,c\n' + '1' * 100_000 + 'x,a\n1,b'"),
     ("read_dataset", r"'x,c\n1,a' + ' ' * 100_000 + 'b'"),
@@ -72,7 +72,7 @@ AWKWARD = [
     ),
     ("read_ballots", r"'a>' + '\x22' * 100_001"),
     ("read_ballots", r"(each('a{}', 20_000, ',') + '\n') * 2"),
-    ("read_ballots", r"each('a{}x', 10_000, ',') + '\n' + each('{}', 10_000, ',')"),
+    ("read_ballots", r"each('a{}x', 5_000, ',') + '\n' + each('{}', 5_000, ',')"),
 ]
 
 

@@ -43,7 +43,7 @@ def test_duels_as_pairs_and_triples():
         (lambda: parse_ballots(["a>b"], labels=["a"]), "'b' is not one of the labels"),
         (lambda: parse_ballots(pd.DataFrame({"ab": [1]})), "goes to read_ballots"),
         (lambda: parse_duels([("a", "b"), "ab"]), r"duel 2: a duel is \(winner, loser\)"),
-        (lambda: parse_duels([("a", "b", "c")]), "duel 1: the winner 'c' is not"),
+        (lambda: parse_duels([("a", "b", "c")]), "duel 1: the winner 'c'"),
         (lambda: read_ballots([["a", "b"]]), "parse_ballots and parse_duels take lists"),
         (lambda: read_ballots(pd.DataFrame([[1, 2]], columns=["a", "a"])), "two columns"),
     ],
@@ -75,6 +75,37 @@ def test_a_data_frame_of_duels():
     frame = pd.DataFrame({"x": [7, 7], "y": [8, 9], "won": [8.0, 7.0]})
     assert votes(read_ballots(frame, pairs=("x", "y", "won"))) == {"8>7": 1, "7>9": 1}
     assert votes(read_ballots(frame.rename(columns={"won": "winner"}))) == {"8>7": 1, "7>9": 1}
+
+
+@pytest.mark.parametrize("name", [None, "model"])
+def test_an_index_of_names_is_the_first_column(name):
+    frame = pd.DataFrame({"sums": [0.9, 0.5], "maps": [0.2, 0.7], "Mean": [0.55, 0.6]})
+    frame.index = pd.Index(["a", "b"], name=name)
+    with pytest.raises(InvalidInputError) as refusal:
+        read_ballots(frame)
+    offered = [set(reading.options) for reading in refusal.value.readings]
+    assert {"--transpose", "--ranking-columns", "scores", "--ignore", "Mean"} in offered
+    profile = read_ballots(frame, transpose=True, ranking_columns="scores", ignore=4)
+    assert (votes(profile), profile.read_as.columns) == ({"a>b": 1, "b>a": 1}, ("sums", "maps"))
+
+
+def test_frames_of_wins_scores_and_lists():
+    duels = pd.DataFrame({"won": ["a", "a", "b"], "lost": ["b", "b", "a"]})
+    wins = pd.crosstab(duels["won"], duels["lost"])
+    assert votes(read_ballots(wins, ranking_columns="wins")) == {"a>b": 2, "b>a": 1}
+    games = pd.DataFrame({"p": ["a"], "q": ["b"], "r": [False], "s": [True]})
+    assert votes(read_ballots(games, pair_scores=list("pqrs"))) == {"b>a": 1}
+    lists = pd.DataFrame({"ranking": [["a", "b"], ["b", "a"], ["b"]]})
+    assert votes(read_ballots(lists)) == {"a>b": 1, "b>a": 1, "b": 1}
+
+
+def test_names_in_lists_fold_as_those_in_files():
+    assert votes(parse_ballots(["Oak>Elm", "Oak>Elm", "elm>oak"])) == {"Oak>Elm": 2, "Elm>Oak": 1}
+    assert parse_duels([("Oak", "Elm"), ("oak", "Elm")], names="exact").labels == (
+        "Elm",
+        "Oak",
+        "oak",
+    )
 
 
 def test_a_number_too_long_to_print_is_abridged():

@@ -48,7 +48,8 @@ BALLOT_OPTIONS = [
     *({"ignore": ["1"]}, {"ranking_columns": "order"}, {"ranking_columns": "positions"}),
     *({"skip_lines": 1}, {"pairs": (1, 2, 3)}, {"pairs": (2, 1, 2)}, {"column": [2, 3]}),
     *({"blank": ["1", "ant"]}, {"repeats": "first"}, {"transpose": True}),
-    {"ranking_columns": "scores"},
+    *({"ranking_columns": "scores"}, {"ranking_columns": "wins"}, {"lower_is_better": "all"}),
+    *({"long": (1, 2, 3)}, {"pair_scores": (1, 2, 3, 4)}, {"outcomes": ("left", "right")}),
 ]
 
 
@@ -115,7 +116,7 @@ def read_mutant(writer, seed, folder):
             training = quietly(read_dataset, saved(folder, content, "file"), **options)
             feature_rows(quietly(read_queries, path, training))
     except ExactrankError as error:
-        message = str(error)
+        message = getattr(error, "cause", str(error))
     else:
         return "read"
     assert message.startswith((str(path), f"cannot read {path}")), message

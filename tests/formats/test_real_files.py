@@ -8,7 +8,7 @@ import pytest
 from scipy.io import arff
 
 from exactrank.formats import Profile, read_ballots, read_dataset
-from exactrank.formats.csv.header import numbering
+from exactrank.formats.headings import numbered
 from tests.formats.files import rows, saved, votes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -94,7 +94,7 @@ def tables(profile):
         yield [f"rank {k + 1}" for k in range(m)], [list(map("=".join, x)) for x in orders], {}
     # Over numbers, a header such as `Course 1,Course 2` has two readings.
     tied = any(len(tier) > 1 for order in orders for tier in order)
-    settled = {"ranking_columns": "positions"} if numbering(labels) or tied else {}
+    settled = {"ranking_columns": "positions"} if numbered(labels) or tied else {}
     for position in (lambda above: len(above) + 1, lambda above: sum(map(len, above)) + 1):
         at = [{a: position(x[:k]) for k, tier in enumerate(x) for a in tier} for x in orders]
         yield labels, [[row.get(label) for label in labels] for row in at], settled

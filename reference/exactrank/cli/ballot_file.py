@@ -9,6 +9,7 @@ from typing import Any, cast
 from exactrank.ballots import Profile, Unranked
 from exactrank.cli.reading import ballot_options_given
 from exactrank.formats import ballot_relation, read_ballots
+from exactrank.formats.ballots import LIST_KEYWORDS
 from exactrank.formats.names import listed
 from exactrank.formats.reading import quoted
 from exactrank.numerals import format_number, parse_number
@@ -17,7 +18,7 @@ from exactrank_proofs.checker import Unreadable, read
 
 def _is_option(name: str, value: object) -> bool:
     """Whether the command line could have given this."""
-    if name in ("column", "ignore", "blank", "pairs"):
+    if name in LIST_KEYWORDS:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
     kinds = {"header": bool, "transpose": bool, "skip_lines": int}
     return name in (read_ballots.__kwdefaults__ or ()) and type(value) is kinds.get(name, str)

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 from exactrank.cli.options import at_least
+from exactrank.errors import InvalidInputError
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
+from exactrank.formats.ballots import BallotReader
 from exactrank.formats.dataset import Options, dataset_in, queries_in
 from exactrank.formats.names import Names
-from exactrank.formats.offers import tried
+from exactrank.formats.offers import Offer, UnsettledError, tried
 from exactrank.formats.reading import read_bytes
+from exactrank.formats.sheet import BallotColumns
 from exactrank.formats.targets import RankingColumns
 
 Check: TypeAlias = Callable[[Dataset, argparse.Namespace], object]
@@ -42,12 +45,32 @@ def add_ballot_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--ranking-columns",
-        choices=get_args(RankingColumns),
-        help="a cell is its column's position or score (greatest best), or a place's alternative",
+        choices=get_args(BallotColumns),
+        help="a cell is its column's position or score (greatest best), a place's alternative, "
+        "or how often its row beat its column",
     )
+    _add_columns(group, "--lower-is-better", "for scores: 'all', or a voter for whom it is")
     _add_columns(group, "--column", "use only these columns, or this question of a survey")
     group.add_argument(
         "--pairs", nargs=3, metavar=("A", "B", "WINNER"), help="the columns of a log of duels"
+    )
+    group.add_argument(
+        "--outcomes",
+        nargs="+",
+        metavar="CELL",
+        help="FIRST SECOND [TIE]: the cells of the winner's column, such as H A D or 1 0 0.5",
+    )
+    group.add_argument(
+        "--pair-scores",
+        nargs=4,
+        metavar=("A", "B", "SCORE_A", "SCORE_B"),
+        help="the columns of duels, which the greater score wins; also a pair of 0/1 flags",
+    )
+    group.add_argument(
+        "--long",
+        nargs=3,
+        metavar=("VOTER", "ALTERNATIVE", "VALUE"),
+        help="the columns of a table with a row for each voter and alternative",
     )
     group.add_argument(
         "--blank",
@@ -133,9 +156,28 @@ def load_queries(
     )
 
 
-def load_ballots(path: str | Path, arguments: argparse.Namespace) -> Profile:
-    """Read ballots as the options say."""
-    return read_ballots(path, **keywords(read_ballots, arguments))
+def load_ballots(
+    path: str | Path,
+    arguments: argparse.Namespace,
+    check: Callable[[Profile, argparse.Namespace], object] | None = None,
+) -> Profile:
+    """Read ballots as the options say. A refusal offers only readings that pass `check`.
+
+    If that refuses with readings of its own, such as `--shares all`, they are joined.
+    """
+    reader, first = BallotReader(path), keywords(read_ballots, arguments)
+
+    def read(**given: Any) -> Profile:
+        profile = reader(**{name: given[name] for name in first})
+        try:
+            if check and given != first:
+                check(profile, argparse.Namespace(**vars(arguments) | given))
+        except InvalidInputError as error:
+            offers = [Offer(means, {x[0][2:]: x[1]}) for x, means in error.readings if len(x) == 2]
+            raise UnsettledError(error.cause, offers) from None
+        return profile
+
+    return tried(read, first)
 
 
 def ballot_options_given(arguments: argparse.Namespace) -> dict[str, object]:

@@ -4,7 +4,7 @@ from exactrank.ballots import Ballot, Profile
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.formats.ballots import read_ballots
 from exactrank.formats.dataset import read_dataset, read_queries
-from exactrank.formats.elections.lists import parse_ballots, parse_duels
+from exactrank.formats.lists import parse_ballots, parse_duels
 from exactrank.formats.orders import parse_order
 from exactrank.formats.preferences import parse_preferences
 from exactrank.formats.read_as import ReadAs

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from exactrank.formats.csv.table import read_csv
+from exactrank.formats.csv_table import read_csv
 from exactrank.formats.decimals import DecimalMark, NumberReader
 from exactrank.formats.names import Header, Names, composed, folded, listed
 from exactrank.formats.offers import tried

@@ -12,9 +12,9 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import targets
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
 from exactrank.formats.attributes import is_id, read_attribute, read_like
-from exactrank.formats.csv.table import read_csv
+from exactrank.formats.csv_table import read_csv
 from exactrank.formats.decimals import DecimalMark, NumberReader
-from exactrank.formats.elections.frames import Frame, frame_rows
+from exactrank.formats.frames import Frame, frame_rows
 from exactrank.formats.names import Header, Names, composed, listed
 from exactrank.formats.offers import offer, one_or_several, require_choice, tried
 from exactrank.formats.reading import Source, quoted, read_bytes, source_of

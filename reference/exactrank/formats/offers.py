@@ -46,9 +46,15 @@ def tried(read: Callable[..., Result], keywords: Mapping[str, Any]) -> Result:
     except UnsettledError as error:
         cause, pending = error.cause, list(islice(error.offers, MAX_TRIALS))
     readings: dict[frozenset[str], Reading] = {}
-    for _ in range(MAX_TRIALS):
+    waiting, found = len(pending), 0  # the refusal's own offers, and the readings before this one
+    for trial in range(MAX_TRIALS):
+        full = found < len(readings) >= MAX_READINGS - waiting
+        if waiting and (full or trial + 3 * waiting > MAX_TRIALS):
+            del pending[:-waiting]  # one offer's chains must not crowd out the other offers
         if not pending or len(readings) == MAX_READINGS:
             break
+        if len(pending) == waiting:
+            waiting, found = waiting - 1, len(readings)
         means, added = pending.pop(0)
         so_far = _joined(keywords, added)
         try:

@@ -8,8 +8,8 @@ from itertools import islice
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.blt import is_blt
+from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
 from exactrank.formats.decimals import DecimalMark, decimal_mark, whole_number
-from exactrank.formats.elections.counting import MAX_ALTERNATIVES, once_each, profile_of
 from exactrank.formats.names import composed
 from exactrank.formats.reading import Source, quoted
 

@@ -10,6 +10,8 @@ LAYOUTS = {
     "places": "an alternative in each cell, best first",
     "positions": "positions, 1 being best",
     "scores": "scores, the greatest being best",
+    "long positions": "a row for each voter and alternative, with its position",
+    "long scores": "a row for each voter and alternative, with its score",
     "duels": "duels",
     "ballots": "ballots",
     "classes": "classes",

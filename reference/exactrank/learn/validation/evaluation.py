@@ -19,7 +19,7 @@ from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats.dataset import read_dataset
-from exactrank.formats.elections.frames import Frame
+from exactrank.formats.frames import Frame
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.labels import Costs, as_costs
 from exactrank.learn.inputs.preferences import with_unranked

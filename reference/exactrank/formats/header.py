@@ -1,0 +1,238 @@
+"""The top of a table: its titles and its header, for data sets and ballots alike."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from exactrank.formats import headings
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
+from exactrank.formats.headings import is_mark, is_no_choice, numbered, place_in, says
+from exactrank.formats.names import listed, loosely
+from exactrank.formats.offers import offer
+from exactrank.formats.orders import looks_like_order
+from exactrank.formats.reading import Source, quoted
+from exactrank.formats.table import Row
+
+HEADER_OR_NOT = (
+    offer("the first row names the columns", header=True),
+    offer("the first row is data", header=False),
+)
+
+_TITLE_ROWS = 20
+_COLUMNS_COMPARED = 1_000
+ROWS_COMPARED = 200
+_NO_HEADING = re.compile(r"(?is)\d.*|true|false|.*[@>;|].*")  # dates, flags, addresses and lists
+_KNOWN = [
+    *(headings.COUNT, headings.VOTER, headings.BOOKKEEPING, headings.TASK),
+    *(headings.ALTERNATIVE, headings.ORDER, headings.OUTCOME, "(winner|loser|home|away)( .*)?"),
+]
+
+
+class Head(NamedTuple):
+    """How many rows stand above the data; the columns' names, if any; and codes above those."""
+
+    start: int
+    names: Sequence[str] = ()
+    codes: Sequence[str] = ()
+    stacked: bool = False
+
+
+def find_header(
+    source: Source,
+    top: Sequence[Row],
+    header: bool | None,
+    expected: Sequence[str] = (),
+    *,
+    ballots: bool = False,
+) -> Head:
+    """The header among a table's `top` rows, which are trimmed. Titles above it are skipped.
+
+    The row with most of the `expected` names is the header. Unless `header` says so, any other
+    must be unlike the rows below it. `ballots` may be short, and need no header.
+    """
+    if header is False:
+        return Head(0)
+    if (at := row_with(expected, top[:_TITLE_ROWS] if ballots else top)) is not None:
+        header = True
+    else:
+        at = _below_titles(top, ballots=ballots)
+    line, cells = top[at]
+    stacked = _stacked(top[at:]) if ballots else None
+    if header is None and not stacked:
+        header = _heads_ballots(top[at:]) if ballots else _heads_data(top[at:])
+    if header is None and not stacked:
+        alone = not cells[1:] or _gap_follows(top[at:])
+        offers = [*[offer("the first row is a title", skip_lines=line)] * alone, *HEADER_OR_NOT]
+        cause = (
+            f"{listed(cells)} may be a header or data; give --header, --no-header or --skip-lines"
+        )
+        raise source.error(cause, line, offers if ballots or alone else offers[::-1])
+    for line, title in top[:at]:
+        if not title[0].startswith("#") and (ballots or (title[1:] and not expected)):
+            source.warn(f"{quoted(', '.join(title))} is skipped as a title", line)
+    if stacked:
+        return stacked._replace(start=at + stacked.start, stacked=True)
+    return Head(at + 1, cells) if header else Head(at)
+
+
+def row_with(expected: Sequence[str], sample: Sequence[Row]) -> int | None:
+    """The first row that has the most of the expected names."""
+    if not expected:
+        return None
+    names = set(map(loosely, expected))
+    found = []
+    for _, cells in sample:
+        found.append(len(names.intersection(map(loosely, cells))))
+        if found[-1] == len(names):
+            break
+    return found.index(max(found)) if any(found) else None
+
+
+def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
+    """The first row that is no title. A title fills fewer cells than the table has columns.
+
+    It could also be a faulty header or a short ballot, so a gap or a clear header must follow.
+    """
+    widths = Counter(len(cells) for _, cells in top[len(top) // 2 :])
+    width = max(widths) if ballots else max(widths, key=lambda length: (widths[length], length))
+    sure = 0
+    for at, (line, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
+        filled = sum(map(bool, cells))
+        short = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
+        if at and line > top[at - 1][0] + 1 and not (ballots and _gap_follows(top[at:])):
+            sure = at
+        if not ballots and (filled == 1 < width or (cells[0][:1] == "#" and len(cells) != width)):
+            sure += sure == at
+        elif not ((short or filled == 1) and _may_be_title(top[at:]) if ballots else short):
+            heads = _heads_ballots if ballots else _heads_numbers
+            return at if at == sure or heads(top[at:]) or (ballots and _stacked(top[at:])) else sure
+    return min(sure, len(top) - 1)
+
+
+def _gap_follows(rows: Sequence[Row]) -> bool:
+    return len(rows) > 1 and rows[0][0] + 1 < rows[1][0]
+
+
+def _may_be_title(rows: Sequence[Row]) -> bool:
+    cells = rows[0][1]
+    if len(rows) < 2 or any(map(looks_like_order, cells)) or _stacked(rows):
+        return False
+    names = {name for name in _names(cells) if not name.isdecimal()}
+    headed = all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])
+    return bool(names) and not headed and names.isdisjoint(_names(_cells(rows[1:])))
+
+
+def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
+    """Each cell of the first row and the cells below it, leaving out the missing ones."""
+    for column, name in enumerate(rows[0][1]):
+        if name.lower() not in NOT_AVAILABLE:
+            below = (cells[column] for _, cells in rows[1:] if column < len(cells))
+            yield name, [cell for cell in below if cell.lower() not in NOT_AVAILABLE]
+
+
+def _heads_numbers(rows: Sequence[Row]) -> bool:
+    """Whether a word in the first row stands over a column of numbers."""
+    return any(
+        not is_number(name) and 2 * sum(map(is_number, below)) > len(below)
+        for name, below in _first_and_rest(rows)
+    )
+
+
+def _heads_data(rows: Sequence[Row]) -> bool | None:
+    """True, or None if the first row resembles the rows below it or stands apart as a title."""
+    if _heads_numbers(rows):
+        return True
+    for name, below in _first_and_rest(rows):
+        an_order = looks_like_order(name) and any(map(looks_like_order, below))
+        if is_number(name) or name in below or an_order:
+            return None
+    apart = len(rows) > 2 and _gap_follows(rows) and not _gap_follows(rows[1:])
+    second = _first_and_rest(rows[1:])
+    return None if apart and not any(is_number(x) or x in below for x, below in second) else True
+
+
+def _heads_ballots(rows: Sequence[Row]) -> bool | None:
+    """Whether the first row is a header, or None if nothing tells. Ballots share their names."""
+    rows = [(line, cells[:_COLUMNS_COMPARED]) for line, cells in rows]
+    cells = rows[0][1]
+    rest = [row for row in rows[1:] if row[1] != cells]  # joined files repeat their header
+    if all(cell.isdecimal() for cell in cells if cell):  # 1,2,3, or the 0,1,2 of pandas
+        positions = {"", *(str(k + 1) for k in range(len(cells)))}
+        later = {cell for _, row in rest for cell in row[1:] or row} - {""}
+        if len(found := _cells(rest)) > 1 and found <= positions and positions.isdisjoint(cells):
+            return True
+        if rest[2:] and all(is_number(cell) and not cell.isdecimal() for cell in found - {""}):
+            return True
+        return numbered([*filter(None, cells)]) and bool(later) and not any(map(is_number, later))
+    signs = "[>≻＞=;]" if any(row[1:] or ">" in row[0] for _, row in rows) else r"\W"
+    columns = [_names(x, signs) for x in zip_longest(*(row for _, row in rest), fillvalue="")]
+    pool = {name for names in columns for name in names if not name.isdecimal()}
+    own = {x for x in cells if x and pool.isdisjoint(_names([x], signs))}
+    shared = _names(set(cells) - own, signs)
+    evidence = len({*filter(_is_heading, own), *_words_over_marks([rows[0], *rest])})
+    again = len(rest) < len(rows) - 1  # so it is a common ballot, unless much says otherwise
+    evidence += not (shared or again) and numbered(cells)
+    evidence -= again and evidence == 1 and not says(cells[-1], headings.ORDER)
+    if cells[1:] and not any(map(_NO_HEADING.fullmatch, cells)):
+        below = (x for name, x in _first_and_rest([rows[0], *rest]) if name in own and x)
+        evidence += any(all(map(_NO_HEADING.fullmatch, x)) for x in below)
+    outcomes = len(cells) > 2 and sum(not shared.isdisjoint(names) for names in columns) == 1
+    if evidence >= (1 if outcomes else min(max(2, len(shared)), 2 * len(shared) + 1)):
+        return True
+    if "winner" in map(loosely, own) and len(cells) > 1:
+        return True
+    unlike = not (shared or all(map(is_mark, own)) or any(map(looks_like_order, cells)))
+    return None if unlike and rest and not again else False
+
+
+def _cells(rows: Iterable[Row]) -> set[str]:
+    return {cell for _, cells in rows for cell in cells}
+
+
+def _names(cells: Iterable[str], signs: str = "[>≻＞=;]") -> set[str]:
+    """The names in the cells, if they were ballots."""
+    return {x.strip().casefold() for cell in set(cells) for x in re.split(signs, cell)} - {""}
+
+
+def _is_heading(cell: str) -> bool:
+    place = place_in(cell)
+    return says(cell, *_KNOWN) or bool(place and place[2])
+
+
+def _words_over_marks(rows: Sequence[Row]) -> list[str]:
+    """The words in the first row that stand over columns of numbers or places."""
+    return [
+        name
+        for name, below in _first_and_rest(rows[:ROWS_COMPARED])
+        if not (name in below or is_mark(name) or is_no_choice(name))
+        and 2 * sum(n for cell, n in Counter(below).items() if is_mark(cell)) > len(below)
+    ]
+
+
+def _stacked(rows: Sequence[Row]) -> Head | None:
+    """A header of several rows: codes over names, or each question over the first of its items."""
+    if len(rows) < 2:
+        return None
+    first, second = rows[0][1], rows[1][1]
+    if [cells[0][:2] == '{"' for _, cells in rows[1:4]] in ([False, True, False], [False, True]):
+        return Head(3, second, first)  # the third row has ids for machines
+    pairs = list(zip_longest(first, second, fillvalue=""))
+    coded = [name for code, name in pairs if re.fullmatch(r"\w[\w.]*_\d+|[QV]\d+", code)]
+    spans = sum(map(bool, first)) > 1 and any(item and not own for own, item in pairs[1:])
+    merged = spans and ("" in first[1:] or not second[0])
+    if not (merged or coded[1:]) or any(map(is_number, second)) or second in (first, ()):
+        return None
+    items = _words_over_marks(rows[1:])
+    heads = len(set(items)) > 1 and not any(map(is_mark, second))
+    if merged and (heads or (says(first[0], headings.VOTER) and not second[0])):
+        names, question = [], ""
+        for own, item in pairs:
+            question = own or question
+            names.append(f"{question} - {item}" if question and item else own or item)
+        return Head(2, names)
+    asked = [name.partition(" - ")[0] for name in coded if " - " in name]
+    if coded[1:] and (heads or (len(set(asked)) < len(asked) and _heads_ballots(rows[1:]))):
+        return Head(2, second, first)
+    return None

@@ -1,0 +1,171 @@
+"""What headings declare: counts, voters, places, and questions that span several columns."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import zip_longest
+
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
+from exactrank.formats.names import MAX_NAME_CHARACTERS, loosely
+
+# `says` matches these against a heading's words.
+COUNT = (
+    "counts?|n|freq|frequency|weight|multiplicity|(number of|num) ballots"
+    "|((number|no|num|n) )?(of )?(voters|votes)"
+)
+MAY_COUNT = (
+    "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
+    "|quantity|ballots|votes|voters|people|responses|w|anzahl|stimmen|nombre|votos|voti|aantal)"
+    "|(number|num|no|n) (of )?(ballots|people|respondents|responses|students|games|duels|matches)"
+)
+VOTER = (
+    "((voter|ballot|respondent|judge|user|cvr|row) ?)?id|timestamp|voter|respondent|judge"
+    "|cast vote record|(voter|ballot|respondent|judge|user|cvr|row) ?(no|number|name)"
+)
+BOOKKEEPING = (
+    "(.* )?(id|uuid|index|date|time|timestamp|year|e ?mail|name|comments?|remarks?|notes?)"
+    "|no|nr|number|row|age|seed|fold|run|round|week|season|precinct|ward|district"
+)
+TASK = "(.* )?(task|benchmark|data ?set|problem|instance|sample|question|query|metric|race)s?( .*)?"
+ALTERNATIVE = (
+    "(alternative|candidate|item|method|model|option|system|team|player|algorithm|classifier"
+    "|solver|product|movie|film|project|entry|contestant|driver)s?( ?(name|id))?"
+)
+ORDER = "(order|ordering|ranking|ballot|preference)s?|vote"
+OUTCOME = (
+    "((match|game|final|human) )?(result|outcome|winner|won|choice|chosen|selected|preferred"
+    "|preference|verdict|judge?ment|label|vote|better)"
+)
+SUMMARY = "(.* )?(total|sum|mean|median|average|avg)( .*)?|overall( score)?"
+
+NO_CHOICE = re.compile(
+    r"(?i)[-–—]++|\W*+(?:blank|skip(?:ped)?|none|exhausted|(?:under|over)(?:[ _-]?voted?)?|abstain"
+    r"|(?:un|not )ranked|no[ _](?:selection|preference|opinion|choice|answer|vote|ranking))\W*+"
+)
+
+LAST = 10**6
+"""The place of `last`."""
+
+_HEADINGS_KEPT = 1 << 15
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_PLACE_OF_WORD = {word: k for k, word in enumerate(_ORDINALS.split(), start=1)} | {"last": LAST}
+_WORD = "(?:rank|ranking|choice|place|preference|pref|position|pos)"
+_ORDINAL = rf"(?:(\d{{1,6}})(?:st|nd|rd|th)|({'|'.join(_PLACE_OF_WORD)}))"
+_PLACE = re.compile(rf"{_WORD}[ _#.-]*(\d{{1,6}})|{_ORDINAL}(?:[ _-]?{_WORD})?")
+_PLACE_WITHIN = re.compile(
+    rf"(?<![^\W_])(?:{_WORD}[ _#.-]*\d{{1,6}}|{_ORDINAL}(?:[ _-]?{_WORD}|(?=\]$)))(?![^\W_])"
+)
+_LAST_NUMBER = re.compile(r"(?<!\d)\d{1,6}(?=\D*+$)")
+_ONE_NUMBER = re.compile(r"[^\d+−-]*+(\d{1,6})\D*+")
+_CODE = re.compile(r"(.+?)(?:_\d++)++(_[A-Z]++)?")
+_ASKS = r"(?:rank|ranking|rate|rating|score|position)s?"
+_QUESTION_AND_ITEM = [
+    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    for pattern in (
+        r"(?P<stem>.*?)(?<! - )\[(?P<item>(?:[^][]|\[[^][]*+\])++)\]",
+        r"(?P<stem>.+?)(?: [-–] |!!|::|\|\|)(?P<item>.+)",
+        rf"(?P<stem>(?>(?:.*?[\W_])??{_ASKS}(?![^\W_]))[^-:/_?]*+)[-:/_?]++(?P<item>.+)",
+        rf"(?P<stem>{_ASKS})[ .](?P<item>.+)",
+        rf"(?P<item>.+?)[ _.-](?P<stem>{_ASKS})",
+    )
+]
+
+
+@lru_cache(_HEADINGS_KEPT)
+def words(name: str) -> tuple[str, ...]:
+    """The words and numbers in a heading, in lower case: `HomeTeam_2` has three."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name[:MAX_NAME_CHARACTERS])
+    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+
+
+def says(name: str, *patterns: str) -> bool:
+    """Whether the heading's words are one of these kinds."""
+    return _any_of(patterns).fullmatch(" ".join(words(name))) is not None
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+def place_of(text: str) -> int | None:
+    """The place that a text such as `2nd`, `second choice` or `rank 2` stands for."""
+    if not (found := _PLACE.fullmatch(loosely(text))):
+        return None
+    return _PLACE_OF_WORD[found[3]] if found[3] else int(found[1] or found[2])
+
+
+@lru_cache(_HEADINGS_KEPT)
+def place_in(name: str) -> tuple[str, int, bool] | None:
+    """A heading's stem and number, and whether it is a place, as in `Mayor 2nd choice`."""
+    text = " ".join(name[:MAX_NAME_CHARACTERS].casefold().split())
+    if place := place_of(text):
+        return "", place, True
+    found = _PLACE_WITHIN.search(text) or _LAST_NUMBER.search(text)
+    if not found:
+        return None
+    stem = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
+    stem = stem.replace("[ ]", "").strip(" :_-")
+    place = place_of(found[0])
+    return (stem, int(found[0]), False) if place is None else (stem, place, True)
+
+
+def counts_up(numbers: Sequence[int]) -> bool:
+    """Whether two or more numbers are 1..k or 0..k, in any order."""
+    least = min(numbers, default=0)
+    return least <= 1 < len(numbers) and sorted(numbers) == [*range(least, least + len(numbers))]
+
+
+def numbered(names: Sequence[str]) -> bool:
+    """Whether the names count up under one stem, as `Platz 1` and `Platz 2` do."""
+    found = [x for x in map(place_in, names) if x]
+    alike = len(found) == len(names) and len({stem for stem, _, _ in found}) == 1
+    return alike and counts_up([number for _, number, _ in found])
+
+
+def number_in(cell: str) -> str:
+    """The one whole number in a cell such as `2. Wahl` or `3 points`, or else ''."""
+    return found[1] if (found := _ONE_NUMBER.fullmatch(cell)) else ""
+
+
+def is_mark(cell: str) -> bool:
+    """Whether the cell could be a position or a score: a number, a percentage or a place."""
+    return cell.isdecimal() or is_number(cell.removesuffix("%").rstrip()) or bool(place_of(cell))
+
+
+def is_no_choice(cell: str) -> bool:
+    """Whether the cell is a usual way to say that nothing was chosen."""
+    return cell.lower() in NOT_AVAILABLE or NO_CHOICE.fullmatch(cell) is not None
+
+
+@lru_cache(1)
+def questions(names: tuple[str, ...], codes: tuple[str, ...]) -> dict[str, dict[int, str]]:
+    """The items of each question by column, from `Question [item]`, `rank_item` and the like.
+
+    Codes such as `Q1_2` above the names, or in their stead, also tell what belongs together.
+    """
+    groups: dict[str, dict[int, str]] = {}
+    coded: dict[str, dict[int, str]] = {}
+    for column, (name, code) in enumerate(zip_longest(names, codes, fillvalue="")):
+        text = name[:MAX_NAME_CHARACTERS]
+        if re.search("_TEXT$|_DO(_|$)", code or name):  # free text, and the order of display
+            continue
+        if found := _CODE.fullmatch(code[:100] or (text if re.match(r"Q\d", text) else "")):
+            coded.setdefault(found[1] + (found[2] or ""), {})[column] = name
+        elif found := next(filter(None, (x.fullmatch(text) for x in _QUESTION_AND_ITEM)), None):
+            groups.setdefault(found["stem"].strip(), {})[column] = found["item"].strip()
+    groups = {stem: _shortened(items, " - ") for stem, items in groups.items()}
+    for stem, items in coded.items():
+        sign = " - " if all(" - " in item for item in items.values()) else "-"
+        groups[stem] = _shortened(items, sign)
+    return {stem: items for stem, items in groups.items() if len(items) > 1}
+
+
+def _shortened(items: dict[int, str], sign: str) -> dict[int, str]:
+    """Without the question that each item starts with, up to a dash."""
+    while len(starts := {x.partition(sign)[:2] for x in items.values()}) == 1:
+        start = min(starts)[0]
+        if len(set(items.values())) == 1 or (sign == "-" and " " not in start):  # as in gpt-4
+            break
+        items = {column: item.partition(sign)[2].strip() for column, item in items.items()}
+    return items

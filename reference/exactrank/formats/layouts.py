@@ -1,0 +1,238 @@
+"""From a table to its one layout, and so to its ballots.
+
+Each layout claims the columns that headings or cells declare, and must then account for every
+cell in them. Claims are counted, not fits, so that one bad cell never picks another race.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from exactrank.ballots import Profile
+from exactrank.errors import InvalidInputError
+from exactrank.formats import grid, long, matches, places
+from exactrank.formats.duels import read_duels, read_wins
+from exactrank.formats.header import Head
+from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, MAY_COUNT, VOTER, says
+from exactrank.formats.names import composed, loosely
+from exactrank.formats.offers import Offer, UnsettledError, offer
+from exactrank.formats.rows import Cells
+from exactrank.formats.sheet import Layout, Sheet
+
+_READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
+    "orders": places.read_places,
+    "places": places.read_places,
+    "grid": grid.read_grid,
+    "duels": read_duels,
+    "pair scores": read_duels,
+    "wins": read_wins,
+    "long": long.read_long,
+}
+
+
+def read_sheet(sheet: Sheet) -> Profile:
+    """The ballots in the layout that the options name, or that alone claims the table."""
+    if layout := _named(sheet):
+        return _read(sheet, layout)
+    if sheet.options.transpose:
+        return _transposed(sheet)
+    claims = _claims(sheet)
+    if not claims:
+        return _unclaimed(sheet)
+    if len(claims) > 1:
+        return _agreed(sheet, claims)
+    _check_other_columns(sheet, claims[0])
+    return _read(sheet, claims[0])
+
+
+def _read(sheet: Sheet, layout: Layout) -> Profile:
+    return _READERS[layout.kind](sheet, layout)
+
+
+def _named(sheet: Sheet) -> Layout | None:
+    options = sheet.options
+    for option, names in (
+        ("--pairs", options.pairs),
+        ("--pair-scores", options.pair_scores),
+        ("--long", options.long),
+    ):
+        if columns := [sheet.require(name, option) for name in names]:
+            distinct = columns[:2] if options.pairs else columns
+            if len(set(distinct)) < len(distinct):
+                raise sheet.source.error(f"{option} needs different columns, not {names}")
+            return (long.long_layout if options.long else matches.duel_layout)(sheet, *columns)
+    if options.reading != "wins":
+        return None
+    names_column = grid.row_names(sheet)
+    columns = [j for j in sheet.open if j != names_column]
+    if not columns:
+        raise sheet.source.error("no column is left for the wins")
+    labels = (sheet.names[j] if sheet.headed else str(j + 1) for j in columns)
+    if names_column is not None and not sheet.headed:
+        labels = (name for name, _ in zip(sheet.cells(names_column), columns, strict=False))
+    last = columns[0] if names_column is None else names_column
+    return Layout("wins", (*columns, last), labels=tuple(map(composed, labels)))
+
+
+def _claims(sheet: Sheet) -> list[Layout]:
+    options = sheet.options
+    duels = [] if options.ranking_columns else list(matches.claim_duels(sheet))
+    if options.lower_is_better:
+        duels = [duel for duel in duels if duel.kind == "pair scores"]
+    if options.outcomes:
+        if not duels:
+            cause = "--outcomes needs the columns of the duels: --pairs A B WINNER"
+            raise sheet.source.error(cause, offers=matches.offer_duels(sheet))
+        return duels
+    others: list[Layout] = []
+    if options.reading in (None, "order"):
+        others += [*places.claim_orders(sheet), *places.claim_places(sheet)]
+    if options.reading != "order":
+        named = {j for layout in others for j in layout.columns}
+        grids = (x for x in grid.claim_grids(sheet) if named.isdisjoint(x.columns))
+        others += [*(x for x in grids if not duels or x.columns[3:]), *long.claim_long(sheet)]
+    taken = {j for duel in duels for j in duel.columns}
+    others = [layout for layout in others if not taken.issuperset(layout.columns)]
+    if sheet.chosen:  # then the ballots are in all the chosen columns
+        others = [x for x in others if set(x.columns) >= set(filter(sheet.sample, sheet.free))]
+    return duels + others
+
+
+def _agreed(sheet: Sheet, claims: list[Layout]) -> Profile:
+    """Duels may be declared twice, as by a result and by scores. Any other choice is the user's."""
+    if all(layout.kind in ("duels", "pair scores") for layout in claims):
+        with suppress(InvalidInputError):
+            first, *others = (_read(sheet, layout) for layout in claims)
+            if all(other == first for other in others):
+                return first
+    held = [sheet.titles(layout.columns) for layout in claims]
+    offers = [
+        Offer(f"the ballots are in {x}", y.keywords) for x, y in zip(held, claims, strict=True)
+    ]
+    if all(layout.kind == "grid" for layout in claims):
+        every = sheet.only([j for layout in claims for j in layout.columns])
+        offers.append(Offer("all of them are one ballot", every))
+    if not sheet.headed:
+        offers = [offer("a line is one order, and its delimiter is part of names", delimiter="tab")]
+    raise sheet.source.error(f"there are ballots in {held[0]}, and in {held[1]}", offers=offers)
+
+
+def _check_other_columns(sheet: Sheet, layout: Layout) -> None:
+    """Headings that declare the ballots account for other columns, unless those may matter."""
+    others = sorted(set(filter(sheet.sample, sheet.open)).difference(layout.columns))
+    if unheaded := [j for j in others if j >= sheet.headed]:
+        line = sheet.line_of(unheaded[:1], (sheet.sample(unheaded[0])[0],))
+        offers = list(sheet.without(unheaded))
+        if places.names_in(sheet, *layout.columns) & places.names_in(sheet, *unheaded):
+            offers = [offer("the delimiter is part of names", delimiter="tab")]
+        raise sheet.source.error(
+            f"{sheet.title(unheaded[0])} stands beside a column of orders; a ballot is one order "
+            "such as a>b=c, in quotes if it holds the delimiter",
+            line,
+            offers,
+        )
+    named = layout.columns if layout.kind == "places" else layout.columns[:2]
+    pooled = layout.kind in ("places", "duels", "pair scores") and not sheet.chosen
+    if pooled and (further := places.further_places(sheet, named, others)):
+        cause = f"more of the alternatives are in {sheet.titles(further)}"
+        raise sheet.doubt(further, cause, _as_places(sheet, {*named, *further}))
+    if sheet.count is None and sheet.options.count_column is None and layout.kind != "long":
+        counts = [j for j in others if sheet.is_whole(j)]
+        alone = len(sheet.free) == len(set(layout.columns)) + 1
+        if not (alone and counts and len(sheet.rows(layout.columns)) == len(sheet.lines)):
+            counts = [j for j in counts if says(sheet.names[j], MAY_COUNT)]
+        if counts := [j for j in counts if not says(sheet.names[j], BOOKKEEPING)]:
+            raise sheet.doubt(counts, f"{sheet.titles(counts)} may count the voters")
+
+
+def _unclaimed(sheet: Sheet) -> Profile:
+    """A grid of all the numeric columns, or else places. Duels and long tables are only offered."""
+    reading, numeric = sheet.options.reading, grid.numeric_columns(sheet)
+    as_grid = reading != "order" and bool(reading or (sheet.headed and numeric[1:]))
+    if reading == "order" or (sheet.chosen and as_grid):
+        return _read(sheet, grid.plain_grid(sheet) if as_grid else places.unheaded_places(sheet))
+    if as_grid:
+        _refuse_other_shapes(sheet)
+    try:
+        return _read(sheet, grid.plain_grid(sheet) if as_grid else places.unheaded_places(sheet))
+    except UnsettledError as error:
+        raise UnsettledError(error.cause, _other_offers(sheet, error, as_grid=as_grid)) from None
+
+
+def _refuse_other_shapes(sheet: Sheet) -> None:
+    """Numbers in a square of names, beside two contestants or in a long table make no grid."""
+    source, names = sheet.source, grid.row_names(sheet)
+    rows = {} if names is None else {loosely(x): i for i, (x,) in enumerate(sheet.top(names))}
+    square = {j: rows[x] for j in sheet.open if (x := loosely(sheet.names[j])) in rows}
+    is_square = len(square) >= max(2, len(rows) - 1, len(sheet.open) - 3)
+    if is_square and names is not None and not says(sheet.names[names], VOTER):
+        wins = offer("a cell is how often its row beat its column", ranking_columns="wins")
+        offers = [wins, offer("its column beat its row", **wins.keywords, transpose=True)]
+        if not any(sheet.cells(j)[i] == "0" for j, i in square.items()):
+            offers.append(offer("each row is a voter", ignore=sheet.refs(names)))
+        raise source.error("the rows have the names of the columns", offers=offers)
+    if pairs := matches.meeting_columns(sheet):
+        pool = sorted(set(chain(*pairs)))
+        offers = [*matches.offer_duels(sheet), *[_as_places(sheet, pool)] * (len(pool) > 2)]
+        if grid.hold_positions(sheet, grid.numeric_columns(sheet)):
+            offers += sheet.without(pool)
+        raise source.error(f"{sheet.titles(pairs[0])} may be contestants in duels", offers=offers)
+    items = [j for j in sheet.kept if says(sheet.names[j], ALTERNATIVE)]
+    if items and (offers := list(long.offer_long(sheet))):
+        raise source.error(f"each row may be about one {sheet.title(items[0])}", offers=offers)
+
+
+def _as_places(sheet: Sheet, columns: Iterable[int]) -> Offer:
+    return offer(places.AS_ORDER.means, **places.AS_ORDER.keywords, **sheet.only(sorted(columns)))
+
+
+def _other_offers(sheet: Sheet, error: UnsettledError, *, as_grid: bool) -> Iterator[Offer]:
+    """The refusal's offers, and those of the layouts that claimed nothing, likeliest first."""
+    duels = list(matches.offer_duels(sheet))
+    others = [*places.offer_lists(sheet), *(duels or long.offer_long(sheet))]
+    if as_grid or any(len(set(x.keywords.get("pairs", ()))) == 2 for x in duels):  # no outcome
+        yield from chain(error.offers, others)
+    elif others and sheet.headed and not matches.meeting_columns(sheet)[1:]:
+        yield from others  # the headings name no places, so they would only mislead
+    else:
+        yield from chain(others, error.offers)
+
+
+def _transposed(sheet: Sheet) -> Profile:
+    """Each column as a voter. Options name the columns of the file as it is written."""
+    options, source = sheet.options, sheet.source
+    numeric = [j for j in sheet.free if sheet.is_numeric(j)]
+    text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
+    in_order = options.reading == "order" or (not options.reading and text[1:] and not numeric[1:])
+    names = grid.row_names(sheet) if not in_order else numeric[0] if numeric and text else None
+    voters = [j for j in ((text or numeric) if in_order else numeric) if j != names]
+    if not voters:
+        raise source.error("no column is left for the voters")
+    checked = [] if in_order or sheet.chosen else voters
+    if checked and (strays := grid.doubtful_columns(sheet, checked, sheet.options.reading)):
+        raise sheet.doubt(strays, f"there may be no voter in {sheet.titles(strays)}", keep=voters)
+    labels = [str(k + 1) for k in range(len(sheet.lines))] if names is None else sheet.cells(names)
+    if "" in labels:
+        raise source.error("this row has no name", sheet.lines[labels.index("")])
+    lower = [name for name in options.lower_is_better if name in ("all", "none")]
+    named = [name for name in options.lower_is_better if name not in lower]
+    lower += sheet.refs(*sheet.find(named, "--lower-is-better").intersection(voters))
+    reading = "order" if in_order else options.reading
+    inner = replace(options, column=(), ignore=(), transpose=False, ranking_columns=reading)
+    inner, source = replace(inner, lower_is_better=tuple(lower)), replace(source, unit="column")
+    cells = Cells(source, ((j + 1, [*sheet.refs(j), *sheet.cells(j)]) for j in voters))
+    swapped = Sheet(source, Head(1, ["voter", *labels]), cells, inner, sheet.delimiter)
+    columns, headings = swapped.free[1:], swapped.names
+    if in_order:
+        columns.sort(key=lambda j: (len(headings[j]), headings[j]))
+    alternatives = () if in_order else tuple(headings[j] for j in columns)
+    layout = Layout(
+        "places" if in_order else "grid", tuple(columns), {"transpose": True}, alternatives
+    )
+    profile = _read(swapped, layout)
+    used, skipped = sheet.used_and_skipped([*voters, *([] if names is None else [names])])
+    read_as = profile.read_as and replace(
+        profile.read_as, columns=used[: len(voters)], skipped=skipped
+    )
+    return replace(profile, read_as=read_as)

@@ -1,0 +1,160 @@
+"""From text to rows: finding the delimiter, undoing the quotes, and storing cells by column."""
+
+import csv
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat, takewhile, zip_longest
+from operator import add
+
+from exactrank.errors import InvalidInputError, LimitError
+from exactrank.formats.reading import Source
+from exactrank.formats.table import Row, require_size
+
+SAMPLE_ROWS = 1_000
+"""How many rows at the top of a file decide its delimiter, its header and its layout."""
+
+DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
+
+
+def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> str:
+    """The delimiter that is given, or named by Excel's `sep=` line, or that fits the rows best.
+
+    A tab or a semicolon wins a draw against the comma, which is also part of numbers and names,
+    unless the first line has more commas outside numbers.
+    """
+    if given is not None:
+        delimiter = DELIMITERS.get(given, "\t" if given == r"\t" else given)
+        if len(delimiter) != 1 or delimiter in '"\r\n\0':
+            raise InvalidInputError(
+                f"the delimiter is one character or one of {', '.join(DELIMITERS)}, not {given!r}"
+            )
+        return delimiter
+    if (named := _SEP_LINE.fullmatch(source.lines[0])) and named[1] != '"':
+        return named[1]
+    sample = "\n".join(islice(filter(str.strip, source.lines), SAMPLE_ROWS))
+    lines = _QUOTED_CELL.sub("x", sample).split("\n")
+    if ragged:
+        if _has_lists_in_cells(lines):
+            return ","
+        split = {d: sum(d in line.strip() for line in lines) for d in "\t;,"}
+        return next(d for d, rows in split.items() if 2 * rows > split[","] or d == ",")
+
+    def rows_alike(delimiter: str) -> int:
+        if not any(delimiter in line.strip() for line in lines):  # a tab may be mere padding
+            return 0
+        return max(Counter(line.count(delimiter) for line in lines if delimiter in line).values())
+
+    best = max("\t;,|", key=rows_alike)
+    if rows_alike(best) > rows_alike(","):
+        return best
+    between_words = len(re.findall(r"(?<!\d),|,(?!\d)", lines[0]))
+    return best if rows_alike(best) and between_words <= lines[0].count(best) else ","
+
+
+def _has_lists_in_cells(lines: Sequence[str]) -> bool:
+    """Whether rows with semicolons all have the commas of a header above them that has none."""
+    if any("\t" in line.strip() for line in lines):
+        return False
+    commas = {line.count(",") for line in lines if ";" in line}
+    above = takewhile(lambda line: ";" not in line, lines)
+    return len(commas) == 1 and 0 not in commas and any(x.count(",") in commas for x in above)
+
+
+def read_rows(source: Source, delimiter: str, *, blank: bool = False) -> Iterator[Row]:
+    """The rows, with the `blank` ones or without. Their cells may still have spaces around them."""
+    # One more line end lets a quote that is open on the last line show as a row of two lines.
+    lines = map(add, chain(source.lines, [""]), repeat("\n"))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start, after = 1, 1 if _SEP_LINE.fullmatch(source.lines[0]) else 0
+    try:
+        for cells in reader:
+            if (end := reader.line_num) > start:
+                _check_quotes(source, start, end, delimiter)
+            if (blank or "".join(cells).strip()) and start > after:
+                yield start, cells
+            start = end + 1
+    except csv.Error:
+        raise LimitError(
+            f"{source.where(start)}: a cell is past the limit of {csv.field_size_limit():,} "
+            "characters, or a quote is not closed"
+        ) from None
+
+
+def _check_quotes(source: Source, first: int, last: int, delimiter: str) -> None:
+    """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
+    d = re.escape(delimiter)
+    cell = rf' *+(?:"(?:[^"]|"")*+" *+|(?!")[^{d}\n]*+)'
+    if not re.fullmatch(rf"{cell}(?:{d}{cell})*+", "\n".join(source.lines[first - 1 : last])):
+        raise source.error("a quote is not closed", first)
+
+
+def trimmed(row: Row) -> Row:
+    """The row without spaces around its cells, and without the empty cells at its end."""
+    cells = list(map(str.strip, row[1]))
+    while not cells[-1]:
+        cells.pop()
+    return row[0], tuple(cells)
+
+
+class Cells:
+    """Rows of any lengths, less those that equal `without`, to be taken out by column.
+
+    Batches of cells are kept joined by NUL, which no text holds, so that a column that is never
+    asked for takes little room and no time.
+    """
+
+    def __init__(self, source: Source, rows: Iterable[Row], without: object = None) -> None:
+        self.lines, self.width = array("q"), 0
+        self._batches: list[tuple[int, list[str]]] = []
+        self._columns: dict[int, tuple[list[str], frozenset[str]]] = {}
+        self._distinct: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
+        rows = iter(rows)
+        while batch := list(islice(rows, SAMPLE_ROWS // 2)):
+            lines, cells = zip(*batch, strict=True)
+            if without in cells:
+                lines = tuple(line for line, row in batch if row != without)
+                cells = tuple(row for row in cells if row != without)
+            if lines:
+                self.lines.extend(lines)
+                self.width = max(self.width, max(map(len, cells)))
+                require_size(source, len(self.lines), self.width)
+                columns = map("\0".join, zip_longest(*cells, fillvalue=""))
+                self._batches.append((len(lines), list(columns)))
+
+    def _joined(self, column: int) -> Iterator[str]:
+        return (x[column] if column < len(x) else "\0" * (n - 1) for n, x in self._batches)
+
+    def column(self, column: int) -> tuple[list[str], frozenset[str]]:
+        """The column's cell in each row, without spaces around it; and the distinct ones."""
+        if column not in self._columns:
+            cells: list[str] = []
+            tidy: dict[str, str] = {}  # equal cells become one string
+            for joined in self._joined(column):
+                batch = joined.split("\0")
+                cells += map(tidy.setdefault, batch, batch)
+            if any(cell != cell.strip() for cell in tidy):
+                tidy = {cell: cell.strip() for cell in tidy}
+                cells = list(map(tidy.__getitem__, cells))
+            self._columns[column] = cells, frozenset(tidy.values())
+        return self._columns[column]
+
+    def distinct(self, columns: tuple[int, ...]) -> Counter[tuple[str, ...]]:
+        """How often each row occurs in these columns."""
+        if columns not in self._distinct:
+            rows = zip(*(self.column(j)[0] for j in columns), strict=True)
+            self._distinct[columns] = Counter(rows)
+        return self._distinct[columns]
+
+    def top(self, column: int) -> list[str]:
+        """The column's cells in the top rows."""
+        return list(map(str.strip, "\0".join(islice(self._joined(column), 2)).split("\0")))
+
+    def filled(self, column: int) -> Iterator[str]:
+        """The column's cells that are not empty, lazily."""
+        batches = (x.split("\0") for x in self._joined(column) if x.strip("\0"))
+        return filter(None, map(str.strip, chain.from_iterable(batches)))
