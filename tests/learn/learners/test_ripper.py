@@ -5,9 +5,15 @@ import numpy as np
 import pytest
 
 from exactrank.errors import InvalidInputError
-from exactrank.learn.learners.ripper import Ripper, _ascending
-from exactrank.learn.learners.ripper.length import data_length, rule_length, subset_length
-from exactrank.learn.learners.ripper.rules import Condition, Grower, Table
+from exactrank.learn.learners.ripper import Ripper, _ascending, growth
+from exactrank.learn.learners.ripper.growth import Grower
+from exactrank.learn.learners.ripper.rules import (
+    Condition,
+    Table,
+    data_length,
+    rule_length,
+    subset_length,
+)
 from tests.learn.learners.samples import awkward, training_set, uci
 
 
@@ -51,12 +57,21 @@ def assert_grows_by_greatest_gain(data, rows, conditions):
     return len(rule)
 
 
-def test_growing_adds_a_condition_of_greatest_gain_until_there_is_none():
+@pytest.mark.parametrize("many_values", [0, 1000])
+def test_growing_adds_a_condition_of_greatest_gain_until_there_is_none(monkeypatch, many_values):
+    monkeypatch.setattr(growth, "MANY_VALUES", many_values)
     lengths = []
     for data in map(awkward, range(60)):
         rows = np.arange(len(data)) % 3 > 0
         lengths.append(assert_grows_by_greatest_gain(data, rows, list(every_condition(data))))
     assert max(lengths) >= 3
+
+
+def test_a_search_in_blocks_finds_the_same_rules(monkeypatch):
+    sets = [awkward(seed, most_rows=200) for seed in range(24) if seed % 4 < 3]  # whole weights
+    expected = [Ripper()._train(data).rules for data in sets]
+    monkeypatch.setattr(growth, "MANY_VALUES", 0)
+    assert [Ripper()._train(data).rules for data in sets] == expected
 
 
 def test_growing_on_a_few_rows_of_many():
@@ -149,7 +164,10 @@ def test_position_error_is_within_six_percent_of_wekas(shared, name):
     assert mid_rank.mean() == pytest.approx(float(expected), rel=0.06)
 
 
-def test_growing_ends_when_rounded_weights_show_a_false_gain():
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("many_values", [0, 1000])
+def test_growing_ends_when_rounded_weights_show_a_false_gain(monkeypatch, many_values):
+    monkeypatch.setattr(growth, "MANY_VALUES", many_values)
     for seed in range(60):
         data = awkward(seed, most_rows=25)
         data.weights *= 10.0 ** np.random.default_rng(seed).integers(-20, 20, len(data))

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -11,8 +12,16 @@ from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
-from exactrank.learn.learners.ripper.length import data_length, rule_length
-from exactrank.learn.learners.ripper.rules import Condition, Grower, RowSet, Rule, Table, matches
+from exactrank.learn.learners.ripper.growth import Grower
+from exactrank.learn.learners.ripper.rules import (
+    Condition,
+    RowSet,
+    Rule,
+    Table,
+    data_length,
+    matches,
+    rule_length,
+)
 
 OPTIMISATIONS = 2
 SURPLUS = 64
@@ -110,6 +119,7 @@ class _OneClass:
         self._positive, self._negative = positive, rows & ~positive
         self._strata, self._rng = strata, rng
         self._grower = Grower(table, positive)
+        self._weights = lru_cache(128)(self._weigh)  # versions of a rule list cover much the same
         self._totals = self._weights(rows)
         self._covers: dict[Rule, RowSet] = {}
 
@@ -168,9 +178,11 @@ class _OneClass:
         listed = self._table.unpack(rows)
         listed = listed.take(_ascending(self._strata.take(listed) + self._rng.random(len(listed))))
         dealt, cut = np.concatenate([listed[::3], listed[1::3], listed[2::3]]), 2 * len(listed) // 3
-        pruning = np.zeros(len(self._strata), dtype=np.bool_)
-        pruning[dealt[cut:]] = True
-        return dealt[:cut], self._table.pack(pruning)
+        marks = np.zeros(len(self._strata), dtype=np.bool_)
+        marks[dealt[cut:]] = True
+        pruning = self._table.pack(marks)
+        # Ascending rows are read faster, but the order of weights decides how their sums round.
+        return dealt[:cut] if self._table.weighted else self._table.unpack(rows ^ pruning), pruning
 
     def _pruned(
         self, growth: Iterator[Condition], rows: RowSet, worth: Callable[[float, float], float]
@@ -190,7 +202,7 @@ class _OneClass:
             worths.append(worth(p, n))
         return tuple(rule[: worths.index(max(worths))])
 
-    def _weights(self, rows: RowSet) -> tuple[float, float]:
+    def _weigh(self, rows: RowSet) -> tuple[float, float]:
         """The weight of the positive rows among `rows`, and that of the negative ones."""
         return self._table.weigh(rows & self._positive), self._table.weigh(rows & self._negative)
 

@@ -1,7 +1,8 @@
-"""Ripper's rules: their conditions, the rows that they cover, and how one is grown."""
+"""Ripper's rules: their conditions, the rows that they cover, and their description lengths."""
 
+import math
 import operator
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,14 +12,10 @@ from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.bins import Bins, columns_by_kind
 
-LEAST_POSITIVES = 2
-"""A condition must leave this weight of positive rows."""
-
 RowSet: TypeAlias = int
 """A set of rows, as the bits of an integer."""
 
 _OPERATORS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge}
-_SIGNS = tuple(_OPERATORS)
 
 
 class Condition(NamedTuple):
@@ -91,108 +88,33 @@ class Table:
         return rows
 
 
-class _Search(NamedTuple):
-    """Rows, and conditions to try on them.
+def subset_length(n: float, k: float, q: float) -> float:
+    """S(n, k, q): the cost of naming k things among n, if each is named with probability q."""
+    bits = 0.0
+    if k > 0:
+        bits -= k * math.log2(q) if q > 0 else -math.inf
+    if n > k:
+        bits -= (n - k) * math.log2(1 - q) if q < 1 else -math.inf
+    return bits
 
-    A cell is a bin for the negative rows or for the positive ones. Cells are numbered from 1, and
-    a condition holds in one range of each kind: those above `after`, up to `until`.
+
+@lru_cache(maxsize=1024)
+def rule_length(k: int, possible: int) -> float:
+    """The cost of a rule with k of the `possible` conditions, halved since they are redundant."""
+    if k == 0:
+        return 0.0
+    size = math.log2(k) + (2 * math.log2(math.log2(k)) if k > 1 else 0)
+    return (size + subset_length(possible, k, k / possible)) / 2
+
+
+def data_length(c: float, u: float, fp: float, fn: float, r: float) -> float:
+    """The cost of `fp` false positives in c covered rows and `fn` false negatives in u others.
+
+    `r` is the part of all errors that is expected to be false positives.
     """
-
-    rows: Indices
-    cells: Indices  # row, attribute
-    size: int
-    conditions: Indices
-    homes: Indices  # the positive cell of each condition's own value
-    after: Indices  # positive or negative, condition
-    until: Indices
-
-    def narrowed(self, rows: Indices, places: Indices) -> "_Search":
-        """With only `rows`, at these places; if they are few, without what they leave empty."""
-        cells = self.cells.take(places, axis=0)
-        if self.size < 10_000 + 4 * cells.size:
-            return _Search(rows, cells, *self[2:])
-        used = np.zeros(self.size, dtype=np.bool_)
-        used[cells] = True
-        numbers, kept = used.cumsum(), used.take(self.homes).nonzero()[0]
-        ranges = (numbers.take(cell.take(kept, axis=-1)) for cell in self[4:])
-        size = int(numbers[-1]) + 1
-        return _Search(rows, numbers.take(cells), size, self.conditions.take(kept), *ranges)
-
-
-class Grower:
-    """Grows rules for the rows `positive`.
-
-    Only their values can be in a best condition, so each run of bins between those values becomes
-    one bin. Every condition is then a range of bins, and one running total scores them all.
-    """
-
-    def __init__(self, table: Table, positive: RowSet) -> None:
-        self._table, everything = table, np.arange(len(table.classes))
-        self._is_positive = np.zeros(len(everything), dtype=np.bool_)
-        self._is_positive[listed := table.unpack(positive)] = True
-        self._logs = np.log2(np.arange(len(everything) + 1) + 1.0)
-        missing = np.isnan(table.bin_values)
-        kept = missing.copy()
-        kept[table.codes.take(listed, axis=0)] = True
-        merged = (kept | np.roll(kept, 1)).cumsum()
-        size = int(merged.max(initial=0)) + 1
-        cells = merged.astype(np.min_scalar_type(2 * size)).take(table.codes)
-        cells[listed] += size
-
-        # Ties go to the earlier attribute, and to the threshold that is tight on the covered rows.
-        values = (kept & ~missing).nonzero()[0]
-        equal, ordered = np.split(values, [values.searchsorted(table.nominal_bins)])
-        ends = np.concatenate([[0], merged[missing]])
-        attribute = missing.cumsum()[ordered]
-        self._bins = np.concatenate([equal, ordered, ordered[::-1]])
-        self._signs = np.repeat(np.arange(3), [len(equal), len(ordered), len(ordered)])
-        after = np.concatenate([merged[equal] - 1, ends[attribute], merged[ordered[::-1]] - 1])
-        until = np.concatenate([merged[equal], merged[ordered], ends[attribute[::-1] + 1] - 1])
-        order = table.bin_columns[self._bins].argsort(kind="stable")
-        ranges = (np.add.outer([size, 0], end[order]) for end in (after, until))
-        homes = merged[self._bins[order]] + size
-        self._search = _Search(everything, cells, 2 * size, order, homes, *ranges)
-
-    def grow(self, rule: Rule, rows: Indices) -> Iterator[Condition]:
-        """The conditions of `rule`, then those of greatest gain on `rows` while there is a gain."""
-        yield from rule
-        for condition in rule:
-            rows = rows.take(self._places(rows, condition))
-        search, places = self._search, rows
-        while 0 < (positives := int(np.count_nonzero(self._is_positive.take(rows)))) < len(rows):
-            search = search.narrowed(rows, places)
-            if (added := self._best_condition(search, positives)) is None:
-                break
-            if len(places := self._places(rows, added)) == len(rows):
-                break  # its gain came from rounding the weights
-            yield added
-            rows = rows.take(places)
-
-    def _places(self, rows: Indices, condition: Condition) -> Indices:
-        return condition.holds(self._table.columns[condition.column].take(rows)).nonzero()[0]
-
-    def _best_condition(self, search: _Search, positives: int) -> Condition | None:
-        if len(search.conditions) == 0:
-            return None
-        table = self._table
-        weights = table.weights.take(search.rows) if table.weighted else None
-        repeated = None if weights is None else weights.repeat(search.cells.shape[1])
-        totals = np.bincount(search.cells.ravel(), repeated, search.size).cumsum()
-        counts = totals.take(search.until)
-        counts -= totals.take(search.after)
-        p, t = counts[0], counts[1]
-        t += p
-        if weights is None:
-            logs = self._logs.take(counts)
-            before = self._logs.item(positives) - self._logs.item(len(search.rows))
-        else:
-            logs, positive = np.log2(counts + 1), self._is_positive.take(search.rows)
-            before = np.log2((weights[positive].sum() + 1) / (weights.sum() + 1))
-        gains = logs[0] - logs[1]
-        gains -= before
-        gains *= p
-        left = p.item(best := gains.argmax())
-        if gains.item(best) <= 1e-9 * left or left < LEAST_POSITIVES - 1e-6:
-            return None
-        at, sign = self._bins.item(k := search.conditions.item(best)), _SIGNS[self._signs.item(k)]
-        return Condition(table.bin_columns.item(at), sign, table.bin_values.item(at))
+    if c > u:
+        q_covered, q_uncovered = r * (fp + fn) / c, fn / u if u else 0
+    else:
+        q_covered, q_uncovered = fp / c if c else 0, (1 - r) * (fp + fn) / u
+    errors = subset_length(c, fp, q_covered) + subset_length(u, fn, q_uncovered)
+    return math.log2(c + u + 1) + errors
