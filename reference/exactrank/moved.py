@@ -17,6 +17,7 @@ MOVED = {
     "exactrank.fast.mallows": "exactrank",
     "exactrank.fast.plackett_luce": "exactrank",
     "exactrank.learn.classifier": "exactrank.learn.learners.foreign",
+    "exactrank.learn.learners.baseline": "exactrank.learn",
     "exactrank.learn.learners.c45_split": "exactrank.learn.learners.c45.split",
     "exactrank.learn.learners.c45_tree": "exactrank.learn.learners.c45.tree",
     "exactrank.learn.learners.logistic_design": "exactrank.learn.learners.logistic",

@@ -44,7 +44,10 @@ def compare(learner, paths, folds, jar):
         rows = np.arange(0, len(data), stride)
         our_stride = stride if learner in ("c45", "ripper") else 1
         start = time.process_time()
-        ours = LEARNERS[learner]()._leave_one_out(data, np.arange(0, len(data), our_stride))
+        options = {"least_gap": 1e-5} if learner == "c45" else {}
+        ours = LEARNERS[learner](**options)._leave_one_out(
+            data, np.arange(0, len(data), our_stride)
+        )
         each = np.array([seconds / len(rows), (time.process_time() - start) / len(ours)])
         ours = ours[:: stride // our_stride]
         same = np.abs(ours - theirs.reshape(ours.shape)).max(axis=1) < 1e-6

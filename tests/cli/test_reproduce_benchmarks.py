@@ -70,6 +70,11 @@ def test_a_deleted_label_takes_all_its_pairs_with_it():
     assert pairs.sum() / complete.before.sum() == pytest.approx(0.7**2, abs=0.02)
 
 
+def test_a_deleted_label_is_tied_with_none():
+    tiers = delete_labels(Preferences.from_positions(tuple("ab"), np.ones((1000, 2))), 0.3, 0).tiers
+    assert (tiers == -1).mean() == pytest.approx(0.3, abs=0.03)
+
+
 def test_an_interrupted_run_keeps_its_finished_folds(run, monkeypatch):
     train, calls = Logistic._train, []
 

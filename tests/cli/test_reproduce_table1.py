@@ -123,11 +123,11 @@ def test_letter_in_another_order_is_marked(cli, tmp_path, shared):
     assert "† (2.515)" in cli(*words).out
 
 
-@pytest.mark.parametrize(("command", "page"), [("table1", "table1"), ("benchmarks", "preferences")])
+@pytest.mark.parametrize("command", ["table1", "benchmarks"])
 @pytest.mark.parametrize("words", [(), ("--data", "absent")])
-def test_without_data_the_commands_say_where_it_is(cli, command, page, words):
+def test_without_data_the_commands_say_where_it_is(cli, command, words):
     finished = cli("reproduce", command, *words)
-    assert (finished.status, f"docs/{page}.md says how" in finished.err) == (2, True)
+    assert (finished.status, "docs/experiments.md" in finished.err) == (2, True)
 
 
 def test_the_ring_count_of_abalone_may_be_declared_as_a_number(cli, tmp_path, shared):

@@ -19,7 +19,7 @@ from exactrank.formats.reading import read_text
 Reading: TypeAlias = Literal["position", "order"]
 
 SOURCE = (
-    "the files are in the GitHub repository alfaro96/scikit-lr, and docs/preferences.md says how "
+    "the files are in the GitHub repository alfaro96/scikit-lr, and docs/experiments.md says how "
     "to get them"
 )
 PUBLISHED = "published.csv"
@@ -117,7 +117,7 @@ def _read(path: Path, reading: Reading) -> Dataset:
 def _read_published(path: Path) -> dict[tuple[str, str], list[Figure]]:
     if not path.exists():
         warnings.warn(
-            f"there is no {path}, so no published figure is shown; see docs/preferences.md",
+            f"there is no {path}, so no published figure is shown; see docs/experiments.md",
             stacklevel=2,
         )
         return {}

@@ -6,7 +6,7 @@ from exactrank.learn.fitting.plackett_luce import (
     PlackettLuceFit,
     fit_plackett_luce,
 )
-from exactrank.learn.learners.baseline import Baseline
+from exactrank.learn.learners.base import Baseline
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic

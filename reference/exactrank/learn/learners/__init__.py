@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from exactrank.learn.learners.base import Classifier
-from exactrank.learn.learners.baseline import Baseline
+from exactrank.learn.learners.base import Baseline, Classifier
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic

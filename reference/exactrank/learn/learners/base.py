@@ -1,4 +1,4 @@
-"""What the strategies ask of a base learner, and ours as scikit-learn classifiers."""
+"""What the strategies ask of a base learner, ours as scikit-learn classifiers, and their text."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -70,14 +70,23 @@ class Classifier(Estimator, Learner):
         self.model_ = self._train(data)
 
     def predict_proba(self, X: TableLike) -> Floats:
-        """For each row, the probability of each label of `classes_`."""
+        """For each row of `X`, the probability of each label of `classes_`."""
         values = self._read_queries(X)
         return self.model_.probabilities(values)
 
     def predict(self, X: TableLike) -> Cells:
-        """The likeliest label of each row; in a tie, the first in `classes_`."""
+        """The likeliest label of each row of `X`; in a tie, the first in `classes_`."""
         likeliest: Indices = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+
+class ReadableClassifier(Classifier):
+    """A classifier that, once fitted, prints as its model."""
+
+    def __str__(self) -> str:
+        if not self.__sklearn_is_fitted__():
+            return repr(self)
+        return model_text(self.model_, self.attributes_, self.classes_)
 
 
 @dataclass(frozen=True)
@@ -94,3 +103,47 @@ class Constant:
         """One line, with the probability of each label."""
         shares = zip(labels, self.distribution, strict=True)
         return ["always: " + ", ".join(f"{label} {share:.3g}" for label, share in shares)]
+
+
+class Baseline(ReadableClassifier):
+    """The constant baseline: every row gets the class frequencies of the training rows."""
+
+    _weak = True
+
+    def _train(self, data: TrainingSet) -> Constant:
+        return Constant(data.class_weights / data.weights.sum())
+
+
+def model_text(model: Model, attributes: Sequence[Attribute], labels: Iterable[object]) -> str:
+    """The model's `lines`, or just its kind if it has none."""
+    names = [shown_name(str(label)) for label in labels]
+    if not hasattr(model, "lines"):
+        return f"{type(model).__name__} of {', '.join(names)}"
+    return "\n".join(model.lines(attributes, names))
+
+
+def shown_name(name: str) -> str:
+    """The name, in quotes if it is empty or cannot be printed."""
+    return name if name and name.isprintable() else repr(name)
+
+
+def condition_text(attribute: Attribute, operator: str, value: float | None = None) -> str:
+    """Such as `colour = red`, `width <= 0.6` or, without a value, `width is missing`."""
+    subject = f"{shown_name(attribute.name)} {operator}"
+    if value is None:
+        return subject
+    if attribute.values is None:
+        return f"{subject} {value:.15g}"
+    return f"{subject} {shown_name(attribute.values[int(value)])}"
+
+
+def verdict_text(labels: Sequence[str], predicted: Floats, seen: Floats) -> str:
+    """Such as `yes (47 of 48)`: the likeliest label, and its part of the weight `seen` there."""
+    best = int(predicted.argmax())
+    if not seen.any():
+        return f"{labels[best]} (no rows)"
+    return f"{labels[best]} ({_weight_text(seen[best])} of {_weight_text(seen.sum())})"
+
+
+def _weight_text(weight: float) -> str:
+    return f"{round(weight, 2):.12g}" if weight >= 1 else f"{weight:.2g}"

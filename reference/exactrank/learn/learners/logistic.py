@@ -11,9 +11,8 @@ from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import blocks, softmax
 from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.base import Classifier
+from exactrank.learn.learners.base import Classifier, condition_text, shown_name
 from exactrank.learn.learners.bins import columns_by_kind
-from exactrank.learn.learners.readable import condition_text, shown_name
 
 MAX_LOGISTIC_CELLS = 50_000_000
 MAX_DESIGN_CELLS = 200_000_000
@@ -40,6 +39,7 @@ class Logistic(Classifier):
     squared coefficients; the intercepts are free. The penalty keeps the coefficients finite on
     separable data. Numeric attributes are standardised, so units do not matter. A nominal
     attribute has a coefficient for each value, and being missing has a coefficient of its own.
+    A fit that does not converge is refused.
     """
 
     def __init__(self, *, penalty: float = 0.01) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.bins import (
     Bins,
     columns_by_kind,
@@ -18,7 +19,6 @@ from exactrank.learn.learners.bins import (
     midpoint,
     running_totals,
 )
-from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
 
 TIE = 1e-10
 """Tests tie if their impurities for each unit of weight differ by no more than this."""
@@ -39,6 +39,8 @@ _CRITERIA: dict[str, Impurity] = {"entropy": entropy, "error": _errors}
 
 class Stump(ReadableClassifier):
     """The one test of one attribute that leaves the least class entropy, or the fewest errors.
+
+    `criterion` says which: "entropy" or "error".
 
     The test is `attribute = value` or `attribute <= threshold`, and missing values take a third
     branch. Of equally good tests the first wins: attributes in order, then values ascending.

@@ -10,8 +10,7 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats
 from exactrank.errors import InvalidInputError
-from exactrank.learn.learners.base import Constant, Learner, Model, probabilities_of
-from exactrank.learn.learners.readable import model_text
+from exactrank.learn.learners.base import Constant, Learner, Model, model_text, probabilities_of
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC
 from exactrank.learn.rankers.pair_models import PairModels

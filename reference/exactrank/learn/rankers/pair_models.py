@@ -14,8 +14,7 @@ from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask, TableLike
 from exactrank.learn.inputs.features import as_queries
 from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.base import Constant, Learner, Model, probabilities_of
-from exactrank.learn.learners.readable import model_text
+from exactrank.learn.learners.base import Constant, Learner, Model, model_text, probabilities_of
 
 MAX_PAIRWISE_LABELS = 500
 

@@ -17,10 +17,10 @@ from exactrank.learn.arrays import blocks
 from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.labels import is_between
 from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.learners.base import ReadableClassifier
 from exactrank.learn.learners.bins import margin
 from exactrank.learn.learners.c45.split import EPSILON, LEAST_BRANCH, Splitter, Test
 from exactrank.learn.learners.c45.tree import Node, Tree, predict
-from exactrank.learn.learners.readable import ReadableClassifier
 
 MAX_LEAVE_ONE_OUT_ROWS = 25_000
 

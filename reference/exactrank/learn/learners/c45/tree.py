@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from exactrank.data import Attribute, Floats
+from exactrank.learn.learners.base import condition_text, verdict_text
 from exactrank.learn.learners.c45.split import Test
-from exactrank.learn.learners.readable import condition_text, verdict_text
 
 
 @dataclass(eq=False, slots=True)

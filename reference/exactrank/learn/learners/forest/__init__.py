@@ -29,13 +29,13 @@ CELLS_AT_ONCE = 100_000
 
 
 class Forest(Classifier):
-    """A random forest: the mean class frequencies of unpruned trees on bootstrap samples.
+    """A random forest: the mean class frequencies of `trees` unpruned trees on bootstrap samples.
 
     Each node takes the cut of least Gini impurity among `attributes_per_split` random attributes
     (by default the square root of their number, rounded down). Rows are drawn in proportion to
     their weights. Each tree gives the values of a nominal attribute its own random order, and
     puts the missing values of an attribute at random below or above all others. The model depends
-    on `seed`, and neither on the order of the rows nor on the units.
+    on `seed`, and neither on the order of the rows nor on origins and units.
     """
 
     def __init__(

@@ -11,7 +11,7 @@ import numpy as np
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.estimator import require_whole
 from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.readable import ReadableClassifier, condition_text, verdict_text
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.ripper.growth import Grower
 from exactrank.learn.learners.ripper.rules import (
     Condition,

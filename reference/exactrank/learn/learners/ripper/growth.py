@@ -6,7 +6,7 @@ covered rows. Counts have the positive rows first on their first axis, and then 
 
 from collections.abc import Callable, Iterator
 from math import isqrt
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -156,7 +156,8 @@ class _Blocks:
         row = rows.take(row)
         bins, codes = np.unique(self._table.codes[row, attribute], return_inverse=True)
         codes += self._negative.take(row) * len(bins)
-        at = np.bincount(codes, None if weights is None else weights.take(places), 2 * len(bins))
+        weights = None if weights is None else weights.take(places)
+        at: Any = np.bincount(codes, weights, 2 * len(bins))
         at, blocks = at.reshape(2, -1), self._blocks.take(bins)
         totals = running_totals(at)
         up_to = totals[:, 1:] - totals.take(blocks.searchsorted(blocks), axis=1)
