@@ -18,12 +18,13 @@ MODULES = (
     "exactrank.oracle",
     "exactrank.learn",
     "exactrank.formats",
+    "exactrank.consensus",
     "exactrank_proofs",
 )
 SCIKIT_LEARN_METHODS = ("get_params", "set_params", "fit", "predict", "predict_proba", "score")
 NOT_CONSTRUCTED = (  # by users: these are results, or have named constructors
     *("Ranking", "Optima", "KemenyResult", "Report", "Counterexample"),
-    *("Evaluation", "TopLabels", "Claim", "Decision", "Result"),
+    *("Consensus", "Stability", "Evaluation", "TopLabels", "Claim", "Decision", "Result"),
 )
 OPERATORS = {
     "__len__": "len(x)",
@@ -92,28 +93,32 @@ def our_bases(cls):
     return [base for base in cls.__mro__ if base.__module__.startswith("exactrank")]
 
 
-def calls(name, spelled):
-    return "` or `".join(name + signature for signature in spelled)
+def calls(name, forms):
+    return "` or `".join(name + signature for signature in forms)
 
 
 def item(call, text, indent=""):
     return indent + (f"- `{call}`: {text}" if text else f"- `{call}`")
 
 
-def members(cls):
+def members(cls, described):
+    """An inherited member that has been `described` above is only named."""
     names = list(dict.fromkeys(name for base in our_bases(cls) for name in vars(base)))
     brief = list(fields(cls).values()) if constructors(cls) == [""] else []
     for name in names:
         if name.startswith("_") or name in fields(cls):
             continue
         member = getattr(cls, name)
-        if name not in vars(cls) and "get_params" in names and name in SCIKIT_LEARN_METHODS:
+        if (name not in vars(cls) and "get_params" in names and name in SCIKIT_LEARN_METHODS) or (
+            name not in vars(cls) and (name, summary(member)) in described
+        ):
             brief.append(name)
         elif isinstance(member, property | cached_property):
             getter = member.fget if isinstance(member, property) else member.func
             yield item(f".{name}: {ast.unparse(syntax(getter).returns)}", summary(member), "  ")
         elif inspect.isroutine(member):
             yield item(calls(f".{name}", signatures(member)), summary(member), "  ")
+        described.add((name, summary(member)))
     others = [*(f".{name}" for name in brief), *(OPERATORS[n] for n in names if n in OPERATORS)]
     if others:
         yield item("`, `".join(others), "", "  ")
@@ -129,12 +134,12 @@ def constructors(cls):
     return ["()"] if cls.__init__ is object.__init__ else signatures(cls.__init__, returns=False)
 
 
-def entries(name, thing):
+def entries(name, thing, described):
     if inspect.ismodule(thing):
         yield item(name, f"The module `{thing.__name__}`, below.")
     elif inspect.isclass(thing):
         yield item(calls(name, constructors(thing)), summary(thing))
-        yield from members(thing)
+        yield from members(thing, described)
     elif inspect.isroutine(thing):
         yield item(calls(name, signatures(thing)), summary(thing))
     elif isinstance(thing, Mapping):
@@ -146,13 +151,13 @@ def entries(name, thing):
 
 
 def page():
-    lines, shown = [HEAD], []
+    lines, shown, described = [HEAD], [], set()
     for module in map(importlib.import_module, MODULES):
         lines += [f"## `{module.__name__}`", "", summary(module), ""]
         again = [name for name in module.__all__ if getattr(module, name) in shown]
         for name in module.__all__:
             if name not in again:
-                lines += entries(name, getattr(module, name))
+                lines += entries(name, getattr(module, name), described)
                 shown.append(getattr(module, name))
         if again:
             lines.append(item("`, `".join(again), "The same as above."))

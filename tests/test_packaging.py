@@ -27,6 +27,10 @@ assert_type(er.risk_minimizers(classes, er.position_error, labels="xy"), er.Opti
 assert_type(er.spec.kemeny(relation), er.Optima[str])
 assert_type(er.search_cost(a, "x", {"x": 1, "y": 2}), Fraction)
 assert_type(er.weighted_position_error(a, "x", [1, Fraction(3, 2)]), Fraction)
+half: er.Exact = Fraction(1, 2)
+last: er.Unranked = "last"
+assert_type(er.tau_a([0.5, half], [1, 2]), Fraction)
+first: er.Unranked = "first"  # misuse
 floats: er.Relation[str, float]  # misuse
 er.search_cost(a, "x", {"x": 0.5, "y": 2.0})  # misuse
 er.spec.kendal(a, b)  # misuse

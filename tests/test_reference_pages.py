@@ -12,8 +12,9 @@ from tests import api_page
 from tests.test_docs import ROOT
 
 
-def table_rows(page):
-    lines = (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines()
+def table_rows(page, section):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    lines = text.partition(f"\n## {section}\n")[2].partition("\n## ")[0].splitlines()
     return [line[2:-2].split(" | ") for line in lines if line.startswith("| ")]
 
 
@@ -27,7 +28,7 @@ def test_the_api_reference_is_current():
 
 
 def test_each_equation_names_real_functions_and_checks():
-    rows = table_rows("equations.md")
+    rows = table_rows("specification.md", "From the papers to the code")
     assert all(callable(attrgetter(f)(exactrank)) for row in rows for f in code_spans(row[2]))
     checks = {check for row in rows for check in code_spans(row[3])}
     claims = {claim.id for claim in CLAIMS if not claim.id.startswith("erratum-")}

@@ -1,4 +1,4 @@
-"""Spelling certificates as JSON. Nothing here is trusted: `checker` reads the result afresh."""
+"""Writing certificates as JSON. Nothing here is trusted: `checker` reads the result afresh."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -110,15 +110,15 @@ def witness_to_json(
 def certificate_text(certificate: Mapping[str, object]) -> str:
     """JSON with a line for each field, and for each case of a field that lists cases."""
 
-    def spell(value: object, indent: str) -> str:
+    def to_json(value: object, indent: str) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict | list):
             items = ",\n".join(f"{indent} {json.dumps(item)}" for item in value)
             return f"[\n{items}\n{indent}]"
         if isinstance(value, dict) and (value is certificate or "bounds" in value):
             fields = (
-                f"{indent} {json.dumps(k)}: {spell(x, indent + ' ')}" for k, x in value.items()
+                f"{indent} {json.dumps(k)}: {to_json(x, indent + ' ')}" for k, x in value.items()
             )
             return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
         return json.dumps(value)
 
-    return spell(certificate, "") + "\n"
+    return to_json(certificate, "") + "\n"

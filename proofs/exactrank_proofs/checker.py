@@ -505,9 +505,9 @@ def kemeny(certificate: Fields, m: int) -> str:
     steps = sum(k * k * len(part["tree"]) if "tree" in part else k * 2**k for k, part in sized)
     within(steps * (1 + scale.bit_length() // 1000), MAX_STEPS, "steps in checking the parts")
     risk = Fraction(sum(cost[a][b] for a, b in combinations(ranked, 2)), scale)
-    # Decimal spells a whole number of any length, which str refuses to do.
-    spelled = f"{Decimal(risk.numerator)}/{Decimal(risk.denominator)}".removesuffix("/1")
-    require(certificate["risk"] == spelled, "the risk is wrong")
+    # Decimal prints a whole number of any length, which str refuses to do.
+    printed = f"{Decimal(risk.numerator)}/{Decimal(risk.denominator)}".removesuffix("/1")
+    require(certificate["risk"] == printed, "the risk is wrong")
     later = ranked
     for size, part in sized:
         block, later = later[:size], later[size:]
@@ -520,7 +520,7 @@ def kemeny(certificate: Fields, m: int) -> str:
         require(bound > better, "a better order is not ruled out")
     names = listed(certificate.get("labels", list(map(str, range(m)))), m)
     shown = " > ".join(quoted(names[a]) for a in ranked)
-    return f"the order {shown} has the least Kendall risk under the relation, {spelled}"
+    return f"the order {shown} has the least Kendall risk under the relation, {printed}"
 
 
 def quoted(name: str) -> str:

@@ -297,7 +297,7 @@ theorem ulam_minimizable_with_three_labels (nodup : labels.Nodup) (three : label
 
 /-! ## Which losses they can minimise (asked in HF section 8) -/
 
-/-- The theorem of `docs/characterisation.md`: its four conditions are equivalent, for any loss. -/
+/-- The theorem of `docs/analysis.md`: its four conditions are equivalent, for any loss. -/
 theorem characterisation (loss : Ranking → Ranking → K) (nodup : labels.Nodup) :
     (Minimizable labels loss ↔ SharesOptima labels loss) ∧
     (Minimizable labels loss ↔ TiesAreEquivalent labels loss) ∧

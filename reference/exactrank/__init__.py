@@ -9,7 +9,7 @@ definition in `exactrank.spec`, or a faster algorithm that agrees with it. The p
 """
 
 from exactrank import moved, spec  # noqa: F401
-from exactrank.ballots import Ballot, Profile
+from exactrank.ballots import Ballot, Profile, Unranked
 from exactrank.distribution import CDistribution, Distribution
 from exactrank.errors import (
     ExactrankError,
@@ -43,6 +43,7 @@ from exactrank.optima import Optima
 from exactrank.profiles import ballot_copeland, ballot_kemeny, borda, borda_scores, tally
 from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation
+from exactrank.scalar import Exact
 from exactrank.spec import (
     c_distribution,
     condition,
@@ -81,6 +82,7 @@ __all__ = [
     "Ballot",
     "CDistribution",
     "Distribution",
+    "Exact",
     "ExactrankError",
     "InexactError",
     "InvalidInputError",
@@ -95,6 +97,7 @@ __all__ = [
     "Ranking",
     "Relation",
     "TieError",
+    "Unranked",
     "all_rankings",
     "average_precision",
     "ballot_copeland",

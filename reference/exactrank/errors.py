@@ -52,16 +52,16 @@ class MissingExtraError(ExactrankError, ImportError):
     """An optional dependency is not installed."""
 
 
-def shown(value: object, spell: Callable[[object], str] = str) -> str:
-    """`spell(value)`, with an abridged form of any number that Python finds too long to print."""
+def shown(value: object, to_text: Callable[[object], str] = str) -> str:
+    """`to_text(value)`, with an abridged form of any number that Python finds too long to print."""
     try:
-        return spell(value)
+        return to_text(value)
     except ValueError:
         if isinstance(value, Fraction):
             top, bottom = shown(value.numerator), shown(value.denominator)
             return (
                 f"Fraction({top}, {bottom})"
-                if spell is repr
+                if to_text is repr
                 else f"{top}/{bottom}".removesuffix("/1")
             )
         if not isinstance(value, int):

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from exactrank.cli import output
-from exactrank.cli.text import csv_table, markdown_table, plot_text, printable
+from exactrank.cli.text import csv_table, markdown_table, printable
 
 
 def test_control_characters_are_shown_and_scripts_are_kept():
@@ -53,10 +53,6 @@ def test_markdown_holds_no_markup():
         "|---|---|",
         r"| \<i\> | \[r\](u) |",
     ]
-
-
-def test_a_plot_reads_no_formula():
-    assert plot_text("$x$") == r"\$x\$"
 
 
 def test_progress_goes_to_standard_error_once_a_run_is_long(capsys, monkeypatch):

@@ -94,3 +94,8 @@ def test_too_many_labels_are_refused_at_once(capped):
     done = capped(["worst-case", "copeland", "kendall", "--m", 5, "--plot", "w.png"])
     assert done.status == 2
     assert "past the limit of 4" in done.err
+
+
+def test_an_alias_names_the_same_rule(cli):
+    alias, name = (cli("worst-case", x, "kendall", "--m", 3) for x in ("Borda", "weighted-voting"))
+    assert (alias.status, alias.out) == (0, name.out)

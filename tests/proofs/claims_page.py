@@ -44,7 +44,7 @@ ranking holds for every distribution, and going through the m! rankings is a pro
 | exhaustive | The statement reduces to a finite family, and every member is checked. |
 | witness | One example is checked, which is all that a negative statement needs. |
 | sampled | Seeded inputs are tried. This is a test, and no proof. |
-| searched | Every small profile is tried, for [your own claim](worst-case.md). It is no proof. |
+| searched | Every small profile is tried, for [your own claim](analysis.md). It is no proof. |
 
 Code that branched on an unknown would show one branch only. So comparing an unknown with a number
 raises, and the claim fails, unless the answer is the same for every value that it can have.
@@ -101,7 +101,7 @@ def page():
         f"{'yes' if c.certify else 'no'} | {reach(c.id)} |"
         for c in CLAIMS
     ]
-    lines += ["", "[Errata](errata.md) gives the smallest example of each erratum."]
+    lines += ["", "[Errata](specification.md#errata) gives the smallest example of each erratum."]
     for c in CLAIMS:
         evidence = f"Evidence: {c.evidence}, m = {sizes(c)}. {c.method}"
         if c.id in THEOREMS:

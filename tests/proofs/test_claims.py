@@ -207,7 +207,7 @@ def test_the_claims_page_is_current():
 
 
 def test_the_errata_page_names_every_erratum():
-    text = claims_page.PAGE.with_name("errata.md").read_text(encoding="utf-8")
+    text = claims_page.PAGE.with_name("specification.md").read_text(encoding="utf-8")
     assert set(re.findall("`(erratum-.*?)`", text)) == {
         x for x in BY_ID if x.startswith("erratum-")
     }

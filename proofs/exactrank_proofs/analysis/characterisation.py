@@ -1,4 +1,4 @@
-"""Which losses pairwise probabilities can minimise. docs/characterisation.md has the proof.
+"""Which losses pairwise probabilities can minimise. docs/analysis.md has the proof.
 
 They can unless, at some distribution that gives every ranking a positive probability, two optimal
 predictions have losses whose difference is not affine in the true ranking's pairwise indicators.

@@ -1,4 +1,4 @@
-"""The exact worst ratio or regret of a rule, by linear programs. docs/worst-case.md has the method.
+"""The exact worst ratio or regret of a rule, by linear programs. docs/analysis.md has the method.
 
 Here a ranking is its index in `rankings(m)`, and a distribution is a list of whole weights. A `Row`
 is a function of the true ranking, and so a linear function of the distribution.

@@ -48,7 +48,9 @@ def tabulate(loss: str | Loss, m: int) -> LossTable:
         require_within(_digits(unit), MAX_DIGITS, what)
     rows = [[x.numerator * (unit // x.denominator) for x in row] for row in values]
     require_within(_digits(max(abs(x) for row in rows for x in row)), MAX_DIGITS, what)
-    return LossTable(m, function, rows, unit, name if name in checker.LOSSES else _spell(values))
+    return LossTable(
+        m, function, rows, unit, name if name in checker.LOSSES else _table_to_json(values)
+    )
 
 
 def _value(loss: Loss, predicted: Ranking[int], true: Ranking[int]) -> Fraction:
@@ -75,7 +77,7 @@ def _digits(integer: int) -> int:
     return math.ceil(math.log10(integer + 1))
 
 
-def _spell(values: list[list[Fraction]]) -> Table:
+def _table_to_json(values: list[list[Fraction]]) -> Table:
     table = [list(map(format_number, row)) for row in values]
     text = " ".join(entry for row in table for entry in row)
     return {"sha256": hashlib.sha256(text.encode()).hexdigest(), "table": table}

@@ -11,6 +11,7 @@ import exactrank
 from exactrank import Distribution, Optima, Ranking, Relation, expected_loss, marginals
 from exactrank.errors import InvalidInputError
 from exactrank.numerals import format_number
+from exactrank.profiles import method_name
 from exactrank_proofs import families
 from exactrank_proofs.analysis import supremum
 from exactrank_proofs.analysis.supremum import Point, Row, Supremum, Value, measure
@@ -113,11 +114,7 @@ def worst_case(
 
 def find_aggregator(aggregator: str | Aggregator) -> Aggregator:
     """The function, however its name is hyphenated or capitalised."""
-    found = (
-        AGGREGATORS.get(aggregator.lower().replace("_", "-"))
-        if isinstance(aggregator, str)
-        else aggregator
-    )
+    found = AGGREGATORS.get(method_name(aggregator)) if isinstance(aggregator, str) else aggregator
     if not callable(found):
         raise InvalidInputError(
             f"there is no aggregator {aggregator!r}; give a function of your own (on the command "
@@ -132,7 +129,7 @@ def exact_rule(aggregator: str | Aggregator) -> str | None:
     return next((name for name in RULES if AGGREGATORS[name] is function), None)
 
 
-def spell_value(value: Value | None) -> str | None:
+def format_value(value: Value | None) -> str | None:
     """A ratio or a regret, as JSON gives it."""
     return None if value is None else "inf" if isinstance(value, float) else format_number(value)
 
@@ -153,7 +150,7 @@ def _exactly(name: str, table: LossTable, report: Progress) -> WorstCase:
     body: Body = {
         "aggregator": name,
         "loss": table.stated,
-        "ratio": spell_value(ratio[0].worst.value if ratio else None),
+        "ratio": format_value(ratio[0].worst.value if ratio else None),
         "regret": format_number(Fraction(regret.worst.value)),
     }
     if ratio:

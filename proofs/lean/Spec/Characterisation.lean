@@ -3,7 +3,7 @@ import Spec.Risk
 /-!
 # Which losses can pairwise probabilities minimise? (HF sections 5.2 and 8)
 
-The terms are those of `docs/characterisation.md`.
+The terms are those of `docs/analysis.md`.
 -/
 
 namespace ExactRank

@@ -32,10 +32,10 @@ def run(arguments: argparse.Namespace) -> int:
     }
     for correlation in (spearman_rho, kendall_tau):
         values[correlation.__name__] = correlation(a, b) if len(a) > 1 else None
-    spelled = {name: None if x is None else format_number(x) for name, x in values.items()}
+    printed = {name: None if x is None else format_number(x) for name, x in values.items()}
     if arguments.json:
-        print_json(spelled)
+        print_json(printed)
     else:
-        rows = [(name, text or "undefined for one label") for name, text in spelled.items()]
+        rows = [(name, text or "undefined for one label") for name, text in printed.items()]
         print_table(["measure", "value"], rows, right=["value"])
     return 0

@@ -44,7 +44,7 @@ SUBCOMMANDS = {
     },
     "oracle": {
         "serve": ("oracle_serve", "answer the protocol on standard input and output"),
-        "check": ("oracle_check", "test a program that speaks the protocol"),
+        "check": ("oracle_check", "test a function or a program"),
         "vectors": ("oracle_vectors", "write test vectors"),
     },
 }

@@ -1,4 +1,4 @@
-"""Keeping text as text: no label acts on a terminal, a spreadsheet, Markdown or a plot."""
+"""Keeping text as text: no label acts on a terminal, a spreadsheet or Markdown."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,11 +24,6 @@ def naming_standard_output() -> Iterator[None]:
     except OSError as error:
         error.filename = "standard output"
         raise
-
-
-def plot_text(text: str) -> str:
-    """The text for matplotlib, which reads formulas between dollar signs."""
-    return printable(text).replace("$", r"\$")
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -14,19 +14,19 @@ from pathlib import Path
 
 from exactrank.cli.options import add_json, at_least, load_function, source_files, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
-from exactrank.cli.text import plot_text
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, write_file
 from exactrank.losses import RANKING_LOSSES
 from exactrank.numerals import format_number
-from exactrank.plots import check_plot, figure
+from exactrank.plots import check_plot, drawable, figure
+from exactrank.profiles import method_name
 from exactrank_proofs import NAMED_LOSSES, Witness, WorstCase, worst_case
 from exactrank_proofs.analysis.worst_case import (
     AGGREGATORS,
     MAX_LABELS,
     RULES,
     exact_rule,
-    spell_value,
+    format_value,
 )
 from exactrank_proofs.certificates import certificate_text, distribution_to_json
 from exactrank_proofs.families import describe
@@ -107,9 +107,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _name(given: str, known: Collection[str]) -> str:
-    """The usual spelling of a known name. A user's function is loaded now, to fail early."""
+    """The usual form of a known name. A user's function is loaded now, to fail early."""
     load_function(given)
-    plain = given.lower().replace("-", "_")
+    plain = method_name(given).replace("-", "_")
     return next((name for name in known if name.replace("-", "_") == plain), given)
 
 
@@ -132,7 +132,7 @@ def _solve(cells: list[tuple[str, str]], arguments: argparse.Namespace) -> Table
 
 
 def _document(aggregator: str, loss: str, found: WorstCase) -> dict[str, object]:
-    def spell(witness: Witness) -> dict[str, object]:
+    def to_json(witness: Witness) -> dict[str, object]:
         return {
             "distribution": distribution_to_json(witness.distribution),
             "answer": witness.answer.order,
@@ -147,13 +147,13 @@ def _document(aggregator: str, loss: str, found: WorstCase) -> dict[str, object]
         "aggregator": aggregator,
         "loss": loss,
         "m": found.m,
-        "ratio": spell_value(found.ratio),
+        "ratio": format_value(found.ratio),
         "regret": format_number(found.regret),
         "exact": found.exact,
         "attained": found.witness.attained if found.exact else None,
         "max_voters": found.max_voters,
-        "witness": spell(found.witness),
-        "regret_witness": spell(found.regret_witness),
+        "witness": to_json(found.witness),
+        "regret_witness": to_json(found.regret_witness),
     }
 
 
@@ -174,10 +174,10 @@ def _print(aggregator: str, loss: str, found: WorstCase) -> None:
             print_line("There is no ratio, since the loss can be negative.")
             continue
         if _is_a_bound(found, value):
-            print_line(f"The worst {measure} is at least {spell_value(value)}.")
+            print_line(f"The worst {measure} is at least {format_value(value)}.")
         else:
             reach = "attained" if witness.attained else "approached but not attained"
-            print_line(f"The worst {measure} is {spell_value(value)}, {reach}.")
+            print_line(f"The worst {measure} is {format_value(value)}, {reach}.")
         print_line(f"For {describe(witness.distribution)},")
         print_line(
             f"the answer {witness.answer} has the risk {format_number(witness.risk)}, "
@@ -193,7 +193,7 @@ def _cell(found: WorstCase, measure: str, width: float = math.inf) -> str:
     if value is None:
         return "none"
     sign, star = "≥ " if _is_a_bound(found, value) else "", "" if witness.attained else "*"
-    text = str(spell_value(value))
+    text = str(format_value(value))
     return f"{sign}{text if len(text) <= width else f'≈{float(value):.3g}'}{star}"
 
 
@@ -227,7 +227,8 @@ def _plot(table: Table, m: int, path: str) -> None:
             ratio, regret = (_cell(table[rule, loss], x, width=7) for x in ("ratio", "regret"))
             axes.text(j, i - 0.12, ratio, ha="center", va="center", size="large", weight="bold")
             axes.text(j, i + 0.22, regret, ha="center", va="center", size="small")
-        axes.set_xticks(range(len(losses)), map(plot_text, losses), rotation=20, ha="right")
-        axes.set_yticks(range(len(rules)), map(plot_text, rules))
+        (columns, fonts), (rows, more) = drawable(losses, path), drawable(rules, path)
+        axes.set_xticks(range(len(losses)), columns, rotation=20, ha="right", family=fonts)
+        axes.set_yticks(range(len(rules)), rows, family=more)
         axes.set(title=f"Worst ratio (bold) and worst regret, for {m} labels")
         axes.set(xlabel=LEGEND)

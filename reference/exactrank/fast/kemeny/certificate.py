@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from exactrank.fast.kemeny.branching import Search
+from exactrank.numerals import format_number
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
 
@@ -26,9 +26,9 @@ def kemeny_certificate(
         "claim": "kemeny",
         "m": len(index),
         "labels": [str(label) for label in relation.labels],
-        "relation": [[_spelled(r) for r in row] for row in relation.matrix],
+        "relation": [[format_number(r) for r in row] for row in relation.matrix],
         "order": [index[label] for label in ranking.order],
-        "risk": _spelled(risk),
+        "risk": format_number(risk),
         "parts": [_proof([index[label] for label in labels], search) for labels, search in parts],
     }
 
@@ -44,13 +44,12 @@ def _proof(indices: list[int], search: Search | None) -> dict[str, Any]:
             tree.append({"branch": [indices[i] for i in node.children[0].fixed[-1]]})
         else:
             cycles = [
-                [indices[a], indices[b], indices[c], _spelled(y // common)]
+                [indices[a], indices[b], indices[c], format_number(y // common)]
                 for (a, b, c), y in node.multipliers.items()
             ]
             tree.append({"cycles": cycles})
-    return {"size": len(indices), "unit": _spelled(Fraction(common, search.scale)), "tree": tree}
-
-
-def _spelled(value: int | Fraction) -> str:
-    # Unlike str, Decimal converts an int of more than 4,300 digits.
-    return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    return {
+        "size": len(indices),
+        "unit": format_number(Fraction(common, search.scale)),
+        "tree": tree,
+    }
