@@ -106,6 +106,8 @@ def prove(progress: Progress | None = None) -> dict[str, Proof]:
         raise LeanError(str(refusal)) from None
     with workspace(translation) as folder:
         try:
+            for bridge in _bridges_of(_changed(translation)):  # first what is likeliest to fail
+                build(folder, bridge, progress=progress)
             build(folder, *LIBRARIES, progress=progress)
         except LeanError as error:
             raise LeanError(f"{_blame(str(error), folder, translation)}{error}") from None
@@ -182,16 +184,31 @@ def build(folder: Path, *targets: str, progress: Progress | None = None) -> None
     _lake(folder, ["build", "--wfail", "--no-ansi", *targets], progress)
 
 
+def _changed(translation: Translation) -> list[str]:
+    """The functions whose text is not the one that the proofs were written for."""
+    known = sources()[GENERATED].decode()
+    return [name for name, d in translation.definitions.items() if f"{d.text}\n\n" not in known]
+
+
+def _bridges_of(functions: Sequence[str]) -> list[str]:
+    """The modules that prove what these functions return."""
+    return [
+        ".".join(file.with_suffix("").parts)
+        for file, content in sources().items()
+        if any(f"theorem {name}_eq ".encode() in content for name in functions)
+    ]
+
+
 def _blame(complaint: str, folder: Path, translation: Translation) -> str:
     """Which proof about the Python a complaint is in, and which functions may have broken it."""
     if not (place := re.search(r"(Python\S+\.lean):(\d+)", complaint)):
         return ""
     lines = (folder / place[1]).read_text(encoding="utf-8").splitlines()[: int(place[2])]
     proof = re.split(r"\b(?:theorem|def) ", "\n".join(lines))[-1]
-    known = sources()[GENERATED].decode()
-    changed = [name for name, d in translation.definitions.items() if f"{d.text}\n\n" not in known]
     named = [name for name in translation.definitions if re.search(rf"\b{name}(_eq)?\b", proof)]
-    codes = {name: translation.definitions[name].function.__code__ for name in changed or named}
+    changed = _changed(translation)
+    blamed = [name for name in changed if name in named] or changed or named
+    codes = {name: translation.definitions[name].function.__code__ for name in blamed}
     about = ", ".join(f"{n} ({c.co_filename}, line {c.co_firstlineno})" for n, c in codes.items())
     return f"the proof of {proof.split()[0]} no longer holds for {about or 'this Python'}: "
 
