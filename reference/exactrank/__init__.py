@@ -19,6 +19,7 @@ from exactrank.errors import (
     MissingExtraError,
     TieError,
 )
+from exactrank.fast.bradley_terry import bradley_terry
 from exactrank.fast.choice import couple, iterated_choice, ric_p
 from exactrank.fast.duels import is_strictly_transitive
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
@@ -37,14 +38,32 @@ from exactrank.fast.retrieval import (
     reciprocal_rank,
 )
 from exactrank.fast.risk import footrule_median, hamming_median, marginals
-from exactrank.fast.scores import midrank_rho, score_positions, tau_a, tau_b, tau_c
+from exactrank.fast.scores import (
+    auc,
+    midrank_rho,
+    percentile_rank,
+    score_positions,
+    tau_a,
+    tau_b,
+    tau_c,
+    tau_p_value,
+)
 from exactrank.irrational import Irrational
 from exactrank.optima import Optima
-from exactrank.profiles import ballot_copeland, ballot_kemeny, borda, borda_scores, tally
+from exactrank.profiles import (
+    ballot_copeland,
+    ballot_kemeny,
+    borda,
+    borda_scores,
+    instant_runoff,
+    schulze,
+    tally,
+)
 from exactrank.ranking import Ranking, all_rankings
 from exactrank.relation import Relation
 from exactrank.scalar import Exact
 from exactrank.spec import (
+    bradley_terry_gradient,
     c_distribution,
     condition,
     copeland,
@@ -61,6 +80,8 @@ from exactrank.spec import (
     plackett_luce_gradient,
     plackett_luce_probability,
     position_error,
+    rank_biased_overlap,
+    reciprocal_rank_fusion,
     risk_minimizers,
     search_cost,
     sort_by_probability,
@@ -99,11 +120,14 @@ __all__ = [
     "TieError",
     "Unranked",
     "all_rankings",
+    "auc",
     "average_precision",
     "ballot_copeland",
     "ballot_kemeny",
     "borda",
     "borda_scores",
+    "bradley_terry",
+    "bradley_terry_gradient",
     "c_distribution",
     "cayley",
     "condition",
@@ -119,6 +143,7 @@ __all__ = [
     "hamming_median",
     "hard_votes",
     "hit",
+    "instant_runoff",
     "is_strictly_transitive",
     "iterated_choice",
     "kemeny",
@@ -135,14 +160,18 @@ __all__ = [
     "misordered_pairs",
     "ndcg",
     "normalized_position_error",
+    "percentile_rank",
     "plackett_luce_gradient",
     "plackett_luce_probability",
     "position_error",
     "precision",
+    "rank_biased_overlap",
     "recall",
     "reciprocal_rank",
+    "reciprocal_rank_fusion",
     "ric_p",
     "risk_minimizers",
+    "schulze",
     "score_positions",
     "search_cost",
     "sort_by_probability",
@@ -155,6 +184,7 @@ __all__ = [
     "tau_a",
     "tau_b",
     "tau_c",
+    "tau_p_value",
     "top_k",
     "top_label_distribution",
     "ulam",

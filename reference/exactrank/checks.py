@@ -47,6 +47,8 @@ PositionTies: TypeAlias = Literal["average", "min", "max", "dense"]
 Ties: TypeAlias = Literal["average", "best", "worst", "index", "group", "mean_rank"]
 Gain: TypeAlias = Literal["linear", "exponential"]
 Divisor: TypeAlias = Literal["relevant", "capped", "retrieved"]
+Strength: TypeAlias = Literal["winning_votes", "margin"]
+CountedOrders: TypeAlias = list[tuple[list[int], int]]
 
 
 def two_or_more(m: int, measure: str) -> int:
@@ -331,6 +333,76 @@ def require_irrelevant(grades: Sequence[int]) -> None:
     """Refuse grades that have no pair of a relevant label and another."""
     if all(grades):
         raise InvalidInputError("every label is relevant, so there is no pair to misorder")
+
+
+def untied_pair(x: Scores, y: Scores) -> tuple[list[Score], list[Score]]:
+    """Two lists of scores for the same two or more labels, with no tie in either."""
+    pair = checked_pair(x, y)
+    for name, scores in zip("xy", pair, strict=True):
+        if len(set(scores)) < len(scores):
+            raise InvalidInputError(f"{name} has a tie, and the exact p-value is for none")
+    return pair
+
+
+def untied_ballots(profile: Profile, most: int = MAX_TALLIED_LABELS) -> CountedOrders:
+    """Each ballot that was cast as a list, best first, with its voters."""
+    ballots = cast_ballots(profile, "last", most)
+    for tier in (tier for ballot in ballots for tier in ballot.tiers if len(tier) > 1):
+        raise InvalidInputError(
+            f"a ballot ties {profile.labels[tier[0]]!r} and {profile.labels[tier[1]]!r}, "
+            "and a runoff takes no ties"
+        )
+    return [([a for tier in b.tiers for a in tier], int(b.voters)) for b in ballots]
+
+
+def id_lists(lists: Sequence[Sequence[L]]) -> list[tuple[L, ...]]:
+    """Lists of distinct ids."""
+    for ids in (lists := list(lists)):
+        require_sequence(ids, "a list of ids")
+        if is_keyed(ids) or isinstance(ids, str) or not isinstance(ids, Collection):
+            raise InvalidInputError(f"a list of ids, best first, is needed, not {shown(ids, repr)}")
+    return [distinct_labels(ids) if len(ids) else () for ids in lists]
+
+
+def overlap_depth(ids: Sequence[L]) -> int:
+    """The length of the shorter of two lists, by which their overlap is divided."""
+    if not ids:
+        raise InvalidInputError("a list is empty, so its overlap is undefined")
+    return len(ids)
+
+
+def persistence(p: Exact) -> Fraction:
+    """A number between 0 and 1."""
+    if not 0 < (checked := exact(p, "p")) < 1:
+        raise InvalidInputError(f"p = {shown(p)} must be above 0 and below 1")
+    return checked
+
+
+def not_negative(value: Exact, what: str) -> Fraction:
+    """A number of 0 or more."""
+    if (checked := exact(value, what)) < 0:
+        raise InvalidInputError(f"{what} is negative: {shown(value)}")
+    return checked
+
+
+def win_matrix(wins: Sequence[Sequence[Exact]]) -> list[list[Fraction]]:
+    """Numbers of 0 or more for each pair of two or more labels. The diagonal is taken as 0."""
+    square = isinstance(wins, Collection) and not is_keyed(wins) and len(wins) > 1
+    rows = [_listed(row, "each row of wins") for row in wins] if square else [[]]
+    if any(len(row) != len(rows) for row in rows):
+        raise InvalidInputError("wins must be a square matrix of two or more labels")
+    return [
+        [not_negative(0 if a == b else n, f"wins[{a}][{b}]") for b, n in enumerate(row)]
+        for a, row in enumerate(rows)
+    ]
+
+
+def weight_list(weights: Sequence[Exact], m: int) -> list[Fraction]:
+    """A positive weight for each of the labels 0..m-1."""
+    checked: dict[int, Fraction] = label_weights(dict(enumerate(_listed(weights, "weights"))))
+    if len(checked) != m:
+        raise InvalidInputError(f"there are {m} labels and {len(checked)} weights")
+    return list(checked.values())
 
 
 def _listed(values: Any, what: str) -> list[Any]:

@@ -13,6 +13,7 @@ from exactrank import checks
 from exactrank.ballots import Profile, Shares, Unranked
 from exactrank.distribution import Distribution
 from exactrank.errors import InvalidInputError, LimitError, Reading, require_type
+from exactrank.fast import elections
 from exactrank.fast.choice import ric_p
 from exactrank.fast.duels import reachable
 from exactrank.fast.elections import Counts, count_pairs
@@ -97,6 +98,32 @@ def ballot_kemeny(
     `unranked` is as for `tally`, and `max_labels` limits a majority cycle, as in `kemeny`.
     """
     return kemeny(ballot_relation(profile, unranked=unranked), max_labels=max_labels)
+
+
+def instant_runoff(profile: Profile) -> set[str]:
+    """Those who win under some way of breaking ties for last place. No ballot may have a tie.
+
+    Each ballot votes for its first choice that is left, and one with the fewest votes leaves.
+    """
+    ballots = checks.untied_ballots(profile)
+    if holds_duels(profile) and len(profile.labels) > 2:
+        raise InvalidInputError("a runoff counts first choices, and a duel names no first choice")
+    return {profile.labels[a] for a in elections.runoff_winners(len(profile.labels), ballots)}
+
+
+def schulze(
+    profile: Profile,
+    *,
+    strength: checks.Strength = "winning_votes",
+    unranked: Unranked | None = None,
+) -> set[str]:
+    """Schulze's winners: those whose strongest path to each other is as strong as any path back.
+
+    A link is a duel that is won, whose `strength` is its "winning_votes" or its "margin". A path is
+    as strong as its weakest link. `unranked` is as for `tally`.
+    """
+    links = elections.schulze_links(tally(profile, unranked=unranked), strength)
+    return {profile.labels[a] for a in elections.unbeaten(elections.strongest_paths(links))}
 
 
 def ballot_relation(

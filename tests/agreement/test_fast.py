@@ -95,6 +95,12 @@ def profiles(draw):
     return [er.Profile(labels, tuple(ballot() for _ in range(draw(st.integers(1, 4)))))]
 
 
+def untied(drawn):
+    (profile,) = drawn
+    ballots = (er.Ballot(tuple(zip(sum(b.tiers, ()))), b.voters) for b in profile.ballots)
+    return [er.Profile(profile.labels, tuple(ballots))]
+
+
 def under_every(name, arguments, examples, **conventions):
     """A row that asks for the answers under each choice of the conventions."""
 
@@ -110,6 +116,8 @@ TIES, GAINS = ("average", "best", "worst", "index", "group", "mean_rank"), ("lin
 DIVISORS, UNRANKED = ("relevant", "capped", "retrieved"), ("unknown", "last")
 VARYING = score_lists(2, least=2).filter(lambda pair: all(map(varies, pair)))
 MIXED = queries(cut=False, grades=lambda grades: any(grades) and not all(grades))
+UNTIED = st.integers(2, 6).flatmap(lambda m: st.tuples(*[st.permutations(range(m))] * 2))
+STRENGTHS = ("winning_votes", "margin")
 ric_p_of_ten = partial(spec.ric_p, max_labels=10)
 
 # name: (the definition, the fast algorithm, their arguments, the number of examples)
@@ -145,6 +153,9 @@ TABLE = {
     "PlackettLuce": (spec.plackett_luce_probability, luce, luce_arguments(), 30),
     **under_every("mallows_probability", mallows_arguments(), 30),
     **under_every("score_positions", score_lists(), 30, ties=("average", "min", "max", "dense")),
+    **under_every("percentile_rank", score_lists(), 15, ties=("average", "min", "max", "dense")),
+    **under_every("tau_p_value", UNTIED, 25),
+    **under_every("auc", MIXED, 30),
     **under_every("tau_a", score_lists(2, least=2, most=12), 50),
     **under_every("tau_b", VARYING, 50),
     **under_every("tau_c", VARYING, 50),
@@ -161,6 +172,8 @@ TABLE = {
     **under_every("marginals", st.tuples(distributions()), 30),
     **under_every("tally", profiles(), 40, unranked=UNRANKED),
     **under_every("borda_scores", profiles(), 20, unranked=UNRANKED),
+    **under_every("instant_runoff", profiles().map(untied), 50),
+    **under_every("schulze", profiles(), 30, strength=STRENGTHS, unranked=UNRANKED),
     **under_every("borda", profiles(), 10, unranked=UNRANKED),
     **under_every("ballot_copeland", profiles(), 20, unranked=UNRANKED),
     **under_every("ballot_kemeny", profiles(), 30, unranked=UNRANKED),

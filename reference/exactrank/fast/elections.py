@@ -1,20 +1,23 @@
 """Counted ballots: one pass tallies every pair, and each rule goes by the tally."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
 from typing import TypeAlias
 
 from exactrank import checks
 from exactrank.ballots import Ballot, Profile, Shares, Unranked
+from exactrank.errors import require_within
 from exactrank.ranking import L
 from exactrank.relation import Relation
 from exactrank.scalar import HALF
 
 Matrix: TypeAlias = list[list[int]]
 
+MAX_RUNOFF_STEPS = 20_000_000
 MANY_BALLOTS = 2_000
 """From this many distinct ballots on, numpy counts them."""
 
@@ -123,3 +126,59 @@ def relation_from_wins(labels: Sequence[L], wins: Matrix, n: int) -> Relation[L]
     each = range(len(labels))
     matrix = [[Fraction(n + wins[a][b] - wins[b][a], 2 * n) for b in each] for a in each]
     return Relation(labels, matrix)
+
+
+def strongest_paths(links: Matrix) -> Matrix:
+    """`[a][b]` is the weakest link on the strongest path from a to b, by Floyd and Warshall."""
+    for via in range(len(links)):
+        onward = links[via]
+        links = [
+            [max(x, min(row[via], y)) for x, y in zip(row, onward, strict=True)] for row in links
+        ]
+    return links
+
+
+def schulze_links(wins: Matrix, strength: checks.Strength) -> Matrix:
+    """The strength of each duel that is won, and otherwise 0."""
+    checks.require_option(strength, checks.Strength, "strength")
+    each, less = range(len(wins)), strength == "margin"
+    return [
+        [(wins[a][b] - less * wins[b][a]) * (wins[a][b] > wins[b][a]) for b in each] for a in each
+    ]
+
+
+def unbeaten(strengths: Matrix) -> list[int]:
+    """Each a for which no `[b][a]` is greater than `[a][b]`."""
+    each = range(len(strengths))
+    return [a for a in each if all(strengths[a][b] >= strengths[b][a] for b in each)]
+
+
+def first_choices(ballots: checks.CountedOrders, left: Collection[int]) -> dict[int, int]:
+    """The votes of each alternative that is left."""
+    votes = dict.fromkeys(left, 0)
+    for order, voters in ballots:
+        if (first := next(filter(votes.__contains__, order), None)) is not None:
+            votes[first] += voters
+    return votes
+
+
+def runoff_winners(m: int, ballots: checks.CountedOrders) -> list[int]:
+    """Each set that can be left is counted once.
+
+    Those who together have fewer votes than any other leave first in any case, and so at once.
+    """
+    size, seen = m + sum(len(order) for order, _ in ballots), {frozenset(range(m))}
+    counts = list(seen)
+    for left in counts:
+        votes = first_choices(ballots, left)
+        rising = sorted(left, key=votes.__getitem__)
+        sums = list(accumulate(votes[a] for a in rising))
+        hopeless = [n for n in range(1, len(left)) if sums[n - 1] < votes[rising[n]]]
+        last = [{a} for a in left if votes[a] == sums[0] and len(left) > 1]
+        new = {left - out for out in ([{*rising[: hopeless[-1]]}] if hopeless else last)} - seen
+        seen |= new
+        counts += new
+        require_within(
+            (len(seen) - m) * size, MAX_RUNOFF_STEPS, "steps to follow the runoff's ties"
+        )
+    return sorted(a for left in seen if len(left) == 1 for a in left)

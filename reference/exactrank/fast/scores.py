@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sized
 from fractions import Fraction
 from itertools import accumulate
-from math import comb
+from math import comb, factorial
 from operator import mul
 
+from exactrank import checks
 from exactrank.checks import (
     PositionTies,
+    Relevance,
     Score,
     Scores,
     checked_pair,
@@ -16,10 +18,12 @@ from exactrank.checks import (
     require_option,
     require_varying,
 )
+from exactrank.errors import require_within
 from exactrank.fast.ranking_losses import inversions
 from exactrank.irrational import Real, over_root
 
 LONG = 1_000
+MAX_P_VALUE_LABELS = 500
 
 
 def are_long(*lists: object) -> bool:
@@ -114,3 +118,34 @@ def midrank_rho(x: Scores, y: Scores) -> Real:
         uv, uu, vv = sum(map(mul, u, v)), sum(map(mul, u, u)), sum(map(mul, v, v))
     require_varying(uu, vv)
     return over_root(uv, uu * vv)
+
+
+def percentile_rank(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
+    """Each label's position over m. With `ties="dense"`, over the number of distinct `scores`."""
+    positions = score_positions(scores, ties=ties)
+    last = max(positions) if ties == "dense" else len(positions)
+    return [position / last for position in positions]
+
+
+def tau_p_value(x: Scores, y: Scores) -> Fraction:
+    """The share of the m! orders of `y` whose tau with `x` is at least as far from 0. No ties."""
+    m = len(checks.untied_pair(x, y)[0])
+    require_within(m, MAX_P_VALUE_LABELS, "labels for an exact p-value")
+    # The orders by their inversions, up to the number seen. The i-th label adds 0 to i - 1.
+    orders = [1] + [0] * ((comb(m, 2) - abs(_count_pairs(x, y)[0])) // 2)
+    for i in range(2, m + 1):
+        sums = list(accumulate(orders))
+        orders = sums[:i] + [upper - lower for upper, lower in zip(sums[i:], sums, strict=False)]
+    return min(Fraction(2 * sum(orders), factorial(m)), Fraction(1))
+
+
+def auc(scores: Scores, relevance: Relevance) -> Fraction:
+    """The area under the ROC curve: the chance that a relevant label outscores another.
+
+    A label is relevant if its `relevance` is above 0, and a tie counts as a half.
+    """
+    values, grades = checks.checked_query(scores, relevance, "average")
+    checks.require_irrelevant(grades)
+    twice = [p for p, r in zip(_twice_positions(values, "average"), grades, strict=True) if not r]
+    n = len(twice)
+    return Fraction(sum(twice) - n * (n + 1), 2 * n * (len(values) - n))

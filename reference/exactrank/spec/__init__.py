@@ -21,6 +21,7 @@ from exactrank.spec.duels import *  # CV
 from exactrank.spec.models import *  # CV's model, and Mallows's
 from exactrank.spec.scores import *  # beyond the papers: scores with ties,
 from exactrank.spec.retrieval import *  # several targets,
+from exactrank.spec.lists import *  # lists of ids,
 from exactrank.spec.elections import *  # and counted ballots
 
 if not TYPE_CHECKING:  # a type checker follows the imports above, and cannot read a computed list

@@ -5,17 +5,19 @@ ballot says nothing about them.
 """
 
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, pairwise, permutations, product
 
 from exactrank import checks
 from exactrank.ballots import Profile, Unranked
+from exactrank.checks import Strength
 from exactrank.optima import Optima, argmin
-from exactrank.ranking import Ranking
+from exactrank.ranking import MAX_ENUMERATED_LABELS, Ranking
 from exactrank.relation import Relation
 from exactrank.spec.duels import copeland
 from exactrank.spec.voting import weighted_votes
 
 __all__ = ["tally", "borda_scores", "borda", "ballot_copeland", "ballot_kemeny"]
+__all__ += ["instant_runoff", "schulze"]
 
 
 def tally(profile: Profile, *, unranked: Unranked = "unknown") -> list[list[int]]:
@@ -64,3 +66,45 @@ def ballot_kemeny(profile: Profile, *, unranked: Unranked = "unknown") -> Optima
         return sum(wins[b][a] for a, b in combinations(map(index, ranking.order), 2))
 
     return argmin(profile.labels, cost)
+
+
+def instant_runoff(profile: Profile) -> set[str]:
+    """Those who win under some way of breaking ties for last place. No ballot may have a tie.
+
+    Each ballot votes for its first choice that is left, and one with the fewest votes leaves.
+    """
+    ballots = checks.untied_ballots(profile, most=MAX_ENUMERATED_LABELS)
+
+    def winners(left: set[int]) -> set[int]:
+        votes = dict.fromkeys(left, 0)
+        for order, voters in ballots:
+            if standing := [a for a in order if a in left]:
+                votes[standing[0]] += voters
+        last = [a for a in left if votes[a] == min(votes.values())]
+        return left if len(left) == 1 else {b for a in last for b in winners(left - {a})}
+
+    return {profile.labels[a] for a in winners(set(range(len(profile.labels))))}
+
+
+def schulze(
+    profile: Profile, *, strength: Strength = "winning_votes", unranked: Unranked = "unknown"
+) -> set[str]:
+    """Those whose strongest path to each other alternative is as strong as any path back.
+
+    A link is a duel that is won, and a path is as strong as its weakest link.
+    """
+    checks.require_option(strength, Strength, "strength")
+    checks.cast_ballots(profile, unranked, most=MAX_ENUMERATED_LABELS)
+    wins, everyone = tally(profile, unranked=unranked), range(len(profile.labels))
+    paths = [path for n in everyone[1:] for path in permutations(everyone, n + 1)]
+
+    def link(a: int, b: int) -> int:
+        margin = wins[a][b] - wins[b][a]
+        return 0 if margin <= 0 else margin if strength == "margin" else wins[a][b]
+
+    def strongest(a: int, b: int) -> int:
+        between = [path for path in paths if (path[0], path[-1]) == (a, b)]
+        return max((min(link(*step) for step in pairwise(path)) for path in between), default=0)
+
+    unbeaten = [a for a in everyone if all(strongest(a, b) >= strongest(b, a) for b in everyone)]
+    return {profile.labels[a] for a in unbeaten}

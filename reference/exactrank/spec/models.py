@@ -5,10 +5,11 @@ from fractions import Fraction
 
 from exactrank import checks
 from exactrank.ranking import L, Ranking, all_rankings
-from exactrank.scalar import Exact
+from exactrank.scalar import Exact, total
 from exactrank.spec.ranking_losses import kendall
 
 __all__ = ["plackett_luce_probability", "plackett_luce_gradient", "mallows_probability"]
+__all__ += ["bradley_terry_gradient"]
 
 
 def plackett_luce_probability(weights: Mapping[L, Exact], top: Sequence[L]) -> Fraction:
@@ -48,3 +49,19 @@ def mallows_probability(center: Ranking[L], phi: Exact, ranking: Ranking[L]) -> 
         return dispersion ** kendall(outcome, center)
 
     return weight(ranking) / sum(map(weight, all_rankings(center.order)))
+
+
+def bradley_terry_gradient(
+    wins: Sequence[Sequence[Exact]], weights: Sequence[Exact]
+) -> list[Fraction]:
+    """Each label's wins, less those that it expects if a beats b with probability wₐ/(wₐ + w_b).
+
+    Label a beat b `wins[a][b]` times. This is the derivative of the log likelihood by each log
+    weight, so Bradley and Terry's estimate is the `weights` at which it is 0.
+    """
+    won = checks.win_matrix(wins)
+    w, labels = checks.weight_list(weights, len(won)), range(len(won))
+    return [
+        total(won[a][b] - (won[a][b] + won[b][a]) * w[a] / (w[a] + w[b]) for b in labels)
+        for a in labels
+    ]

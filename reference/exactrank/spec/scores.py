@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from fractions import Fraction
 from itertools import combinations
-from math import comb
+from math import comb, factorial
 
 from exactrank import checks
 from exactrank.checks import (
     PositionTies,
+    Relevance,
     Score,
     Scores,
     checked_pair,
@@ -17,9 +18,11 @@ from exactrank.checks import (
 )
 from exactrank.irrational import Real, over_root
 from exactrank.optima import Optima
+from exactrank.ranking import all_rankings
 from exactrank.scalar import Exact
 
 __all__ = ["sort_scores", "score_positions", "tau_a", "tau_b", "tau_c", "midrank_rho"]
+__all__ += ["percentile_rank", "tau_p_value", "auc"]
 
 
 def sort_scores(scores: Scores) -> Optima[int]:
@@ -89,3 +92,30 @@ def midrank_rho(x: Scores, y: Scores) -> Real:
     spread_x, spread_y = sum(a**2 for a in u), sum(b**2 for b in v)
     require_varying(spread_x, spread_y)
     return over_root(sum(a * b for a, b in zip(u, v, strict=True)), spread_x * spread_y)
+
+
+def percentile_rank(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
+    """Each label's position over m. With `ties="dense"`, over the number of distinct `scores`."""
+    positions = score_positions(scores, ties=ties)
+    last = len(set(checked_scores(scores))) if ties == "dense" else len(positions)
+    return [position / last for position in positions]
+
+
+def tau_p_value(x: Scores, y: Scores) -> Fraction:
+    """The share of the m! orders of `y` whose tau with `x` is at least as far from 0. No ties."""
+    u, v = checks.untied_pair(x, y)
+    each = [abs(_agreement(u, list(ranking.order))) for ranking in all_rankings(v)]
+    seen = abs(_agreement(u, v))
+    return Fraction(sum(far >= seen for far in each), factorial(len(u)))
+
+
+def auc(scores: Scores, relevance: Relevance) -> Fraction:
+    """The area under the ROC curve: the chance that a relevant label outscores another.
+
+    A label is relevant if its `relevance` is above 0, and a tie counts as a half.
+    """
+    values, grades = checks.checked_query(scores, relevance, "average")
+    checks.require_irrelevant(grades)
+    labels = range(len(values))
+    pairs = [(values[a], values[b]) for a in labels for b in labels if grades[a] > grades[b] == 0]
+    return Fraction(sum(2 * (own > other) + (own == other) for own, other in pairs), 2 * len(pairs))
