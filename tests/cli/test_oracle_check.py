@@ -44,6 +44,18 @@ def test_the_server_passes_its_own_strict_check_on_every_operation(cli):
     assert statuses == dict.fromkeys(OPERATIONS, "passed")
 
 
+def test_a_function_is_checked_with_the_options_of_check_as_flags(cli):
+    words = ["oracle", "check", "--op", "score_positions", "--function", "scipy.stats:rankdata"]
+    words += ["--max-labels", 3]
+    failed = cli(*words)
+    assert (failed.status, "lower_is_better=True" in failed.out) == (1, True)
+    passed = cli(
+        *words, "--lower-is-better", "--ties", "min", "--ties", "max", "--arrays", "--json"
+    )
+    assert 'ties", arrays=True' in passed.json["operations"][0]["call"]
+    assert passed.status == 0
+
+
 def test_a_program_can_be_checked_inside_a_running_event_loop(checked):
     async def as_in_a_notebook():
         return checked("none", largest=2)
@@ -266,7 +278,17 @@ def test_the_report_says_when_a_failure_needs_the_earlier_requests(checked):
 
 @pytest.mark.parametrize(
     "words",
-    [["--", "./no-such-program"], ["--op", "tau", "--", "true"], ["--timeout", "nan", "true"], []],
+    [
+        ["--", "./no-such-program"],
+        ["--op", "tau", "--", "true"],
+        ["--timeout", "nan", "true"],
+        [],
+        ["--base", "0", "--", "true"],
+        ["--function", "operator:ne"],
+        ["--op", "zero_one", "--function", "operator:nothing"],
+        ["--op", "zero_one", "--function", "operator:ne", "--strict"],
+        ["--op", "zero_one", "--function", "operator:ne", "--ties", "min"],
+    ],
 )
 def test_bad_usage_has_status_2(cli, words):
     assert cli("oracle", "check", *words).status == 2

@@ -137,7 +137,7 @@ def test_nan_that_is_ranked_like_a_number_fails_under_each_policy(nan):
     def ranks(scores):
         return stats.rankdata(np.nan_to_num(np.negative(scores), nan=math.inf))
 
-    assert "NaN or infinite scores" in check(ranks, "score_positions", max_labels=3).not_covered
+    assert "NaN scores" in check(ranks, "score_positions", max_labels=3).not_covered
     report = report_of(ranks, "score_positions", nan=nan, max_labels=3)
     assert ("NaN" in report.counterexample.input["scores"], report.diagnosis) == (True, None)
 
@@ -146,7 +146,7 @@ def test_nan_is_asked_at_one_size_and_not_where_the_function_declines():
     def small_only(x, y):
         if len(x) > 6:
             raise MemoryError
-        return math.nan if math.isnan(sum(x + y)) else twins.tau_b(x, y)
+        return math.nan if any(map(math.isnan, x + y)) else twins.tau_b(x, y)
 
     options = {"nan": "propagate", "min_labels": 5}
     with pytest.warns(UserWarning, match="passed up to m = 6"):

@@ -1,4 +1,4 @@
-"""SciPy, pandas and scikit-learn, each in one call with no adapter, on scores with ties."""
+"""SciPy, pandas and scikit-learn need only the operation and their true conventions."""
 
 # The table has one case a line.
 # ruff: noqa: E501
@@ -14,24 +14,22 @@ from sklearn import metrics
 from exactrank.oracle import CheckFailedError, check
 
 FULL = bool(os.environ.get("EXACTRANK_FULL"))
-ROW = {"arrays": True, "batched": "row", "min_labels": 2}
-GRADED = ROW | {"arguments": "relevance, scores, k=k"}
-BINARY = ROW | {"arguments": "relevant, scores"}
-TOP_K = ROW | {"arguments": "target, scores, k=k, labels=labels", "min_labels": 3}
 
 CALLS = {
     "kendalltau": (stats.kendalltau, "tau_b", {"nan": "propagate"}),
     "kendalltau, c": (partial(stats.kendalltau, variant="c"), "tau_c", {}),
     "spearmanr": (partial(stats.spearmanr, nan_policy="raise"), "midrank_rho", {"nan": "raise"}),
     "rankdata": (stats.rankdata, "score_positions", {"lower_is_better": True, "nan": "propagate"}),
-    "Series.corr, kendall": (partial(pd.Series.corr, method="kendall"), "tau_b", {"arrays": pd.Series, "nan": "omit"}),
-    "Series.corr, spearman": (partial(pd.Series.corr, method="spearman"), "midrank_rho", {"arrays": pd.Series, "nan": "omit"}),
-    "Series.rank": (pd.Series.rank, "score_positions", {"arrays": pd.Series, "arguments": "scores, method=ties", "lower_is_better": True, "nan": "omit"}),
-    "ndcg_score": (metrics.ndcg_score, "ndcg", GRADED | {"nan": "raise"}),
-    "dcg_score": (metrics.dcg_score, "dcg", GRADED),
-    "coverage_error": (metrics.coverage_error, "coverage", BINARY | {"ties": "worst"}),
-    "label_ranking_loss": (metrics.label_ranking_loss, "misordered_pairs", BINARY | {"ties": "worst"}),
-    "top_k_accuracy_score": (metrics.top_k_accuracy_score, "hit", TOP_K | {"ties": "reverse_index"}),
+    "Series.corr, kendall": (partial(pd.Series.corr, method="kendall"), "tau_b", {"nan": "omit"}),
+    "Series.corr, spearman": (partial(pd.Series.corr, method="spearman"), "midrank_rho", {"nan": "omit"}),
+    "Series.rank": (pd.Series.rank, "score_positions", {"ties": ["average", "min", "max", "dense"], "lower_is_better": True, "nan": "omit"}),
+    "ndcg_score": (metrics.ndcg_score, "ndcg", {"nan": "raise"}),
+    "dcg_score": (metrics.dcg_score, "dcg", {}),
+    "average_precision_score": (metrics.average_precision_score, "average_precision", {"ties": "group"}),
+    "label_ranking_average_precision_score": (metrics.label_ranking_average_precision_score, "average_precision", {"ties": "group"}),
+    "coverage_error": (metrics.coverage_error, "coverage", {"ties": "worst"}),
+    "label_ranking_loss": (metrics.label_ranking_loss, "misordered_pairs", {"ties": "worst"}),
+    "top_k_accuracy_score": (metrics.top_k_accuracy_score, "hit", {"ties": "reverse_index"}),
 }  # fmt: skip
 
 pytestmark = pytest.mark.filterwarnings("ignore:'k' .* greater than or equal to 'n_classes'")
@@ -48,6 +46,7 @@ def test_it_passes_on_tied_scores(name):
     ("name", "declared", "cause"),
     [
         ("coverage_error", {"ties": "average"}, 'ties="worst"'),
+        ("average_precision_score", {"ties": "average"}, 'ties="group"'),
         ("top_k_accuracy_score", {"ties": "index"}, 'ties="reverse_index"'),
         ("dcg_score", {"gain": "exponential"}, 'gain="linear"'),
         ("rankdata", {"lower_is_better": False}, "lower is better"),
@@ -55,7 +54,7 @@ def test_it_passes_on_tied_scores(name):
         ("Series.corr, kendall", {"nan": "propagate"}, 'nan="omit"'),
     ],
 )
-def test_under_another_convention_the_report_names_the_true_one(name, declared, cause):
+def test_a_convention_is_never_guessed_but_the_report_names_it(name, declared, cause):
     function, op, options = CALLS[name]
     with pytest.raises(CheckFailedError) as failure:
         check(function, op, **options | declared, max_labels=3)

@@ -1,4 +1,4 @@
-"""Test a program that speaks the oracle protocol, and explain its mistakes.
+"""Test a Python function, or a program that speaks the oracle protocol, and explain its mistakes.
 
 The program is started, sent one request a line and ended. Sizes grow while it answers quickly. The
 exit status is 1 if an answer is wrong, if the program misbehaves, if it declines what it should
@@ -11,26 +11,97 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from typing import Any, get_args
 
-from exactrank.cli.options import add_json, at_least
-from exactrank.cli.oracle_options import add_case_options, plans
+from exactrank.cli.options import add_json, at_least, load_function, users_code
 from exactrank.cli.output import print_line, print_table, progress
+from exactrank.errors import InvalidInputError
 from exactrank.numerals import format_number
+from exactrank.oracle import CheckFailedError, check
 from exactrank.oracle.adapters.child import ChildError
+from exactrank.oracle.adapters.edges import NanPolicy
 from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, Connection, Program
+from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import CALL_SECONDS
 from exactrank.oracle.json_values import JsonObject, abridged, to_json
+from exactrank.oracle.kinds.calling import Arithmetic, Returns
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.report import Report
 
-EXAMPLE = "exactrank oracle check --op kendall -- ./my-program --its-option"
+EXAMPLE = """\
+exactrank oracle check --op kendall -- ./my-program --its-option
+exactrank oracle check --op ndcg --function sklearn.metrics:ndcg_score"""
 
 MAX_HANGS = 2
 
+_CONVENTIONS = ("loss", "ties", "gain", "divisor", "unranked", "strength")
+_WORDS = {"yes": True, "no": False}
+_OF_A_FUNCTION: dict[str, dict[str, Any]] = {
+    "arguments": {"metavar": "TEXT", "help": 'what it is passed, such as "relevance, scores, k=k"'},
+    "rankings": {"choices": ("order", "positions"), "help": "how it writes a ranking"},
+    "base": {"type": int, "choices": (0, 1), "help": "the least number in a ranking"},
+    "arrays": {
+        "nargs": "?",
+        "const": "yes",
+        "metavar": "yes|no|int32|MODULE:NAME",
+        "help": "pass numpy arrays, or what this function makes of them",
+    },
+    "batched": {
+        "nargs": "?",
+        "const": "yes",
+        "choices": (*_WORDS, "row"),
+        "help": "pass many inputs at once, for an answer each or (row) their mean",
+    },
+    "arithmetic": {"choices": get_args(Arithmetic), "help": "its precision (default: float64)"},
+    "returns": {"choices": get_args(Returns), "help": "the form of its result"},
+    "lower_is_better": {"action": "store_const", "const": True, "help": "the least score is first"},
+    **{
+        name: {
+            "action": "append",
+            "help": "its convention; repeat it for each that it takes as an argument",
+        }
+        for name in _CONVENTIONS
+    },
+    "nan": {"choices": get_args(NanPolicy), "help": "also pass NaN, and expect this"},
+    "definition": {"metavar": "MODULE:NAME", "help": "your own plain function, in place of ours"},
+    "tolerance": {"type": float, "metavar": "SHARE", "help": "the error allowed to floats"},
+    **{
+        name: {"type": at_least(1), "metavar": "N", "help": "a size that it is meant for"}
+        for name in ("min_labels", "max_grade", "max_voters", "max_batch")
+    },
+}
+"""The options of `check` that a program does not have."""
+
+
+def add_case_options(parser: argparse.ArgumentParser, default_ops: str) -> None:
+    """Add the options that say which cases to make, which `oracle vectors` has too."""
+    parser.add_argument(
+        "--op",
+        action="append",
+        choices=OPERATIONS,
+        metavar="OP",
+        help=f"an operation; may be repeated (default: {default_ops}). One of: %(choices)s",
+    )
+    parser.add_argument(
+        "--seed", type=at_least(0), default=0, metavar="N", help="seed of the cases (default: 0)"
+    )
+    parser.add_argument("--thorough", action="store_true", help="many more cases, and larger ones")
+    parser.add_argument(
+        "--max-labels", type=at_least(2), metavar="M", help="use at most M labels in a case"
+    )
+
+
+def plans(arguments: argparse.Namespace) -> list[Plan]:
+    """One plan for each operation that was named, or for every operation."""
+    return [
+        Plan(OPERATIONS[name], arguments.seed, arguments.thorough, max_labels=arguments.max_labels)
+        for name in dict.fromkeys(arguments.op or OPERATIONS)
+    ]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] -- COMMAND..."
-    parser.add_argument("command", nargs="+", metavar="COMMAND", help="the program and its words")
+    parser.usage = "%(prog)s [options] (-- COMMAND... | --op OP --function MODULE:NAME)"
+    parser.add_argument("command", nargs="*", metavar="COMMAND", help="the program and its words")
     add_case_options(parser, "all that the program lists")
     parser.add_argument(
         "--strict",
@@ -58,6 +129,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: 10, or 100 with --thorough)",
     )
     add_json(parser)
+    group = parser.add_argument_group("a Python function, with the options of oracle.check")
+    group.add_argument(
+        "--function", metavar="MODULE:NAME", help="check this, in place of a program"
+    )
+    for name, settings in _OF_A_FUNCTION.items():
+        group.add_argument(f"--{name.replace('_', '-')}", **settings)
 
 
 def _seconds(text: str) -> float:
@@ -70,17 +147,14 @@ def _seconds(text: str) -> float:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    timeout = arguments.timeout or CALL_SECONDS[arguments.thorough] * CALLS_IN_A_TIMEOUT
+    if bool(arguments.command) == bool(arguments.function):
+        raise InvalidInputError("give either a program, after --, or --function MODULE:NAME")
+    for name in ("strict", "timeout") if arguments.function else _OF_A_FUNCTION:
+        if getattr(arguments, name) is not None and getattr(arguments, name) is not False:
+            other = "a program" if arguments.function else "--function"
+            raise InvalidInputError(f"--{name.replace('_', '-')} is only for {other}")
     about: JsonObject = {"name": None, "arithmetic": None, "seed": arguments.seed}
-    with _ended_by_signals(), closing(Connection(arguments.command, timeout)) as connection:
-        try:
-            program = Program(connection, arguments.correctly_rounded, arguments.heuristic)
-        except ChildError as error:
-            notes = (f"no case was checked, because hello failed: {error}",)
-            reports = [Report(op, "failed", notes=notes) for op in arguments.op or ["hello"]]
-        else:
-            about |= {"name": program.name, "arithmetic": program.arithmetic}
-            reports = list(_reports(program, connection, arguments))
+    reports = (_of_function if arguments.function else _of_program)(arguments, about)
     # An operation counts if it was named, or if the program lists it and was asked.
     counted = [r for r in reports if arguments.op or r.status != "unsupported" or r.declined]
     passed = {report.status for report in counted} == {"passed"}
@@ -89,6 +163,42 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         _print(reports, about, named=bool(arguments.op))
     return 0 if passed else 1
+
+
+def _of_function(arguments: argparse.Namespace, about: JsonObject) -> list[Report]:
+    if not arguments.op:
+        raise InvalidInputError("--function needs --op: the operation is never guessed")
+    shared = ("seed", "thorough", "max_labels", "correctly_rounded", "heuristic")
+    options = {name: getattr(arguments, name) for name in (*_OF_A_FUNCTION, *shared)}
+    options = {name: value for name, value in options.items() if value is not None}
+    options["require_labels"] = arguments.require_labels or None
+    about |= {"name": arguments.function, "arithmetic": options.get("arithmetic", "float64")}
+    reports = []
+    with users_code(arguments.function):
+        function = load_function(arguments.function)
+        for name, value in options.items():
+            value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            if isinstance(value, str) and (":" in value or name == "definition"):
+                value = load_function(value)
+            options[name] = _WORDS.get(value, value) if isinstance(value, str) else value
+        for op in dict.fromkeys(arguments.op):
+            try:
+                reports.append(check(function, op, **options))
+            except CheckFailedError as failure:
+                reports.append(failure.report)
+    return reports
+
+
+def _of_program(arguments: argparse.Namespace, about: JsonObject) -> list[Report]:
+    timeout = arguments.timeout or CALL_SECONDS[arguments.thorough] * CALLS_IN_A_TIMEOUT
+    with _ended_by_signals(), closing(Connection(arguments.command, timeout)) as connection:
+        try:
+            program = Program(connection, arguments.correctly_rounded, arguments.heuristic)
+        except ChildError as error:
+            notes = (f"no case was checked, because hello failed: {error}",)
+            return [Report(op, "failed", notes=notes) for op in arguments.op or ["hello"]]
+        about |= {"name": program.name, "arithmetic": program.arithmetic}
+        return list(_reports(program, connection, arguments))
 
 
 @contextmanager

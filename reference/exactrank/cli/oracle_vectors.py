@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from exactrank.cli.options import add_json
-from exactrank.cli.oracle_options import add_case_options, plans
+from exactrank.cli.oracle_check import add_case_options, plans
 from exactrank.cli.output import print_json, print_table, progress
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file

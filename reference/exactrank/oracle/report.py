@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from exactrank import pytest_plugin
 from exactrank.oracle.json_values import abridged, to_json
 
 LONGEST_LINE, ABRIDGED_WIDTH = 1500, 160
@@ -33,6 +34,9 @@ class Report:
     bug explains every case. `notes` say what was left out, and why. A pass says what its
     cases `covered`, what is `not_covered`, and how many the implementation `declined`. That of a
     heuristic has its `worst_regret`, and the `worst_input` as in the protocol.
+
+    For a function, `call` is the check with every option that was given or worked out, and
+    `passing_call` is the same under another convention, if the answers fit one.
     """
 
     op: str
@@ -47,6 +51,8 @@ class Report:
     declined: int = 0
     worst_regret: Fraction | None = None
     worst_input: dict[str, Any] | None = None
+    call: str = ""
+    passing_call: str = ""
 
     def __str__(self) -> str:
         found, lines = self.counterexample, [f"{self.op}: {self.status}"]
@@ -64,6 +70,8 @@ class Report:
                 lines.append(f"  actual:    {to_json(found.actual)}")
         if self.diagnosis:
             lines.append(f"  diagnosis: {self.diagnosis}")
+        lines += [f"  if meant:  {self.passing_call}"] if self.passing_call else []
+        lines += [f"  called as: {self.call}"] if self.call else []
         lines += [f"  note:      {note}" for note in self.notes]
         if found is not None:
             code = found.code.splitlines()
@@ -73,6 +81,15 @@ class Report:
         return "\n".join(
             x if len(x) <= LONGEST_LINE else abridged(x, ABRIDGED_WIDTH) for x in lines
         )
+
+
+def concluded(report: Report) -> Report:
+    """The report if it has passed. Otherwise raise it."""
+    __tracebackhide__ = True
+    if report.status != "passed":
+        raise CheckFailedError(report)
+    pytest_plugin.record(f"{report.op}: {'; '.join(report.not_covered)}")
+    return report
 
 
 class CheckFailedError(AssertionError):

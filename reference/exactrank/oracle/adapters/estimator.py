@@ -83,7 +83,7 @@ def check_estimator(
     )
     found = observed[row].counterexample(code)
     report = Report(
-        op, "failed", len(observed), len(labels), found, diagnose(observed, allowed), notes
+        op, "failed", len(observed), len(labels), found, diagnose(observed, allowed).cause, notes
     )
     raise CheckFailedError(report)
 

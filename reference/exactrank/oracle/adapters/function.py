@@ -5,7 +5,7 @@ import keyword
 import random
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from exactrank import InvalidInputError, LimitError
 from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch, Value
 from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.answer import BASE, CONVENTION, INVERSE, Tolerance
-from exactrank.oracle.kinds.calling import Argument, CallingConvention, as_json, plain
+from exactrank.oracle.kinds.answer import BASE, CONVENTION, INVERSE, Answer, Tolerance
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Parameter, as_json, plain
 from exactrank.oracle.operations.operation import Case, Operation
 
 BATCH = 64
@@ -22,11 +22,18 @@ LARGE_BATCH = 1151
 """A prime, which leaves a long partial chunk for code that takes 64, 128, ... 1,024 at a time."""
 OF_THE_SIZE: dict[str, Callable[[range], object]] = {"m": len, "labels": list}
 """The arguments that every operation offers."""
+NO_VALUE = ("nan", "None")
 
 _LARGE_BATCHES = 3
 """One could have a setting, such as k = m, at which all its rows have the same answer."""
 _WATCHED_INPUT_UP_TO = 33
 _HANG_SECONDS, _HANG_FACTOR = 2, 10
+_IMPORTS = {
+    "nan": "from math import nan",
+    "inf": "from math import inf",
+    "Fraction(": "from fractions import Fraction",
+    "np.": "import numpy as np",
+}
 
 
 class _Abandoned(BaseException):
@@ -34,7 +41,7 @@ class _Abandoned(BaseException):
 
 
 @dataclass
-class _Calls:
+class Calls:
     """The stopwatch of the call that is running, and the longest time that one has taken."""
 
     running: Stopwatch | None = None
@@ -43,7 +50,10 @@ class _Calls:
 
 @dataclass(frozen=True)
 class Function:
-    """A function as a `Candidate`. If it takes batches, the large ones have `large_at` labels."""
+    """A function as a `Candidate`. If it takes batches, the large ones have `large_at` labels.
+
+    `options` are those of the check, for its report. If it `may_raise`, any exception declines.
+    """
 
     function: Callable[..., object]
     operation: Operation
@@ -51,15 +61,16 @@ class Function:
     tolerance: Tolerance
     max_batch: int = LARGE_BATCH
     large_at: int = 0
-    calls: _Calls = field(default_factory=_Calls)
+    options: Mapping[str, object] = field(default_factory=dict)
+    may_raise: bool = False
+    calls: Calls = field(default_factory=Calls)
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
         if self.calling.batched is not True:
             return [[case] for case in cases]
         alike: dict[Hashable, list[Case]] = {}
         for case in cases:
-            shapes = (field.shape(case.input, self.calling) for field in case.input)
-            alike.setdefault((case.m, *shapes), []).append(case)
+            alike.setdefault(self.shape(case), []).append(case)
         usual, groups = min(BATCH, self.max_batch), alike.values()
         batches = [group[i : i + usual] for group in groups for i in range(0, len(group), usual)]
         sized = [g for g in groups if g[0].m == self.large_at and self.max_batch > usual]
@@ -67,6 +78,10 @@ class Function:
             # In no cycle, whose period could hide a row that is mistaken for an earlier one.
             batches.append(random.Random(0).choices(repeated, k=self.max_batch))
         return batches
+
+    def shape(self, case: Case) -> Hashable:
+        """What the cases of a batch have in common."""
+        return case.m, *(field.shape(case.input, self.calling) for field in case.input)
 
     def _argument(self, name: str, batch: Sequence[Case]) -> Argument:
         calling = self.calling
@@ -90,15 +105,21 @@ class Function:
         array = np.array(argument.value, dtype=argument.dtype)
         return self.calling.arrays(array) if callable(self.calling.arrays) else array
 
+    def arguments(self, batch: Sequence[Case]) -> list[tuple[Parameter, object]]:
+        return [(p, self._passed(self._argument(p.name, batch))) for p in self.calling.parameters]
+
+    def applied(self, passed: Sequence[tuple[Parameter, object]]) -> object:
+        return self.function(
+            *(value for p, value in passed if not p.keyword),
+            **{p.keyword: value for p, value in passed if p.keyword},
+        )
+
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
-        passed = [(p, self._passed(self._argument(p.name, batch))) for p in self.calling.parameters]
+        passed = self.arguments(batch)
         before = [(p, x, plain(x)) for p, x in passed] if batch[0].m <= _WATCHED_INPUT_UP_TO else []
         watch = self.calls.running = Stopwatch()
         try:
-            result = self.function(
-                *(value for p, value in passed if not p.keyword),
-                **{p.keyword: value for p, value in passed if p.keyword},
-            )
+            result = self.applied(passed)
             seconds = watch.seconds()
             result = plain(result)
         except (Exception, SystemExit) as error:  # whatever the function raises is its reply
@@ -108,14 +129,14 @@ class Function:
                 self.calls.running = None
         self.calls.longest, seconds = max(self.calls.longest, seconds), seconds / len(batch)
         mean = self.calling.batched == "row" and not isinstance(result, list)
-        results = result if self.calling.batched and not mean else [result]
+        results = result if self.calling.batched and not mean else [result] * len(batch)
         if not isinstance(results, list) or len(results) != len(batch):
             message = f"a batch of {len(batch)} needs as many answers, along a first axis"
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
         changed = [p.name for p, x, then in before if isinstance(then, list) and plain(x) != then]
         remark = f"it overwrites its input ({changed[0]})" if changed else ""
-        reply = Reply(seconds=seconds, remark=remark)
-        return [self._read(case.m, one, reply) for case, one in zip(batch, results, strict=True)]
+        reply = Reply(seconds=seconds, remark=remark, is_mean=mean)
+        return [self._read(case, one, reply) for case, one in zip(batch, results, strict=True)]
 
     def _raised(self, batch: Sequence[Case], error: BaseException, seconds: float) -> list[Reply]:
         if len(batch) > 1:  # one input may be to blame
@@ -124,12 +145,15 @@ class Function:
                 return [alone[case] for case in batch]
         fault: Fault = "limit" if isinstance(error, LimitError | MemoryError) else "error"
         fault = "unsupported" if isinstance(error, NotImplementedError) else fault
+        fault = "limit" if self.may_raise else fault
         message = abridged(f"it raised {type(error).__name__}: {error}", 300)
         return [Reply(None, fault, message, None, seconds)] * len(batch)
 
-    def _read(self, m: int, result: object, reply: Reply) -> Reply:
+    def _read(self, case: Case, result: object, reply: Reply) -> Reply:
+        if not isinstance(result, list) and as_json(result) in NO_VALUE and case.solution.undefined:
+            return replace(reply, answer=Answer(), raw=as_json(result))
         try:
-            answer = self.operation.result.take(result, m, self.calling)
+            answer = self.operation.result.take(result, case.m, self.calling)
         except InvalidInputError as error:
             return replace(
                 reply,
@@ -137,7 +161,7 @@ class Function:
                 message=f"the answer is malformed: {error}",
                 raw=as_json(result),
             )
-        return Reply(answer, None, "", as_json(result), reply.seconds, reply.remark)
+        return replace(reply, answer=answer, raw=as_json(result))
 
     def restart(self) -> None:
         """What a function keeps between calls cannot be cleared."""
@@ -172,70 +196,93 @@ class Function:
                     ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned)
                 )
 
-    def other_conventions(self) -> Iterator[tuple[str, "Function"]]:
+    def other_conventions(self) -> Iterator[tuple[str, Mapping[str, object], "Function"]]:
+        for name, other in self._other_callings():
+            if other != self.calling:
+                before, after = _options(self.calling), _options(other)
+                changes = {key: value for key, value in after.items() if value != before[key]}
+                changes |= {"base": other.base} if "rankings" in changes else {}
+                meaning = f"{name}: it is right with {_keywords(changes)}"
+                yield meaning, changes, replace(self, calling=other)
+
+    def _other_callings(self) -> Iterator[tuple[str, CallingConvention]]:
         now = self.calling
-        swapped = replace(
-            now,
-            rankings="positions" if now.rankings == "order" else "order",
-            declared_base=now.base,
-        )
-        others = [
-            (f'{name}: it is right with rankings="{other.rankings}", base={other.base}', other)
-            for name, other in (
-                (BASE, replace(now, declared_base=1 - now.base)),
-                (INVERSE, swapped),
-                (f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)),
-            )
-        ]
+        yield BASE, replace(now, declared_base=1 - now.base)
         if self.tolerance.heuristic:  # any ranking passes, so another convention says little
-            yield others[0][0], replace(self, calling=others[0][1])
             return
+        swapped = replace(now, rankings="positions" if now.rankings == "order" else "order")
+        yield INVERSE, replace(swapped, declared_base=now.base)
+        yield f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)
         if now.returns == "scores":
-            meaning = 'other scores: they sort the labels right, as returns="any_scores" asks'
-            others.append((meaning, replace(now, returns="any_scores")))
+            yield "other scores, which sort the labels right", replace(now, returns="any_scores")
         for returns in self.operation.result.returns:
-            others.append(
-                (
-                    f'{CONVENTION}: it is right with returns="{returns}"',
-                    replace(now, returns=returns),
-                )
-            )
-        turned = (*now.parameters[1::-1], *now.parameters[2:])
-        meaning = f'argument order: it is right with arguments="{", ".join(map(str, turned))}"'
-        others.append((meaning, replace(now, parameters=turned)))
-        for meaning, other in others:
-            if other != now:
-                yield meaning, replace(self, calling=other)
+            yield CONVENTION, replace(now, returns=returns)
+        yield (
+            "argument order",
+            replace(now, parameters=(*now.parameters[1::-1], *now.parameters[2:])),
+        )
+
+    def call(self, changes: Mapping[str, object]) -> str:
+        options = {**self.options, **changes}
+        if changes.get("lower_is_better") and self.calling.lower_is_better:
+            del options["lower_is_better"]
+        words = [_source(self.function), _source(self.operation.name), _keywords(options)]
+        return f"check({', '.join(filter(None, words))})"
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
+        per_row = self.calling.batched is True or len(batch) > 1
+        row = f"[{len(batch) - 1 - batch[::-1].index(case)}]" if per_row else ""
+        right = self.operation.result.in_words(case.solution, self.calling)
+        return self.printing(batch, "" if self.calling.missing else right, row)
+
+    def printing(self, batch: Sequence[Case], right: str, row: str = "") -> str:
+        """Code that prints the answer to a batch, and says what is right."""
+        arguments = [self._argument(p.name, batch) for p in self.calling.parameters]
+        return self.source(
+            [
+                f'np.array({_literal(a.value)}, dtype="{a.dtype}")'
+                if self._is_array(a)
+                else _literal(a.value)
+                for a in arguments
+            ],
+            right,
+            row,
+        )
+
+    def source(self, arguments: Sequence[str], right: str, row: str = "") -> str:
+        """Code that prints the answer for these expressions, one for each parameter."""
         name, lines = _import_of(self.function, "function", "the one that was checked")
-        convert = ""
         if callable(self.calling.arrays):
             convert, more = _import_of(self.calling.arrays, "convert", "the option arrays")
+            arguments = [f"{convert}({a})" if a.startswith("np.") else a for a in arguments]
             lines += more
-        sources = []
-        for parameter in sorted(self.calling.parameters, key=lambda p: bool(p.keyword)):
-            argument = self._argument(parameter.name, batch)
-            text = _literal(argument.value)
-            if self._is_array(argument):
-                text = f'np.array({text}, dtype="{argument.dtype}")'
-                text = f"{convert}({text})" if convert else text
-            sources.append(str(parameter._replace(name=text)))
-        arguments = ", ".join(sources)
-        if self.calling.arrays:
-            lines.insert(0, "import numpy as np")
-        if "Fraction(" in arguments:
-            lines.insert(0, "from fractions import Fraction")
-        if self.calling.missing:
-            lines.insert(0, "from math import nan")
-        row = (
-            f"[{len(batch) - 1 - batch[::-1].index(case)}]" if self.calling.batched is True else ""
-        )
-        call = f"print({name}({arguments}){row})"
-        if not self.calling.missing:
-            right = self.operation.result.in_words(case.solution, self.calling)
-            call += f"  # should be {abridged(right, 200)}"
-        return "\n".join([*lines, call])
+        given = [
+            p._replace(name=a) for p, a in zip(self.calling.parameters, arguments, strict=True)
+        ]
+        text = ", ".join(map(str, sorted(given, key=lambda p: bool(p.keyword))))
+        imports = [line for used, line in _IMPORTS.items() if used in text]
+        comment = f"  # should be {abridged(right, 200)}" if right else ""
+        return "\n".join([*imports, *lines, f"print({name}({text}){row}){comment}"])
+
+
+def _options(calling: CallingConvention) -> dict[str, object]:
+    arguments = ", ".join(map(str, calling.parameters))
+    return {
+        "arguments": arguments,
+        "rankings": calling.rankings,
+        "base": calling.base,
+        "returns": calling.returns,
+    }
+
+
+def _keywords(options: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={_source(value)}" for name, value in options.items())
+
+
+def _source(value: object) -> str:
+    return (
+        _import_of(value, "function", "")[0] if callable(value) else repr(value).replace("'", '"')
+    )
 
 
 def _import_of(function: object, stand_in: str, meaning: str) -> tuple[str, list[str]]:

@@ -2,7 +2,7 @@
 
 import copy
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -204,10 +204,13 @@ class Program:
         """Each request has its own timeout."""
         return work()
 
-    def other_conventions(self) -> Iterator[tuple[str, "Program"]]:
+    def other_conventions(self) -> Iterator[tuple[str, Mapping[str, object], "Program"]]:
         other = copy.copy(self)
         other._base = 1
-        yield f"{BASE}: it is right for the labels 1..m, but the protocol's are 0..m-1", other
+        yield f"{BASE}: it is right for the labels 1..m, but the protocol's are 0..m-1", {}, other
+
+    def call(self, changes: Mapping[str, object]) -> str:
+        return ""
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         return self._code(case.operation, self._input_json(case))

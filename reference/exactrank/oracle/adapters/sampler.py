@@ -13,7 +13,7 @@ from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.json_values import abridged
 from exactrank.oracle.kinds.answer import INVERSE, REVERSED
 from exactrank.oracle.kinds.calling import in_sequence, inverse, plain
-from exactrank.oracle.report import CheckFailedError, Counterexample, Report
+from exactrank.oracle.report import CheckFailedError, Counterexample, Report, concluded
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole
 
@@ -102,7 +102,7 @@ def check_sampler(
             f"errors under {caught:.2g} in a probability; a larger one is caught 99 times in 100"
         ]
         lacked += [] if chances.listed else ["the frequency of each whole ranking"]
-        return Report(
+        report = Report(
             "sampler",
             "passed",
             samples,
@@ -111,6 +111,7 @@ def check_sampler(
             covered=(covered,),
             not_covered=tuple(lacked),
         )
+        return concluded(report)
     misread = {INVERSE: [tuple(inverse(o)) for o in drawn], REVERSED: [o[::-1] for o in drawn]}
     causes = [
         f"{name}: read so, the rankings pass"

@@ -1,7 +1,7 @@
 """What a check needs of the implementation under test, be it a function or a program."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias, TypeVar
 
@@ -25,6 +25,8 @@ class Reply:
     seconds: float = 0.0
     remark: str = ""
     """Something that the report should note, though it is no failure."""
+    is_mean: bool = False
+    """Whether the answer is one for the whole batch."""
 
 
 class Candidate(Protocol):
@@ -45,8 +47,11 @@ class Candidate(Protocol):
     def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
         """The result of work that asks it, or `otherwise` if it hangs and cannot be timed out."""
 
-    def other_conventions(self) -> Iterator[tuple[str, "Candidate"]]:
-        """The same code called in other conventions, each with what it means if that one works."""
+    def other_conventions(self) -> Iterator[tuple[str, Mapping[str, object], "Candidate"]]:
+        """The same code called in other ways: what it means if one works, and its options."""
+
+    def call(self, changes: Mapping[str, object]) -> str:
+        """The whole call of the check, with these options changed, if it is a call in Python."""
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         """Code that asks the batch again and shows the answer to one of its cases."""

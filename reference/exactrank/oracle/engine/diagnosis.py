@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import product
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from exactrank import ExactrankError, InvalidInputError
 from exactrank.oracle.engine.candidate import Observation
@@ -13,9 +13,10 @@ from exactrank.oracle.kinds.answer import (
     ANOTHER,
     CONVENTION,
     NORMALISED,
+    OPTIMISTIC,
+    OVERFLOW,
     ROUNDING,
     TOLERANCES,
-    USUAL,
     Answer,
     KnownBug,
     Tolerance,
@@ -29,10 +30,18 @@ Suspect: TypeAlias = tuple[KnownBug, Operation]
 """A bug, and the operation whose answers it gives."""
 
 _NO_BUG = KnownBug("", "")
+_THEN = ", and then "
 
 
-def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | None:
-    """Each bug that explains all the observations, or None if none does."""
+class Diagnosis(NamedTuple):
+    """The likely cause, if any, and the options under which the implementation is right, if any."""
+
+    cause: str | None = None
+    options: tuple[tuple[str, object], ...] = ()
+
+
+def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> Diagnosis:
+    """Each bug that explains all the observations."""
     evidence = [seen for seen in observed if not seen.declined]
     evidence.sort(key=lambda seen: (seen.case.m, seen.problem is None))
     # Large cases that passed come last: they take long, and seldom rule a suspect out.
@@ -41,34 +50,50 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> str | Non
         (seen.case, seen.reply.answer) for seen in evidence if seen.problem and seen.reply.answer
     ]
     if not wrong:
-        return None
+        return Diagnosis()
     operation = wrong[0][0].operation
     if _explains(_NO_BUG, operation, evidence):
         if tolerance.rounded_to:
-            return f"{ROUNDING}: every answer is close, but not always the nearest float"
-        return _rounding(wrong)
-    usual = sorted(_usual([case for case, _ in wrong]), key=lambda s: USUAL.index(s[0].name))
+            return Diagnosis(f"{ROUNDING}: every answer is close, but not always the nearest float")
+        return Diagnosis(_rounding(wrong))
+    usual = list(_usual([case for case, _ in wrong]))
     # Some factor fits any one wrong answer.
     fitted = operation.result.fallback_diagnoses(*wrong[-1]) if len(wrong) > 1 else ()
     fallback_diagnoses = [(one, operation) for one in fitted]
     conventions = _conventions(wrong[0][0].input)
+    # Pairs of a bug in an answer's scale and a convention are too many, and seldom the cause.
+    paired = [s for s in usual if s[0].name not in (NORMALISED, OVERFLOW)]
+    both = [(_both(one, other), computed) for one, computed in paired for other in conventions]
     usual += [(convention, operation) for convention in conventions]
-    both = [
-        (_both(one, convention), operation)
-        for one, _ in usual
-        if one.place
-        for convention in conventions
-    ]
     for suspects in (usual, both, fallback_diagnoses):
-        named: dict[str, str] = {}
+        named: dict[str, KnownBug] = {}
         for bug, computed in suspects:
             # Two losses that both fit are two causes. Otherwise the first wording is enough.
-            cause = bug.meaning if bug.name == ANOTHER else bug.name
+            cause = {ANOTHER: bug.meaning.partition(_THEN)[0], OPTIMISTIC: CONVENTION}.get(
+                bug.name, bug.name
+            )
             if cause not in named and _explains(bug, computed, evidence):
-                named[cause] = f"{bug.name}: {bug.meaning}"
+                named[cause] = bug
         if named:
-            return "; or ".join(named.values())
-    return None
+            words = "; or ".join(f"{bug.name}: {bug.meaning}" for bug in named.values())
+            return Diagnosis(
+                words, next((bug.options for bug in named.values() if bug.options), ())
+            )
+    return Diagnosis()
+
+
+def shared_traits(observed: Sequence[Observation]) -> list[str]:
+    """The traits of every failing input, if enough others of such sizes lack them and pass."""
+
+    def traits(case: Case) -> list[str]:
+        return [trait for field in case.input for trait in field.traits(case.input)]
+
+    failed = [seen.case for seen in observed if seen.problem]
+    fewest = min(case.m for case in failed)
+    passed = [traits(seen.case) for seen in observed if not seen.problem and seen.case.m >= fewest]
+    common = set.intersection(*(set(traits(case)) for case in failed))
+    share = len(failed) / (len(failed) + len(passed))
+    return [t for t in sorted(common) if share * sum(t not in others for others in passed) >= 4]
 
 
 def _explains(bug: KnownBug, computed: Operation, evidence: Sequence[Observation]) -> bool:
@@ -84,7 +109,7 @@ def _explains(bug: KnownBug, computed: Operation, evidence: Sequence[Observation
                 answer = computed.result.borrowed(answer, case.operation.result)
                 case = Case(computed, case.input.only(computed.fields))
             problem = case.judge(answer, bug.tolerance)
-        except (ZeroDivisionError, IndexError, InvalidInputError):
+        except (ZeroDivisionError, IndexError, OverflowError, InvalidInputError):
             continue
         except ExactrankError:
             return False
@@ -121,12 +146,15 @@ def _conventions(given: Input) -> list[KnownBug]:
     ranked = []
     for values in product(*options):
         changes = {choice: value for choice, value in zip(choices, values, strict=True) if value}
-        words = [
-            f'{c.name}="{v}"' + (f" ({c.extra[v]})" if v in c.extra else "")
+        words = ", ".join(
+            f'{c.name}="{v}"' + (f" ({c.effects[v]})" if v in c.effects else "")
             for c, v in changes.items()
-        ]
+        )
         misread = partial(_overridden, Input(dict(changes.items())))
-        bug = KnownBug(CONVENTION, f"it is right with {', '.join(words)}", misread)
+        bug = KnownBug(CONVENTION, f"it is right with {words}", misread)
+        bug = replace(bug, options=tuple((c.name, v) for c, v in changes.items()))
+        if unsound := [c.effects[v] for c, v in changes.items() if v in c.unsound]:
+            bug = KnownBug(OPTIMISTIC, unsound[0], misread)
         ranked.append((any(v in c.extra for c, v in changes.items()), len(changes), bug))
     return [bug for _, changes, bug in sorted(ranked, key=lambda r: r[:2]) if changes]
 
@@ -172,5 +200,6 @@ def _both(first: KnownBug, second: KnownBug) -> KnownBug:
         first,
         misread=lambda given: second.misread(first.misread(given)),
         corrected=lambda q, answer: second.corrected(q, first.corrected(q, answer)),
-        meaning=f"{first.meaning}, and then {second.meaning}",
+        meaning=f"{first.meaning}{_THEN}{second.meaning}",
+        options=first.options + second.options if first.options and second.options else (),
     )

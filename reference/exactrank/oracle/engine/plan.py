@@ -92,7 +92,7 @@ class Plan:
             m for m in {*sizes.ladder, *drawn, low, high, self.required} if low <= m <= high
         )
 
-    def cases(self, m: int) -> list[Case]:
+    def cases(self, m: int, exhaustive: bool = True) -> list[Case]:
         """Known traps, then random ones, then at small m everything, in a random order."""
         operation, source = self.operation, self.operation.cases
         rng = random.Random(f"{self.seed} {operation.name} {m}")
@@ -103,7 +103,9 @@ class Plan:
         flagged = list(self._known(sampler, conventions))
         for _ in range(source.rounds(m, self.thorough)):
             flagged += source.drawn(sampler)
-        everything = [("small-case", given) for given in source.every(sampler)]
+        everything = (
+            [("small-case", given) for given in source.every(sampler)] if exhaustive else []
+        )
         rng.shuffle(everything)
         distinct: dict[Hashable, Case] = {}
         for drawn in flagged + everything:
@@ -113,6 +115,11 @@ class Plan:
                     case = Case(operation, case.input, _flags(flags, m), certified)
                     distinct.setdefault(case.input.values if m <= _MAY_REPEAT_UP_TO else case, case)
         return list(distinct.values())
+
+    def plain_cases(self, m: int, most: int) -> list[Case]:
+        """At most so many of the random cases of a size, none with a long number."""
+        cases = [case for case in self.cases(m, exhaustive=False) if case.input.is_ordinary]
+        return random.Random(self.seed).sample(cases, min(most, len(cases)))
 
     def _known(self, s: Sampler, conventions: Sequence[Input]) -> Iterator[Flagged]:
         for (flags, given), convention in product(self.operation.cases.known, conventions):

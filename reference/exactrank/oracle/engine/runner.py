@@ -82,6 +82,7 @@ def _with_coverage(report: Report, plan: Plan, judged: Sequence[Observation]) ->
         lacked.insert(0, f"fewer than {fewest:,} labels")
     if (batch := max(len(seen.batch) for seen in judged)) > 1:
         had.append(f"batches of up to {batch:,}")
+    lacked = "; ".join(lacked).split("; ")
     covered, not_covered = (tuple(dict.fromkeys(filter(None, words))) for words in (had, lacked))
     notes = (*report.notes, operation.caveat) if operation.caveat else report.notes
     return replace(report, covered=covered, not_covered=not_covered, notes=notes)

@@ -17,8 +17,7 @@ INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 
 TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
 ANOTHER, OVERFLOW = "another loss", "overflow"
 ROUNDING, CONVENTION = "rounding", "another convention"
-USUAL = (INVERSE, REVERSED, BASE, TRANSPOSED, NORMALISED, ANOTHER, OVERFLOW, ROUNDING, CONVENTION)
-"""The names of the known bugs, in the order in which a diagnosis gives them."""
+OPTIMISTIC, CUTOFF = "optimistic ties", "wrong cutoff"
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,10 @@ class Solution:
     """Set if the one number is only a lower bound: the answer is irrational, or has a range."""
     among: tuple[Fraction, ...] = ()
     """The only right values within that range, if they are known."""
+    stated: str = ""
+    """What is right in words, on an input that has no one answer."""
+    undefined: bool = False
+    """Whether NaN and None are right too."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class KnownBug:
     """A mistake. If it is the only one, the `corrected` answer is right for the `misread` input.
 
     One that can be made in several places names its `place`, which completes its `meaning`.
+    If it is no mistake under other options of the check, `options` has them.
     """
 
     name: str
@@ -118,6 +122,7 @@ class KnownBug:
     corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
     place: str = ""
     tolerance: Tolerance = TOLERANCES["float32"]
+    options: tuple[tuple[str, object], ...] = ()
 
 
 class Result(ABC):

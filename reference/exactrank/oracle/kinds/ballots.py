@@ -1,7 +1,8 @@
 """Counted ballots as input."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate, chain
 from typing import TypeAlias, get_args
 
@@ -118,7 +119,7 @@ class BallotsField(Field[Ballots]):
 
     def fitted(self, given: Input, calling: CallingConvention) -> Ballots:
         def tiers(ballot: Ballot) -> Tiers:
-            if not calling.takes("orders", "rankings"):
+            if not calling.takes("orders", "rankings") and not calling.untied:
                 return ballot.tiers
             rest = range(given.m) if calling.takes("rankings") else ()
             return tuple((label,) for label in dict.fromkeys(chain(*ballot.tiers, rest)))
@@ -143,7 +144,7 @@ class BallotsField(Field[Ballots]):
     def coverage(self, values: Sequence[Ballots]) -> Coverage:
         voters, ballots = max(map(voters_of, values)), max(map(len, values))
         had = f"up to {voters:,} voters, on up to {ballots:,} ballots"
-        tied = sum(any(len(tier) > 1 for b in each for tier in b.tiers) for each in values)
+        tied = sum(any(map(_is_tied, each)) for each in values)
         if tied:
             return Coverage(f"{had}; tied ballots in {tied:,} cases", "more voters or ballots")
         return Coverage(had, "more voters or ballots; tied ballots")
@@ -161,10 +162,70 @@ class BallotsField(Field[Ballots]):
                 yield (*value[:i], other, *value[i + 1 :])
 
     def known_bugs(self, failed: Sequence[Ballots]) -> Iterator[KnownBug]:
-        def backwards(given: Input) -> Input:
-            return given | self(tuple(Ballot(b.tiers[::-1], b.voters) for b in given[self]))
+        def each(change: Callable[[Ballot, int], Ballot], given: Input) -> Input:
+            changed = (change(ballot, given.m) for ballot in given[self])
+            return given | self(tuple(b for b in changed if b.tiers and b.voters))
 
+        def last_of_each(given: Input) -> Input:
+            return given | self(tuple({ballot.tiers: ballot for ballot in given[self]}.values()))
+
+        backwards = partial(each, lambda b, m: Ballot(b.tiers[::-1], b.voters))
         yield KnownBug(REVERSED, "the worst is first in", backwards, place=self.name)
+        for name, meaning, change in _MISCOUNTS:
+            yield KnownBug(name, meaning, partial(each, change))
+        yield KnownBug("voters lost", "a repeated ballot overwrites the earlier one", last_of_each)
+
+    def traits(self, given: Input) -> Iterator[str]:
+        if any(map(_is_tied, given[self])):
+            yield "a tie on a ballot"
+        if any(_is_short(ballot, given.m) for ballot in given[self]):
+            yield "a short ballot"
+        if any(ballot.voters > 1 for ballot in given[self]):
+            yield "a ballot with several voters"
+        if voters_of(given[self]) >= 2**31:
+            yield "2^31 voters or more, where 32 bits overflow"
+
+
+def _is_tied(ballot: Ballot) -> bool:
+    return any(len(tier) > 1 for tier in ballot.tiers)
+
+
+def _is_short(ballot: Ballot, m: int) -> bool:
+    return sum(map(len, ballot.tiers)) < m
+
+
+_MISCOUNTS: tuple[tuple[str, str, Callable[[Ballot, int], Ballot]], ...] = (
+    (
+        "voters lost",
+        "each ballot counts once, whatever its voters",
+        lambda b, m: Ballot(b.tiers, 1),
+    ),
+    (
+        "tied ballots",
+        "tied labels are ranked in the order in which they are listed",
+        lambda b, m: Ballot(tuple((a,) for a in chain(*b.tiers)), b.voters),
+    ),
+    (
+        "tied ballots",
+        "a tier of tied labels is skipped",
+        lambda b, m: Ballot(tuple(t for t in b.tiers if len(t) == 1), b.voters),
+    ),
+    (
+        "tied ballots",
+        "only the first label of a tier is read",
+        lambda b, m: Ballot(tuple(t[:1] for t in b.tiers), b.voters),
+    ),
+    (
+        "tied ballots",
+        "they are dropped",
+        lambda b, m: Ballot(b.tiers, b.voters * (not _is_tied(b))),
+    ),
+    (
+        "short ballots",
+        "they are dropped",
+        lambda b, m: Ballot(b.tiers, b.voters * (not _is_short(b, m))),
+    ),
+)
 
 
 def voters_of(ballots: Ballots) -> int:
@@ -173,4 +234,12 @@ def voters_of(ballots: Ballots) -> int:
 
 
 M, BALLOTS = SizeField("m"), BallotsField("ballots")
-UNRANKED = Choice("unranked", get_args(Unranked), usual="unknown")
+UNRANKED = Choice(
+    "unranked",
+    get_args(Unranked),
+    usual="unknown",
+    effects={
+        "unknown": "a ballot says nothing about a label that it leaves out",
+        "last": "a label that a ballot leaves out loses to all that it names",
+    },
+)

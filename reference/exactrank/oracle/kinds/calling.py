@@ -69,6 +69,7 @@ class CallingConvention:
     lower_is_better: bool = False
     max_grade: int | None = None
     max_voters: int | None = None
+    untied: bool = False
     missing: tuple[tuple[str, int], ...] = ()
     """The scores that are passed as NaN, each by its argument's name and its label."""
 
@@ -103,6 +104,11 @@ class CallingConvention:
 
     def whole(self, value: object) -> Argument:
         return Argument(value, "int32" if self.arrays == "int32" else "int64")
+
+    def ragged(self, labels: Iterable[int]) -> Argument:
+        """Some labels. The rows of a batch have different numbers of them, and so are lists."""
+        listed = list(map(self.label, labels))
+        return Argument(listed, None) if self.batched is True else self.whole(listed)
 
     def real(self, value: object) -> Argument:
         return Argument(value, "object" if self.arithmetic == "exact" else self.arithmetic)

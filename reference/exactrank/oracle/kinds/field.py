@@ -93,6 +93,10 @@ class Field(ABC, Generic[T]):
         """The labels in an order such that naming them 0, 1, ... makes the value plain."""
         return None
 
+    def traits(self, given: "Input") -> Iterable[str]:
+        """What is special about the value. A report names a trait that all its failures have."""
+        return ()
+
     def known_bugs(self, failed: Sequence[T]) -> Iterable["KnownBug"]:
         """The usual ways to misread this field, given its values in the cases that failed."""
         return ()
@@ -160,7 +164,8 @@ class Choice(Field[str]):
     """One of some names: a convention. An implementation may be meant for only some of them.
 
     A function that declares none is taken to follow the `usual` one, if there is one. The
-    `extra` names, each with its meaning, are asked only of an implementation that declares them.
+    `extra` names are asked only of an implementation that declares them. `effects` says what
+    each does to a result, and a report never advises one that is `unsound`.
     """
 
     shared = True
@@ -170,10 +175,13 @@ class Choice(Field[str]):
         name: str,
         values: Iterable[str],
         usual: str = "",
-        extra: Mapping[str, str] | None = None,
+        extra: Iterable[str] = (),
+        effects: Mapping[str, str] | None = None,
+        unsound: Iterable[str] = (),
     ) -> None:
         super().__init__(name)
-        self.values, self.usual, self.extra = tuple(values), usual, extra or {}
+        self.values, self.usual, self.extra = tuple(values), usual, tuple(extra)
+        self.effects, self.unsound = effects or {}, tuple(unsound)
         self.schema = {"enum": list(self.values)}
 
     def read(self, value: object) -> str:

@@ -13,6 +13,11 @@ from exactrank.oracle.kinds.rankings import RankingField
 from exactrank.oracle.kinds.targets import ByLabelField, Labels, LabelsField, Numbers
 
 
+def overflows_as_a_float(weights: Numbers) -> bool:
+    """Whether the weights, or their reciprocals, are past the range of float32."""
+    return not Fraction(1, 2**128) < max(weights) < 2**128
+
+
 class StrengthsField(ByLabelField):
     """A positive weight for each label. A function may ask for their logarithms."""
 
@@ -21,7 +26,9 @@ class StrengthsField(ByLabelField):
 
     def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         if name == "log_weights":
-            return calling.real(list(map(math.log, given[self])))
+            return calling.real(
+                [math.log(w.numerator) - math.log(w.denominator) for w in given[self]]
+            )
         return super().argument(name, given, calling)
 
     def size(self, value: Numbers) -> int:
@@ -29,10 +36,17 @@ class StrengthsField(ByLabelField):
 
     def coverage(self, values: Sequence[Numbers]) -> Coverage:
         ratio = float(max(max(weights) / min(weights) for weights in values))
-        return Coverage(
+        had, far = (
             f"weights up to {ratio:.2g} times apart",
-            "weights further apart; log weights whose exponential overflows",
+            "log weights whose exponential overflows",
         )
+        if any(map(overflows_as_a_float, values)):
+            return Coverage(f"{had}; {far}", "weights further apart")
+        return Coverage(had, f"weights further apart; {far}")
+
+    def traits(self, given: Input) -> Iterator[str]:
+        if overflows_as_a_float(given[self]):
+            yield "log weights far from 0: subtract the greatest before taking exponentials"
 
     def plainer(self, value: Numbers, m: int) -> Iterator[Numbers]:
         yield (Fraction(1),) * m

@@ -95,9 +95,10 @@ class Numeric(Result):
                 what, wanted = self.entry(i, question.m), _wanted(question.solution, i)
                 return f"{what} is {shown(numbers[i])}, but should be {wanted}{how}"
         if among := question.solution.among:
-            slack = self.allowed(question, answer, tolerance)
+            slack, stated = self.allowed(question, answer, tolerance), question.solution.stated
             if all(abs(numbers[0] - x) > slack for x in among):
-                return f"the answer is {shown(numbers[0])}, which no order of the ties gives"
+                why = f"but should be {stated}" if stated else "which no order of the ties gives"
+                return f"the answer is {shown(numbers[0])}, {why}"
         return None
 
     def _is_whole(self, question: Question, tolerance: Tolerance) -> bool:
@@ -131,6 +132,9 @@ class Number(Numeric):
             if solution.upper is None
             else {"lower": number, "upper": format_number(solution.upper)}
         )
+
+    def excerpt(self, solution: Solution) -> object:
+        return solution.stated or self.to_json(solution, 0)
 
     def in_words(self, solution: Solution, calling: CallingConvention) -> str:
         return (
@@ -259,6 +263,8 @@ class Matrix(Numeric):
 
 def _wanted(solution: Solution, i: int) -> str:
     low, high = solution.numbers[i], solution.upper
+    if solution.stated:
+        return solution.stated
     if high is not None and high - low > WIDEST_BOUNDS:
         return f"from {shown(low)} to {shown(high)}"
     return shown(low)
@@ -270,13 +276,13 @@ def _rows(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
 
 
 def gives(
-    name: str, meaning: str, formula: Callable[[Fraction, Question], Fraction | int]
+    name: str, meaning: str, formula: Callable[[Fraction, Question], Fraction | float]
 ) -> KnownBug:
     """The bug under which the answer is `formula(the right number, the question)`."""
 
     def corrected(question: Question, answer: Answer) -> Answer:
         right = question.solution.numbers[0]
-        error = formula(right, question) - right
+        error = Fraction(formula(right, question)) - right
         return answer.each_number(lambda x: x - error)
 
     return KnownBug(name, meaning, corrected=corrected)

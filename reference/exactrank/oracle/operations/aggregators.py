@@ -250,8 +250,6 @@ def solve_kemeny(relation: Relation[int]) -> Solution:
         return Solution((kendall_risk(relation, optima.first()),), optima)
     require_within(longest, MAX_SEARCHED_CYCLE, "labels in one majority cycle")
     found = exactrank.kemeny_search(relation, time_limit=MAX_SEARCH_SECONDS)
-    if found.stopped_by == "interrupt":
-        raise KeyboardInterrupt
     if not found.optimal:
         raise LimitError(
             f"no Kemeny optimum was proved within the limits of the search ({found.stopped_by}; "
@@ -323,6 +321,7 @@ WINS_LESS_LOSSES = KnownBug(
     CONVENTION,
     'the scores are wins less losses, which sort alike: it is right with returns="any_scores"',
     corrected=lambda q, answer: answer.each_number(lambda x: (x + q.m - 1) / 2),
+    options=(("returns", "any_scores"),),
 )
 _SECOND_METHOD = KnownBug(
     ANOTHER,

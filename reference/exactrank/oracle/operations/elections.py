@@ -1,6 +1,6 @@
 """The operations on counted ballots, and their cases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, combinations, groupby, product
@@ -216,33 +216,95 @@ _BORDA = Operation(
     sizes=matrix_sizes(129, 257),
     cases=ELECTION_CASES,
 )
-_ONLY_WINS = (
-    "a label scores only for those that it beats, and nothing for a tie or an unranked pair",
-    replace(
-        _BORDA, solve=lambda x: sorted_by({a: Fraction(sum(row)) for a, row in enumerate(_wins(x))})
+
+
+def _by_points(points: Callable[[int, Tiers, int], Fraction | int]) -> Operation:
+    """Borda's count, if `points(m, tiers, i)` go to each label in tier i, and none to the rest."""
+
+    def solve(x: Input) -> Solution:
+        scores = dict.fromkeys(range(x.m), Fraction(0))
+        for ballot in x[BALLOTS]:
+            for i, tier in enumerate(ballot.tiers):
+                scores |= {
+                    a: scores[a] + ballot.voters * points(x.m, ballot.tiers, i) for a in tier
+                }
+        return sorted_by(scores)
+
+    return replace(_BORDA, solve=solve)
+
+
+def _by_duels(base: Operation, points: Callable[[int, int, int], Fraction | int]) -> Operation:
+    """The operation, if a label gets `points(wins, losses, voters)` against each other one."""
+
+    def solve(x: Input) -> Solution:
+        wins, voters = _wins(x), _voters(x)
+        each = [
+            [Fraction(points(won, wins[b][a], voters) * (a != b)) for b, won in enumerate(row)]
+            for a, row in enumerate(wins)
+        ]
+        if isinstance(base.result, Matrix):
+            return Solution(tuple(chain(*each)))
+        return sorted_by({a: sum(row, Fraction(0)) for a, row in enumerate(each)})
+
+    return replace(base, solve=solve)
+
+
+_TALLY = Operation(
+    "tally",
+    _FIELDS,
+    Matrix("the voters who prefer j to i", counted=True),
+    solve=lambda x: Solution(tuple(map(Fraction, chain(*_wins(x))))),
+    scale=_voters,
+    sizes=matrix_sizes(129, 257),
+    cases=ELECTION_CASES,
+)
+_COPELAND = replace(
+    _BORDA,
+    name="ballot_copeland",
+    result=by_scores(_Duels("score")),
+    solve=lambda x: sorted_by(hard_votes(_relation(x))),
+    scale=lambda x: max(1, x.m - 1),
+    known_bugs=[WINS_LESS_LOSSES],
+)
+_NOT_THE_TALLY = {
+    "a tie or an unranked pair counts for both labels": lambda won, lost, n: n - lost,
+    "a tie or an unranked pair counts a half for each": lambda won, lost, n: Fraction(
+        n + won - lost, 2
     ),
+    "it gives the margins": lambda won, lost, n: won - lost,
+}
+_NOT_COPELAND = {
+    "a drawn duel scores nothing, not a half": lambda won, lost, n: won > lost,
+    "a drawn duel scores as a win": lambda won, lost, n: won >= lost,
+    "a duel is won only by a majority of all the voters": lambda won, lost, n: Fraction(
+        1 + (2 * won > n) - (2 * won < n), 2
+    ),
+    "it adds up the margins, not the duels won": lambda won, lost, n: won - lost,
+}
+_NOT_BORDA = {
+    "points go by the number of the tier, so a tie takes up one place": lambda m, t, i: m - 1 - i,
+    "points go by the length of the ballot, not by m": lambda m, t, i: len(t) - 1 - i,
+    "points run from m down to 1 by tier, not from m - 1 down to 0": lambda m, t, i: m - i,
+    "tied labels all get the points of the best of them": lambda m, t, i: (
+        m - 1 - sum(map(len, t[:i]))
+    ),
+    "only first places count": lambda m, t, i: i == 0,
+}
+_ONLY_WINS = (
+    "a label scores only for those that it beats, and nothing for a tie or an unranked pair"
 )
 
 ELECTIONS = (
-    Operation(
-        "tally",
-        _FIELDS,
-        Matrix("the voters who prefer j to i", counted=True),
-        solve=lambda x: Solution(tuple(map(Fraction, chain(*_wins(x))))),
-        scale=_voters,
-        sizes=matrix_sizes(129, 257),
-        cases=ELECTION_CASES,
+    replace(_TALLY, rivals=[(words, _by_duels(_TALLY, f)) for words, f in _NOT_THE_TALLY.items()]),
+    replace(
+        _BORDA,
+        rivals=[
+            (_ONLY_WINS, _by_duels(_BORDA, lambda won, lost, n: won)),
+            *((words, _by_points(points)) for words, points in _NOT_BORDA.items()),
+        ],
     ),
-    replace(_BORDA, rivals=[_ONLY_WINS]),
-    Operation(
-        "ballot_copeland",
-        _FIELDS,
-        by_scores(_Duels("score")),
-        solve=lambda x: sorted_by(hard_votes(_relation(x))),
-        scale=lambda x: max(1, x.m - 1),
-        sizes=matrix_sizes(129, 257),
-        cases=ELECTION_CASES,
-        known_bugs=[WINS_LESS_LOSSES],
+    replace(
+        _COPELAND, rivals=[(words, _by_duels(_COPELAND, f)) for words, f in _NOT_COPELAND.items()]
     ),
     Operation(
         "ballot_kemeny",

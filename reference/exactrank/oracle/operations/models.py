@@ -1,6 +1,7 @@
 """The probabilities of the Plackett-Luce and Mallows models, and their cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations, product
 from operator import neg
@@ -9,7 +10,7 @@ import exactrank
 from exactrank import Ranking, all_rankings
 from exactrank.oracle.kinds.answer import ANOTHER, KnownBug, Solution
 from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.models import CENTER, PHI, RANKING, STRENGTHS, TOP
+from exactrank.oracle.kinds.models import CENTER, PHI, RANKING, STRENGTHS, TOP, overflows_as_a_float
 from exactrank.oracle.kinds.numeric import Probability, Vector
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import Cases, Flagged, Operation, Sampler, Sizes, number
@@ -60,6 +61,22 @@ def _draws(s: Sampler) -> Iterator[Flagged]:
         widest = 10 if s.arithmetic == "float32" else 30
         spread = tuple(Fraction(2 ** s.rng.randint(0, widest)) for _ in order)
         yield "certainty", STRENGTHS(spread) | TOP(s.rng.choice((order, some)))
+
+
+def _on_log_weights(operation: Operation, arguments: Set[str]) -> Operation:
+    """Only differences of log weights matter, so they may be too far from 0 for an exponential."""
+
+    def draws(s: Sampler) -> Iterator[Flagged]:
+        yield from (drawn := list(_draws(s)))
+        far = Fraction(2) ** (200 if s.arithmetic == "float32" else 1200)
+        for (_, given, *_), unit in product(drawn[:2] if s.m <= 12 else (), (far, 1 / far)):
+            yield "huge", given | STRENGTHS(tuple(w * unit for w in given[STRENGTHS]))
+
+    def scale(x: Input) -> Fraction | int:
+        """Such logarithms are rounded more coarsely."""
+        return operation.scale(x) * (16 if overflows_as_a_float(x[STRENGTHS]) else 1)
+
+    return replace(operation, cases=replace(operation.cases, drawn=draws), scale=scale)
 
 
 def _every_top(s: Sampler) -> Iterator[Input]:
@@ -128,6 +145,7 @@ MODELS = (
         scale=lambda x: _relative(_plackett_luce(x)),
         sizes=Sizes(129, 257, in_vectors=65),
         cases=_DRAWS,
+        variants={"log_weights": _on_log_weights},
     ),
     Operation(
         "plackett_luce_gradient",
@@ -139,6 +157,7 @@ MODELS = (
         scale=lambda x: max(1, len(x[TOP])),
         sizes=Sizes(65, 129, in_vectors=33),
         cases=_DRAWS,
+        variants={"log_weights": _on_log_weights},
         known_bugs=[
             KnownBug(ANOTHER, _OF_THE_LOSS, corrected=lambda q, answer: answer.each_number(neg))
         ],

@@ -2,7 +2,7 @@
 
 import dataclasses
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import TypeAlias
 from exactrank import InvalidInputError, Irrational, Ranking
 from exactrank.oracle.json_values import JsonObject, refusal
 from exactrank.oracle.kinds.answer import Answer, KnownBug, Result, Solution, Tolerance
-from exactrank.oracle.kinds.calling import DIGITS, Arithmetic
+from exactrank.oracle.kinds.calling import DIGITS, Arithmetic, CallingConvention
 from exactrank.oracle.kinds.field import Choice, Input, SomeField
 
 
@@ -102,6 +102,36 @@ def usual_rounds(m: int, thorough: bool) -> int:
 
 
 @dataclasses.dataclass(frozen=True)
+class Edge:
+    """Inputs that only a function is asked. It may raise on them, but a wrong answer fails."""
+
+    name: str
+    made: Callable[[Input, random.Random, CallingConvention], Iterable[Input]]
+    """Some such inputs, from an ordinary one."""
+    holds: Callable[[Input], bool]
+    solve: Callable[["Operation", Input], Solution] | None = None
+    """What passes, where the operation itself has no answer."""
+    in_batches: bool = False
+    """Whether such an input may be a row beside ordinary ones."""
+
+    @property
+    def is_undefined(self) -> bool:
+        return isinstance(self.solve, Undefined)
+
+
+class Undefined:
+    """The `solve` of an edge on which the result is undefined: NaN, None and these numbers pass."""
+
+    def __init__(self, *values: int) -> None:
+        self._among = tuple(map(Fraction, values))
+
+    def __call__(self, operation: "Operation", given: Input) -> Solution:
+        among = self._among
+        stated = f"NaN, None or {' or '.join(map(str, among))}, as the result is undefined"
+        return Solution(among[:1], upper=among[-1], among=among, stated=stated, undefined=True)
+
+
+@dataclasses.dataclass(frozen=True)
 class Cases:
     """Where the inputs come from. They may have more fields than the operation takes.
 
@@ -123,6 +153,7 @@ class Cases:
     """How often `drawn` is used at a size, in a quick or a thorough check."""
     wanted: Callable[[Input], bool] = lambda given: True
     """Whether an input is one to ask, as one on which the operation is undefined is not."""
+    edges: Sequence[Edge] = ()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -145,6 +176,18 @@ class Operation:
     """The operation of which this one is a rescaling."""
     caveat: str = ""
     """What a pass does not show, though users tend to think so."""
+    variants: Mapping[str, Callable[["Operation", Set[str]], "Operation"]] = dataclasses.field(
+        default_factory=dict
+    )
+    """For an argument that needs other cases: the operation to check, given all the arguments."""
+    on_arrays: Callable[..., object] | None = None
+    """The exact answer for the choices and a numpy array for each other field, however long."""
+
+    def taking(self, names: Set[str]) -> "Operation":
+        """The operation as it is checked of a function with these arguments."""
+        return next(
+            (make(self, names) for name, make in self.variants.items() if name in names), self
+        )
 
     def read(self, given: object) -> Input:
         """The arguments, from the `input` of a request. Other fields are passed over."""

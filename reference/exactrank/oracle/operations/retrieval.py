@@ -1,7 +1,8 @@
 """The losses with several targets, as retrieval uses them, and their cases."""
 
+import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -11,14 +12,17 @@ from typing import Protocol, TypeAlias, cast
 import exactrank
 from exactrank import Irrational
 from exactrank.checks import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
-from exactrank.oracle.kinds.answer import BASE, Solution
+from exactrank.oracle.kinds.answer import Solution
+from exactrank.oracle.kinds.calling import CallingConvention
 from exactrank.oracle.kinds.field import Input, SomeField
-from exactrank.oracle.kinds.numeric import Number, Real, gives
+from exactrank.oracle.kinds.numeric import Number, Real
 from exactrank.oracle.kinds.scores import (
     DEPTH,
     DIVISOR,
     GAIN,
+    NO_RELEVANT,
     RELEVANCE,
+    RETRIEVED,
     SCORES,
     TIES,
     Grades,
@@ -27,15 +31,20 @@ from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import (
     Cases,
+    Edge,
     Flagged,
     FlaggedJson,
     Operation,
     Sampler,
     Sizes,
+    Undefined,
     number,
 )
+from exactrank.oracle.operations.retrieval_bugs import BUGS, pair_bugs
+from exactrank.oracle.operations.retrieved import on_lists
 from exactrank.oracle.operations.scores import (
     ALL_KINDS_UP_TO,
+    INFINITE,
     LADDER,
     drawn_scores,
     numbers,
@@ -108,6 +117,22 @@ _INVALID: tuple[FlaggedJson, ...] = (
     ("out-of-range", {"k": 4}),
     ("undefined", {"relevance": [0, 0, 0]}),
 )
+
+
+def _none_relevant(x: Input, rng: random.Random, calling: CallingConvention) -> Iterator[Input]:
+    if not calling.takes("target"):
+        yield x | RELEVANCE((0,) * x.m)
+        if RETRIEVED in x:
+            yield x | RELEVANCE((0,) * x.m) | RETRIEVED(())
+
+
+_NO_RELEVANT = Edge(NO_RELEVANT, _none_relevant, lambda x: not any(x[RELEVANCE]), Undefined(0, 1))
+_ALL_RELEVANT = Edge(
+    "every label relevant",
+    lambda x, rng, calling: [x | RELEVANCE(tuple(max(1, r) for r in x[RELEVANCE]))],
+    lambda x: all(x[RELEVANCE]),
+    Undefined(0, 1),
+)
 QUERIES = Cases(
     [
         ("ties", SCORES(numbers(1, 1, 1)) | RELEVANCE((0, 1, 0)) | DEPTH(3)),  # the mean place is 2
@@ -119,6 +144,7 @@ QUERIES = Cases(
     _EXAMPLE,
     _INVALID,
     wanted=_is_a_query,
+    edges=[INFINITE, _NO_RELEVANT],
 )
 
 
@@ -193,6 +219,14 @@ def _all_gains(x: Input) -> int:
     return sum(x[RELEVANCE]) if x[GAIN] == "linear" else sum((1 << r) - 1 for r in x[RELEVANCE])
 
 
+def _of_lists(operation: Operation, arguments: Set[str]) -> Operation:
+    """The other measures that take no other convention may be computed in its place."""
+    listed = on_lists(operation, arguments)
+    others = [on_lists(o, arguments) for o in RETRIEVAL if o.variants and o.name != listed.name]
+    alike = [other for other in others if set(other.fields) <= set(listed.fields)]
+    return replace(listed, rivals=[(f"the answers are those of {o.name}", o) for o in alike])
+
+
 def _share(name: str, measure: Measure, sizes: Sizes, *fields: SomeField) -> Operation:
     """A measure from 0 to 1."""
     return Operation(
@@ -203,6 +237,8 @@ def _share(name: str, measure: Measure, sizes: Sizes, *fields: SomeField) -> Ope
         scale=lambda x: 1,
         sizes=sizes,
         cases=QUERIES,
+        known_bugs=BUGS.get(name, ()),
+        variants={RETRIEVED.name: _of_lists} if DEPTH in fields else {},
     )
 
 
@@ -234,7 +270,6 @@ RETRIEVAL = (
             _SIZES,
         ),
         scale=lambda x: x.m,
-        known_bugs=[gives(BASE, "the position counts from 0", lambda right, q: right - 1)],
     ),
     replace(
         _share(
@@ -246,6 +281,8 @@ RETRIEVAL = (
             QUERIES,
             invalid=[*QUERIES.invalid, ("undefined", {"relevance": [1, 2, 1]})],
             wanted=lambda x: any(x[RELEVANCE]) and not all(x[RELEVANCE]),
+            edges=[*QUERIES.edges, _ALL_RELEVANT],
         ),
+        known_bugs=list(pair_bugs(as_auc=False)),
     ),
 )

@@ -4,6 +4,7 @@ Their cases have every pattern of ties, and extreme numbers. A pattern gives eac
 0, 1, ..., and a palette turns the levels into scores.
 """
 
+import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from functools import cache
 from itertools import pairwise, product
 from math import comb
 from operator import mul
-from typing import cast
+from typing import Any, cast
 
 import exactrank
 from exactrank import Irrational, Ranking, score_positions
@@ -32,11 +33,14 @@ from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Number, Real, Vector
 from exactrank.oracle.kinds.orders import Orders
 from exactrank.oracle.kinds.scores import (
+    INFINITE_SCORES,
+    INFINITY,
     POSITION_TIES,
     SCORES,
     ScoresField,
     X,
     Y,
+    has_infinity,
 )
 from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations import work
@@ -44,11 +48,13 @@ from exactrank.oracle.operations.operation import (
     FIRST_SIZES,
     WORD_SIZES,
     Cases,
+    Edge,
     Flagged,
     FlaggedJson,
     Operation,
     Sampler,
     Sizes,
+    Undefined,
     number,
 )
 
@@ -168,14 +174,66 @@ _INVALID: tuple[FlaggedJson, ...] = (
 )
 _NO_SCORES: tuple[FlaggedJson, ...] = (("no-labels", {"scores": []}),)
 
-TO_SORT = Cases((), _to_sort, _every_pattern, _EXAMPLE, _NO_SCORES)
-TO_PLACE = Cases((), _to_place, _every_pattern, _EXAMPLE, _NO_SCORES)
+
+def _score_fields(given: Input) -> list[ScoresField]:
+    return [field for field in given if isinstance(field, ScoresField)]
+
+
+def _with_extremes(given: Input, rng: random.Random, extremes: Numbers) -> Iterator[Input]:
+    """Each extreme as one score and as two, then several, in one list of scores or in both."""
+    fields = _score_fields(given)
+    mixed = (rng.choices(extremes, k=n) for n in (2, 3, given.m))
+    for some in [*([x] * n for x in extremes[:2] for n in (1, 2)), *mixed]:
+        changed = given
+        for field in rng.choice([fields, fields[:1], fields[-1:]]):
+            placed = dict(zip(rng.sample(range(given.m), given.m), some, strict=False))
+            changed |= field(tuple(placed.get(a, x) for a, x in enumerate(given[field])))
+        yield changed
+
+
+def _with_int64(given: Input, rng: random.Random, calling: CallingConvention) -> Iterator[Input]:
+    ends = [-(2**63), 2**63 - 1024, -(2**62), 2**62, 2**53, 0]
+    ends += [-(2**63) + 1024, 2**63 - 2048] if calling.arithmetic == "float64" else []
+    if calling.arrays not in (False, "int32") and calling.arithmetic != "exact":
+        for field in _score_fields(given):
+            given |= field(tuple(Fraction(rng.randint(-2, given.m)) for _ in range(given.m)))
+        sign = -1 if calling.lower_is_better else 1
+        yield from _with_extremes(given, rng, numbers(*(sign * x for x in ends)))
+
+
+def _constant(given: Input, rng: random.Random, calling: CallingConvention) -> Iterator[Input]:
+    same = (Fraction(rng.choice((0, 8, -3, 20)), 8),) * given.m
+    return iter([given | X(same), given | Y(same), X(same) | Y(same)])
+
+
+def _varies(scores: Numbers) -> bool:
+    return any(score != scores[0] for score in scores)
+
+
+INFINITE = Edge(
+    INFINITE_SCORES,
+    lambda given, rng, calling: _with_extremes(given, rng, (INFINITY, -INFINITY)),
+    lambda x: any(has_infinity(x[field]) for field in _score_fields(x)),
+    in_batches=True,
+)
+INT64 = Edge(
+    "arrays of extreme int64 scores",
+    _with_int64,
+    lambda x: any(abs(score) >= 2**62 for field in _score_fields(x) for score in x[field]),
+)
+CONSTANT = Edge(
+    "a constant list", _constant, lambda x: not (_varies(x[X]) and _varies(x[Y])), Undefined(0)
+)
+
+TO_SORT = Cases((), _to_sort, _every_pattern, _EXAMPLE, _NO_SCORES, edges=[INFINITE])
+TO_PLACE = Cases((), _to_place, _every_pattern, _EXAMPLE, _NO_SCORES, edges=[INFINITE, INT64])
 SCORE_PAIRS = Cases(
     [("ties", X(numbers(1, 1, 2, 3)) | Y(numbers(2, 1, 1, 3)))],  # rho is 1/2, and tau-b 2/5
     _pairs,
     _every_pair,
     _EXAMPLE,
     _INVALID,
+    edges=[INFINITE, INT64],
 )
 
 
@@ -214,8 +272,11 @@ def _positions(x: Input) -> Solution:
     return Solution(tuple(score_positions(sortable(x), ties=cast(PositionTies, x[POSITION_TIES]))))
 
 
-def _varies(scores: Numbers) -> bool:
-    return any(score != scores[0] for score in scores)
+def positions_of_many(choices: Input, scores: Any) -> Any:
+    """As an array of floats, which hold whole numbers and halves exactly."""
+    from exactrank.fast.arrays import twice_positions  # which loads numpy
+
+    return twice_positions(scores, cast(PositionTies, choices[POSITION_TIES])) / 2
 
 
 _VARYING = replace(
@@ -226,6 +287,7 @@ _VARYING = replace(
         ("undefined", {"y": list(numbers(0, 0, 0))}),
     ],
     wanted=lambda x: _varies(x[X]) and _varies(x[Y]),
+    edges=[INFINITE, INT64, CONSTANT],
 )
 
 
@@ -240,6 +302,7 @@ def _correlation(
         scale=lambda x: 1,
         sizes=Sizes(92683, 92683, LADDER, least=2, overflow=92683),
         cases=_VARYING,
+        on_arrays=lambda choices, x, y: correlation(x, y),
     )
 
 
@@ -301,11 +364,13 @@ SCORED = (
         scale=lambda x: x.m,
         sizes=Sizes(32769, 92683, LADDER),
         cases=TO_PLACE,
+        on_arrays=positions_of_many,
         known_bugs=[
             KnownBug(
                 BASE,
                 "the positions count from 0",
                 corrected=lambda q, answer: answer.each_number(lambda x: x + 1),
+                options=(("base", 0),),
             )
         ],
     ),

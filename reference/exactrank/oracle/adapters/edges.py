@@ -1,25 +1,102 @@
-"""Checking what a function does with NaN among its scores."""
+"""What only a function is asked, once it has passed the ordinary cases: the edges, and NaN."""
 
+import random
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Literal, TypeAlias
 
 from exactrank import InvalidInputError
-from exactrank.oracle.adapters.function import Function
-from exactrank.oracle.engine.candidate import Reply
+from exactrank.oracle.adapters.function import NO_VALUE, Function
+from exactrank.oracle.engine.candidate import Observation, Reply, Stopwatch, observe
+from exactrank.oracle.engine.explanation import explained
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.kinds.answer import CONVENTION
 from exactrank.oracle.kinds.calling import Arithmetic
-from exactrank.oracle.kinds.field import Choice
-from exactrank.oracle.kinds.scores import NOT_FINITE, ScoresField
-from exactrank.oracle.operations.operation import Case, Operation
+from exactrank.oracle.kinds.field import Choice, Input
+from exactrank.oracle.kinds.scores import NAN_SCORES, ScoresField
+from exactrank.oracle.operations.operation import Case, Edge, Operation
 from exactrank.oracle.report import Counterexample, Report
 
 NanPolicy: TypeAlias = Literal["propagate", "omit", "raise"]
 
 _SIZES, _CASES_OF_A_SIZE = 8, 10
-_NO_VALUE = ("nan", "None")
+_EDGE_SECONDS = 1
+
+
+def with_edges(report: Report, function: Function, plan: Plan) -> Report:
+    """The report of a check that has passed, after the edges of its operation."""
+    answered, refused, lacked = [], [], list(report.not_covered)
+    for edge in plan.operation.cases.edges:
+        own = edge_plan(edge, plan)
+        lenient = replace(function, operation=own.operation, may_raise=True)
+        cases = edge_cases(edge, function, replace(plan, max_labels=report.largest))
+        with warnings.catch_warnings(action="ignore"):
+            observed = _observed(lenient, cases)
+            judged = [seen for seen in observed if not seen.declined]
+            if any(seen.problem for seen in judged):
+                cause = f"an edge: it is right on the ordinary inputs, but not with {edge.name}"
+                failed = Report(report.op, "failed", len(judged), report.largest, call=report.call)
+                return explained(failed, lenient, own, judged, f"{cause}, where it may also raise")
+        report = replace(report, cases=report.cases + len(judged))
+        answered += [edge.name] if judged else []
+        refused += [edge.name] if observed and not judged else []
+        lacked = [gap for gap in lacked if gap != edge.name] + ([] if observed else [edge.name])
+    had = [
+        f"{how} {', '.join(names)}"
+        for how, names in (("edges:", answered), ("it raises on", refused))
+        if names
+    ]
+    return replace(report, covered=(*report.covered, *had), not_covered=tuple(lacked))
+
+
+def edge_plan(edge: Edge, plan: Plan) -> Plan:
+    """The plan whose cases, however they are shrunk, are all on this edge and on no other."""
+    operation = plan.operation
+
+    def wanted(x: Input) -> bool:
+        if not edge.holds(x):
+            return False
+        if edge.is_undefined:
+            return x.m >= operation.sizes.least
+        return operation.cases.wanted(x)
+
+    solve = partial(edge.solve, operation) if edge.solve else operation.solve
+    cases = replace(operation.cases, wanted=wanted)
+    return replace(plan, operation=replace(operation, solve=solve, cases=cases))
+
+
+def edge_cases(edge: Edge, function: Function, plan: Plan) -> Iterator[Case]:
+    """Cases on the edge, at the first sizes of the plan and at two larger ones."""
+    own, rng, sizes = edge_plan(edge, plan), random.Random(plan.seed), plan.sizes()
+    for m in [*sizes[:6], *(m for m in sizes[6:] if m in (17, 33))]:
+        ordinary = plan.plain_cases(m, 12 if m <= 33 else 1)
+        made = (
+            given for case in ordinary for given in edge.made(case.input, rng, function.calling)
+        )
+        cases = list({case.input.values: case for case in map(own.case, made) if case}.values())
+        yield from rng.sample(cases, min(len(cases), 40 if m <= 8 else 8))
+
+
+def _observed(function: Function, cases: Iterator[Case]) -> list[Observation]:
+    """Slow code is asked fewer. Infinity can make code hang, which is a failure."""
+    observed: list[Observation] = []
+    current: list[Case] = []
+
+    def ask() -> bool:
+        watch = Stopwatch()
+        for case in cases:
+            current[:] = [case]
+            observed.extend(observe(function, [case]))
+            if len(observed) >= _CASES_OF_A_SIZE and watch.is_past(_EDGE_SECONDS):
+                break
+        return True
+
+    if not function.guarded(ask, otherwise=False):
+        return [*observed, Observation(current[0], current, Reply(fault="hang"), "it hangs")]
+    return observed
 
 
 def policies_of(operation: Operation, arithmetic: Arithmetic) -> tuple[NanPolicy, ...]:
@@ -58,7 +135,7 @@ def with_nan(report: Report, function: Function, plan: Plan, policy: NanPolicy) 
             kept = [p for p in policies_of(plan.operation, plan.arithmetic) if not any(problems(p))]
             cause = f'{CONVENTION}: it is right with nan="{kept[0]}"' if kept else None
             return replace(report, status="failed", counterexample=found, diagnosis=cause)
-    lacked = tuple("infinite scores" if gap == NOT_FINITE else gap for gap in report.not_covered)
+    lacked = tuple(gap for gap in report.not_covered if gap != NAN_SCORES)
     return replace(
         report, covered=(*report.covered, f"NaN in {len(asked)} cases"), not_covered=lacked
     )
@@ -93,14 +170,14 @@ def _problem(policy: NanPolicy, holed: Function, rest: Case, reply: Reply) -> st
     result = reply.raw
     if policy == "propagate":
         spread = all(
-            entry in _NO_VALUE for entry in (result if isinstance(result, list) else [result])
+            entry in NO_VALUE for entry in (result if isinstance(result, list) else [result])
         )
         return None if spread else "a score is NaN, so the whole answer should be"
     if isinstance(result, list):
         holes = {label for _, label in holed.calling.missing}
-        if any((entry in _NO_VALUE) != (label in holes) for label, entry in enumerate(result)):
+        if any((entry in NO_VALUE) != (label in holes) for label, entry in enumerate(result)):
             return "just the labels whose score is NaN should have NaN in the answer"
-        result = [entry for entry in result if entry not in _NO_VALUE]
+        result = [entry for entry in result if entry not in NO_VALUE]
     try:
         answer = reply.answer or rest.operation.result.take(result, rest.m, holed.calling)
     except InvalidInputError as error:

@@ -1,0 +1,261 @@
+"""Working out how to call a function: from the names of its parameters, and by trial.
+
+Nothing here chooses an operation or a convention. Trial never changes the order of arguments.
+"""
+
+import inspect
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, product
+from typing import Literal, NamedTuple, TypeAlias
+
+from exactrank.oracle.adapters.function import OF_THE_SIZE, Calls, Function
+from exactrank.oracle.engine.candidate import Observation, Stopwatch, observe
+from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.kinds.calling import Parameter
+from exactrank.oracle.kinds.scores import GAIN, RELEVANCE, RETRIEVED
+from exactrank.oracle.operations.operation import Case, Operation
+
+Arrays: TypeAlias = bool | Literal["int32"] | Callable[..., object]
+
+_IDS = "targets target_set qrels target"
+_TRUTH = "relevant|expected|gold|truth|actual|positive|target|true|label|reference|answer|correct"
+_HINTS = {
+    r"^(k|top_?[kn]|at_?k|cut_?off|depth|limit|at|n)$": "k",
+    r"^(m|n|size|(n|num|number_of)_?(labels|items|cand\w*|alt\w*|classes))$": "m",
+    r"^(method|ties?(_\w+)?)$": "ties",
+    r"^log": "log_weights",
+    r"count|voters|weights?$|multiplicit": "voters",
+    r"ballot|vote|profile|pref|rankings|orders": "ballots orders places",
+    r"ballot|vote|rankings|orders": "rankings",
+    r"retriev|ranked|recommend": "retrieved predicted scores",
+    r"pred|hat$|guess|estimate": "predicted scores retrieved",
+    r"qrel|judg": "qrels relevance",
+    r"grade|gain|relevance|^rels?$": "relevance qrels",
+    rf"{_TRUTH}|^(y|gt)$": f"true relevance {_IDS}",
+    r"score|logit|prob|simil|confid": "scores",
+    r"prob|weight": "probabilities",
+    r"rank|order|output|result|returned|hits|docs|ids|items": "predicted retrieved scores",
+    r"^(labels|candidates|alternatives|items|classes)$": "labels",
+}
+"""For a word in a parameter's name, the arguments that it may be, the likeliest first."""
+_PROBES = 12
+_RUNS = 1 / 3
+"""The merit of a call that answers half of the cases."""
+_BATCHED: tuple[bool | Literal["row"], ...] = (False, "row")
+_NARROWER = {
+    "ballots": ("orders", "places"),
+    "qrels": ("targets", "target_set", "target"),
+    "targets": ("target",),
+    "target_set": ("target",),
+}
+"""Forms that leave out inputs. Code that takes both must be right on the wider one."""
+_REFUSAL = re.compile(r"it raised (ValueError|AssertionError|Invalid\w+Error)")
+_SLOW_START = 1
+"""The seconds that a call is taken to need before any is timed, as it may compile or import."""
+
+
+class Call(NamedTuple):
+    """The options of `check` that can be worked out. None means that one was not given."""
+
+    parameters: tuple[Parameter, ...]
+    arrays: Arrays | None = None
+    batched: bool | Literal["row"] | None = None
+    max_grade: int | None = None
+    min_labels: int | None = None
+
+
+def forms(operation: Operation) -> dict[str, str]:
+    """Each argument that can be passed, and the usual one that it stands for."""
+    usual = {name: name for field in operation.fields for name in field.names}
+    other = {name: field.names[0] for field in operation.fields for name in field.other_names}
+    first = dict.fromkeys(operation.variants, next(iter(usual)))
+    return {name: name for name in OF_THE_SIZE} | first | other | usual
+
+
+def parameters_of(function: Callable[..., object]) -> list[inspect.Parameter]:
+    """Those with names of their own, or none if the function does not tell them all."""
+    try:
+        found = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return []
+    if any(p.kind == p.VAR_POSITIONAL for p in found):
+        return []
+    return [p for p in found if p.kind != p.VAR_KEYWORD]
+
+
+def named(
+    function: Callable[..., object], operation: Operation, usual: Sequence[str]
+) -> dict[str, list[str]]:
+    """The forms that each parameter may have, if its name says which argument it is."""
+    stands_for, found = forms(operation), {}
+    free = set(stands_for.values())
+    parameters = sorted(parameters_of(function), key=lambda p: p.default is not p.empty)
+    for exact, p in product((True, False), parameters):
+        name = p.name.lower()
+        hinted = [x for words, row in _HINTS.items() if re.search(words, name) for x in row.split()]
+        own = [name] if stands_for.get(name) not in (None, "labels") else []
+        # Whole rankings in place of ballots would leave out ties and short ballots.
+        hinted = [x for x in hinted if x != "rankings" or stands_for.get(x) == x]
+        offered = [x for x in dict.fromkeys(own + hinted) if stands_for.get(x) in free]
+        if p.name in found or not offered or (exact and offered[:1] != own):
+            continue
+        # A convention with a default is the function's own business, unless several are asked.
+        if (slot := stands_for[offered[0]]) in (*usual, *OF_THE_SIZE) or p.default is p.empty:
+            found[p.name] = [x for x in offered if stands_for[x] == slot]
+            free.remove(slot)
+    return found
+
+
+def signatures(
+    function: Callable[..., object], operation: Operation, usual: Sequence[str]
+) -> Iterator[Call]:
+    """The ways to pass the arguments that agree with the function's names, the likeliest first.
+
+    A parameter whose name says nothing gets the next of the `usual` arguments.
+    """
+    parameters, known = parameters_of(function), named(function, operation, usual)
+    stands_for = forms(operation)
+    left = [x for x in usual if x not in {stands_for[some[0]] for some in known.values()}]
+    needed = {f.names[0] for f in operation.fields if not f.optional} & set(left)
+    unknown = [
+        p
+        for p in parameters
+        if p.name not in known and (p.kind != p.KEYWORD_ONLY or p.default is p.empty)
+    ]
+    extras = {
+        p.name
+        for p in parameters
+        if p.default is not p.empty and known.get(p.name, [""])[0] in set(OF_THE_SIZE) - set(usual)
+    }
+    least = sum(p.default is p.empty for p in unknown)
+    for n in range(min(len(left), len(unknown)), least - 1, -1):
+        for taken, skipped in product(
+            combinations(left, n), dict.fromkeys([frozenset(extras), frozenset()])
+        ):
+            if needed <= set(taken):
+                given = {name: some for name, some in known.items() if name not in skipped}
+                given |= {p.name: [x] for p, x in zip(unknown, taken, strict=False)}
+                yield from _calls(operation, parameters, given)
+
+
+def _calls(
+    operation: Operation, parameters: Sequence[inspect.Parameter], given: dict[str, list[str]]
+) -> Iterator[Call]:
+    """Each choice of forms. Truth that is not named as grades is 0 or 1, unless grades count."""
+    truth = next((name for name, some in given.items() if RELEVANCE.name in some), "")
+    graded = re.search("qrel|judg|grade|gain|relevance|^rels?$", truth.lower())
+    binary = not graded and GAIN not in operation.fields and re.search(_TRUTH, truth.lower())
+    for chosen in product(*(some for name, some in given.items() if name != truth)):
+        names = dict(zip((name for name in given if name != truth), chosen, strict=True))
+        truths = given.get(truth, [""])
+        if RETRIEVED.name in chosen and truth:  # beside ids, the truth is most likely ids too
+            truths = [*truths, *_IDS.split()] if graded else [*_IDS.split(), *truths]
+        for form in dict.fromkeys(truths):
+            passed: list[Parameter] = []
+            for i, p in enumerate(parameters):
+                if name := form if p.name == truth else names.get(p.name):
+                    by_keyword = p.kind == p.KEYWORD_ONLY or i > sum(not x.keyword for x in passed)
+                    passed.append(Parameter(name, p.name if by_keyword else ""))
+            yield Call(tuple(passed), max_grade=1 if binary and form == RELEVANCE.name else None)
+
+
+Prepare: TypeAlias = Callable[[Call], tuple[Function, Plan]]
+
+
+def worked_out(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answers: bool) -> Call:
+    """The first of the calls that is right on a few cases, or else the nearest to that.
+
+    Other kinds of array, batches, and last of all the `given` arguments are tried only while
+    nothing runs, so that a wrong function is not taken for a right one of another kind. Without
+    `fixed_answers`, what is right depends on the arguments' forms, so the first that run are kept.
+    """
+    tried: list[tuple[float, Call]] = []
+    with warnings.catch_warnings(action="ignore"):
+        for trials in _rounds(calls, given):
+            for call in trials:
+                running = [other for merit, other in tried if merit >= _RUNS]
+                kept = fixed_answers or all(x.parameters == call.parameters for x in running)
+                if kept and not any(_is_narrower(call, other) for other in running):
+                    tried.append((_merit(call, prepare, guarded=bool(tried)), call))
+                if tried[-1][0] == 1:
+                    break
+            if any(merit >= _RUNS for merit, _ in tried):
+                return _with_bounds(max(tried, key=lambda trial: trial[0])[1], given, prepare)
+    return max(tried, key=lambda trial: trial[0])[1]
+
+
+def _rounds(calls: Sequence[Call], given: Call) -> Iterator[list[Call]]:
+    loaded = (("pandas", "Series"), ("polars", "Series"), ("torch", "tensor"))
+    plain: list[Arrays] = [False, True] if given.arrays is None else [given.arrays]
+    others = [getattr(sys.modules[x], name) for x, name in loaded if x in sys.modules]
+    rounds = [(calls, plain), (calls, others if given.arrays is None else [])]
+    for some, arrays in rounds if given in calls else [*rounds, ([given], plain)]:
+        for batched in _BATCHED if given.batched is None else [given.batched]:
+            yield [
+                Call(c.parameters, array, batched, given.max_grade or c.max_grade, given.min_labels)
+                for array, c in product(arrays, some)
+            ]
+
+
+def _is_narrower(call: Call, other: Call) -> bool:
+    pairs = product(call.parameters, other.parameters)
+    return any(narrow.name in _NARROWER.get(wide.name, ()) for narrow, wide in pairs)
+
+
+def _probe(function: Function, cases: Sequence[Case]) -> list[Observation]:
+    observed: list[Observation] = []
+    watch = Stopwatch()
+    for case in cases:
+        observed += observe(function, [case])
+        if watch.is_past(1) or (len(observed) == 4 and not any(x.reply.answer for x in observed)):
+            break
+    return observed
+
+
+def _plain_cases(plan: Plan, least: int = 4) -> list[Case]:
+    sizes = plan.sizes()
+    m = next((m for m in sizes if m >= least), sizes[-1])
+    return plan.plain_cases(m, _PROBES if m <= 12 else 1) or plan.cases(m)[:1]
+
+
+def _merit(call: Call, prepare: Prepare, guarded: bool) -> float:
+    """From 0 if every case is an error, to 1 if none is wrong. A wrong form may make it hang."""
+    try:
+        function, plan = prepare(call._replace(max_grade=1))
+        function = replace(function, calls=Calls(longest=_SLOW_START))
+        work = partial(_probe, function, _plain_cases(plan))
+        hung: list[Observation] = []
+        observed = function.guarded(work, otherwise=hung) if guarded else work()
+    except Exception:  # these options do not go together, or this kind of array has no such shape
+        return 0
+    points = [0 if seen.reply.fault == "error" else 2 if seen.problem else 3 for seen in observed]
+    return sum(points) / (3 * len(points) or 1)
+
+
+def _with_bounds(call: Call, given: Call, prepare: Prepare) -> Call:
+    """What the function refuses outright is no part of its job: grades, and one or two labels.
+
+    A crash, such as a division by 0, is no refusal.
+    """
+    function, plan = prepare(call._replace(max_grade=1))
+
+    def refused(cases: Sequence[Case]) -> list[bool]:
+        return [bool(_REFUSAL.match(seen.reply.message)) for seen in _probe(function, cases)]
+
+    ordinary = _plain_cases(plan)
+    if given.batched is None and call.batched and not function.ask(ordinary[:1])[0].is_mean:
+        call = call._replace(batched=True)
+    bounded = call
+    few = [m for m in plan.sizes()[:-1] if m <= 2 and call.min_labels is None]
+    if unfit := [m for m in few if all(refused(plan.plain_cases(m, 4)) or [False])]:
+        bounded = bounded._replace(min_labels=max(unfit) + 1)
+    if call.max_grade is None and function.calling.takes(RELEVANCE.name):
+        graded = _plain_cases(prepare(call)[1], 6)
+        if any(refused([case for case in graded if max(case.input[RELEVANCE]) > 1])):
+            bounded = bounded._replace(max_grade=1)
+    return call if bounded == call or any(refused(ordinary)) else bounded
