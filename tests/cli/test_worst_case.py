@@ -76,7 +76,7 @@ def test_the_plot_rounds_what_would_not_fit(cli, tmp_path):
     ("words", "message"),
     [
         (["kemeny", "tau"], "there is no loss 'tau'"),
-        (["borda", "kendall"], "there is no aggregator 'borda'"),
+        (["bored", "kendall"], "aggregator 'bored'"),
         (["ric-p", "kendall", "--certificate", "c.json"], "only a lower bound"),
         (["kemeny", "--certificate", "c.json"], "needs a loss"),
         (["kemeny", "own_rule:gain", "--certificate", "own_rule.py"], "is an input file"),
