@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.formats.files import refusal, votes
+from tests.formats.files import offered, refusal, votes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -161,3 +161,36 @@ def test_the_names_of_candidates(ballots, names, labels):
 )
 def test_damaged_blt_is_refused(ballots, text, named):
     assert named in refusal(ballots, text, "b.blt").cause
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        (
+            "1 3 0 2 1 0",
+            {"--blank 0": {"Ash>Elm>Oak": 1}, "--delimiter 0": {"Ash": 1, "Oak": 2}},
+        ),
+        (
+            "(a) 1 2 3 0\n(b) 1 3 0",
+            {
+                "--count-column 1": {"Elm>Ash": 1, "Ash": 1},
+                "--count-column none": {"Oak>Elm>Ash": 1, "Oak>Ash": 1},
+            },
+        ),
+        ("1.500 1 0\n2 3 0", {"--decimal comma": {"Oak": 1500, "Ash": 2}}),
+        ("2 1 3 1 0", {"--repeats first": {"Oak>Ash": 2}}),
+    ],
+)
+def test_doubtful_blt_is_asked_about(ballots, text, readings):
+    text = f"3 1\n{text}\n0\n{TREES}"
+    assert offered(ballots, text) == list(readings)
+    for options, expected in readings.items():
+        option, value = options[2:].replace("-", "_").split()
+        assert votes(ballots(text, **{option: value})) == expected
+
+
+def test_a_count_in_preflib_that_may_be_a_weight_is_asked_about(ballots):
+    text = "# NUMBER ALTERNATIVES: 2\n1.500: 1,2\n2: 2,1"
+    assert offered(ballots, text) == ["--decimal comma"]
+    assert votes(ballots(text, decimal="comma")) == {"1>2": 1500, "2>1": 2}
+    assert votes(ballots(text.replace(".", ","))) == {"1>2": 1500, "2>1": 2}

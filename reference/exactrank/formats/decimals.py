@@ -53,12 +53,6 @@ _TO_PYTHON = {
 }
 
 
-def require_mark(decimal: str | None) -> None:
-    """Refuse anything but a `DecimalMark` or None."""
-    if decimal not in (None, *_NUMBER):
-        raise InvalidInputError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
-
-
 def _for_python(text: str, mark: DecimalMark) -> str | None:
     if not text.isascii():
         text = text.translate(_TO_ASCII)
@@ -124,11 +118,6 @@ def decimal_mark(
 def _with_two_values(texts: Iterable[str]) -> str | None:
     marked = filterfalse(str.isdigit, texts)
     return next((x for x in marked if to_float(x, "point") != to_float(x, "comma")), None)
-
-
-def mark_of(texts: Collection[str], delimiter: str) -> DecimalMark:
-    """`decimal_mark`, for a caller that places the error itself."""
-    return decimal_mark(Source("the scores", []), texts, None, delimiter)
 
 
 def is_number(text: str) -> bool:

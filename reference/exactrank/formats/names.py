@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from exactrank.errors import require_within
-from exactrank.formats.offers import offer
-from exactrank.formats.offers import one_or_several as one_or_several
+from exactrank.formats.offers import offer, one_or_several
 from exactrank.formats.reading import Source, quoted
 
 Names: TypeAlias = Literal["fold", "exact"]
@@ -104,21 +103,6 @@ def rearranged(names: Iterable[str]) -> tuple[str, str] | None:
         if other_words != words and len(other_words) == len(words):
             return other, name
     return None
-
-
-def warn_of_near_duplicates(
-    source: Source, names: Iterable[str], what: str, *, declared: bool = False
-) -> None:
-    """Warn once of names such as `Yes` and `yes`. Declared names may differ by case alone."""
-    seen: dict[str, str] = {}
-    pairs = []
-    for name in names:
-        other = seen.setdefault(loosely(name), name)
-        if other != name and not (declared and other.casefold() == name.casefold()):
-            pairs.append(f"{quoted(other)} and {quoted(name)}")
-    if pairs:
-        more = f" and {len(pairs) - 3} more pairs" if len(pairs) > 3 else ""
-        source.warn(f"{what} look alike but are kept apart: {'; '.join(pairs[:3])}{more}")
 
 
 class Header:

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
-from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, are_measurements, is_number
 from exactrank.formats.names import (
     Names,
@@ -35,13 +34,6 @@ MANY_CLASSES = 20
 _SCORES = offer("the greatest number is best", ranking_columns="scores")
 _ORDER_HEADING = re.compile(r"(?:rank|ranking|order|ordering|pref|preference)s?")
 _CLASS_HEADING = re.compile(r"class|category|label|path|type")
-
-
-def require_reading(ranking_columns: str) -> None:
-    """Refuse anything but one of `RankingColumns`."""
-    if ranking_columns not in get_args(RankingColumns):
-        cause = f"ranking_columns is scores, positions or order, not {ranking_columns!r}"
-        raise InvalidInputError(cause)
 
 
 def from_numbers(
