@@ -170,6 +170,11 @@ READ_AS_THEY_ARE = {
         "1st,2nd,why\na,b,cost > speed\nb,a,fine\nb,a,",
         {"a>b": 1, "b>a": 2},
     ),
+    "the away side first": ("away,home,result\nx,y,3-1\nx,y,H", {"x>y": 1, "y>x": 1}),
+    "scores beside their total": (
+        "away_team,away_score,home_team,home_score,total\nx,3,y,7,10",
+        {"y>x": 1},
+    ),
     "a row above the header": ("Q,,\na,b,c\n2,1,3", {"b>a>c": 1}),
 }
 
@@ -290,6 +295,25 @@ ASKED = {
         "Games,Gold,Silver,Bronze\nRio,a,b,c\nOslo,b,c,a\nRome,d,a,b",
         {"a>b>c": 1, "b>c>a": 1, "d>a>b": 1},
     ),
+    "points after each side": ("Visitor,PTS,Home,PTS\na,99,b,90\na,80,b,81", TWO),
+    "ties among winners": (
+        "Winner/tie,Loser/tie,PtsW,PtsL\nx,y,7,3\nx,y,3,3",
+        {"x>y": 1, "x=y": 1},
+    ),
+    "two races in rows": ("ContestId,Rank 1,Rank 2\n3,a,b\n4,x,y\n3,b,a", TWO),
+    "two races in a long table": (
+        "ballot,office,candidate,rank\n1,Mayor,a,1\n1,Mayor,b,2\n1,Clerk,x,1\n1,Clerk,y,2",
+        {"a>b": 1},
+    ),
+    "two races with an id for each rank": (
+        "Mayor Choice 1 (101),Mayor Choice 2 (201),Clerk Choice 1 (102),Clerk Choice 2 (202)\n"
+        "a,b,x,y\nb,a,x,y",
+        TWO,
+    ),
+    "points from peers": ("from,to,points\nu,a,8\nu,b,7\na,b,8\na,u,7", {"a>b": 1, "b>u": 1}),
+    "a total below a form": ("id,1st,2nd\n1,a,b\n2,b,a\nTotal,,", TWO),
+    "a note below a form": ("id,1st,2nd\n1,a,b\n2,b,a\n\nExported in May", TWO),
+    "a total below a leaderboard": ("model,x,y\na,5,1\nb,3,2\nTotal,8,3", TWO),
     "a note below the ballots": ("a,b\nb,a\na,b\nThe end", {"a>b": 2, "b>a": 1}),
     "a count that may be 1,500": ("count,order\n1.500,a>b\n2,b>a", {"a>b": 1500, "b>a": 2}),
 }

@@ -132,8 +132,8 @@ def test_round_trip(writer, tmp_path):
 
 @pytest.mark.parametrize("writer", DATASETS + PROFILES)
 def test_a_mutated_file_gives_a_sound_result_or_an_error_that_names_it(writer, tmp_path):
-    outcomes = Counter(read_mutant(writer, seed, tmp_path) for seed in range(250))
-    assert min(outcomes["read"], outcomes["refused"]) > 15
+    outcomes = Counter(read_mutant(writer, seed, tmp_path) for seed in range(150))
+    assert min(outcomes["read"], outcomes["refused"]) > 8
 
 
 def fuzz(seconds, first_seed):

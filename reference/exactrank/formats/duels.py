@@ -60,8 +60,8 @@ def side_reader(first: str, second: str) -> Callable[[str], int | None]:
     x, y = words(first), words(second)
     own = " ".join(w for w in x if w not in y), " ".join(w for w in y if w not in x)
     ways: list[tuple[str, ...]] = [own, (" ".join(x), " ".join(y))]
-    if own == ("home", "away"):
-        ways.append(("h", "a", "d"))
+    if set(own) == {"home", "away"}:
+        ways.append((own[0][0], own[1][0], "d"))
     elif own[1] in ("opponent", "opp"):
         ways += [("w", "l", "d"), ("win", "loss"), ("won", "lost")]
     sides = {loosely(text): k for way in ways for k, text in enumerate(way) if text}
@@ -130,6 +130,11 @@ def winner_reader(
 
 def _unplayed(cell: str) -> Offer:
     return offer(f"a duel with {quoted(cell)} was not played", blank=[cell])
+
+
+def are_flags(cells: Iterable[str]) -> bool:
+    """Whether the cells are 0 and 1, or words for those."""
+    return all(loosely(_as_number(x)) in ("0.0", "1.0") or is_no_choice(x) for x in cells)
 
 
 def are_codes(cells: Iterable[str]) -> bool:

@@ -22,7 +22,6 @@ from exactrank.formats.headings import (
     number_in,
     numbered,
     says,
-    words,
 )
 from exactrank.formats.marks import (
     AS_POSITIONS,
@@ -46,7 +45,7 @@ Numbers: TypeAlias = Sequence[Sequence[Decimal | None]]
 
 _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)( .*)?"
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
-_NO_TASK = r"(.* )?(rank|params?|parameters|size|votes|ci|std)( .*)?"
+_NO_TASK = r"(.* )?(rank|params?|parameters|size|votes|likes|downloads|ci|std)( .*)?"
 _COLUMNS_TRIED = 60
 _ROWS_TRIED = 200
 _TRANSPOSE = offer("each row is an alternative, and each column a voter", transpose=True)
@@ -104,7 +103,11 @@ def plain_grid(sheet: Sheet) -> Layout:
         raise source.error(cause, offers=[_TRANSPOSE] * _may_transpose(sheet))
     if options.reading != "scores" and not sheet.chosen:
         columns = _without_bookkeeping(sheet, columns)
-    _check_rows(sheet)
+    if (j := row_names(sheet)) is not None and says(sheet.names[j], ALTERNATIVE):
+        voters = offer(f"each {sheet.title(j)} is a voter", ignore=sheet.refs(j))
+        raise source.error(
+            f"{sheet.title(j)} may name the alternatives", offers=[_TRANSPOSE, voters]
+        )
     if unnamed := [j for j in columns if not sheet.names[j]]:
         raise sheet.doubt(unnamed, f"there is no name for {sheet.titles(unnamed)}")
     if notes := sorted(set(sheet.open).difference(columns, [0] if sheet.headed else [])):
@@ -151,22 +154,6 @@ def _may_transpose(sheet: Sheet) -> bool:
         return False
     named = says(sheet.names[j], ALTERNATIVE, "name") or not says(sheet.names[j], BOOKKEEPING)
     return named and _all_differ(sheet, j) and len(sheet.lines) > 1
-
-
-def _check_rows(sheet: Sheet) -> None:
-    """Refuse rows that are headed as alternatives are, or that end with a total."""
-    if (j := row_names(sheet)) is None:
-        return
-    if says(sheet.names[j], ALTERNATIVE):
-        voters = offer(f"each {sheet.title(j)} is a voter", ignore=sheet.refs(j))
-        cause = f"{sheet.title(j)} may name the alternatives"
-        raise sheet.source.error(cause, offers=[_TRANSPOSE, voters])
-    if says(name := sheet.cells(j)[-1], SUMMARY) and len(words(name)) < 3:
-        offers = [
-            offer("that row sums up the others", ignore=[name]),
-            offer("that row is a voter", ignore=sheet.refs(j)),
-        ]
-        raise sheet.source.error(f"{quoted(name)} may be no voter", sheet.lines[-1], offers)
 
 
 def doubtful_columns(sheet: Sheet, columns: Sequence[int], reading: str | None) -> list[int]:

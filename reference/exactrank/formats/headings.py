@@ -63,7 +63,7 @@ _QUESTION_AND_ITEM = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         r"(?P<stem>.*?)(?<! - )\[(?P<item>(?:[^][]|\[[^][]*+\])++)\]",
-        r"(?P<stem>.+?)(?: [-–] |!!|::|\|\|)(?P<item>.+)",
+        r"(?P<stem>.+?)(?: - |!!|::|\|\|)(?P<item>.+)",
         rf"(?P<stem>(?>(?:.*?[\W_])??{_ASKS}(?![^\W_]))[^-:/_?]*+)[-:/_?]++(?P<item>.+)",
         rf"(?P<stem>{_ASKS})[ .](?P<item>.+)",
         rf"(?P<item>.+?)[ _.-](?P<stem>{_ASKS})",
@@ -105,7 +105,7 @@ def place_in(name: str) -> tuple[str, int, bool] | None:
     if not found:
         return None
     stem = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
-    stem = stem.replace("[ ]", "").strip(" :_-")
+    stem = re.sub(r"\[ ]|\(\d+\)", "", stem).strip(" :_-")  # each rank may have an id
     place = place_of(found[0])
     return (stem, int(found[0]), False) if place is None else (stem, place, True)
 
@@ -147,11 +147,11 @@ def questions(names: tuple[str, ...], codes: tuple[str, ...]) -> dict[str, dict[
     groups: dict[str, dict[int, str]] = {}
     coded: dict[str, dict[int, str]] = {}
     for column, (name, code) in enumerate(zip_longest(names, codes, fillvalue="")):
-        text = name[:MAX_NAME_CHARACTERS]
+        text = re.sub(" [–—] ", " - ", name[:MAX_NAME_CHARACTERS].replace("\xa0", " "))
         if re.search("_TEXT$|_DO(_|$)", code or name):  # free text, and the order of display
             continue
         if found := _CODE.fullmatch(code[:100] or (text if re.match(r"Q\d", text) else "")):
-            coded.setdefault(found[1] + (found[2] or ""), {})[column] = name
+            coded.setdefault(found[1] + (found[2] or ""), {})[column] = text
         elif found := next(filter(None, (x.fullmatch(text) for x in _QUESTION_AND_ITEM)), None):
             groups.setdefault(found["stem"].strip(), {})[column] = found["item"].strip()
     groups = {stem: _shortened(items, " - ") for stem, items in groups.items()}

@@ -7,19 +7,31 @@ cell in them. Claims are counted, not fits, so that one bad cell never picks ano
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import grid, long, matches, places
 from exactrank.formats.duels import read_duels, read_wins
 from exactrank.formats.header import Head
-from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, MAY_COUNT, VOTER, says
+from exactrank.formats.headings import (
+    ALTERNATIVE,
+    BOOKKEEPING,
+    MAY_COUNT,
+    SUMMARY,
+    VOTER,
+    is_no_choice,
+    says,
+    words,
+)
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError, offer
+from exactrank.formats.reading import quoted
 from exactrank.formats.rows import Cells
 from exactrank.formats.sheet import Layout, Sheet
 
+_RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
+_COUNTED = "orders", "places", "grid", "duels"  # beside two scores, a total is theirs
 _READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
     "orders": places.read_places,
     "places": places.read_places,
@@ -33,7 +45,9 @@ _READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
 
 def read_sheet(sheet: Sheet) -> Profile:
     """The ballots in the layout that the options name, or that alone claims the table."""
+    _refuse_footer(sheet)
     if layout := _named(sheet):
+        _refuse_races(sheet, layout)
         return _read(sheet, layout)
     if sheet.options.transpose:
         return _transposed(sheet)
@@ -43,11 +57,44 @@ def read_sheet(sheet: Sheet) -> Profile:
     if len(claims) > 1:
         return _agreed(sheet, claims)
     _check_other_columns(sheet, claims[0])
+    _refuse_races(sheet, claims[0])
     return _read(sheet, claims[0])
 
 
 def _read(sheet: Sheet, layout: Layout) -> Profile:
     return _READERS[layout.kind](sheet, layout)
+
+
+def _refuse_footer(sheet: Sheet) -> None:
+    """A total or a note below a table would count as a voter, or as an alternative."""
+    for (above, _), (line, cells) in pairwise(sheet.last) if sheet.headed > 1 else ():
+        name, *others = filter(None, map(str.strip, cells)) if any(cells) else [""]
+        total = says(name, SUMMARY) and len(words(name)) < 3
+        note = not others and (not words(name) or (line == sheet.last[-1][0] > above + 1))
+        uses = (sheet.cells(j).count(name) for j in range(len(cells)))
+        spaced = len(sheet.lines) > 1 and sheet.lines[1] > sheet.lines[0] + 1
+        if (total or (note and not spaced)) and sheet.options.names != "exact" and sum(uses) == 1:
+            offers = [offer("it is no ballot", ignore=[name]), offer("it is one", names="exact")]
+            raise sheet.source.error(f"{quoted(name)} may be a total or a note", line, offers)
+
+
+def _refuse_races(sheet: Sheet, layout: Layout) -> None:
+    """Refuse a column such as `contest` that parts the rows into races with names of their own."""
+    named = {"places": layout.columns, "long": layout.columns[1:2]}.get(layout.kind, ())
+    for j in sheet.open if named else ():
+        if j not in layout.columns and says(sheet.names[j], _RACE):
+            pairs = {(row[0], x) for row in sheet.rows([j, *named]) for x in row[1:]}
+            pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
+            races, (ref,) = sorted({race for race, _ in pairs}), sheet.refs(j)
+            if races[1:] and len(pairs) - len({x for _, x in pairs}) < len(races):
+                offers = [
+                    offer(
+                        f"the race is {quoted(x)}", ignore=[f"{ref}={y}" for y in races if y != x]
+                    )
+                    for x in races[:5]
+                ]
+                offers.append(offer("it is all one race", ignore=[ref]))
+                raise sheet.source.error(f"{sheet.title(j)} has several races", offers=offers)
 
 
 def _named(sheet: Sheet) -> Layout | None:
@@ -137,7 +184,7 @@ def _check_other_columns(sheet: Sheet, layout: Layout) -> None:
     if pooled and (further := places.further_places(sheet, named, others)):
         cause = f"more of the alternatives are in {sheet.titles(further)}"
         raise sheet.doubt(further, cause, _as_places(sheet, {*named, *further}))
-    if sheet.count is None and sheet.options.count_column is None and layout.kind != "long":
+    if sheet.count is None and sheet.options.count_column is None and layout.kind in _COUNTED:
         counts = [j for j in others if sheet.is_whole(j)]
         alone = len(sheet.free) == len(set(layout.columns)) + 1
         if not (alone and counts and len(sheet.rows(layout.columns)) == len(sheet.lines)):
@@ -175,6 +222,7 @@ def _refuse_other_shapes(sheet: Sheet) -> None:
     if pairs := matches.meeting_columns(sheet):
         pool = sorted(set(chain(*pairs)))
         offers = [*matches.offer_duels(sheet), *[_as_places(sheet, pool)] * (len(pool) > 2)]
+        offers += long.offer_long(sheet)
         if grid.hold_positions(sheet, grid.numeric_columns(sheet)):
             offers += sheet.without(pool)
         raise source.error(f"{sheet.titles(pairs[0])} may be contestants in duels", offers=offers)
@@ -190,7 +238,7 @@ def _as_places(sheet: Sheet, columns: Iterable[int]) -> Offer:
 def _other_offers(sheet: Sheet, error: UnsettledError, *, as_grid: bool) -> Iterator[Offer]:
     """The refusal's offers, and those of the layouts that claimed nothing, likeliest first."""
     duels = list(matches.offer_duels(sheet))
-    others = [*places.offer_lists(sheet), *(duels or long.offer_long(sheet))]
+    others = [*places.offer_lists(sheet), *duels, *long.offer_long(sheet)]
     if as_grid or any(len(set(x.keywords.get("pairs", ()))) == 2 for x in duels):  # no outcome
         yield from chain(error.offers, others)
     elif others and sheet.headed and not matches.meeting_columns(sheet)[1:]:

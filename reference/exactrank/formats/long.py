@@ -63,8 +63,10 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
         names = not all(map(is_mark, items))
         crossed = len(set(rows)) == len(rows) > max(len(voters), len(items)) and len(items) > 1
         crossed = crossed and not says(sheet.names[a], "(.* )?(date|time|timestamp|comments?)")
-        if crossed and (not names or voters.isdisjoint(items) or says(sheet.names[v], _VOTES)):
-            headed = says(sheet.names[a], ALTERNATIVE) + says(sheet.names[v], _VOTES, TASK)
+        if crossed:
+            headed = says(sheet.names[a], ALTERNATIVE, "to( .*)?") + says(
+                sheet.names[v], _VOTES, TASK
+            )
             found.append(((headed, names), v, a))
     best = max(found, default=((0, False),))[0]
     books = {j for j in columns if says(sheet.names[j], VOTER, BOOKKEEPING)}
@@ -91,7 +93,9 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
         reading = "scores"
     elif reading is None and not marks.are_places:
         rows = marks.of(tuple(cells.values()) for cells in ballots.values())
-        declared = says(name, _POSITION) and 2 * sum(1 in row for row in rows) > len(rows)
+        declared = says(name, _POSITION) and 2 * sum(len(set(x)) == len(x) for x in rows) > len(
+            rows
+        )
         if marks.are_worded or not (declared or are_positions(rows)):
             offers = [AS_SCORES, LOWER][:: -1 if _is_cost(sheet, value) else 1]
             raise source.error(

@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, pairwise
 
-from exactrank.formats.duels import are_codes, by_name, is_draw, offer_outcomes, side_reader
+from exactrank.formats.duels import (
+    are_codes,
+    are_flags,
+    by_name,
+    is_draw,
+    offer_outcomes,
+    side_reader,
+)
 from exactrank.formats.headings import BOOKKEEPING, OUTCOME, VOTER, says, words
 from exactrank.formats.names import loosely
 from exactrank.formats.offers import Offer
@@ -85,16 +92,12 @@ def duel_layout(sheet: Sheet, *columns: int) -> Layout:
     if len(columns) == 4:
         return Layout("pair scores", columns, {"pair_scores": sheet.refs(*columns)})
     others = [j for j in sheet.open if j not in columns] if columns[2] in columns[:2] else []
-    flags = {"0.0", "1.0", "true", "false", "yes", "no"}
     draws = [
         j
         for j in others
         if any(map(is_draw, set(sheet.sample(j))))
         or (says(sheet.names[j], OUTCOME) and any(map(is_draw, sheet.values(j))))
-        or (
-            says(sheet.names[j], "(is )?(tied?|drawn?)")
-            and {*map(loosely, sheet.values(j))} <= flags
-        )
+        or (says(sheet.names[j], "(is )?(tied?|drawn?)") and are_flags(sheet.values(j)))
     ]
     return Layout("duels", (*columns, *draws[:1]), {"pairs": sheet.refs(*columns)})
 
@@ -104,25 +107,30 @@ def claim_duels(sheet: Sheet) -> Iterator[Layout]:
     contestants = _contestants(sheet)
     winners = [j for j in sheet.open if says(sheet.names[j], _WINNER)]
     if len(winners) == 1 and (pairs := _pairs_for(sheet, winners[0], contestants)):
-        yield from (duel_layout(sheet, *pair, winners[0]) for pair in pairs)
+        yield from (duel_layout(sheet, *sorted(pair), winners[0]) for pair in pairs)
         return
     for sides, pair in contestants:
-        twins = [(rest, x) for those, rest, x in _twins(sheet) if those == sides and x != pair]
+        twins = _beside(sheet, sides, pair)
         scores = [x for rest, x in twins if says(rest, _SCORE) and all(map(sheet.is_numeric, x))]
         if sides in _WON:
-            yield duel_layout(sheet, *pair, pair[0])
+            if scores or "tie" not in words(sheet.names[pair[0]]):
+                yield duel_layout(sheet, *pair, pair[0])
             level = (x for x in scores if any(p == q != "" for p, q in sheet.rows(x)))
             yield from (duel_layout(sheet, *pair, *x) for x in level)
             continue
-        others = [j for j in sheet.open if j not in pair]
-        named = [
-            j for j in others if sheet.options.outcomes or says(sheet.names[j], OUTCOME, "score")
-        ]
-        results = [j for j in named if _decided(sheet, pair, j) > 0.5]
-        flags = [x for rest, x in twins if says(rest, _FLAG)]
-        yield from (duel_layout(sheet, *pair, j) for j in results)
+        for j in sheet.open:
+            named = sheet.options.outcomes or says(sheet.names[j], OUTCOME, "score")
+            if named and j not in pair and _decided(sheet, pair, j) > 0.5:
+                yield duel_layout(sheet, *sorted(pair), j)  # `2-1` is in the columns' order
+        flags = [x for rest, x in twins if says(rest, _FLAG) and are_flags(sheet.values(*x))]
         if not sheet.options.outcomes:
             yield from (duel_layout(sheet, *pair, *x) for x in flags or scores)
+
+
+def _beside(sheet: Sheet, sides: tuple[str, str], pair: Pair) -> list[tuple[str, Pair]]:
+    """The other twin headings for the same sides, such as the contestants' scores."""
+    same = _WON if sides in _WON else [sides]
+    return [(rest, x) for those, rest, x in _twins(sheet) if those in same and x != pair]
 
 
 def _pairs_for(
@@ -165,12 +173,12 @@ def offer_duels(sheet: Sheet) -> Iterator[Offer]:
     """The columns that may hold the outcomes of duels, though no heading says so."""
     pairs = meeting_columns(sheet)
     for pair in pairs[:3]:
-        meet = f"{sheet.title(pair[0])} meets {sheet.title(pair[1])}"
+        meet = f"{sheet.title(min(pair))} meets {sheet.title(max(pair))}"
         others = [j for j in sheet.open[:_COLUMNS_TRIED] if j not in pair and sheet.sample(j)]
         others = [j for j in others if not says(sheet.names[j], VOTER, BOOKKEEPING, "loser")]
         offers = []
         for j in others:
-            layout, cells = duel_layout(sheet, *pair, j), set(sheet.sample(j))
+            layout, cells = duel_layout(sheet, *sorted(pair), j), set(sheet.sample(j))
             means = f"{meet}, and {sheet.title(j)} has the outcome"
             if _decided(sheet, pair, j) > 0.5:
                 offers.append(Offer(means, layout.keywords))
@@ -181,9 +189,11 @@ def offer_duels(sheet: Sheet) -> Iterator[Offer]:
                     offers.append(Offer(f"{means}; {codes}", {**layout.keywords, **keywords}))
         numbers = [j for j in others if sheet.is_whole(j)]
         numbers = numbers if numbers[1:] else [j for j in others if sheet.is_numeric(j)]
-        twins = [x for *_, x in _twins(sheet) if set(x) <= set(numbers)]
-        beside = [x for x in pairwise(numbers) if x[1] - x[0] == 1 or x[0] < pair[1] < x[1]]
-        for x in (twins or beside[::2])[:2] if len(pairs) == 1 else ():
+        sides = next((sides for sides, x in _contestants(sheet) if x == pair), ("", ""))
+        twins = [x for _, x in _beside(sheet, sides, pair) if set(x) <= set(numbers)]
+        near = [x for x in pairwise(numbers) if x[1] - x[0] == 1 or x[0] < max(pair) < x[1]]
+        near = [x if pair[0] < pair[1] else (x[1], x[0]) for x in near[::2]]
+        for x in (twins or near)[:2] if len(pairs) == 1 else ():
             means = f"{meet}, and the greater of {sheet.titles(x)} wins"
             offers.append(Offer(means, duel_layout(sheet, *pair, *x).keywords))
         for j in pair if len(pairs) == 1 and sheet.headed and not offers else ():

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from exactrank.formats.counting import alternatives
+from exactrank.formats.decimals import is_number
 from exactrank.formats.headings import is_no_choice, place_of
 from exactrank.formats.names import listed, rearranged, repeated
 from exactrank.formats.offers import offer
@@ -21,7 +22,7 @@ _AS_WRITTEN = offer("each name is an alternative, as it is written", names="exac
 
 def refuse_marks(sheet: Sheet, labels: Collection[str], columns: Sequence[int]) -> None:
     """Refuse a name that may mark no choice, such as `undervote`, or a lone word among ids."""
-    others = {label for label in labels if not label.isdecimal()}
+    others = {label for label in labels if not (label[0].isdecimal() and is_number(label))}
     numbered = len(labels) - len(others) > max(1, len(others))
     marks = [x for x in labels if is_no_choice(x) or (x in others if numbered else x == "0")]
     if marks and sheet.options.names != "exact":

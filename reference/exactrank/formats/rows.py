@@ -58,7 +58,7 @@ def delimiter_of(source: Source, given: str | None, *, ragged: bool = False) -> 
 
 def _has_lists_in_cells(lines: Sequence[str]) -> bool:
     """Whether rows with semicolons all have the commas of a header above them that has none."""
-    if any("\t" in line.strip() for line in lines):
+    if 2 * sum("\t" in line.strip() for line in lines) > len(lines):
         return False
     commas = {line.count(",") for line in lines if ";" in line}
     above = takewhile(lambda line: ";" not in line, lines)
@@ -113,6 +113,8 @@ class Cells:
         self._batches: list[tuple[int, list[str]]] = []
         self._columns: dict[int, tuple[list[str], frozenset[str]]] = {}
         self._distinct: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
+        self.last: list[Row] = []
+        """The last few rows."""
         rows = iter(rows)
         while batch := list(islice(rows, SAMPLE_ROWS // 2)):
             lines, cells = zip(*batch, strict=True)
@@ -120,6 +122,7 @@ class Cells:
                 lines = tuple(line for line, row in batch if row != without)
                 cells = tuple(row for row in cells if row != without)
             if lines:
+                self.last = [*self.last, *zip(lines[-4:], cells[-4:], strict=True)][-4:]
                 self.lines.extend(lines)
                 self.width = max(self.width, max(map(len, cells)))
                 require_size(source, len(self.lines), self.width)

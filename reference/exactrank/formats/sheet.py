@@ -36,6 +36,7 @@ from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.rows import Cells
+from exactrank.formats.table import Row
 
 BallotColumns: TypeAlias = Literal["positions", "order", "scores", "wins"]
 Repeats: TypeAlias = Literal["refuse", "first"]
@@ -134,6 +135,11 @@ class Sheet:
     def lines(self) -> Sequence[int]:
         """The line of each row."""
         return self._cells.lines
+
+    @property
+    def last(self) -> Sequence[Row]:
+        """The last few rows, as they are written."""
+        return self._cells.last
 
     def is_blank(self, cell: str) -> bool:
         """Whether the option `blank` names this cell."""
@@ -247,17 +253,21 @@ class Sheet:
         return aliases
 
     def _ignored(self) -> set[int]:
-        """The columns that `ignore` names. A name that no column has may be that of some rows."""
+        """The columns that `ignore` names. It may also name rows, or say `COLUMN=CELL` of them."""
         columns: set[int] = set()
         for name in self.options.ignore:
             try:
                 columns |= self.find([name], "--ignore")
             except InvalidInputError:
-                first = range(min(3, self._cells.width))
-                if (j := next((j for j in first if name in self.values(j)), None)) is None:
+                heading, _, value = str(name).partition("=")
+                places = [(j, name) for j in range(min(3, self._cells.width))]
+                places += [(j, value) for j in range(self.headed) if self.refs(j) == [heading]]
+                if not (found := next((x for x in places if x[1] in self.values(x[0])), None)):
                     raise
                 cells = zip(*map(self.cells, range(self._cells.width)), strict=True)
-                rows = (row for row in zip(self.lines, cells, strict=True) if row[1][j] != name)
+                rows = (
+                    x for x in zip(self.lines, cells, strict=True) if x[1][found[0]] != found[1]
+                )
                 self._cells, self._samples = Cells(self.source, rows), {}
                 if not self.lines:
                     raise self.source.error("no ballot is left after --ignore") from None
