@@ -199,7 +199,8 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     if plain and not (sheet.options.count_column == "none" and not sheet.headed):
         strays = doubtful_columns(sheet, columns, reading)
         if not strays and reading != "scores" and not marks.are_places:
-            strays = next(_strays(columns, rows, sure=reading is not None), [])
+            found = _strays(columns, rows, sure=reading is not None)
+            strays = next((x for x in found if 2 * len(x) < len(columns)), [])
         if strays:
             cause = f"there may be no alternative in {sheet.titles(strays)}"
             raise sheet.doubt(strays, cause, keep=columns)
@@ -238,8 +239,7 @@ def _require_positions(
 ) -> None:
     """Refuse numbers that may be ratings, or alternatives, or the ranks of other columns' rows."""
     columns, names = layout.columns, [sheet.names[j] for j in layout.columns]
-    asks = (stem for stem, items in sheet.questions.items() if columns[0] in items)
-    declared = bool(layout.keywords) and says(next(asks, ""), r"(.* )?rank\w*( .*)?")
+    declared = bool(layout.keywords) and says(names[0], r"(.* )?rank\w*( .*)?")
     fits = len(ranked) > len(columns) or are_positions(rows, sheet.times(columns))
     fits = not marks.are_worded and (fits or (declared and _mostly_strict(rows)))
     offers: list[Offer] = []
