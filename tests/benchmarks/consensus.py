@@ -113,7 +113,13 @@ def preflib():
     with tempfile.TemporaryDirectory() as folder:
         proof = Path(folder, "proof.json")
         for row in rows:
-            words = "aggregate", SHARED / "data/preflib" / row["file"], "--method"
+            words = (
+                "aggregate",
+                SHARED / "data/preflib" / row["file"],
+                "--shares",
+                "all",
+                "--method",
+            )
             result, searching = timed(command, *words, "kemeny", "--certificate", proof)
             assert result["cost"] == row["kemeny_cost"]
             times = [timed(command, "check-certificate", proof)[1], searching]

@@ -111,3 +111,11 @@ def test_what_the_file_declares_of_the_unranked_holds_everywhere(outcome, tmp_pa
     assert er.tally(profile) == [[0, 3], [1, 0]]
     assert er.marginals(ballot_distribution(profile)) == ballot_relation(profile)
     assert fit_plackett_luce(profile).weights["a"] == pytest.approx(3 / 4)
+
+
+def test_a_reading_of_the_file_is_offered_only_with_the_shares_that_it_needs(cli, tmp_path):
+    (path := tmp_path / "stars.csv").write_text("a,b,c\n" + 2 * "5,4,\n5,,4\n" + 10 * ",5,4\n")
+    words = "aggregate", path, "--method", "borda", "--json"
+    offered = [reading["options"] for reading in cli(*words).json["readings"]]
+    assert ["--ranking-columns", "scores", "--shares", "compared"] in offered
+    assert {cli(*words, *options).status for options in offered} == {0}

@@ -17,17 +17,17 @@ import argparse
 import json
 import math
 import warnings
-from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from exactrank.ballots import Profile
 from exactrank.cli.aggregate_report import READINGS, print_as_json, print_as_text
 from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
 from exactrank.consensus.election import LISTED_ORDERS, METHODS, SEARCHES, Election, known_method
-from exactrank.consensus.resampling import RESAMPLES, Stability, plot_stability, resample
+from exactrank.consensus.resampling import RESAMPLES, check_resampling, plot_stability, resample
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import format_number
@@ -133,24 +133,19 @@ def run(arguments: argparse.Namespace) -> int:
             and Path(arguments.certificate).resolve() == Path(arguments.plot).resolve()
         ):
             raise InvalidInputError(f"--plot and --certificate both name {arguments.plot}")
-    profile = load_ballots(arguments.file, arguments)
-    limit = arguments.limit or (LISTED_ORDERS if arguments.json else ORDERS_IN_TEXT)
-    election = Election(
-        profile,
-        unranked=arguments.unranked,
-        shares=arguments.shares,
-        limit=limit,
-        time_limit=arguments.time_limit,
-        max_evaluations=arguments.max_evaluations,
-        progress=progress,
-    )
-    election.check(*methods)
+    numbers = arguments.resamples, arguments.seed, arguments.jobs
+    resampled = methods if arguments.stability or {*numbers, arguments.plot} != {None} else []
+    resamples, seed, jobs = numbers[0] or RESAMPLES, numbers[1] or 0, numbers[2] or 1
+    check_resampling(resamples, seed, jobs)
+    election = _election(load_ballots(arguments.file, arguments, _election), arguments)
     results = [election.consensus(method) for method in methods]
     interrupted = any(result.stopped_by == "interrupt" for result in results)
     status, spread = 0, {}
     try:
         try:
-            spread = {} if interrupted else _stability(arguments, election, methods)
+            for method in () if interrupted else resampled:
+                with progress(f"{method}: resamples") as report:
+                    spread[method] = resample(election, method, resamples, seed, jobs, report)
         except KeyboardInterrupt:
             interrupted = True
         (print_as_json if arguments.json else print_as_text)(election, results, spread)
@@ -166,19 +161,19 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _stability(
-    arguments: argparse.Namespace, election: Election, methods: Sequence[str]
-) -> dict[str, Stability]:
-    """That of each method, if any option asks for it."""
-    resamples, seed, jobs = arguments.resamples, arguments.seed, arguments.jobs
-    found = {}
-    if arguments.stability or {resamples, seed, jobs, arguments.plot} != {None}:
-        for method in methods:
-            with progress(f"{method}: resamples") as report:
-                found[method] = resample(
-                    election, method, resamples or RESAMPLES, seed or 0, jobs or 1, report
-                )
-    return found
+def _election(profile: Profile, arguments: argparse.Namespace) -> Election:
+    """The election, if each method can take it."""
+    election = Election(
+        profile,
+        unranked=arguments.unranked,
+        shares=arguments.shares,
+        limit=arguments.limit or (LISTED_ORDERS if arguments.json else ORDERS_IN_TEXT),
+        time_limit=arguments.time_limit,
+        max_evaluations=arguments.max_evaluations,
+        progress=progress,
+    )
+    election.check(*arguments.method)
+    return election
 
 
 def _save_certificate(

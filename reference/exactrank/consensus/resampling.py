@@ -19,7 +19,7 @@ from exactrank.fast.counting import BallotArrays
 from exactrank.fast.elections import Counts
 from exactrank.fast.optima import position_bounds
 from exactrank.losses import RANKING_LOSSES
-from exactrank.pool import process_pool
+from exactrank.pool import MAX_JOBS, process_pool
 from exactrank.profiles import strict_rankings
 from exactrank.spec.risk import MAX_EVALUATIONS
 
@@ -77,9 +77,17 @@ def stability(
     resample it calls `progress(done, resamples)`. The other arguments are as for `aggregate`,
     but a Kemeny search that reaches `time_limit` is a `LimitError`.
     """
+    check_resampling(resamples, seed, jobs)
     election = Election(profile, unranked, shares, 1, time_limit, max_evaluations)
     election.check(method := known_method(method))
     return resample(election, method, resamples, seed, jobs, progress)
+
+
+def check_resampling(resamples: int, seed: int, jobs: int) -> None:
+    """Refuse these numbers before any work."""
+    require_within(whole_from(1, resamples, "resamples"), MAX_RESAMPLES, "resamples")
+    require_within(whole_from(1, jobs, "jobs"), MAX_JOBS, "jobs")
+    whole_from(0, seed, "seed")
 
 
 def resample(
@@ -90,12 +98,10 @@ def resample(
     jobs: int,
     progress: Callable[[int, int], object] | None,
 ) -> Stability:
-    """`stability`, for an election that has been checked."""
-    resamples, seed = whole_from(1, resamples, "resamples"), whole_from(0, seed, "seed")
-    require_within(resamples, MAX_RESAMPLES, "resamples")
+    """`stability`, for an election and numbers that have been checked."""
     names, m, voters = election.profile.labels, election.m, election.counts.voters
     require_within(voters, MAX_VOTERS, "voters to resample")
-    jobs, observed, lead = whole_from(1, jobs, "jobs"), _spans(election, method), None
+    observed, lead = _spans(election, method), None
     if method in SEARCHES and m > 1:
         lead = int(voters * election.search.lead(time_limit=election.time_limit))
     first, ends = [Fraction(0)] * m, np.zeros((m, 2, m + 1), np.intp)

@@ -1,7 +1,7 @@
 """The Plackett-Luce weights of greatest likelihood, by Newton's method on their logarithms."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -12,10 +12,10 @@ import numpy as np
 
 from exactrank import PlackettLuce, Ranking
 from exactrank.ballots import Profile, Unranked
-from exactrank.data import Floats
+from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.learn.arrays import blocks
-from exactrank.learn.fitting.choices import Choices, Counted, T, Ties, as_choices
+from exactrank.learn.fitting.choices import Choices, Counted, T, as_choices
 from exactrank.learn.inputs import Mask
 
 NEWTON_STEPS = 500
@@ -160,28 +160,35 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
             squares = np.logaddexp.accumulate(-2 * rest[rows], axis=1)[:, last_turn[first]]
             both = n[rows] * np.exp(logs[a] + logs[b] + squares)
             edges += np.bincount((a * m + b).ravel(), both.ravel(), m * m).reshape(m, m)
-    for ties in choices.ties:
-        chosen = np.repeat(choices.counts[ties.sources], ties.tiers.shape[1])
-        value += float(chosen @ logs[ties.tiers.ravel()])
-        gradient += np.bincount(ties.tiers.ravel(), chosen, m)
-        for offered, n in _offers(ties, choices.counts):
-            own = np.where(offered > 0, logs, -np.inf)
-            greatest = own.max(axis=1, keepdims=True)
-            chances = offered * np.exp(own - greatest)
-            chances /= (sums := chances.sum(axis=1, keepdims=True))
-            value -= n @ (greatest + np.log(sums))[:, 0]
-            gradient -= n @ chances
-            edges += np.triu(chances.T * n @ chances, 1)
+    for tiers, below, sources in choices.ties:
+        for rows in blocks(
+            len(tiers), max(m, 2**LARGEST_EXACT_TIE * tiers.shape[1], tiers.shape[1] ** 2)
+        ):
+            part = _ties(tiers[rows], below[rows], choices.counts[sources[rows]], logs)
+            value, gradient, edges = value + part[0], gradient + part[1], edges + part[2]
     return float(value), gradient, edges + edges.T
 
 
-def _offers(ties: Ties, counts: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Blocks of turns: how much of each label's weight is on offer, and the turn's count."""
-    (left, often), m = _turns_of_a_tie(ties.tiers.shape[1]), ties.below.shape[1]
-    for rows in blocks(len(ties.tiers), len(left) * m):
-        offered = np.repeat(ties.below[rows, None, :], len(left), axis=1).astype(float)
-        np.put_along_axis(offered, ties.tiers[rows, None, :], left, axis=2)
-        yield offered.reshape(-1, m), np.outer(counts[ties.sources[rows]], often).ravel()
+def _ties(tiers: Indices, below: Mask, n: Floats, logs: Floats) -> tuple[float, Floats, Floats]:
+    """What tiers of one size add to `_likelihood`, with each edge in one direction."""
+    (left, often), m = _turns_of_a_tie(tiers.shape[1]), len(logs)
+    lower = np.where(below, logs, -np.inf)
+    greatest = np.maximum(logs[tiers].max(axis=1), lower.max(axis=1))[:, None]
+    tied, lower = np.exp(logs[tiers] - greatest), np.exp(lower - greatest)
+    offered = tied @ left.T + lower.sum(axis=1, keepdims=True)  # the weight at each turn
+    value = n @ ((logs[tiers] - greatest).sum(axis=1) - np.log(offered) @ often)
+    once = np.outer(n, often) / offered
+    twice = once / offered
+    gained = n[:, None] - tied * (once @ left)
+    gradient = np.bincount(tiers.ravel(), gained.ravel(), m) - once.sum(axis=1) @ lower
+    across = lower * twice.sum(axis=1, keepdims=True) / 2
+    np.put_along_axis(across, tiers, tied * (twice @ left), axis=1)
+    a, b = np.triu_indices(tiers.shape[1], 1)
+    both = tied[:, a] * tied[:, b] * ((twice[:, None, :] * left.T) @ left)[:, a, b]
+    within = np.bincount((tiers[:, a] * m + tiers[:, b]).ravel(), both.ravel(), m * m)
+    edges = across.T @ lower + within.reshape(m, m)
+    np.fill_diagonal(edges, 0)
+    return float(value), gradient, edges
 
 
 @cache
