@@ -5,10 +5,11 @@ import dataclasses
 import importlib
 import inspect
 import re
+import sys
 import textwrap
 import typing
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
@@ -54,15 +55,24 @@ def summary(thing):
     return " ".join((inspect.getdoc(thing) or "").partition("\n\n")[0].split())
 
 
+@cache
 def syntax(thing):
     """The source has the types as they were written, with their short names."""
+    if inspect.isclass(thing):  # whose `__module__` is its public package, and not its file
+        return next(
+            node
+            for name, module in list(sys.modules.items())
+            if name.startswith("exactrank") and vars(module).get(thing.__name__) is thing
+            for node in ast.parse(inspect.getsource(module)).body
+            if isinstance(node, ast.ClassDef) and node.name == thing.__name__
+        )
     return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
 
 
 def signatures(function, *, returns=True):
     """One for each overload."""
     for overload in typing.get_overloads(function) or [function]:
-        node = syntax(overload)
+        node = syntax.__wrapped__(overload)
         node.args.args = [a for a in node.args.args if a.arg not in ("self", "cls")]
         for defaults in (node.args.defaults, node.args.kw_defaults):
             defaults[:] = [value_of(default, overload) for default in defaults]

@@ -8,6 +8,7 @@ A page runs from top to bottom in a folder with only `docs/examples`. Blocks go 
 - `sh`: needs outside data or minutes, so its `exactrank` lines are only parsed.
 """
 
+import ast
 import doctest
 import importlib
 import os
@@ -116,6 +117,12 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("name", MODULES_WITH_EXAMPLES)
 def test_docstring_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = doctest.testmod(importlib.import_module(name), optionflags=FLAGS)
-    assert result.attempted
-    assert not result.failed
+    module = importlib.import_module(name)
+    texts = [
+        node.value
+        for node in ast.walk(ast.parse(Path(module.__file__).read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and re.search(r"^\s*>>> ", str(node.value), re.MULTILINE)
+    ]
+    assert texts
+    for text in texts:
+        run_doctest(text, dict(vars(module)))

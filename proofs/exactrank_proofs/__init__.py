@@ -1,5 +1,6 @@
 """The papers' claims as checks on the library's own code, their certificates, and worst cases."""
 
+from exactrank import moved
 from exactrank_proofs.analysis.decision import Decision, decide
 from exactrank_proofs.analysis.worst_case import Witness, WorstCase, worst_case
 from exactrank_proofs.certificates import Certificate
@@ -28,3 +29,5 @@ __all__ = [
     "verify",
     "worst_case",
 ]
+
+moved.publish(__name__)

@@ -8,7 +8,7 @@ definition in `exactrank.spec`, or a faster algorithm that agrees with it. The p
 - CV: Clémençon and Vogel, *A Multiclass Classification Approach to Label Ranking*.
 """
 
-from exactrank import moved, spec  # noqa: F401
+from exactrank import moved, spec
 from exactrank.ballots import Ballot, Profile, Unranked
 from exactrank.distribution import CDistribution, Distribution
 from exactrank.errors import (
@@ -193,3 +193,6 @@ __all__ = [
     "weighted_voting",
     "zero_one",
 ]
+
+moved.publish(__name__)
+Ranking.from_order.__module__ = __name__  # a pickled ranking names it

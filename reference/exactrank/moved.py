@@ -1,11 +1,23 @@
-"""Opens older pickles of estimators and data, which name the module that each class was in."""
+"""Pickles name the module of each class. New ones name a public package, so that files can move.
+
+Older pickles of estimators and data name the file that the class was in, and a table opens those.
+"""
 
 import sys
 from functools import partial
 from importlib import import_module
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
-from exactrank import optima
+# What a package's values are made of, beyond its public classes. A pickle calls each `_parts.NAME`.
+PARTS = {
+    "exactrank": """
+        ChainedOptima ChosenOptima ListedOptima SortedOptima Node Search Shortcut Table likeliest
+        _Logs _Matching _Part _Root _look_up""",
+    "exactrank.learn": """
+        Condition Constant Design ForestModel Grove LogisticModel NaiveBayesModel NeighboursModel
+        Node PairModels RuleList Scales StumpModel SubsetModels Test TrainingSet
+        _Foreign _ForeignModel _Nominal _Numeric _Test _linked""",
+}
 
 # Each old module, and the module in which its classes are found now.
 MOVED = {
@@ -34,12 +46,35 @@ MOVED = {
     "exactrank.models": "exactrank",
     "exactrank.models.mallows": "exactrank",
     "exactrank.models.plackett_luce": "exactrank",
+    "exactrank.optima": "exactrank.fast.optima",
     "exactrank.read_as": "exactrank.formats",
+    "exactrank_proofs.decide": "exactrank_proofs",
     "exactrank_proofs.decide.decision": "exactrank_proofs",
     "exactrank_proofs.decide.worst_case": "exactrank_proofs",
     "exactrank_proofs.decision": "exactrank_proofs",
-    optima.__name__: "exactrank.fast.optima",
 }
+
+
+def publish(name: str) -> None:
+    """Call this at the end of a public package."""
+    package, parts = sys.modules[name], PARTS.get(name, "").split()
+    for value in map(partial(getattr, package), package.__all__):
+        home = sys.modules.get(value.__module__) if isinstance(value, type) else None
+        if home and not hasattr(home, "_parts"):
+            value.__module__ = name
+    found = {
+        part: value
+        for inner, module in list(sys.modules.items())
+        if inner.startswith(f"{name}.")
+        for part, value in vars(module).items()
+        if part in parts and value.__module__ == inner
+    }
+    vars(package)["_parts"] = SimpleNamespace(**found)
+    for part, value in found.items():
+        value.__module__, value.__qualname__ = name, f"_parts.{part}"
+    for old, new in MOVED.items():
+        if old.partition(".")[0] == name:
+            vars(sys.modules.setdefault(old, ModuleType(old)))["__getattr__"] = partial(_find, new)
 
 
 def _find(module: str, name: str) -> object:
@@ -47,7 +82,3 @@ def _find(module: str, name: str) -> object:
     if name.startswith("__"):
         raise AttributeError(name)
     return getattr(import_module(module), name)
-
-
-for old, new in MOVED.items():
-    vars(sys.modules.setdefault(old, ModuleType(old)))["__getattr__"] = partial(_find, new)

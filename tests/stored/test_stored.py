@@ -1,14 +1,18 @@
 """All that the release at 11e0d88 stores still opens, whole, and answers as it did."""
 
+import io
 import json
 import lzma
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from exactrank.learn import load_model
 from exactrank_proofs import check_certificate
+from tests.api_page import MODULES
 from tests.cli.test_oracle_vectors import VECTORS, replayed
 from tests.stored.record import content, predictions
 
@@ -43,6 +47,25 @@ def test_pickled_estimators_predict_as_they_did():
     estimators = pickle.loads(PICKLES["estimators"])
     for estimator, said in zip(estimators, FILES["estimators"], strict=True):
         assert_predicts(estimator, said)
+
+
+@pytest.mark.parametrize("name", ["profile", "kemeny", "prediction", "decision"])
+def test_a_pickle_opens_before_anything_is_imported(name):
+    script = "import pickle, sys; pickle.load(sys.stdin.buffer)"
+    subprocess.run([sys.executable, "-c", script], input=PICKLES[name], check=True)
+
+
+def test_new_pickles_name_only_public_packages():
+    named = set()
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add((module, name))
+            return super().find_class(module, name)
+
+    Reader(io.BytesIO(pickle.dumps(list(map(pickle.loads, PICKLES.values()))))).load()
+    assert ("exactrank.learn", "RPC") in named
+    assert [x for x in named if x[0].startswith("exactrank") and x[0] not in MODULES] == []
 
 
 def test_saved_models_predict_as_they_did(tmp_path):

@@ -1,5 +1,6 @@
 """Reading data sets (ARFF, CSV), ballots (PrefLib, BLT, CSV) and orders such as `a>b>c`."""
 
+from exactrank import moved
 from exactrank.ballots import Ballot, Profile
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.formats.ballots import read_ballots
@@ -29,3 +30,5 @@ __all__ = [
     "read_dataset",
     "read_queries",
 ]
+
+moved.publish(__name__)

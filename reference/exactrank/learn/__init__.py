@@ -1,5 +1,6 @@
 """The float path: base learners, ranking strategies and their evaluation, in numpy."""
 
+from exactrank import moved
 from exactrank.learn.fitting.mallows import MallowsFit, fit_mallows
 from exactrank.learn.fitting.plackett_luce import (
     NoEstimateError,
@@ -55,3 +56,5 @@ __all__ = [
     "save_model",
     "scorer",
 ]
+
+moved.publish(__name__)

@@ -4,6 +4,7 @@
 random rankings. Programs in other languages are tested by the command `exactrank oracle check`.
 """
 
+from exactrank import moved
 from exactrank.losses import LossName
 from exactrank.oracle.adapters.check import check
 from exactrank.oracle.adapters.estimator import check_estimator
@@ -26,3 +27,5 @@ __all__ = [
     "rankings",
     "relations",
 ]
+
+moved.publish(__name__)
