@@ -200,3 +200,22 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
 def test_bad_input_is_named(changed, message):
     with pytest.raises(InvalidInputError, match=message):
         Stump().fit(**{"X": [[1], [2]], "y": ["a", "b"]} | changed)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        ["a", " ?", "b"],
+        ["a", " ", "b"],
+        [1, "NA", 2],
+        ["1", "n/a", "2"],
+        np.ma.array([1, 9, 2], mask=[0, 1, 0]),
+    ],
+)
+def test_what_is_no_class_in_a_file_is_none_in_python(y):
+    with pytest.warns(UserWarning, match="row 1"):
+        assert PR(Stump()).fit([[0]] * 3, y).classes_.tolist() == [y[0], y[2]]
+
+
+def test_na_among_names_is_a_class():
+    assert PR(Stump()).fit([[0]] * 2, ["EU", "NA"]).classes_.tolist() == ["EU", "NA"]

@@ -14,6 +14,7 @@ import numpy as np
 
 from exactrank.data import Classes, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, LimitError, shown
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.orders import Chain, looks_like_order, parse_chains
 from exactrank.learn.inputs import Cells
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
@@ -46,7 +47,7 @@ def as_classes(
     cells, declared = _labels_of_rows(y), None if classes is None else list(classes)
     try:
         sure = {*known, *(declared or ())}
-        gaps = set(MISSING_TEXT) - sure
+        gaps = _gaps({*cells, *sure}) - sure
         present = [row for row, x in enumerate(cells) if not (is_missing(x) or x in gaps)]
     except TypeError as error:
         raise InvalidInputError(
@@ -59,6 +60,14 @@ def as_classes(
     codes = np.full(len(cells), -1, dtype=np.intp)
     codes[present] = indices
     return labels, codes
+
+
+def _gaps(labels: Set[object]) -> set[object]:
+    """The texts that stand for no class. As in a file, "NA" and its like do so among numbers."""
+    texts: dict[object, str] = {x: x.strip().lower() for x in labels if isinstance(x, str)}
+    others = [x for x in labels if not is_missing(x) and texts.get(x) not in NOT_AVAILABLE]
+    numbers = others and all(is_number(str(x).strip()) for x in others)
+    return {x for x in texts if texts[x] in (NOT_AVAILABLE if numbers else MISSING_TEXT)}
 
 
 def index_labels(cells: Sequence[object], labels: Iterable[object] | None) -> tuple[Cells, Indices]:
@@ -203,8 +212,8 @@ def _labels_of_rows(y: object) -> list[object]:
             raise InvalidInputError(
                 f"y must hold one label a row, but has shape {y.shape}; for rankings use RPC"
             )
-        y = np.asarray(y)[:, 0]
-    return [plain(cell) for cell in y]
+        y = y[:, 0] if np.ma.isMaskedArray(y) else np.asarray(y)[:, 0]
+    return [None if cell is np.ma.masked else plain(cell) for cell in y]
 
 
 def plain(cell: T) -> T:

@@ -102,6 +102,8 @@ def _read(
         raise InvalidInputError(_CLASSES.format(*y.labels[:1]))
     if y is None:
         raise InvalidInputError("learning requires y to be passed, but the target y is None")
+    if isinstance(y, np.ma.MaskedArray):
+        y = np.where(np.ma.getmaskarray(y), np.array(None), y.data)
     if hasattr(y, "columns") and _width(y) > 1:
         return list(y.columns), _from_positions(np.asarray(y, dtype=object))
     if hasattr(y, "__array__") and not isinstance(y, Iterable):
@@ -153,7 +155,7 @@ def _width(y: object) -> int:
 def _is_row_of_numbers(row: object) -> bool:
     if not isinstance(row, _SEQUENCES):
         return False
-    return len(row) > 0 and all(isinstance(cell, Real) or cell is None for cell in row)
+    return len(row) > 0 and all(isinstance(cell, Real) or is_missing(cell) for cell in row)
 
 
 def _from_positions(rows: Any) -> Preferences:
