@@ -17,7 +17,17 @@ from sklearn.preprocessing import StandardScaler
 import exactrank
 from exactrank import InvalidInputError, Ranking, Relation
 from exactrank.formats import Classes, parse_preferences, read_dataset
-from exactrank.learn import RPC, Baseline, Forest, Logistic, NaiveBayes, Neighbours, OneVsOne, Stump
+from exactrank.learn import (
+    RPC,
+    Baseline,
+    Forest,
+    Logistic,
+    NaiveBayes,
+    Neighbours,
+    OneVsOne,
+    Stump,
+    ranking_score,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 order = Ranking.from_order
@@ -131,6 +141,35 @@ def test_predict_gives_positions_in_the_order_of_the_columns_of_y():
     assert cross_val_predict(pipeline, [[0], [1]] * 3, y, cv=3).tolist() == y.to_numpy().tolist()
     with pytest.raises(ValueError, match=r"multiclass-multioutput"):
         get_scorer("accuracy")(pipeline.fit([[0], [1]] * 3, y), [[0], [1]] * 3, y)
+
+
+@pytest.mark.parametrize("middle", ["b>c", "d>b>c"])
+def test_folds_with_different_labels_are_not_stacked(middle):
+    X, y = [[0]] * 6, ["a>b>c", middle, "b>c", "b>c", "b>c", "b>c>d"]
+    with pytest.raises(InvalidInputError, match=r"\['b', 'c', 'd'\].*classes"):
+        cross_val_predict(RPC(Stump()), X, y, cv=2)
+    found = cross_val_predict(RPC(Stump()), X, y, cv=2, params={"classes": "abcd"})
+    assert found.shape == (6, 4)
+    assert (found[:, 1] < found[:, 2]).all()
+
+
+def test_a_prediction_keeps_its_labels_in_a_pickle_and_is_otherwise_an_array():
+    predicted = pickle.loads(pickle.dumps(RPC(Stump()).fit([[0]], ["b>a"]).predict([[0]])))
+    assert (predicted.classes_, repr(predicted)) == (["a", "b"], "array([[2, 1]])")
+    assert (type(predicted.sum()), type(predicted - 1)) == (np.intp, np.ndarray)
+
+
+def test_a_prediction_is_scored_by_its_labels():
+    predicted = RPC(Stump()).fit([[0]], ["c>b>a"], classes="cba").predict([[0]])
+    for y in (["c>b>a"], ["c>b"], ["b>a>z"], pd.DataFrame({"a": [3], "b": [2], "c": [1]})):
+        assert ranking_score(y, predicted) == 1
+    unnamed = RPC(Stump()).fit([[0]], [[3, 2, 1]]).predict([[0]])
+    assert ranking_score(pd.DataFrame({"c": [3], "b": [2], "a": [1]}), unnamed) == 1
+
+
+def test_a_masked_position_is_unranked():
+    y = np.ma.array([[1, 2, 3]], mask=[[0, 0, 1]])
+    assert RPC(Stump()).fit([[0]], y).predict_votes([[0]]).tolist() == [[1.5, 0.5, 1]]
 
 
 @pytest.mark.parametrize(

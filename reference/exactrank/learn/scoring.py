@@ -26,6 +26,7 @@ from exactrank.learn.inputs.labels import (
 )
 from exactrank.learn.inputs.preferences import as_preferences
 from exactrank.learn.rankers.choice import sorted_search
+from exactrank.learn.rankers.positions import Positions
 from exactrank.learn.rankers.ties import TieBreaker
 from exactrank.losses import RANKING_LOSSES
 from exactrank.ranking import Ranking
@@ -84,13 +85,16 @@ def ranking_score(
     """The mean score of one table of positions against another, as `scorer(name)` gives it.
 
     `y_true` takes any form of `RPC`'s target, and `unranked` is as there. `y_pred` has a position
-    or a number for each label, the least first. Two data frames are matched by their columns'
-    names, and anything else by place. `sample_weight` weighs the rows.
+    or a number for each label, the least first. A data frame, or what `RPC.predict` returned, is
+    matched by its labels, and anything else by place. `sample_weight` weighs the rows.
 
     >>> ranking_score([[1, 2, 3, 4]], [[0.1, 0.5, 0.9, 0.7]], "kendall")
     -1.0
     """
-    return scorer(name, unranked=unranked)._score(y_true, y_pred, sample_weight)
+    labels = y_pred.classes_ if isinstance(y_pred, Positions) else None
+    by_place = not labels or (hasattr(y_true, "columns") and labels == list(range(len(labels))))
+    source = None if by_place else y_pred
+    return scorer(name, unranked=unranked)._score(y_true, y_pred, sample_weight, source)
 
 
 @dataclass(unsafe_hash=True)

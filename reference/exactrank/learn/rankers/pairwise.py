@@ -32,6 +32,7 @@ from exactrank.learn.learners.stump import Stump
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
 from exactrank.learn.rankers.choice import ric_p_orders, sorted_search
 from exactrank.learn.rankers.pair_models import PairModels
+from exactrank.learn.rankers.positions import Positions
 from exactrank.learn.rankers.ties import TieBreaker, TieRule, labels_ahead
 from exactrank.learn.rankers.voting import kemeny_orders, outcomes, qweighted, soft_votes
 from exactrank.learn.scoring import scorer
@@ -163,7 +164,7 @@ class RPC(Voting[Label]):
 
     def predict(self, X: TableLike) -> Indices:
         """For each row of `X`, the position of each label of `classes_`, 1 being best."""
-        return self.predict_positions(X)
+        return Positions.of(self.predict_positions(X), self.classes_.tolist())
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
         """The mean Kendall's tau-b of `predict` on the rows `X` against `y`, by weight."""
