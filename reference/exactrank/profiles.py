@@ -235,7 +235,7 @@ def _unmet(method: str, names: Sequence[str], counts: Counts, duels: bool) -> st
     order = sorted(range(len(names)), key=lambda a: (scores[a], again[a]))
     if (duels and method != "copeland") or [again[a] for a in order] != sorted(again):
         a, b = unmet[0]
-        others = f", nor did {len(unmet) // 2 - 1:,} other pairs" * (len(unmet) > 4)
+        others = f" (one of {len(unmet) // 2:,} such pairs)" * (len(unmet) > 2)
         return f"{names[a]!r} and {names[b]!r} never met{others}, which would count as a draw"
     return None
 
