@@ -271,6 +271,8 @@ ASKED = {
         "System,Index,Sums,Prose,Maps\na,60,90,60,30\nb,50,70,70,10\nc,20,10,45,5",
         {"a>b>c": 2, "b>a>c": 1},
     ),
+    "a leaderboard with a stem": ("model,sums_score,maps_score\na,0.9,0.1\nb,0.8,0.2", TWO),
+    "right and wrong answers": ("task,m-1,m-2,n-1,n-2\nu,1,1,0,1", {"m-1=m-2=n-2>n-1": 1}),
     "a leaderboard with a cost": ("method,accuracy,latency_ms\na,0.9,80\nb,0.8,20", TWO),
     "a long table of errors": (
         "task,solver,error\n" + LONG.format("u", "v", "w", 0.1, 0.2, 0.3),
@@ -554,6 +556,14 @@ def test_the_borda_counts_of_ordinary_files(cli, name, options, scores):
     result = finished.json
     found = ", ".join(map(" ".join, zip(result["labels"], result["scores"], strict=True)))
     assert (found, finished.err) == (scores, "")
+
+
+def test_a_reading_gives_an_answer_for_the_method_too(cli, tmp_path):
+    path = saved(tmp_path, "a,b,winner\n" + "x,y,1\n" * 10 + "y,z,1\n" * 6 + "y,z,0\n" * 4)
+    words = "aggregate", path, "--method", "borda", "--json"
+    readings = cli(*words).json["readings"]
+    assert readings
+    assert all(cli(*words, *reading["options"]).status == 0 for reading in readings)
 
 
 def test_standard_input_is_read_once_for_all_the_readings(cli, monkeypatch):

@@ -147,9 +147,8 @@ class BallotReader:
         source = replace(self._source(options.encoding, options.skip_lines), warnings=[])
         try:
             if isinstance(self._path, Frame):
-                return self._table(
-                    source, frame_rows(self._path), replace(options, header=True), ","
-                )
+                rows = frame_rows(self._path)
+                return self._table(source, rows, replace(options, header=True), ",")
             return self._file(source, options)
         except UnsettledError as error:
             raise UnsettledError(error.cause, _new(error.offers, keywords)) from None

@@ -1,7 +1,6 @@
 """Duels as ballots: each ranks two contestants, or ties them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -10,10 +9,10 @@ from itertools import permutations
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats.counting import with_usual_names
-from exactrank.formats.decimals import to_decimal, whole_number
+from exactrank.formats.decimals import to_decimal
 from exactrank.formats.headings import is_no_choice, words
 from exactrank.formats.marks import which_is_best
-from exactrank.formats.names import composed, loosely, repeated
+from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import quoted
@@ -226,29 +225,3 @@ def _score_reader(sheet: Sheet, columns: Sequence[int]) -> Callable[[Line], int]
         return _by_scores(scores[row[2 + lower]], scores[row[3 - lower]])
 
     return outcome
-
-
-def read_wins(sheet: Sheet, layout: Layout) -> Profile:
-    """The duels of a square table: how often each row beat each column."""
-    source, (*columns, names), labels = sheet.source, layout.columns, layout.labels
-    index = {loosely(label): label for label in labels}
-    winners = labels if names in columns else [index.get(loosely(x)) for x in sheet.cells(names)]
-    if repeated(labels) or Counter(winners) != Counter(labels) or len(sheet.lines) != len(labels):
-        known = set(winners) if names not in columns else set(labels)
-        strays = [j for j, label in zip(columns, labels, strict=True) if label not in known]
-        rows = [x for x in sheet.values(names) if loosely(x) not in index and names not in columns]
-        offers = [offer("these are no contestants", ignore=[*sheet.refs(*strays), *rows])]
-        cause = "a table of wins has the same names on its rows as on its columns"
-        raise source.error(cause, offers=offers * (0 < len(strays) + len(rows) < 4))
-    mark = sheet.mark(sheet.values(*columns), columns, whole=True)
-    tally: dict[Chain, int] = {}
-    for j, loser in zip(columns, labels, strict=True):
-        for line, winner, cell in zip(sheet.lines, winners, sheet.cells(j), strict=True):
-            if is_no_choice(cell) or sheet.is_blank(cell) or (winner == loser and cell in "xX×"):
-                continue
-            with source.at(line):
-                if (wins := whole_number(cell, mark)) and winner == loser:
-                    raise InvalidInputError(f"{quoted(loser)} cannot have beaten itself")
-            if wins and winner:
-                tally[duel_order(winner, loser, int(sheet.options.transpose))] = wins
-    return sheet.profile("duels", layout, tally)

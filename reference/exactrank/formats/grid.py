@@ -56,6 +56,10 @@ def claim_grids(sheet: Sheet) -> list[Layout]:
     asked = {j for items in sheet.questions.values() for j in items}
     others = (j for j in sheet.open if j not in asked and not says(sheet.names[j], BOOKKEEPING))
     alone = sheet.stacked or not any(map(sheet.is_numeric, others))
+    names = row_names(sheet)  # in a leaderboard, headings such as `sums_score` are tasks
+    board = (
+        names is not None and says(sheet.names[names], ALTERNATIVE) and _all_differ(sheet, names)
+    )
     free, found, boxes = set(sheet.free), list[Layout](), list[Layout]()
     for stem, every_item in sheet.questions.items():
         added = {j for j, x in every_item.items() if says(x, _ADDED) and not _has_marks(sheet, j)}
@@ -67,7 +71,7 @@ def claim_grids(sheet: Sheet) -> list[Layout]:
             continue
         # A stem that asks nothing may be part of some names, as in `Llama [7B]` beside `Mistral`.
         rows = ([Decimal(x) for x in map(number_in, row) if x] for row in sheet.top(*items))
-        if alone or says(stem, _ASKS) or _mostly_strict(list(rows)):
+        if (not board and (alone or says(stem, _ASKS))) or _mostly_strict(list(rows)):
             layout = Layout("grid", tuple(items), sheet.only(items, stem), tuple(items.values()))
             (boxes if cells <= {"0", "1"} else found).append(layout)
     return found or (boxes if sheet.options.reading else [])
@@ -105,9 +109,8 @@ def plain_grid(sheet: Sheet) -> Layout:
         columns = _without_bookkeeping(sheet, columns)
     if (j := row_names(sheet)) is not None and says(sheet.names[j], ALTERNATIVE):
         voters = offer(f"each {sheet.title(j)} is a voter", ignore=sheet.refs(j))
-        raise source.error(
-            f"{sheet.title(j)} may name the alternatives", offers=[_TRANSPOSE, voters]
-        )
+        cause = f"{sheet.title(j)} may name the alternatives"
+        raise source.error(cause, offers=[_TRANSPOSE, voters])
     if unnamed := [j for j in columns if not sheet.names[j]]:
         raise sheet.doubt(unnamed, f"there is no name for {sheet.titles(unnamed)}")
     if notes := sorted(set(sheet.open).difference(columns, [0] if sheet.headed else [])):
@@ -136,11 +139,9 @@ def hold_positions(sheet: Sheet, columns: Sequence[int]) -> bool:
 
 def row_names(sheet: Sheet) -> int | None:
     """The column that names the rows: one headed as alternatives are, or else the first text."""
-    filled = [j for j in sheet.kept if sheet.sample(j) and j not in sheet.chosen]
+    filled = list(filter(sheet.sample, sheet.kept))
     text = [j for j in filled if not sheet.is_numeric(j) or (j == 0 and not sheet.names[j])]
-    headed = [
-        j for j in filled if says(sheet.names[j], ALTERNATIVE) and (not text or j in text[:99])
-    ]
+    headed = [j for j in text or filled if says(sheet.names[j], ALTERNATIVE)]
     return min(headed or text, key=lambda j: not _all_differ(sheet, j), default=None)
 
 
@@ -156,9 +157,9 @@ def _may_transpose(sheet: Sheet) -> bool:
     return named and _all_differ(sheet, j) and len(sheet.lines) > 1
 
 
-def doubtful_columns(sheet: Sheet, columns: Sequence[int], reading: str | None) -> list[int]:
+def doubtful_columns(sheet: Sheet, columns: Sequence[int]) -> list[int]:
     """Columns that are empty, or that may sum up the others, count voters or number the rows."""
-    scores = reading == "scores"
+    scores = sheet.options.reading == "scores"
     kinds = [SUMMARY, *([BOOKKEEPING, MAY_COUNT] * scores), *([_NO_TASK] * sheet.options.transpose)]
     found = {j for j in columns if not sheet.sample(j) or says(sheet.names[j], *kinds)}
     if scores and len(sheet.lines) > 2:
@@ -197,19 +198,17 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     if reading != "scores":
         _require_range(sheet, columns, marks, len(ranked))
     if plain and not (sheet.options.count_column == "none" and not sheet.headed):
-        strays = doubtful_columns(sheet, columns, reading)
+        strays = doubtful_columns(sheet, columns)
         if not strays and reading != "scores" and not marks.are_places:
             found = _strays(columns, rows, sure=reading is not None)
             strays = next((x for x in found if 2 * len(x) < len(columns)), [])
         if strays:
             cause = f"there may be no alternative in {sheet.titles(strays)}"
             raise sheet.doubt(strays, cause, keep=columns)
-    if reading == "scores":
-        return sheet.profile(
-            "scores", replace(layout, labels=labels), _by_score(sheet, layout, marks)
-        )
-    tally = sheet.tally(columns, lambda row: ordered(zip(labels, row, strict=True), marks))
     layout = replace(layout, labels=labels, unranked="last" if marks.are_choices else None)
+    if reading == "scores":
+        return sheet.profile("scores", layout, _by_score(sheet, layout, marks))
+    tally = sheet.tally(columns, lambda row: ordered(zip(labels, row, strict=True), marks))
     return sheet.profile("positions", layout, tally)
 
 
@@ -225,9 +224,13 @@ def _ranked_columns(sheet: Sheet, columns: Sequence[int]) -> Sequence[int]:
 
 def _refuse_marks_by_rank(sheet: Sheet, columns: Sequence[int]) -> None:
     """Some vote records have a column of 0 or 1 for each candidate and each rank."""
-    marked = [j for j in columns if set(sheet.sample(j)) <= {"0", "1"}]
-    uses = Counter(re.sub(r"\d+", "", sheet.names[j]) for j in marked)
-    if sum(n > 1 for n in uses.values()) > 1:
+    groups: dict[str, list[int]] = {}
+    for j in columns:
+        if set(sheet.sample(j)) <= {"0", "1"}:
+            groups.setdefault(re.sub(r"\d+", "", sheet.names[j]), []).append(j)
+    ranks = [sheet.top(*group) for group in groups.values() if group[1:]]
+    twice = [row.count("1") > 1 for rows in ranks for row in rows]
+    if ranks[1:] and 10 * sum(twice) < len(twice) and not sheet.chosen:
         raise sheet.source.error(
             "it seems to have a column for each alternative and each rank, which is not read; "
             "write a column for each alternative, or one for each rank"
@@ -263,7 +266,7 @@ def _require_positions(
         if _mostly_strict(kept):
             offers.append(offer(f"{listed([*outside])} means unranked", blank=[*outside]))
     offers += [AS_SCORES, AS_POSITIONS if not outside else LOWER]
-    offers += [_TRANSPOSE] * (_may_transpose(sheet) and not layout.keywords)
+    offers += [_TRANSPOSE] * _may_transpose(sheet)
     raise sheet.source.error(cause, offers=offers)
 
 
@@ -316,13 +319,13 @@ def _strays(columns: Sequence[int], rows: Numbers, *, sure: bool) -> Iterator[li
 
 def _by_score(sheet: Sheet, layout: Layout, marks: Marks) -> dict[Chain, int]:
     """Scores are compared within each row, whose name may say that lower is better."""
-    j, labels = row_names(sheet), list(map(composed, layout.labels))
+    j = row_names(sheet)
     if j is not None and not (sheet.options.lower_is_better or _all_differ(sheet, j)):
         j = None
     lower = which_is_best(sheet, j, layout.columns)
 
     def order_of(row: Line) -> Chain:
-        cells = zip(labels, row, strict=False)
+        cells = zip(layout.labels, row, strict=False)
         return ordered(cells, marks, greatest_first=not lower(row[-1]))
 
     named = [j] if j is not None and sheet.options.lower_is_better else []

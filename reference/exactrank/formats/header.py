@@ -65,9 +65,7 @@ def find_header(
     if header is None and not stacked:
         alone = not cells[1:] or _gap_follows(top[at:])
         offers = [*[offer("the first row is a title", skip_lines=line)] * alone, *HEADER_OR_NOT]
-        cause = (
-            f"{listed(cells)} may be a header or data; give --header, --no-header or --skip-lines"
-        )
+        cause = f"{listed(cells)} may be a header or data; give --header or --no-header"
         raise source.error(cause, line, offers if ballots or alone else offers[::-1])
     for line, title in top[:at]:
         if not title[0].startswith("#") and (ballots or (title[1:] and not expected)):
@@ -178,8 +176,9 @@ def _heads_ballots(rows: Sequence[Row]) -> bool | None:
     if cells[1:] and not any(map(_NO_HEADING.fullmatch, cells)):
         below = (x for name, x in _first_and_rest([rows[0], *rest]) if name in own and x)
         evidence += any(all(map(_NO_HEADING.fullmatch, x)) for x in below)
+    # Headings may recur in one column, as `model_a` does among the winners.
     outcomes = len(cells) > 2 and sum(not shared.isdisjoint(names) for names in columns) == 1
-    if evidence >= (1 if outcomes else min(max(2, len(shared)), 2 * len(shared) + 1)):
+    if evidence >= (max(2, len(shared)) if shared and not outcomes else 1):
         return True
     if "winner" in map(loosely, own) and len(cells) > 1:
         return True

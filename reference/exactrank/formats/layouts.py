@@ -11,20 +11,18 @@ from itertools import chain, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats import grid, long, matches, places
-from exactrank.formats.duels import read_duels, read_wins
+from exactrank.formats import grid, long, matches, places, wins
+from exactrank.formats.duels import read_duels
 from exactrank.formats.header import Head
 from exactrank.formats.headings import (
     ALTERNATIVE,
     BOOKKEEPING,
     MAY_COUNT,
     SUMMARY,
-    VOTER,
     is_no_choice,
     says,
     words,
 )
-from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.rows import Cells
@@ -38,7 +36,7 @@ _READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
     "grid": grid.read_grid,
     "duels": read_duels,
     "pair scores": read_duels,
-    "wins": read_wins,
+    "wins": wins.read_wins,
     "long": long.read_long,
 }
 
@@ -67,13 +65,15 @@ def _read(sheet: Sheet, layout: Layout) -> Profile:
 
 def _refuse_footer(sheet: Sheet) -> None:
     """A total or a note below a table would count as a voter, or as an alternative."""
-    for (above, _), (line, cells) in pairwise(sheet.last) if sheet.headed > 1 else ():
-        name, *others = filter(None, map(str.strip, cells)) if any(cells) else [""]
+    if sheet.headed < 2 or sheet.options.names == "exact":
+        return
+    spaced = len(sheet.lines) > 1 and sheet.lines[1] > sheet.lines[0] + 1
+    for (above, _), (line, cells) in pairwise(sheet.last):
+        name, *others = filter(None, map(str.strip, cells))
         total = says(name, SUMMARY) and len(words(name)) < 3
-        note = not others and (not words(name) or (line == sheet.last[-1][0] > above + 1))
+        apart = line == sheet.lines[-1] > above + 1 and not spaced
         uses = (sheet.cells(j).count(name) for j in range(len(cells)))
-        spaced = len(sheet.lines) > 1 and sheet.lines[1] > sheet.lines[0] + 1
-        if (total or (note and not spaced)) and sheet.options.names != "exact" and sum(uses) == 1:
+        if (total or (not others and (apart or not words(name)))) and sum(uses) == 1:
             offers = [offer("it is no ballot", ignore=[name]), offer("it is one", names="exact")]
             raise sheet.source.error(f"{quoted(name)} may be a total or a note", line, offers)
 
@@ -87,12 +87,10 @@ def _refuse_races(sheet: Sheet, layout: Layout) -> None:
             pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
             races, (ref,) = sorted({race for race, _ in pairs}), sheet.refs(j)
             if races[1:] and len(pairs) - len({x for _, x in pairs}) < len(races):
-                offers = [
-                    offer(
-                        f"the race is {quoted(x)}", ignore=[f"{ref}={y}" for y in races if y != x]
-                    )
-                    for x in races[:5]
-                ]
+                others = {
+                    x: [f"{ref}={y}" for y in races if y != x] for x in races if not races[6:]
+                }
+                offers = [offer(f"the race is {quoted(x)}", ignore=others[x]) for x in others]
                 offers.append(offer("it is all one race", ignore=[ref]))
                 raise sheet.source.error(f"{sheet.title(j)} has several races", offers=offers)
 
@@ -109,17 +107,7 @@ def _named(sheet: Sheet) -> Layout | None:
             if len(set(distinct)) < len(distinct):
                 raise sheet.source.error(f"{option} needs different columns, not {names}")
             return (long.long_layout if options.long else matches.duel_layout)(sheet, *columns)
-    if options.reading != "wins":
-        return None
-    names_column = grid.row_names(sheet)
-    columns = [j for j in sheet.open if j != names_column]
-    if not columns:
-        raise sheet.source.error("no column is left for the wins")
-    labels = (sheet.names[j] if sheet.headed else str(j + 1) for j in columns)
-    if names_column is not None and not sheet.headed:
-        labels = (name for name, _ in zip(sheet.cells(names_column), columns, strict=False))
-    last = columns[0] if names_column is None else names_column
-    return Layout("wins", (*columns, last), labels=tuple(map(composed, labels)))
+    return wins.wins_layout(sheet) if options.reading == "wins" else None
 
 
 def _claims(sheet: Sheet) -> list[Layout]:
@@ -150,19 +138,17 @@ def _agreed(sheet: Sheet, claims: list[Layout]) -> Profile:
     """Duels may be declared twice, as by a result and by scores. Any other choice is the user's."""
     if all(layout.kind in ("duels", "pair scores") for layout in claims):
         with suppress(InvalidInputError):
-            first, *others = (_read(sheet, layout) for layout in claims)
-            if all(other == first for other in others):
-                return first
-    held = [sheet.titles(layout.columns) for layout in claims]
-    offers = [
-        Offer(f"the ballots are in {x}", y.keywords) for x, y in zip(held, claims, strict=True)
-    ]
+            profiles = [_read(sheet, layout) for layout in claims]
+            if len(set(profiles)) == 1:
+                return profiles[0]
+    offers = [Offer(f"the ballots are in {sheet.titles(x.columns)}", x.keywords) for x in claims]
     if all(layout.kind == "grid" for layout in claims):
         every = sheet.only([j for layout in claims for j in layout.columns])
         offers.append(Offer("all of them are one ballot", every))
     if not sheet.headed:
         offers = [offer("a line is one order, and its delimiter is part of names", delimiter="tab")]
-    raise sheet.source.error(f"there are ballots in {held[0]}, and in {held[1]}", offers=offers)
+    first, second = (sheet.titles(layout.columns) for layout in claims[:2])
+    raise sheet.source.error(f"there are ballots in {first}, and in {second}", offers=offers)
 
 
 def _check_other_columns(sheet: Sheet, layout: Layout) -> None:
@@ -197,28 +183,20 @@ def _unclaimed(sheet: Sheet) -> Profile:
     """A grid of all the numeric columns, or else places. Duels and long tables are only offered."""
     reading, numeric = sheet.options.reading, grid.numeric_columns(sheet)
     as_grid = reading != "order" and bool(reading or (sheet.headed and numeric[1:]))
-    if reading == "order" or (sheet.chosen and as_grid):
-        return _read(sheet, grid.plain_grid(sheet) if as_grid else places.unheaded_places(sheet))
-    if as_grid:
+    settled = reading == "order" or (as_grid and sheet.chosen)
+    if as_grid and not settled:
         _refuse_other_shapes(sheet)
     try:
         return _read(sheet, grid.plain_grid(sheet) if as_grid else places.unheaded_places(sheet))
     except UnsettledError as error:
-        raise UnsettledError(error.cause, _other_offers(sheet, error, as_grid=as_grid)) from None
+        offers = error.offers if settled else _other_offers(sheet, error, as_grid=as_grid)
+        raise UnsettledError(error.cause, offers) from None
 
 
 def _refuse_other_shapes(sheet: Sheet) -> None:
     """Numbers in a square of names, beside two contestants or in a long table make no grid."""
-    source, names = sheet.source, grid.row_names(sheet)
-    rows = {} if names is None else {loosely(x): i for i, (x,) in enumerate(sheet.top(names))}
-    square = {j: rows[x] for j in sheet.open if (x := loosely(sheet.names[j])) in rows}
-    is_square = len(square) >= max(2, len(rows) - 1, len(sheet.open) - 3)
-    if is_square and names is not None and not says(sheet.names[names], VOTER):
-        wins = offer("a cell is how often its row beat its column", ranking_columns="wins")
-        offers = [wins, offer("its column beat its row", **wins.keywords, transpose=True)]
-        if not any(sheet.cells(j)[i] == "0" for j, i in square.items()):
-            offers.append(offer("each row is a voter", ignore=sheet.refs(names)))
-        raise source.error("the rows have the names of the columns", offers=offers)
+    source = sheet.source
+    wins.refuse_square(sheet)
     if pairs := matches.meeting_columns(sheet):
         pool = sorted(set(chain(*pairs)))
         offers = [*matches.offer_duels(sheet), *[_as_places(sheet, pool)] * (len(pool) > 2)]
@@ -257,8 +235,8 @@ def _transposed(sheet: Sheet) -> Profile:
     voters = [j for j in ((text or numeric) if in_order else numeric) if j != names]
     if not voters:
         raise source.error("no column is left for the voters")
-    checked = [] if in_order or sheet.chosen else voters
-    if checked and (strays := grid.doubtful_columns(sheet, checked, sheet.options.reading)):
+    strays = [] if in_order or sheet.chosen else grid.doubtful_columns(sheet, voters)
+    if strays:
         raise sheet.doubt(strays, f"there may be no voter in {sheet.titles(strays)}", keep=voters)
     labels = [str(k + 1) for k in range(len(sheet.lines))] if names is None else sheet.cells(names)
     if "" in labels:
@@ -273,14 +251,12 @@ def _transposed(sheet: Sheet) -> Profile:
     swapped = Sheet(source, Head(1, ["voter", *labels]), cells, inner, sheet.delimiter)
     columns, headings = swapped.free[1:], swapped.names
     if in_order:
-        columns.sort(key=lambda j: (len(headings[j]), headings[j]))
-    alternatives = () if in_order else tuple(headings[j] for j in columns)
-    layout = Layout(
-        "places" if in_order else "grid", tuple(columns), {"transpose": True}, alternatives
-    )
+        layout = Layout("places", tuple(sorted(columns, key=lambda j: headings[j].zfill(20))))
+    else:
+        layout = Layout(
+            "grid", tuple(columns), {"transpose": True}, tuple(headings[j] for j in columns)
+        )
     profile = _read(swapped, layout)
-    used, skipped = sheet.used_and_skipped([*voters, *([] if names is None else [names])])
-    read_as = profile.read_as and replace(
-        profile.read_as, columns=used[: len(voters)], skipped=skipped
-    )
+    used, skipped = sheet.used_and_skipped(voters if names is None else [names, *voters])
+    read_as = profile.read_as and replace(profile.read_as, columns=used, skipped=skipped)
     return replace(profile, read_as=read_as)

@@ -1,9 +1,8 @@
 """Long tables: a row for each voter and alternative, with its position or its score."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from decimal import Decimal
 from itertools import permutations
 
 from exactrank.ballots import Profile
@@ -21,6 +20,7 @@ from exactrank.formats.marks import (
     AS_SCORES,
     COSTS,
     LOWER,
+    Marks,
     are_positions,
     marks_in,
     ordered,
@@ -28,7 +28,7 @@ from exactrank.formats.marks import (
 )
 from exactrank.formats.name_checks import refuse_marks
 from exactrank.formats.names import composed
-from exactrank.formats.offers import Offer
+from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import quoted
 from exactrank.formats.sheet import Layout, Sheet
@@ -69,8 +69,12 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
             )
             found.append(((headed, names), v, a))
     best = max(found, default=((0, False),))[0]
-    books = {j for j in columns if says(sheet.names[j], VOTER, BOOKKEEPING)}
-    values = [j for j in columns if sheet.is_numeric(j) and (j not in books or _is_cost(sheet, j))]
+    values = [
+        j
+        for j in columns
+        if says(sheet.names[j], COSTS) or not says(sheet.names[j], VOTER, BOOKKEEPING)
+    ]
+    values = list(filter(sheet.is_numeric, values))
     for fit, v, a in found:
         rest = [j for j in values if j not in (v, a)]
         if fit == best and (fit[0] or (fit[1] and len(rest) == 1 and (v not in values or v < a))):
@@ -79,73 +83,68 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
                 yield Offer(means, long_layout(sheet, v, a, j).keywords)
 
 
-def _is_cost(sheet: Sheet, column: int) -> bool:
-    return says(sheet.names[column], COSTS)
-
-
 def read_long(sheet: Sheet, layout: Layout) -> Profile:
-    """A ballot for each voter. An option, the heading or the values say which way is best."""
-    source, options, (v, a, value) = sheet.source, sheet.options, layout.columns
+    """A ballot for each voter."""
+    source, (v, a, value) = sheet.source, layout.columns
     marks = marks_in(sheet, [value], last=len(sheet.values(a)))
-    ballots = _ballots(sheet, layout, marks.numbers)
-    name, reading = sheet.names[value], options.reading
-    if reading is None and says(name, _SCORE):
-        reading = "scores"
-    elif reading is None and not marks.are_places:
-        rows = marks.of(tuple(cells.values()) for cells in ballots.values())
-        declared = says(name, _POSITION) and 2 * sum(len(set(x)) == len(x) for x in rows) > len(
-            rows
+    ballots = _ballots(sheet, layout, marks)
+    scores = _are_scores(sheet, value, marks, ballots.values())
+    lower = which_is_best(sheet, v, [value]) if scores else lambda _: True
+    voters = dict.fromkeys(ballots, 1)
+    if sheet.count is not None:
+        counts, pairs = (
+            sheet.counts(sheet.count),
+            zip(sheet.cells(v), sheet.cells(sheet.count), strict=True),
         )
-        if marks.are_worded or not (declared or are_positions(rows)):
-            offers = [AS_SCORES, LOWER][:: -1 if _is_cost(sheet, value) else 1]
-            raise source.error(
-                f"nothing says which end of {sheet.title(value)} is best", offers=offers
-            )
-    if reading != "scores" and (low := [x for x, n in marks.numbers.items() if n < 1]):
-        offers = [Offer(f"{quoted(low[0])} means unranked", {"blank": low}), LOWER, AS_SCORES]
-        line = sheet.line_of([value], (low[0],))
-        raise source.error(f"{quoted(low[0])} is not a position from 1 (best)", line, offers)
-    lower = which_is_best(sheet, v, [value]) if reading == "scores" else lambda _: True
-    counts = sheet.rows([v]) if sheet.count is not None else {}
-    sizes, tally = Counter(sheet.cells(v)), Counter[Chain]()
-    if counts and len(set(zip(sheet.cells(v), sheet.cells(sheet.count or 0), strict=True))) > len(
-        sizes
-    ):
-        raise sheet.doubt([sheet.count or 0], "a voter's rows differ in their count")
-    for voter, cells in ballots.items():
-        with source.at():
-            order = ordered(cells.items(), marks, greatest_first=not lower(voter))
-        tally[order] += counts[voter,] // sizes[voter] if counts else 1
-    merged = with_usual_names(source, tally, options.names)
+        if len(counted := {(voter, counts[cell]) for voter, cell in pairs}) > len(ballots):
+            raise sheet.doubt([sheet.count], "a voter's rows differ in their count")
+        voters = dict(counted)
+    tally: Counter[Chain] = Counter()
+    with source.at():
+        for voter, cells in ballots.items():
+            tally[ordered(cells.items(), marks, greatest_first=not lower(voter))] += voters[voter]
+    merged = with_usual_names(source, tally, sheet.options.names)
     refuse_marks(sheet, alternatives(source, merged), [a])
-    cast = says(sheet.names[v], "(voter|ballot|cvr).*") or marks.are_choices
-    layout = replace(layout, unranked="last" if cast and reading != "scores" else None)
-    return sheet.profile(
-        "long " + ("scores" if reading == "scores" else "positions"), layout, merged
-    )
+    if not scores and (says(sheet.names[v], "(voter|ballot|cvr).*") or marks.are_choices):
+        layout = replace(layout, unranked="last")
+    return sheet.profile("long scores" if scores else "long positions", layout, merged)
 
 
-def _ballots(
-    sheet: Sheet, layout: Layout, numbers: Mapping[str, Decimal]
-) -> dict[str, dict[str, str]]:
+def _are_scores(sheet: Sheet, value: int, marks: Marks, ballots: Iterable[dict[str, str]]) -> bool:
+    """Whether the values are scores or positions, as an option, the heading or the rule says."""
+    name, reading = sheet.names[value], sheet.options.reading
+    if reading == "scores" or (reading is None and says(name, _SCORE)):
+        return True
+    if reading is None and not marks.are_places:
+        rows = marks.of(tuple(cells.values()) for cells in ballots)
+        untied = sum(len(set(row)) == len(row) for row in rows)
+        declared = says(name, _POSITION) and 2 * untied > len(rows)
+        if marks.are_worded or not (declared or are_positions(rows)):
+            offers = [LOWER, AS_SCORES] if says(name, COSTS) else [AS_SCORES, LOWER]
+            cause = f"nothing says which end of {sheet.title(value)} is best"
+            raise sheet.source.error(cause, offers=offers)
+    if low := [cell for cell, number in marks.numbers.items() if number < 1]:
+        offers = [offer(f"{quoted(low[0])} means unranked", blank=low), LOWER, AS_SCORES]
+        line = sheet.line_of([value], (low[0],))
+        raise sheet.source.error(f"{quoted(low[0])} is not a position from 1 (best)", line, offers)
+    return False
+
+
+def _ballots(sheet: Sheet, layout: Layout, marks: Marks) -> dict[str, dict[str, str]]:
     """Each voter's cell for each alternative."""
+    source, (v, a, value) = sheet.source, layout.columns
+    ranks = says(sheet.names[value], _POSITION) or sheet.options.reading == "positions"
+    keep_first = ranks and sheet.options.repeats == "first" and sheet.options.reading != "scores"
+    labels = {name: composed(name, source.path) for name in sheet.values(a)}
     ballots: dict[str, dict[str, str]] = {}
-    blank = {x for x in set(sheet.cells(layout.columns[1])) if not x or sheet.is_blank(x)}
     for line, voter, name, cell in zip(sheet.lines, *map(sheet.cells, layout.columns), strict=True):
         if not voter:
-            raise sheet.source.error(
-                f"there is no voter under {sheet.title(layout.columns[0])}", line
-            )
+            raise source.error(f"there is no voter under {sheet.title(v)}", line)
         cells = ballots.setdefault(voter, {})
-        if name in blank or cell not in numbers:
-            continue
-        label = composed(name, sheet.source.path)
-        if label in cells and (
-            sheet.options.repeats != "first" or sheet.options.reading == "scores"
-        ):
-            ranks = says(sheet.names[layout.columns[2]], _POSITION)
-            mark = Offer(f"{quoted(name)} marks no choice", {"blank": [name]})
-            offers = [mark] if is_no_choice(name) else [KEEP_FIRST] * ranks
-            raise sheet.source.error(f"{quoted(voter)} has {quoted(name)} twice", line, offers)
-        cells[label] = min(cell, cells.get(label, cell), key=numbers.__getitem__)
+        if (label := labels.get(name)) and cell in marks.numbers:
+            if label in cells and not keep_first:
+                mark = offer(f"{quoted(name)} marks no choice", blank=[name])
+                offers = [mark if is_no_choice(name) else KEEP_FIRST]
+                raise source.error(f"{quoted(voter)} has {quoted(name)} twice", line, offers)
+            cells[label] = min(cell, cells.get(label, cell), key=marks.numbers.__getitem__)
     return ballots
