@@ -17,6 +17,12 @@ FEATURES, LABELS, ALTERNATIVES, CONTESTANTS = 16, 5, 12, 100
 
 PEER = "import csv, sys; rows = list(csv.reader(open(sys.argv[1], newline='')))"
 READER = "import sys; from exactrank import formats; formats.{}(sys.argv[1])"
+REFUSED = """import sys, exactrank.formats
+try:
+    exactrank.formats.{}(sys.argv[1])
+except exactrank.InvalidInputError as error:
+    sys.exit(not error.readings)
+sys.exit(1)"""
 EVALUATE = "evaluate {file} --learner naive-bayes --strategy {strategy} --protocol split:{half}"
 RANK = "rank {file} {file} --learner naive-bayes --strategy pr"
 AGGREGATE = "aggregate {file} --method weighted-voting"
@@ -70,6 +76,14 @@ def duels(random, n):
         yield f"{number},m{a},m{b},{winner}"
 
 
+def coded_duels(random, n):
+    """The same log with winners that need --outcomes, so that it is refused."""
+    lines = duels(random, n)
+    yield next(lines)
+    for line in lines:
+        yield line.replace("model_a", "1").replace("model_b", "0").replace("tie", "0.5")
+
+
 CASES = [
     ("ARFF", arff, ROWS, "read_dataset", [EVALUATE]),
     ("CSV, classes", classes, ROWS, "read_dataset", [EVALUATE, RANK]),
@@ -77,6 +91,7 @@ CASES = [
     ("PrefLib", preflib, BALLOTS, "read_ballots", [AGGREGATE]),
     ("CSV ballots", ballots, BALLOTS, "read_ballots", [AGGREGATE]),
     ("duels", duels, DUELS, "read_ballots", [AGGREGATE]),
+    ("duels, refused", coded_duels, DUELS, "read_ballots", []),
 ]
 
 
@@ -96,7 +111,7 @@ def costs(folder, writer, n, reader, commands):
         out.writelines(f"{line}\n" for line in writer(Random(0), n))
     found = {
         "csv module": cost(["-c", PEER, file]),
-        reader: cost(["-c", READER.format(reader), file]),
+        reader: cost(["-c", (REFUSED if writer is coded_duels else READER).format(reader), file]),
     }
     for command in commands:
         values = {"file": file, "half": n // 2, "strategy": "rpc" if writer is positions else "pr"}

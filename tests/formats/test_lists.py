@@ -86,7 +86,10 @@ def test_an_index_of_names_is_the_first_column(name):
     offered = [set(reading.options) for reading in refusal.value.readings]
     assert {"--transpose", "--ranking-columns", "scores", "--ignore", "Mean"} in offered
     profile = read_ballots(frame, transpose=True, ranking_columns="scores", ignore=4)
-    assert (votes(profile), profile.read_as.columns) == ({"a>b": 1, "b>a": 1}, (name or "column 1", "sums", "maps"))
+    assert (votes(profile), profile.read_as.columns) == (
+        {"a>b": 1, "b>a": 1},
+        (name or "column 1", "sums", "maps"),
+    )
 
 
 def test_frames_of_wins_scores_and_lists():

@@ -30,7 +30,7 @@ def refuse_square(sheet: Sheet) -> None:
 
 
 def wins_layout(sheet: Sheet) -> Layout:
-    """The columns of wins. If only the rows or only the columns have names, both have that order."""
+    """The columns of wins. If only rows or only columns have names, both are in that order."""
     names = row_names(sheet)
     columns = tuple(j for j in sheet.open if j != names)
     labels = [sheet.names[j] if sheet.headed else str(k + 1) for k, j in enumerate(columns)]
