@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from exactrank import InvalidInputError
-from exactrank.data import Attribute
-from exactrank.learn import PR, RPC, NaiveBayes, load_model, save_model
+from exactrank.data import Attribute, Classes, Dataset, Features
+from exactrank.learn import PR, RPC, NaiveBayes, evaluate, load_model, save_model
 from exactrank.learn.inputs.features import as_features
 
 
@@ -22,6 +23,21 @@ def test_a_mark_for_a_gap_among_numbers_is_missing(gap, table, numbers):
     X = table([[numbers[0]], [gap], [gap], [gap], [numbers[1]]])
     np.testing.assert_array_equal(as_features(X).values.T, [[1.5, np.nan, np.nan, np.nan, 3]])
     assert NaiveBayes().fit(X, list("aaaab")).predict_proba([[gap]])[0, 0] == pytest.approx(5 / 7)
+
+
+@pytest.mark.parametrize("gap", ["?", " ?", " "])
+def test_a_gap_among_words_may_have_spaces(gap):
+    features = as_features([["u"], [gap], ["v"]])
+    np.testing.assert_array_equal(features.values.T, [[0, np.nan, 1]])
+
+
+def test_priors_follow_the_sorted_labels_also_in_evaluate():
+    X = Features((Attribute("x"),), np.zeros((6, 1)))
+    data = Dataset(X, Classes(("b", "a"), np.array([0, 1, 0, 1, 1, 1])), np.ones(6))
+    X.values[2:4] = 1
+    learner = GaussianNB(priors=[0.9, 0.1])
+    assert PR(learner).fit(X[:4], data.target[:4]).predict(X[4:]).tolist() == ["a", "a"]
+    assert evaluate(data, learner, "pr", protocol="split:4").position_error == 1
 
 
 def test_among_words_it_is_a_name():

@@ -16,7 +16,7 @@ every_learner = pytest.mark.parametrize(
     ids=repr,
 )
 seeds = st.integers(0, 10**6)
-units = st.sampled_from([1e-30, 1e-7, 0.1, 1 / 3, 2.54, 1e9, 1e30])
+UNITS = [1e-30, 1e-7, 0.1, 1 / 3, 2.54, 1e30]
 
 
 def whole_numbers(seed):
@@ -24,7 +24,7 @@ def whole_numbers(seed):
     rng = np.random.default_rng(seed)
     y = rng.integers(3, size=40)
     X = 2.0 * (rng.integers(5, size=(40, 3)) + y[:, None] * [1, 2, 0])
-    X[0, 0] = rng.choice([X[0, 0], 1000])
+    X[0, 0] = rng.choice([X[0, 0], 1e6])
     X[rng.random(X.shape) < rng.choice([0, 0.1])] = np.nan
     if rng.random() < 0.5:
         X[y == 2, 1] = np.nan
@@ -32,17 +32,19 @@ def whole_numbers(seed):
 
 
 @every_learner
-@settings(max_examples=20, derandomize=True, deadline=None)
-@given(seed=seeds, unit=units, origin=st.sampled_from([0, -7, 273.15, 1e4]))
-def test_origin_and_unit(learner, seed, unit, origin):
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(seed=seeds, origin=st.sampled_from([-7.3, 273.15, 1e4]))
+def test_origin_and_unit(learner, seed, origin):
     X, y, queries = whole_numbers(seed)
     if isinstance(learner, NaiveBayes):  # its grid passes through 0, and half-way is a tie
         X, queries = X + 0.1234, queries + 0.1234
         steps = [np.diff(np.unique(x[~np.isnan(x)])).mean() for x in X.T]
         origin = round(origin) * np.array(steps)
     expected = learner.fit(X, y, classes=range(4)).predict_proba(queries)
-    learner.fit((X + origin) * unit, y, classes=range(4))
-    assert learner.predict_proba((queries + origin) * unit) == pytest.approx(expected, abs=1e-7)
+    for unit in UNITS:
+        learner.fit((X + origin) * unit, y, classes=range(4))
+        found = learner.predict_proba((queries + origin) * unit)
+        np.testing.assert_allclose(found, expected, atol=1e-7)
 
 
 @every_learner

@@ -137,6 +137,10 @@ def _text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
+def _is_gap(name: str) -> bool:
+    return name.strip() in MISSING_TEXT
+
+
 def _digest(name: str) -> str:
     """Stands for a category without training rows, which pandas may have kept from other rows."""
     return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
@@ -158,9 +162,10 @@ def _attribute(column: _Column) -> Attribute:
         return Attribute(column.name)
     known = [cell for cell in column.cells.tolist() if not is_missing(cell)]
     if column.declared:
-        used = {*map(_text, known), *MISSING_TEXT}
+        used = {*map(_text, known)}
         return Attribute(
-            column.name, tuple(v if v in used else _digest(v) for v in column.declared)
+            column.name,
+            tuple(v if v in used or _is_gap(v) else _digest(v) for v in column.declared),
         )
     _require_numbers_or_text(column)
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
@@ -177,7 +182,7 @@ def _attribute(column: _Column) -> Attribute:
                 f"column {column.name!r} holds numbers, and also {known[numbers.index(None)]!r}; "
                 "write None for a missing value, or make the column categorical"
             )
-    return Attribute(column.name, tuple(sorted({*map(_text, known)} - {*MISSING_TEXT})))
+    return Attribute(column.name, tuple(sorted({v for v in map(_text, known) if not _is_gap(v)})))
 
 
 def _require_numbers_or_text(column: _Column) -> None:
@@ -216,11 +221,12 @@ def _numeric(column: _Column) -> Cells:
 
 
 def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
-    index: dict[str | None, float] = dict.fromkeys((None, *MISSING_TEXT), math.nan)
+    index: dict[str | None, float] = {None: math.nan}
     index |= {value: k for k, value in enumerate(values)}
     names = [None if is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
     if strangers := dict.fromkeys(name for name in names if name not in index):
-        index |= _matched(column.name, [name for name in strangers if name], values)
+        index |= dict.fromkeys(strangers, math.nan)
+        index |= _matched(column.name, [x for x in strangers if x and not _is_gap(x)], values)
     return np.array([index[name] for name in names], dtype=np.float64)
 
 

@@ -38,14 +38,14 @@ def midpoint(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
-def margin(low: Numbers, high: Numbers) -> Numbers:
+def margin(low: Numbers, high: Numbers, part: float = MARGIN) -> Numbers:
     """How far above a threshold in [low, high) a number still goes left.
 
     So a number that is exactly half-way goes left, however its origin and unit round it.
     """
     half = high / 2 - low / 2
     rounding = (abs(low) / 2 + abs(high) / 2) * 2**-50
-    return 2 * MARGIN * half + rounding * (4 * rounding < half)
+    return 2 * part * half + rounding * (4 * rounding < half)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from exactrank.errors import ExactrankError, InvalidInputError, require_within
 from exactrank.learn.estimator import unfitted_copy
 from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model
+from exactrank.ranking import natural_order
 
 MAX_ONE_HOT_CELLS = 500_000_000
 
@@ -173,7 +174,8 @@ def _restated(name: str, value: object, labels: list[object], chosen: list[int])
             raise InvalidInputError(f"{name} names {stranger!r}, which is not among the labels")
         return {k: given.get(labels[i], 1.0) for k, i in enumerate(chosen)}
     if own in ("priors", "class_prior") and np.shape(np.asarray(value)) == (len(labels),):
-        priors = np.asarray(value, dtype=np.float64)[chosen]
+        given = dict(zip(natural_order(labels), np.asarray(value, np.float64), strict=True))
+        priors = np.array([given[labels[i]] for i in chosen])
         return priors / priors.sum() if priors.any() else np.full(len(chosen), 1 / len(chosen))
     names_one = own in ("constant", "outlier_label") and isinstance(value, str | int | np.integer)
     if names_one and value != "most_frequent":

@@ -226,7 +226,7 @@ def _link(levels: list[Level]) -> Indices:
 
 def _between(low: Floats, high: Floats) -> Floats:
     """A threshold that `low` does not pass and `high` does, either of which may be infinite."""
-    middle = low / 2 + high / 2 + margin(np.nan_to_num(low), np.nan_to_num(high))
+    middle = low / 2 + high / 2 + margin(np.nan_to_num(low), np.nan_to_num(high), part=1e-9)
     return np.clip(middle, low, np.nextafter(high, -np.inf))
 
 
