@@ -27,6 +27,7 @@ CALLS = {
     "dcg_score": (metrics.dcg_score, "dcg", {}),
     "average_precision_score": (metrics.average_precision_score, "average_precision", {"ties": "group"}),
     "label_ranking_average_precision_score": (metrics.label_ranking_average_precision_score, "average_precision", {"ties": "group"}),
+    "roc_auc_score": (metrics.roc_auc_score, "auc", {}),
     "coverage_error": (metrics.coverage_error, "coverage", {"ties": "worst"}),
     "label_ranking_loss": (metrics.label_ranking_loss, "misordered_pairs", {"ties": "worst"}),
     "top_k_accuracy_score": (metrics.top_k_accuracy_score, "hit", {"ties": "reverse_index"}),

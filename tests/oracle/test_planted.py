@@ -13,6 +13,7 @@ from exactrank.oracle import CheckFailedError, check
 from exactrank.oracle.operations import OPERATIONS
 from tests.oracle import implementations as right
 from tests.oracle.implementations import by_score, kendall, positions, spearman
+from tests.oracle.test_other_operations import MISTAKES, OPS
 from tests.oracle.test_twins import ROWS
 
 INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
@@ -143,7 +144,8 @@ def test_a_planted_mistake_is_caught_shrunk_and_named(op, function, options, nam
 
 
 def test_every_operation_has_a_planted_mistake():
-    assert {case.values[0] for case in PLANTED} | {row.op for row in ROWS} == set(OPERATIONS)
+    planted = {case.values[0] for case in PLANTED} | {row.op for row in ROWS}
+    assert planted | {OPS[function] for function, *_ in MISTAKES} == set(OPERATIONS)
 
 
 def test_a_confusion_is_not_named_if_one_case_goes_against_it():

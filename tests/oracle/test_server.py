@@ -125,6 +125,16 @@ BY_HAND = [
     ("plackett_luce_probability", {"weights": [3, 2, 1], "top": [0, 1, 2]}, "1/3"),
     ("plackett_luce_gradient", {"weights": [3, 2, 1], "top": [1]}, ["-1/2", "2/3", "-1/6"]),
     ("mallows_probability", {"center": order("abc"), "phi": 0.5, "ranking": order("bac")}, "4/21"),
+    ("auc", {"scores": [2, 1, 1], "relevance": [1, 1, 0]}, "3/4"),
+    ("percentile_rank", {"scores": [-1, -1, -2], "ties": "dense"}, ["1/2", "1/2", "1"]),
+    ("tau_p_value", {"x": [0, 1, 2, 3], "y": [1, 3, 0, 2]}, "1"),
+    ("tau_p_value", {"x": [0, 1, 2, 3], "y": [0, 1, 2, 3]}, "1/12"),
+    ("rank_biased_overlap", {"first": [0, 1, 2, 3], "second": [0], "p": "1/2"}, "1"),
+    ("reciprocal_rank_fusion", {"lists": [[0, 1], [2, 1]], "k": 60}, {"count": "2", "orders": [[1, 0, 2], [1, 2, 0]], "scores": ["1/61", "1/31", "1/61"]}),
+    ("instant_runoff", {"m": 3, "ballots": [{"tiers": [[a]], "voters": 1} for a in (0, 0, 1, 2)]}, [0]),
+    ("schulze", {"m": 2, "ballots": [{"tiers": [[0]], "voters": 1}], "strength": "margin"}, [0, 1]),
+    ("schulze", {"m": 2, "ballots": [{"tiers": [[0]], "voters": 1}], "strength": "margin", "unranked": "last"}, [0]),
+    ("bradley_terry", {"wins": [[0, 3], [1, 0]]}, ["3/4", "1/4"]),
 ]  # fmt: skip
 
 

@@ -200,7 +200,8 @@ def _definitions(schema: object) -> Iterator[tuple[str, JsonObject]]:
 
 def _input(operation: Operation) -> JsonObject:
     fields: JsonObject = {field.name: field.schema for field in operation.fields}
-    return object_of({**fields, **operation.result.options}, *fields)
+    required = (field.name for field in operation.fields if not field.implied)
+    return object_of({**fields, **operation.result.options}, *required)
 
 
 def _by_op(properties: Callable[[Operation], JsonObject]) -> list[JsonObject]:

@@ -14,6 +14,7 @@ from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import abridged, to_json
 from exactrank.oracle.kinds.answer import TOLERANCES, Question, Result, Solution, Tolerance
 from exactrank.oracle.kinds.calling import CallingConvention, Parameter, plain
+from exactrank.oracle.kinds.contests import Fitted, Winners
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Matrix, Number, Real, Vector
 from exactrank.oracle.kinds.orders import Orders
@@ -130,7 +131,9 @@ def _plainly(result: Result, calling: CallingConvention) -> Result:
         return replace(result, counted=False)
     if type(result) is Number:
         return Real()
-    if isinstance(result, Number | Vector):
+    if isinstance(result, Fitted):
+        return Vector(result.called)
+    if isinstance(result, Number | Vector | Winners):
         return result
     raise InvalidInputError("a definition gives numbers or rankings, and this operation does not")
 

@@ -36,6 +36,8 @@ class Field(ABC, Generic[T]):
     """Whether all the inputs of a batch have one value, which is passed once."""
     optional = False
     """Whether a function may do without it."""
+    implied = ""
+    """Its value in a request that leaves it out, if one may."""
     other_names: tuple[str, ...] = ()
     """The other forms in which a function can ask for it."""
 
@@ -127,7 +129,7 @@ class Input:
     @property
     def m(self) -> int:
         """The number of labels."""
-        return next(m for field in self if (m := field.size(self[field])) is not None)
+        return max(m for field in self if (m := field.size(self[field])) is not None)
 
     @property
     def choices(self) -> dict["Choice", str]:
@@ -165,7 +167,8 @@ class Choice(Field[str]):
 
     A function that declares none is taken to follow the `usual` one, if there is one. The
     `extra` names are asked only of an implementation that declares them. `effects` says what
-    each does to a result, and a report never advises one that is `unsound`.
+    each does to a result, and a report never advises one that is `unsound`. If the usual one is
+    `implied`, a request may leave it out, or name an extra one.
     """
 
     shared = True
@@ -178,15 +181,18 @@ class Choice(Field[str]):
         extra: Iterable[str] = (),
         effects: Mapping[str, str] | None = None,
         unsound: Iterable[str] = (),
+        implied: bool = False,
     ) -> None:
         super().__init__(name)
         self.values, self.usual, self.extra = tuple(values), usual, tuple(extra)
         self.effects, self.unsound = effects or {}, tuple(unsound)
-        self.schema = {"enum": list(self.values)}
+        self.implied = usual if implied else ""
+        self._served = self.values + self.extra * implied
+        self.schema = {"enum": list(self._served)}
 
     def read(self, value: object) -> str:
-        if not isinstance(value, str) or value not in self.values:
-            raise refusal(self.what, f"one of {', '.join(self.values)}", value)
+        if not isinstance(value, str) or value not in self._served:
+            raise refusal(self.what, f"one of {', '.join(self._served)}", value)
         return value
 
     def to_json(self, value: str, notation: Notation) -> object:

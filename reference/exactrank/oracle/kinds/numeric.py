@@ -32,6 +32,7 @@ from exactrank.oracle.kinds.calling import (
     nearest_float,
     real_number,
 )
+from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.relations import MATRIX
 
 Entry = TypeVar("Entry")
@@ -284,6 +285,18 @@ def gives(
         right = question.solution.numbers[0]
         error = Fraction(formula(right, question)) - right
         return answer.each_number(lambda x: x - error)
+
+    return KnownBug(name, meaning, corrected=corrected)
+
+
+def gives_each(name: str, meaning: str, formula: Callable[[Input], Sequence[Fraction]]) -> KnownBug:
+    """The bug under which the answer is the formula's numbers."""
+
+    def corrected(question: Question, answer: Answer) -> Answer:
+        each = zip(
+            answer.numbers or (), formula(question.input), question.solution.numbers, strict=False
+        )
+        return replace(answer, numbers=tuple(got - wrong + right for got, wrong, right in each))
 
     return KnownBug(name, meaning, corrected=corrected)
 

@@ -7,17 +7,23 @@ from exactrank import InvalidInputError
 from exactrank.losses import LossName
 from exactrank.oracle.json_values import abridged
 from exactrank.oracle.operations.aggregators import AGGREGATORS
+from exactrank.oracle.operations.contests import CONTESTS
 from exactrank.oracle.operations.elections import ELECTIONS
+from exactrank.oracle.operations.lists import ON_LISTS
 from exactrank.oracle.operations.losses import LOSSES
 from exactrank.oracle.operations.models import MODELS
 from exactrank.oracle.operations.operation import Operation
 from exactrank.oracle.operations.retrieval import RETRIEVAL
 from exactrank.oracle.operations.risks import RISKS
 from exactrank.oracle.operations.scores import SCORED
+from exactrank.oracle.operations.statistics import STATISTICS
 
 OPERATIONS: Mapping[str, Operation] = {
     operation.name: operation
-    for operation in (*LOSSES, *RISKS, *AGGREGATORS, *SCORED, *RETRIEVAL, *ELECTIONS, *MODELS)
+    for operation in (
+        *(*LOSSES, *RISKS, *AGGREGATORS, *SCORED, *RETRIEVAL, *ELECTIONS, *MODELS),
+        *(*STATISTICS, *ON_LISTS, *CONTESTS),
+    )
 }
 
 OperationName: TypeAlias = Literal[
@@ -32,6 +38,8 @@ OperationName: TypeAlias = Literal[
     "coverage", "misordered_pairs",
     "tally", "borda", "ballot_copeland", "ballot_kemeny",
     "plackett_luce_probability", "plackett_luce_gradient", "mallows_probability",
+    "auc", "percentile_rank", "tau_p_value", "rank_biased_overlap", "reciprocal_rank_fusion",
+    "instant_runoff", "schulze", "bradley_terry",
 ]  # fmt: skip
 """The keys of the table, for type checkers."""
 

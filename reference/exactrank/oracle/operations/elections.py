@@ -42,7 +42,7 @@ _MANY_VOTERS = {
 }
 
 
-def _strict(order: Sequence[int]) -> Tiers:
+def strict(order: Sequence[int]) -> Tiers:
     return tuple((label,) for label in order)
 
 
@@ -54,10 +54,10 @@ def _by_level(labels: Sequence[int], levels: Sequence[int]) -> Tiers:
 def _tiers(s: Sampler, tied: bool, short: bool, absent: int = -1) -> Tiers:
     labels = [label for label in s.order() if label != absent] or [0]
     labels = labels[: s.rng.randint(1, len(labels))] if short else labels
-    return _by_level(labels, s.rng.choices(range(s.m), k=len(labels))) if tied else _strict(labels)
+    return _by_level(labels, s.rng.choices(range(s.m), k=len(labels))) if tied else strict(labels)
 
 
-def _election(s: Sampler, ballots: Sequence[Tiers], voters: Sequence[int] = ()) -> Input:
+def election(s: Sampler, ballots: Sequence[Tiers], voters: Sequence[int] = ()) -> Input:
     return M(s.m) | BALLOTS(
         tuple(map(Ballot, ballots, voters or s.rng.choices(range(1, 10), k=len(ballots))))
     )
@@ -69,28 +69,28 @@ def _elections(s: Sampler) -> Iterator[Flagged]:
     whole = [_tiers(s, False, False) for _ in range(3 if m > 6 else 0)]
     yield (
         "tied-ballots unranked-labels",
-        _election(s, whole + [_tiers(s, True, True) for _ in range(few)]),
+        election(s, whole + [_tiers(s, True, True) for _ in range(few)]),
     )
-    yield "inverse-permutation", _election(s, [_tiers(s, False, False) for _ in range(few)])
+    yield "inverse-permutation", election(s, [_tiers(s, False, False) for _ in range(few)])
     if m > 33:
         return
     a, b = _tiers(s, False, False), _tiers(s, True, True)
     many, lead = s.rng.choice(_MANY_VOTERS[s.arithmetic])
-    yield "many-voters", _election(s, [a, b, _tiers(s, False, False)], [many + lead, 3, many // 2])
+    yield "many-voters", election(s, [a, b, _tiers(s, False, False)], [many + lead, 3, many // 2])
     if m > 12:
         return
     if 4 <= m <= 9:
         # Code that takes m! steps for each ballot must show that it is slow while m is small.
         count = 1100 if m == 9 else 300
-        yield "many-voters", _election(s, [_tiers(s, i % 3 == 0, i % 4 == 0) for i in range(count)])
+        yield "many-voters", election(s, [_tiers(s, i % 3 == 0, i % 4 == 0) for i in range(count)])
     absent = s.rng.choice((0, m - 1))
-    yield "unranked-labels", _election(s, [_tiers(s, False, i > 0, absent) for i in range(few)])
-    yield "tied-ballots", _election(s, whole + [_tiers(s, True, False) for _ in range(few)])
-    yield "repeated-order", _election(s, [a, b, a, *whole])
+    yield "unranked-labels", election(s, [_tiers(s, False, i > 0, absent) for i in range(few)])
+    yield "tied-ballots", election(s, whole + [_tiers(s, True, False) for _ in range(few)])
+    yield "repeated-order", election(s, [a, b, a, *whole])
     if m <= 6:
-        yield "many-voters near-tie", _election(s, [a[::-1], a], [many, many + lead])
-        yield "ties", _election(s, [a, a[::-1]], [2, 2])
-        yield "ties cycle", _election(s, [a[i:] + a[:i] for i in range(m)], [1] * m)
+        yield "many-voters near-tie", election(s, [a[::-1], a], [many, many + lead])
+        yield "ties", election(s, [a, a[::-1]], [2, 2])
+        yield "ties cycle", election(s, [a[i:] + a[:i] for i in range(m)], [1] * m)
 
 
 def _with_margins(s: Sampler, relation: Relation[int]) -> Input:
@@ -103,9 +103,9 @@ def _with_margins(s: Sampler, relation: Relation[int]) -> Input:
         margins = {b: int(16 * relation[a, b]) - 8 for b in range(s.m) if b != a}
         if beaten := [b for b, margin in margins.items() if margin > 0 and margin & digit]:
             rest = [b for b in margins if b not in beaten]
-            ballots += [_strict([a, *beaten, *rest]), _strict([*rest[::-1], a, *beaten[::-1]])]
+            ballots += [strict([a, *beaten, *rest]), strict([*rest[::-1], a, *beaten[::-1]])]
             voters += [digit, digit]
-    return _election(s, ballots, voters)
+    return election(s, ballots, voters)
 
 
 def kemeny_elections(s: Sampler) -> Iterator[Flagged]:
@@ -117,9 +117,9 @@ def kemeny_elections(s: Sampler) -> Iterator[Flagged]:
     order = s.order()
     groups = [order[start : start + 5] for start in range(0, s.m, 5)]
     ballots = [
-        _strict([a for group in groups for a in s.rng.sample(group, len(group))]) for _ in range(5)
+        strict([a for group in groups for a in s.rng.sample(group, len(group))]) for _ in range(5)
     ]
-    yield "cycle", _election(s, ballots, [3, 4, 5, 6, 7])
+    yield "cycle", election(s, ballots, [3, 4, 5, 6, 7])
 
 
 def _every(s: Sampler) -> Iterator[Input]:
@@ -128,17 +128,17 @@ def _every(s: Sampler) -> Iterator[Input]:
         return
     parts = (part for size in range(1, s.m + 1) for part in combinations(range(s.m), size))
     ballots = [_by_level(part, levels) for part in parts for levels in patterns(len(part))]
-    yield from (_election(s, [ballot]) for ballot in ballots)
+    yield from (election(s, [ballot]) for ballot in ballots)
     for two in combinations(ballots, 2) if s.m <= 3 else ():
-        yield _election(s, two, s.rng.choice(((1, 1), (2, 1), (1, 2))))
+        yield election(s, two, s.rng.choice(((1, 1), (2, 1), (1, 2))))
 
 
 def _one(tiers: list[list[int]], voters: int = 1) -> list[object]:
     return [{"tiers": tiers, "voters": Fraction(voters)}]
 
 
-_TIED = M(3) | BALLOTS((Ballot(((0, 1), (2,)), 3), Ballot(_strict([2, 0, 1]), 2)))
-_SHORT = M(3) | BALLOTS((Ballot(((0,),), 2), Ballot(_strict([1, 0, 2]), 1)))
+_TIED = M(3) | BALLOTS((Ballot(((0, 1), (2,)), 3), Ballot(strict([2, 0, 1]), 2)))
+_SHORT = M(3) | BALLOTS((Ballot(((0,),), 2), Ballot(strict([1, 0, 2]), 1)))
 _INVALID: tuple[FlaggedJson, ...] = (
     ("no-labels", {"m": 0}),
     ("repeated-label", {"ballots": _one([[0], [1, 0]])}),
@@ -163,7 +163,7 @@ def _voters(x: Input) -> int:
     return voters_of(x[BALLOTS])
 
 
-def _wins(x: Input) -> list[list[int]]:
+def wins_of(x: Input) -> list[list[int]]:
     named = sum(len(tier) for ballot in x[BALLOTS] for tier in ballot.tiers)
     work.require_tally(x.m, named, _voters(x))
     profile = Profile(tuple(map(str, range(x.m))), x[BALLOTS])
@@ -171,7 +171,7 @@ def _wins(x: Input) -> list[list[int]]:
 
 
 def _relation(x: Input) -> Relation[int]:
-    return relation_from_wins(range(x.m), _wins(x), _voters(x))
+    return relation_from_wins(range(x.m), wins_of(x), _voters(x))
 
 
 def _borda(x: Input) -> Solution:
@@ -186,7 +186,7 @@ class _Duels(Vector):
         voters = _voters(question.input)
         if tolerance.exact or voters < 1 / tolerance.epsilon:
             return super().bounds(question, tolerance)
-        wins, hair, bounds = _wins(question.input), tolerance.regret * voters, []
+        wins, hair, bounds = wins_of(question.input), tolerance.regret * voters, []
         for a, row in enumerate(wins):
             leads = [count - wins[b][a] for b, count in enumerate(row) if b != a]
             bounds.append(
@@ -197,7 +197,7 @@ class _Duels(Vector):
 
 def _cost(x: Input, ranking: Ranking[int]) -> Fraction:
     """How many strict preferences of voters the ranking contradicts."""
-    wins = _wins(x)
+    wins = wins_of(x)
     return Fraction(sum(wins[b][a] for a, b in combinations(ranking.order, 2)))
 
 
@@ -237,7 +237,7 @@ def _by_duels(base: Operation, points: Callable[[int, int, int], Fraction | int]
     """The operation, if a label gets `points(wins, losses, voters)` against each other one."""
 
     def solve(x: Input) -> Solution:
-        wins, voters = _wins(x), _voters(x)
+        wins, voters = wins_of(x), _voters(x)
         each = [
             [Fraction(points(won, wins[b][a], voters) * (a != b)) for b, won in enumerate(row)]
             for a, row in enumerate(wins)
@@ -253,7 +253,7 @@ _TALLY = Operation(
     "tally",
     _FIELDS,
     Matrix("the voters who prefer j to i", counted=True),
-    solve=lambda x: Solution(tuple(map(Fraction, chain(*_wins(x))))),
+    solve=lambda x: Solution(tuple(map(Fraction, chain(*wins_of(x))))),
     scale=_voters,
     sizes=matrix_sizes(129, 257),
     cases=ELECTION_CASES,

@@ -194,6 +194,7 @@ class Operation:
         if not isinstance(given, dict):
             names = ", ".join(field.name for field in self.fields)
             raise refusal('"input"', f"an object with {names}", given)
+        given = {field.name: field.implied for field in self.fields if field.implied} | given
         for field in self.fields:
             if field.name not in given:
                 raise InvalidInputError(f"{self.name} needs {field.what} in its input")

@@ -78,7 +78,7 @@ def patterns(m: int) -> Iterator[tuple[int, ...]]:
     return (p for p in product(range(m), repeat=m) if max(p) + 1 == len(set(p)))
 
 
-def _palettes(s: Sampler) -> list[tuple[str, Callable[[int], Fraction]]]:
+def palettes(s: Sampler) -> list[tuple[str, Callable[[int], Fraction]]]:
     """Increasing functions of a level from 0 to m - 1."""
     # Float32's own edges tell an epsilon or a sentinel from scores that are narrowed to it.
     narrower = s.arithmetic == "float64" and s.rng.random() < 1 / 3
@@ -115,7 +115,7 @@ def drawn_scores(s: Sampler, large_ties: bool = True) -> Iterator[tuple[str, Num
     yield "inverse-permutation", whole_scores(s.order())
     if large_ties and s.m <= 2345:
         yield "ties", whole_scores(_levels(s, 3))
-    for flag, palette in _palettes(s) if s.m <= ALL_KINDS_UP_TO else ():
+    for flag, palette in palettes(s) if s.m <= ALL_KINDS_UP_TO else ():
         many = large_ties and s.rng.random() < 0.5
         yield flag, tuple(map(palette, _levels(s, s.m - 1) if many else _one_tie(s)))
 
