@@ -30,6 +30,7 @@ Suspect: TypeAlias = tuple[KnownBug, Operation]
 """A bug, and the operation whose answers it gives."""
 
 _NO_BUG = KnownBug("", "")
+_QUICK_UP_TO = 33
 _THEN = ", and then "
 
 
@@ -51,6 +52,9 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> Diagnosis
     ]
     if not wrong:
         return Diagnosis()
+    # A few failures, of all sizes that are quick, rule most suspects out at once.
+    failed = [seen for seen in evidence if seen.problem and seen.case.m <= _QUICK_UP_TO]
+    evidence = failed[:: 1 + len(failed) // 8] + evidence
     operation = wrong[0][0].operation
     if _explains(_NO_BUG, operation, evidence):
         if tolerance.rounded_to:
