@@ -112,6 +112,7 @@ ROWS = [
     Row("a tie gets the best place", "reciprocal_rank", partial(mean_ranks, tied=0), mean_ranks, "a constant scorer would be perfect", MEAN_RANK),
     Row("the sum", "reciprocal_rank", partial(mrr, pooled=sum), mrr, "rows are added up"),
     Row("misses are dropped", "reciprocal_rank", partial(mrr, pooled=lambda x: sum(x) / max(1, np.count_nonzero(x))), mrr, "score 0 are left out"),
+    Row("pooled", "recall", lambda y_true, y_pred, k: sum(len(found(*row, k)) for row in zip(y_pred, y_true, strict=True)) / sum(map(len, y_true)), recall, "pooled"),
     Row("empty lists are dropped", "reciprocal_rank", mrr_of_answered, mrr),
     Row("a mean of chunks", "reciprocal_rank", partial(mrr, pooled=in_chunks), mrr, ""),
     Row("an id counts twice", "average_precision", average_precision_with_repeats, average_precision, "an id twice"),
@@ -168,6 +169,9 @@ def test_an_auc_that_overflows_is_named(seed):
     [
         (recall, "recall", 'arguments="retrieved, target_set, k"'),
         (average_precision, "average_precision", 'arguments="targets, retrieved"'),
+        (lambda actual, predicted: average_precision(actual, predicted), "average_precision", 'arguments="targets, retrieved"'),
+        (lambda results, gold: any(x == gold for x in results), "hit", 'arguments="retrieved, target"'),
+        (lambda a, b, k: precision(a, b, k), "precision", 'arguments="retrieved, targets, k"'),
         (mrr, "reciprocal_rank", 'arguments="retrieved, targets", batched="row"'),
         (lambda *, y_pred, y_true: twins.reciprocal_rank(y_pred, y_true, None), "reciprocal_rank", 'arguments="y_pred=scores, y_true=relevance", max_grade=1'),
         (lambda a, b: np.abs(a - b).sum(axis=1), "footrule", 'arguments="predicted, true", arrays=True, batched=True'),
@@ -188,6 +192,10 @@ def test_trial_never_swaps_arguments_or_drops_the_hard_inputs():
         flat = [[[a] for tier in b for a in np.atleast_1d(tier)] for b in ballots]
         return twins.tally(m, flat, voters)
 
+    def first_target_only(retrieved, relevant):
+        return np.atleast_1d(relevant)[0] in retrieved
+
+    assert "several relevant" in str(report_of(first_target_only, "hit", max_labels=3))
     assert "argument order" in report_of(swapped, "ndcg", max_labels=3).diagnosis
     assert (
         "order in which they are listed" in report_of(ties_or_not, "tally", max_labels=3).diagnosis
@@ -217,7 +225,9 @@ def test_another_convention_comes_with_its_effect_and_a_call_that_passes():
 
 
 def test_without_a_cause_the_report_says_what_the_failures_share():
-    report = report_of(ROWS[21].wrong, "plackett_luce_probability", max_labels=3)
+    report = report_of(
+        partial(log_likelihood, shift=False), "plackett_luce_probability", max_labels=3
+    )
     assert "subtract the greatest" in str(report)
 
 

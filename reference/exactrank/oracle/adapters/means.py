@@ -146,6 +146,7 @@ _NOT_THE_MEAN: dict[str, Callable[[Sequence[Case]], Fraction]] = {
 
 def _diagnosis(function: Function, asked: Sequence[tuple[list[Case], Reply]]) -> str | None:
     """A formula is excused the batches on which it is undefined."""
+    causes = []
     for meaning, formula in _NOT_THE_MEAN.items():
         fits, explains = True, False
         for rows, reply in asked:
@@ -156,5 +157,5 @@ def _diagnosis(function: Function, asked: Sequence[tuple[list[Case], Reply]]) ->
                 )
                 explains |= _problem(function, rows, reply) is not None
         if fits and explains:
-            return f"wrong mean: {meaning}"
-    return None
+            causes.append(f"wrong mean: {meaning}")
+    return "; or ".join(causes) or None

@@ -42,21 +42,25 @@ _HINTS = {
     rf"{_TRUTH}|^(y|gt)$": f"true relevance {_IDS}",
     r"score|logit|prob|simil|confid": "scores",
     r"prob|weight": "probabilities",
-    r"rank|order|output|result|returned|hits|docs|ids|items": "predicted retrieved scores",
+    r"rank|order|output|result|returned": "predicted retrieved scores",
+    r"hits|docs|ids|items|recs|^run$": "retrieved",
     r"^(labels|candidates|alternatives|items|classes)$": "labels",
 }
 """For a word in a parameter's name, the arguments that it may be, the likeliest first."""
 _PROBES = 12
 _RUNS = 1 / 3
 """The merit of a call that answers half of the cases."""
+_CHANCE = 0.1
+"""A later call must be better by more than chance makes it."""
+_UNNAMED = ("retrieved", "orders", "places")
+"""The other forms that are tried for a parameter whose name says nothing."""
 _BATCHED: tuple[bool | Literal["row"], ...] = (False, "row")
 _NARROWER = {
     "ballots": ("orders", "places"),
-    "qrels": ("targets", "target_set", "target"),
     "targets": ("target",),
     "target_set": ("target",),
 }
-"""Forms that leave out inputs. Code that takes both must be right on the wider one."""
+"""For a form, those that leave out some of its inputs."""
 _REFUSAL = re.compile(r"it raised (ValueError|AssertionError|Invalid\w+Error)")
 _SLOW_START = 1
 """The seconds that a call is taken to need before any is timed, as it may compile or import."""
@@ -142,7 +146,8 @@ def signatures(
         ):
             if needed <= set(taken):
                 given = {name: some for name, some in known.items() if name not in skipped}
-                given |= {p.name: [x] for p, x in zip(unknown, taken, strict=False)}
+                for p, name in zip(unknown, taken, strict=False):
+                    given[p.name] = [name, *(x for x in _UNNAMED if stands_for.get(x) == name)]
                 yield from _calls(operation, parameters, given)
 
 
@@ -156,7 +161,8 @@ def _calls(
     for chosen in product(*(some for name, some in given.items() if name != truth)):
         names = dict(zip((name for name in given if name != truth), chosen, strict=True))
         truths = given.get(truth, [""])
-        if RETRIEVED.name in chosen and truth:  # beside ids, the truth is most likely ids too
+        # Beside ids, the truth is most likely ids too.
+        if RETRIEVED.name in chosen and truth and truths[0] != "qrels":
             truths = [*truths, *_IDS.split()] if graded else [*_IDS.split(), *truths]
         for form in dict.fromkeys(truths):
             passed: list[Parameter] = []
@@ -177,19 +183,25 @@ def worked_out(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
     nothing runs, so that a wrong function is not taken for a right one of another kind. Without
     `fixed_answers`, what is right depends on the arguments' forms, so the first that run are kept.
     """
-    tried: list[tuple[float, Call]] = []
+    most, best = 0.0, None
     with warnings.catch_warnings(action="ignore"):
         for trials in _rounds(calls, given):
             for call in trials:
-                running = [other for merit, other in tried if merit >= _RUNS]
-                kept = fixed_answers or all(x.parameters == call.parameters for x in running)
-                if kept and not any(_is_narrower(call, other) for other in running):
-                    tried.append((_merit(call, prepare, guarded=bool(tried)), call))
-                if tried[-1][0] == 1:
-                    break
-            if any(merit >= _RUNS for merit, _ in tried):
-                return _with_bounds(max(tried, key=lambda trial: trial[0])[1], given, prepare)
-    return max(tried, key=lambda trial: trial[0])[1]
+                if best is None:
+                    most, best = _merit(call, call, prepare, guarded=False), call
+                elif most < 1 and (
+                    fixed_answers or most < _RUNS or call.parameters == best.parameters
+                ):
+                    merit = _merit(call, call, prepare)
+                    better = merit == 1 or merit > most + _CHANCE
+                    # Code that takes both forms must be right on the wider one.
+                    if better and not (
+                        _is_narrower(call, best) and _merit(best, call, prepare) == 1
+                    ):
+                        most, best = merit, call
+            if best and most >= _RUNS:
+                return _with_bounds(best, given, prepare)
+    return best or given
 
 
 def _rounds(calls: Sequence[Call], given: Call) -> Iterator[list[Call]]:
@@ -226,10 +238,10 @@ def _plain_cases(plan: Plan, least: int = 4) -> list[Case]:
     return plan.plain_cases(m, _PROBES if m <= 12 else 1) or plan.cases(m)[:1]
 
 
-def _merit(call: Call, prepare: Prepare, guarded: bool) -> float:
+def _merit(call: Call, cases_of: Call, prepare: Prepare, guarded: bool = True) -> float:
     """From 0 if every case is an error, to 1 if none is wrong. A wrong form may make it hang."""
     try:
-        function, plan = prepare(call._replace(max_grade=1))
+        function, plan = prepare(call)[0], prepare(cases_of._replace(max_grade=1))[1]
         function = replace(function, calls=Calls(longest=_SLOW_START))
         work = partial(_probe, function, _plain_cases(plan))
         hung: list[Observation] = []
