@@ -14,6 +14,7 @@ from itertools import combinations
 from operator import index
 from typing import Any, Literal
 
+import exactrank
 from exactrank import Distribution, Ranking, Relation, spec
 from exactrank_proofs.translator import Translation
 from exactrank_proofs.translator.primitives import PRIMITIVES, with_outcome
@@ -22,14 +23,20 @@ from exactrank_proofs.translator.terms import FRACTION, LABEL, OPTIMA, RANKING, 
 # The number of labels in each case.
 SIZES = (*range(1, 5), 12, 13) * 12
 PRIMITIVE_SIZES = (*range(1, 5),) * 20 + (*range(5, 41),) * 3
+TWIN_SIZES = range(1, 25)
 STRANGER = 99  # a label that is not among those of a case
 
 _LABELS, _MATRIX = of("list", LABEL), of("list", of("list", FRACTION))
 
 
+def twins() -> dict[Callable[..., object], Callable[..., object]]:
+    """Public functions that are not translated, each with the translated one that it must equal."""
+    return {exactrank.marginals: spec.marginals, exactrank.couple: spec.couple}
+
+
 @dataclass(frozen=True)
 class Case:
-    """One call: its Lean name, its arguments, and what Python returned, or None if it raised."""
+    """One call: its name, its arguments, and what Python returned, or None if it raised."""
 
     name: str
     m: int
@@ -52,11 +59,13 @@ def plan(
     calls: list[str] = []
     cases: list[Case] = []
     for f in functions:
-        name, generic = translation.function(f)
+        name, generic = translation.function(twins().get(f, f))
+        sizes = PRIMITIVE_SIZES if f in PRIMITIVES else TWIN_SIZES if f in twins() else SIZES
+        shown = f"exactrank.{f.__name__}" if f in twins() else name
         rng = random.Random(name)
         for t in dict.fromkeys(with_outcome(generic, outcome) for outcome in (RANKING, LABEL)):
-            for m in PRIMITIVE_SIZES if f in PRIMITIVES else SIZES:
-                cases.append(_case(f, name, t, len(calls), _Draw(rng, m, f in PRIMITIVES)))
+            for m in sizes:
+                cases.append(_case(f, shown, t, len(calls), _Draw(rng, m, f in PRIMITIVES)))
             calls.append(_call(name, t))
     head = "import Python.Encoding\nimport Python.Generated\nopen Python Encoding\n"
     body = "".join(

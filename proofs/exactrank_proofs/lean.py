@@ -112,7 +112,9 @@ def prove(progress: Progress | None = None) -> dict[str, Proof]:
         except LeanError as error:
             raise LeanError(f"{_blame(str(error), folder, translation)}{error}") from None
         proofs = _audit(folder)
-        functions = dict.fromkeys([*PRIMITIVES, *(f for _, f in named_functions())])
+        functions = dict.fromkeys(
+            [*PRIMITIVES, *comparison.twins(), *(f for _, f in named_functions())]
+        )
         for case, verdict in compare(folder, translation, functions):
             if verdict == "wrong":
                 given = ", ".join(f"{name}={value}" for name, value in case.arguments.items())

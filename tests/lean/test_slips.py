@@ -15,12 +15,15 @@ from pathlib import Path
 import pytest
 
 import exactrank
+from exactrank_proofs.comparison import twins
 from exactrank_proofs.translator import translate
-from exactrank_proofs.translator.primitives import PRIMITIVES
+from exactrank_proofs.translator.primitives import PRIMITIVES, primitive
 
 PACKAGE = Path(exactrank.__file__).parent
 FUNCTIONS = {name: d.function for name, d in translate().definitions.items()}
-FUNCTIONS |= {f.__qualname__: f for f in PRIMITIVES}
+COMPARED = {primitive(f).code.removeprefix("Py."): f for f in PRIMITIVES}
+COMPARED |= {f"exactrank.{f.__name__}": f for f in twins()}
+FUNCTIONS |= COMPARED
 
 TRUE, PREDICTED, RELATION = "len(true)", "len(predicted)", "len(labels_of(relation))"
 OUTCOMES = "sum(1 for _ in {}.items())"
@@ -55,7 +58,9 @@ SLIPS = {
     "errors.require_within": ("size", None),
     "checks.two_or_more": ("m", "20"),
     "checks.ranks_the_relation": (PREDICTED, None),
-    # The primitives, which are compared and not proved.
+    # These are compared, and not proved.
+    "exactrank.marginals": ("len(r.labels)", "relation_of(r.labels, lambda a, b: r[b, a])"),
+    "exactrank.couple": ("len(r.outcomes)", "Distribution.uniform(r.outcomes)"),
     "Ranking.from_order": ("len(r)", "Ranking.from_order(r.order[:20])"),
     "Ranking.order": ("len(r)", "r[::-1]"),
     "Ranking.position": ("r", "20"),
@@ -138,7 +143,7 @@ def test_a_slip_above_20_labels_fails(built, tmp_path, name):
     copy_with(tmp_path, FUNCTIONS[name], plant)
     status, said = verify_lean(tmp_path, built)
     assert [(c["status"], c["all_m"]) for c in said["claims"]] == [("holds", False)]
-    cause = "disagree on" if FUNCTIONS[name] in PRIMITIVES else "no longer holds for"
+    cause = "disagree on" if name in COMPARED else "no longer holds for"
     assert (status, f"{cause} {name} " in said["lean"]["failure"]) == (1, True), said["lean"]
 
 

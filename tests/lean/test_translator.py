@@ -12,7 +12,7 @@ import pytest
 import exactrank
 from exactrank_proofs import lean
 from exactrank_proofs.translator import Translation, lean_text, named_functions, translate
-from exactrank_proofs.translator.primitives import BUILTINS, PRIMITIVES
+from exactrank_proofs.translator.primitives import BUILTINS, PRIMITIVES, primitive
 from exactrank_proofs.translator.terms import Refused
 from tests.lean import probes
 
@@ -88,7 +88,7 @@ def test_python_and_lean_agree_on_good_and_bad_input(resume):
         f"spec.{name}"
         for name in ("risk_minimizers", "kemeny", "cayley", "ulam", "iterated_choice", "ric_p")
     }  # these try every ranking or edit
-    assert all(max(found[f"Py.{f.__qualname__}", "equal"]) > 20 for f in PRIMITIVES)
+    assert all(max(found[primitive(f).code, "equal"]) > 20 for f in PRIMITIVES)
     # Not modelled: a negative index in an assignment, repeats, disorder, and unchecked members.
     unmodelled = {"lean.stores", "lean.orders", "lean.table", "lean.unsorted", "Py.ListedOptima"}
     assert {name for name in names if found[name, "Lean refuses"]} <= unmodelled

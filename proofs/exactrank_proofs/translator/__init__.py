@@ -18,11 +18,11 @@ __all__ = ["Translation", "lean_text", "named_functions", "translate"]
 # The functions that the theorems name. Those that they call are translated too.
 PUBLIC_FROM_SPEC = (
     *("spearman", "footrule", "hamming", "zero_one", "position_error", "expected_loss"),
-    *("marginals", "risk_minimizers", "weighted_votes", "weighted_voting", "kendall_risk"),
+    *("risk_minimizers", "weighted_votes", "weighted_voting", "kendall_risk"),
     *("normalized_position_error", "sort_by_probability"),
 )
 PUBLIC_FROM_FAST = ("kendall", "cayley", "ulam")
-ONLY_IN_SPEC = ("kendall", "cayley", "ulam", "kemeny", "couple", "iterated_choice", "ric_p")
+ONLY_IN_SPEC = (*PUBLIC_FROM_FAST, "marginals", "kemeny", "couple", "iterated_choice", "ric_p")
 
 HEADER = """import Python.Prelude
 

@@ -114,7 +114,8 @@ def call(function: Term, arguments: list[Term]) -> Term:
 
 def primitive(f: Callable[..., object]) -> Term:
     """The namesake of a primitive in the prelude."""
-    return Term(f"Py.{f.__qualname__}", of("Callable", *PRIMITIVES[f]))
+    name = f.__name__ if isinstance(f, type) else f.__qualname__
+    return Term(f"Py.{name}", of("Callable", *PRIMITIVES[f]))
 
 
 def operation(x: Term, op: ast.operator, y: Term) -> Term:

@@ -30,11 +30,6 @@ def spec.expected_loss {T : Type} [Py.Outcome T] (distribution' : (Py.Distributi
   let terms' : (List Rat) := (← Py.map (fun (y', p') => do pure (p' * (← Py.loss_value (← loss' predicted' y')))) (← (Py.Distribution.items distribution')))
   pure (List.sum terms')
 
-def spec.marginals (distribution' : (Py.Distribution Py.Ranking)) : Option Py.Relation := do
-  let before' (a' : Py.Label) (b' : Py.Label) : Option Rat := do
-    pure (List.sum (← Py.map (fun (ranking', p') => do pure p') (← Py.filter (fun (ranking', p') => do pure (← (Py.Ranking.prefers ranking') a' b')) (← (Py.Distribution.items distribution')))))
-  pure (← Py.relation_of (← Py.ranked_labels distribution') before')
-
 def errors.require_within (size' : Int) (limit' : Int) (what' : Unit) (lifted_by' : (Option Unit)) : Option Unit := do
   Py.refuse_if ((decide (size' > limit')))
   pure ()
@@ -115,6 +110,11 @@ def spec._moves (order' : (List Py.Label)) : Option (List (List Py.Label)) := do
 
 def spec.ulam (predicted' : Py.Ranking) (true' : Py.Ranking) (max_labels' : Int) : Option Int := do
   pure (← spec._fewest_edits predicted' true' spec._moves max_labels')
+
+def spec.marginals (distribution' : (Py.Distribution Py.Ranking)) : Option Py.Relation := do
+  let before' (a' : Py.Label) (b' : Py.Label) : Option Rat := do
+    pure (List.sum (← Py.map (fun (ranking', p') => do pure p') (← Py.filter (fun (ranking', p') => do pure (← (Py.Ranking.prefers ranking') a' b')) (← (Py.Distribution.items distribution')))))
+  pure (← Py.relation_of (← Py.ranked_labels distribution') before')
 
 def spec.kemeny (relation' : Py.Relation) (max_labels' : Int) : Option Py.Optima := do
   pure (← optima.argmin (← Py.labels_of relation') (spec.kendall_risk relation') max_labels')
