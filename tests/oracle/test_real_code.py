@@ -238,6 +238,12 @@ def test_no_ties_are_asked_on_request_and_the_report_says_so():
         check(right.kendall, "kendall", ties="none")
 
 
+@pytest.mark.parametrize("option", [{"ties": "index"}, {"nan": "raise"}, {"lower_is_better": True}])
+def test_a_list_of_ids_takes_no_option_about_scores(option):
+    with pytest.raises(InvalidInputError, match=next(iter(option))):
+        check(precision, "precision", arguments="retrieved, targets, k", **option)
+
+
 def test_the_code_for_a_wrong_mean_shows_it(capsys):
     report = report_of(partial(mrr, pooled=sum), "reciprocal_rank", max_labels=3)
     exec(report.counterexample.code, {"function": partial(mrr, pooled=sum)})

@@ -122,14 +122,8 @@ def check(
     require_one_of(batched if isinstance(batched, str) else True, "batched", False, True, "row")
     require_one_of(arithmetic, "arithmetic", *TOLERANCES)
     require_one_of(returns, f"for {op}, returns", *operation.result.returns)
-    require_one_of(
-        nan, f"for {op} in {arithmetic} arithmetic, nan", None, *policies_of(operation, arithmetic)
-    )
     if heuristic and (returns == "scores" or not operation.result.has_optima):
         raise InvalidInputError("heuristic=True is for a function that returns a ranking")
-    scored = returns == "any_scores" or any(isinstance(f, ScoresField) for f in operation.fields)
-    if lower_is_better and not scored:
-        raise InvalidInputError('lower_is_better is for scores as input, or returns="any_scores"')
     untied = ties == "none" and any(
         isinstance(f, ScoresField | BallotsField) for f in operation.fields
     )
@@ -171,6 +165,12 @@ def check(
     calls = list(signatures(function, operation, usual)) if arguments is None else []
     call = worked_out(calls or [given], given, prepare, fixed_answers=not definition)
     candidate, plan = prepare(call)
+    require_one_of(
+        nan,
+        f"for {op} in {arithmetic} arithmetic, nan",
+        None,
+        *policies_of(plan.operation, arithmetic),
+    )
     candidate = replace(candidate, options=_with_call(options, call))
     if definition and (reach := affordable(plan)) < plan.sizes()[-1]:
         plan = replace(plan, max_labels=reach)
@@ -221,6 +221,11 @@ def _prepared(
             )
     if unknown := names - forms(operation).keys():
         raise InvalidInputError(f"these arguments take no {', '.join(sorted(unknown))} beside them")
+    scored = calling.returns == "any_scores" or any(
+        isinstance(f, ScoresField) for f in operation.fields
+    )
+    if calling.lower_is_better and not scored:
+        raise InvalidInputError('lower_is_better is for scores as input, or returns="any_scores"')
     rounding = calling.arithmetic == "exact" or function.tolerance.rounded_to
     if rounding and (calling.returns == "log" or "log_weights" in names):
         raise InvalidInputError(

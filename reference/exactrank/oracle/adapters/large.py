@@ -70,6 +70,9 @@ def _asked(
     right = operation.on_arrays(choices, *scores.values())
     settings: dict[str, object] = {"m": m, **{field.name: choices[field] for field in choices}}
 
+    if calling.takes("labels"):
+        settings["labels"] = range(m)
+
     def passed(parameter: Parameter) -> object:
         if parameter.name not in scores:
             return settings[parameter.name]
