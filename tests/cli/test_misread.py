@@ -163,6 +163,7 @@ READ_AS_THEY_ARE = {
         TWO,
     ),
     "lists as JSON": ('prompt,ranking\nwhy > how,"[""a"", ""b""]"\nwho,"[""b"", ""a""]"', TWO),
+    "numbered lines": ('date,Q\n9:00,"1: a\n2: b"\n9:01,"1: b\n2: a"', TWO),
     "lists with bars": ("when,Put them in order\n9:00,a|b\n9:01,b|a", TWO),
     "lists with spaces": ("start,Q\n9:00,a b c\n9:01,c b a", {"a>b>c": 1, "c>b>a": 1}),
     "lists beside ticked boxes": ("ID,Pets,Q\n1,cat;dog;,a;b;\n2,dog;hen;,b;a;", TWO),
@@ -447,6 +448,7 @@ def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
         INPUTS / "multipliers.cvotes",
         "Card,Oak(1),Elm(1),Oak(2),Elm(2)\nk1,1,0,0,1\nk2,0,1,1,0",
         "a>b>c (3)\nb>a>c (2)",
+        "task,model,seed,acc\n" + "u,a,0,0.9\nu,b,0,0.8\nu,a,1,0.1\nu,b,1,0.3\n" * 2,
     ],
 )
 def test_other_formats_get_no_false_advice(read, file):

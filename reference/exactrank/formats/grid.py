@@ -110,7 +110,8 @@ def plain_grid(sheet: Sheet) -> Layout:
     if (j := row_names(sheet)) is not None and says(sheet.names[j], ALTERNATIVE):
         voters = offer(f"each {sheet.title(j)} is a voter", ignore=sheet.refs(j))
         cause = f"{sheet.title(j)} may name the alternatives"
-        raise source.error(cause, offers=[_TRANSPOSE, voters])
+        by_task = any(says(sheet.names[k], TASK) for k in sheet.kept)  # so it is a long table
+        raise source.error(cause, offers=[_TRANSPOSE] if by_task else [_TRANSPOSE, voters])
     if unnamed := [j for j in columns if not sheet.names[j]]:
         raise sheet.doubt(unnamed, f"there is no name for {sheet.titles(unnamed)}")
     if notes := sorted(set(sheet.open).difference(columns, [0] if sheet.headed else [])):

@@ -75,6 +75,7 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
         if says(sheet.names[j], COSTS) or not says(sheet.names[j], VOTER, BOOKKEEPING)
     ]
     values = list(filter(sheet.is_numeric, values))
+    values.sort(key=lambda j: not says(sheet.names[j], _POSITION, _SCORE))
     for fit, v, a in found:
         rest = [j for j in values if j not in (v, a)]
         if fit == best and (fit[0] or (fit[1] and len(rest) == 1 and (v not in values or v < a))):

@@ -58,7 +58,9 @@ def check_names(sheet: Sheet, layout: Layout, tally: Collection[Chain]) -> None:
     noted = [x for x in labels if _NOTATION.search(x.replace(">", "") if quotes else x)]
     noted = [x for x in noted if not re.match("[<>]", x)]
     if name := next(chain(counted if options.count_column is None else (), held, noted), None):
-        offers = [offer("a colon sets off a count or a voter", delimiter=":")] * (":" in name)
+        offers = [offer("a colon sets off a count or a voter", delimiter=":")] * (
+            ":" in name and not sheet.headed
+        )
         ends = {name in order[0] for order in orders if name in chain(*order)}
         if len(ends) > 1 or not (_NOTATION.search(name) or _BESIDE_A_COUNT.search(name)):
             offers.append(_AS_WRITTEN)

@@ -57,6 +57,8 @@ def _holds_orders(sheet: Sheet, column: int, orders: Collection[str]) -> bool:
 def _items(cell: str, separator: str) -> tuple[str, ...]:
     if separator == "," and _IN_BRACKETS.fullmatch(cell):  # as Python and JSON write lists
         return tuple("".join(x) for x in re.findall(r""""([^"]*)"|'([^']*)'|(\d+)""", cell))
+    if separator == "\n":  # lines may have their numbers
+        cell = re.sub(r"(?m)^\d++[.:)] ", "", cell)
     return tuple(filter(None, map(str.strip, cell.split(separator))))
 
 
