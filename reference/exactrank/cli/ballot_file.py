@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from exactrank.ballots import Profile, Unranked
 from exactrank.cli.reading import ballot_options_given
-from exactrank.formats import ballot_relation, read_ballots
+from exactrank.fast.elections import count_pairs
+from exactrank.formats import read_ballots
 from exactrank.formats.ballots import LIST_KEYWORDS
 from exactrank.formats.names import listed
 from exactrank.formats.reading import quoted
@@ -68,7 +69,7 @@ class BallotFile:
 
 
 def _difference(certificate: Mapping[str, Any], profile: Profile, unranked: Unranked) -> str | None:
-    relation, names = ballot_relation(profile, unranked=unranked), certificate["labels"]
+    relation, names = count_pairs(profile, unranked).relation(profile.labels), certificate["labels"]
     for a, row in zip(names, certificate["relation"], strict=True):
         for b, share in zip(names, row, strict=True):
             if a != b and parse_number(str(share)) != relation[a, b]:

@@ -251,9 +251,8 @@ def _require_positions(
     if numbered(names) and not re.fullmatch(r"[Ll]\d+", names[0]) and _may_be_ids(rows):
         fits, cause = False, f"the numbers under {listed(names)} may be alternatives or positions"
         offers.append(AS_ORDER)
-    by_column = [column for column in zip(*rows, strict=True) if len(set(column) - {None}) > 1]
-    across = len(by_column) == len(columns) and all(map(is_permutation, by_column))
-    if across and _may_transpose(sheet) and not all(map(is_permutation, rows)):
+    by_column = (len(set(x) - {None}) > 1 and is_permutation(x) for x in zip(*rows, strict=True))
+    if _may_transpose(sheet) and all(by_column) and not all(map(is_permutation, rows)):
         fits = False
         offers.append(_TRANSPOSE)
     if fits:

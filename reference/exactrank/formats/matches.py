@@ -22,7 +22,10 @@ _SIDES = [
     *(("home", away) for away in ("away", "visitor", "visiting", "road", "guest")),
     *(("red", "blue"), ("team", "opponent"), ("player", "opponent"), *_WON),
 ]
-_CONTESTANT = "((team|player|model|system|item|name|club|fighter|candidate|option|side|text|title|tie|p|id) ?)*"
+_CONTESTANT = (
+    "((team|player|model|system|item|name|club|fighter|candidate|option|side|text|title"
+    "|tie|p|id) ?)*"
+)
 _WINNER = "((match|game) )?winner( (name|team|model))?|winning (team|player|model|side)"
 _SCORE = "((team|player|model|final|full time|ft) )*(scores?|goals|points|pts|runs|sets)"
 _FLAG = "((team|player|model|is) )*(winner|wins?|won|preferred)( (team|player|model))?"
