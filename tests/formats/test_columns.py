@@ -21,13 +21,71 @@ def test_an_id_is_left_out(dataset, heading):
     assert names(dataset(text, numeric=heading)) == [heading, "noise"]
 
 
+def test_an_id_may_repeat_now_and_then(dataset):
+    text = "id,x,y\n" + "".join(f"{max(i, 1)},{i % 3},{'ab'[i > 9]}\n" for i in range(20))
+    with pytest.warns(UserWarning, match="'id'"):
+        assert names(dataset(text)) == ["x"]
+
+
+def test_a_frame_keeps_its_floats_and_its_index_is_no_feature():
+    pandas = pytest.importorskip("pandas")
+    cells = {"x": [1.234, 2.345], "typed": ["1,5", "2,5"], "y": ["a", "b"]}
+    frame = pandas.DataFrame(cells, index=pandas.Index([7, 9], name="person"))
+    for decimal in (None, "comma"):
+        with pytest.warns(UserWarning, match="'person'"):
+            read = read_dataset(frame, decimal=decimal)
+        assert rows(read) == [[1.234, 1.5, "a"], [2.345, 2.5, "b"]]
+
+
+@pytest.mark.parametrize("form", ["${}K", "{} months", "{} km/h", "Rs. {}", "{}GB", '"${},000"'])
+def test_any_one_unit_leaves_numbers(dataset, form):
+    read = dataset("v,y\n" + "".join(f"{form.format(i % 12 + 1)},a\n" for i in range(24)))
+    assert [row[0] for row in rows(read)[:2]] == ([1000, 2000] if "," in form else [1, 2])
+
+
+@pytest.mark.parametrize("cells", [["2WD", "4WD"], ["1st", "2nd", "3rd"], ["0-4", "5-9"]])
+def test_a_few_codes_with_digits_are_categories(dataset, cells):
+    read = dataset("v,y\n" + "".join(f"{cell},a\n" for cell in cells * 4))
+    assert read.features.attributes[0].values == tuple(cells)
+
+
+@pytest.mark.parametrize("forms", [["{} Jan 2020"], ['"May {}, 2020"'], ["{} days", "{} weeks"]])
+def test_dates_in_words_and_mixed_units_are_asked_about(dataset, forms):
+    cells = [form.format(i + 1) for i in range(12) for form in forms] * 2
+    text = "v,x,y\n" + "".join(f"{cell},{i},{'ab'[i % 2]}\n" for i, cell in enumerate(cells))
+    assert offered(dataset, text) == ["--ignore v", "--nominal v"]
+
+
+@pytest.mark.parametrize("heading", ["Survived", "y", "class_label", "species"])
+def test_an_outcome_before_the_last_column_is_asked_about(dataset, heading):
+    text = table(f"{heading},age,port", lambda i, y: f"{y},{i},{'SC'[i > 4]}")
+    assert offered(dataset, text) == [f"--target {heading}", "--target port"]
+    assert dataset(text.replace("port", "result")).labels == ("C", "S")
+
+
+def test_a_coordinate_is_no_outcome(dataset):
+    text = table("x,y,colour", lambda i, y: f"{i},{i % 3},{y}")
+    assert dataset(text).labels == ("a", "b")
+
+
+def test_a_note_is_no_class_beside_the_only_other_column(dataset):
+    text = table("kind,note", lambda i, y: f"{y},seen {i % 4}")
+    assert offered(dataset, text) == ["--target kind", "--target note"]
+
+
+def test_na_is_missing_among_yes_and_no_but_not_among_regions(dataset):
+    with pytest.warns(UserWarning, match="line 4"):
+        assert dataset("x,rain\n1,Yes\n2,No\n3,NA").labels == ("No", "Yes")
+    assert dataset("x,region\n1,EU\n2,SA\n3,NA").labels == ("EU", "NA", "SA")
+
+
 def test_an_id_is_left_out_of_arff_too(dataset):
     text = "@attribute id real\n@attribute x real\n@attribute c {a,b}\n@data\n7,1,a\n3,1,b"
     with pytest.warns(UserWarning, match="'id'"):
         assert names(dataset(text, "d.arff")) == ["x"]
 
 
-@pytest.mark.parametrize("heading", ["key", "case_no", "mass index"])
+@pytest.mark.parametrize("heading", ["key", "case_no", "mass index", "CUSTID", "order #"])
 def test_a_doubtful_id_is_asked_about(dataset, heading):
     text = table(f"{heading},noise,y", lambda i, y: f"{7 * i},1,{y}")
     assert offered(dataset, text) == [f"--ignore {heading}", f"--numeric {heading}"]
@@ -47,7 +105,7 @@ def test_the_column_called_class_is_the_target(dataset, heading):
     assert rows(dataset(text))[:2] == [[0, "red", "a"], [1, "red", "b"]]
 
 
-@pytest.mark.parametrize(("last", "cells"), [("survived", "01"), ("outcome", "pq")])
+@pytest.mark.parametrize(("last", "cells"), [("survived", "01"), ("satisfaction", "pq")])
 def test_a_class_beside_an_outcome_is_asked_about(dataset, last, cells):
     text = table(f"class,age,{last}", lambda i, y: f"{y},{i},{cells[i > 4]}")
     assert offered(dataset, text) == ["--target class", f"--target {last}"]
@@ -62,6 +120,7 @@ def test_in_arff_the_last_attribute_may_be_the_target_whatever_the_names(dataset
     ("heading", "cell"),
     [
         ("year", lambda i: 19 + i % 3),
+        ("fold", lambda i: i % 3),
         ("built", lambda i: 2019 + i % 3),
         ("Notes", lambda i: ["", "rechecked", "late"][i % 3]),
         ("z", lambda i: f"seen by the night shift {i % 4} times"),

@@ -26,6 +26,8 @@ LEGACY = "3\n1,a \n2,b \n3,c \n4,4,3\n2,1,2,3\n1,3,{1,2}\n1,2,1\n"
     [
         CURRENT,
         LEGACY,
+        CURRENT.rstrip(),
+        LEGACY.replace("\n", ",,\n").rstrip(),
         CURRENT.replace("3,{1,2}", " 3 , { 2, 1 } "),
         CURRENT.replace("2: 1,2,3", "1: 1,2,3\n\n1: 1,{2},3"),
         CURRENT.replace("ORDERS: 3", "ORDERS: 4") + "0: 3,2,1",
@@ -75,6 +77,9 @@ def test_preflib_with_little_or_no_header(ballots):
         (CURRENT.replace("NAME 3", "NAME 2"), "line 7"),
         (CURRENT.partition("2: 1")[0], "no ballots"),
         (LEGACY + "1,2,2", "line 9"),
+        (CURRENT.removesuffix("1\n"), "line 10"),
+        (CURRENT.removesuffix(" 2,1\n"), "line 10"),
+        (CURRENT.replace("1,2,3", "2").removesuffix(",1\n"), "line 10"),
     ],
 )
 def test_damaged_preflib_is_refused(ballots, text, named):
@@ -99,7 +104,9 @@ BLT = {
     "names in comments above": COMMENTS + BALLOTS,
     "comments": "/* Ward 1,\n0\n*/ " + BALLOTS.replace("3 0\n4", "3 0 # /* late\n4") + TREES,
     "Droop's options": BALLOTS.replace("\n", "\n[tie 3 1 2]\n", 1) + TREES + '"source"\n"note"',
-    "weights": BALLOTS.replace("4 2", "4.000 2") + TREES,
+    "Droop's short names": "3 1\n[nick o e a]\n[undeclared a]\n3 o a 0\n4 e a o 0\n2 3 0\n0\n"
+    + TREES,
+    "weights": "3 1\n3.000 1 3 0\n4.000 2 3 1 0\n2.000 3 0\n0\n" + TREES,
 }
 
 
@@ -156,6 +163,7 @@ def test_the_names_of_candidates(ballots, names, labels):
         (BALLOTS.replace("2 3 0", "2 3 0 3 0") + TREES, "0"),
         (BALLOTS.replace("2 3 0", "2.5 3 0") + TREES, "line 4: '2.5'"),
         (BALLOTS + "1 2 0\n0\n" + TREES, "line 6"),
+        (2 * (BALLOTS + TREES), "line 10"),
         (BALLOTS.removesuffix("0\n"), "cut short"),
     ],
 )
@@ -178,6 +186,13 @@ def test_damaged_blt_is_refused(ballots, text, named):
             },
         ),
         ("1.500 1 0\n2 3 0", {"--decimal comma": {"Oak": 1500, "Ash": 2}}),
+        (
+            "2.000 1 0\n950 3 0",
+            {
+                "--decimal point": {"Oak": 2, "Ash": 950},
+                "--decimal comma": {"Oak": 2000, "Ash": 950},
+            },
+        ),
         ("2 1 3 1 0", {"--repeats first": {"Oak>Ash": 2}}),
     ],
 )
@@ -194,3 +209,4 @@ def test_a_count_in_preflib_that_may_be_a_weight_is_asked_about(ballots):
     assert offered(ballots, text) == ["--decimal comma"]
     assert votes(ballots(text, decimal="comma")) == {"1>2": 1500, "2>1": 2}
     assert votes(ballots(text.replace(".", ","))) == {"1>2": 1500, "2>1": 2}
+    assert votes(ballots(f"# NUMBER VOTERS: 1502\n{text}")) == {"1>2": 1500, "2>1": 2}

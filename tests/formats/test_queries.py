@@ -83,12 +83,24 @@ def test_a_single_column_may_have_decimal_commas(queries):
     ("text", "expected"),
     [
         ("x,z\n1,1\n,\n30,1\n", [[1, 1], [None, None], [30, 1]]),
-        ('x;z\n;\n"";\n\n30;1\n;\n;\n', [[None, None], [None, None], [30, 1]]),
+        ('x;z\n;\n"";\n\n30;1\n\n', [[None, None], [None, None], [30, 1]]),
+        ('x,z\n30,1\n"",""\n?,\n', [[30, 1], [None, None], [None, None]]),
         ("x\tz\n1\t1\n\t\n30\t1", [[1, 1], [None, None], [30, 1]]),
     ],
 )
 def test_a_row_of_empty_cells_keeps_its_place(queries, text, expected):
     assert queries(text, "x,z,c\n0,0,a") == expected
+
+
+def test_padding_at_the_end_is_skipped_with_a_warning(queries):
+    with pytest.warns(UserWarning, match="line 3"):
+        assert queries("x,z\n1,1\n,\n,\n", "x,z,c\n0,0,a") == [[1, 1]]
+
+
+def test_every_row_of_a_frame_is_a_query(dataset):
+    frame = pytest.importorskip("pandas").DataFrame({"z": [None, 2, None], "x": [None, 1.5, None]})
+    read = read_queries(frame, dataset("x,z,c\n0,0,a"))
+    assert feature_rows(read) == [[None, None], [1.5, 2], [None, None]]
 
 
 def test_in_a_single_column_a_blank_line_is_a_row(queries):
@@ -112,7 +124,7 @@ def test_a_value_that_may_be_two_of_the_training_data_is_refused(queries):
 
 def test_amounts_need_the_unit_of_the_training_data(queries):
     assert queries("w\n3 kg", "w,c\n1 kg,a") == queries("w\n3", "w,c\n1 kg,a") == [[3]]
-    for query, trained in (("3000 g", "1 kg"), ("0.5", "40%"), ("50%", "0.4")):
+    for query, trained in (("3000 g", "1 kg"), ("0.5", "40%"), ("50%", "0.4"), ("9 g", "1")):
         assert "column 'w'" in refusal(queries, f"w\n{query}", f"w,c\n{trained},a").cause
 
 

@@ -72,7 +72,7 @@ def declared_labels(table: Table) -> list[int]:
     """The labels of a multi-label file: MEKA's `name: -C n`, or those in MULAN's XML beside it."""
     source, columns = table.source, range(len(table.columns))
     first = next(_content(source), (0, ""))[1]
-    if found := re.match(r"(?i:@relation)\s[^:]*+:(?:.*?\s)?-C\s++(-?[0-9]{1,9})", first):
+    if found := re.match(r"(?i:@relation)\s[^:]*+:(?:.*?\s)?-[Cc]\s++(-?[0-9]{1,9})", first):
         return list(columns[:n] if (n := int(found[1])) >= 0 else columns[n:])
     path = Path(source.path)
     for other in sorted(path.parent.glob("*.xml")) if source.format == "ARFF" else ():

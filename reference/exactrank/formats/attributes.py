@@ -6,42 +6,53 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
-from exactrank.formats.decimals import NumberReader, are_measurements, is_number
-from exactrank.formats.names import Names, composed, folded, listed, loosely, words_in
+from exactrank.formats.decimals import CURRENCY, NumberReader, are_measurements, is_number
+from exactrank.formats.headings import words
+from exactrank.formats.names import Names, composed, folded, listed, loosely
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
 
-# An amount with its currency or unit, a date, or a time of day.
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+DATE = (
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}})(?:[ T].*)?"
+)
+# What is surely no category: an amount with a currency or a usual unit, a date, a time of day.
 _QUANTITY = re.compile(
-    r"[-+<>~(]?[A-Z]{0,3}[$€£¥₹] ?-?\d[\d.,]*+\)?|[-+<>~]?\d[\d.,]*+(?: ?[%$€£¥°]\w?| \w{1,3})"
-    r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T].*)?|\d\d?:\d\d(?::\d\d)?"
+    rf"[-+<>~(]?{CURRENCY} ?-?\d[\d.,]*+[kKMB)]?|{DATE}|\d\d?:\d\d(?::\d\d)?"
+    rf"|[-+<>~]?\d[\d.,]*+(?: ?(?:[%°]|{CURRENCY})\w?| \w{{1,3}}|[mck]?[gm]|lbs?|ms)"
 )
 _SURELY_ID = {"id", "uuid", "guid", "rowid", "userid"}
-_MAYBE_ID = {"no", "nr", "num", "#", "index", "idx", "key", "row", "rownames", "serial", "unnamed"}
-_ROWS_TO_TELL_AN_ID = 10
+_MAYBE_ID = {"no", "nr", "num", "index", "idx", "key", "row", "rownames", "serial", "unnamed"}
+_ENDS_AS_ID = re.compile(r"number|sno|\w{3,}id")
+_FEW_CATEGORIES = 10
 
 
 def is_id(table: Table, column: int) -> bool:
-    """Whether the heading and distinct cells make the column an id. A doubtful one is refused."""
-    words = words_in(table.names[column])
-    named = (_SURELY_ID | _MAYBE_ID).intersection(words) or words[-1:] == ["number"]
-    counts = words[1:] and words[0] in ("no", "nr", "num", "#")  # such as `no of rooms`
-    if not named or counts or len(table) < 2:
+    """Whether the heading and distinct cells make the column an id. A doubtful one is refused.
+
+    Real tables repeat a few of their rows, so one cell in ten may come again.
+    """
+    heading = ("id",) if table.columns[column].index else words(table.names[column])
+    heading += ("no",) * ("#" in table.names[column][-1:])
+    named = (_SURELY_ID | _MAYBE_ID).intersection(heading)
+    counts = heading[1:] and heading[0] in ("no", "nr", "num")  # such as `no of rooms`
+    if not (named or _ENDS_AS_ID.fullmatch("".join(heading[-1:]))) or counts:
         return False
     texts, codes = table.texts(column)
     cells = [text for text in texts if text is not None]
-    if len(cells) < max(2, np.array([text is not None for text in texts])[codes].sum()):
+    if len(cells) < max(2, 0.9 * np.array([text is not None for text in texts])[codes].sum()):
         return False
-    if _SURELY_ID.intersection(words):
+    if _SURELY_ID.intersection(heading):
         return True
     if all(x.isdecimal() and len(x) < 20 for x in cells):
         counts_up = (np.diff(list(map(int, cells))) == 1).all()
-        if counts_up and _MAYBE_ID.issuperset(set(words) - {"0", "number"}):
+        if counts_up and _MAYBE_ID.issuperset(set(heading) - {"0", "number"}):
             return True
     elif are_measurements(cells):
         return False  # such as a refractive index
-    cause = f"column {quoted(table.names[column])} differs in every row, and may be an id"
+    cause = f"column {quoted(table.names[column])} hardly repeats, and may be an id"
     raise table.source.error(cause, offers=_uses(table, column))
 
 
@@ -80,7 +91,7 @@ def _if_text(table: Table, column: int) -> Iterator[Offer]:
     if not any(n > 1 or is_number(x) or _QUANTITY.fullmatch(x) or ">" in x for x, n in top):
         yield offer("this row is the header", skip_lines=table.lines[0] - 1)
     elif not are_measurements([x for x in table.texts(column)[0] if x and is_number(x)]):
-        yield from _uses(table, column)[1:]
+        yield from _uses(table, column)[::-1]
 
 
 def _kind(table: Table, column: int, numbers: NumberReader) -> str:
@@ -89,15 +100,20 @@ def _kind(table: Table, column: int, numbers: NumberReader) -> str:
     present, rows = numbers.present(texts), np.bincount(codes).tolist()
     total = sum(rows[code] for code in present)
     numeric = sum(rows[code] for code, text in present.items() if is_number(text))
-    if 2 * numeric >= total or numbers.unit(column):
+    if 2 * numeric >= total:
         return "numeric"
     amounts = sum(rows[code] for code, text in present.items() if _QUANTITY.fullmatch(text))
+    many = len(present) > _FEW_CATEGORIES  # `2WD` and `4WD` are categories; `1h` to `24h` are not
+    if numbers.unit(column) and (amounts or many or len(present) == len(table) > 2):
+        return "numeric"
     few_words = 2 * sum(map(is_number, present.values())) >= len(present)
-    if few_words or 4 * (numeric + amounts) > total:
+    forms = {re.sub(r"\d[\d.,]*+", "0", text) for text in present.values()}
+    mixed = len(present) > 2 * _FEW_CATEGORIES and sum(x[0] == "0" for x in forms) == len(forms) < 5
+    if few_words or mixed or 4 * (numeric + amounts) > total:
         code = next(code for code, text in present.items() if not is_number(text))
-        cause = f"{quoted(present[code])} is no plain number; rewrite it if it is an amount"
+        cause = f"{quoted(present[code])} is no plain number; rewrite it if it is an amount or date"
         raise table.error(cause, column, first_row(codes == code), _uses(table, column))
-    if len(present) == len(table) >= _ROWS_TO_TELL_AN_ID:
+    if len(present) == len(table) >= _FEW_CATEGORIES:
         cause = f"column {quoted(table.names[column])} differs in every row, as ids and notes do"
         raise table.source.error(cause, offers=_uses(table, column))
     return "nominal"
@@ -108,9 +124,9 @@ def read_like(
 ) -> Floats:
     """One column of a query file, coded as the training file's attribute is."""
     if attribute.values is None:
-        amounts, units = numbers.read(column), {numbers.unit(column), attribute.unit}
-        differ = len(units) > 1 and None not in units and ("" not in units or "%" in units)
-        if differ and not np.isnan(amounts).all():
+        amounts, unit = numbers.read(column), numbers.unit(column)
+        bare = not unit and attribute.unit != "%"  # 0.4 may be 40%
+        if not (unit == attribute.unit or bare or np.isnan(amounts).all()):
             cause = f"the unit is not that of the training data, {attribute.unit or 'none'}"
             raise table.error(cause, column, first_row(~np.isnan(amounts)))
         return amounts

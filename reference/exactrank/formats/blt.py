@@ -74,8 +74,8 @@ def read_blt(
     def profile(ballots: list[_Ballot], rest: Lines) -> Profile:
         counted = _have_counts(source, ballots, numbers, count_column)
         counts = {b.words[0] for b in ballots if counted and b.words}
-        unclear = [count for count in counts if not count.endswith(".000")]  # a weight of 1.000
-        mark = decimal_mark(source, unclear, decimal, " ", whole=True)
+        weights = all(count.endswith(".000") for count in counts)  # all to three decimals
+        mark = decimal_mark(source, () if weights else counts, decimal, " ", whole=True)
         tally: Counter[Tiers] = Counter()
         for line, has_id, words in ballots:
             with source.at(line):
@@ -132,19 +132,27 @@ def _tier(word: str, numbers: dict[str, int]) -> list[int]:
     try:
         return [numbers[number.strip()] for number in word.split("=")]
     except KeyError as error:
-        cause = f"{quoted(error.args[0])} is not a candidate from 1 to {len(numbers)}"
+        cause = f"{quoted(error.args[0])} is not a candidate from 1 to {len(set(numbers.values()))}"
         raise InvalidInputError(cause) from None
 
 
 def _withdrawn(source: Source, lines: Lines, numbers: dict[str, int]) -> tuple[set[int], Lines]:
-    """The candidates that `-2` or Droop's `[withdrawn 2]` withdraws, and the lines after them."""
+    """The candidates that `-2` or Droop's `[withdrawn 2]` withdraws, and the lines after them.
+
+    Droop's `[nick a b c]` adds to `numbers` a short name for each candidate.
+    """
     withdrawn: set[int] = set()
     for at, (number, line) in enumerate(lines):
         for k, word in enumerate(words := _words(line)):
-            if not re.fullmatch(r"-\d+|\[(?:withdrawn|tie|droop)\s.*\]", word):
+            if not re.fullmatch(r"-\d+|\[(?:withdrawn|nick|tie|undeclared|droop)\s.*\]", word):
                 return withdrawn, [(number, " ".join(words[k:])), *lines[at + 1 :]]
+            option, *given = ["withdrawn", word[1:]] if word[0] == "-" else word[1:-1].split()
+            if option == "nick":
+                numbers |= (
+                    dict(zip(given, range(len(set(numbers.values()))), strict=False)) | numbers
+                )
             with source.at(number):
-                for candidate in re.findall(r"\d+", word) if word.startswith(("-", "[w")) else ():
+                for candidate in given if option == "withdrawn" else ():
                     withdrawn.update(_tier(candidate, numbers))
     return withdrawn, []
 
@@ -206,8 +214,9 @@ def _have_counts(
 
 def _names(source: Source, lines: Lines, m: int) -> list[str]:
     """The names in comments; or the first on each line, if parties follow; or the first m."""
-    if lines and re.fullmatch(r"0|\d++(?:[\s=]++\d++)++", " ".join(_words(lines[0][1]))):
-        raise source.error("ballots go on after the 0 that ends them", lines[0][0])
+    for number, line in lines[:1] + lines[m + 1 :]:  # as when two files were joined
+        if re.fullmatch(r"0|\d++(?:[\s=]++\d++)++", " ".join(_words(line))):
+            raise source.error("ballots go on after the 0 that ends them", number)
     rows = [_texts(line) for _, line in lines[: m + 1]]
     texts = [text for row in rows for text in row]
     commented = {int(x[1]): x[2] for x in map(_NAME_COMMENT.match, source.lines) if x}

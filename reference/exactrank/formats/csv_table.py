@@ -22,7 +22,7 @@ def read_csv(
 ) -> Table:
     """The file's cells. A row with `expected` names is the header; an unnamed column has ''.
 
-    With `empty_rows`, a row of empty cells is kept if a filled one follows it.
+    With `empty_rows`, a row of empty cells is kept, unless it is padding at the end.
     """
     if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):
         delimiter = "tab"  # there is one column, so a comma is part of a cell
@@ -51,7 +51,7 @@ def read_csv(
     body = _of_width(source, body, len(names))
     if start:
         body = _without_repeats(source, body, top[start - 1][1][: len(names)])
-    return Table(source, [Column(name) for name in names], body, _meaning, delimiter)
+    return Table(source, [Column(name) for name in names], body, cell_meaning, delimiter)
 
 
 def _with_empty_rows(source: Source, delimiter: str, header: int, width: int) -> Iterator[Row]:
@@ -59,14 +59,19 @@ def _with_empty_rows(source: Source, delimiter: str, header: int, width: int) ->
     spaced = not any(all(map(str.strip, pair)) for pair in pairwise(source.lines))
     empty: list[Row] = []
     for line, cells in read_rows(source, delimiter, blank=True):
-        if line > header and "".join(cells).strip():
+        # A program writes `""` for a row, but a spreadsheet does not quote its padding.
+        written = cells and ("".join(cells).strip() or '"' in source.lines[line - 1])
+        if line > header and written:
             yield from (*empty, (line, cells))
             empty = []
         elif line > header and (len(cells) > 1 or (width == 1 and not spaced)):
             empty.append((line, [""] * width))
+    if empty and width > 1:
+        source.warn("empty rows at the end are no queries; write ? in one to rank it", empty[0][0])
 
 
-def _meaning(cell: str) -> str | None:
+def cell_meaning(cell: str) -> str | None:
+    """The cell without its padding, or None if it is missing."""
     text = cell.strip()
     return None if text in ("", "?") else text
 

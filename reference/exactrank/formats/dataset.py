@@ -12,7 +12,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import targets
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
 from exactrank.formats.attributes import is_id, read_attribute, read_like
-from exactrank.formats.csv_table import read_csv
+from exactrank.formats.csv_table import cell_meaning, read_csv
 from exactrank.formats.decimals import DecimalMark, NumberReader
 from exactrank.formats.frames import Frame, frame_rows
 from exactrank.formats.names import Header, Names, composed, listed
@@ -75,14 +75,12 @@ def read_dataset(
     `readings` give the options for each. The result's `read_as` says how the file was read.
     """
     keywords = {key: value for key, value in locals().items() if key != "path"}
-    if isinstance(path, Frame):
-        return tried(lambda **given: _dataset(_frame_table(path), Options(**given)), keywords)
-    data = read_bytes(path)
+    data = b"" if isinstance(path, Frame) else read_bytes(path)
     return tried(lambda **given: dataset_in(path, data, Options(**given)), keywords)
 
 
 def read_queries(
-    path: str | Path,
+    path: str | Path | Frame,
     training: Dataset,
     *,
     ignore: Iterable[str | int] = (),
@@ -100,16 +98,13 @@ def read_queries(
     columns as a training file without a header. The keywords are those of `read_dataset`.
     """
     keywords = {key: value for key, value in locals().items() if key not in ("path", "training")}
-    data = read_bytes(path)
+    data = b"" if isinstance(path, Frame) else read_bytes(path)
     return tried(lambda **given: queries_in(path, data, training, Options(**given))[0], keywords)
 
 
-def dataset_in(path: str | Path, data: bytes, options: Options) -> Dataset:
+def dataset_in(path: str | Path | Frame, data: bytes, options: Options) -> Dataset:
     """The data set in a file's bytes. The offers of a refusal are not yet tried."""
-    return _dataset(_table(path, data, options, []), options)
-
-
-def _dataset(table: Table, options: Options) -> Dataset:
+    table = _table(path, data, options, [])
     header, numbers = Header(table.source, table.names), NumberReader(table, options.decimal)
     ignored = header.require_all(options.ignore, "--ignore")
     nominal = header.require_all(options.nominal, "--nominal")
@@ -158,7 +153,7 @@ def _dataset(table: Table, options: Options) -> Dataset:
 
 
 def queries_in(
-    path: str | Path, data: bytes, training: Dataset, options: Options
+    path: str | Path | Frame, data: bytes, training: Dataset, options: Options
 ) -> tuple[Features, list[str] | None]:
     """The queries in a file's bytes, and each one's text in the `id` column if there is one."""
     attributes = training.features.attributes
@@ -184,23 +179,31 @@ def queries_in(
     return Features(attributes, values), ids
 
 
-def _table(path: str | Path, data: bytes, options: Options, features: list[str]) -> Table:
+def _table(path: str | Path | Frame, data: bytes, options: Options, features: list[str]) -> Table:
     """The cells of a training file, or of queries if the training data's `features` are given."""
+    if isinstance(path, Frame):
+        return _frame_table(path, empty_rows=bool(features))
     source = source_of(path, data, options.encoding, options.skip_lines)
     if is_arff(source):
         return read_arff(source)
     return read_csv(source, options.header, options.delimiter, features, empty_rows=bool(features))
 
 
-def _frame_table(frame: Frame) -> Table:
+def _frame_table(frame: Frame, *, empty_rows: bool) -> Table:
     """The frame as its CSV file would be, but a categorical column is nominal."""
     source, rows = Source("the data frame", [], "data frame", "row"), frame_rows(frame)
     if not (names := next(rows, (0, ()))[1]):
         raise source.error("it has no named columns")
-    types = {str(x): str(getattr(frame[cast(str, x)], "dtype", "")) for x in frame.columns}
-    nominal = {x for x, kind in types.items() if kind.lower().startswith(("categor", "enum"))}
-    columns = [Column(composed(x), "nominal" if x in nominal else None) for x in names]
-    return Table(source, columns, rows, lambda x: None if x.strip() in ("", "?") else x.strip())
+    series = [frame[cast(str, x)] for x in frame.columns]
+    columns = [Column(composed(x), index=True) for x in names[: len(names) - len(series)]]
+    for name, cells in zip(names[len(columns) :], series, strict=True):
+        dtype = str(getattr(cells, "dtype", "")).lower()
+        kind = "nominal" if dtype.startswith(("categor", "enum")) else None
+        columns.append(Column(composed(name), kind, floats="float" in dtype))
+    if empty_rows:
+        filled, blank = dict(rows), [""] * len(names)
+        rows = ((n, filled.get(n, blank)) for n, _ in enumerate(series[0], start=2))
+    return Table(source, columns, rows, cell_meaning)
 
 
 def _refuse_labels_as_features(

@@ -24,14 +24,15 @@ MAX_COUNT_DIGITS = 100
 NOT_AVAILABLE = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 """What stands for a missing number in a CSV file, in any letter case."""
 
+CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|Rp)"
+
 _SPACES = " \u00a0\u202f\u2009'’"
 _TO_ASCII = str.maketrans("−－＋．，", "--+.,")
 _NOT_PLAIN = re.compile(r"[^0-9eE+\-., \x00]")
 _ARFF_GAPS = frozenset({"?", " ?"})
 _CSV_GAPS = frozenset({"", "?", "NA", "NaN", "nan"})
 _AMOUNT = re.compile(
-    r"([-+−]?)((?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|GBP|CHF)?)\s?([-+−]?[\d.,](?:[\d.,'’]|\s(?=\d))*+)\s?"
-    r"([%$€£¥₹]|°[CF]?|(?<=\s)[^\W\d]{1,3}[²³]?|[mck]?[gm]|lbs?|ms|)"
+    rf"([-+−]?)({CURRENCY}?)\s?([-+−]?[.,]?\d(?:[\d.,'’]|\s(?=\d))*+)\s?(\D{{0,12}})"
 )
 _ONE_GROUP = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
 
@@ -157,13 +158,13 @@ class NumberReader:
         if not gaps.isdisjoint(cells):
             present = ~np.fromiter(map(gaps.__contains__, cells), np.bool_, len(cells))
             cells = list(filterfalse(gaps.__contains__, cells))
-        joined = "\0".join(cells)
+        joined, decimal = "\0".join(cells), self._declared(column)
         marks = [mark for mark, sign in (("point", "."), ("comma", ",")) if sign in joined]
-        if _NOT_PLAIN.search(joined) or (marks and marks != [self._decimal or marks[0]]):
+        if _NOT_PLAIN.search(joined) or (marks and marks != [decimal or marks[0]]):
             return None
         if marks == ["comma"]:
             cells = joined.replace(",", ".").split("\0")
-        if marks and self._decimal is None and _may_be_thousands(cells):
+        if marks and decimal is None and _may_be_thousands(cells):
             return None
         try:
             values[present] = np.fromiter(map(float, cells), np.float64, len(cells))
@@ -176,7 +177,7 @@ class NumberReader:
         if (values := self.plain(column)) is not None:
             return values
         texts, codes = self._table.texts(column)
-        present = self._amounts(column)[0]
+        present, unit = self._amounts(column)
 
         def error(code: int, cause: str, offers: Iterable[Offer] = ()) -> InvalidInputError:
             cause = f"{quoted(str(texts[code]))} {cause}"
@@ -186,9 +187,10 @@ class NumberReader:
             code = next(code for code in present if present[code] == text)
             return self._table.lines[first_row(codes == code)]
 
-        source, cells, mark = self._table.source, present.values(), self._decimal
+        source, cells, mark = self._table.source, present.values(), self._declared(column)
         if not (mark or _marks_that_fit(cells)) and _with_two_values(cells):
-            mark = self._mark_of_file
+            english = unit.startswith(("$", "£")) and self._table.delimiter != ";"
+            mark = self._mark_of_file or ("point" if english else None)
         mark = decimal_mark(source, cells, mark, self._table.delimiter, line_of=line_of)
         numbers = np.full(len(texts), np.nan)
         for code, text in present.items():
@@ -204,7 +206,10 @@ class NumberReader:
 
     def unit(self, column: int) -> str:
         """The currency or unit, if every cell has the same one beside its number."""
-        return "" if self._arff else self._amounts(column)[1]
+        return self._amounts(column)[1]
+
+    def _declared(self, column: int) -> DecimalMark | None:
+        return "point" if self._table.columns[column].floats else self._decimal
 
     def _amounts(self, column: int) -> tuple[dict[int, str], str]:
         """The `present` texts, without their unit if they share one, and that unit."""
@@ -226,9 +231,9 @@ class NumberReader:
     def _mark_of_file(self) -> DecimalMark | None:
         """The mark that the columns of numbers show, if they agree."""
         marks: set[DecimalMark] = set()
-        for column in range(len(self._table.columns)):
+        for column, declared in enumerate(self._table.columns):
             texts = self.present(self._table.texts(column)[0]).values()
-            if all(map(is_number, islice(texts, 100))):
+            if not declared.floats and all(map(is_number, islice(texts, 100))):
                 marks.update(_marks_that_fit(texts))
         return marks.pop() if len(marks) == 1 else None
 

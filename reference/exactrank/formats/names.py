@@ -84,11 +84,6 @@ def usual_names(
     return {name: first for name, first in usual.items() if name != first}
 
 
-def words_in(heading: str) -> list[str]:
-    """The words of a heading such as `row_id` or `PassengerId`, in lower case."""
-    return re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-
-
 def repeated(names: Sequence[str]) -> str | None:
     """The name that occurs most, if any occurs twice."""
     return Counter(names).most_common(1)[0][0] if len(set(names)) < len(names) else None

@@ -85,6 +85,8 @@ def read_preflib(
     index = {str(number): (i,) for i, number in enumerate(names)}
     tally: Counter[Tiers] = Counter()
     counts = {line.partition("," if legacy else ":")[0].strip() for _, line in body}
+    if header.voters and any(_GROUPED.fullmatch(x) and not x.endswith(".000") for x in counts):
+        decimal = decimal or "comma"  # the header's total confirms it, or refuses the file
     mark = decimal_mark(source, counts, decimal, ",", whole=True)
     for number, line in body:
         with source.at(number):
@@ -96,6 +98,12 @@ def read_preflib(
             tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count, mark)
     profile = profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
     _compare(source, header, profile, orders=(len(tally), len(body)))
+    # PrefLib ends every line. Totals do not show a cut inside the last, but these signs do.
+    last = source.lines[-1].strip()
+    open_end = last.endswith((",", ":")) and not source.lines[lines[0][0] - 1].endswith(",")
+    if last and header.orders and (open_end or len(tally) < header.orders):
+        cause = "the file seems cut short inside this line; if it is whole, add a line end"
+        raise source.error(cause, len(source.lines))
     return replace(profile, read_as=source.read_as("ballots"))  # with the latest warnings
 
 

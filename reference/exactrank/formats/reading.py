@@ -86,11 +86,6 @@ class Source:
         return ReadAs(self.format, layout, *used, tuple(self.warnings))
 
 
-def read_source(path: str | Path, encoding: str | None = None, skip_lines: int = 0) -> Source:
-    """The lines of the file at `path`, which is `"-"` for standard input."""
-    return source_of(path, read_bytes(path), encoding, skip_lines)
-
-
 def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: int = 0) -> Source:
     """The lines in a file's bytes. Skipped ones become blank, so numbering is kept."""
     source = Source(_name(path), [], encoding=encoding)
@@ -128,7 +123,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     """The text of a file in UTF-8, UTF-16 or UTF-32, with `\\n` for each line end."""
-    return "\n".join(read_source(path).lines)
+    return "\n".join(source_of(path, read_bytes(path), None).lines)
 
 
 def _name(path: str | Path) -> str:

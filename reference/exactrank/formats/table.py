@@ -31,13 +31,16 @@ Row: TypeAlias = tuple[int, Sequence[str]]
 class Column:
     """A column's name and what the file declares of it: a CSV file declares nothing.
 
-    `words` are the values if spaces separate them too, where that makes a difference.
+    `words` are the values if spaces separate them too, where that makes a difference. A data frame
+    says whether the column is its `index`, and whether it holds `floats`, whose mark is a point.
     """
 
     name: str
     kind: str | None = None
     values: tuple[str, ...] | None = None
     words: tuple[str, ...] = ()
+    index: bool = False
+    floats: bool = False
 
 
 class Table:
@@ -73,10 +76,6 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
-
-    def top_row(self) -> list[str]:
-        """The cells of the first row, without padding."""
-        return [batches[0].partition("\0")[0].strip() for batches in self._batches]
 
     def joined(self, column: int) -> str:
         """The column's cells as written, joined by NUL."""

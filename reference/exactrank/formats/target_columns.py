@@ -5,19 +5,28 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NoReturn
 
 from exactrank.formats.arff import is_arff
+from exactrank.formats.attributes import DATE
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements
-from exactrank.formats.names import listed, loosely, words_in
+from exactrank.formats.headings import place_in, says, words
+from exactrank.formats.names import listed, loosely
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table
-from exactrank.formats.targets import MANY_CLASSES, plainly_orders
+from exactrank.formats.targets import MANY_CLASSES, YES_OR_NO, plainly_orders
 
 _TARGET = {"class", "label", "target"}
-_OUTCOME = {"y", "outcome", "result", "response", "diagnosis", "species", "category", "ranking"}
-_YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
-_REMARK = re.compile(r"year|date|timestamp|id|(note|comment|remark|description)s?")
-_DATE = re.compile(r"(19|20)\d\d|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
+# Headings that are the target's wherever they stand, unless the last column is an outcome too.
+_RIVAL = (
+    "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
+    "|(class|label|target) (class|label|name|id|variable)"
+)
+_OUTCOME = (
+    "(.* )?(class|label|target|result|response|category|ranking|status|decision|satisfaction"
+    f"|{_RIVAL})( .*)?"
+)
+_REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
+_DATE = re.compile(rf"(19|20)\d\d|{DATE}")
 _ROWS_TO_JUDGE = 4
 _ROWS_TESTED = 1_000
 
@@ -41,6 +50,18 @@ def default_target(table: Table, columns: Sequence[int], nominal: Collection[int
         _ask(table, f"the target may be any of {names}", [[j] for j in (*found, last)])
     if found[0] not in (*nominal, *orders):
         _require_likely_class(table, columns, found[0])
+    if not (called_so or orders or is_arff(table.source) or _looks_like_outcome(table, last)):
+        coordinates = "x" in map(loosely, table.names)
+        rivals = [
+            [j]
+            for j in columns
+            if says(name := table.names[j], _RIVAL)
+            and not (coordinates and loosely(name) == "y")
+            and _may_be_class(table, j)
+        ]
+        if rivals:
+            cause = f"the target may be {quoted(table.names[rivals[0][0]])} or the last column"
+            _ask(table, cause, [*rivals, [last]])
     return found
 
 
@@ -86,33 +107,37 @@ def _values(table: Table, column: int) -> set[str]:
 
 def _looks_like_outcome(table: Table, column: int) -> bool:
     values = set(map(str.lower, _values(table, column)))
-    named = (_TARGET | _OUTCOME).intersection(words_in(table.names[column]))
-    return bool(named) or (len(values) == 2 and values <= _YES_OR_NO)
+    return says(table.names[column], _OUTCOME) or (len(values) == 2 and values <= YES_OR_NO)
+
+
+def _may_be_class(table: Table, column: int) -> bool:
+    return 1 < len(_values(table, column)) <= min(MANY_CLASSES, len(table) - 1)
 
 
 def _require_likely_class(table: Table, columns: Sequence[int], column: int) -> None:
     """Refuse a remark, a date, a measurement, or the end of a ranking."""
     name, values, rows = table.names[column], _values(table, column), len(table)
-    words, undeclared = words_in(name), table.columns[column].values is None
-    if len(columns) < 3 or (column == columns[-1] and _TARGET.intersection(words[-1:])):
+    undeclared = table.columns[column].values is None
+    if column == columns[-1] and _TARGET.intersection(words(name)[-1:]):
         return
     if rows >= _ROWS_TO_JUDGE and (ranked := _ranking_that_ends_with(table, columns, column)):
         cause = f"{listed([table.names[j] for j in ranked])} may together be the target"
         _ask(table, cause, [ranked, [column]])
     sentences = 2 * sum(x.count(" ") > 3 for x in values) > len(values) > rows / 4
     dates = bool(values) and all(map(_DATE.fullmatch, values))
-    remark = dates or sentences or _REMARK.fullmatch("".join(words[-1:]))
+    remark = dates or sentences or says(name, _REMARK)
     varied = 2 * len(values) > rows and len(values) >= 2 * _ROWS_TO_JUDGE
     measured = undeclared and len(values) > 2 and are_measurements(values)
     if (
         not values
-        or (undeclared and remark and (_TARGET | _OUTCOME).isdisjoint(words))
+        or (undeclared and remark and not says(name, _OUTCOME))
         or (rows >= _ROWS_TO_JUDGE and (len(values) == 1 or varied or measured))
     ):
-        others = (j for j in reversed(columns[-100:]) if j != column)
-        few = [[j] for j in others if 1 < len(_values(table, j)) <= min(MANY_CLASSES, rows - 1)]
+        few = [[j] for j in reversed(columns[-100:]) if j != column and _may_be_class(table, j)]
+        few.sort(key=lambda found: not says(table.names[found[0]], _OUTCOME))
         cause = f"{quoted(name)}, with {len(values):,} values in {rows:,} rows, may be no class"
-        _ask(table, cause, [*few[:3], [column]])
+        if columns[2:] or (few and (remark or varied)):  # else the file has no other reading
+            _ask(table, cause, [*few[:3], [column]])
 
 
 def _ranking_that_ends_with(table: Table, columns: Sequence[int], column: int) -> list[int]:
@@ -131,12 +156,12 @@ def _ranking_that_ends_with(table: Table, columns: Sequence[int], column: int) -
         positions = all(places.get(x, m) <= k for row in contents for k, x in enumerate(row))
         strict = all(len(set(row)) == len(row) for row in contents)
         same = len(contents) == 1 and (len(pool) > 2 or len(rows) > 2 * _ROWS_TO_JUDGE)
-        named = m > 1 and _are_places([table.names[j] for j in before[-m:]])
+        named = all(_is_place(table.names[j]) for j in before[-m:])
         if m > 1 and (same or named or (positions and len(pool) == m and (strict or m > 2))):
             found = list(before[-m:]) if len(_values(table, j)) > 1 or found else found
     return found
 
 
-def _are_places(headings: Sequence[str]) -> bool:
-    place = re.compile(r"rank|place|choice|pref(erence)?|first|second|third|\d(st|nd|rd|th)")
-    return all(any(map(place.fullmatch, words_in(x) + x.lower().split())) for x in headings)
+def _is_place(name: str) -> bool:
+    place = place_in(name)
+    return bool(place and place[2]) or says(name, "(.* )?(rank|place|choice|pref(erence)?)( .*)?")

@@ -11,6 +11,7 @@ import numpy as np
 
 from exactrank.data import Classes, Floats, Preferences
 from exactrank.formats.decimals import NOT_AVAILABLE, NumberReader, are_measurements, is_number
+from exactrank.formats.headings import words
 from exactrank.formats.names import (
     Names,
     composed,
@@ -19,7 +20,6 @@ from exactrank.formats.names import (
     loosely,
     rearranged,
     usual_names,
-    words_in,
 )
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import looks_like_order, parse_chains
@@ -30,6 +30,7 @@ from exactrank.formats.table import Table, first_row
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 
 MANY_CLASSES = 20
+YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
 
 _SCORES = offer("the greatest number is best", ranking_columns="scores")
 _ORDER_HEADING = re.compile(r"(?:rank|ranking|order|ordering|pref|preference)s?")
@@ -136,8 +137,9 @@ def from_one_column(
     if pair := rearranged(labels):
         cause = f"{listed(pair)} may be orders; if so, write them best first as a>b>c"
         raise table.source.error(cause, offers=[as_classes])
+    # Among numbers, or yes and no, `NA` is missing. Elsewhere it may be North America.
     kept = [i for i, label in enumerate(labels) if label.lower() not in NOT_AVAILABLE]
-    if len(kept) > 1 and all(is_number(labels[i]) for i in kept):  # `NA` among numbers is missing
+    if len(kept) > 1 and all(is_number(labels[i]) or labels[i].lower() in YES_OR_NO for i in kept):
         codes = np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1)
         labels = tuple(labels[i] for i in kept)
     return Classes(labels, codes)
@@ -169,13 +171,13 @@ def plainly_orders(table: Table, column: int) -> bool:
 
     Orders disagree with each other, or one starts with a label that another has further down.
     """
-    words = words_in(table.names[column])
-    if any(map(_ORDER_HEADING.fullmatch, words)):
+    heading = words(table.names[column])
+    if any(map(_ORDER_HEADING.fullmatch, heading)):
         return True
     texts = filter(None, table.texts(column)[0])
     chains = [[*map(str.strip, re.split("[>≻＞=]", x))] for text in texts for x in text.split(";")]
     later = {label for chain in chains for label in chain[1:]}
-    if not any(map(_CLASS_HEADING.fullmatch, words)) and any(
+    if not any(map(_CLASS_HEADING.fullmatch, heading)) and any(
         chain[0] in later and chain[0] not in chain[1:] for chain in chains
     ):
         return True
