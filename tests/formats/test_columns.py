@@ -73,6 +73,11 @@ def test_a_note_is_no_class_beside_the_only_other_column(dataset):
     assert offered(dataset, text) == ["--target kind", "--target note"]
 
 
+def test_a_last_column_with_no_rival_is_the_class(dataset):
+    assert dataset(table("x,z,cluster_id", lambda i, y: f"{i},{i},{i % 2}")).labels == ("0", "1")
+    assert len(dataset(table("kind,y", lambda i, y: f"{y},c{i % 9}")).labels) == 9
+
+
 def test_na_is_missing_among_yes_and_no_but_not_among_regions(dataset):
     with pytest.warns(UserWarning, match="line 4"):
         assert dataset("x,rain\n1,Yes\n2,No\n3,NA").labels == ("No", "Yes")

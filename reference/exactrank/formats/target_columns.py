@@ -136,7 +136,9 @@ def _require_likely_class(table: Table, columns: Sequence[int], column: int) -> 
         few = [[j] for j in reversed(columns[-100:]) if j != column and _may_be_class(table, j)]
         few.sort(key=lambda found: not says(table.names[found[0]], _OUTCOME))
         cause = f"{quoted(name)}, with {len(values):,} values in {rows:,} rows, may be no class"
-        if columns[2:] or (few and (remark or varied)):  # else the file has no other reading
+        # Beside one feature, or as `cluster_id`, it is the class unless another column could be.
+        likely = not columns[2:] or (words(name)[-1:] == ("id",) and not varied)
+        if not likely or (few and (remark or varied) and not says(name, _OUTCOME)):
             _ask(table, cause, [*few[:3], [column]])
 
 

@@ -55,8 +55,8 @@ def from_numbers(
     if wrong.any():
         row, j = np.argwhere(wrong)[0]
         cause = (
-            f"{cells[row, j]:g} is not a position from 1 (best) to {m}; leave an unranked label "
-            "empty, or name another --target"
+            f"{cells[row, j]:g} is not a position from 1 (best) to {m}; count from 1, leave an "
+            "unranked label empty, or name another --target"
         )
         raise table.error(cause, columns[j], row, [] if reading else [_SCORES])
     # Positions start at 1 and leave no gap wider than a tie. Ratings on a small scale need not.
