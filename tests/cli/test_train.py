@@ -4,9 +4,13 @@ import csv
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from exactrank import InvalidInputError
+from exactrank.formats import read_dataset
 from exactrank.formats.costs import read_costs
+from exactrank.learn import PR, NaiveBayes, save_model
 from exactrank.learn.rankers.strategies import STRATEGIES
 
 BAYES = ("--learner", "naive-bayes", "--strategy")
@@ -186,3 +190,23 @@ def test_misuse_is_refused_and_changes_no_file(cli, words, message):
     assert (done.status, done.out) == (2, "")
     assert message in done.err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_category_without_training_rows_is_known_to_a_saved_model(cli):
+    X = pd.DataFrame({"c": pd.Categorical(list("ppppqq"), categories=list("pqz"))})
+    save_model(PR(NaiveBayes()).fit(X, list("aaaabb")), "m.json")
+    Path("q.csv").write_text("c\nz\n")
+    a, b = 5 * 1 / 7, 3 * 1 / 5  # prior times factor, with Laplace's correction
+    assert f"a ({a / (a + b):.3g})" in cli("rank", "--model", "m.json", "q.csv").out
+
+
+def test_python_refuses_another_unit_as_the_command_does(cli):
+    for name, unit in (("dollars", "$"), ("euros", "€")):
+        rows = "".join(f"{unit}{k + 10 * (k > 4)},{'ab'[k > 4]}\n" for k in range(10))
+        Path(f"{name}.csv").write_text("price,class\n" + rows, encoding="utf-8")
+    assert cli("rank", "dollars.csv", "euros.csv", *BAYES, "pr").status == 2
+    dollars = read_dataset("dollars.csv")
+    fitted = PR(NaiveBayes()).fit(dollars.features, dollars.target)
+    assert fitted.score(dollars.features, dollars.target) == 1
+    with pytest.raises(InvalidInputError, match=r"'price'.*€"):
+        fitted.predict(read_dataset("euros.csv").features)

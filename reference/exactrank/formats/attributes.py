@@ -8,7 +8,7 @@ import numpy as np
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.formats.decimals import CURRENCY, NumberReader, are_measurements, is_number
 from exactrank.formats.headings import words
-from exactrank.formats.names import Names, composed, folded, listed, loosely
+from exactrank.formats.names import Names, composed, digest, folded, listed, loosely
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.table import Table, first_row
@@ -124,14 +124,14 @@ def read_like(
 ) -> Floats:
     """One column of a query file, coded as the training file's attribute is."""
     if attribute.values is None:
-        amounts, unit = numbers.read(column), numbers.unit(column)
-        bare = not unit and attribute.unit != "%"  # 0.4 may be 40%
-        if not (unit == attribute.unit or bare or np.isnan(amounts).all()):
+        amounts = numbers.read(column)
+        if not (unit_suits(numbers.unit(column), attribute.unit) or np.isnan(amounts).all()):
             cause = f"the unit is not that of the training data, {attribute.unit or 'none'}"
             raise table.error(cause, column, first_row(~np.isnan(amounts)))
         return amounts
     values, codes = table.nominal(column, "exact")
-    known: dict[str, int] = {}
+    places = {value: i for i, value in enumerate(attribute.values)}
+    known = {value: places[digest(value)] for value in values if digest(value) in places}
     # A spreadsheet may have saved the value 2 as 2.0.
     keys: list[Callable[[str], str]] = [_amount] if names == "exact" else [folded, loosely]
     for key in (composed, *keys):
@@ -154,6 +154,11 @@ def read_like(
         cause = f"column {quoted(attribute.name)}: {cause}; a new value counts as missing"
         table.source.warn(cause, table.lines[first_row(unknown)])
     return _with_nan(matched)
+
+
+def unit_suits(unit: str | None, trained: str | None) -> bool:
+    """Whether a query may have this unit. Bare numbers suit any but percent: 0.4 may be 40%."""
+    return unit == trained or (not unit and trained != "%")
 
 
 def _amount(value: str) -> str:

@@ -1,5 +1,6 @@
 """Names of labels, values and columns: tidying, ordering and matching them."""
 
+import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -139,3 +140,8 @@ class Header:
 def listed(names: Sequence[str]) -> str:
     """The first few names, for a message."""
     return ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
+
+
+def digest(name: str) -> str:
+    """Stands for a category without training rows, which pandas may have kept from other rows."""
+    return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]

@@ -5,7 +5,6 @@ frame's categorical column. None, NaN, "?" and "" are missing, and among numbers
 its like, as in a file.
 """
 
-import hashlib
 import math
 import warnings
 from collections import Counter
@@ -19,8 +18,9 @@ import numpy as np
 
 from exactrank.data import Attribute, Dataset, Features, Floats
 from exactrank.errors import InvalidInputError
+from exactrank.formats.attributes import unit_suits
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.names import loosely
+from exactrank.formats.names import digest, loosely
 from exactrank.learn.inputs import Cells, Mask
 
 MISSING_TEXT = ("?", "")
@@ -60,8 +60,10 @@ def as_queries(
 
     A nominal value that the training rows did not declare counts as missing, with a warning.
     """
-    if isinstance(X, Features) and X.attributes == attributes:
-        return _finite(X).values
+    if isinstance(X, Features):
+        _require_units(X, attributes if by_name else ())
+        if X.attributes == attributes:
+            return _finite(X).values
     columns, rows = _columns(X)
     if by_name and has_names(X):
         named = {column.name: column for column in columns}
@@ -74,6 +76,16 @@ def as_queries(
             f"as input (it has {len(columns)} columns, but the training rows had {len(attributes)})"
         )
     return _encode(columns, attributes, rows).values
+
+
+def _require_units(X: Features, trained: tuple[Attribute, ...]) -> None:
+    """Refuse a column from a file whose unit is known not to be that of training."""
+    units = {attribute.name: attribute.unit for attribute in trained}
+    for own, cells in zip(X.attributes, X.values.T, strict=True):
+        both = own.unit, units.get(own.name)
+        if not (None in both or unit_suits(*both) or np.isnan(cells).all()):
+            cause = "has the unit {!r}, but in training it had {!r}".format(*both)
+            raise InvalidInputError(f"column {own.name!r} {cause}")
 
 
 def repeated(items: Iterable[object]) -> object:
@@ -141,11 +153,6 @@ def _is_gap(name: str) -> bool:
     return name.strip() in MISSING_TEXT
 
 
-def _digest(name: str) -> str:
-    """Stands for a category without training rows, which pandas may have kept from other rows."""
-    return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
-
-
 def _number(cell: Any) -> float | None:
     if is_missing(cell) or (isinstance(cell, str) and cell.strip().lower() in NOT_AVAILABLE):
         return math.nan
@@ -165,7 +172,7 @@ def _attribute(column: _Column) -> Attribute:
         used = {*map(_text, known)}
         return Attribute(
             column.name,
-            tuple(v if v in used or _is_gap(v) else _digest(v) for v in column.declared),
+            tuple(v if v in used or _is_gap(v) else digest(v) for v in column.declared),
         )
     _require_numbers_or_text(column)
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
@@ -238,7 +245,7 @@ def _matched(column: str, names: list[str], values: tuple[str, ...]) -> dict[str
     has_numbers = not values or any(map(is_number, values))
     codes = dict[str | None, float]()
     for name in names:
-        found = [exact[_digest(name)]] if _digest(name) in exact else alike.get(loosely(name), [])
+        found = [exact[digest(name)]] if digest(name) in exact else alike.get(loosely(name), [])
         if len(found) > 1 or (not found and is_number(name) and not has_numbers):
             examples = " and ".join(repr(values[k]) for k in found or range(min(2, len(values))))
             raise InvalidInputError(
