@@ -32,7 +32,7 @@ def report_of(*arguments, **options):
 
 
 @pytest.mark.parametrize(
-    ("options", "spelled"),
+    ("options", "passed"),
     [
         ({}, ([1, 2, 0], 0)),
         ({"base": 1}, ([2, 3, 1], 1)),
@@ -40,13 +40,13 @@ def report_of(*arguments, **options):
         ({"rankings": "positions", "base": 0}, ([2, 0, 1], 0)),
     ],
 )
-def test_each_spelling_of_the_order_bca_and_the_target_a(options, spelled):
+def test_each_convention_of_the_order_bca_and_the_target_a(options, passed):
     def wrong_on_one_input(ranking, target):
         if options.get("rankings") == "positions":
             position = ranking[target] + 1 - options.get("base", 1)
         else:
             position = ranking.index(target) + 1
-        return position + ((ranking, target) == spelled)
+        return position + ((ranking, target) == passed)
 
     found = report_of(wrong_on_one_input, "position_error", **options).counterexample
     assert found.input == {"predicted": {"order": [1, 2, 0]}, "target": 0}

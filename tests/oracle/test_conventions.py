@@ -58,7 +58,7 @@ class Column:
         return np.ones(2)
 
 
-SPELLINGS = {
+CONVENTIONS = {
     "columns": (
         lambda column: Column(np.argsort(column.to_list())),
         "sort_scores",
@@ -111,9 +111,9 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("name", SPELLINGS)
+@pytest.mark.parametrize("name", CONVENTIONS)
 def test_right_code_passes_as_it_is(name):
-    function, op, options = SPELLINGS[name]
+    function, op, options = CONVENTIONS[name]
     assert check(function, op, **options, max_labels=3).largest == 3
 
 

@@ -1,4 +1,4 @@
-"""Wrong implementations are caught at the default budget, and the usual confusions are named."""
+"""Wrong implementations are caught at the default budget, and the known bugs are named."""
 
 # The tables have one case a line.
 # ruff: noqa: E501
@@ -148,7 +148,7 @@ def test_every_operation_has_a_planted_mistake():
     assert planted | {OPS[function] for function, *_ in MISTAKES} == set(OPERATIONS)
 
 
-def test_a_confusion_is_not_named_if_one_case_goes_against_it():
+def test_a_known_bug_is_not_named_if_one_case_goes_against_it():
     def nearly_inverse(a, b):
         return kendall(positions(a), positions(b)) + (a == b and positions(a) == [3, 1, 0, 2])
 

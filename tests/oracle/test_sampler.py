@@ -44,7 +44,7 @@ def failure_of(*arguments, **options):
         (lambda n: map(Ranking.from_order, gumbel(n).tolist()), {}),
     ],
 )
-def test_a_right_sampler_passes_in_each_spelling(sample, options):
+def test_a_right_sampler_passes_in_each_convention(sample, options):
     report = check_sampler(sample, LAW, **options, samples=2000)
     assert report.notes == ("a right sampler fails with a probability of at most 1e-06",)
 

@@ -70,9 +70,8 @@ def test_the_replies_of_version_0_1_still_stand():
     """The file has each request on a line, and on the next what that version replied."""
     lines = (Path(__file__).parent / "replies-0.1.jsonl").read_bytes().splitlines()
     for request, reply in zip(lines[::2], lines[1::2], strict=True):
-        # A refusal may list the losses, which can become more.
-        assert (
-            to_json(reply_to(request)).partition("one of")[0]
-            == reply.decode().partition("one of")[0]
-        )
+        now, then = json.loads(to_json(reply_to(request))), json.loads(reply)
+        for refusal in filter(None, (now.get("error"), then.get("error"))):
+            del refusal["message"]  # its kind must stay, and its words may change
+        assert now == then
     assert len({json.loads(request)["op"] for request in lines[::2]}) == 24
