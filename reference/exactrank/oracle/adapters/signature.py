@@ -14,11 +14,14 @@ from itertools import combinations, product
 from typing import Literal, NamedTuple, TypeAlias
 
 from exactrank.oracle.adapters.function import OF_THE_SIZE, Calls, Function
+from exactrank.oracle.adapters.means import with_means
 from exactrank.oracle.engine.candidate import Observation, Stopwatch, observe
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.kinds.calling import Parameter
+from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.scores import GAIN, RELEVANCE, RETRIEVED
 from exactrank.oracle.operations.operation import Case, Operation
+from exactrank.oracle.report import Report
 
 Arrays: TypeAlias = bool | Literal["int32"] | Callable[..., object]
 
@@ -179,29 +182,41 @@ Prepare: TypeAlias = Callable[[Call], tuple[Function, Plan]]
 def worked_out(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answers: bool) -> Call:
     """The first of the calls that is right on a few cases, or else the nearest to that.
 
-    Other kinds of array, batches, and last of all the `given` arguments are tried only while
-    nothing runs, so that a wrong function is not taken for a right one of another kind. Without
-    `fixed_answers`, what is right depends on the arguments' forms, so the first that run are kept.
+    Other kinds of array, and last of all the `given` arguments, are tried only while nothing runs.
+    Without `fixed_answers`, what is right depends on the arguments' forms, so the first that run
+    are kept.
     """
-    most, best = 0.0, None
+    rounds = _rounds(calls, given)
     with warnings.catch_warnings(action="ignore"):
-        for trials in _rounds(calls, given):
+        best, *others = next(rounds)
+        most = _merit(best, best, prepare, guarded=False)
+        for i, trials in enumerate([others, *rounds]):
+            runs = most >= _RUNS
+            if runs and i > (given.batched is None):  # only the first round of batches is left
+                break
             for call in trials:
-                if best is None:
-                    most, best = _merit(call, call, prepare, guarded=False), call
-                elif most < 1 and (
-                    fixed_answers or most < _RUNS or call.parameters == best.parameters
-                ):
-                    merit = _merit(call, call, prepare)
+                same_forms = call.parameters == best.parameters
+                if most == 1 or not (fixed_answers or most < _RUNS or same_forms):
+                    continue
+                merit = _merit(call, call, prepare)
+                if i and runs:  # wrong code for one row is easily right on a batch of one
+                    better = merit > most and _takes_batches(call, prepare)
+                else:
                     better = merit == 1 or merit > most + _CHANCE
-                    # Code that takes both forms must be right on the wider one.
-                    if better and not (
-                        _is_narrower(call, best) and _merit(best, call, prepare) == 1
-                    ):
-                        most, best = merit, call
-            if best and most >= _RUNS:
-                return _with_bounds(best, given, prepare)
-    return best or given
+                # Code that takes both forms must be right on the wider one.
+                if better and not (_is_narrower(call, best) and _merit(best, call, prepare) == 1):
+                    most, best = merit, call
+        return _with_bounds(best, given, prepare) if most >= _RUNS else best
+
+
+def _takes_batches(call: Call, prepare: Prepare) -> bool:
+    """Whether it is right on several rows without ties, whatever its tie rule is."""
+    function, plan = prepare(call._replace(max_grade=1))
+    plan = replace(plan, fit=partial(Input.fitted, calling=replace(function.calling, untied=True)))
+    m = _plain_cases(plan)[0].m
+    passed = Report(plan.operation.name, "passed", largest=m)
+    report = with_means(passed, function, replace(plan, min_labels=m))
+    return report.status == "passed" and report.cases > 0
 
 
 def _rounds(calls: Sequence[Call], given: Call) -> Iterator[list[Call]]:
