@@ -27,6 +27,7 @@ from exactrank.fast.kemeny.subsets import kemeny
 from exactrank.fast.models import Mallows, PlackettLuce, mallows_probability
 from exactrank.fast.ranking_losses import cayley, kendall, kendall_tau, ulam
 from exactrank.fast.retrieval import (
+    auc,
     average_precision,
     coverage,
     dcg,
@@ -39,7 +40,6 @@ from exactrank.fast.retrieval import (
 )
 from exactrank.fast.risk import footrule_median, hamming_median, marginals
 from exactrank.fast.scores import (
-    auc,
     midrank_rho,
     percentile_rank,
     score_positions,

@@ -43,6 +43,7 @@ Score: TypeAlias = Exact | float
 Scores: TypeAlias = Sequence[Score] | Array
 """A score for each of the labels 0, 1, 2, ... They are only compared, so they may be floats."""
 Relevance: TypeAlias = Sequence[int] | Array
+"""A whole grade of 0 or more for each label, or a truth value. Above 0 is relevant."""
 PositionTies: TypeAlias = Literal["average", "min", "max", "dense"]
 Ties: TypeAlias = Literal["average", "best", "worst", "index", "group", "mean_rank"]
 Gain: TypeAlias = Literal["linear", "exponential"]
@@ -185,11 +186,10 @@ def cast_ballots(
                 f"the tiers of a ballot hold indices, as in ((2,), (0, 1)), not {ballot.tiers!r}"
             ) from None
         if whole(ballot.voters, "a ballot's voters") < 0:
-            raise InvalidInputError(f"a ballot has 0 or more voters, not {shown(ballot.voters)}")
+            raise InvalidInputError(f"a ballot's voters are negative: {shown(ballot.voters)}")
         if len(everyone.intersection(named)) < len(named):
             raise InvalidInputError(
-                f"a ballot may list each index of a label, 0..{len(everyone) - 1}, "
-                f"at most once, not {shown(named)}"
+                f"a ballot may list each of 0..{len(everyone) - 1} at most once, not {shown(named)}"
             )
     if profile.voters == 0:
         raise InvalidInputError("there are no voters, so there is no consensus")
@@ -311,7 +311,8 @@ def checked_query(
     """A score and a grade of 0 or more for each label, of which at least one is relevant."""
     require_option(ties, Ties, "ties")
     values = checked_scores(scores)
-    grades = [whole(r, f"relevance[{i}]") for i, r in enumerate(_listed(relevance, "relevance"))]
+    given = enumerate(_listed(relevance, "relevance"))
+    grades = [int(r) if _is_boolean(r) else whole(r, f"relevance[{i}]") for i, r in given]
     if len(grades) != len(values):
         raise InvalidInputError(f"there are {len(values)} scores and {len(grades)} of relevance")
     for i, grade in enumerate(grades):

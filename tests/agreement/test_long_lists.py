@@ -38,6 +38,7 @@ GRADES = [[0, 0, 1, 3], [0, 62, 63, 64], [0, 1, MOST], [0, 1, MOST + 1], [1, 2]]
 def calls(x, y, grades, k):
     yield from ((name, (x, y), {}) for name in ("tau_a", "tau_b", "tau_c", "midrank_rho"))
     yield from (("score_positions", (x,), {"ties": t}) for t in ("average", "min", "max", "dense"))
+    yield "auc", (x, grades), {}
     for ties in ({"ties": rule} for rule in TIES):
         for name in ("hit", "precision", "recall", "reciprocal_rank"):
             yield name, (x, grades, k), ties
@@ -90,13 +91,50 @@ def test_the_two_algorithms_agree_on_both_sides_of_the_switch(m, distinct):
     assert answers(er, scores.LONG, (x, y, grades, 150)) == answers(er, other, (x, y, grades, 150))
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda a: a.astype(a.dtype.newbyteorder()),
+        lambda a: a.astype(a.dtype.newbyteorder().newbyteorder()),  # as from ctypes and HDF5
+        lambda a: np.broadcast_to(np.repeat(a[::-1], 2), 2 * len(a))[::-2],  # strided, read-only
+        list,
+    ],
+)
+def test_the_form_of_an_array_changes_nothing(form):
+    x, grades = np.array([0.5, 2, 0.5, -1]), np.array([2, 0, 1, 0])
+    assert answers(er, 1, (form(x), form(grades), form(grades), 3)) == answers(
+        spec, 1, (x, grades, grades, 3)
+    )
+
+
+@pytest.mark.parametrize("long", [1, 10**9])
+@pytest.mark.parametrize("form", [np.asarray, list, np.ndarray.tolist])
+def test_truth_values_are_grades(form, long):
+    x, mask = [3, 1, 1], form(np.array([False, True, False]))
+    assert answers(er, long, (x, x, mask, 2)) == answers(spec, 1, (x, x, [0, 1, 0], 2))
+
+
+@pytest.mark.parametrize("k", [41, 90, 203])
+def test_a_large_tie_gives_the_mean_over_the_ways_to_fill_it(k):
+    n, r = 200, 50
+    x, tie = [2, 1, 1] + [0] * n, [1] * r + [0] * (n - r)
+    first = (F(math.comb(n - j, r - 1), math.comb(n, r) * (3 + j)) for j in range(1, k - 2))
+    assert er.reciprocal_rank(x, [0, 0, 0, *tie], k) == sum(first)
+    mean, taken = 0, k - 3
+    for h in range(max(0, taken - (n - r)), min(r, taken) + 1):
+        grades = [0, 1, 0] + [1] * h + [0] * (taken - h)
+        chance = F(math.comb(r, h) * math.comb(n - r, taken - h), math.comb(n, taken))
+        mean += chance * er.average_precision(x[:k], grades, k, divisor="relevant")
+    assert er.average_precision(x, [0, 1, 0, *tie], k, divisor="retrieved") == mean
+
+
 def test_sums_past_int64_do_not_overflow():
     x = np.arange(m := 3_100_000)  # the squares of twice the centred positions sum to over 2⁶³
     y = np.append(x[1:], -1)
     assert er.midrank_rho(x, y) == 1 - F(6 * (m - 1 + (m - 1) ** 2), m * (m**2 - 1))
 
 
-@pytest.mark.parametrize("bits", [12, 89, 400])
+@pytest.mark.parametrize("bits", [15, 89, 400])
 @pytest.mark.parametrize("greatest", [2, 3, 4, 5, 1023, 1024, 1025])
 def test_the_logarithms_are_within_their_bound(greatest, bits):
     with mpmath.workprec(600):

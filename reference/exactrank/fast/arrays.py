@@ -1,6 +1,6 @@
 """Long lists of scores in numpy. Scores are only compared, and all that is counted is whole.
 
-With fewer than 2³¹ scores, the product of two counts fits in an int64.
+With fewer than 2³⁰ scores, the product of two counts fits in an int64.
 """
 
 from collections.abc import Sequence
@@ -17,16 +17,25 @@ from exactrank.checks import PositionTies, Relevance, Scores, Ties
 Integers: TypeAlias = NDArray[np.int64]
 
 
+def _as_array(values: Any) -> NDArray[Any]:
+    """An array as it is, or a list of one type of number. Anything else gives an empty one."""
+    if type(values) is np.ndarray and values.ndim == 1:
+        return values
+    if isinstance(values, list | tuple) and len(kinds := set(map(type, values))) == 1:
+        kind = kinds.pop()
+        if kind in (int, float, bool) or issubclass(kind, np.number | np.bool):
+            with suppress(OverflowError):
+                return np.array(values, kind)
+    return np.empty(0, object)
+
+
 def comparable(scores: Scores, what: str) -> NDArray[Any]:
     """An array whose entries compare as the scores do."""
-    plain = type(scores) is np.ndarray and scores.ndim == 1 and scores.dtype.kind in "iuf"
-    if plain and not np.isnan(array := np.asarray(scores)).any():
+    if (array := _as_array(scores)).dtype.kind in "iuf" and not np.isnan(array).any():
         return array
     values = checks.checked_scores(scores, what)
     with suppress(OverflowError):
-        kinds = set(map(type, values))
-        array = np.array(values, np.int64 if kinds == {int} else np.float64)
-        if kinds in ({int}, {float}) or array.tolist() == values:
+        if (array := np.array(values, np.float64)).tolist() == values:
             return array
     place = {value: i for i, value in enumerate(sorted(set(values)))}
     return np.array([place[value] for value in values])
@@ -113,12 +122,11 @@ def midrank_products(x: Scores, y: Scores) -> tuple[int, int, int]:
 
 def _grades(relevance: Relevance, m: int) -> Integers | None:
     """None unless there are m grades that are right, and fit in int64."""
-    listed = isinstance(relevance, list | tuple) and set(map(type, relevance)) == {int}
-    grades = np.asarray(relevance if listed or type(relevance) is np.ndarray else ())
-    if grades.shape != (m,) or grades.dtype.kind not in "iu":
+    grades = _as_array(relevance)
+    if len(grades) != m or grades.dtype.kind not in "iub":
         return None
     right = grades.min() >= 0 and 0 < int(grades.max()) < 2**63
-    return grades.astype(np.int64, copy=False) if right else None
+    return grades.astype(np.int64) if right else None  # a memoryview needs numpy's own byte order
 
 
 def tiers(scores: Scores, relevance: Relevance, ties: Ties) -> tuple[Sequence[int], ...] | None:

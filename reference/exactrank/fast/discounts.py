@@ -7,18 +7,21 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import count, takewhile
+from itertools import count, repeat, takewhile
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.checks import Gain, require_gain
+from exactrank.checks import Gain, Ties, require_gain
 from exactrank.irrational import FIRST_DIGITS, Irrational, Real, discounted
+from exactrank.scalar import Exact
 
 
-def long_dcg(grades: Sequence[int], starts: Sequence[int], k: int, gain: Gain, norm: bool) -> Real:
+def long_dcg(
+    grades: Sequence[int], starts: Sequence[int], k: int, gain: Gain, ties: Ties, *, norm: bool
+) -> Real:
     """DCG, or with `norm` NDCG, of grades in their order, whose ties begin at `starts`."""
     points = np.asarray(grades)
     require_gain(gain, [greatest := int(points.max())])
@@ -27,40 +30,54 @@ def long_dcg(grades: Sequence[int], starts: Sequence[int], k: int, gain: Gain, n
     if gain == "exponential":
         points = (1 << points) - 1
     ends = np.asarray(starts[: bisect_left(starts, k) + 1])
-    sizes, taken = np.diff(ends), np.diff(np.minimum(ends, k))
     totals = np.add.reduceat(points[: ends[-1]], ends[:-1])
+    if ties in ("group", "mean_rank"):
+        twice = ends[1:] + (ends[1:] if ties == "group" else ends[:-1] + 1)
+        gains = Gains(twice, totals * (twice <= 2 * k), np.ones_like(twice)).nonzero()
+    else:
+        taken = np.diff(np.minimum(ends, k))
+        gains = Gains.in_order(np.repeat(totals, taken), np.repeat(np.diff(ends), taken))
     best = np.sort(points)[::-1][:k] if norm else np.ones(1, np.int64)
-    gains = Gains(np.repeat(totals, taken), np.repeat(sizes, taken))
-    return _discounted(gains, Gains(best, np.ones(len(best), np.int64)))
+    return _discounted(gains, Gains.in_order(best, np.ones(len(best), np.int64)))
 
 
 class Gains(NamedTuple):
-    """The gain at each position is `points / sizes`."""
+    """The gain at the position `twice / 2` is `points / sizes`."""
 
+    twice: NDArray[np.int64]
     points: NDArray[Any]
     sizes: NDArray[np.int64]
 
-    def fractions(self) -> list[Fraction | int]:
-        pairs = zip(self.points.tolist(), self.sizes.tolist(), strict=True)
-        return [Fraction(points, size) if size > 1 else points for points, size in pairs]
+    @staticmethod
+    def in_order(points: NDArray[Any], sizes: NDArray[np.int64]) -> "Gains":
+        return Gains(np.arange(2, 2 * len(points) + 1, 2), points, sizes).nonzero()
+
+    def nonzero(self) -> "Gains":
+        at = np.flatnonzero(self.points)
+        return Gains(*(column[at] for column in self))
+
+    def fractions(self) -> dict[Exact, Exact]:
+        rows = zip(*(column.tolist() for column in self), strict=True)
+        return {Fraction(twice, 2): Fraction(points, size) for twice, points, size in rows}
 
     def rational_part(self) -> Fraction:
         """What the positions 1, 3, 7, ... add to the sum."""
-        at = {e: 2**e - 2 for e in range(1, (len(self.points) + 1).bit_length())}
-        parts = (Fraction(int(self.points[i]), int(self.sizes[i]) * e) for e, i in at.items())
-        return sum(parts, Fraction(0))
+        at = np.bitwise_count(self.twice + 2) == 1
+        gains = Gains(*(column[at] for column in self)).fractions()
+        return sum((Fraction(gain, int(p).bit_length()) for p, gain in gains.items()), Fraction(0))
 
 
 def _discounted(gains: Gains, ideal: Gains) -> Real:
     """The same as `discounted`. A rational result is the ratio of the two rational parts."""
-    if not gains.points.any():
-        return Fraction(0)
-    if len(ideal.points) > 1 and (gains.points == ideal.points * gains.sizes).all():
-        return Fraction(1)
+    ratio = gains.rational_part() / ideal.rational_part()
+    if not len(gains.points):
+        return ratio
+    if np.array_equal(gains.twice, ideal.twice):
+        top, bottom = gains.points.astype(object), ideal.points.astype(object) * gains.sizes
+        if (top * ratio.denominator == bottom * ratio.numerator).all():
+            return ratio
     lower, upper = (number := _LongSum(gains, ideal))._enclosure(FIRST_DIGITS)
-    if lower <= gains.rational_part() / ideal.rational_part() <= upper:
-        return cast(Real, number.exact)
-    return number
+    return cast(Real, number.exact) if lower <= ratio <= upper else number
 
 
 class _LongSum(Irrational):
@@ -90,28 +107,34 @@ class _LongSum(Irrational):
     def _enclosure(self, digits: int) -> tuple[Fraction, Fraction]:
         """The base of the logarithms cancels. Each sum is out by a factor of under 1 ± `error`.
 
-        A logarithm is at least ln 2 and short by under 32 · bits units, so it is out by under
+        A logarithm is at least ln 2 and out by under 32 · bits units, which is under
         47 · bits / 2^bits of itself. Each of the two divisions loses under 1 from a number above
         2^bits / 22, as the second is scaled by more than any size.
         """
         if digits not in self._enclosures:
             bits = digits * 10 // 3 + 19
             error = Fraction(47 * bits + 45, 2**bits)
-            logs = logarithms(len(self._gains[0].points) + 1, bits)[2:]
-            top, bottom = (_sum(gains, logs, bits) for gains in self._gains)
+            top, bottom = _sums(*self._gains, bits=bits)
             least = (1 - error) / (1 + error)
             self._enclosures[digits] = top / bottom * least, top / bottom / least
         return self._enclosures[digits]
 
 
+def _sums(*both: Gains, bits: int) -> list[Fraction]:
+    """Where a position p ends in a half, ln (1 + p) is taken as ln (2 + 2p) - ln 2."""
+    halves = any((gains.twice & 1).any() for gains in both)
+    numbers = [gains.twice + 2 if halves else gains.twice // 2 + 1 for gains in both]
+    table = logarithms(max(int(n[-1]) for n in numbers), bits)
+    logs = (table[n] - table[2] if halves else table[n] for n in numbers)
+    return list(map(_sum, both, logs, repeat(bits)))
+
+
 def _sum(gains: Gains, logs: NDArray[np.object_], bits: int) -> Fraction:
     """Σ gain · 2^(2 bits) / log, taken over the runs of equal gains."""
-    points, sizes = gains
-    at = np.flatnonzero(points)
-    points, sizes = points[at], sizes[at]
+    _, points, sizes = gains
     changes = (points[1:] != points[:-1]) | (sizes[1:] != sizes[:-1])
     starts = np.flatnonzero(np.append(True, changes))
-    runs = np.add.reduceat(np.array(4**bits, object) // logs[at], starts)
+    runs = np.add.reduceat(np.array(4**bits, object) // logs, starts)
     scale = int(sizes.max())
     if scale == 1:
         return Fraction(runs @ points[starts].astype(object))
@@ -119,7 +142,7 @@ def _sum(gains: Gains, logs: NDArray[np.object_], bits: int) -> Fraction:
 
 
 def logarithms(greatest: int, bits: int) -> NDArray[np.object_]:
-    """[n] is 2^bits · ln n, short by under 32 · bits, for 1 ≤ n ≤ `greatest` < 2³² and bits ≥ 12.
+    """[n] is 2^bits · ln n, short by under 32 · bits, for 1 ≤ n ≤ `greatest` ≤ 2³¹ and bits ≥ 15.
 
     Each round doubles the table, by ln 2n = ln n + ln 2 and, for odd n, by
     ln n = (ln (n - 1) + ln (n + 1)) / 2 + atanh 1/(2n² - 1). It adds an error of under `bits`.

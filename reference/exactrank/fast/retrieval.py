@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import nlargest
 from itertools import accumulate, compress, count, pairwise, takewhile
-from math import comb, perm
+from math import comb, lcm
 from operator import ne
 from typing import NamedTuple
 
@@ -82,23 +82,23 @@ def _tiers(scores: Scores, relevance: Relevance, ties: Ties) -> Tiers:
     return Tiers([grades[a] for a in order], starts, [found[start] for start in starts])
 
 
-def _position(before: int, size: int, ties: Ties) -> Fraction:
-    """The one that all of a tier share."""
-    return before + (Fraction(size) if ties == "group" else Fraction(size + 1, 2))
+def _twice_position(before: int, size: int, ties: Ties) -> int:
+    """Twice the position that all of a tier share."""
+    return 2 * before + size + (size if ties == "group" else 1)
 
 
-def _shared(tiers: Tiers, k: int, ties: Ties) -> Iterator[tuple[_Tier, Fraction]]:
-    """Each relevant tier within k, with its position."""
+def _shared(tiers: Tiers, k: int, ties: Ties) -> Iterator[tuple[_Tier, int]]:
+    """Each relevant tier within k, with twice its position."""
     k = cutoff(k, len(tiers.grades))
-    placed = ((tier, _position(tier.start, tier.n, ties)) for tier in tiers.relevant(k))
-    return takewhile(lambda pair: pair[1] <= k, placed)
+    placed = ((tier, _twice_position(tier.start, tier.n, ties)) for tier in tiers.relevant(k))
+    return takewhile(lambda pair: pair[1] <= 2 * k, placed)
 
 
 def _hits(tiers: Tiers, k: int, ties: Ties) -> Fraction:
     """The expected number of relevant labels among the first k."""
     (n, r, start, above), taken = tiers.cut(k)
     if ties in _SHARED:
-        return Fraction(above + r * (_position(start, n, ties) <= int(k)))
+        return Fraction(above + r * (_twice_position(start, n, ties) <= 2 * int(k)))
     return above + Fraction(taken * r, n)
 
 
@@ -129,17 +129,12 @@ def reciprocal_rank(
     """1 over the position of the first relevant label, or 0 if that is past k."""
     tiers = _tiers(scores, relevance, ties)
     if ties in _SHARED:
-        return next((1 / at for _, at in _shared(tiers, k, ties)), Fraction(0))
+        return next((Fraction(2, twice) for _, twice in _shared(tiers, k, ties)), Fraction(0))
     k = cutoff(k, len(scores))
     n, r, start, _ = tiers.tier(bisect_right(tiers.aboves, 0) - 1)
-    # Of the C(n, r) ways to place the relevant labels, C(n - j, r - 1) have the first at place j.
-    places = min(n - r + 1, k - start)
-    every = comb(n, r) if r < places else perm(n, max(0, places))  # either makes each share whole
-    terms, ways = [], every * r // n
-    for j in range(1, places + 1):
-        terms.append((ways, start + j))
-        ways = ways * (n - j - r + 1) // max(1, n - j)
-    return _sum(terms) / every
+    # After j places of the tier with no relevant label, the next has one with chance r / (n - j).
+    places = range(min(n - r + 1, k - start))
+    return _series([(r, (n - j) * (start + j + 1), n - j - r, n - j) for j in places])[0]
 
 
 def average_precision(
@@ -160,22 +155,21 @@ def average_precision(
     require_option(divisor, Divisor, "divisor")
     n = tiers.aboves[-1] if divisor == "relevant" else min(tiers.aboves[-1], int(k))
     if ties in _SHARED:
-        parts = (t.r * _position(t.above, t.r, ties) / at for t, at in _shared(tiers, k, ties))
+        placed = _shared(tiers, k, ties)
         n = max(1, int(_hits(tiers, k, ties))) if divisor == "retrieved" else n
-        return _sum([part.as_integer_ratio() for part in parts]) / n
+        return _sum([(t.r * _twice_position(t.above, t.r, ties), twice) for t, twice in placed]) / n
     earlier = _sum([term for t in tiers.relevant(last.start) for term in _precisions(t, t.n)])
     if divisor != "retrieved":
         return (earlier + _sum(list(_precisions(last, taken)))) / n
     # The number h of relevant labels in the part of the last tier that is taken is hypergeometric.
     # Given h, that part is a tier, whose precisions add up to h · own + h (h - 1) · shared.
+    # So the measure is the mean of (earlier + h · own + h (h - 1) · shared) / (above + h).
     places = range(1, taken + 1)
     own = _sum([(last.above + 1, last.start + j) for j in places]) / taken
     shared = _sum([(j - 1, last.start + j) for j in places]) / max(1, taken * (taken - 1))
-    ways = {h: w for h, w in _hypergeometric(last.n, last.r, taken) if last.above + h}
-    mean = earlier * _sum([(w, last.above + h) for h, w in ways.items()])
-    mean += own * _sum([(w * h, last.above + h) for h, w in ways.items()])
-    mean += shared * _sum([(w * h * (h - 1), last.above + h) for h, w in ways.items()])
-    return mean / comb(last.n, taken)
+    share = _share_found(last, taken)
+    mean = own * share + shared * (Fraction(taken * last.r, last.n) - (last.above + 1) * share)
+    return mean + earlier * (1 - share) / max(1, last.above)
 
 
 def _precisions(tier: _Tier, taken: int) -> Iterator[tuple[int, int]]:
@@ -189,33 +183,47 @@ def _precisions(tier: _Tier, taken: int) -> Iterator[tuple[int, int]]:
         yield r * ((above + 1) * others + (j - 1) * (r - 1)), n * others * (start + j)
 
 
-def _hypergeometric(n: int, r: int, taken: int) -> Iterator[tuple[int, int]]:
-    """Each h, with the ways C(r, h) C(n - r, taken - h) to take just h of the r relevant labels."""
-    least = max(0, taken - (n - r))
-    ways = comb(r, least) * comb(n - r, taken - least)
-    for h in range(least, min(r, taken) + 1):
-        yield h, ways
-        ways = ways * (r - h) * (taken - h) // ((h + 1) * (n - r - taken + h + 1))
+def _share_found(tier: _Tier, taken: int) -> Fraction:
+    """The mean of h / (above + h), weighed by the C(r, h) C(n - r, taken - h) ways to take h."""
+    n, r, _, above = tier
+    hs = range(max(0, taken - (n - r)), min(r, taken) + 1)
+    growth = {h: ((r - h) * (taken - h), (h + 1) * (n - r - taken + h + 1)) for h in hs}
+    weighed, _ = _series([(h, max(1, above + h), *growth[h]) for h in hs])
+    return weighed / _series([(1, 1, *growth[h]) for h in hs])[0]
 
 
 def _sum(ratios: list[tuple[int, int]]) -> Fraction:
     """Adding by halves keeps most of the denominators short."""
-    if len(ratios) < 2:
-        return Fraction(*ratios[0]) if ratios else Fraction(0)
-    return _sum(ratios[: len(ratios) // 2]) + _sum(ratios[len(ratios) // 2 :])
+    if len(ratios) > 32:
+        return _sum(ratios[: len(ratios) // 2]) + _sum(ratios[len(ratios) // 2 :])
+    common = lcm(*[bottom for _, bottom in ratios])
+    return Fraction(sum([common // bottom * top for top, bottom in ratios]), common)
+
+
+def _series(steps: list[tuple[int, int, int, int]]) -> tuple[Fraction, Fraction]:
+    """a/b + c/d · (a'/b' + c'/d' · (...)) of the steps (a, b, c, d), and the product of all c/d."""
+    if len(steps) > 16:
+        half = len(steps) // 2
+        (head, factor), (tail, rest) = _series(steps[:half]), _series(steps[half:])
+        return head + factor * tail, factor * rest
+    total, product, common = 0, 1, 1
+    for a, b, c, d in steps:
+        total, product, common = (total * b + product * a) * d, product * c * b, common * b * d
+    return Fraction(total, common), Fraction(product, common)
 
 
 def _dcg(tiers: Tiers, k: int, gain: Gain, ties: Ties, *, norm: bool) -> Real:
     k, grades = cutoff(k, len(tiers.grades)), tiers.grades
-    if isinstance(grades, memoryview) and ties not in _SHARED:
+    if isinstance(grades, memoryview):
         from exactrank.fast.discounts import long_dcg
 
-        return long_dcg(grades, tiers.starts, k, gain, norm)
+        return long_dcg(grades, tiers.starts, k, gain, ties, norm=norm)
     require_gain(gain, grades)
     points = grades if gain == "linear" else [(1 << r) - 1 for r in grades]
     gains: dict[Exact, Exact] = {}
     if ties in _SHARED:
-        gains = {at: sum(points[t.start : t.start + t.n]) for t, at in _shared(tiers, k, ties)}
+        for (n, _, start, _), twice in _shared(tiers, k, ties):
+            gains[Fraction(twice, 2)] = sum(points[start : start + n])
     else:
         for n, _, start, _ in tiers.relevant(k):
             mean = Fraction(sum(points[start : start + n]), n)
@@ -247,7 +255,7 @@ def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") ->
     tiers = _tiers(scores, relevance, ties)
     n, r, start, _ = tiers.tier(bisect_left(tiers.aboves, tiers.aboves[-1]) - 1)
     if ties in _SHARED:
-        return passed + _position(start, n, ties)
+        return passed + Fraction(_twice_position(start, n, ties), 2)
     return passed + start + Fraction(r * (n + 1), r + 1)  # the mean greatest of r places among n
 
 
@@ -264,3 +272,11 @@ def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "aver
         behind = sum(r * (start - above) for _, r, start, above in tiers.relevant(m))
         tied = sum(r * (n - r) for n, r, _, _ in tiers.relevant(m))
     return (behind + Fraction(tied, 1 if ties == "group" else 2)) / (relevant * (m - relevant))
+
+
+def auc(scores: Scores, relevance: Relevance) -> Fraction:
+    """The area under the ROC curve: the chance that a label with `relevance` outscores another.
+
+    A tie of their `scores` counts as a half.
+    """
+    return 1 - misordered_pairs(scores, relevance)

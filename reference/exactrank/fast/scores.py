@@ -10,7 +10,6 @@ from operator import mul
 from exactrank import checks
 from exactrank.checks import (
     PositionTies,
-    Relevance,
     Score,
     Scores,
     checked_pair,
@@ -28,7 +27,8 @@ MAX_P_VALUE_LABELS = 500
 
 def are_long(*lists: object) -> bool:
     """Whether these lists go to numpy."""
-    return all(isinstance(values, Sized) and LONG <= len(values) < 2**31 for values in lists)
+    sized = (isinstance(x, Sized) and getattr(x, "ndim", 1) == 1 and len(x) for x in lists)
+    return all(LONG <= size < 2**30 for size in sized)
 
 
 def dense_positions(scores: list[Score]) -> list[int]:
@@ -137,15 +137,3 @@ def tau_p_value(x: Scores, y: Scores) -> Fraction:
         sums = list(accumulate(orders))
         orders = sums[:i] + [upper - lower for upper, lower in zip(sums[i:], sums, strict=False)]
     return min(Fraction(2 * sum(orders), factorial(m)), Fraction(1))
-
-
-def auc(scores: Scores, relevance: Relevance) -> Fraction:
-    """The area under the ROC curve: the chance that a relevant label outscores another.
-
-    A label is relevant if its `relevance` is above 0, and a tie counts as a half.
-    """
-    values, grades = checks.checked_query(scores, relevance, "average")
-    checks.require_irrelevant(grades)
-    twice = [p for p, r in zip(_twice_positions(values, "average"), grades, strict=True) if not r]
-    n = len(twice)
-    return Fraction(sum(twice) - n * (n + 1), 2 * n * (len(values) - n))

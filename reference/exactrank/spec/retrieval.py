@@ -26,7 +26,7 @@ from exactrank.scalar import Exact
 from exactrank.spec.scores import score_positions, sort_scores
 
 __all__ = ["hit", "precision", "recall", "reciprocal_rank", "average_precision", "dcg", "ndcg"]
-__all__ += ["coverage", "misordered_pairs"]
+__all__ += ["coverage", "misordered_pairs", "auc"]
 
 
 class Target(NamedTuple):
@@ -170,3 +170,15 @@ def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "aver
         return Fraction(others_first, len(targets) * (len(scores) - len(targets)))
 
     return _mean(measure, placings)
+
+
+def auc(scores: Scores, relevance: Relevance) -> Fraction:
+    """The area under the ROC curve: the chance that a label with `relevance` outscores another.
+
+    A tie of their `scores` counts as a half.
+    """
+    values, grades = checked_query(scores, relevance, "average")
+    require_irrelevant(grades)
+    labels = range(len(values))
+    pairs = [(values[a], values[b]) for a in labels for b in labels if grades[a] > grades[b] == 0]
+    return Fraction(sum(2 * (own > other) + (own == other) for own, other in pairs), 2 * len(pairs))

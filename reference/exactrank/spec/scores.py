@@ -8,7 +8,6 @@ from math import comb, factorial
 from exactrank import checks
 from exactrank.checks import (
     PositionTies,
-    Relevance,
     Score,
     Scores,
     checked_pair,
@@ -22,7 +21,7 @@ from exactrank.ranking import all_rankings
 from exactrank.scalar import Exact
 
 __all__ = ["sort_scores", "score_positions", "tau_a", "tau_b", "tau_c", "midrank_rho"]
-__all__ += ["percentile_rank", "tau_p_value", "auc"]
+__all__ += ["percentile_rank", "tau_p_value"]
 
 
 def sort_scores(scores: Scores) -> Optima[int]:
@@ -107,15 +106,3 @@ def tau_p_value(x: Scores, y: Scores) -> Fraction:
     each = [abs(_agreement(u, list(ranking.order))) for ranking in all_rankings(v)]
     seen = abs(_agreement(u, v))
     return Fraction(sum(far >= seen for far in each), factorial(len(u)))
-
-
-def auc(scores: Scores, relevance: Relevance) -> Fraction:
-    """The area under the ROC curve: the chance that a relevant label outscores another.
-
-    A label is relevant if its `relevance` is above 0, and a tie counts as a half.
-    """
-    values, grades = checks.checked_query(scores, relevance, "average")
-    checks.require_irrelevant(grades)
-    labels = range(len(values))
-    pairs = [(values[a], values[b]) for a in labels for b in labels if grades[a] > grades[b] == 0]
-    return Fraction(sum(2 * (own > other) + (own == other) for own, other in pairs), 2 * len(pairs))
