@@ -614,7 +614,7 @@ CHECKS: dict[str, tuple[Callable[[Fields, int], str], int]] = {
 
 
 def check_certificate(certificate: object) -> str:
-    """Check a certificate, as `json` loads it, and return a sentence on what it establishes.
+    """Check a `certificate`, as `json` loads it, and return a sentence on what it establishes.
 
     Raises `Invalid` if it is no proof, and `Unreadable` if it is no certificate or is too large.
     """

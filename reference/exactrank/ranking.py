@@ -139,7 +139,10 @@ class Ranking(Generic[L]):
 def all_rankings(
     labels: Iterable[L], *, max_labels: int = MAX_ENUMERATED_LABELS
 ) -> Iterator[Ranking[L]]:
-    """S_m: every ranking of the labels, lexicographically in the order in which they are given."""
+    """S_m: every ranking of the `labels`, lexicographically in the order in which they are given.
+
+    More than `max_labels` labels are refused.
+    """
     return (Ranking.from_order(order) for order in permutations(enumerable(labels, max_labels)))
 
 

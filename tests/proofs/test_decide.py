@@ -178,8 +178,11 @@ ROUNDINGS = [
     Fraction,
     lambda x: Fraction(repr(x)),
     lambda x: round(x * 10**6),
+    lambda x: int(x * 10**4),
     lambda x: Fraction(f"{x:.3f}"),
     lambda x: Fraction(f"{x:.2f}"),
+    lambda x: Fraction(round(x, 2)),
+    lambda x: Fraction(f"{x:.3g}"),
     lambda x: Fraction(float(np.float32(x))),
 ]
 
@@ -202,6 +205,8 @@ def test_thirds_are_refused_as_floats_and_are_a_yes_as_fractions():
     with pytest.raises(InvalidInputError, match="rounding") as refusal:
         decide(lambda s, t: Fraction(kendall(s, t) / 3), 3)
     assert [reading.options for reading in refusal.value.readings] == [("--exact",)]
+    with pytest.raises(InvalidInputError, match="rounding"):
+        decide(lambda s, t: int(1000 * kendall(s, t) / 3), 4)
     assert decide(lambda s, t: Fraction(kendall(s, t), 3), 3)
     assert decide(ndcg_loss(lambda i: Fraction(1 / math.log2(1 + i))), 4)
 
@@ -209,7 +214,8 @@ def test_thirds_are_refused_as_floats_and_are_a_yes_as_fractions():
 def test_a_no_stands_where_rounding_cannot_explain_it():
     assert not decide(lambda s, t: Fraction(footrule(s, t) / 3), 3)
     assert not decide(lambda s, t: Fraction(footrule(s, t), 100), 4)
-    assert not decide(lambda s, t: 100 * kendall(s, t) + (s != t), 4)
+    assert not decide(lambda s, t: kendall(s, t) + Fraction(s != t, 16), 4)
+    assert not decide(lambda s, t: 10 * kendall(s, t) + (s != t), 4)
     assert not decide(lambda s, t: kendall(s, t) + Fraction(s != t, 10**9), 3, exact=True)
 
 

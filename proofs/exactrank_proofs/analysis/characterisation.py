@@ -9,6 +9,7 @@ true, and a distribution is a list of whole weights.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -69,8 +70,8 @@ def characterise(
 
 
 def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
-    """Whether a "no" may be due to rounding: all rows are nearly alike, or alike up to the last of
-    the values' decimals, or one prediction is very nearly optimal for both witnesses."""
+    """Whether a "no" may be due to rounding: all rows are nearly alike, or alike up to the values'
+    last digit, or one prediction is very nearly optimal for both witnesses."""
     analysis = _Analysis(table.rows, table.m)
     spread = max(max(column) - min(column) for column in zip(*table.rows, strict=True))
     unlike = max(max(column) - min(column) for column in zip(*analysis.effects, strict=True))
@@ -79,11 +80,24 @@ def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
         risks = analysis.risks(weights)
         regrets.append([Fraction(risk - min(risks), sum(weights)) for risk in risks])
     nearest = min(max(pair) for pair in zip(*regrets, strict=True))
-    # Two rows' effects differ by a sum of 8 values, each out by at most half of the last decimal.
-    decimals = table.unit >= 10 and 10 ** table.unit.bit_length() % table.unit == 0
-    if decimals and unlike <= 4 and 10 * unlike < spread:
+    # Two rows' effects differ by a sum of 8 values, each out by at most half of the last digit.
+    in_last_digit = 10 * unlike < 41 * _last_digit(table) * table.unit
+    if in_last_digit and table.unit > 1 and 10 * unlike < spread:
         return True
-    return bool(unlike * 10**3 < spread or nearest * 10**9 < spread)
+    least_spread = 10**2 if in_last_digit or table.unit > 10**3 else 10**3
+    return bool(unlike * least_spread < spread or nearest * 10**9 < spread)
+
+
+def _last_digit(table: LossTable) -> Fraction:
+    """The place to which the greatest value was rounded, if the values are short decimals.
+
+    The float nearest to a decimal counts as that decimal, and 12 digits stand for any more.
+    """
+    context = Context(prec=12)
+    wholes = {x for row in table.rows for x in row if x}
+    values = [context.normalize(context.divide(x, table.unit)) for x in wholes]
+    digits = max(len(value.as_tuple().digits) for value in values)
+    return Fraction(10) ** (max(value.adjusted() for value in values) + 1 - digits)
 
 
 def _least(values: Sequence[int]) -> list[int]:

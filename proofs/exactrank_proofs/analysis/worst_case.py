@@ -96,7 +96,7 @@ def worst_case(
     max_voters: int | None = None,
     progress: Progress | None = None,
 ) -> WorstCase:
-    """The most that an aggregator can lose, for the labels 0, ..., m - 1 and a loss as in `decide`.
+    """The most that an `aggregator` can lose, for `m` labels and a `loss` as in `decide`.
 
     The answer is exact for "weighted-voting", "copeland" and "kemeny". For "ric-p", or a function
     from a `Relation` to its best rankings, it is a lower bound from all profiles of up to

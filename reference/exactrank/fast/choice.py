@@ -40,7 +40,7 @@ def coupling_system(relation: Relation[L, S]) -> list[list[S]]:
 
 
 def couple(relation: Relation[L, S]) -> Distribution[L, S]:
-    """The one solution of HF (21) that sums to 1.
+    """Each label's probability: the one solution of HF (21) for the `relation` that sums to 1.
 
     It exists for every reciprocal relation, also where some R(a, b) is 0. Symbols are fastest as
     elements of one of SymPy's fields.
@@ -61,17 +61,19 @@ def iterated_choice(
 ) -> Optima[L]:
     """RIC: every ranking that comes from choosing a best label, removing it, and choosing again.
 
-    `choose` gets the labels that remain and returns all that tie for best. Counting the rankings
-    stops with a `LimitError` once ties have led to more than `max_subsets` sets of labels.
+    `choose` gets those of the `labels` that remain and returns all that tie for best. Counting the
+    rankings stops with a `LimitError` once ties have led to more than `max_subsets` sets of labels.
     """
     return ChosenOptima(labels, partial(checks.choice, choose), max_subsets)
 
 
 def ric_p(relation: Relation[L, Fraction], *, max_subsets: int = MAX_SUBSETS) -> Optima[L]:
-    """RIC-P: in each round, solve (21) again for the labels that remain and take a likeliest one.
+    """RIC-P: every ranking that comes from taking a likeliest label of the `relation` in turn.
 
-    This is not a sort by the first solution: removing a label can reorder the others. With more
-    than a few labels, an exact shortcut finds the likeliest without the whole solution.
+    Each round solves (21) again for the labels that remain. This is not a sort by the first
+    solution: removing a label can reorder the others. With more than a few labels, an exact
+    shortcut finds the likeliest without the whole solution. `max_subsets` is as for
+    `iterated_choice`.
     """
     return ChosenOptima(labels_of(relation), likeliest_among(relation), max_subsets)
 

@@ -37,7 +37,7 @@ def _points(r: Fraction) -> int:
 
 
 def is_strictly_transitive(relation: Relation[L, Fraction]) -> bool:
-    """Strict stochastic transitivity, CV Assumption 1: no drawn duel, and no cycle."""
+    """Whether the `relation` has no drawn duel and no cycle: CV Assumption 1."""
     return len(majority_components(relation)) == len(relation.labels)
 
 

@@ -182,5 +182,5 @@ class Mallows(RankingModel[L, S]):
 
 
 def mallows_probability(center: Ranking[L], phi: Exact, ranking: Ranking[L]) -> Fraction:
-    """φ^kendall(ranking, center), over the sum of the same for all rankings; 0 ≤ φ ≤ 1."""
+    """φ^kendall(`ranking`, `center`), over the sum of that for all rankings; 0 ≤ `phi` ≤ 1."""
     return Mallows(center, phi).probability(ranking)

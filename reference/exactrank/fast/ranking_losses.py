@@ -8,7 +8,7 @@ from exactrank.ranking import L, Ranking, true_positions
 
 
 def kendall(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The number of pairs that the rankings order differently, HF (6), in O(m log m).
+    """The number of pairs that `predicted` and `true` order differently, HF (6).
 
     The printed (6) counts only one direction of disagreement; both count here.
     """
@@ -33,13 +33,13 @@ def inversions(values: list[int]) -> int:
 
 
 def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
-    """Kendall's rank correlation, 1 - 4D / (m(m - 1)), for m ≥ 2."""
+    """Kendall's rank correlation of `predicted` and `true`, 1 - 4D / (m(m - 1)), for m ≥ 2."""
     distance, m = kendall(predicted, true), two_or_more(len(true), "Kendall's tau")
     return 1 - Fraction(4 * distance, m * (m - 1))
 
 
 def cayley(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The fewest swaps of any two labels: m less the cycles of the permutation between them."""
+    """The fewest swaps of any two labels that turn `predicted` into `true`: m less the cycles."""
     places = [position - 1 for position in true_positions(predicted, true)]
     swaps = 0
     for i in range(len(places)):
@@ -52,7 +52,10 @@ def cayley(predicted: Ranking[L], true: Ranking[L]) -> int:
 
 
 def ulam(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The fewest moves of one label: m less the longest common subsequence, in O(m log m)."""
+    """The fewest moves of one label that turn `predicted` into `true`.
+
+    This is m less the length of their longest common subsequence.
+    """
     values = true_positions(predicted, true)
     m = len(values)
     # ends[k] is the least end of an increasing subsequence of length k + 1, or m + 1 if none is.

@@ -103,7 +103,14 @@ def _hits(tiers: Tiers, k: int, ties: Ties) -> Fraction:
 
 
 def hit(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """1 if any of the first k labels is relevant, and 0 otherwise."""
+    """1 if any of the first `k` labels by `scores` has `relevance`, and 0 otherwise.
+
+    Each label has a score, of which the greatest comes first, and a whole grade of relevance, which
+    counts if it is above 0. `ties` places equal scores: "average" gives the mean over all their
+    orders, "best" and "worst" put the more relevant first or last, and "index" the lower label
+    first. With "group" they all stand at the last of their positions, and with "mean_rank" at the
+    mean.
+    """
     tiers = _tiers(scores, relevance, ties)
     (n, r, _, above), taken = tiers.cut(k)
     if above or ties in _SHARED:
@@ -113,12 +120,18 @@ def hit(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average")
 
 
 def precision(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """The relevant labels among the first k, over k."""
+    """The labels with `relevance` among the first `k` by `scores`, over k.
+
+    `ties` is as for `hit`.
+    """
     return _hits(_tiers(scores, relevance, ties), k, ties) / int(k)
 
 
 def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """The relevant labels among the first k, over all the relevant labels."""
+    """The labels with `relevance` among the first `k` by `scores`, over all that have it.
+
+    `ties` is as for `hit`.
+    """
     tiers = _tiers(scores, relevance, ties)
     return _hits(tiers, k, ties) / tiers.aboves[-1]
 
@@ -126,7 +139,10 @@ def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "averag
 def reciprocal_rank(
     scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average"
 ) -> Fraction:
-    """1 over the position of the first relevant label, or 0 if that is past k."""
+    """1 over the position by `scores` of the first label with `relevance`, or 0 past `k`.
+
+    `ties` is as for `hit`.
+    """
     tiers = _tiers(scores, relevance, ties)
     if ties in _SHARED:
         return next((Fraction(2, twice) for _, twice in _shared(tiers, k, ties)), Fraction(0))
@@ -145,10 +161,10 @@ def average_precision(
     divisor: Divisor,
     ties: Ties = "average",
 ) -> Fraction:
-    """The sum of the precisions at the relevant positions up to k, over a divisor.
+    """The sum of the precisions at the labels with `relevance` among the first `k` by `scores`.
 
-    That counts the relevant labels: all ("relevant"), at most k ("capped"), or those that are
-    among the first k ("retrieved").
+    It is over the `divisor`, which counts the relevant labels: all ("relevant"), at most k
+    ("capped"), or those that are among the first k ("retrieved"). `ties` is as for `hit`.
     """
     tiers = _tiers(scores, relevance, ties)
     last, taken = tiers.cut(k)
@@ -158,7 +174,10 @@ def average_precision(
         placed = _shared(tiers, k, ties)
         n = max(1, int(_hits(tiers, k, ties))) if divisor == "retrieved" else n
         return _sum([(t.r * _twice_position(t.above, t.r, ties), twice) for t, twice in placed]) / n
-    earlier = _sum([term for t in tiers.relevant(last.start) for term in _precisions(t, t.n)])
+    if len(tiers.starts) > len(tiers.grades):  # no ties
+        earlier = _sum(list(enumerate(compress(count(1), tiers.grades[: last.start]), start=1)))
+    else:
+        earlier = _sum([term for t in tiers.relevant(last.start) for term in _precisions(t, t.n)])
     if divisor != "retrieved":
         return (earlier + _sum(list(_precisions(last, taken)))) / n
     # The number h of relevant labels in the part of the last tier that is taken is hypergeometric.
@@ -234,19 +253,29 @@ def _dcg(tiers: Tiers, k: int, gain: Gain, ties: Ties, *, norm: bool) -> Real:
 def dcg(
     scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
-    """The sum up to k of gain / log₂(1 + position). A grade r gains r, or 2^r - 1."""
+    """The sum of gain / log₂(1 + position) over the first `k` labels by `scores`.
+
+    A `relevance` of r has the `gain` r ("linear") or 2^r - 1 ("exponential"). `ties` is as for
+    `hit`.
+    """
     return _dcg(_tiers(scores, relevance, ties), k, gain, ties, norm=False)
 
 
 def ndcg(
     scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
-    """DCG over that of the best order at that k, in which the grades decrease."""
+    """The `dcg` at `k` of the `scores`, over that of the order by `relevance`, for that `gain`.
+
+    `ties` is as for `hit`.
+    """
     return _dcg(_tiers(scores, relevance, ties), k, gain, ties, norm=True)
 
 
 def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
-    """The position of the last relevant label."""
+    """The position by `scores` of the last label with `relevance`.
+
+    `ties` is as for `hit`.
+    """
     passed = 0
     if are_long(scores):
         from exactrank.fast import arrays
@@ -260,7 +289,10 @@ def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") ->
 
 
 def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
-    """The share of the pairs of a relevant label and another in which the other comes first."""
+    """Of the pairs in which just one label has `relevance`, the share that `scores` misorder.
+
+    `ties` is as for `hit`.
+    """
     tiers = _tiers(scores, relevance, ties)
     require_irrelevant(tiers.grades)
     m, relevant = len(tiers.grades), tiers.aboves[-1]

@@ -45,7 +45,7 @@ def marginals(distribution: Distribution[Ranking[L], S]) -> Relation[L, S]:
 def footrule_median(
     distribution: Distribution[Ranking[L], Fraction], *, max_subsets: int = MAX_SUBSETS
 ) -> Optima[L]:
-    """Every ranking of least footrule risk, by exact assignment in O(m³) steps.
+    """Every ranking of least footrule risk under the `distribution`, in O(m³) steps.
 
     Counting them stops with a `LimitError` once ties have led to more than `max_subsets` sets of
     labels. Testing and listing them always work.
@@ -63,7 +63,7 @@ def footrule_median(
 def hamming_median(
     distribution: Distribution[Ranking[L], Fraction], *, max_subsets: int = MAX_SUBSETS
 ) -> Optima[L]:
-    """Every ranking of least Hamming risk, by exact assignment in O(m³) steps.
+    """Every ranking of least Hamming risk under the `distribution`, in O(m³) steps.
 
     `max_subsets` is the budget for counting them, as in `footrule_median`.
     """

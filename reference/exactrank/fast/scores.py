@@ -49,9 +49,9 @@ def _twice_positions(scores: list[Score], ties: PositionTies) -> list[int]:
 
 
 def score_positions(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
-    """Each label's mean, least or greatest position in the orders that sort the `scores`.
+    """Each label's "average", "min" or "max" position in the orders that sort the `scores`.
 
-    With `ties="dense"` it is 1 more than the number of distinct greater scores.
+    `ties` says which. With "dense" it is 1 more than the number of distinct greater scores.
     """
     require_option(ties, PositionTies, "ties")
     if are_long(scores):
@@ -92,14 +92,14 @@ def tau_a(x: Scores, y: Scores) -> Fraction:
 
 
 def tau_b(x: Scores, y: Scores) -> Real:
-    """Kendall's tau-b: as tau-a, over the geometric mean of the pairs that x and y leave untied."""
+    """Kendall's tau-b: as tau-a, over the geometric mean of the pairs untied in `x` and `y`."""
     agreement, untied_x, untied_y, _ = _count_pairs(x, y)
     require_varying(untied_x, untied_y)
     return over_root(agreement, untied_x * untied_y)
 
 
 def tau_c(x: Scores, y: Scores) -> Fraction:
-    """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q, with q the fewer distinct scores."""
+    """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q; q is the fewer distinct of `x` and `y`."""
     agreement, untied_x, untied_y, q = _count_pairs(x, y)
     require_varying(untied_x, untied_y)
     return Fraction(2 * q * agreement, len(x) ** 2 * (q - 1))

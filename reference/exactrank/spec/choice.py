@@ -15,7 +15,7 @@ __all__ += ["iterated_choice", "couple", "ric_p"]
 
 
 def sort_by_probability(probabilities: Distribution[L, Fraction]) -> Optima[L]:
-    """Every ranking by decreasing probability. These minimise the position error, HF Theorem 3."""
+    """Every ranking by decreasing `probabilities`: the least position error, HF Theorem 3."""
     require_distribution(probabilities)
     return Optima.from_scores(dict(probabilities.items()))
 
@@ -33,7 +33,7 @@ def sort_by_probability_over_cost(
 
 
 def condition(probabilities: Distribution[L, S], *, without: L) -> Distribution[L, S]:
-    """The probabilities of the other labels, given that `without` is not the target, HF (19)."""
+    """The `probabilities` of the other labels, given that `without` is not the target, HF (19)."""
     checks.can_be_ruled_out(without, probabilities)
     rest = 1 - probabilities.probability(without)
     return distribution_of({a: p / rest for a, p in probabilities.items() if a != without})
@@ -47,8 +47,9 @@ def iterated_choice(
 ) -> Optima[L]:
     """RIC, HF Algorithm 1: choose a best label, remove it, and choose again.
 
-    `choose` gets the labels that remain and returns all that tie for best. Each is followed, and
-    every ranking that comes of it is returned. More than `max_labels` labels are refused.
+    `choose` gets those of the `labels` that remain and returns all that tie for best. Each is
+    followed, and every ranking that comes of it is returned. More than `max_labels` labels are
+    refused.
     """
 
     def choose_next(chosen: tuple[L, ...], remaining: tuple[L, ...]) -> list[tuple[L, ...]]:

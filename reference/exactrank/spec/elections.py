@@ -21,7 +21,7 @@ __all__ += ["instant_runoff", "schulze"]
 
 
 def tally(profile: Profile, *, unranked: Unranked = "unknown") -> list[list[int]]:
-    """`[a][b]` is the number of voters who strictly prefer alternative a to b."""
+    """`[a][b]` is the number of the `profile`'s voters who strictly prefer alternative a to b."""
     ballots, everyone = checks.cast_ballots(profile, unranked), range(len(profile.labels))
     wins = [[0 for _ in everyone] for _ in everyone]
     for ballot in ballots:
@@ -44,22 +44,22 @@ def _shares(profile: Profile, unranked: Unranked) -> Relation[str]:
 
 
 def borda_scores(profile: Profile, *, unranked: Unranked = "unknown") -> dict[str, Fraction]:
-    """From each voter: 1 for each alternative beaten, and 1/2 for each tied or not compared."""
+    """From each voter in the `profile`: 1 for each one beaten, 1/2 for each tied or uncompared."""
     return {a: profile.voters * s for a, s in weighted_votes(_shares(profile, unranked)).items()}
 
 
 def borda(profile: Profile, *, unranked: Unranked = "unknown") -> Optima[str]:
-    """Every ranking by decreasing Borda score: weighted voting, HF (13), on ballots."""
+    """Every ranking by decreasing Borda score: weighted voting, HF (13), on a `profile`."""
     return Optima.from_scores(borda_scores(profile, unranked=unranked))
 
 
 def ballot_copeland(profile: Profile, *, unranked: Unranked = "unknown") -> Optima[str]:
-    """Copeland's rule, where a wins its duel with b if more voters prefer a than prefer b."""
+    """Copeland's rule: a wins its duel with b if more of the `profile`'s voters prefer a than b."""
     return copeland(_shares(profile, unranked))
 
 
 def ballot_kemeny(profile: Profile, *, unranked: Unranked = "unknown") -> Optima[str]:
-    """Every ranking that contradicts the fewest strict preferences of voters."""
+    """Every ranking that contradicts the fewest strict preferences in the `profile`."""
     wins, index = tally(profile, unranked=unranked), profile.labels.index
 
     def cost(ranking: Ranking[str]) -> int:
@@ -71,7 +71,8 @@ def ballot_kemeny(profile: Profile, *, unranked: Unranked = "unknown") -> Optima
 def instant_runoff(profile: Profile) -> set[str]:
     """Those who win under some way of breaking ties for last place. No ballot may have a tie.
 
-    Each ballot votes for its first choice that is left, and one with the fewest votes leaves.
+    Each ballot of the `profile` votes for its first choice that is left, and one with the fewest
+    votes leaves.
     """
     ballots = checks.untied_ballots(profile, most=MAX_ENUMERATED_LABELS)
 
@@ -91,7 +92,8 @@ def schulze(
 ) -> set[str]:
     """Those whose strongest path to each other alternative is as strong as any path back.
 
-    A link is a duel that is won, and a path is as strong as its weakest link.
+    A link is a duel that is won in the `profile`, whose `strength` is its "winning_votes" or its
+    "margin". A path is as strong as its weakest link.
     """
     checks.require_option(strength, Strength, "strength")
     checks.cast_ballots(profile, unranked, most=MAX_ENUMERATED_LABELS)

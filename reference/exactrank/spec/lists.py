@@ -11,10 +11,11 @@ __all__ = ["rank_biased_overlap", "reciprocal_rank_fusion"]
 
 
 def rank_biased_overlap(first: Sequence[L], second: Sequence[L], p: Exact) -> Fraction:
-    """How alike two lists are, from 0 to 1. Each depth weighs `p` times the one before, 0 < p < 1.
+    """How alike the lists `first` and `second` are, from 0 to 1.
 
-    This is the extrapolated form for uneven lists, (32) in Webber, Moffat and Zobel, *A Similarity
-    Measure for Indefinite Rankings*: what is unseen of a list agrees as well as what is seen.
+    Each depth weighs `p` times the one before, 0 < p < 1. This is the extrapolated form for uneven
+    lists, (32) in Webber, Moffat and Zobel, *A Similarity Measure for Indefinite Rankings*: what is
+    unseen of a list agrees as well as what is seen.
     """
     (short, long), p = sorted(checks.id_lists([first, second]), key=len), checks.persistence(p)
     s, n = checks.overlap_depth(short), len(long)

@@ -15,7 +15,7 @@ __all__ += ["bradley_terry_gradient"]
 def plackett_luce_probability(weights: Mapping[L, Exact], top: Sequence[L]) -> Fraction:
     """The probability that a ranking starts with `top`, which may be a whole `.order`.
 
-    Each label in turn is drawn in proportion to its positive weight, among those that are left.
+    Each label in turn is drawn from those that are left, in proportion to their positive `weights`.
     """
     left: dict[L, Fraction] = checks.label_weights(weights)
     probability = Fraction(1)
@@ -26,7 +26,7 @@ def plackett_luce_probability(weights: Mapping[L, Exact], top: Sequence[L]) -> F
 
 
 def plackett_luce_gradient(weights: Mapping[L, Exact], top: Sequence[L]) -> dict[L, Fraction]:
-    """The derivative of that probability's logarithm by the logarithm of each weight.
+    """The derivative of the log probability of `top` by the logarithm of each of the `weights`.
 
     Each draw adds 1 for the label that is drawn, and takes from each label left its own chance.
     """
@@ -42,7 +42,7 @@ def plackett_luce_gradient(weights: Mapping[L, Exact], top: Sequence[L]) -> dict
 
 
 def mallows_probability(center: Ranking[L], phi: Exact, ranking: Ranking[L]) -> Fraction:
-    """φ^kendall(ranking, center), over the sum of the same for all rankings; 0 ≤ φ ≤ 1."""
+    """φ^kendall(`ranking`, `center`), over the sum of that for all rankings; 0 ≤ `phi` ≤ 1."""
     dispersion: Fraction = checks.dispersion(phi)
 
     def weight(outcome: Ranking[L]) -> Fraction:

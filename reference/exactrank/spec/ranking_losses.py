@@ -19,23 +19,23 @@ MAX_EDITED_LABELS = 8
 
 
 def spearman(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The sum of squared differences of positions, HF (4)."""
+    """The sum of squared differences of the positions in `predicted` and `true`, HF (4)."""
     return sum((p - t) ** 2 for p, t in positions(predicted, true))
 
 
 def spearman_rho(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
-    """Spearman's rank correlation, 1 - 6D / (m(m² - 1)), for m ≥ 2."""
+    """Spearman's rank correlation of `predicted` and `true`, 1 - 6D / (m(m² - 1)), for m ≥ 2."""
     distance, m = spearman(predicted, true), two_or_more(len(true), "Spearman's rho")
     return 1 - Fraction(6 * distance, m * (m**2 - 1))
 
 
 def footrule(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The sum of absolute differences of positions, HF (5)."""
+    """The sum of absolute differences of the positions in `predicted` and `true`, HF (5)."""
     return sum(abs(p - t) for p, t in positions(predicted, true))
 
 
 def kendall(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The number of pairs that the rankings order differently, HF (6).
+    """The number of pairs that `predicted` and `true` order differently, HF (6).
 
     The printed (6) counts only one direction of disagreement; both count here.
     """
@@ -44,13 +44,13 @@ def kendall(predicted: Ranking[L], true: Ranking[L]) -> int:
 
 
 def kendall_tau(predicted: Ranking[L], true: Ranking[L]) -> Fraction:
-    """Kendall's rank correlation, 1 - 4D / (m(m - 1)), for m ≥ 2."""
+    """Kendall's rank correlation of `predicted` and `true`, 1 - 4D / (m(m - 1)), for m ≥ 2."""
     distance, m = kendall(predicted, true), two_or_more(len(true), "Kendall's tau")
     return 1 - Fraction(4 * distance, m * (m - 1))
 
 
 def cayley(predicted: Ranking[L], true: Ranking[L], *, max_labels: int = MAX_EDITED_LABELS) -> int:
-    """The fewest swaps of any two labels that turn one ranking into the other.
+    """The fewest swaps of any two labels that turn `predicted` into `true`.
 
     Every sequence of swaps is tried, so more than `max_labels` labels are refused.
     """
@@ -58,7 +58,7 @@ def cayley(predicted: Ranking[L], true: Ranking[L], *, max_labels: int = MAX_EDI
 
 
 def ulam(predicted: Ranking[L], true: Ranking[L], *, max_labels: int = MAX_EDITED_LABELS) -> int:
-    """The fewest moves of one label to another place that turn one ranking into the other.
+    """The fewest moves of one label to another place that turn `predicted` into `true`.
 
     Every sequence of moves is tried, so more than `max_labels` labels are refused.
     """
@@ -98,10 +98,10 @@ def _fewest_edits(
 
 
 def hamming(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """The number of labels whose positions differ, HF (7)."""
+    """The number of labels whose positions in `predicted` and `true` differ, HF (7)."""
     return sum(p != t for p, t in positions(predicted, true))
 
 
 def zero_one(predicted: Ranking[L], true: Ranking[L]) -> int:
-    """0 if the rankings are the same and 1 otherwise (HF section 5.2)."""
+    """0 if `predicted` and `true` are the same ranking, and 1 otherwise (HF section 5.2)."""
     return int(any(p != t for p, t in positions(predicted, true)))

@@ -72,19 +72,19 @@ def _within(k: int, targets: list[Target]) -> list[Target]:
 
 
 def hit(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """1 if any of the first k labels is relevant, and 0 otherwise."""
+    """1 if any of the first `k` labels by `scores` has `relevance`, and 0 otherwise."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: 1 if _within(k, targets) else 0, placings)
 
 
 def precision(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """The relevant labels among the first k, over k."""
+    """The labels with `relevance` among the first `k` by `scores`, over k."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: Fraction(len(_within(k, targets)), k), placings)
 
 
 def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average") -> Fraction:
-    """The relevant labels among the first k, over all the relevant labels."""
+    """The labels with `relevance` among the first `k` by `scores`, over all that have it."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return _mean(lambda targets: Fraction(len(_within(k, targets)), len(targets)), placings)
 
@@ -92,7 +92,7 @@ def recall(scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "averag
 def reciprocal_rank(
     scores: Scores, relevance: Relevance, k: int, *, ties: Ties = "average"
 ) -> Fraction:
-    """1 over the position of the first relevant label, or 0 if that is past k."""
+    """1 over the position by `scores` of the first label with `relevance`, or 0 past `k`."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
 
     def measure(targets: list[Target]) -> Exact:
@@ -110,10 +110,10 @@ def average_precision(
     divisor: Divisor,
     ties: Ties = "average",
 ) -> Fraction:
-    """The sum of the precisions at the relevant positions up to k, over a divisor.
+    """The sum of the precisions at the labels with `relevance` among the first `k` by `scores`.
 
-    That counts the relevant labels: all ("relevant"), at most k ("capped"), or those that are
-    among the first k ("retrieved").
+    It is over the `divisor`, which counts the relevant labels: all ("relevant"), at most k
+    ("capped"), or those that are among the first k ("retrieved").
     """
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     require_option(divisor, Divisor, "divisor")
@@ -140,7 +140,10 @@ def _gains(placings: list[list[Target]], k: int, gain: Gain) -> dict[Exact, Exac
 def dcg(
     scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
-    """The sum up to k of gain / log₂(1 + position). A grade r gains r, or 2^r - 1."""
+    """The sum of gain / log₂(1 + position) over the first `k` labels by `scores`.
+
+    A `relevance` of r has the `gain` r ("linear") or 2^r - 1 ("exponential").
+    """
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     return discounted(_gains(placings, k, gain))
 
@@ -148,20 +151,20 @@ def dcg(
 def ndcg(
     scores: Scores, relevance: Relevance, k: int, *, gain: Gain, ties: Ties = "average"
 ) -> Real:
-    """DCG over that of the best order at that k, in which the grades decrease."""
+    """The `dcg` at `k` of the `scores`, over that of the order by `relevance`, for that `gain`."""
     placings, k = _placings(scores, relevance, ties), checks.cutoff(k, len(scores))
     ideal = _targets(sorted((target.grade for target in placings[0]), reverse=True))
     return discounted(_gains(placings, k, gain), ideal=_gains([ideal], k, gain))
 
 
 def coverage(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
-    """The position of the last relevant label."""
+    """The position by `scores` of the last label with `relevance`."""
     placings = _placings(scores, relevance, ties)
     return _mean(lambda targets: max(target.position for target in targets), placings)
 
 
 def misordered_pairs(scores: Scores, relevance: Relevance, *, ties: Ties = "average") -> Fraction:
-    """The share of the pairs of a relevant label and another in which the other comes first."""
+    """Of the pairs in which just one label has `relevance`, the share that `scores` misorder."""
     placings = _placings(scores, relevance, ties)
     require_irrelevant(checked_query(scores, relevance, ties)[1])
 

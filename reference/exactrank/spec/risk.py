@@ -25,7 +25,7 @@ def expected_loss(
     loss: Callable[[Ranking[L], T], Exact | S],
     predicted: Ranking[L],
 ) -> S:
-    """The risk of a prediction, HF (14): the sum over the outcomes y of P(y) · loss(predicted, y).
+    """The risk of `predicted`, HF (14): the sum over the outcomes y of P(y) · loss(predicted, y).
 
     P is the `distribution`. Its outcomes are whatever the `loss` takes second: rankings, labels or
     sets of labels.

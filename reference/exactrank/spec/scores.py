@@ -32,9 +32,9 @@ def sort_scores(scores: Scores) -> Optima[int]:
 
 
 def score_positions(scores: Scores, *, ties: PositionTies = "average") -> list[Fraction]:
-    """Each label's mean, least or greatest position in the orders that sort the scores.
+    """Each label's "average", "min" or "max" position in the orders that sort the `scores`.
 
-    With "dense" it is 1 more than the number of distinct greater scores.
+    `ties` says which. With "dense" it is 1 more than the number of distinct greater scores.
     """
     require_option(ties, PositionTies, "ties")
     values, rankings = checked_scores(scores), checks.listed(sort_scores(scores))
@@ -68,7 +68,7 @@ def tau_a(x: Scores, y: Scores) -> Fraction:
 
 
 def tau_b(x: Scores, y: Scores) -> Real:
-    """Kendall's tau-b: as tau-a, over the geometric mean of the pairs that x and y leave untied."""
+    """Kendall's tau-b: as tau-a, over the geometric mean of the pairs untied in `x` and `y`."""
     pair = checked_pair(x, y)
     untied_x, untied_y = (sum(a != b for a, b in combinations(v, 2)) for v in pair)
     require_varying(untied_x, untied_y)
@@ -76,7 +76,7 @@ def tau_b(x: Scores, y: Scores) -> Real:
 
 
 def tau_c(x: Scores, y: Scores) -> Fraction:
-    """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q, with q the fewer distinct scores."""
+    """Stuart's tau-c: as tau-a, over m² (q - 1) / 2q; q is the fewer distinct of `x` and `y`."""
     pair = checked_pair(x, y)
     distinct_x, distinct_y = (len(set(v)) for v in pair)
     require_varying(distinct_x - 1, distinct_y - 1)

@@ -192,10 +192,11 @@ def kemeny_search(
     time_limit: float | None = None,
     progress: Callable[[Fraction, Fraction], object] | None = None,
 ) -> KemenyResult[L]:
-    """A ranking of least Kendall risk with an exact proof, for more labels than `kemeny` takes.
+    """A ranking of least Kendall risk under the `relation`, with an exact proof.
 
-    After `time_limit` seconds the result holds the best ranking so far and the gap that is
-    proved. Now and then the search calls `progress(lower_bound, risk)`.
+    It takes more labels than `kemeny` does. After `time_limit` seconds the result holds the best
+    ranking so far and the gap that is proved. Now and then the search calls `progress(lower_bound,
+    risk)`.
     """
     result = search_until_stopped(relation, time_limit, progress)
     if result.stopped_by == "interrupt":

@@ -18,11 +18,11 @@ SUBSETS_A_STEP = 4096
 
 
 def kemeny(relation: Relation[L, Fraction], *, max_labels: int = MAX_COMPONENT) -> Optima[L]:
-    """Every ranking of least Kendall risk.
+    """Every ranking of least Kendall risk under the `relation`.
 
-    Each optimum keeps the components of the majority graph in order, so they are solved apart.
-    One of k labels takes about k · 2^k steps, and more than `max_labels` are refused unless all
-    their duels are drawn.
+    Each optimum keeps the components of the majority graph in order, so they are solved apart. One
+    of k labels takes about k · 2^k steps, and more than `max_labels` are refused unless all their
+    duels are drawn.
     """
     parts = [relation.restricted_to(labels) for labels in majority_components(relation)]
     hardest = max(0 if _all_drawn(part) else len(part.labels) for part in parts)
