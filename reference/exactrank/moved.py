@@ -6,7 +6,7 @@ Older pickles of estimators and data name the file that the class was in, and a 
 import sys
 from functools import partial
 from importlib import import_module
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 
 # What a package's values are made of, beyond its public classes. A pickle calls each `_parts.NAME`.
 PARTS = {
@@ -69,7 +69,8 @@ def publish(name: str) -> None:
         for part, value in vars(module).items()
         if part in parts and value.__module__ == inner
     }
-    vars(package)["_parts"] = SimpleNamespace(**found)
+    # A class, since protocols before 4 pickle the holder too, and must do so by its name.
+    vars(package)["_parts"] = type("_parts", (), found | {"__module__": name})
     for part, value in found.items():
         value.__module__, value.__qualname__ = name, f"_parts.{part}"
     for old, new in MOVED.items():

@@ -55,6 +55,15 @@ def test_a_pickle_opens_before_anything_is_imported(name):
     subprocess.run([sys.executable, "-c", script], input=PICKLES[name], check=True)
 
 
+@pytest.mark.parametrize("protocol", [2, 3, 5])
+def test_new_pickles_open_in_each_protocol(protocol):
+    for name in ("kemeny", "ric_p", "root", "evaluation", "top"):
+        value = pickle.loads(PICKLES[name])
+        assert content(pickle.loads(pickle.dumps(value, protocol))) == content(value)
+    estimator = pickle.loads(PICKLES["estimators"])[-1]
+    assert_predicts(pickle.loads(pickle.dumps(estimator, protocol)), FILES["estimators"][-1])
+
+
 def test_new_pickles_name_only_public_packages():
     named = set()
 
