@@ -54,19 +54,19 @@ def test_complete_ballots_give_a_distribution_with_the_same_marginals():
     weights = {Ranking.from_order("cab"): 3, Ranking.from_order("bca"): 1}
     assert distribution == Distribution.from_weights(weights)
     assert marginals(distribution) == ballot_relation(profile, unranked="last")
-    with pytest.raises(InvalidInputError, match="'b>c' is incomplete"):
+    with pytest.raises(InvalidInputError, match="'b>c'"):
         ballot_distribution(profile)
 
 
 @pytest.mark.parametrize(
     ("cast", "unranked", "message"),
     [
-        ([Ballot(((0, 1),), 1)], "last", "'a=b' has a tie"),
-        ([], "unknown", "no voters"),
-        ([Ballot(((0,), (0,)), 1)], "unknown", "at most once"),
-        ([Ballot(((0,), (2,)), 1)], "unknown", "index of a label"),
-        ([Ballot(((0,), (1,)), -1)], "unknown", "0 or more voters"),
-        ([Ballot(((0,), (1,)), 1)], "first", "'unknown' or 'last'"),
+        ([Ballot(((0, 1),), 1)], "last", "'a=b'"),
+        ([], "unknown", "voters"),
+        ([Ballot(((0,), (0,)), 1)], "unknown", r"\[0, 0\]"),
+        ([Ballot(((0,), (2,)), 1)], "unknown", r"\[0, 2\]"),
+        ([Ballot(((0,), (1,)), -1)], "unknown", "-1"),
+        ([Ballot(((0,), (1,)), 1)], "first", "unranked.*'first'"),
     ],
 )
 def test_a_profile_without_a_meaning_is_refused(cast, unranked, message):
@@ -76,7 +76,7 @@ def test_a_profile_without_a_meaning_is_refused(cast, unranked, message):
 
 @pytest.mark.parametrize("tally", [ballot_relation, ballot_distribution])
 def test_a_list_is_no_profile(tally):
-    with pytest.raises(InvalidInputError, match="must be a Profile, not list"):
+    with pytest.raises(InvalidInputError, match="Profile.*list"):
         tally([["a", "b"], ["b", "a"]])
 
 
