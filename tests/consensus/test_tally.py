@@ -76,7 +76,7 @@ def test_a_profile_without_a_meaning_is_refused(cast, unranked, message):
 
 @pytest.mark.parametrize("tally", [ballot_relation, ballot_distribution])
 def test_a_list_is_no_profile(tally):
-    with pytest.raises(InvalidInputError, match="Profile.*list"):
+    with pytest.raises(InvalidInputError, match=r"Profile.*list"):
         tally([["a", "b"], ["b", "a"]])
 
 
