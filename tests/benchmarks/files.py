@@ -25,7 +25,7 @@ except exactrank.InvalidInputError as error:
 sys.exit(1)"""
 EVALUATE = "evaluate {file} --learner naive-bayes --strategy {strategy} --protocol split:{half}"
 RANK = "rank {file} {file} --learner naive-bayes --strategy pr"
-AGGREGATE = "aggregate {file} --method weighted-voting"
+AGGREGATE = "aggregate {file} --method weighted-voting --shares compared"
 
 
 def data_rows(random, n, target):
