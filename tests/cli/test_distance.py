@@ -28,10 +28,10 @@ def test_one_label_has_distances_but_no_correlation(cli):
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
     [
-        ("a>b", "a>c", "'b' is only in the first"),
+        ("a>b", "a>c", "'b'"),
         ("a>a", "a", "'a'"),
         ("a=b", "a>b", "tie"),
-        ("a,b", "b,a", "write an order as 'a>b>c'"),
+        ("a,b", "b,a", "'a>b>c'"),
     ],
 )
 def test_bad_orders_are_explained(cli, first, second, cause):

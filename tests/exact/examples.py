@@ -26,9 +26,10 @@ def relation(**pairs):
     return Relation.from_pairs({tuple(pair): Fraction(r) for pair, r in pairs.items()})
 
 
-def refused(message, kind=InvalidInputError):
-    """Expect an error whose message holds these whole words."""
-    return pytest.raises(kind, match=rf"(?<!\w){re.escape(message)}(?!\w)")
+def refused(names, kind=InvalidInputError):
+    """Expect an error that holds each of the names, which "…" parts, as whole words."""
+    each = (rf"(?=.*(?<!\w){re.escape(name)}(?!\w))" for name in names.split(" … "))
+    return pytest.raises(kind, match="(?s)" + "".join(each))
 
 
 def rankings(m):

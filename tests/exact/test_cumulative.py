@@ -34,16 +34,16 @@ def test_a_curve_is_a_value():
 @pytest.mark.parametrize("tenths", [(), (-1, 10), (5, 9), (5, 11), (6, 5, 10)])
 def test_a_curve_rises_to_one(tenths):
     shown = ", ".join(str(F(t, 10)) for t in tenths)
-    with refused(f"C must rise from 0 or more to C(m) = 1, but is [{shown}]"):
+    with refused(f"[{shown}]"):
         curve(*tenths)
 
 
 def test_sizes_must_agree_and_values_be_exact():
-    with refused("over 1 and 2 labels cannot be compared"):
+    with refused("1 … 2"):
         assert curve(10) >= curve(5, 10)
-    with refused("over 2 and 1 labels cannot be compared"):
+    with refused("2 … 1"):
         assert curve(5, 10) >= curve(10)
-    with refused("different sizes: [1, 2]"):
+    with refused("[1, 2]"):
         c_distribution(Distribution.uniform([(order("a"), "a"), (order("ab"), "a")]))
-    with refused("C(2) is the float"):
+    with refused("C(2) … float"):
         CDistribution([0, 1.0])

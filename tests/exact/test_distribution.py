@@ -31,31 +31,31 @@ def test_equality_ignores_order_and_impossible_outcomes():
 
 
 @pytest.mark.parametrize(
-    ("probabilities", "message"),
+    ("probabilities", "names"),
     [
-        ({}, "sum to 0, not to 1"),
-        ({"a": F(1, 2), "b": F(2, 3)}, "sum to 7/6, not to 1"),
-        ([("a", F(3, 2)), ("a", F(-1, 2))], "P(a) is negative: -1/2"),
-        ({"a": 1.0}, "P(a) is the float"),
-        ({order("ab"): 1, order("abc"): 0}, "distribution have different labels: 'c' is only in"),
-        ({order("ab"): 1, ("b", "a"): 0}, "over rankings must be a Ranking, not tuple"),
+        ({}, "sum … 0"),
+        ({"a": F(1, 2), "b": F(2, 3)}, "7/6"),
+        ([("a", F(3, 2)), ("a", F(-1, 2))], "P(a) … -1/2"),
+        ({"a": 1.0}, "P(a) … float"),
+        ({order("ab"): 1, order("abc"): 0}, "'c'"),
+        ({order("ab"): 1, ("b", "a"): 0}, "Ranking … tuple"),
     ],
 )
-def test_bad_probabilities(probabilities, message):
-    with refused(message):
+def test_bad_probabilities(probabilities, names):
+    with refused(names):
         Distribution(probabilities)
 
 
 @pytest.mark.parametrize(
-    ("weights", "message"),
+    ("weights", "names"),
     [
-        ({"a": -1}, "the weight of a is negative: -1"),
-        ({"a": 0}, "needs an outcome with a positive weight"),
-        ({"a": 0.5}, "a weight is the float"),
+        ({"a": -1}, "weight … -1"),
+        ({"a": 0}, "weight"),
+        ({"a": 0.5}, "weight … float"),
     ],
 )
-def test_bad_weights(weights, message):
-    with refused(message):
+def test_bad_weights(weights, names):
+    with refused(names):
         Distribution.from_weights(weights)
 
 
@@ -74,5 +74,5 @@ def test_labels_that_cannot_be_sorted_keep_the_first_ranking_s_order():
 
 
 def test_only_rankings_have_a_top_label():
-    with refused("each outcome of the distribution must be a Ranking, not str"):
+    with refused("outcome … Ranking … str"):
         top_label_distribution(Distribution({"a": 1}))

@@ -79,15 +79,15 @@ def test_numbers_are_equal_just_where_their_digits_are():
 
 
 @pytest.mark.parametrize(
-    ("digits", "message", "kind"),
+    ("digits", "names", "kind"),
     [
         (-1, "0 or more", ValueError),
         (1.5, "must be an int", TypeError),
         (10**6, "limit", LimitError),
     ],
 )
-def test_bad_digits(digits, message, kind):
-    with refused(message, kind):
+def test_bad_digits(digits, names, kind):
+    with refused(names, kind):
         over_root(1, 2).bounds(digits)
 
 

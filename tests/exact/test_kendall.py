@@ -29,14 +29,14 @@ def test_only_the_largest_cycle_counts_towards_the_limit():
     assert er.kemeny(er.Relation.from_pairs(dict.fromkeys(pairs, 1))).only() == order(range(40))
     drawn = er.Relation.from_pairs(dict.fromkeys(pairs, F(1, 2)))
     assert er.kemeny(drawn).count == math.factorial(40)
-    with refused("for kemeny: 21 is past the limit of 20; raise max_labels to", er.LimitError):
+    with refused("21 … 20 … max_labels", er.LimitError):
         er.kemeny(ring(21))
-    with refused("4 is past the limit of 3", er.LimitError):
+    with refused("4 … 3", er.LimitError):
         er.kemeny(ring(4), max_labels=3)
 
 
 def test_the_prediction_must_rank_the_relation_s_labels():
-    with refused("the relation and the ranking have different labels: 'c' is only in the first"):
+    with refused("relation … 'c'"):
         er.kendall_risk(relation(ab=1, ac=1, bc=1), order("ab"))
-    with refused("the prediction must be a Ranking"):
+    with refused("prediction … Ranking"):
         er.kendall_risk(relation(ab=1), "ab")

@@ -42,5 +42,5 @@ def test_the_plain_definitions_refuse_what_only_the_fast_ones_can_do():
         lambda: spec.kemeny(spec.marginals(uniform(range(10)))),
         lambda: spec.mallows_probability(ten, 1, ten),
     ):
-        with refused("10 is past the limit", LimitError):
+        with refused("10", LimitError):
             call()

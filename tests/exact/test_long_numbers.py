@@ -1,4 +1,4 @@
-"""Python refuses to print a number of over 4,300 digits. A repr or a message abridges it."""
+"""Python refuses to print a number of over 4,300 digits. A repr or a names abridges it."""
 
 import re
 from fractions import Fraction as F

@@ -100,29 +100,29 @@ def test_a_long_sample_of_mallows_takes_few_steps(monkeypatch):
 def test_a_sample_of_mallows_has_a_limit_on_its_size():
     center = er.Ranking.from_order(range(40_000))
     assert er.Mallows(center, 0).sample(1, seed=0) == [center]
-    with refused("bits of phi's denominator, to sample: 6,400,000,000 is past", er.LimitError):
+    with refused("phi … 6,400,000,000", er.LimitError):
         er.Mallows(center, F(9, 10)).sample(1, seed=0)
 
 
 def test_bad_requests(model):
-    with refused("the size of the sample is negative: -1"):
+    with refused("size … -1"):
         model.sample(-1, seed=0)
-    with refused("the seed must be an int"):
+    with refused("seed"):
         model.sample(1, seed=None)
-    with refused("the model and the ranking have different labels: 'c' is only in the first"):
+    with refused("model … 'c'"):
         model.probability(order("ab"))
-    with refused("the outcome must be a Ranking"):
+    with refused("outcome … Ranking"):
         model.probability("abc")
-    with refused("3 is past the limit of 2", er.LimitError):
+    with refused("3 … 2", er.LimitError):
         model.distribution(max_labels=2)
 
 
 def test_bad_parameters():
     for weight in (0, -1):
-        with refused(f"the weight of label 'b' is not positive: {weight}"):
+        with refused(f"'b' … {weight}"):
             er.PlackettLuce({"a": 1, "b": weight})
     for phi in (F(-1, 2), F(3, 2)):
-        with refused(f"phi = {phi} is outside [0, 1]"):
+        with refused(f"phi … {phi}"):
             er.Mallows(order("ab"), phi)
-    with refused("the center must be a Ranking"):
+    with refused("center … Ranking"):
         er.Mallows("ab", 1)

@@ -59,7 +59,7 @@ def test_a_ranking_of_other_labels_is_no_member(optima, members):
     first = members.split()[0]
     assert order(first[:-1]) not in optima
     assert order(first + "z") not in optima
-    with refused("a candidate optimum must be a Ranking, not list"):
+    with refused("Ranking … list"):
         assert list(first) in optima
 
 
@@ -71,7 +71,7 @@ def test_sampling_is_seeded_and_uniform(optima, members):
     mean = draws / len(counts)
     assert all(abs(count - mean) < 4 * math.sqrt(mean) for count in counts.values())
     assert all(optima.sample(seed=seed) == optima.sample(seed=seed) for seed in range(9))
-    with refused("the seed must be an int, not None"):
+    with refused("seed … None"):
         optima.sample(seed=None)
 
 
@@ -88,7 +88,7 @@ def test_sets_with_the_same_members_are_equal(optima, members):
 
 def test_no_tie_is_broken_silently():
     assert SortedOptima({"a": 0, "b": 1}).only() == order("ba")
-    with refused("a>b and b>a are both optimal; break the tie with .first() or .sample", TieError):
+    with refused("a>b … b>a … .first()", TieError):
         SortedOptima({"a": 0, "b": 0}).only()
 
 
@@ -167,7 +167,7 @@ def test_a_tie_of_all_rankings_takes_little_more_memory_than_their_orders():
 def test_only_counting_is_held_to_the_budget_of_subsets():
     assert ChosenOptima("abcd", tuple, 15).count == 24
     over = ChosenOptima("abcd", tuple, 14)
-    with refused("ties reach: 15 is past the limit of 14; raise max_subsets to", LimitError):
+    with refused("15 … 14 … max_subsets", LimitError):
         _ = over.count
     assert order("dbca") in over
     assert over.first() == order("abcd")

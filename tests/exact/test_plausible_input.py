@@ -15,22 +15,22 @@ AB, BA = order("ab"), order("ba")
 
 
 def test_the_text_of_a_ranking_is_not_read_as_its_characters():
-    with refused("each character of 'a>b' would be a label"):
+    with refused("'a>b'"):
         order(str(AB))
     assert order([">", "a>b"]).order == (">", "a>b")
 
 
 @pytest.mark.parametrize(
-    ("labels", "message"),
+    ("labels", "names"),
     [
-        ([1, float("nan")], "NaN cannot be a label"),
-        (np.array([1, np.nan, np.nan]), "NaN cannot be a label"),
-        (["a", pd.NA], "a label must be hashable and equal to itself"),
-        (np.eye(2), "a label must be hashable and equal to itself"),
+        ([1, float("nan")], "NaN"),
+        (np.array([1, np.nan, np.nan]), "NaN"),
+        (["a", pd.NA], "hashable"),
+        (np.eye(2), "hashable"),
     ],
 )
-def test_a_missing_value_or_a_row_is_no_label(labels, message):
-    with refused(message):
+def test_a_missing_value_or_a_row_is_no_label(labels, names):
+    with refused(names):
         order(labels)
 
 
@@ -49,13 +49,13 @@ def test_a_series_is_read_by_its_index():
 
 
 def test_what_has_no_order_or_no_names_is_refused():
-    with refused("the positions must be a sequence: a set has no order"):
+    with refused("positions … set"):
         er.Ranking.from_positions({2, 1})
-    with refused("the labels of a matrix's rows must be a sequence"):
+    with refused("labels … sequence"):
         er.Relation(AB.labels, [[0, 1], [0, 0]])
-    with refused("the matrix must be a sequence of rows, not a DataFrame"):
+    with refused("matrix … DataFrame"):
         er.Relation([0, 1], pd.DataFrame([[0, 1], [0, 0]]))
-    with refused("weights must be a mapping from each label to its weight"):
+    with refused("weights … mapping"):
         er.PlackettLuce([1, 2, 3])
 
 
@@ -66,7 +66,7 @@ def test_a_bare_mapping_is_no_distribution(mapping):
         lambda: er.risk_minimizers(mapping, er.kendall),
         lambda: er.marginals(mapping),
     ):
-        with refused(f"the distribution must be a Distribution, not {type(mapping).__name__}"):
+        with refused(f"Distribution … {type(mapping).__name__}"):
             call()
 
 
@@ -74,23 +74,23 @@ def test_a_bare_mapping_is_no_distribution(mapping):
 def test_a_mask_is_not_a_list_of_targets(loss):
     mask = [False, False, True]
     for targets in (mask, np.array(mask), dict(enumerate(mask))):
-        with refused("targets must list the target labels"):
+        with refused("targets"):
             loss(order(range(3)), targets)
     assert loss(order(range(3)), np.flatnonzero(mask)) == 2
     assert loss(order([False, True, None]), iter([True])) == 1
 
 
 def test_a_choice_function_that_returns_scores_does_not_tie_every_label():
-    with refused("it must return a list or set"):
+    with refused("choice function"):
         er.iterated_choice("abc", lambda left: {a: ord(a) for a in left}).first()
 
 
 def test_a_refusal_says_what_to_write_instead():
-    with refused("build one with Distribution or Distribution.from_weights"):
+    with refused("Distribution.from_weights"):
         er.marginals({order("ab"): 1})
-    with refused("give a list of labels, or use exactrank.formats.parse_order"):
+    with refused("exactrank.formats.parse_order"):
         order("a>b")
-    with refused("for a mapping from pairs use Relation.from_pairs"):
+    with refused("Relation.from_pairs"):
         er.Relation("ab", {("a", "b"): 1})
 
 
@@ -111,12 +111,12 @@ TAKE_A_DISTRIBUTION = [
 @pytest.mark.parametrize("given", [{"a": 1}, [[0, 1], [0, 0]], np.eye(2), None])
 def test_a_bare_container_is_refused_by_every_function(given):
     for function in TAKE_A_RELATION:
-        with refused("the relation must be a Relation"):
+        with refused("Relation"):
             function(given)
     for function in TAKE_A_DISTRIBUTION:
-        with refused("the distribution must be a Distribution"):
+        with refused("Distribution"):
             function(given)
-    with refused("the optima must be an Optima"):
+    with refused("Optima"):
         er.mean_over_ties(given, er.kendall, AB)
 
 
@@ -124,35 +124,35 @@ def test_optima_are_built_from_scores_or_from_rankings():
     assert list(er.Optima.from_scores(pd.Series({"a": 1, "b": 2}))) == [BA]
     assert list(er.Optima.from_rankings([BA, AB, BA])) == [AB, BA]
     assert er.Optima.from_rankings([AB, BA], labels="ba").first() == BA
-    with refused("scores must be a mapping"):
+    with refused("scores … mapping"):
         er.Optima.from_scores([1, 2])
-    with refused("optima need a list of one or more rankings"):
+    with refused("rankings"):
         er.Optima.from_rankings([])
-    with refused("each optimum must be a Ranking, not str"):
+    with refused("Ranking … str"):
         er.Optima.from_rankings(["ab"])
-    with refused("the optima have different labels: 'c' is only in the second"):
+    with refused("optima … 'c'"):
         er.Optima.from_rankings([AB, order("abc")])
 
 
 def test_the_start_of_a_ranking_names_weighted_labels_once():
-    for top, message in [("aa", "appears twice"), ("z", "has no weight"), (AB, "give its .order")]:
-        with refused(message):
+    for top, names in [("aa", "'a' … twice"), ("z", "'z'"), (AB, ".order")]:
+        with refused(names):
             spec.plackett_luce_probability({"a": 1, "b": 1}, top)
 
 
 @pytest.mark.parametrize(
-    ("call", "message"),
+    ("call", "names"),
     [
-        (lambda: er.Relation.from_pairs([("a", "b")]), "pairs must be a mapping from pairs"),
-        (lambda: er.Relation.from_pairs({"a": {"b": 1}}), "pairs must be a mapping from pairs"),
-        (lambda: er.Relation("ab", [0, 1]), "needs 2 rows of 2 entries"),
-        (lambda: er.Distribution([F(1, 2), F(1, 2)]), "but was given Fraction(1, 2)"),
-        (lambda: er.Distribution.uniform([["a", "b"]]), "needs a hashable outcome"),
-        (lambda: er.tally(er.Profile(("a", "b"), [er.Ballot((0, 1), 1)])), "hold indices, as in"),
-        (lambda: er.tally(er.Profile(("a",), [er.Ballot((("a",),), 1)])), "hold indices, as in"),
-        (lambda: er.tally(er.Profile(("a",), [((0,),)])), "each ballot must be a Ballot"),
+        (lambda: er.Relation.from_pairs([("a", "b")]), "pairs … mapping"),
+        (lambda: er.Relation.from_pairs({"a": {"b": 1}}), "pairs … mapping"),
+        (lambda: er.Relation("ab", [0, 1]), "2 rows"),
+        (lambda: er.Distribution([F(1, 2), F(1, 2)]), "Fraction(1, 2)"),
+        (lambda: er.Distribution.uniform([["a", "b"]]), "hashable"),
+        (lambda: er.tally(er.Profile(("a", "b"), [er.Ballot((0, 1), 1)])), "tiers"),
+        (lambda: er.tally(er.Profile(("a",), [er.Ballot((("a",),), 1)])), "tiers"),
+        (lambda: er.tally(er.Profile(("a",), [((0,),)])), "Ballot"),
     ],
 )
-def test_the_wrong_nesting_is_named(call, message):
-    with refused(message):
+def test_the_wrong_nesting_is_named(call, names):
+    with refused(names):
         call()

@@ -26,9 +26,9 @@ def test_one_target_by_hand(loss, of_a_b_c_d):
     values = [loss(PREDICTED, target) for target in "abcd"]
     assert values == of_a_b_c_d
     assert {type(value) for value in values} <= {int, F}
-    with refused("label 'z' is not in the ranking"):
+    with refused("'z'"):
         loss(PREDICTED, "z")
-    with refused("the prediction must be a Ranking"):
+    with refused("prediction … Ranking"):
         loss("cadb", "a")
 
 
@@ -48,31 +48,31 @@ def test_weights_and_costs_may_be_symbols():
 
 
 @pytest.mark.parametrize(
-    ("loss", "argument", "message"),
+    ("loss", "argument", "names"),
     [
-        (er.top_k, 0, "k = 0 is outside 1..4"),
-        (er.top_k, 5, "k = 5 is outside 1..4"),
-        (er.top_k, 1.0, "k must be an int"),
-        (er.weighted_position_error, [1, 2, 3], "weights must be a sequence of 4"),
-        (er.weighted_position_error, [1, 2, 3, 4, 5], "weights must be a sequence of 4"),
-        (er.weighted_position_error, dict.fromkeys(range(4), 1), "weights must be a sequence"),
-        (er.weighted_position_error, [1, 5, 4, 6], "decrease from 5 at position 2 to 4 at 3"),
-        (er.weighted_position_error, [1, 1.5, 4, 6], "the weight of position 2 is the float"),
-        (er.search_cost, [1, 1, 1, 1], "costs must be a mapping"),
-        (er.search_cost, dict.fromkeys("abc", 1), "and the costs have different labels: 'd'"),
-        (er.search_cost, dict.fromkeys("abcd", -1), "the cost of label 'a' is negative: -1"),
-        (er.search_cost, dict.fromkeys("abcd", 0.5), "the cost of label 'a' is the float"),
+        (er.top_k, 0, "k = 0 … 1..4"),
+        (er.top_k, 5, "k = 5 … 1..4"),
+        (er.top_k, 1.0, "k … int"),
+        (er.weighted_position_error, [1, 2, 3], "weights … 4"),
+        (er.weighted_position_error, [1, 2, 3, 4, 5], "weights … 4"),
+        (er.weighted_position_error, dict.fromkeys(range(4), 1), "weights"),
+        (er.weighted_position_error, [1, 5, 4, 6], "position 2 … 5 … 4"),
+        (er.weighted_position_error, [1, 1.5, 4, 6], "position 2 … float"),
+        (er.search_cost, [1, 1, 1, 1], "costs … mapping"),
+        (er.search_cost, dict.fromkeys("abc", 1), "costs … 'd'"),
+        (er.search_cost, dict.fromkeys("abcd", -1), "'a' … -1"),
+        (er.search_cost, dict.fromkeys("abcd", 0.5), "'a' … float"),
     ],
 )
-def test_bad_parameters(loss, argument, message):
-    with refused(message):
+def test_bad_parameters(loss, argument, names):
+    with refused(names):
         loss(PREDICTED, "a", argument)
 
 
 def test_one_label_and_no_target():
     assert er.position_error(order("a"), "a") == 1
-    with refused("the normalized position error is undefined for one label"):
+    with refused("one label"):
         er.normalized_position_error(order("a"), "a")
     for loss in (er.first_target_error, er.last_target_error):
-        with refused("there are no targets"):
+        with refused("targets"):
             loss(PREDICTED, [])

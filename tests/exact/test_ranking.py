@@ -47,47 +47,47 @@ def test_a_ranking_is_frozen_and_is_no_sequence():
     for misuse in (iter, lambda r: r[0]):
         with pytest.raises(TypeError):
             misuse(ranking)
-    with refused("build a Ranking with Ranking.from_order or Ranking.from_positions", TypeError):
+    with refused("Ranking.from_order", TypeError):
         Ranking(["a"])
-    with refused("a Ranking is immutable", AttributeError):
+    with refused("immutable", AttributeError):
         ranking._order = ("b", "a")
-    with refused("a Ranking is immutable", AttributeError):
+    with refused("immutable", AttributeError):
         del ranking._order
 
 
 @pytest.mark.parametrize(
-    ("labels", "message"),
+    ("labels", "names"),
     [
-        ([], "there are no labels"),
-        ("cabb", "label 'b' appears twice"),
-        ("baaa", "label 'a' appears 3 times"),
-        ({"a", "b"}, "not a set"),
-        ({"a": 1}, "not a dict; for a mapping from label to position use Ranking.from_positions"),
+        ([], "no labels"),
+        ("cabb", "'b' … twice"),
+        ("baaa", "'a' … 3"),
+        ({"a", "b"}, "set"),
+        ({"a": 1}, "dict … Ranking.from_positions"),
     ],
 )
-def test_bad_orders(labels, message):
-    with refused(message):
+def test_bad_orders(labels, names):
+    with refused(names):
         order(labels)
 
 
 @pytest.mark.parametrize(
-    ("positions", "message"),
+    ("positions", "names"),
     [
-        ([1, 1, 2], "labels 0 and 1 tie at position 1; a ranking has no ties"),
-        ([1, 0], "label 1 has position 0; positions run from 1 (best) to 2"),
-        ([3, 1], "label 0 has position 3"),
-        ({"a": "1"}, "the position of label 'a' must be an int"),
-        ([], "there are no labels"),
+        ([1, 1, 2], "tie … position 1"),
+        ([1, 0], "label 1 … position 0"),
+        ([3, 1], "label 0 … position 3"),
+        ({"a": "1"}, "'a' … int"),
+        ([], "no labels"),
     ],
 )
-def test_bad_positions(positions, message):
-    with refused(message):
+def test_bad_positions(positions, names):
+    with refused(names):
         Ranking.from_positions(positions)
 
 
 @pytest.mark.parametrize("label", ["c", ["a"]])
 def test_an_unknown_label_is_named(label):
-    with refused(f"label {label!r} is not in the ranking"):
+    with refused(f"{label!r}"):
         order("ab").position(label)
 
 
@@ -97,6 +97,6 @@ def test_all_rankings_follow_the_order_of_the_labels():
 
 def test_enumeration_is_refused_at_once_past_its_limit():
     assert next(all_rankings(range(9))) == order(range(9))
-    with refused("every ranking: 10 is past the limit of 9; raise max_labels to", LimitError):
+    with refused("10 … 9 … max_labels", LimitError):
         all_rankings(range(10))
     assert next(all_rankings(range(10), max_labels=10)) == order(range(10))

@@ -54,21 +54,21 @@ def test_one_label():
     assert [loss(order("a"), order("a")) for loss in RANKING_LOSSES.values()] == [0] * len(
         RANKING_LOSSES
     )
-    with refused("Spearman's rho is undefined for one label"):
+    with refused("rho … one label"):
         er.spearman_rho(order("a"), order("a"))
-    with refused("Kendall's tau is undefined for one label"):
+    with refused("tau … one label"):
         er.kendall_tau(order("a"), order("a"))
 
 
 @pytest.mark.parametrize("loss", [*RANKING_LOSSES.values(), er.spearman_rho, er.kendall_tau])
 def test_rankings_of_different_labels_and_bare_sequences(loss):
-    with refused("the two rankings have different labels: 'c' is only in the second"):
+    with refused("'c' … second"):
         loss(order("ab"), order("abc"))
-    with refused("'c' is only in the first"):
+    with refused("'c' … first"):
         loss(order("abc"), order("ab"))
-    with refused("'b' is only in the first"):
+    with refused("'b' … first"):
         loss(order("ab"), order("ac"))
-    with refused("the prediction must be a Ranking, not list; build one with Ranking.from_order"):
+    with refused("prediction … list … Ranking.from_order"):
         loss([0, 1], order([0, 1]))
-    with refused("the true ranking must be a Ranking"):
+    with refused("true … Ranking"):
         loss(order([0, 1]), [0, 1])

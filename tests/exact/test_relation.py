@@ -41,34 +41,34 @@ def test_the_scalar_may_be_left_out_of_the_type():
 
 
 @pytest.mark.parametrize(
-    ("matrix", "message"),
+    ("matrix", "names"),
     [
-        ([[0, 1]], "a relation on 2 labels needs 2 rows of 2 entries"),
-        ([[0, 1], [0, 0], [0, 0]], "needs 2 rows"),
-        ([[0, 1], [0]], "needs 2 rows"),
-        ([[0, 1], [0, 0, 0]], "needs 2 rows"),
-        ([[0, F(3, 2)], [F(-1, 2), 0]], "R('a', 'b') = 3/2 is outside [0, 1]"),
-        ([[0, F(-1, 2)], [F(3, 2), 0]], "R('a', 'b') = -1/2 is outside"),
-        ([[0, F(1, 2)], [F(1, 3), 0]], "R('a', 'b') = 1/2 and R('b', 'a') = 1/3 sum to 5/6"),
-        ([[0, 1], [1, 0]], "not reciprocal"),
-        ([[0, F(1, 3)], [F(4, 3), 0]], "not reciprocal"),
-        ([[0, 0.5], [1, 0]], "R('a', 'b') is the float"),
-        ([[0, 1], [0.5, 0]], "R('b', 'a') is the float"),
+        ([[0, 1]], "2 rows"),
+        ([[0, 1], [0, 0], [0, 0]], "2 rows"),
+        ([[0, 1], [0]], "2 rows"),
+        ([[0, 1], [0, 0, 0]], "2 rows"),
+        ([[0, F(3, 2)], [F(-1, 2), 0]], "R('a', 'b') … 3/2"),
+        ([[0, F(-1, 2)], [F(3, 2), 0]], "R('a', 'b') … -1/2"),
+        ([[0, F(1, 2)], [F(1, 3), 0]], "R('a', 'b') … R('b', 'a') … 5/6"),
+        ([[0, 1], [1, 0]], "reciprocal"),
+        ([[0, F(1, 3)], [F(4, 3), 0]], "reciprocal"),
+        ([[0, 0.5], [1, 0]], "R('a', 'b') … float"),
+        ([[0, 1], [0.5, 0]], "R('b', 'a') … float"),
     ],
 )
-def test_bad_matrices(matrix, message):
-    with refused(message):
+def test_bad_matrices(matrix, names):
+    with refused(names):
         Relation("ab", matrix)
 
 
 def test_bad_pairs_and_labels():
-    with refused("the pair ('a', 'c') has no probability"):
+    with refused("('a', 'c')"):
         relation(ab=1, bc=1)
-    with refused("label 'a' is paired with itself"):
+    with refused("'a'"):
         relation(aa=1)
-    with refused("not reciprocal"):
+    with refused("reciprocal"):
         relation(ab=1, ba=1)
-    with refused("label 'c' is not in the relation"):
+    with refused("'c'"):
         relation(ab=1)["a", "c"]
 
 

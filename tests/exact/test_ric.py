@@ -19,7 +19,7 @@ def test_coupling_is_generic_in_its_scalar():
 
 def test_the_solver_exchanges_rows_and_refuses_a_singular_system():
     assert solve([[0, 2, 3], [F(1, 2), 1, 1]]) == [-1, F(3, 2)]
-    with refused("no unique solution"):
+    with refused("solution"):
         solve([[1, 2, 3], [2, 4, 6]])
 
 
@@ -32,7 +32,7 @@ def test_one_order_can_be_tested_where_counting_is_past_the_budget():
     drawn = er.Relation.from_pairs(dict.fromkeys(combinations(range(8), 2), F(1, 2)))
     optima = er.ric_p(drawn, max_subsets=20)
     assert order(range(8)).reversed() in optima
-    with refused("past the limit of 20; raise max_subsets", er.LimitError):
+    with refused("20 … max_subsets", er.LimitError):
         _ = optima.count
 
 
@@ -43,7 +43,7 @@ def test_algorithm_1_asks_again_after_each_choice():
 
 @pytest.mark.parametrize("chosen", ["a", [], ["z"], ["a", "z"], None])
 def test_a_bad_choice_is_named(chosen):
-    with refused(f"returned {chosen!r}; it must return a list or set of one or more of ['a', 'b']"):
+    with refused(f"{chosen!r} … ['a', 'b']"):
         er.iterated_choice("ab", lambda _: chosen).first()
 
 

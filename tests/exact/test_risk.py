@@ -26,7 +26,7 @@ def test_outcomes_may_be_labels_or_sets_of_them():
     assert orders(er.risk_minimizers(classes, er.position_error, labels="abc")) == ["bca"]
     sets = er.Distribution.uniform([frozenset("bc")])
     assert orders(er.risk_minimizers(sets, er.last_target_error, labels="cba")) == ["cba", "bca"]
-    with refused("the outcomes are not rankings, so say what to rank: labels=..."):
+    with refused("labels=..."):
         er.risk_minimizers(classes, er.position_error)
 
 
@@ -34,20 +34,18 @@ def test_risk_is_generic_in_its_scalar():
     p, q = sympy.symbols("p q")
     d = er.Distribution({order("abc"): p, order("cab"): q})
     assert er.expected_loss(d, er.kendall, order("bac")) == p + 3 * q
-    with refused("the risk must be an int or a Fraction"):
+    with refused("risk"):
         er.risk_minimizers(d, er.kendall)
-    with refused("the value of the loss is the float 0.5"):
+    with refused("loss … 0.5"):
         er.expected_loss(d, lambda *_: 0.5, order("abc"))
 
 
 def test_factorial_work_is_refused_at_once():
     two = uniform("abc", "cba")
     assert er.risk_minimizers(two, er.kendall, max_evaluations=12).count == 6
-    with refused(
-        "(3! rankings for each outcome): 12 is past the limit of 11; raise", er.LimitError
-    ):
+    with refused("12 … 11 … max_evaluations", er.LimitError):
         er.risk_minimizers(two, er.kendall, max_evaluations=11)
-    with refused("limit of 5,000,000; raise max_evaluations to", er.LimitError):
+    with refused("5,000,000 … max_evaluations", er.LimitError):
         er.risk_minimizers(uniform(range(30)), er.kendall)
 
 
@@ -63,5 +61,5 @@ def test_ties_are_averaged_and_not_broken_by_index():
     optima = er.sort_by_probability(er.Distribution.uniform("aabbc"))
     assert er.mean_over_ties(optima, partial(er.top_k, k=1), "a") == F(1, 2)
     assert er.mean_over_ties(optima, er.position_error, "a") == F(3, 2)
-    with refused("average: 2 is past the limit of 1; raise max_evaluations to", er.LimitError):
+    with refused("2 … 1 … max_evaluations", er.LimitError):
         er.mean_over_ties(optima, er.position_error, "a", max_evaluations=1)

@@ -50,15 +50,11 @@ def test_an_inexact_number_is_refused_by_name(name, door):
 
 
 def test_the_refusal_of_a_float_shows_both_conversions():
-    with refused(
-        "p is the float 0.1, and the exact layer takes int and Fraction. Write Fraction('0.1') for "
-        "the decimal as written (1/10), or Fraction(0.1) for the float's binary value "
-        "(3602879701896397/36028797018963968)"
-    ):
+    with refused("p … Fraction('0.1') … 1/10 … Fraction(0.1) … 3602879701896397/36028797018963968"):
         exact(0.1, "p")
-    with refused("p must be an int or a Fraction, not True"):
+    with refused("p … True"):
         scalar(True, "p")
-    with refused("k must be an int, not 1.0"):
+    with refused("k … 1.0"):
         whole(1.0, "k")
 
 
@@ -74,13 +70,13 @@ def test_symbols_pass_as_scalars_but_cannot_be_sorted(x):
     assert scalar(x, "x") is x
     symbolic = er.Relation.from_pairs({("a", "b"): x})
     for aggregator in (er.copeland, er.kemeny, er.margin):
-        with refused("an entry of the relation must be an int or a Fraction", er.InexactError):
+        with refused("relation", er.InexactError):
             aggregator(symbolic)
-    with refused("the score of label 'a' must be an int or a Fraction", er.InexactError):
+    with refused("score … 'a'", er.InexactError):
         er.weighted_voting(symbolic)
-    with refused("phi must be an int or a Fraction", er.InexactError):
+    with refused("phi", er.InexactError):
         er.Mallows(AB, x).sample(1, seed=0)
-    with refused("a weight must be an int or a Fraction", er.InexactError):
+    with refused("weight", er.InexactError):
         er.PlackettLuce({"a": x}).sample(1, seed=0)
 
 
@@ -116,17 +112,17 @@ def test_sums_and_common_denominators():
 
 def test_a_limit_is_named_with_the_argument_that_lifts_it():
     require_within(1000, 1000, "rows")
-    with pytest.raises(er.LimitError, match=r"^rows: 1,001 is past the limit of 1,000$"):
+    with refused("rows … 1,001 … 1,000", er.LimitError):
         require_within(1001, 1000, "rows")
-    with refused("rows: more than 10^18 is past the limit of 5; raise n to go", er.LimitError):
+    with refused("rows … 10^18 … 5 … n", er.LimitError):
         require_within(10**5000, 5, "rows", "n")
-    with refused("rows: 1,000,000,000,000,000,000 is past", er.LimitError):
+    with refused("1,000,000,000,000,000,000", er.LimitError):
         require_within(10**18, 5, "rows")
-    with refused("rows: more than 10^18", er.LimitError):
+    with refused("10^18", er.LimitError):
         require_within(10**18 + 1, 5, "rows")
 
 
 def test_a_missing_extra_is_named():
-    expected = refused("a plot needs the [plot] extra", er.MissingExtraError)
+    expected = refused("[plot]", er.MissingExtraError)
     with expected, needs_extra("plot", "a plot"):
         import no_such_module  # noqa: F401

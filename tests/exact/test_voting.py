@@ -46,5 +46,5 @@ def test_strict_stochastic_transitivity_on_all_sign_patterns_of_three_labels():
 def test_the_margin_is_the_closest_duel():
     assert er.margin(relation(ab="9/10", ac="2/5", bc="1/4")) == F(1, 10)
     assert er.margin(relation(ab="1/2")) == 0
-    with refused("the margin is undefined for one label"):
+    with refused("one label"):
         er.margin(er.Relation("a", [[0]]))

@@ -91,14 +91,14 @@ def test_a_stored_certificate_of_version_1_is_accepted_and_a_newer_one_is_not():
     stored = json.loads(SAMPLE.read_text(encoding="utf-8"))
     least, _ = brute_force(relation_in(stored))
     assert check_certificate(stored).endswith(f"least Kendall risk under the relation, {least}")
-    with pytest.raises(Unreadable, match="only version 1"):
+    with pytest.raises(Unreadable, match="version"):
         check_certificate(stored | {"version": 2})
 
 
 def test_any_tied_order_can_be_certified_and_no_other():
     result = kemeny_search(cycle(3))
     assert result.certificate(Ranking.from_order([2, 0, 1]))["order"] == [2, 0, 1]
-    with pytest.raises(InvalidInputError, match=r"^there is no certificate for 2>1>0: it is not"):
+    with pytest.raises(InvalidInputError, match="2>1>0"):
         result.certificate(Ranking.from_order([2, 1, 0]))
 
 

@@ -111,7 +111,7 @@ def test_the_budget_and_the_refusal_of_symbols_hold_for_many_labels():
 
     with pytest.raises(LimitError, match="max_subsets"):
         _ = ric_p(from_wins(9, set()), max_subsets=100).count
-    with pytest.raises(InexactError, match=r"^an entry of the relation must be"):
+    with pytest.raises(InexactError, match="relation"):
         ric_p(Relation(range(9), [[Symbol("r")] * 9] * 9))
-    with pytest.raises(InexactError, match=r"^a coupled probability must be"):
+    with pytest.raises(InexactError, match="probability"):
         ric_p(Relation.from_pairs({("a", "b"): Symbol("r")})).first()

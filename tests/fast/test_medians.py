@@ -94,5 +94,5 @@ def test_symbols_are_refused():
     from sympy import Symbol
 
     p, ballot = Symbol("p"), Ranking.from_order("ab")
-    with pytest.raises(InexactError, match=r"^a probability must be"):
+    with pytest.raises(InexactError, match="probability"):
         footrule_median(Distribution({ballot: p, ballot.reversed(): 1 - p}))

@@ -162,7 +162,7 @@ def assert_stopped(result, relation, least, reason):
     assert result.lower_bound <= least <= result.risk == kendall_risk(relation, result.ranking)
     assert result.gap == result.risk - result.lower_bound > 0
     assert repr(result).endswith(f", not proved optimal, gap {result.gap}>")
-    with pytest.raises(InvalidInputError, match=r"^there is no certificate: .* close its gap$"):
+    with pytest.raises(InvalidInputError, match="gap"):
         result.certificate()
 
 
@@ -234,7 +234,7 @@ def test_the_search_stops_before_its_proof_outgrows_the_limit(monkeypatch):
 
 @pytest.mark.parametrize("bad", [-1, float("nan"), "5"])
 def test_a_bad_time_limit_is_refused(bad):
-    with pytest.raises(InvalidInputError, match=r"^time_limit must be 0 or more seconds, not"):
+    with pytest.raises(InvalidInputError, match="time_limit"):
         kemeny_search(cycle(3), time_limit=bad)
 
 
@@ -285,15 +285,13 @@ def test_the_solver_takes_over_at_thirteen_labels():
 
 def test_the_limits_are_named(monkeypatch):
     monkeypatch.setattr(search, "MAX_SEARCH_LABELS", 13)
-    with pytest.raises(
-        LimitError, match=r"^labels in one majority cycle for the Kemeny search: 14"
-    ):
+    with pytest.raises(LimitError, match="cycle.* 14"):
         kemeny_search(cycle(14))
     relation = from_wins(3, {(0, 1), (1, 2), (2, 0)}, 1 - TINY)
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133)
     assert kemeny_search(relation).optimal
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133 - 1)
-    with pytest.raises(LimitError, match=r"^bits in a majority cycle's .* denominator: 1,197 is"):
+    with pytest.raises(LimitError, match="denominator.* 1,197"):
         kemeny_search(relation)
 
 

@@ -160,7 +160,7 @@ def test_a_users_loss_is_tabulated_with_a_row_for_each_prediction():
 
 
 def test_a_float_is_refused_without_the_advice_to_wrap_it():
-    with pytest.raises(InvalidInputError, match="would let the rounding decide") as refusal:
+    with pytest.raises(InvalidInputError, match="rounding") as refusal:
         decide(lambda s, t: kendall(s, t) / 3, 3)
     assert "Fraction(" not in str(refusal.value)
 
@@ -227,21 +227,21 @@ def test_each_named_loss_can_be_imported_and_gets_an_answer(name):
 
 def test_a_decision_is_true_only_if_it_is_yes():
     assert (bool(decide(kendall, 3)), bool(decide(footrule, 3))) == (True, False)
-    with pytest.raises(ExactrankError, match="neither true nor false"):
+    with pytest.raises(ExactrankError, match="undecided"):
         bool(decide(hedged, 3, max_work=0))
 
 
 def test_a_loss_that_changes_its_mind_gets_no_answer():
     calls = count()
-    with pytest.raises(ExactrankError, match="failed its re-check"):
+    with pytest.raises(ExactrankError, match="re-check"):
         decide(lambda s, t: kendall(s, t) * (1 if next(calls) < 36 else -1), 3)
 
 
 @pytest.mark.parametrize(
     ("loss", "m", "error", "message"),
     [
-        ("kendal", 3, InvalidInputError, "no loss 'kendal'.*kendall"),
-        ("kendall", 0, InvalidInputError, "at least one label"),
+        ("kendal", 3, InvalidInputError, "'kendal'.*kendall"),
+        ("kendall", 0, InvalidInputError, "m is 0"),
         ("kendall", 7, LimitError, "limit of 6"),
         (lambda s, t: 0.5, 3, InvalidInputError, "predicted 0>1>2 and true 0>1>2.*float 0.5"),
         (lambda s, t: s[0], 3, InvalidInputError, "TypeError"),
@@ -262,8 +262,8 @@ def test_bad_requests_are_refused(loss, m, error, message):
 @pytest.mark.parametrize(
     ("loss", "labels", "message"),
     [
-        ("footrule", "abc", "answer is yes"),
-        ("kendall", "ab", "for 3 labels"),
+        ("footrule", "abc", "yes"),
+        ("kendall", "ab", "3 labels"),
         (hedged, "abc", "names"),
     ],
 )

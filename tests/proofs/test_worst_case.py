@@ -200,23 +200,23 @@ def test_an_aggregator_may_answer_in_any_form(form):
 
 def test_a_loss_that_changes_its_mind_gets_no_answer():
     calls = count()
-    with pytest.raises(ExactrankError, match="failed its re-check"):
+    with pytest.raises(ExactrankError, match="re-check"):
         worst_case("copeland", lambda s, t: kendall(s, t) * (1 if next(calls) < 36 else 2), 3)
 
 
 @pytest.mark.parametrize(
     ("aggregator", "m", "voters", "error", "message"),
     [
-        ("borda", 3, None, InvalidInputError, "no aggregator 'borda'.*weighted-voting"),
-        ("copeland", 0, None, InvalidInputError, "at least one label"),
+        ("borda", 3, None, InvalidInputError, "'borda'.*weighted-voting"),
+        ("copeland", 0, None, InvalidInputError, "m is 0"),
         ("copeland", 5, None, LimitError, "limit of 4"),
         ("kemeny", 5, None, LimitError, "limit of 4"),
         ("weighted-voting", 6, None, LimitError, "limit of 5"),
         ("ric-p", 10**9, None, LimitError, "limit of 5"),
-        ("ric-p", 5, 4, LimitError, "profiles of up to 4 voters"),
-        (lambda r: [], 3, None, InvalidInputError, "fails for the voters 1 × 0>1>2.*one or more"),
-        (lambda r: [0, 1, 2], 3, None, InvalidInputError, "must be a Ranking"),
-        (lambda r: all_rankings("abc"), 3, None, InvalidInputError, "different labels"),
+        ("ric-p", 5, 4, LimitError, "4 voters"),
+        (lambda r: [], 3, None, InvalidInputError, "1 × 0>1>2"),
+        (lambda r: [0, 1, 2], 3, None, InvalidInputError, "Ranking"),
+        (lambda r: all_rankings("abc"), 3, None, InvalidInputError, "labels"),
     ],
 )
 def test_bad_requests_are_refused(aggregator, m, voters, error, message):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from exactrank.learn import load_model
+from exactrank.learn import Stump, load_model
 from exactrank_proofs import check_certificate
 from tests.api_page import MODULES
 from tests.cli.test_oracle_vectors import VECTORS, replayed
@@ -62,6 +62,17 @@ def test_new_pickles_open_in_each_protocol(protocol):
         assert content(pickle.loads(pickle.dumps(value, protocol))) == content(value)
     estimator = pickle.loads(PICKLES["estimators"])[-1]
     assert_predicts(pickle.loads(pickle.dumps(estimator, protocol)), FILES["estimators"][-1])
+
+
+def test_a_stump_opens_in_the_text_protocol():
+    (stump, said), *_ = (
+        pair
+        for pair in zip(pickle.loads(PICKLES["estimators"]), FILES["estimators"], strict=True)
+        if isinstance(pair[0], Stump)
+    )
+    test = stump.model_.test
+    vars(stump.model_)["test"] = tuple.__new__(type(test), test[:3])  # as the release held it
+    assert_predicts(pickle.loads(pickle.dumps(stump, 0)), said)
 
 
 def test_new_pickles_name_only_public_packages():

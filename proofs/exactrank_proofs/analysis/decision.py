@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations
 from operator import sub
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from exactrank import (
     Distribution,
@@ -31,6 +31,7 @@ from exactrank_proofs.analysis.table import LossTable, confirm, confirm_certific
 from exactrank_proofs.certificates import (
     Body,
     Case,
+    Certificate,
     distribution_to_json,
     envelope,
     witness_to_json,
@@ -64,7 +65,7 @@ class Decision:
     constant: Fraction | None = None
     weights: Mapping[tuple[int, int], Fraction] | None = None
     witnesses: tuple[Distribution[Ranking[int]], Distribution[Ranking[int]]] | None = None
-    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    certificate: Certificate | None = field(default=None, repr=False)
     _formulas: Mapping[Ranking[int], Formula] = field(default_factory=dict, repr=False)
 
     def __bool__(self) -> bool:
@@ -159,7 +160,7 @@ def _yes(answer: Minimizable, table: LossTable) -> Decision:
         minimizable=True,
         constant=constant if shared else None,
         weights=dict(zip(positions, weights, strict=True)) if shared else None,
-        certificate=dict(envelope("minimizable", m, body)),
+        certificate=envelope("minimizable", m, body),
         _formulas=formulas,
     )
 
@@ -179,4 +180,4 @@ def _no(answer: NotMinimizable, table: LossTable) -> Decision:
         for side, best in zip((p, q), optima, strict=True)
     ]
     certificate = envelope("not-minimizable", m, {"loss": table.stated, "witnesses": witnesses})
-    return Decision(m=m, minimizable=False, witnesses=(p, q), certificate=dict(certificate))
+    return Decision(m=m, minimizable=False, witnesses=(p, q), certificate=certificate)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -100,6 +100,10 @@ class StumpModel:
 
     test: _Test | None
     table: Floats
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Protocols 0 and 1 do not fill in the margin of a test that was pickled without one."""
+        vars(self).update(state, test=state["test"] and _Test(*state["test"]))
 
     def probabilities(self, values: Floats) -> Floats:
         """The class frequencies of each row's branch."""
