@@ -46,7 +46,7 @@ def method_name(text: str) -> str:
 
 
 def tally(profile: Profile, *, unranked: Unranked | None = None) -> list[list[int]]:
-    """`[a][b]` is the number of the profile's voters who strictly prefer alternative a to b.
+    """`[a][b]` is the number of the `profile`'s voters who strictly prefer alternative a to b.
 
     `unranked` says what it means to leave an alternative off a ballot: nothing (`"unknown"`), or
     that those on the ballot beat it (`"last"`). The default is "last" if the file declares it.
@@ -57,7 +57,7 @@ def tally(profile: Profile, *, unranked: Unranked | None = None) -> list[list[in
 def borda_scores(
     profile: Profile, *, unranked: Unranked | None = None, shares: Shares | None = None
 ) -> dict[str, Fraction]:
-    """Each alternative's Borda score: the number of voters times the sum of its pairwise shares.
+    """Each alternative's Borda score: the `profile`'s voters times the sum of its pairwise shares.
 
     `unranked` is as for `tally`, and `shares` as for `ballot_relation`. Without `shares`, duels
     have "compared" and other ballots "all", and a profile that a reader made is refused if the
@@ -72,14 +72,17 @@ def borda_scores(
 def borda(
     profile: Profile, *, unranked: Unranked | None = None, shares: Shares | None = None
 ) -> Optima[str]:
-    """Every ranking by decreasing `borda_scores`: weighted voting, HF (13), on ballots."""
+    """Every ranking by decreasing `borda_scores`: weighted voting, HF (13), on ballots.
+
+    The `profile`, `unranked` and `shares` are as for those scores.
+    """
     return Optima.from_scores(borda_scores(profile, unranked=unranked, shares=shares))
 
 
 def ballot_copeland(
     profile: Profile, *, unranked: Unranked | None = None, shares: Shares | None = None
 ) -> Optima[str]:
-    """Copeland's rule, where a wins its duel with b if more voters prefer a than prefer b.
+    """Every ranking by Copeland's rule: a beats b if more of the `profile`'s voters prefer a.
 
     `unranked` is as for `tally`. A profile that a reader made is refused if pairs that never met
     decide the order. With either kind of `shares` they count as drawn.
@@ -93,7 +96,7 @@ def ballot_copeland(
 def ballot_kemeny(
     profile: Profile, *, unranked: Unranked | None = None, max_labels: int = MAX_COMPONENT
 ) -> Optima[str]:
-    """Every ranking that contradicts the fewest strict preferences of voters.
+    """Every ranking that contradicts the fewest strict preferences in the `profile`.
 
     `unranked` is as for `tally`, and `max_labels` limits a majority cycle, as in `kemeny`.
     """
@@ -103,7 +106,8 @@ def ballot_kemeny(
 def instant_runoff(profile: Profile) -> set[str]:
     """Those who win under some way of breaking ties for last place. No ballot may have a tie.
 
-    Each ballot votes for its first choice that is left, and one with the fewest votes leaves.
+    Each ballot of the `profile` votes for its first choice that is left, and an alternative with
+    the fewest votes leaves.
     """
     ballots = checks.untied_ballots(profile)
     if holds_duels(profile) and len(profile.labels) > 2:
@@ -119,8 +123,8 @@ def schulze(
 ) -> set[str]:
     """Schulze's winners: those whose strongest path to each other is as strong as any path back.
 
-    A link is a duel that is won, whose `strength` is its "winning_votes" or its "margin". A path is
-    as strong as its weakest link. `unranked` is as for `tally`.
+    A link is a duel that is won in the `profile`, whose `strength` is its "winning_votes" or its
+    "margin". A path is as strong as its weakest link. `unranked` is as for `tally`.
     """
     links = elections.schulze_links(tally(profile, unranked=unranked), strength)
     return {profile.labels[a] for a in elections.unbeaten(elections.strongest_paths(links))}

@@ -53,6 +53,7 @@ def races(m):
         lambda: er.misordered_pairs(x, grades),
         lambda: metrics.label_ranking_loss(relevant[None], row),
     )
+    yield "auc", lambda: er.auc(x, grades), lambda: metrics.roc_auc_score(relevant, x)
     yield (
         "average_precision, at 10 (numpy)",
         lambda: er.average_precision(x, grades, 10, divisor="relevant"),

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactrank import InexactError, LimitError, Relation, couple, ric_p
-from exactrank.fast import likeliest as module
+from exactrank.fast import choice
 from exactrank.fast.choice import BITS, Shortcut, error_bound
 from tests.fast.instances import TINY, cycle, from_upper, from_wins, relations
 
@@ -16,7 +16,7 @@ from tests.fast.instances import TINY, cycle, from_upper, from_wins, relations
 def solved(monkeypatch):
     """The sizes of the systems that are solved in full."""
     sizes = []
-    monkeypatch.setattr(module, "couple", lambda r: sizes.append(len(r.labels)) or couple(r))
+    monkeypatch.setattr(choice, "couple", lambda r: sizes.append(len(r.labels)) or couple(r))
     return sizes
 
 

@@ -285,13 +285,13 @@ def test_the_solver_takes_over_at_thirteen_labels():
 
 def test_the_limits_are_named(monkeypatch):
     monkeypatch.setattr(search, "MAX_SEARCH_LABELS", 13)
-    with pytest.raises(LimitError, match="cycle.* 14"):
+    with pytest.raises(LimitError, match=r"cycle.* 14"):
         kemeny_search(cycle(14))
     relation = from_wins(3, {(0, 1), (1, 2), (2, 0)}, 1 - TINY)
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133)
     assert kemeny_search(relation).optimal
     monkeypatch.setattr(branching, "MAX_COST_BITS", 9 * 133 - 1)
-    with pytest.raises(LimitError, match="denominator.* 1,197"):
+    with pytest.raises(LimitError, match=r"denominator.* 1,197"):
         kemeny_search(relation)
 
 

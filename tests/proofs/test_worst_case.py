@@ -207,7 +207,7 @@ def test_a_loss_that_changes_its_mind_gets_no_answer():
 @pytest.mark.parametrize(
     ("aggregator", "m", "voters", "error", "message"),
     [
-        ("borda", 3, None, InvalidInputError, "'borda'.*weighted-voting"),
+        ("bored", 3, None, InvalidInputError, "'bored'.*weighted-voting"),
         ("copeland", 0, None, InvalidInputError, "m is 0"),
         ("copeland", 5, None, LimitError, "limit of 4"),
         ("kemeny", 5, None, LimitError, "limit of 4"),
