@@ -1,4 +1,4 @@
-"""The oracle's verdict on other libraries, for docs/libraries.md.
+"""The oracle's verdict on other libraries, for docs/oracle-reference.md.
 
 Each failure is also shown without the oracle, beside the value that a hand calculation gives.
 Arguments name the libraries to run; the default is all.
@@ -79,6 +79,8 @@ def pytrec_eval_terrier():
 
 
 def pref_voting():
+    from pref_voting.iterative_methods import instant_runoff_put
+    from pref_voting.margin_based_methods import beat_path
     from pref_voting.other_methods import kemeny_young_rankings
     from pref_voting.profiles import Profile
     from pref_voting.profiles_with_ties import ProfileWithTies
@@ -92,6 +94,9 @@ def pref_voting():
     def strict_borda(rankings, voters):
         return Profile(rankings, voters).borda_scores()
 
+    def every_runoff(rankings, voters):
+        return instant_runoff_put(Profile(rankings, voters))
+
     def kemeny(rankings, voters):
         return kemeny_young_rankings(Profile(rankings, voters))[0]
 
@@ -104,6 +109,8 @@ def pref_voting():
     run("ProfileWithTies.copeland_scores", copeland, "ballot_copeland", **sorting)
     run("Profile.borda_scores", strict_borda, "borda", **strict, returns="scores")
     run("kemeny_young_rankings", kemeny, "ballot_kemeny", **strict)
+    run("beat_path", of_ties(beat_path), "schulze", **tied, strength="margin")
+    run("instant_runoff_put", every_runoff, "instant_runoff", **strict)
 
 
 def choix():
@@ -117,7 +124,7 @@ def choix():
 
     places = {"rankings": "positions", "arrays": True}
     run("footrule_dist", choix.footrule_dist, "footrule", **places)
-    run("kendalltau_dist", choix.kendalltau_dist, "kendall", **places)
+    run("kendalltau_dist", choix.kendalltau_dist, "kendall", **places, min_labels=1)
     try:
         distance = choix.kendalltau_dist([1], [1])
     except ValueError as error:
@@ -126,8 +133,108 @@ def choix():
     run("kendalltau_dist, from m = 2", choix.kendalltau_dist, "kendall", **places, min_labels=2)
     logs = {"arguments": "ranking, log_weights", "returns": "log"}
     run("log_likelihood_rankings", log_likelihood, "plackett_luce_probability", **logs)
+
+    def fitted(fit, wins):
+        games = [(a, b) for (a, b), n in np.ndenumerate(wins) for _ in range(n)]
+        return choix.probabilities(range(len(wins)), fit(len(wins), games))
+
+    for fit in (choix.ilsr_pairwise, choix.mm_pairwise, choix.opt_pairwise, choix.lsr_pairwise):
+        run(fit.__name__, partial(fitted, fit), "bradley_terry", max_labels=12)
     law = PlackettLuce(dict(enumerate([2, 5, 1, 3])))
     run("generate_rankings", sample, law, checker=check_sampler)
+
+
+def votekit():
+    from votekit import RankBallot, RankProfile
+    from votekit.elections import IRV, Schulze
+    from votekit.graphs.pairwise_comparison_graph import pairwise_dict
+    from votekit.utils import borda_scores
+
+    def profile(m, ballots, voters):
+        cast = [
+            RankBallot(ranking=[set(map(str, tier)) for tier in tiers], weight=n)
+            for tiers, n in zip(ballots, voters, strict=True)
+        ]
+        return RankProfile(ballots=cast, candidates=list(map(str, range(m))), max_ranking_length=m)
+
+    def tally(m, ballots, voters):
+        wins = np.zeros((m, m))
+        for (a, b), counts in pairwise_dict(profile(m, ballots, voters)).items():
+            wins[int(a), int(b)], wins[int(b), int(a)] = counts
+        return wins
+
+    def borda(m, ballots, voters):
+        scores = borda_scores(profile(m, ballots, voters), tie_convention="average")
+        return [scores[str(a)] for a in range(m)]
+
+    def winner(rule, m, ballots, voters):
+        ((elected,),) = rule(profile(m, ballots, voters)).get_elected()
+        return int(elected)
+
+    schulze = partial(winner, partial(Schulze, n_seats=1))
+    for ties in (None, "none"):
+        run(f"pairwise_dict, ties={ties}", tally, "tally", unranked="last", ties=ties)
+        run(f"Schulze, ties={ties}", schulze, "schulze", unranked="last", ties=ties)
+    run("borda_scores", borda, "borda", unranked="last", returns="any_scores")
+    run("IRV", partial(winner, partial(IRV, tiebreak="random", rng_seed=0)), "instant_runoff")
+    tied = (3, [[[0, 1], [2]], [[2], [0], [1]]], [3, 1])
+    confirm("with 3 × {0,1},2 and 1 × 2,0,1, those who prefer 0 to 2", tally(*tied)[0, 2], 3)
+    confirm("Schulze's winner there", schulze(*tied), 0)
+
+
+def preflibtools():
+    from preflibtools.aggregation.singlewinner import copeland_winner
+    from preflibtools.instances import OrdinalInstance
+    from preflibtools.properties.pairwisecomparisons import (
+        borda_scores,
+        copeland_scores,
+        pairwise_scores,
+    )
+
+    def instance(m, ballots, voters):
+        made = OrdinalInstance()
+        made.alternatives_name = {a: str(a) for a in range(m)}
+        for tiers, n in zip(ballots, voters, strict=True):
+            made.append_vote_map({tuple(map(tuple, tiers)): n})
+        return made
+
+    def strict(rankings, voters):
+        return instance(len(rankings[0]), [[[a] for a in order] for order in rankings], voters)
+
+    def tally(m, ballots, voters):
+        wins = pairwise_scores(instance(m, ballots, voters))
+        return [[wins[a].get(b, 0) for b in range(m)] for a in range(m)]
+
+    def borda(rankings, voters):
+        return dict(borda_scores(strict(rankings, voters)))
+
+    def copeland(rankings, voters):
+        """The sums of which `copeland_winner` takes the greatest."""
+        return {a: sum(x.values()) for a, x in copeland_scores(strict(rankings, voters)).items()}
+
+    whole = {"arguments": "rankings, voters"}
+    run("pairwise_scores", tally, "tally")
+    run("borda_scores", borda, "borda", **whole, returns="scores")
+    run("copeland_winner's scores", copeland, "ballot_copeland", **whole, returns="any_scores")
+    elected = copeland_winner(strict([[0, 1, 2], [1, 2, 0]], [3, 2]))
+    confirm("Copeland's winner of 3 × 0,1,2 and 2 × 1,2,0", elected, {0})
+
+
+def ir_measures():
+    import ir_measures as ir
+
+    def measured(measure, scores, relevance, k):
+        names = [f"{label:06}" for label in range(len(scores))]
+        truth, found = (dict(zip(names, values, strict=True)) for values in (relevance, scores))
+        return (measure @ k).calc_aggregate({"q": truth}, {"q": found})
+
+    trec = {"ties": "reverse_index", "arithmetic": "float32"}
+    measures = {"Success": "hit", "P": "precision", "R": "recall", "RR": "reciprocal_rank"}
+    for name, op in (measures | {"AP": "average_precision", "nDCG": "ndcg"}).items():
+        run(name, partial(measured, getattr(ir, name)), op, **trec)
+    run("RR, by index", partial(measured, ir.RR), "reciprocal_rank", ties="index")
+    both = [measured(measure, [1.0, 1.0], [1, 0], 1) for measure in (ir.RR, ir.Success)]
+    confirm("RR@1 and Success@1 of a tie whose first label is relevant", both, "the two are equal")
 
 
 def polars():
@@ -145,7 +252,16 @@ def polars():
     confirm("rho of 1, 2, NaN and 1, 2, 3", spearman([1.0, 2.0, np.nan], [1, 2, 3]), "nan")
 
 
-LIBRARIES = (torchmetrics, pytrec_eval_terrier, pref_voting, choix, polars)
+LIBRARIES = (
+    torchmetrics,
+    pytrec_eval_terrier,
+    ir_measures,
+    pref_voting,
+    votekit,
+    preflibtools,
+    choix,
+    polars,
+)
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

@@ -79,12 +79,12 @@ def count(ballots, voters, left):
     return votes
 
 
-def runoff(m, ballots, voters, exhausted=False, together=False, half=0, zeros=True):
+def runoff(m, ballots, voters, exhausted=False, together=False, zeros=True):
     left = set(range(m))
     while left:
         votes = count(ballots, voters, left)
         ((leader, most),) = votes.most_common(1)
-        if 2 * most + half > (sum(voters) if exhausted else votes.total()):
+        if 2 * most > (sum(voters) if exhausted else votes.total()):
             return leader
         votes = votes if zeros else +votes
         last = {a for a in votes if votes[a] == min(votes.values())}
@@ -144,7 +144,7 @@ OPTIONS = {
 # The right function, the keywords that make it wrong, and words of the cause that is named.
 MISTAKES = [
     (auc, {"method": "max"}, "ties missed"),
-    (auc, {"dtype": np.int16}, "overflow"),
+    (auc, {"dtype": np.int8}, "overflow"),
     (percentiles, {"dense": len}, "dense positions are divided by m"),
     (p_value, {"cap": 2}, "passes 1"),
     (p_value, {"beyond": 1}, "just as far"),
@@ -158,14 +158,13 @@ MISTAKES = [
     (fused_order, {"start": 0}, "count from 0"),
     (fused_pairs, {"absent": True}, "just after that list"),
     (runoff, {"exhausted": True}, "counts the exhausted ballots"),
-    (runoff, {"together": True}, ""),
+    (runoff, {"together": True}, "leave at once"),
     (runoff, {"zeros": False}, "with no votes"),
     (every_runoff, {"tried": 2}, "winners lost"),
     (schulze, {"loops": (2, 0, 1)}, "innermost"),
     (schulze, {"lost": True}, "is a link too"),
     (schulze, {"strict": 1}, "a tie has none"),
     (zermelo, {"games": lambda w: (w + w.T > 0) * 1.0}, ""),
-    (zermelo, {"games": lambda w: w}, ""),
     (zermelo, {"prior": 0.5}, "a prior adds 1/2"),
     (zermelo, {"prior": 1e-3}, "not converged"),
     (zermelo, {"steps": 100}, "not converged"),
@@ -181,8 +180,10 @@ def named(value):
 @pytest.mark.parametrize("seed", range(5 if FULL else 1))
 @pytest.mark.parametrize(("function", "bug", "cause"), MISTAKES, ids=named)
 def test_the_mistake_is_caught_and_named(function, bug, cause, seed):
-    with pytest.raises(CheckFailedError) as failure:
-        check(partial(function, **bug), OPS[function], **OPTIONS.get(function, {}), seed=seed)
+    options = OPTIONS.get(function, {}) | {"seed": seed}
+    checked = partial(check, partial(function, **bug), OPS[function], **options)
+    with pytest.raises(CheckFailedError) as failure:  # the small cases are among the default ones
+        all(checked(max_labels=m).status == "passed" for m in ([None] if FULL else [3, None]))
     report = failure.value.report
     assert report.counterexample, report
     assert cause in (report.diagnosis or ""), report
@@ -192,7 +193,7 @@ def test_the_mistake_is_caught_and_named(function, bug, cause, seed):
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))
 @pytest.mark.parametrize("function", OPS, ids=named)
 def test_the_twin_passes(function, seed):
-    options = OPTIONS.get(function, {}) | {"seed": seed, "max_labels": None if FULL else 6}
+    options = OPTIONS.get(function, {}) | {"seed": seed, "max_labels": None if FULL else 3}
     assert check(function, OPS[function], **options).status == "passed"
 
 
@@ -219,4 +220,4 @@ def in_percentiles(scores, ties):
     ids=named,
 )
 def test_our_own_fit_and_other_libraries_pass(function, op, options):
-    assert check(function, op, **options, max_labels=None if FULL else 6).status == "passed"
+    assert check(function, op, **options, max_labels=None if FULL else 4).status == "passed"

@@ -63,6 +63,11 @@ def test_the_gradient_vanishes_at_the_weights(wins):
     assert max(map(abs, spec.bradley_terry_gradient(wins, weights))) < F(1, 10**20)
 
 
+def test_weights_that_have_not_settled_are_refused():
+    with pytest.raises(er.LimitError, match="far apart"):
+        er.bradley_terry([[0, 10**1000], [1, 0]])
+
+
 def test_weights_that_are_short_fractions_are_exact():
     assert er.bradley_terry(np.array([[9, 2], [1, 9]])) == [F(2, 3), F(1, 3)]
     assert spec.bradley_terry_gradient([[0, 3], [1, 0]], [1, 1]) == [1, -1]

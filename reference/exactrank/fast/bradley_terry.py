@@ -11,6 +11,7 @@ from exactrank.scalar import Exact
 
 MAX_LABELS = 200
 _DIGITS, _MAX_STEPS = 40, 200
+_TOO_FAR = "the wins are too far apart for their weights to be found"
 
 
 def bradley_terry(wins: Sequence[Sequence[Exact]]) -> list[Fraction]:
@@ -36,7 +37,7 @@ def bradley_terry(wins: Sequence[Sequence[Exact]]) -> list[Fraction]:
     for weights, share in ((short, 0), (near, Fraction(1, 10**30))):
         if sum(weights) == 1 and all(_is_level(won, weights, a, share) for a in range(len(won))):
             return weights
-    raise LimitError("the wins are too far apart for their weights to be found")
+    raise LimitError(_TOO_FAR)
 
 
 def _is_level(won: list[list[Fraction]], w: list[Fraction], a: int, share: Exact) -> bool:
@@ -61,12 +62,12 @@ def _newton(won: list[list[Decimal]]) -> list[Decimal]:
             rows[a][m] += won[a][b] * q - won[b][a] * p
         for a in range(m - 1):
             if not (pivot := rows[a][a]):
-                return w
+                raise LimitError(_TOO_FAR)
             top = [x / pivot for x in rows[a]]
             rows = [[x - row[a] * y for x, y in zip(row, top, strict=True)] for row in rows]
             rows[a] = top
         step = [*(row[m] for row in rows[:-1]), Decimal(0)]
         if (longest := max(abs(step[a] - step[b]) for a, b in met)) < Decimal(10) ** -_DIGITS:
-            break
+            return w
         w = [x * (change / max(1, longest)).exp() for x, change in zip(w, step, strict=True)]
-    return w
+    raise LimitError(_TOO_FAR)

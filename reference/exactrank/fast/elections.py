@@ -131,9 +131,9 @@ def relation_from_wins(labels: Sequence[L], wins: Matrix, n: int) -> Relation[L]
 def strongest_paths(links: Matrix) -> Matrix:
     """`[a][b]` is the weakest link on the strongest path from a to b, by Floyd and Warshall."""
     for via in range(len(links)):
-        onward = links[via]
+        onward = {n: [y if y < n else n for y in links[via]] for n in {row[via] for row in links}}
         links = [
-            [max(x, min(row[via], y)) for x, y in zip(row, onward, strict=True)] for row in links
+            [x if x > y else y for x, y in zip(row, onward[row[via]], strict=True)] for row in links
         ]
     return links
 

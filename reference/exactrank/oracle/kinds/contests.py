@@ -138,7 +138,10 @@ class WinsField(Field[Wins]):
 
 
 class Fitted(Vector):
-    """Weights under which each label expects the wins that it has, to a share of its games."""
+    """Weights under which each label expects the wins that it has, to a share of its games.
+
+    Fewer than 10 games count as 10, as optimisers commonly stop at a gradient of 10⁻⁵.
+    """
 
     def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
         wins, weights = question.input[WINS], answer.numbers or ()
@@ -149,7 +152,7 @@ class Fitted(Vector):
             return f"the weights sum to {shown(sum(weights))}, not to 1"
         for a, surplus in enumerate(bradley_terry_gradient(wins, weights)):
             won = sum(wins[a])
-            if abs(surplus) > (allowed := share * (won + sum(row[a] for row in wins))):
+            if abs(surplus) > (allowed := share * max(10, won + sum(row[a] for row in wins))):
                 expects = f"{shown(won - surplus)} wins, and has {won}"
                 return f"label {a} expects {expects} (the two may differ by {float(allowed):.2g})"
         return None

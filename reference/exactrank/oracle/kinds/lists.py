@@ -95,6 +95,9 @@ class OffsetField(CutoffField):
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
         return value
 
+    def plainer(self, value: int, m: int) -> Iterable[int]:
+        return range(1, min(value, 3))
+
 
 class PersistenceField(NumberField):
     """A number between 0 and 1."""

@@ -95,11 +95,6 @@ def _last_with_votes(votes: dict[int, int]) -> list[set[int]]:
     return [{a} for a in _last(some)] if len(some) > 1 else [votes.keys() - some or set(votes)]
 
 
-def _at_half(votes: dict[int, int]) -> list[set[int]]:
-    half = [votes.keys() - {a} for a, n in votes.items() if 2 * n >= sum(votes.values())]
-    return half or [{a} for a in _last(votes)]
-
-
 def _but_two(votes: dict[int, int]) -> list[set[int]]:
     best = sorted(votes.values(), reverse=True)[: min(2, len(votes) - 1)]
     stay = permutations(votes, len(best))
@@ -142,7 +137,6 @@ _NOT_THE_RUNOFF: dict[str, Callable[[Input], Iterable[int]]] = {
     "a ballot is passed on only to its second choice": partial(_cut, 2),
     "all that tie for last place leave at once": partial(_rounds, lambda votes: [_last(votes)]),
     "a label with no votes is never the one to leave": partial(_rounds, _last_with_votes),
-    "just half of the votes count as a majority": partial(_rounds, _at_half),
     "all but the first two leave at once": partial(_rounds, _but_two),
 }
 
@@ -213,7 +207,7 @@ _SCHULZE = Operation(
     Winners(),
     solve=partial(_elected, lambda x: unbeaten(strongest_paths(_links(x)))),
     scale=lambda x: 0,
-    sizes=replace(matrix_sizes(65, 129), in_vectors=17),
+    sizes=replace(matrix_sizes(33, 129), in_vectors=17),
     cases=replace(
         ELECTION_CASES,
         drawn=_cycles,

@@ -28,6 +28,8 @@ from exactrank.oracle.operations.operation import (
 )
 from exactrank.oracle.operations.scores import LADDER
 
+MAX_FUSED = 50_000
+
 
 def _lists(s: Sampler, n: int, short: bool) -> Lists:
     """n lists that hold every label between them. If `short`, each may lack some."""
@@ -167,7 +169,7 @@ def _fusions(s: Sampler) -> Iterator[Flagged]:
 
 def _fusion(x: Input) -> Solution:
     """An id that is in no list, and is less than one that is, scores 0."""
-    require_within(x.m, js.MAX_LABELS, "labels")
+    require_within(x.m, MAX_FUSED, "labels to fuse")
     longest, bits = max(map(len, x[LISTS]), default=0), (abs(x[OFFSET]) + x.m).bit_length()
     require_within(min(len(x[LISTS]), longest) * bits // 3, js.MAX_DIGITS, "digits in a score")
     work.require_steps(20 * (x.m + sum(map(len, x[LISTS]))), "the fusion")
