@@ -150,10 +150,12 @@ def votekit():
     from votekit.graphs.pairwise_comparison_graph import pairwise_dict
     from votekit.utils import borda_scores
 
-    def profile(m, ballots, voters):
+    def profile(m, ballots, voters, filled=True):
+        """VoteKit drops a candidate whom no ballot names, so the unranked become a last tier."""
+        whole = ([*tiers, set(range(m * filled)).difference(*tiers)] for tiers in ballots)
         cast = [
-            RankBallot(ranking=[set(map(str, tier)) for tier in tiers], weight=n)
-            for tiers, n in zip(ballots, voters, strict=True)
+            RankBallot(ranking=[set(map(str, tier)) for tier in tiers if tier], weight=n)
+            for tiers, n in zip(whole, voters, strict=True)
         ]
         return RankProfile(ballots=cast, candidates=list(map(str, range(m))), max_ranking_length=m)
 
@@ -167,16 +169,24 @@ def votekit():
         scores = borda_scores(profile(m, ballots, voters), tie_convention="average")
         return [scores[str(a)] for a in range(m)]
 
-    def winner(rule, m, ballots, voters):
-        ((elected,),) = rule(profile(m, ballots, voters)).get_elected()
+    def untied(function, rankings, voters):
+        return function(len(rankings[0]), [[[a] for a in order] for order in rankings], voters)
+
+    def winner(rule, filled, m, ballots, voters):
+        ((elected,),) = rule(profile(m, ballots, voters, filled)).get_elected()
         return int(elected)
 
-    schulze = partial(winner, partial(Schulze, n_seats=1))
-    for ties in (None, "none"):
-        run(f"pairwise_dict, ties={ties}", tally, "tally", unranked="last", ties=ties)
-        run(f"Schulze, ties={ties}", schulze, "schulze", unranked="last", ties=ties)
+    schulze = partial(winner, partial(Schulze, n_seats=1), True)
+    for function, op, options in (
+        (tally, "tally", {}),
+        (schulze, "schulze", {"strength": "margin"}),
+    ):
+        run(op, function, op, unranked="last", **options)
+        run(f"{op}, whole", partial(untied, function), op, arguments="rankings, voters", **options)
     run("borda_scores", borda, "borda", unranked="last", returns="any_scores")
-    run("IRV", partial(winner, partial(IRV, tiebreak="random", rng_seed=0)), "instant_runoff")
+    run(
+        "IRV", partial(winner, partial(IRV, tiebreak="random", rng_seed=0), False), "instant_runoff"
+    )
     tied = (3, [[[0, 1], [2]], [[2], [0], [1]]], [3, 1])
     confirm("with 3 × {0,1},2 and 1 × 2,0,1, those who prefer 0 to 2", tally(*tied)[0, 2], 3)
     confirm("Schulze's winner there", schulze(*tied), 0)
