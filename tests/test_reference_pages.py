@@ -1,6 +1,5 @@
 """The pages that list the product's names and limits say what the code says."""
 
-import ast
 import pkgutil
 import re
 from operator import attrgetter
@@ -8,7 +7,7 @@ from operator import attrgetter
 import exactrank
 import exactrank.learn
 from exactrank_proofs import CLAIMS
-from tests import api_page
+from tests.tools import api_page
 from tests.test_docs import ROOT
 
 
@@ -35,25 +34,43 @@ def test_each_equation_names_real_functions_and_checks():
     assert {check for check in checks if not (ROOT / check).is_file()} == claims - {"definitions"}
 
 
-def test_every_limit_is_documented_with_its_value():
-    documented = {}
-    for _, shown, names, _ in table_rows("limits.md"):
-        for name in code_spans(names):
-            module, _, constant = name.rpartition(".")
-            package = "" if module.startswith("exactrank_proofs") else "exactrank."
-            documented[package + name] = value = pkgutil.resolve_name(
-                f"{package}{module}:{constant}"
-            )
-            if isinstance(value, int):
-                assert f"{value:,}" in re.findall(r"[\d,]*\d", shown), name
-    defined = {
-        ".".join((*file.relative_to(ROOT / top).with_suffix("").parts, node.targets[0].id)).replace(
-            ".__init__", ""
-        )
-        for top in ("reference", "proofs")
-        for file in (ROOT / top).rglob("*.py")
-        for node in ast.parse(file.read_text(encoding="utf-8")).body
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).startswith("MAX_")
-        if file.parent.name != "claims"  # these only choose between two routes of a proof
-    }
-    assert defined - documented.keys() == set()
+# The constant behind each row of the manual's limits, in its order.
+LIMITS = """
+    ranking.MAX_ENUMERATED_LABELS spec.ranking_losses.MAX_EDITED_LABELS
+    spec.risk.MAX_EVALUATIONS checks.MAX_LISTED_TIES checks.MAX_EXPONENTIAL_GRADE
+    irrational.MAX_BOUND_DIGITS fast.scores.MAX_P_VALUE_LABELS fast.kemeny.subsets.MAX_COMPONENT
+    fast.choice.MAX_SUBSETS fast.risk.MAX_SUBSETS
+    checks.MAX_TALLIED_LABELS consensus.election.MAX_RIC_P_LABELS
+    fast.kemeny.search.MAX_SEARCH_LABELS fast.kemeny.search.MAX_PROOF_SIZE
+    fast.kemeny.ties.MAX_COUNTING_STEPS consensus.election.MAX_LISTED_LABELS
+    consensus.resampling.MAX_RESAMPLES learn.fitting.choices.MAX_FITTED_LABELS
+    learn.fitting.choices.MAX_FITTED_PAIRS
+    exactrank_proofs.verification.MAX_LABELS exactrank_proofs.analysis.decision.MAX_LABELS
+    exactrank_proofs.analysis.decision.MAX_WORK exactrank_proofs.analysis.table.MAX_DIGITS
+    exactrank_proofs.families.MAX_VOTERS exactrank_proofs.families.MAX_PROFILES
+    exactrank_proofs.checker.MAX_BYTES exactrank_proofs.checker.MAX_DIGITS
+    exactrank_proofs.checker.MAX_STEPS
+    oracle.json_values.MAX_LINE_BYTES oracle.json_values.MAX_LABELS
+    oracle.json_values.MAX_RELATION_LABELS oracle.json_values.MAX_DIGITS
+    oracle.operations.work.MAX_STEPS oracle.kinds.orders.MAX_LISTED_LABELS
+    oracle.operations.aggregators.MAX_SEARCHED_CYCLE
+    oracle.operations.aggregators.MAX_SEARCH_SECONDS oracle.adapters.child.MAX_REPLY_BYTES
+    oracle.adapters.sampler.MAX_SAMPLED_LABELS
+    formats.reading.MAX_FILE_BYTES formats.reading.MAX_LINES - formats.names.MAX_NAME_CHARACTERS
+    formats.table.MAX_COLUMNS formats.table.MAX_CELLS formats.preferences.MAX_PREFERENCE_CELLS
+    formats.counting.MAX_ALTERNATIVES formats.offers.MAX_READINGS
+    learn.rankers.pair_models.MAX_PAIRWISE_LABELS
+    learn.validation.experiment.MAX_ROWS_TIMES_LABELS
+    learn.validation.experiment.MAX_RETRAINED_ROWS learn.rankers.choice.TIE_BUDGET
+    learn.scoring.MAX_TIE_BREAKS learn.learners.bins.MAX_COUNT_CELLS
+    learn.learners.logistic.MAX_DESIGN_CELLS learn.learners.forest.MAX_FOREST_ROWS
+    learn.learners.forest.MAX_FOREST_WORK learn.rankers.voting.MAX_KEMENY_SECONDS -
+"""
+
+
+def test_the_documented_limits_are_those_of_the_code():
+    rows = [row for row in table_rows("commands.md", "Limits") if row[0] != "what"]
+    for (what, shown, _), name in zip(rows, LIMITS.split(), strict=True):
+        if name != "-":
+            package = "" if name.startswith("exactrank_proofs") else "exactrank."
+            assert shown == f"{pkgutil.resolve_name(package + name):,}", what

@@ -15,7 +15,7 @@ import exactrank
 from exactrank import InvalidInputError, LimitError
 from exactrank_proofs import CLAIMS, Implementation, certify, decide, verify, worst_case
 from exactrank_proofs.claims.statement import require
-from tests.proofs import claims_page
+from tests.tools import claims_page
 from tests.proofs.planted import PLANTED
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
@@ -203,7 +203,7 @@ def test_a_very_long_number_is_abridged(call):
 
 def test_the_claims_page_is_current():
     current = claims_page.PAGE.read_text(encoding="utf-8") == claims_page.page()
-    assert current, "run: python -m tests.proofs.claims_page"
+    assert current, "run: python -m tests.tools.claims_page"
 
 
 def test_the_errata_page_names_every_erratum():

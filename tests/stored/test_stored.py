@@ -12,7 +12,7 @@ import pytest
 
 from exactrank.learn import Stump, load_model
 from exactrank_proofs import check_certificate
-from tests.api_page import MODULES
+from tests.tools.api_page import MODULES
 from tests.cli.test_oracle_vectors import VECTORS, replayed
 from tests.stored.record import content, predictions
 

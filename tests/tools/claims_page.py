@@ -1,4 +1,4 @@
-"""docs/claims.md, from the list of claims: python -m tests.proofs.claims_page"""
+"""docs/claims.md, from the list of claims: python -m tests.tools.claims_page"""
 
 import textwrap
 from pathlib import Path
@@ -9,7 +9,7 @@ from exactrank_proofs.lean import PYTHON_THEOREMS, THEOREMS, reach
 PAGE = Path(__file__).parents[2] / "docs" / "claims.md"
 
 HEAD = """\
-<!-- Generated from exactrank_proofs.CLAIMS by: python -m tests.proofs.claims_page -->
+<!-- Generated from exactrank_proofs.CLAIMS by: python -m tests.tools.claims_page -->
 
 # Claims
 

@@ -1,4 +1,4 @@
-"""Writes docs/api.md from the public names and their docstrings: `python -m tests.api_page`."""
+"""Writes docs/api.md from the public names and their docstrings: `python -m tests.tools.api_page`."""
 
 import ast
 import dataclasses
@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
-PAGE = Path(__file__).parents[1] / "docs" / "api.md"
+PAGE = Path(__file__).parents[2] / "docs" / "api.md"
 MODULES = (
     "exactrank",
     "exactrank.spec",
@@ -35,7 +35,7 @@ OPERATORS = {
     "__ge__": "x >= y",
 }
 HEAD = """\
-<!-- Generated from the docstrings by: python -m tests.api_page -->
+<!-- Generated from the docstrings by: python -m tests.tools.api_page -->
 
 # API reference
 
