@@ -7,8 +7,8 @@ from operator import attrgetter
 import exactrank
 import exactrank.learn
 from exactrank_proofs import CLAIMS
-from tests.tools import api_page
 from tests.test_docs import ROOT
+from tests.tools import api_page
 
 
 def table_rows(page, section):

@@ -15,8 +15,8 @@ import exactrank
 from exactrank import InvalidInputError, LimitError
 from exactrank_proofs import CLAIMS, Implementation, certify, decide, verify, worst_case
 from exactrank_proofs.claims.statement import require
-from tests.tools import claims_page
 from tests.proofs.planted import PLANTED
+from tests.tools import claims_page
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
 PLANTS = [

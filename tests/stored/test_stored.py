@@ -12,9 +12,9 @@ import pytest
 
 from exactrank.learn import Stump, load_model
 from exactrank_proofs import check_certificate
-from tests.tools.api_page import MODULES
 from tests.cli.test_oracle_vectors import VECTORS, replayed
 from tests.stored.record import content, predictions
+from tests.tools.api_page import MODULES
 
 FOLDER = Path(__file__).with_name("11e0d88")
 PICKLES = pickle.loads(lzma.decompress((FOLDER / "pickles.xz").read_bytes()))

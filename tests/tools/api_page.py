@@ -1,4 +1,4 @@
-"""Writes docs/api.md from the public names and their docstrings: `python -m tests.tools.api_page`."""
+"""Writes docs/api.md from the public docstrings: `python -m tests.tools.api_page`."""
 
 import ast
 import dataclasses
