@@ -90,7 +90,7 @@ def test_a_tie_by_symmetry_needs_no_elimination(solved):
     relation = from_upper(12, two_rings)
     assert Shortcut(relation).likeliest(range(12)) == [7, 8, 9, 10, 11]
     assert solved == []
-    assert module.likeliest(relation, range(12)) == [7, 8, 9, 10, 11]
+    assert choice.likeliest(relation, range(12)) == [7, 8, 9, 10, 11]
 
 
 def test_a_broken_symmetry_is_no_tie(solved):
