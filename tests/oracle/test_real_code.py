@@ -202,6 +202,36 @@ def test_trial_never_swaps_arguments_or_drops_the_hard_inputs():
     )
 
 
+def test_trial_hides_neither_lost_grades_nor_a_wrong_small_size():
+    def binary_ndcg(retrieved, relevance_scores, k):
+        return ndcg(retrieved, dict.fromkeys(relevance_scores, 1), k)
+
+    def gap(scores):
+        if len(scores) == 2:
+            raise ValueError
+        return stats.rankdata(scores) * (len(scores) > 1)
+
+    assert "qrels" in report_of(binary_ndcg, "ndcg", max_labels=3).call
+    assert report_of(gap, "score_positions", **RISING, max_labels=3).counterexample.labels == 1
+
+
+def test_right_code_is_given_only_what_it_can_know():
+    def fused(lists, limit=None):
+        ids = {x for ranked in lists for x in ranked}
+        return sorted(ids, key=lambda x: -sum(1 / (61 + y.index(x)) for y in lists if x in y))[
+            :limit
+        ]
+
+    def tally(ballots, voters):
+        return twins.tally(len({a for b in ballots for tier in b for a in tier}), ballots, voters)
+
+    assert 'arguments="lists"' in check(fused, "reciprocal_rank_fusion", max_labels=3).call
+    assert check(tally, "tally", max_labels=2).status == "passed"
+    assert check(stats.kendalltau, "tau_p_value", min_labels=3, max_labels=3).status == "passed"
+    with pytest.raises(InvalidInputError, match="grades_in_order"):
+        check(lambda grades_in_order: 0, "reciprocal_rank")
+
+
 def test_only_a_refusal_sets_the_least_size_or_the_grades_and_options_win():
     def picky(scores, relevance, k):
         if len(scores) < 2 or max(relevance) > 1:

@@ -16,7 +16,14 @@ from exactrank.oracle.adapters.definition import affordable, defined_by, paramet
 from exactrank.oracle.adapters.edges import NanPolicy, policies_of, with_edges, with_nan
 from exactrank.oracle.adapters.function import LARGE_BATCH, Function
 from exactrank.oracle.adapters.means import with_means
-from exactrank.oracle.adapters.signature import Arrays, Call, forms, signatures, worked_out
+from exactrank.oracle.adapters.signature import (
+    Arrays,
+    Call,
+    forms,
+    require_callable_with,
+    signatures,
+    worked_out,
+)
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import CALL_SECONDS, run_check
 from exactrank.oracle.kinds.answer import TOLERANCES, tolerance_for
@@ -163,6 +170,8 @@ def check(
     candidate = Function(function, operation, calling, allowed, max_batch=most)
     prepare = partial(_prepared, candidate, plan, conventions, definition)
     calls = list(signatures(function, operation, usual)) if arguments is None else []
+    if arguments is None and not calls:
+        require_callable_with(function, usual)
     call = worked_out(calls or [given], given, prepare, fixed_answers=not definition)
     candidate, plan = prepare(call)
     require_one_of(

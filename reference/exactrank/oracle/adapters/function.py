@@ -121,7 +121,7 @@ class Function:
         try:
             result = self.applied(passed)
             seconds = watch.seconds()
-            result = plain(result)
+            result = plain(getattr(result, self.operation.result.attribute, result))
         except (Exception, SystemExit) as error:  # whatever the function raises is its reply
             return self._raised(batch, error, watch.seconds() / len(batch))
         finally:

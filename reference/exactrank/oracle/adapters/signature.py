@@ -10,9 +10,10 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
+from exactrank import InvalidInputError
 from exactrank.oracle.adapters.function import OF_THE_SIZE, Calls, Function
 from exactrank.oracle.adapters.means import with_means
 from exactrank.oracle.engine.candidate import Observation, Stopwatch, observe
@@ -27,8 +28,10 @@ Arrays: TypeAlias = bool | Literal["int32"] | Callable[..., object]
 
 _IDS = "targets target_set qrels target"
 _TRUTH = "relevant|expected|gold|truth|actual|positive|target|true|label|reference|answer|correct"
+_GRADED = "qrel|judg|grade|gain|relevance|^rels?$"
+_CUTOFF = "^(top_?[kn]|at_?k|cut_?off|depth|limit|at|n)$"
 _HINTS = {
-    r"^(k|top_?[kn]|at_?k|cut_?off|depth|limit|at|n)$": "k",
+    _CUTOFF: "k",
     r"^(m|n|size|(n|num|number_of)_?(labels|items|cand\w*|alt\w*|classes))$": "m",
     r"^(method|ties?(_\w+)?)$": "ties",
     r"^(p|persistence|decay)$": "p",
@@ -40,8 +43,9 @@ _HINTS = {
     r"ballot|vote|rankings|orders": "rankings",
     r"retriev|ranked|recommend": "retrieved predicted scores",
     r"pred|hat$|guess|estimate": "predicted scores retrieved",
+    r"^(label|class)_(score|logit|prob)": "scores",
     r"qrel|judg": "qrels relevance",
-    r"grade|gain|relevance|^rels?$": "relevance qrels",
+    _GRADED: "relevance qrels",
     rf"{_TRUTH}|^(y|gt)$": f"true relevance {_IDS}",
     r"score|logit|prob|simil|confid": "scores",
     r"prob|weight": "probabilities",
@@ -98,16 +102,22 @@ def parameters_of(function: Callable[..., object]) -> list[inspect.Parameter]:
     return [p for p in found if p.kind != p.VAR_KEYWORD]
 
 
+def _cuts(operation: Operation) -> bool:
+    """Whether its k, if it has one, is a number of places."""
+    return "lists" not in forms(operation)
+
+
 def named(
     function: Callable[..., object], operation: Operation, usual: Sequence[str]
 ) -> dict[str, list[str]]:
     """The forms that each parameter may have, if its name says which argument it is."""
     stands_for, found = forms(operation), {}
     free = set(stands_for.values())
+    hints = {words: row for words, row in _HINTS.items() if words != _CUTOFF or _cuts(operation)}
     parameters = sorted(parameters_of(function), key=lambda p: p.default is not p.empty)
     for exact, p in product((True, False), parameters):
         name = p.name.lower()
-        hinted = [x for words, row in _HINTS.items() if re.search(words, name) for x in row.split()]
+        hinted = [x for words, row in hints.items() if re.search(words, name) for x in row.split()]
         own = [name] if stands_for.get(name) not in (None, "labels") else []
         # Whole rankings in place of ballots would leave out ties and short ballots.
         hinted = [x for x in hinted if x != "rankings" or stands_for.get(x) == x]
@@ -135,7 +145,8 @@ def signatures(
     unknown = [
         p
         for p in parameters
-        if p.name not in known and (p.kind != p.KEYWORD_ONLY or p.default is p.empty)
+        if p.name not in known
+        and (p.default is p.empty or not (p.kind == p.KEYWORD_ONLY or re.search(_CUTOFF, p.name)))
     ]
     extras = {
         p.name
@@ -159,13 +170,19 @@ def _calls(
 ) -> Iterator[Call]:
     """Each choice of forms. Truth that is not named as grades is 0 or 1, unless grades count."""
     truth = next((name for name, some in given.items() if RELEVANCE.name in some), "")
-    graded = re.search("qrel|judg|grade|gain|relevance|^rels?$", truth.lower())
+    graded = re.search(f"{_GRADED}|score", truth.lower())
+    keyed = any(
+        p.name == truth and re.search("dict|Dict|Mapping", str(p.annotation)) for p in parameters
+    )
     binary = not graded and GAIN not in operation.fields and re.search(_TRUTH, truth.lower())
     for chosen in product(*(some for name, some in given.items() if name != truth)):
         names = dict(zip((name for name in given if name != truth), chosen, strict=True))
         truths = given.get(truth, [""])
-        # Beside ids, the truth is most likely ids too.
-        if RETRIEVED.name in chosen and truth and truths[0] != "qrels":
+        if keyed or (graded and GAIN in operation.fields):  # ids would hide a loss of the grades
+            truths = ["qrels"] if keyed else [x for x in truths if x in (RELEVANCE.name, "qrels")]
+            truths = sorted(truths) if RETRIEVED.name in chosen else truths  # a dict first
+        elif RETRIEVED.name in chosen and truth and truths[0] != "qrels":
+            # Beside ids, the truth is most likely ids too.
             truths = [*truths, *_IDS.split()] if graded else [*_IDS.split(), *truths]
         for form in dict.fromkeys(truths):
             passed: list[Parameter] = []
@@ -174,6 +191,18 @@ def _calls(
                     by_keyword = p.kind == p.KEYWORD_ONLY or i > sum(not x.keyword for x in passed)
                     passed.append(Parameter(name, p.name if by_keyword else ""))
             yield Call(tuple(passed), max_grade=1 if binary and form == RELEVANCE.name else None)
+
+
+def require_callable_with(function: Callable[..., object], usual: Sequence[str]) -> None:
+    """Refuse a function that cannot be passed the usual arguments, where no others fit."""
+    if parameters := parameters_of(function):
+        try:
+            inspect.Signature(parameters).bind(*usual)
+        except TypeError:
+            raise InvalidInputError(
+                f"the function takes ({', '.join(p.name for p in parameters)}), which does not fit "
+                f"({', '.join(usual)}); give `arguments`, or wrap it in a function that does"
+            ) from None
 
 
 Prepare: TypeAlias = Callable[[Call], tuple[Function, Plan]]
@@ -282,7 +311,7 @@ def _with_bounds(call: Call, given: Call, prepare: Prepare) -> Call:
         call = call._replace(batched=True)
     bounded = call
     few = [m for m in plan.sizes()[:-1] if m <= 2 and call.min_labels is None]
-    if unfit := [m for m in few if all(refused(plan.plain_cases(m, 4)) or [False])]:
+    if unfit := list(takewhile(lambda m: all(refused(plan.plain_cases(m, 4)) or [False]), few)):
         bounded = bounded._replace(min_labels=max(unfit) + 1)
     if call.max_grade is None and function.calling.takes(RELEVANCE.name):
         graded = _plain_cases(prepare(call)[1], 6)

@@ -133,6 +133,8 @@ class Result(ABC):
     """The values of the option `returns` of `check` that apply."""
     options: Mapping[str, JsonObject] = MappingProxyType({})
     """The schemas of the optional inputs that shape a reply."""
+    attribute = "statistic"
+    """Where a result object of SciPy's holds it."""
     has_optima = False
     counted = False
     """Whether its numbers are always whole."""

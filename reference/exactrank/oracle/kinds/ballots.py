@@ -129,7 +129,11 @@ class BallotsField(Field[Ballots]):
         few = too_many or not calling.takes("voters")
         counts = [1 + (b.voters - 1) % FEW_VOTERS if few else b.voters for b in given[self]]
         kept = sum(most is None or so_far <= most for so_far in accumulate(counts))
-        return tuple(map(Ballot, map(tiers, given[self]), counts[:kept]))
+        cast = list(map(tiers, given[self][:kept]))
+        if cast and not calling.takes("m", "labels"):  # it knows only the labels on the ballots
+            unseen = set(range(given.m)).difference(*chain(*cast))
+            cast[-1] += tuple((label,) for label in sorted(unseen))
+        return tuple(map(Ballot, cast, counts))
 
     def shape(self, given: Input, calling: CallingConvention) -> Hashable:
         return len(given[self]) if calling.takes("voters") else voters_of(given[self])

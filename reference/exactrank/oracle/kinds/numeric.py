@@ -187,6 +187,7 @@ class Probability(Number):
     """A probability, which a function may return as its natural logarithm."""
 
     returns: tuple[Returns, ...] = ("ranking", "log")
+    attribute = "pvalue"
 
     def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
         if calling.returns != "log":
