@@ -137,7 +137,8 @@ def ballot_relation(
 
     A voter who ties a pair gives half a vote to each side. So does one who says nothing about it,
     which keeps the counts that Kemeny's rule needs; with `shares="compared"` such a voter is not
-    counted. `unranked` is as for `tally`.
+    counted. `unranked` is as for `tally`. A relation does not know which pairs met, so where they
+    met unevenly, take `borda` or `consensus.aggregate` in place of a rule that adds up its shares.
     """
     return _counts(profile, unranked).relation(profile.labels, shares_of(profile, shares))
 

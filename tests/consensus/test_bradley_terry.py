@@ -96,3 +96,18 @@ def test_groups_that_never_met_are_refused_by_name(run):
     with pytest.raises(NoEstimateError) as caught:
         fitted("ab ba xy yz")
     assert caught.value.labels == ("a", "b")
+
+
+def test_equal_scores_are_a_draw_in_last_place_too(run):
+    table = "top,a,c\n" + 2 * "9,5,4\n" + 97 * "9,5,5\n" + "9,4,5\n"
+    result = run(table, "--ranking-columns", "scores", "--json").json
+    weights = dict(zip(result["labels"], result["weights"], strict=True))
+    assert weights["a"] / weights["c"] == pytest.approx((2 + 97 / 2) / (1 + 97 / 2))
+
+
+@pytest.mark.parametrize("n", [10**12, 10**18, 10**30])
+def test_one_voter_counts_beside_countless_tied_ballots(n):
+    weights = fit_plackett_luce(parse_ballots(["a=b>c>d", "d>c>b>a"], voters=[n, 1])).weights
+    # As n grows, d is expected to pass c in n * d / c ballots, and did so in one.
+    assert n * weights["d"] / weights["c"] == pytest.approx(1)
+    assert n * weights["c"] == pytest.approx(2 / 3)

@@ -3,7 +3,7 @@
 import xml.etree.ElementTree as ET
 from fractions import Fraction
 from itertools import combinations, permutations
-from math import comb
+from math import comb, exp
 from random import Random
 
 import pytest
@@ -57,6 +57,12 @@ def test_the_voters_may_be_countless_but_not_past_the_limit():
     assert stability(profile(10**15), "copeland", resamples=20).first == {"a": 1, "b": 0}
     with pytest.raises(LimitError, match="voters"):
         stability(profile(10**19), "copeland")
+
+
+def test_a_rare_ballot_is_drawn_among_countless_others():
+    profile = parse_ballots(["a>b", "b>a", "c>a", "a>z"], voters=[3 * 10**18, 10**18, 1, 1])
+    found = stability(profile, "bradley-terry", resamples=100)
+    assert found.first["c"] == pytest.approx(1 - exp(-1), abs=0.15)
 
 
 @pytest.mark.parametrize("name", ["resamples", "seed", "jobs"])
@@ -169,7 +175,8 @@ def test_names_stay_text_in_a_plot(tmp_path):
     found = stability(parse_duels(combinations(names, 2)), "bradley-terry", resamples=5)
     found.plot(path := tmp_path / "plot.svg")
     drawn = {text.text for text in ET.parse(path).findall(".//{*}text")}
-    assert {*names[:6], r"\x1b[2J", "n" * 24 + "…" + "n" * 23} <= drawn
+    assert {*names[1:6], r"\x1b[2J"} <= drawn
+    assert {"$5 or $6 (unbeaten)", "n" * 24 + "…" + "n" * 23 + " (never wins)"} <= drawn
 
 
 def test_the_command_plots_and_spares_its_input(cli, tmp_path):

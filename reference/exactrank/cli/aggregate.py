@@ -27,7 +27,8 @@ from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given, load_ballots
 from exactrank.consensus.election import LISTED_ORDERS, METHODS, SEARCHES, Election, known_method
-from exactrank.consensus.resampling import RESAMPLES, check_resampling, plot_stability, resample
+from exactrank.consensus.plot import plot_stability
+from exactrank.consensus.resampling import RESAMPLES, check_resampling, resample
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output, holds_a_file, write_file
 from exactrank.numerals import format_number

@@ -65,10 +65,8 @@ def _fields(
     if board := result.leaderboard:
         fields["arithmetic"] = "floating point"
         fields["weights"] = list(board.weights.values())
-        fields["unbeaten"], fields["never_wins"] = (
-            indices(board.unbeaten),
-            indices(board.never_wins),
-        )
+        fields["unbeaten"] = indices(board.unbeaten)
+        fields["never_wins"] = indices(board.never_wins)
         fields["groups"] = list(map(indices, board.groups))
     if result.lower_bound is not None:
         fields["optimal"] = result.cost == result.lower_bound
@@ -129,11 +127,8 @@ def print_as_text(
     print_line()
     for result in results:
         print_line(f"{result.method}: {_verdict(result)}")
-        for line in (
-            *_groups(result.leaderboard),
-            *_ties(result),
-            *_lead(spread.get(result.method)),
-        ):
+        stability = spread.get(result.method)
+        for line in (*_groups(result.leaderboard), *_ties(result), *_stability(stability)):
             print_line(f"  {line}")
     print_line("The cost is the number of (voter, pair) preferences that the order contradicts.")
     if stability := spread.get(results[0].method):
@@ -143,9 +138,11 @@ def print_as_text(
         )
 
 
-def _lead(stability: Stability | None) -> Iterator[str]:
+def _stability(stability: Stability | None) -> Iterator[str]:
     if stability and stability.lead is not None:
         yield f"lead {stability.lead}: the least extra cost of an order with another winner"
+    if stability and stability.marks:
+        yield "No resample can upset one that is unbeaten or never wins, however few it has met."
 
 
 def _score(score: Fraction) -> str:
@@ -162,16 +159,12 @@ def _weights(board: Leaderboard) -> dict[str, str]:
         for group in board.groups
         for a, w in group.items()
     }
-    return (
-        cells
-        | dict.fromkeys(board.unbeaten, "unbeaten")
-        | dict.fromkeys(board.never_wins, "never wins")
-    )
+    return cells | board.marks
 
 
 def _groups(board: Leaderboard | None) -> Iterator[str]:
     if board and len(board.groups) > 1:
-        yield "No finite weights compare these groups, as none ever beat or tied an earlier one:"
+        yield "No finite weights compare these groups, as none ever beat an earlier one:"
         yield " | ".join(_group(list(group)) for group in board.groups)
 
 

@@ -35,6 +35,12 @@ class Leaderboard:
     unbeaten: list[str]
     never_wins: list[str]
 
+    @property
+    def marks(self) -> dict[str, str]:
+        """The word for each alternative that is unbeaten or never wins."""
+        marks = dict.fromkeys(self.unbeaten, "unbeaten")
+        return marks | dict.fromkeys(self.never_wins, "never wins")
+
 
 class Standings:
     """`above[a, b]` says that a is placed above b. A pair that is False both ways is tied.

@@ -1,6 +1,6 @@
 """How stable a consensus is: the voters are drawn again with replacement, and the method rerun."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,7 +12,7 @@ import numpy as np
 
 from exactrank.ballots import Profile, Shares, Unranked
 from exactrank.consensus.election import SEARCHES, Election, known_method, whole_from
-from exactrank.consensus.plot import Row, plot_positions
+from exactrank.consensus.plot import plot_stability
 from exactrank.distribution import Distribution
 from exactrank.errors import require_within
 from exactrank.fast.counting import BallotArrays
@@ -33,6 +33,7 @@ MAX_VOTERS = 2**62
 TAIL = Fraction(1, 40)
 """The share of the resamples that an interval may leave out at each end."""
 BATCHES_A_JOB = 50
+RARE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Stability:
     `first` is the share of them that each alternative wins; tied winners share one. `positions`
     holds its position in 95% of them or more, and `observed` is its position on the ballots
     themselves, a range if it ties. Kemeny has an exact `lead`: the least extra cost of an order
-    with another winner.
+    with another winner. Bradley-Terry `marks` those that are unbeaten or never win. They are so in
+    every resample, so their intervals are too narrow if they met few others.
     """
 
     method: str
@@ -51,7 +53,8 @@ class Stability:
     first: dict[str, float]
     positions: dict[str, Span]
     observed: dict[str, Span]
-    lead: int | None = None
+    lead: int | None
+    marks: dict[str, str]
 
     def plot(self, path: str | Path) -> None:
         """Draw the intervals in a .pdf, .svg or .png file."""
@@ -123,17 +126,8 @@ def resample(
         positions=dict(zip(names, zip(least, greatest, strict=True), strict=True)),
         observed=dict(zip(names, observed, strict=True)),
         lead=lead,
+        marks=election.standings.named(names).marks if method == "bradley-terry" else {},
     )
-
-
-def plot_stability(results: Sequence[Stability], path: str | Path) -> None:
-    """Draw a panel for each method, with the alternatives in the order of the first."""
-    leader = results[0]
-    names = sorted(leader.first, key=lambda a: (sum(leader.observed[a]), -leader.first[a]))
-    panels = {
-        x.method: [Row(x.observed[a], x.positions[a], x.first[a]) for a in names] for x in results
-    }
-    plot_positions(names, panels, leader.resamples, path)
 
 
 class _Urn:
@@ -144,6 +138,8 @@ class _Urn:
         cast = [ballot for ballot in profile.ballots if ballot.voters]
         self._method, self._seed, self._voters = method, seed, election.counts.voters
         self._chances = np.array([ballot.voters / self._voters for ballot in cast])
+        # Each is drawn from the chance that is left, where rounding would lose a rare ballot.
+        self._turns = np.argsort(self._chances.clip(max=RARE), kind="stable")
         options = election.unranked, election.shares, 1, election.time_limit
         self._blank = Election(Profile(profile.labels, ()), *options)
         self._choices = election.choices if method == "bradley-terry" else None
@@ -161,7 +157,8 @@ class _Urn:
 
         An alternative that is in none of its comparisons may tie for first place, but has not won.
         """
-        drawn = np.random.default_rng([self._seed, number]).multinomial(self._voters, self._chances)
+        rng, drawn = np.random.default_rng([self._seed, number]), np.empty_like(self._turns)
+        drawn[self._turns] = rng.multinomial(self._voters, self._chances[self._turns])
         election, absent = copy(self._blank), [False] * self._blank.m
         if self._choices:
             election.choices = replace(self._choices, counts=drawn.astype(float))

@@ -169,7 +169,9 @@ def as_choices(
     if tuple(own) != names[: len(own)]:
         ballots = [tuple(tuple(index[own[i]] for i in tier) for tier in x) for x in ballots]
 
-    short, turns, ties = _by_shape(m, ballots, unranked)
+    read_as = rankings.read_as if isinstance(rankings, Profile) else None
+    scored = read_as is not None and read_as.layout in ("scores", "long scores")
+    short, turns, ties = _by_shape(m, ballots, unranked, scored)
     if tops and m > 1:
         rotations = np.add.outer([index[top] for top in tops], np.arange(m)) % m
         turns.append(Turns(rotations, 1, len(ballots) + np.arange(len(tops))))
@@ -205,11 +207,12 @@ def _ballots(
 
 
 def _by_shape(
-    m: int, ballots: Sequence[Tiers], unranked: Unranked
+    m: int, ballots: Sequence[Tiers], unranked: Unranked, scored: bool
 ) -> tuple[Duels, list[Turns], list[Ties]]:
     """A tie for last place among all the labels is how files write a list of the top few.
 
-    So it says only that the choosing stopped there, as being left off does under "last".
+    So it says only that the choosing stopped there, as being left off does under "last". But
+    labels that were `scored` alike have drawn, in last place too.
     """
     sizes = (m if unranked == "last" else sum(map(len, tiers)) for tiers in ballots)
     work = sum(size**2 for size in sizes)
@@ -219,7 +222,7 @@ def _by_shape(
     tied: dict[int, list[tuple[tuple[int, ...], list[int], int]]] = defaultdict(list)
     for source, tiers in enumerate(ballots):
         order, tiers = list(chain(*tiers)), tuple(filter(None, tiers))
-        if len(order) == m and len(tiers) > 1:
+        if len(order) == m and len(tiers) > 1 and not (scored and len(tiers[-1]) > 1):
             tiers = tiers[:-1]
         elif unranked == "last":
             order += sorted(set(range(m)).difference(order))

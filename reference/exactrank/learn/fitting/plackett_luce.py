@@ -87,7 +87,7 @@ def fit_plackett_luce(
     from all the labels. A ranking or ballot of some labels orders just those, or with
     `unranked="last"` puts them ahead of the rest, which is the default if its file declares it.
     A draw is half a win for each side. `labels` declares the labels. Where no finite estimate
-    exists, a `NoEstimateError` names the labels that cause it.
+    exists, a `NoEstimateError` names the labels that cause it; `consensus.aggregate` places them.
 
     >>> fit = fit_plackett_luce(duels={("a", "b"): 3, ("b", "a"): 1})
     >>> round(fit.weights["a"], 9)
@@ -175,11 +175,14 @@ def _ties(tiers: Indices, below: Mask, n: Floats, logs: Floats) -> tuple[float, 
     lower = np.where(below, logs, -np.inf)
     greatest = np.maximum(logs[tiers].max(axis=1), lower.max(axis=1))[:, None]
     tied, lower = np.exp(logs[tiers] - greatest), np.exp(lower - greatest)
-    offered = tied @ left.T + lower.sum(axis=1, keepdims=True)  # the weight at each turn
+    inside, outside = tied @ left.T, lower.sum(axis=1, keepdims=True)
+    offered = inside + outside  # the weight at each turn
     value = n @ ((logs[tiers] - greatest).sum(axis=1) - np.log(offered) @ often)
     once = np.outer(n, often) / offered
     twice = once / offered
-    gained = n[:, None] - tied * (once @ left)
+    # This is n - tied * (once @ left), in an order that keeps the digits of a lopsided turn.
+    each = once / left.sum(axis=1)
+    gained = ((each * inside) @ left - tied * (once @ left)) + (each * outside) @ left
     gradient = np.bincount(tiers.ravel(), gained.ravel(), m) - once.sum(axis=1) @ lower
     across = lower * twice.sum(axis=1, keepdims=True) / 2
     np.put_along_axis(across, tiers, tied * (twice @ left), axis=1)
