@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from exactrank import LimitError
 from exactrank.consensus import aggregate
 from exactrank.formats import parse_ballots, parse_duels
 from exactrank.learn import NoEstimateError, fit_plackett_luce
@@ -111,3 +112,14 @@ def test_one_voter_counts_beside_countless_tied_ballots(n):
     # As n grows, d is expected to pass c in n * d / c ballots, and did so in one.
     assert n * weights["d"] / weights["c"] == pytest.approx(1)
     assert n * weights["c"] == pytest.approx(2 / 3)
+
+
+def test_a_link_that_rounding_would_drown_is_refused():
+    def weights(n):
+        counts = {"ab": 3 * n, "ba": n, "cd": 7 * n, "dc": 2 * n, "bc": 1, "cb": 2}
+        return fit_plackett_luce(duels={tuple(pair): k for pair, k in counts.items()}).weights
+
+    assert weights(10**9)["c"] / weights(10**9)["b"] == pytest.approx(2)
+    for n in 10**12, 10**18:
+        with pytest.raises(LimitError):
+            weights(n)

@@ -36,7 +36,10 @@ def plot_stability(results: Sequence["Stability"], path: str | Path) -> None:
         row[0].set_yticks(range(m), labels, fontsize=points, fontfamily=fonts)
         handles = [row[0].lines[0], row[0].containers[0]]
         tied = any(least < most for x in results for least, most in x.observed.values())
-        meanings = ["position" + " (a line if tied)" * tied, f"95% of {leader.resamples:,} resamples"]
+        meanings = [
+            "position" + " (a line if tied)" * tied,
+            f"95% of {leader.resamples:,} resamples",
+        ]
         drawing.legend(
             handles, meanings, loc="outside lower center", ncols=2, frameon=False, fontsize=8
         )

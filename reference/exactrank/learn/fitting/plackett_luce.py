@@ -23,6 +23,7 @@ LONGEST_STEP = 5.0
 """No step changes the log odds of two labels that meet by more, as it would likely overshoot."""
 CONVERGED = 1e-6
 """A step this short is the last. Each squares the error, so what remains is rounding."""
+LOPSIDED = 1e7
 LARGEST_EXPONENT = 700
 LARGEST_EXACT_TIE = 5
 MANY_LABELS = 200
@@ -220,6 +221,8 @@ def _newton(choices: Choices) -> tuple[Floats, float]:
         tolerance = min(max(length**2, 1e-10), 1e-2) if m >= MANY_LABELS else 0
         step = _step(edges, degrees, fixed, gradient, tolerance)
         if (length := np.abs(step).max()) <= CONVERGED and tolerance <= CONVERGED:
+            if _is_rounding(choices.counts, edges, degrees, fixed):
+                break
             return logs + step, value + float(gradient @ step) / 2
         if np.ptp(step) > LONGEST_STEP:
             step *= min(1, LONGEST_STEP / (step - step[:, None])[edges > 0].max())
@@ -228,9 +231,17 @@ def _newton(choices: Choices) -> tuple[Floats, float]:
             step /= 2
         logs, (value, gradient, edges) = logs + step, found
     raise LimitError(
-        f"the Plackett-Luce fit did not converge in {NEWTON_STEPS} steps: "
-        "the counts differ too much for floating point"
+        "the Plackett-Luce fit did not converge: the counts differ too much for floating point"
     )
+
+
+def _is_rounding(counts: Floats, edges: Floats, degrees: Floats, fixed: np.intp) -> bool:
+    """Whether rounding the gradient can move the result, as where few duels link groups of many."""
+    if counts.sum() < LOPSIDED * counts[counts > 0].min():
+        return False
+    errors = degrees * 2.0**-53
+    errors[fixed] = 0
+    return bool(np.abs(_step(edges, degrees, fixed, errors, 0)).max() > CONVERGED)
 
 
 def _step(
