@@ -56,7 +56,7 @@ def plan(
     translation: Translation, functions: Iterable[Callable[..., object]]
 ) -> tuple[str, list[Case]]:
     """A Lean program that answers a line for each case, and the cases for these functions."""
-    calls: list[str] = []
+    calls = ["pure [1]"]  # this answers where Python cannot even make the arguments
     cases: list[Case] = []
     for f in functions:
         name, generic = translation.function(twins().get(f, f))
@@ -106,7 +106,10 @@ def _case(f: Callable[..., object], name: str, t: Type, number: int, draw: "_Dra
     line, arguments = [number], {}
     for parameter, part in zip(inspect.signature(f).parameters, t.parts[:-1], strict=True):
         data_type, _, make = _stand_in(part)
-        data = draw.limit(parameter) if parameter.startswith("max_") else draw.value(data_type)
+        try:
+            data = draw.limit(parameter) if parameter.startswith("max_") else draw.value(data_type)
+        except Exception as error:
+            return Case("a constructor", len(draw.labels), {parameter: error}, [0], None)
         line += _encode(data, data_type)
         arguments[parameter] = make(data)
     try:
@@ -117,7 +120,10 @@ def _case(f: Callable[..., object], name: str, t: Type, number: int, draw: "_Dra
 
 
 def _encode(value: Any, t: Type) -> Iterator[int]:
-    """The integers for a value. One of another type raises."""
+    """The integers for a value. One of another type raises.
+
+    Private fields are read where the public way to them is a primitive, and so under test.
+    """
     match t.kind:
         case "str" | "None":
             pass
@@ -126,13 +132,15 @@ def _encode(value: Any, t: Type) -> Iterator[int]:
         case "Fraction" | "Exact":
             yield from (value.numerator, value.denominator)
         case "Ranking":
-            yield from _encode(value.order, _LABELS)
+            yield from _encode(value._order, _LABELS)
         case "Relation":
             yield from (*_encode(value.labels, _LABELS), *_encode(value.matrix, _MATRIX))
         case "Optima":
             yield from _encode(sorted(ranking.order for ranking in value), of("list", _LABELS))
-        case "dict" | "Distribution":
-            yield from _encode(value.items(), of("list", of("Product", *(*t.parts, FRACTION)[:2])))
+        case "Distribution":
+            yield from _encode(value._probabilities, of("dict", *t.parts, FRACTION))
+        case "dict":
+            yield from _encode(value.items(), of("list", of("Product", *t.parts)))
         case "Optional":
             yield from _encode([] if value is None else [value], of("list", *t.parts))
         case "Product":

@@ -115,11 +115,13 @@ def prove(progress: Progress | None = None) -> dict[str, Proof]:
         functions = dict.fromkeys(
             [*PRIMITIVES, *comparison.twins(), *(f for _, f in named_functions())]
         )
-        for case, verdict in compare(folder, translation, functions):
-            if verdict == "wrong":
-                given = ", ".join(f"{name}={value}" for name, value in case.arguments.items())
-                where = f"{case.name.removeprefix('Py.')} at m = {case.m}"
-                raise LeanError(f"Python and Lean disagree on {where}, for {given[:300]}")
+        verdicts = compare(folder, translation, functions)
+    if wrong := [case for case, verdict in verdicts if verdict == "wrong"]:
+        names = ", ".join(dict.fromkeys(case.name.removeprefix("Py.") for case in wrong))
+        given = ", ".join(f"{name}={value}" for name, value in wrong[0].arguments.items())
+        raise LeanError(
+            f"Python and Lean disagree on {names}; first at m = {wrong[0].m}, for {given[:300]}"
+        )
     return proofs
 
 

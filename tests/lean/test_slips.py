@@ -7,6 +7,7 @@ import ast
 import inspect
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -143,8 +144,9 @@ def test_a_slip_above_20_labels_fails(built, tmp_path, name):
     copy_with(tmp_path, FUNCTIONS[name], plant)
     status, said = verify_lean(tmp_path, built)
     assert [(c["status"], c["all_m"]) for c in said["claims"]] == [("holds", False)]
-    cause = "disagree on" if name in COMPARED else "no longer holds for"
-    assert (status, f"{cause} {name} " in said["lean"]["failure"]) == (1, True), said["lean"]
+    cause = "disagree on ([^;]*)" if name in COMPARED else r"no longer holds for (\S+)"
+    blamed = re.search(cause, said["lean"]["failure"])[1].split(", ")
+    assert (status, name in blamed) == (1, True), blamed
 
 
 @pytest.mark.lean
