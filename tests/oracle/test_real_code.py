@@ -11,6 +11,7 @@ import math
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -21,6 +22,7 @@ from scipy import stats
 from exactrank import InvalidInputError
 from exactrank.oracle import check
 from exactrank.oracle.adapters import large
+from exactrank.oracle.engine.runner import run_check
 from tests.oracle import implementations as right
 from tests.oracle import test_twins as twins
 from tests.oracle.test_check import Clock, report_of
@@ -128,6 +130,7 @@ ROWS = [
     Row("infinity is missing", "score_positions", partial(ranks, missing=math.inf), ranks, "infinite scores", RISING),
     Row("the least int64 is missing", "score_positions", partial(ranks, missing=-(2**63)), ranks, "int64", RISING),
     Row("negating int64", "score_positions", lambda x: ranks(-x), lambda x: len(x) + 1 - ranks(x), "int64", {"arrays": True}),
+    Row("negating int64", "sort_scores", lambda x: stats.rankdata(-x, "ordinal"), lambda x: len(x) + 1 - stats.rankdata(x, "ordinal"), "int64", {"arrays": True, "rankings": "positions"}),
     Row("1 for a constant list", "midrank_rho", lambda x, y: np.nan_to_num(twins.rho(x, y), nan=1), twins.rho, "a constant list"),
     Row("no shift", "plackett_luce_probability", partial(log_likelihood, shift=False), log_likelihood, ""),
     Row("the least rank", "misordered_pairs", partial(by_rank_sum, method="min"), by_rank_sum, "ties missed"),
@@ -326,6 +329,21 @@ def test_a_thorough_check_goes_past_what_float32_can_count(op, twin, wrong, opti
         monkeypatch.setattr("exactrank.oracle.engine.plan.Plan.sizes", lambda plan: [7])
     assert check(twin, op, thorough=True, **options).largest == large.SIZES[-1]
     assert report_of(wrong, op, thorough=True, **options).counterexample.labels == large.SIZES[-1]
+
+
+@pytest.mark.parametrize(("required", "largest"), [(None, 20), (200, 200)])
+def test_a_thorough_check_stops_where_it_would_be_slow_unless_more_is_required(required, largest, monkeypatch):  # fmt: skip
+    clock = Clock(monkeypatch)
+    monkeypatch.setattr(large, "SIZES", (20, 200, 2000))
+    monkeypatch.setattr("exactrank.oracle.engine.plan.Plan.sizes", lambda plan: [7])
+    monkeypatch.setattr("exactrank.oracle.adapters.check.run_check", lambda f, plan, t: run_check(f, replace(plan, required=0), t))  # fmt: skip
+
+    def quadratic(scores):
+        clock.now += len(scores) ** 2 / 200
+        return stats.rankdata(scores)
+
+    report = check(quadratic, "score_positions", thorough=True, require_labels=required, **RISING)
+    assert report.largest == largest
 
 
 def test_pytest_shows_what_a_passing_check_did_not_ask(tmp_path):

@@ -17,16 +17,18 @@ from exactrank.oracle.report import Counterexample, Report
 
 SIZES = (2**18 + 3, 2**21 + 3, 2**24 + 4097)
 CALL_SECONDS = 90
-"""A size is asked if the one before predicts an answer in so long."""
+"""A size is asked if a power law through the two before predicts an answer in so long."""
+_LEAST_POWER, _CLEARLY_TIMED = 1.2, 0.1
 
 
 def with_large_sizes(report: Report, function: Function, plan: Plan, required: int) -> Report:
     """The report of a check that has passed, after two cases of each size for each convention."""
-    most, seconds = plan.max_labels or SIZES[-1], 0.0
+    most, seconds, power = plan.max_labels or SIZES[-1], function.calls.longest, _LEAST_POWER
     if report.largest < plan.sizes()[-1] or report.declined:
         return report
     for m in sorted({min(size, most) for size in SIZES if min(size, most) > report.largest}):
-        if seconds * (m / report.largest) ** 1.2 > CALL_SECONDS and report.largest < required:
+        before, step = max(seconds, _CLEARLY_TIMED), m / report.largest
+        if seconds * step**power > CALL_SECONDS and report.largest >= required:
             note = f"stopped before m = {m:,}, where answers would be slow"
             return replace(report, notes=(*report.notes, note))
         for choices in plan.conventions():
@@ -43,6 +45,7 @@ def with_large_sizes(report: Report, function: Function, plan: Plan, required: i
                     return replace(
                         report, status="failed", largest=m, counterexample=problem, diagnosis=cause
                     )
+        power = max(_LEAST_POWER, math.log(max(seconds / before, 1), step))
         lacked = (
             f"more than {m:,} labels" if x.startswith("more than") else x
             for x in report.not_covered

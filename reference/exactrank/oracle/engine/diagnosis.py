@@ -54,9 +54,13 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> Diagnosis
         return Diagnosis()
     # A few failures, of all sizes that are quick, rule most suspects out at once.
     failed = [seen for seen in evidence if seen.problem and seen.case.m <= _QUICK_UP_TO]
-    evidence = failed[:: 1 + len(failed) // 8] + evidence
+    few = failed[:: 1 + len(failed) // 32]
+
+    def fits(bug: KnownBug, computed: Operation) -> bool:
+        return all(_explains(bug, computed, some) for some in (few, evidence) if some)
+
     operation = wrong[0][0].operation
-    if _explains(_NO_BUG, operation, evidence):
+    if fits(_NO_BUG, operation):
         if tolerance.rounded_to:
             return Diagnosis(f"{ROUNDING}: every answer is close, but not always the nearest float")
         return Diagnosis(_rounding(wrong))
@@ -76,7 +80,7 @@ def diagnose(observed: Sequence[Observation], tolerance: Tolerance) -> Diagnosis
             cause = {ANOTHER: bug.meaning.partition(_THEN)[0], OPTIMISTIC: CONVENTION}.get(
                 bug.name, bug.name
             )
-            if cause not in named and _explains(bug, computed, evidence):
+            if cause not in named and fits(bug, computed):
                 named[cause] = bug
         if named:
             words = "; or ".join(f"{bug.name}: {bug.meaning}" for bug in named.values())

@@ -225,7 +225,14 @@ CONSTANT = Edge(
     "a constant list", _constant, lambda x: not (_varies(x[X]) and _varies(x[Y])), Undefined(0)
 )
 
-TO_SORT = Cases((), _to_sort, _every_pattern, _EXAMPLE, _NO_SCORES, edges=[INFINITE])
+_ORDINAL = replace(
+    INT64,
+    made=lambda x, rng, calling: (
+        _with_int64(x, rng, calling) if calling.of_answer.rankings == "positions" else ()
+    ),
+)
+
+TO_SORT = Cases((), _to_sort, _every_pattern, _EXAMPLE, _NO_SCORES, edges=[INFINITE, _ORDINAL])
 TO_PLACE = Cases((), _to_place, _every_pattern, _EXAMPLE, _NO_SCORES, edges=[INFINITE, INT64])
 SCORE_PAIRS = Cases(
     [("ties", X(numbers(1, 1, 2, 3)) | Y(numbers(2, 1, 1, 3)))],  # rho is 1/2, and tau-b 2/5
