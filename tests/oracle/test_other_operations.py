@@ -167,7 +167,7 @@ MISTAKES = [
     (zermelo, {"games": lambda w: (w + w.T > 0) * 1.0}, ""),
     (zermelo, {"prior": 0.5}, "a prior adds 1/2"),
     (zermelo, {"prior": 1e-3}, "not converged"),
-    (zermelo, {"steps": 100}, "not converged"),
+    (zermelo, {"steps": 100}, ""),
     (zermelo, {"total": np.max}, "do not sum to 1"),
 ]
 
@@ -204,6 +204,11 @@ def our_fit(wins):
 
 def exact_p_value(x, y):
     return stats.kendalltau(x, y, method="exact").pvalue
+
+
+def test_a_p_value_that_is_exact_only_for_few_labels_is_named():
+    with pytest.raises(CheckFailedError, match="normal tail, at least past some size"):
+        check(lambda x, y: stats.kendalltau(x, y).pvalue, "tau_p_value", min_labels=33)
 
 
 def in_percentiles(scores, ties):

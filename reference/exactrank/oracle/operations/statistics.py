@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import exactrank
 from exactrank.checks import PositionTies
-from exactrank.oracle.kinds.answer import BASE, NORMALISED, Question, Solution
+from exactrank.oracle.kinds.answer import BASE, NORMALISED, Answer, KnownBug, Question, Solution
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Number, Probability, Vector, gives, gives_each
 from exactrank.oracle.kinds.scores import POSITION_TIES, RELEVANCE, SCORES, X, Y, distinct
@@ -146,9 +146,14 @@ def _tail(m: int, agreement: int) -> Fraction:
     return Fraction(sum(orders[: (math.comb(m, 2) - agreement) // 2 + 1]), math.factorial(m))
 
 
-def _normal(less: int, right: Fraction, q: Question) -> float:
-    variance = q.m * (q.m - 1) * (2 * q.m + 5) / 18
-    return math.erfc(max(0, abs(_agreement(q)) - less) / math.sqrt(2 * variance))
+def _unless_normal(q: Question, answer: Answer) -> Answer:
+    """The right answer in place of the normal tail, with or without a correction for continuity."""
+    spread = math.sqrt(q.m * (q.m - 1) * (2 * q.m + 5) / 9)
+    tails = [math.erfc(max(0, abs(_agreement(q)) - less) / spread) for less in (0, 1)]
+    normal = any(
+        math.isclose(p, tail, rel_tol=1e-5) for p in answer.numbers or () for tail in tails
+    )
+    return Answer(q.solution.numbers) if normal else answer
 
 
 _TAIL = "wrong tail"
@@ -171,8 +176,7 @@ _P_VALUE = Operation(
     Probability(),
     solve=lambda x: number(_p_value(x)),
     scale=_p_value,
-    # Up to 33 labels, SciPy's own default is exact too.
-    sizes=Sizes(33, 171, (*FIRST_SIZES, 21, 33, 50, 65, 129), least=2, in_vectors=33),
+    sizes=Sizes(65, 171, (*FIRST_SIZES, 21, 33, 50, 65, 129), least=2, in_vectors=33),
     cases=replace(
         SCORE_PAIRS,
         known=[("ties", X(numbers(0, 1, 2, 3)) | Y(numbers(1, 3, 0, 2)))],
@@ -185,7 +189,11 @@ _P_VALUE = Operation(
     ),
     known_bugs=[
         *(gives(_TAIL, words, partial(_by_tails, f)) for words, f in _NOT_THE_TAILS.items()),
-        *(gives("approximate", "it is the normal tail", partial(_normal, c)) for c in (0, 1)),
+        KnownBug(
+            "approximate",
+            "it is the normal tail, at least past some size; max_labels stops a check before it",
+            corrected=_unless_normal,
+        ),
     ],
 )
 
