@@ -129,6 +129,8 @@ def _encode(value: Any, t: Type) -> Iterator[int]:
             pass
         case "int" | "Label" | "bool":
             yield int(index(value))
+        case "Fraction" if not isinstance(value, Fraction):  # to divide an int may give a float
+            raise TypeError(value)
         case "Fraction" | "Exact":
             yield from (value.numerator, value.denominator)
         case "Ranking":
@@ -211,6 +213,8 @@ class _Draw:
             case _, (item,) if item == LABEL:
                 listed = rng.sample(labels, rng.randint(0, m) if self.seldom() else m)
                 return (*listed, *listed[: self.seldom()])
+            case _, (item,) if item == FRACTION and not self.seldom():
+                return [self.value(item) for _ in labels]
             case _:
                 count = rng.randint(0, 3 if t.parts[0] == RANKING else m)
                 return [self.value(t.parts[0]) for _ in range(count)]

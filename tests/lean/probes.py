@@ -9,6 +9,7 @@ from functools import cache, partial
 from itertools import combinations, permutations
 from math import fsum
 
+from exactrank import Distribution, checks
 from exactrank.ranking import L, Ranking
 from exactrank.scalar import HALF, Exact, total
 
@@ -80,6 +81,10 @@ def foreign_function(xs: Sequence[Fraction]) -> Fraction: return fsum(xs)
 def recurses(x: int) -> int: return recurses(x - 1) if x > 0 else 0
 def lacks_a_type(x) -> int: return x
 def fixed_labels(r: Ranking[str]) -> int: return len(r)
+def tuples_for_rankings(P: Distribution[tuple[L, ...]]) -> tuple[L, ...]: return checks.labels_to_rank(P, None, 9)
+def looks_up_a_string(d: dict[str, int]) -> int: return d["b"]
+def awaits(xs: list[int]) -> int: return sum(x async for x in xs)
+def unknown_type(x: "Unknown") -> int: return 0
 def prints(x: int) -> None: print(x)
 def wrong_arity(x: int) -> int: return power(x)
 def takes_all(*xs: int) -> int: return 0

@@ -85,6 +85,7 @@ SLIPS = {
     "Optima.from_rankings": ("len(r.labels)", "ListedOptima(r.labels, [r.first()])"),
     "ListedOptima": ("len(self.labels)", None),
     "exact": ("r", "r - 1"),
+    "total": ("(len(terms) if isinstance(terms, list) else 0)", "r + 1"),
     "loss_value": ("r", "20"),
     "labels_to_rank": ("len(r)", "r[:20]"),
     "choice": ("len(remaining)", "r[:1]"),

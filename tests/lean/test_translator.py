@@ -101,6 +101,7 @@ FAULTS = {
     "int": ("else 0", "else -1", "counted"),
     "abs": ("max x (-x)", "max x x", "quotient"),
     "div": ("then none", "then some 0", "quotient"),
+    "total": ("xs.sum", "(xs.take 30).sum", "total"),
     "pow": ("n < 0", "n < -1", "power"),
     "and": ("m ||| n", "m &&& n", "bits"),
     "len": (":= xs.length", ":= min xs.length 10", "counted"),

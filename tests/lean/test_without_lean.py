@@ -2,11 +2,13 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from exactrank_proofs import CLAIMS, lean
+from exactrank import footrule
+from exactrank_proofs import CLAIMS, Implementation, lean, verify
 
 
 def test_the_package_carries_every_source_and_no_build():
@@ -44,6 +46,17 @@ def test_other_sources_are_built_in_another_folder(monkeypatch):
 def test_nothing_is_marked_unless_lean_is_asked(cli):
     (claim,) = cli("verify", "--claim", "theorem-1", "--max-m", 2, "--json").json["claims"]
     assert (claim["status"], claim["all_m"]) == ("holds", False)
+
+
+def test_a_claim_that_fails_its_check_is_not_marked(cli, monkeypatch):
+    wrong = partial(verify, implementation=Implementation(spearman=footrule))
+    monkeypatch.setattr("exactrank.cli.verify.verify", wrong)
+    proofs = dict.fromkeys(lean.PYTHON_THEOREMS, lean.Proof("python"))
+    monkeypatch.setattr(lean, "prove", lambda _: proofs)
+    words = ["verify", "--lean", "--claim", "theorem-1", "--claim", "lemma-6", "--max-m", 3]
+    assert [claim["all_m"] for claim in cli(*words, "--json").json["claims"]] == [False, True]
+    rows = [line for line in cli(*words).out.splitlines() if line.endswith("of the Python")]
+    assert [row.split()[0] for row in rows] == ["lemma-6"]
 
 
 @pytest.mark.parametrize("words", [["verify"], ["check-certificate", "proof.json"]])

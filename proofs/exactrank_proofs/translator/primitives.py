@@ -72,6 +72,7 @@ PRIMITIVES: dict[Callable[..., object], tuple[Type, ...]] = {
     Optima.from_rankings: (_RANKINGS, of("Optional", _ANY_LABELS), OPTIMA),
     ListedOptima: (_ANY_LABELS, _RANKINGS, OPTIMA),
     scalar.exact: (EXACT, STR, FRACTION),
+    scalar.total: (of("Iterable", FRACTION), FRACTION),
     checks.loss_value: (EXACT, EXACT),
     checks.labels_to_rank: (_DISTRIBUTION, of("Optional", _ANY_LABELS), INT, _LABELS),
     checks.choice: (of("Callable", _LABELS, of("Sequence", LABEL)), _LABELS, of("list", LABEL)),
@@ -81,7 +82,7 @@ BUILTINS: dict[object, str] = {
     f: f.__name__
     for f in (
         *(abs, all, any, dict, enumerate, int, len, list, map, max, min, range, reversed, sum),
-        *(tuple, zip, Fraction, bisect_left, combinations, partial, permutations, scalar.total),
+        *(tuple, zip, Fraction, bisect_left, combinations, partial, permutations),
     )
 }
 
@@ -158,12 +159,10 @@ def builtin(name: str, given: list[Term], named: dict[str, Term]) -> Term:
         case "Fraction", [_] | [_, _], []:
             (a, b, *_), _ = numbers(*given, constant(Fraction(1)))
             return Term(f"(← Py.div {a} {b})" if given[1:] else a, FRACTION)
-        case "sum" | "total", [xs], [] if item(xs, *ITERABLES) in NUMBERS:
-            t = item(xs, *ITERABLES)
-            if t == BOOL and name == "sum":
+        case "sum", [xs], [] if (t := item(xs, *ITERABLES)) in NUMBERS:
+            if t == BOOL:
                 return Term(f"(List.sum (List.map Py.int {xs.code}))", INT)
-            need(t == FRACTION or name == "sum", f"the total of {t}")
-            return Term(f"(List.sum {xs.code})", EXACT if (name, t) == ("sum", FRACTION) else t)
+            return Term(f"(List.sum {xs.code})", EXACT if t == FRACTION else t)  # 0 is an int
         case "min" | "max", [xs], [] if item(xs, *ITERABLES) in (INT, FRACTION, EXACT):
             return Term(f"(← List.{name}? {xs.code})", item(xs, *ITERABLES))
         case "all" | "any", [xs], [] if item(xs, *ITERABLES) == BOOL:

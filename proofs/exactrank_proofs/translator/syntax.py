@@ -108,7 +108,7 @@ def _at(f: FunctionType, line: int) -> Iterator[None]:
     """Give the place of a refusal, unless an inner one is known."""
     try:
         yield
-    except Refused as refusal:
+    except (Refused, NameError) as refusal:  # an annotation may hold a name that is not defined
         if refusal.__cause__:
             raise
         place = f"{f.__code__.co_filename}, line {line}"
@@ -348,6 +348,7 @@ class Scope:
         """
         own = [name for loop in loops for name in _names(loop.target)]
         need(len(set(own) - {"_"}) == len(own) - own.count("_"), "a name that is bound twice")
+        need(not any(loop.is_async for loop in loops), "`async`")
         source, inner, code = self.term(loops[0].iter), self.inner(*own), "{}"
         for i, loop in enumerate(loops):
             source = inner.term(loop.iter) if i else source
@@ -365,6 +366,7 @@ class Scope:
         if x.type == RELATION:
             return call(primitive(Relation.__getitem__), [x, self.term(place)])
         if x.type.kind == "dict":
+            need(comparable(item(x, "dict")), f"a key of {x.type}")
             key = self.typed(place, item(x, "dict"))
             return Term(f"(← List.lookup {key} {x.code})", x.type.parts[1])
         t = item(x, *SEQUENCES)

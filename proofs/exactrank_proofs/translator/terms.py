@@ -84,6 +84,7 @@ def annotated(hint: object) -> Type:
     if origin in (Ranking, Optima, Relation) and parts in ((LABEL,), (LABEL, FRACTION)):
         return of(origin.__name__)
     if origin is Distribution and parts[1:] in ((), (FRACTION,)):
+        need(parts[0] in (RANKING, LABEL, OUTCOME), f"a distribution over {parts[0]}")
         return of("Distribution", parts[0])
     if origin is tuple and (... in arguments or len(parts) > 1):
         return Type("tuple" if ... in arguments else "Product", parts)

@@ -28,7 +28,7 @@ def spec.position_error (predicted' : Py.Ranking) (target' : Py.Label) : Option 
 def spec.expected_loss {T : Type} [Py.Outcome T] (distribution' : (Py.Distribution T)) (loss' : (Py.Ranking → T → Option Rat)) (predicted' : Py.Ranking) : Option Rat := do
   let _ := (← Py.require_distribution distribution')
   let terms' : (List Rat) := (← Py.map (fun (y', p') => do pure (p' * (← Py.loss_value (← loss' predicted' y')))) (← (Py.Distribution.items distribution')))
-  pure (List.sum terms')
+  pure (← Py.total terms')
 
 def errors.require_within (size' : Int) (limit' : Int) (what' : Unit) (lifted_by' : (Option Unit)) : Option Unit := do
   Py.refuse_if ((decide (size' > limit')))
@@ -54,7 +54,7 @@ def spec.risk_minimizers {T : Type} [Py.Outcome T] (distribution' : (Py.Distribu
 
 def spec.weighted_votes (relation' : Py.Relation) : Option (Py.Dict Py.Label Rat) := do
   let labels' : (List Py.Label) := (← Py.labels_of relation')
-  pure (← Py.dict (← Py.map (fun a' => do pure (a', (List.sum (← Py.map (fun b' => do pure (← Py.Relation.__getitem__ relation' (a', b'))) (← Py.filter (fun b' => do pure ((decide (b' ≠ a')))) labels'))))) labels'))
+  pure (← Py.dict (← Py.map (fun a' => do pure (a', (← Py.total (← Py.map (fun b' => do pure (← Py.Relation.__getitem__ relation' (a', b'))) (← Py.filter (fun b' => do pure ((decide (b' ≠ a')))) labels'))))) labels'))
 
 def spec.weighted_voting (relation' : Py.Relation) : Option Py.Optima := do
   pure (← Py.Optima.from_scores (← spec.weighted_votes relation'))
@@ -66,7 +66,7 @@ def checks.ranks_the_relation (predicted' : Py.Ranking) (relation' : Py.Relation
 
 def spec.kendall_risk (relation' : Py.Relation) (predicted' : Py.Ranking) : Option Rat := do
   let _ := (← checks.ranks_the_relation predicted' relation')
-  pure (List.sum (← Py.map (fun (a', b') => do pure (← Py.Relation.__getitem__ relation' (b', a'))) (Py.combinations2 (← Py.Ranking.order predicted'))))
+  pure (← Py.total (← Py.map (fun (a', b') => do pure (← Py.Relation.__getitem__ relation' (b', a'))) (Py.combinations2 (← Py.Ranking.order predicted'))))
 
 def checks.two_or_more (m' : Int) (measure' : Unit) : Option Int := do
   Py.refuse_if ((decide (m' < (2 : Int))))
@@ -113,7 +113,7 @@ def spec.ulam (predicted' : Py.Ranking) (true' : Py.Ranking) (max_labels' : Int)
 
 def spec.marginals (distribution' : (Py.Distribution Py.Ranking)) : Option Py.Relation := do
   let before' (a' : Py.Label) (b' : Py.Label) : Option Rat := do
-    pure (List.sum (← Py.map (fun (ranking', p') => do pure p') (← Py.filter (fun (ranking', p') => do pure (← (Py.Ranking.prefers ranking') a' b')) (← (Py.Distribution.items distribution')))))
+    pure (← Py.total (← Py.map (fun (ranking', p') => do pure p') (← Py.filter (fun (ranking', p') => do pure (← (Py.Ranking.prefers ranking') a' b')) (← (Py.Distribution.items distribution')))))
   pure (← Py.relation_of (← Py.ranked_labels distribution') before')
 
 def spec.kemeny (relation' : Py.Relation) (max_labels' : Int) : Option Py.Optima := do
@@ -133,7 +133,7 @@ def spec.couple (relation' : Py.Relation) : Option (Py.Distribution Py.Label) :=
   let labels' : (List Py.Label) := (← Py.exact_labels_of relation')
   let m' : Int := (Py.len labels')
   let excess' (a' : Py.Label) (p' : (Py.Dict Py.Label Int)) : Option Rat := do
-    pure ((List.sum (← Py.map (fun b' => do pure ((← Py.Relation.__getitem__ relation' (a', b')) * (Int.cast ((← List.lookup a' p') + (← List.lookup b' p')) : Rat))) (← Py.filter (fun b' => do pure ((decide (b' ≠ a')))) labels'))) - (Int.cast ((m' - (1 : Int)) * (← List.lookup a' p')) : Rat))
+    pure ((← Py.total (← Py.map (fun b' => do pure ((← Py.Relation.__getitem__ relation' (a', b')) * (Int.cast ((← List.lookup a' p') + (← List.lookup b' p')) : Rat))) (← Py.filter (fun b' => do pure ((decide (b' ≠ a')))) labels'))) - (Int.cast ((m' - (1 : Int)) * (← List.lookup a' p')) : Rat))
   let units' : (List (Py.Dict Py.Label Int)) := (← Py.map (fun c' => do pure (← Py.dict (← Py.map (fun b' => do pure (b', (Py.int ((decide (b' = c')))))) labels'))) labels')
   let equations' : (List (List Rat)) := (← Py.map (fun a' => do pure ((← Py.map (fun unit' => do pure (← excess' a' unit')) units') ++ [(Int.cast (0 : Int) : Rat)])) labels')
   let sums_to_one' : (List Rat) := (Py.times ([(Int.cast (1 : Int) : Rat)]) (m' + (1 : Int)))

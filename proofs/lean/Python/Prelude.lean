@@ -25,6 +25,7 @@ partial_fixpoint
 def int (b : Bool) : Int := if b then 1 else 0
 def abs [Neg α] [Max α] (x : α) : α := max x (-x)
 def div (x y : Rat) : Option Rat := if y = 0 then none else some (x / y)
+def total (xs : List Rat) : Option Rat := some xs.sum
 def pow (x n : Int) : Option Int := if n < 0 then none else some (x ^ n.toNat)
 
 /-- `x & y`. In two's complement, `.negSucc n` has just the bits that n lacks. -/

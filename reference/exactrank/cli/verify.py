@@ -85,6 +85,8 @@ def run(arguments: argparse.Namespace) -> int:
         report = stack.enter_context(progress("checking claims"))
         stack.enter_context(users_code(*names))
         results = verify(claims, max_m=arguments.max_m, executor=executor, progress=report)
+    failed = {result.id for result in results if result.status == "failed"}
+    proved = {name: proof for name, proof in proved.items() if name not in failed}
     written = _write_certificates(results, folder) if folder else []
     if arguments.json:
         checked = [asdict(result) | {"all_m": result.id in proved} for result in results]
@@ -99,7 +101,7 @@ def run(arguments: argparse.Namespace) -> int:
             print_line(failure or f"{count.total()} proved for all m by Lean: {of}")
         if folder:
             print_line(f"certificates written to {folder}: {len(written)}")
-    return int(bool(failure) or any(result.status == "failed" for result in results))
+    return int(bool(failure or failed))
 
 
 def _load(name: str) -> Claim:
@@ -139,7 +141,7 @@ def _print(
     rows = [[r.id, r.status, r.evidence, _span(r.sizes), f"{r.cases:,}"] for r in results]
     if proved:
         header.append("all m")
-        rows = [[*row, lean.reach(row[0])] for row in rows]
+        rows = [[*row, "no" if row[1] == "failed" else lean.reach(row[0])] for row in rows]
     print_table(header, rows, right=["cases"])
     print_line()
     for result in results:

@@ -40,6 +40,7 @@ theorem filter_eq {f : α → Option Bool} (g : α → Bool) {xs : List α}
 
 attribute [simp] Py.refuse_if Py.len Py.require_ranking Py.require_distribution Py.Ranking.order
   Py.Ranking.__len__ Py.Distribution.items Py.labels_of Py.exact_labels_of Py.loss_value Py.exact
+  Py.total
 
 @[simp] theorem combinations2_eq (xs : List α) : Py.combinations2 xs = pairs xs := by
   induction xs <;> simp [Py.combinations2, pairs, *]
