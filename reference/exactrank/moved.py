@@ -60,7 +60,7 @@ def publish(name: str) -> None:
     package, parts = sys.modules[name], PARTS.get(name, "").split()
     for value in map(partial(getattr, package), package.__all__):
         home = sys.modules.get(value.__module__) if isinstance(value, type) else None
-        if home and not hasattr(home, "_parts"):
+        if home and not hasattr(home, "_parts") and not issubclass(value, BaseException):
             value.__module__ = name
     found = {
         part: value
