@@ -30,7 +30,7 @@ drawn = dict.fromkeys(combinations(range(40), 2), Fraction(1, 2))
 )
 def test_each_limit_refuses_under_a_cap(capped, call, argument):
     last_line = capped(SET_UP + call).err.splitlines()[-1]
-    assert last_line.startswith("exactrank.LimitError")
+    assert last_line.startswith("exactrank.errors.LimitError")
     assert f"raise {argument} to go further" in last_line
 
 
