@@ -40,6 +40,14 @@ LONG = "{0},Loft,{3}\n{0},Barn,{4}\n{0},Pier,{5}\n{1},Loft,{3}\n{1},Pier,{4}\n{1
 LONG += "{2},Pier,{5}\n{2},Loft,{4}\n{2},Barn,{3}\n"
 
 READ_AS_THEY_ARE = {
+    "1 is best": (
+        GRID.replace("them", "the 3 best from most to least (1 = best, 3 = worst)").replace(
+            ", ", " "
+        )
+        + POSITIONS.format(1, 2, 3),
+        VENUES,
+    ),
+    "places by their points": ("id,1 pts,2 pts\n1,a,b\n2,c,a", {"b>a": 1, "a>c": 1}),
     "grid": (GRID + POSITIONS.format("1st choice", "2nd choice", "3rd choice"), VENUES),
     "grid of words": (GRID + POSITIONS.format("First", "Second", "Last"), VENUES),
     "grid of choices": (GRID + POSITIONS.format("First choice", "Second choice", "3rd"), VENUES),
@@ -181,6 +189,41 @@ READ_AS_THEY_ARE = {
 
 # Each has several readings, of which one must give these ballots.
 ASKED = {
+    "3 is best, in a title": (
+        "Rank them (3 = best)\n\nid,Barn,Loft,Pier\n" + POSITIONS.format(3, 2, 1),
+        VENUES,
+    ),
+    "a column of metrics": (
+        "task,model,metric,score\nu,a,acc,2\nu,b,acc,1\nv,a,rmse,2\nv,b,rmse,1",
+        TWO,
+    ),
+    "3 is best": (GRID.replace("them", "(3 = best)") + POSITIONS.format(3, 2, 1), VENUES),
+    "ratings like positions": (GRID.replace("Rank", "Rate") + POSITIONS.format(3, 2, 1), VENUES),
+    "stars": ("id,a,b\n1,5 stars,1 star\n2,1 star,5 stars", TWO),
+    "margins": ("task,a,b\nu,61.2 ± 0.3,60 ± 9\nv,7 ± 1,8 ± 1", TWO),
+    "a size among scores": (
+        "task,rows,a,b\nu,900,0.7,0.6\nv,150,0.1,0.2\nw,40,0.5,0.6",
+        {"a>b": 1, "b>a": 2},
+    ),
+    "a tally by district": (
+        "okrug,1st,2nd,golosov\nN,a,b,5\nN,b,a,2\nE,a,b,1",
+        {"a>b": 6, "b>a": 2},
+    ),
+    "a count beside flags": ("a,b,a_wins,b_wins,times\nx,y,1,0,4\nx,y,0,1,2", {"x>y": 4, "y>x": 2}),
+    "a count in a long table": ("ballot,candidate,rank,copies\nu,a,1,3\nu,b,2,3", {"a>b": 3}),
+    "counts of wins": (
+        "a,b,wins_a,draws,wins_b\nx,y,3,1,2\ny,z,0,0,4",
+        {"x>y": 3, "y>x": 2, "x=y": 1, "z>y": 4},
+    ),
+    "a tie between 1 and 2": (
+        "model_1,model_2,preference\n" + LOG.format(b=2, c=2, tie=1.5),
+        DUELS,
+    ),
+    "strokes": ("player1,player2,strokes1,strokes2\na,b,70,72\nc,a,75,71", {"a>b": 1, "a>c": 1}),
+    "a preference schedule": (
+        "Voters,3,2,1\nFirst,tea,milk,milk\nSecond,milk,tea,juice\nThird,juice,juice,tea",
+        DRINKS,
+    ),
     "grid in another language": (GRID + POSITIONS.format("1. Wahl", "2. Wahl", "3. Wahl"), VENUES),
     "grid of points": (GRID + POSITIONS.format("3 points", "2 points", "1 point"), VENUES),
     "names under names": ("id,best,worst\n1,a,b\n2,b,a", TWO),
@@ -323,6 +366,8 @@ ASKED = {
 
 # The same where the options are not enough: they get the same checks as a guess.
 ASKED_FURTHER = [
+    ("v,x,rank (2 = best)\nu,a,1\nu,b,2", "--long 1 2 3", {"b>a": 1}),
+    ("p,q,w,times\na,b,a,3", "--pairs p q w", {"a>b": 3}),
     ("model,x,y\na,5,7\nb,6,1", "--ranking-columns scores", TWO),
     ("model,a,b\nx,5,7\ny,6,1", "--ranking-columns scores", TWO),
     ("seed,a,b\n1,5,7\n2,5,9\n3,8,4", "--ranking-columns scores", {"a>b": 1, "b>a": 2}),
@@ -353,6 +398,8 @@ ASKED_FURTHER = [
 ]
 
 GIVEN = [
+    ("Voters,1,2\n1st,a,b\n2nd,b,a", "--transpose", TWO),
+    ("Points,Ann,Bo\n12,a,a\n10,b,c\n8,c,b", "--transpose", {"a>b>c": 1, "a>c>b": 1}),
     ("p,q,r,s\n" + GOALS, "--pair-scores p q r s", DUELS),
     ("p,q,r,s\nb,a,70,68\nb,a,69,71", "--pair-scores 1 2 3 4 --lower-is-better all", TWO),
     ("p,q,r\n" + LOG.format(b="-1", c="-1.0", tie=0), "--pairs p q r --outcomes 1 -1 0", DUELS),
@@ -448,6 +495,8 @@ def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
         INPUTS / "multipliers.cvotes",
         "Card,Oak(1),Elm(1),Oak(2),Elm(2)\nk1,1,0,0,1\nk2,0,1,1,0",
         "a>b>c (3)\nb>a>c (2)",
+        "id,order\n1,a < b < c\n2,c < b < a\n3,b < a < c",
+        "id,Q [a],Q [b],Q [c]\n" + "1,Good,Good,Fair\n2,Poor,Good,Good\n3,Poor,Poor,Good\n" * 2,
         "task,model,seed,acc\n" + "u,a,0,0.9\nu,b,0,0.8\nu,a,1,0.1\nu,b,1,0.3\n" * 2,
     ],
 )
@@ -486,6 +535,7 @@ def test_another_notation_is_not_read_as_names(read, text):
     [
         ("2nd choice,1st choice\n1st choice,2nd choice", "", "--ranking-columns positions"),
         ("t,x,y\nu,1,3\nAverage,1,3", "--ranking-columns scores", "line 3: 'Average'"),
+        ("id,From worst to best\n1,a;b;c\n2,c;b;a", "", "'From worst to best'"),
         ("1st,2nd\na,UNDER VOTE\nb,a", "", "line 2: 'UNDER VOTE'"),
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: .*percentages"),
         ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2: '2 s' under 'y'"),

@@ -50,7 +50,7 @@ _CHOICES = {
 _CLASHES = {
     "pairs": "pair_scores long transpose ranking_columns lower_is_better",
     "outcomes": "pair_scores long transpose ranking_columns lower_is_better",
-    "pair_scores": "long transpose positions order wins",
+    "pair_scores": "long transpose positions order",
     "long": "transpose order wins",
     "lower_is_better": "positions order wins",
 }

@@ -10,7 +10,7 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats.counting import with_usual_names
 from exactrank.formats.decimals import to_decimal
-from exactrank.formats.headings import is_no_choice, words
+from exactrank.formats.headings import is_mark, is_no_choice, words
 from exactrank.formats.marks import which_is_best
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError, offer
@@ -27,24 +27,9 @@ _DRAW = re.compile(
 )
 _SCORE_LINE = re.compile(r"(\d{1,3}) ?[-–:] ?(\d{1,3})")
 _FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_TIE_CODES = ["0.5", "x", "d", "t", "tie", "draw"]
-_CODES = [
-    "1.0",
-    "h",
-    "w",
-    "win",
-    "won",
-    "true",
-    "yes",
-    "a",
-    "l",
-    "loss",
-    "no",
-    "false",
-    "0.0",
-    "2.0",
-    "-1.0",
-]
+_TIE_CODES = ["0.5", "1.5", "x", "d", "t", "tie", "draw"]
+_FIRST_CODES = ["1.0", "h", "w", "win", "won", "true", "yes"]
+_CODES = [*_FIRST_CODES, "a", "l", "loss", "no", "false", "0.0", "2.0", "-1.0"]
 
 _plain = lru_cache(1 << 16)(loosely)
 
@@ -204,9 +189,10 @@ def _outcome_reader(sheet: Sheet, columns: Sequence[int]) -> Callable[[Line], in
     def offers(cell: str) -> Iterator[Offer]:
         cells = sheet.values(winner)
         known = 2 * sum(found(row) is not None for row in rows) > len(rows)
-        if is_no_choice(cell) or ((codes or known) and not are_codes([cell])):
+        remark = not (are_codes([cell]) or is_mark(cell) or cell in sheet.values(a, b))
+        if is_no_choice(cell) or ((codes or known) and remark):
             yield _unplayed(cell)
-        elif not codes:
+        elif not codes and cells.isdisjoint(sheet.values(a, b)):
             yield from offer_outcomes(cells)
 
     return outcome

@@ -13,6 +13,7 @@ from exactrank.formats.table import Row
 
 # How pandas, Polars and numpy print a missing value.
 _MISSING = ("None", "nan", "<NA>", "NaT")
+_UNNAMED = re.compile(r"^(?:Unnamed: |_duplicated_)\d.*")  # and what they call an empty heading
 
 
 @runtime_checkable
@@ -42,7 +43,7 @@ def frame_rows(frame: Frame) -> Iterator[Row]:
 def _heading(name: object) -> str:
     if isinstance(name, tuple):
         return " - ".join(filter(None, map(_heading, name)))
-    return "" if name is None else re.sub(r"^Unnamed: \d.*", "", str(name))  # pandas' for none
+    return "" if name is None else _UNNAMED.sub("", str(name))
 
 
 def _cell(value: object) -> str:

@@ -14,6 +14,7 @@ from exactrank.formats.headings import (
     ALTERNATIVE,
     BOOKKEEPING,
     MAY_COUNT,
+    RATED,
     SUMMARY,
     TASK,
     VOTER,
@@ -22,10 +23,12 @@ from exactrank.formats.headings import (
     number_in,
     numbered,
     says,
+    worst_first,
 )
 from exactrank.formats.marks import (
     AS_POSITIONS,
     AS_SCORES,
+    COSTS,
     LOWER,
     Marks,
     are_positions,
@@ -45,7 +48,7 @@ Numbers: TypeAlias = Sequence[Sequence[Decimal | None]]
 
 _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)( .*)?"
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
-_NO_TASK = r"(.* )?(rank|params?|parameters|size|votes|likes|downloads|ci|std)( .*)?"
+_NO_TASK = r"(.* )?(rank|params?|parameters|size|context|votes|likes|downloads|ci|std)( .*)?"
 _COLUMNS_TRIED = 60
 _ROWS_TRIED = 200
 _TRANSPOSE = offer("each row is an alternative, and each column a voter", transpose=True)
@@ -173,10 +176,15 @@ def doubtful_columns(sheet: Sheet, columns: Sequence[int]) -> list[int]:
 
 
 def _summaries(sheet: Sheet, columns: Sequence[int]) -> Iterator[int]:
-    """The columns that are the sum or the mean of the others, up to rounding; or are `score`."""
+    """Those called `score`, the sum or the mean of the others, and sizes among measurements."""
     yield from (j for j in columns if says(sheet.names[j], "score"))
     marks = marks_in(sheet, columns, strict=False)
     rows = [[float(x or 0) for x in row] for row in marks.of(sheet.top(*columns)[:_ROWS_TRIED])]
+    greatest = dict(zip(columns, map(max, zip(*rows, strict=True)), strict=True))
+    measured = [x for j, x in greatest.items() if not sheet.is_whole(j)]
+    for j in filter(sheet.is_whole, columns) if 2 * len(measured) > len(columns) else ():
+        if greatest[j] > max(100, 2 * max(measured)) and not says(sheet.names[j], COSTS):
+            yield j
     for k in (0, -1) if len(columns) > 2 and len(set(map(tuple, rows))) > 2 else ():
         for n in (1, len(columns) - 1):
             if all(abs((sum(row) - row[k]) / n - row[k]) <= abs(row[k]) / 500 for row in rows):
@@ -194,7 +202,7 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     marks = marks_in(sheet, columns, last=len(ranked))
     rows = marks.of(sheet.rows(columns))
     plain = not (layout.keywords or sheet.chosen)
-    if reading is None and not marks.are_places:
+    if reading is None and (not marks.are_places or worst_first(sheet.names[columns[0]])):
         _require_positions(sheet, layout, marks, rows, ranked)
     if reading != "scores":
         _require_range(sheet, columns, marks, len(ranked))
@@ -248,6 +256,8 @@ def _require_positions(
     fits = not marks.are_worded and (fits or (declared and _mostly_strict(rows)))
     offers: list[Offer] = []
     cause = "the numbers may be positions or scores"
+    if worst_first(sheet.caption) or all(worst_first(x) or says(x, RATED) for x in names):
+        fits = False
     if numbered(names) and not re.fullmatch(r"[Ll]\d+", names[0]) and _may_be_ids(rows):
         fits, cause = False, f"the numbers under {listed(names)} may be alternatives or positions"
         offers.append(AS_ORDER)
@@ -257,7 +267,7 @@ def _require_positions(
         offers.append(_TRANSPOSE)
     if fits:
         return
-    if not (layout.keywords or sheet.chosen):
+    if not (layout.keywords or sheet.chosen or _TRANSPOSE in offers):
         for strays in islice(_strays(columns, rows, sure=False), 2):
             offers += islice(sheet.without(strays), 1 if strays[1:] else 2)
     outside = marks.outside(len(ranked))

@@ -31,12 +31,13 @@ _KNOWN = [
 
 
 class Head(NamedTuple):
-    """How many rows stand above the data; the columns' names, if any; and codes above those."""
+    """How many rows stand above the data; the columns' names, if any; codes; and titles."""
 
     start: int
     names: Sequence[str] = ()
     codes: Sequence[str] = ()
     stacked: bool = False
+    caption: str = ""
 
 
 def find_header(
@@ -72,7 +73,8 @@ def find_header(
             source.warn(f"{quoted(', '.join(title))} is skipped as a title", line)
     if stacked:
         return stacked._replace(start=at + stacked.start, stacked=True)
-    return Head(at + 1, cells) if header else Head(at)
+    caption = " ".join(cell for _, title in top[:at] for cell in title)
+    return Head(at + 1, cells, caption=caption) if header else Head(at, caption=caption)
 
 
 def row_with(expected: Sequence[str], sample: Sequence[Row]) -> int | None:

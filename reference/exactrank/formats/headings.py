@@ -15,7 +15,8 @@ COUNT = (
 )
 MAY_COUNT = (
     "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
-    "|quantity|ballots|votes|voters|people|responses|w|anzahl|stimmen|nombre|votos|voti|aantal)"
+    "|quantity|copies|cnt|wt|papers|ballots|votes|voters|people|responses|w"
+    "|anzahl|stimmen|nombre|votos|voti|aantal)"
     "|(number|num|no|n) (of )?(ballots|people|respondents|responses|students|games|duels|matches)"
 )
 VOTER = (
@@ -36,6 +37,9 @@ OUTCOME = (
     "((match|game|final|human) )?(result|outcome|winner|won|choice|chosen|selected|preferred"
     "|preference|verdict|judge?ment|label|vote|better)"
 )
+POSITION = "rank|ranking|position|place|preference"
+POINTS = r"\d+ (points?|pts?|stars?)"
+RATED = r"(?!.*\b(rank|order))(.* )?(rate|ratings?|scores?|points?|pts?|stars?)( .*)?"
 SUMMARY = "(.* )?(total|sum|mean|median|average|avg)( .*)?|overall( score)?"
 
 NO_CHOICE = re.compile(
@@ -46,6 +50,12 @@ NO_CHOICE = re.compile(
 LAST = 10**6
 """The place of `last`."""
 
+_WORST, _BEST = "(?:worst|least|lowest)", "(?:best|most|highest|top|favou?rite)"
+_MEANS = r"\s*+(?:[=(]|is|being|for|as|means)\s*+(?:the |your )?"
+_WORST_FIRST = re.compile(
+    rf"(?i)\b(?:1{_MEANS}{_WORST}|(?:[2-9]|[1-9]\d){_MEANS}{_BEST}|{_BEST} ?= ?(?!1\b)\d+"
+    rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst))\b"
+)
 _HEADINGS_KEPT = 1 << 15
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _PLACE_OF_WORD = {word: k for k, word in enumerate(_ORDINALS.split(), start=1)} | {"last": LAST}
@@ -88,6 +98,11 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
+def worst_first(name: str) -> bool:
+    """Whether the heading says so, as `5 = best` and `from least to most` do."""
+    return _WORST_FIRST.search(name[:MAX_NAME_CHARACTERS]) is not None
+
+
 def place_of(text: str) -> int | None:
     """The place that a text such as `2nd`, `second choice` or `rank 2` stands for."""
     if not (found := _PLACE.fullmatch(loosely(text))):
@@ -128,9 +143,14 @@ def number_in(cell: str) -> str:
     return found[1] if (found := _ONE_NUMBER.fullmatch(cell)) else ""
 
 
+def bare(cell: str) -> str:
+    """A score without its `%`, or a margin such as `± 0.3`."""
+    return cell.partition("±")[0].rstrip().removesuffix("%").rstrip()
+
+
 def is_mark(cell: str) -> bool:
     """Whether the cell could be a position or a score: a number, a percentage or a place."""
-    return cell.isdecimal() or is_number(cell.removesuffix("%").rstrip()) or bool(place_of(cell))
+    return cell.isdecimal() or is_number(bare(cell)) or bool(place_of(cell))
 
 
 def is_no_choice(cell: str) -> bool:

@@ -12,30 +12,39 @@ from itertools import chain, pairwise
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import grid, long, matches, places, wins
+from exactrank.formats.decimals import to_float
 from exactrank.formats.duels import read_duels
 from exactrank.formats.header import Head
 from exactrank.formats.headings import (
     ALTERNATIVE,
     BOOKKEEPING,
+    COUNT,
     MAY_COUNT,
+    POSITION,
+    RATED,
     SUMMARY,
+    VOTER,
     is_no_choice,
+    number_in,
+    place_of,
     says,
     words,
 )
+from exactrank.formats.names import repeated
 from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.reading import quoted
 from exactrank.formats.rows import Cells
-from exactrank.formats.sheet import Layout, Sheet
+from exactrank.formats.sheet import DOWNWARD, Layout, Sheet
 
 _RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
-_COUNTED = "orders", "places", "grid", "duels"  # beside two scores, a total is theirs
+_ONE_VOTER = "(.* )?(id|uuid|date|time|timestamp|e ?mail|name|comments?|remarks?|age|class|grade)"
 _READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
     "orders": places.read_places,
     "places": places.read_places,
     "grid": grid.read_grid,
     "duels": read_duels,
     "pair scores": read_duels,
+    "pair wins": wins.read_pair_wins,
     "wins": wins.read_wins,
     "long": long.read_long,
 }
@@ -45,6 +54,7 @@ def read_sheet(sheet: Sheet) -> Profile:
     """The ballots in the layout that the options name, or that alone claims the table."""
     _refuse_footer(sheet)
     if layout := _named(sheet):
+        _refuse_counts(sheet, layout, named=True)
         _refuse_races(sheet, layout)
         return _read(sheet, layout)
     if sheet.options.transpose:
@@ -55,6 +65,7 @@ def read_sheet(sheet: Sheet) -> Profile:
     if len(claims) > 1:
         return _agreed(sheet, claims)
     _check_other_columns(sheet, claims[0])
+    _refuse_counts(sheet, claims[0], named=False)
     _refuse_races(sheet, claims[0])
     return _read(sheet, claims[0])
 
@@ -170,13 +181,28 @@ def _check_other_columns(sheet: Sheet, layout: Layout) -> None:
     if pooled and (further := places.further_places(sheet, named, others)):
         cause = f"more of the alternatives are in {sheet.titles(further)}"
         raise sheet.doubt(further, cause, _as_places(sheet, {*named, *further}))
-    if sheet.count is None and sheet.options.count_column is None and layout.kind in _COUNTED:
-        counts = [j for j in others if sheet.is_whole(j)]
+
+
+def _refuse_counts(sheet: Sheet, layout: Layout, *, named: bool) -> None:
+    """Refuse a column that may count voters, by its heading or since the table is like a tally.
+
+    A tally has each ballot once, perhaps for each district, and says nothing of a single voter.
+    """
+    if sheet.count is not None or sheet.options.count_column or sheet.options.reading == "wins":
+        return
+    others = [j for j in sheet.open if j not in layout.columns]
+    counts = [j for j in others if sheet.is_whole(j) and not says(sheet.names[j], BOOKKEEPING)]
+    if layout.kind in ("pair scores", "long"):  # beside scores, a total is theirs
+        counts, tally = [j for j in counts if not says(sheet.names[j], "total")], False
+    else:
+        personal = any(says(sheet.names[j], VOTER, _ONE_VOTER) for j in sheet.free)
         alone = len(sheet.free) == len(set(layout.columns)) + 1
-        if not (alone and counts and len(sheet.rows(layout.columns)) == len(sheet.lines)):
-            counts = [j for j in counts if says(sheet.names[j], MAY_COUNT)]
-        if counts := [j for j in counts if not says(sheet.names[j], BOOKKEEPING)]:
-            raise sheet.doubt(counts, f"{sheet.titles(counts)} may count the voters")
+        tally = not named and (alone or not (personal or layout.kind == "duels"))
+    keys = [*layout.columns, *(j for j in others if j not in counts)]
+    if not (tally and counts and len(sheet.rows(keys)) == len(sheet.lines)):
+        counts = [j for j in counts if says(sheet.names[j], MAY_COUNT)]
+    if counts:
+        raise sheet.doubt(counts, f"{sheet.titles(counts)} may count the voters")
 
 
 def _unclaimed(sheet: Sheet) -> Profile:
@@ -217,12 +243,21 @@ def _other_offers(sheet: Sheet, error: UnsettledError, *, as_grid: bool) -> Iter
     """The refusal's offers, and those of the layouts that claimed nothing, likeliest first."""
     duels = list(matches.offer_duels(sheet))
     others = [*places.offer_lists(sheet), *duels, *long.offer_long(sheet)]
+    if not as_grid and _lists_in_columns(sheet):
+        yield DOWNWARD
     if as_grid or any(len(set(x.keywords.get("pairs", ()))) == 2 for x in duels):  # no outcome
         yield from chain(error.offers, others)
     elif others and sheet.headed and not matches.meeting_columns(sheet)[1:]:
         yield from others  # the headings name no places, so they would only mislead
     else:
         yield from chain(others, error.offers)
+
+
+def _lists_in_columns(sheet: Sheet) -> bool:
+    """Whether names come twice in a row, but never in a column."""
+    text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
+    once = not any(repeated(sheet.sample(j)) for j in text)
+    return once and any(repeated([*filter(None, row)]) for row in sheet.top(*text))
 
 
 def _transposed(sheet: Sheet) -> Profile:
@@ -247,11 +282,23 @@ def _transposed(sheet: Sheet) -> Profile:
     reading = "order" if in_order else options.reading
     inner = replace(options, column=(), ignore=(), transpose=False, ranking_columns=reading)
     inner, source = replace(inner, lower_is_better=tuple(lower)), replace(source, unit="column")
-    cells = Cells(source, ((j + 1, [*sheet.refs(j), *sheet.cells(j)]) for j in voters))
-    swapped = Sheet(source, Head(1, ["voter", *labels]), cells, inner, sheet.delimiter)
-    columns, headings = swapped.free[1:], swapped.names
+    corner = "" if names is None else sheet.names[names]
+    heads = [sheet.names[j] for j in voters]  # under `voters` they are counts, unless they count up
+    counted = says(corner, COUNT) and all(map(str.isdecimal, heads))
+    counted = counted and {int(b[:9]) - int(a[:9]) for a, b in pairwise(heads)} != {1}
+    heads = heads if counted else sheet.refs(*voters)
+    cells = Cells(
+        source, ((j + 1, [x, *sheet.cells(j)]) for j, x in zip(voters, heads, strict=True))
+    )
+    head = Head(1, [corner if counted else "voter", *labels])
+    swapped = Sheet(source, head, cells, inner, sheet.delimiter)
+    columns, headings = [j for j in swapped.free if j], swapped.names
     if in_order:
-        layout = Layout("places", tuple(sorted(columns, key=lambda j: headings[j].zfill(20))))
+        numbers = {j: to_float(headings[j], "point") or number_in(headings[j]) for j in columns}
+        place = {j: float(place_of(headings[j]) or numbers[j] or 0) for j in columns}
+        if says(corner, RATED, POSITION) or {*place.values()} >= {*range(1, len(place))}:
+            columns.sort(key=place.__getitem__, reverse=says(corner, RATED))
+        layout = Layout("places", tuple(columns))
     else:
         layout = Layout(
             "grid", tuple(columns), {"transpose": True}, tuple(headings[j] for j in columns)

@@ -10,11 +10,14 @@ from exactrank.formats.counting import KEEP_FIRST, alternatives, with_usual_name
 from exactrank.formats.headings import (
     ALTERNATIVE,
     BOOKKEEPING,
+    POSITION,
+    RATED,
     TASK,
     VOTER,
     is_mark,
     is_no_choice,
     says,
+    worst_first,
 )
 from exactrank.formats.marks import (
     AS_SCORES,
@@ -34,14 +37,13 @@ from exactrank.formats.reading import quoted
 from exactrank.formats.sheet import Layout, Sheet
 
 _VOTES = "(voter|ballot|respondent|judge|user|rater|annotator|participant|cvr)( ?(id|name|number))?"
-_POSITION = "rank|ranking|position|place|preference"
 _SCORE = "score|rating|points|stars|accuracy|acc|f 1|auc"
 _COLUMNS_TRIED = 12
 
 
 def claim_long(sheet: Sheet) -> Iterator[Layout]:
     """Three columns whose headings name a voter, an alternative, and a position or a score."""
-    kinds = [_VOTES], [ALTERNATIVE, "choice"], [_POSITION, _SCORE]
+    kinds = [_VOTES], [ALTERNATIVE, "choice"], [POSITION, _SCORE]
     voters, items, values = ([j for j in sheet.free if says(sheet.names[j], *x)] for x in kinds)
     items.sort(key=sheet.is_numeric)  # names before ids
     if voters and items and len(sheet.values(voters[0])) < len(sheet.lines):
@@ -75,7 +77,7 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
         if says(sheet.names[j], COSTS) or not says(sheet.names[j], VOTER, BOOKKEEPING)
     ]
     values = list(filter(sheet.is_numeric, values))
-    values.sort(key=lambda j: not says(sheet.names[j], _POSITION, _SCORE))
+    values.sort(key=lambda j: not says(sheet.names[j], POSITION, _SCORE))
     for fit, v, a in found:
         rest = [j for j in values if j not in (v, a)]
         if fit == best and (fit[0] or (fit[1] and len(rest) == 1 and (v not in values or v < a))):
@@ -119,8 +121,9 @@ def _are_scores(sheet: Sheet, value: int, marks: Marks, ballots: Iterable[dict[s
     if reading is None and not marks.are_places:
         rows = marks.of(tuple(cells.values()) for cells in ballots)
         untied = sum(len(set(row)) == len(row) for row in rows)
-        declared = says(name, _POSITION) and 2 * untied > len(rows)
-        if marks.are_worded or not (declared or are_positions(rows)):
+        declared = says(name, POSITION) and 2 * untied > len(rows)
+        rated = marks.are_worded or worst_first(name) or says(name, RATED)
+        if rated or not (declared or are_positions(rows)):
             offers = [LOWER, AS_SCORES] if says(name, COSTS) else [AS_SCORES, LOWER]
             cause = f"nothing says which end of {sheet.title(value)} is best"
             raise sheet.source.error(cause, offers=offers)
@@ -134,7 +137,7 @@ def _are_scores(sheet: Sheet, value: int, marks: Marks, ballots: Iterable[dict[s
 def _ballots(sheet: Sheet, layout: Layout, marks: Marks) -> dict[str, dict[str, str]]:
     """Each voter's cell for each alternative."""
     source, (v, a, value) = sheet.source, layout.columns
-    ranks = says(sheet.names[value], _POSITION) or sheet.options.reading == "positions"
+    ranks = says(sheet.names[value], POSITION) or sheet.options.reading == "positions"
     keep_first = ranks and sheet.options.repeats == "first" and sheet.options.reading != "scores"
     labels = {name: composed(name, source.path) for name in sheet.values(a)}
     ballots: dict[str, dict[str, str]] = {}

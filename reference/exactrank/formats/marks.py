@@ -8,7 +8,7 @@ from itertools import groupby, repeat
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
-from exactrank.formats.headings import LAST, number_in, place_of, says
+from exactrank.formats.headings import LAST, bare, number_in, place_of, says
 from exactrank.formats.names import listed
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import Chain
@@ -49,9 +49,8 @@ class Marks:
 def marks_in(sheet: Sheet, columns: Sequence[int], last: int = 0, *, strict: bool = True) -> Marks:
     """The marks in these columns, where `last` is the last place. `strict` refuses other text."""
     cells = sorted(x for x in sheet.values(*columns) if x.lower() not in NOT_AVAILABLE)
-    bare = {cell: cell.removesuffix("%").rstrip() for cell in cells}
-    mark = sheet.mark(bare.values(), columns, whole=False) if strict else "point"
-    numbers = {x: n for x in cells if (n := to_decimal(bare[x], mark)) is not None}
+    mark = sheet.mark(list(map(bare, cells)), columns, whole=False) if strict else "point"
+    numbers = {x: n for x in cells if (n := to_decimal(bare(x), mark)) is not None}
     places = {x: k for x in cells if x not in numbers and (k := place_of(x))}
     if sheet.options.reading != "scores":
         numbers |= {x: Decimal(last or len(columns) if n == LAST else n) for x, n in places.items()}
@@ -83,7 +82,7 @@ def ordered(
     for label, cell in marked:
         if (number := marks.numbers.get(cell)) is not None:
             at.setdefault(number, []).append(label)
-            percentages.add(cell[-1] == "%")
+            percentages.add("%" in cell)
     if len(percentages) > 1:
         raise InvalidInputError("only some scores are percentages; write them all alike")
     return tuple(tuple(sorted(at[number])) for number in sorted(at, reverse=greatest_first))
@@ -118,8 +117,10 @@ def which_is_best(sheet: Sheet, voter: int | None, scores: Sequence[int]) -> Cal
     """Whether lower scores are better for the voter of a given name, in the column `voter`."""
     given = list(map(str, sheet.options.lower_is_better))
     voters = set() if voter is None else sheet.values(voter)
-    few = voters if len(voters) < 100 and not given else ()
-    if costs := sorted(x for x in few if says(x, COSTS) or "↓" in x):
+    metrics = [j for j in sheet.kept if says(sheet.names[j], "(metric|measure)( name)?")]
+    few = () if voter is None or given or len(voters) >= 100 else sheet.rows([voter, *metrics])
+    lower = {row[0] for row in few for x in row if says(x, COSTS) or "↓" in x}
+    if costs := sorted(lower & voters):
         offers = [
             offer(f"lower is better in {listed(costs)}", lower_is_better=costs),
             offer("greater is better in all", lower_is_better=["none"]),

@@ -11,9 +11,10 @@ from exactrank.formats.duels import (
     offer_outcomes,
     side_reader,
 )
-from exactrank.formats.headings import BOOKKEEPING, OUTCOME, VOTER, says, words
+from exactrank.formats.headings import BOOKKEEPING, OUTCOME, POSITION, VOTER, says, words
+from exactrank.formats.marks import COSTS, LOWER
 from exactrank.formats.names import loosely
-from exactrank.formats.offers import Offer
+from exactrank.formats.offers import Offer, offer
 from exactrank.formats.sheet import Layout, Sheet
 
 _WON = ("winner", "loser"), ("winning", "losing"), ("chosen", "rejected"), ("w", "l")
@@ -91,7 +92,11 @@ def duel_layout(sheet: Sheet, *columns: int) -> Layout:
     Beside a winner and a loser, another column may say that some duels were drawn.
     """
     if len(columns) == 4:
-        return Layout("pair scores", columns, {"pair_scores": sheet.refs(*columns)})
+        keywords = {"pair_scores": sheet.refs(*columns)}
+        if sheet.options.reading != "wins":
+            return Layout("pair scores", columns, keywords)
+        ties = [j for j in sheet.open if says(sheet.names[j], "((n|num) )?(tie[sd]?|draw[sn]?)")]
+        return Layout("pair wins", (*columns, *ties[:1]), keywords)
     others = [j for j in sheet.open if j not in columns] if columns[2] in columns[:2] else []
     draws = [
         j
@@ -183,8 +188,8 @@ def offer_duels(sheet: Sheet) -> Iterator[Offer]:
             means = f"{meet}, and {sheet.title(j)} has the outcome"
             if _decided(sheet, pair, j) > 0.5:
                 offers.append(Offer(means, layout.keywords))
-            elif says(sheet.names[j], OUTCOME, _FLAG_WITHIN) or (
-                len(others) == 1 and are_codes(cells)
+            elif says(sheet.names[j], OUTCOME) or (
+                are_codes(cells) and (len(others) == 1 or says(sheet.names[j], _FLAG_WITHIN))
             ):
                 for codes, keywords in offer_outcomes(cells):
                     offers.append(Offer(f"{means}; {codes}", {**layout.keywords, **keywords}))
@@ -195,8 +200,15 @@ def offer_duels(sheet: Sheet) -> Iterator[Offer]:
         near = [x for x in pairwise(numbers) if x[1] - x[0] == 1 or x[0] < max(pair) < x[1]]
         near = [x if pair[0] < pair[1] else (x[1], x[0]) for x in near[::2]]
         for x in (twins or near)[:2] if len(pairs) == 1 else ():
-            means = f"{meet}, and the greater of {sheet.titles(x)} wins"
-            offers.append(Offer(means, duel_layout(sheet, *pair, *x).keywords))
-        for j in pair if len(pairs) == 1 and sheet.headed and not offers else ():
+            both, keywords = sheet.titles(x), duel_layout(sheet, *pair, *x).keywords
+            if says(sheet.names[x[0]], _FLAG_WITHIN) and not are_flags(sheet.values(*x)):
+                means = f"{meet}, and {both} count their wins"
+                offers.append(offer(means, **keywords, ranking_columns="wins"))
+            if says(sheet.names[x[0]], COSTS, f"(.* )?({POSITION})( .*)?"):
+                means = f"{meet}, and the lesser of {both} wins"
+                offers.append(offer(means, **keywords, **LOWER.keywords))
+            offers.append(Offer(f"{meet}, and the greater of {both} wins", keywords))
+        pooled = any(_meet(sheet, (pair[0], j))[1] for j in others)  # as grades are
+        for j in pair if len(pairs) == 1 and sheet.headed and not (offers or pooled) else ():
             offers.append(Offer(f"{meet}; {sheet.title(j)} wins", {"pairs": sheet.refs(*pair, j)}))
         yield from offers

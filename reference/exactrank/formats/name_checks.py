@@ -77,7 +77,7 @@ def _refuse_unsplit(sheet: Sheet, layout: Layout, labels: Sequence[str]) -> None
         signs = [x for x in "|:/ " if 2 * sum(x in label for label in labels) > len(labels)]
         offers = [
             offer(f"{sign!r} separates the places", delimiter=sign.replace(" ", "space"))
-            for sign in signs[:1]
+            for sign in signs[: sheet.source.format == "CSV"]  # a frame is split already
         ]
         if not (rearranged(labels) or all(map(str.isdecimal, labels))):
             offers.append(offer("each ballot is a single choice", delimiter=sheet.delimiter))

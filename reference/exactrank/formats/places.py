@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain, pairwise
 
@@ -12,11 +13,14 @@ from exactrank.formats.counting import KEEP_FIRST, once_each, with_usual_names
 from exactrank.formats.headings import (
     ALTERNATIVE,
     ORDER,
+    POINTS,
     counts_up,
     is_mark,
     is_no_choice,
+    number_in,
     place_in,
     says,
+    worst_first,
 )
 from exactrank.formats.name_checks import check_names
 from exactrank.formats.names import composed, folded, listed, repeated
@@ -78,6 +82,7 @@ def _separator(sheet: Sheet, column: int) -> str | None:
             joined = any(
                 all(b in x[x.index(a) + 1 :][:1] for x in lists if a in x) for a, b in steps
             )
+            alike = alike and all(re.search(r"\w", item) for item in lists[0])  # as `<` is not
             if alike and varied and (declared or (sheet.headed and len(steps) > 2 and not joined)):
                 return sign
         elif steps and (
@@ -182,8 +187,9 @@ def unheaded_places(sheet: Sheet) -> Layout:
         odd = {j for j in lone if names and re.fullmatch(r"[\d\W]+|.*@.*", sheet.sample(j)[0])}
         strays = [j for j in lone if named or j in odd or len(sheet.values(j)) > 1]
         if strays and (len(strays) < len(columns) or len(sheet.lines) > 2):
-            cause = f"no other place has the cells of {sheet.titles(strays)}"
-            raise sheet.doubt(strays, cause, keep=columns)
+            cause = f"nothing says how a row is a ballot, or what is in {sheet.titles(strays)}"
+            many = named and strays[1:] and len(sheet.lines) > 2  # then they are hardly places
+            raise sheet.doubt(strays, cause, keep=() if many else columns)
     if named and columns[1:] and options.reading != "order":
         trusted = (options.header or sheet.chosen) and len(cells) != len(columns) > 2
         if not (trusted or (options.header and len(cells) == 2)):
@@ -218,7 +224,14 @@ def _check_numbers(sheet: Sheet, columns: Sequence[int], *, confirmed: bool) -> 
 
 def read_places(sheet: Sheet, layout: Layout) -> Profile:
     """The ballots of the layouts `orders` and `places`."""
-    keep_first = sheet.options.repeats == "first"
+    keep_first, names = sheet.options.repeats == "first", sheet.names
+    if all(says(names[j], POINTS) for j in layout.columns):
+        by_points = sorted(layout.columns, key=lambda j: -int(number_in(names[j]) or 0))
+        layout = replace(layout, columns=tuple(by_points))
+    settled = sheet.options.reading or (layout.kind == "orders" and not layout.separator)  # by `>`
+    if any(worst_first(names[j]) for j in layout.columns[:1]) and not settled:
+        cause = f"{sheet.title(layout.columns[0])} may put the worst first; write the best first"
+        raise sheet.source.error(cause, offers=[AS_ORDER])
 
     @cache
     def without_blanks(names: Tier) -> Tier:
@@ -248,7 +261,9 @@ def _offers(sheet: Sheet, layout: Layout, order: Chain) -> Iterator[Offer]:
     rows = [[cell for cell in row if cell] for row in sheet.top(*layout.columns) if twice in row]
     if is_no_choice(twice) or 2 * sum(row[-1] == twice != row[0] for row in rows) > len(rows):
         yield offer(f"{quoted(twice)} marks no choice", blank=[twice])
-    if not is_no_choice(twice):
+    top = sheet.top(*layout.columns)  # grades such as `good` come twice in most rows
+    chosen = ([x for x in row if not (is_no_choice(x) or sheet.is_blank(x))] for row in top)
+    if not is_no_choice(twice) and sum(map(bool, map(repeated, chosen))) <= max(2, len(top) / 2):
         yield KEEP_FIRST
 
 

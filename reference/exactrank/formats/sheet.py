@@ -23,6 +23,7 @@ from exactrank.formats.headings import (
     BOOKKEEPING,
     COUNT,
     ORDER,
+    POINTS,
     VOTER,
     is_mark,
     is_no_choice,
@@ -43,6 +44,8 @@ Repeats: TypeAlias = Literal["refuse", "first"]
 Columns: TypeAlias = tuple[str | int, ...]
 Line: TypeAlias = tuple[str, ...]
 """The cells of one row in some columns."""
+
+DOWNWARD = offer("each column is a ballot, with the best at the top", transpose=True)
 
 _CELLS_SAMPLED = 200
 _WHOLE = re.compile(r"\d+([.,]0+)?|[1-9]\d{0,2}([., ]\d{3})+")
@@ -84,7 +87,7 @@ class Layout:
     `labels` are the alternatives if headings name them, and `separator` is that of lists.
     """
 
-    kind: Literal["orders", "places", "grid", "duels", "pair scores", "long", "wins"]
+    kind: Literal["orders", "places", "grid", "duels", "pair scores", "pair wins", "long", "wins"]
     columns: tuple[int, ...]
     keywords: Mapping[str, object] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
@@ -102,7 +105,7 @@ class Sheet:
         self.headed = len(head.names)
         """How many columns the header covers."""
         self.names = [*head.names, *(f"column {j + 1}" for j in range(self.headed, cells.width))]
-        self.stacked = head.stacked
+        self.stacked, self.caption = head.stacked, head.caption
         self.questions = questions(tuple(head.names), tuple(head.codes[: self.headed]))
         self._codes, self._finder = head.codes, Header(source, self.names)
         self._blank = {loosely(str(text)) for text in options.blank}
@@ -168,7 +171,7 @@ class Sheet:
     def is_numeric(self, column: int) -> bool:
         """Whether the column holds numbers or places. A few bad cells do not change that."""
         cells = {x for x in self.sample(column) if not is_no_choice(x)}
-        marks = set(filter(is_mark, cells))
+        marks = {x for x in cells if is_mark(x) or re.fullmatch(POINTS, x)}
         return bool(marks) and len(cells - marks) <= max(2, len(marks))
 
     def is_whole(self, column: int) -> bool:
@@ -335,7 +338,8 @@ class Sheet:
             except ExactrankError as error:
                 with self.source.at(self.line_of([column], (text,))):
                     if isinstance(error, InvalidInputError) and self.options.count_column is None:
-                        raise UnsettledError(error.cause, self.without([column])) from None
+                        offers = [DOWNWARD] if place_of(text) else self.without([column])
+                        raise UnsettledError(error.cause, offers) from None
                     raise
         return counts
 

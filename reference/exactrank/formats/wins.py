@@ -1,9 +1,10 @@
-"""Square tables of how often each row beat each column."""
+"""Counts of wins: a square table of how often each row beat each column, or a row for each pair."""
 
 from collections import Counter
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
+from exactrank.formats.counting import with_usual_names
 from exactrank.formats.decimals import whole_number
 from exactrank.formats.duels import duel_order
 from exactrank.formats.grid import row_names
@@ -37,6 +38,19 @@ def wins_layout(sheet: Sheet) -> Layout:
     if names is not None and not sheet.headed:
         labels = sheet.cells(names)
     return Layout("wins", columns, labels=tuple(map(composed, labels)))
+
+
+def read_pair_wins(sheet: Sheet, layout: Layout) -> Profile:
+    """A duel for each win of the first contestant, each of the second, and each tie."""
+    tally: Counter[Chain] = Counter()
+    for outcome, j in enumerate(layout.columns[2:]):
+        columns, counts = (*layout.columns[:2], j), sheet.counts(j)
+        for line, a, b, cell in zip(sheet.lines, *map(sheet.cells, columns), strict=True):
+            with sheet.source.at(line):
+                tally[duel_order(a, b, outcome)] += counts[cell]
+    return sheet.profile(
+        "duels", layout, with_usual_names(sheet.source, tally, sheet.options.names)
+    )
 
 
 def read_wins(sheet: Sheet, layout: Layout) -> Profile:
