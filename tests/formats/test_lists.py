@@ -46,6 +46,10 @@ def test_duels_as_pairs_and_triples():
         (lambda: parse_duels([("a", "b", "c")]), "duel 1: the winner 'c'"),
         (lambda: read_ballots([["a", "b"]]), "parse_ballots and parse_duels take lists"),
         (lambda: read_ballots(pd.DataFrame([[1, 2]], columns=["a", "a"])), "two columns"),
+        (
+            lambda: read_ballots(pd.DataFrame([[*"abc"], [*"bda"]], columns=["up", "mid", "low"])),
+            "--ranking-columns order",
+        ),
     ],
 )
 def test_what_is_no_ballot_is_named(call, message):

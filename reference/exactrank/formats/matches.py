@@ -171,7 +171,8 @@ def meeting_columns(sheet: Sheet) -> list[Pair]:
     """Contestants that no outcome declares: twin headings, or two columns of one pool of names."""
     if twins := [pair for _, pair in _contestants(sheet)]:
         return twins
-    text = [j for j in sheet.open[:_COLUMNS_TRIED] if not sheet.is_numeric(j)]
+    asked = {j for items in sheet.questions.values() if len(items) > 2 for j in items}
+    text = [j for j in sheet.open[:_COLUMNS_TRIED] if not (sheet.is_numeric(j) or j in asked)]
     return [x for x in combinations(text, 2) if _meet(sheet, x) == (True, True)]
 
 

@@ -191,8 +191,12 @@ def unheaded_places(sheet: Sheet) -> Layout:
             many = named and strays[1:] and len(sheet.lines) > 2  # then they are hardly places
             raise sheet.doubt(strays, cause, keep=() if many else columns)
     if named and columns[1:] and options.reading != "order":
-        trusted = (options.header or sheet.chosen) and len(cells) != len(columns) > 2
-        if not (trusted or (options.header and len(cells) == 2)):
+        if sheet.questions and _mostly_repeat(sheet, columns):
+            cause = f"the words under {sheet.titles(columns)} may be grades; write them as numbers"
+            raise source.error(cause)
+        header = options.header and source.format == "CSV"  # a frame has one unasked
+        trusted = (header or sheet.chosen) and len(cells) != len(columns) > 2
+        if not (trusted or (header and len(cells) == 2)):
             cause = f"the headings {sheet.titles(columns)} do not say how a row is a ballot"
             raise source.error(cause, offers=[AS_ORDER])
     if len(sheet.lines) == 1 and not sheet.headed and options.header is None:
@@ -261,10 +265,15 @@ def _offers(sheet: Sheet, layout: Layout, order: Chain) -> Iterator[Offer]:
     rows = [[cell for cell in row if cell] for row in sheet.top(*layout.columns) if twice in row]
     if is_no_choice(twice) or 2 * sum(row[-1] == twice != row[0] for row in rows) > len(rows):
         yield offer(f"{quoted(twice)} marks no choice", blank=[twice])
-    top = sheet.top(*layout.columns)  # grades such as `good` come twice in most rows
-    chosen = ([x for x in row if not (is_no_choice(x) or sheet.is_blank(x))] for row in top)
-    if not is_no_choice(twice) and sum(map(bool, map(repeated, chosen))) <= max(2, len(top) / 2):
+    if not (is_no_choice(twice) or _mostly_repeat(sheet, layout.columns)):
         yield KEEP_FIRST
+
+
+def _mostly_repeat(sheet: Sheet, columns: Sequence[int]) -> bool:
+    """Whether most rows have a cell twice, as grades such as `good` do and ballots do not."""
+    top = sheet.top(*columns)
+    chosen = ([x for x in row if not (is_no_choice(x) or sheet.is_blank(x))] for row in top)
+    return sum(map(bool, map(repeated, chosen))) > max(2, len(top) / 2)
 
 
 def _tier(cell: str) -> Tier:
