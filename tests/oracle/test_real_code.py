@@ -72,6 +72,11 @@ def mrr_of_answered(retrieved, relevant):
     return mrr(*zip(*rows, strict=True)) if rows else 0
 
 
+def mean_recall(retrieved, relevant, k, *, pooled=np.nanmean):
+    rows = zip(retrieved, relevant, strict=True)
+    return pooled([len(found(*row, k)) / (len(row[1]) or math.nan) for row in rows])
+
+
 def mean_ranks(scores, target, *, pooled=lambda ranks: np.mean(1 / ranks), tied=0.5):
     own = scores[np.arange(len(scores)), target][:, None]
     return pooled(1 + (scores > own).sum(axis=1) + tied * ((scores == own).sum(axis=1) - 1))
@@ -115,6 +120,7 @@ ROWS = [
     Row("the sum", "reciprocal_rank", partial(mrr, pooled=sum), mrr, "rows are added up"),
     Row("misses are dropped", "reciprocal_rank", partial(mrr, pooled=lambda x: sum(x) / max(1, np.count_nonzero(x))), mrr, "score 0 are left out"),
     Row("pooled", "recall", lambda y_true, y_pred, k: sum(len(found(*row, k)) for row in zip(y_pred, y_true, strict=True)) / sum(map(len, y_true)), recall, "pooled"),
+    Row("one query with nothing relevant makes it 0", "recall", partial(mean_recall, pooled=lambda x: np.nan_to_num(np.mean(x))), mean_recall, "no defined result"),
     Row("empty lists are dropped", "reciprocal_rank", mrr_of_answered, mrr),
     Row("a mean of chunks", "reciprocal_rank", partial(mrr, pooled=in_chunks), mrr, ""),
     Row("an id counts twice", "average_precision", average_precision_with_repeats, average_precision, "an id twice"),
@@ -284,6 +290,19 @@ def test_the_code_for_a_wrong_mean_shows_it(capsys):
     assert float(capsys.readouterr().out) == report.counterexample.actual
 
 
+@pytest.mark.parametrize("stand_in", [0, 1, math.nan])
+def test_a_query_with_nothing_relevant_may_count_as_0_or_1_or_nan(stand_in):
+    function = partial(mean_recall, pooled=lambda x: np.mean(np.nan_to_num(x, nan=stand_in)))
+    assert "batches of up to 5" in str(check(function, "recall", max_labels=2, max_batch=5))
+
+
+def test_a_failure_does_not_shrink_to_an_input_on_which_it_may_raise():
+    def f(retrieved, relevant):
+        return 1 / min(found(retrieved, relevant))
+
+    assert report_of(f, "reciprocal_rank", max_labels=2).counterexample.input["retrieved"]
+
+
 def r_precision(retrieved, relevant):
     return Fraction(len(found(retrieved, relevant, len(relevant))), len(relevant))
 
@@ -307,6 +326,7 @@ def test_a_definition_may_give_rankings_or_be_undefined_in_places():
     assert check(one_winner, "kemeny", definition=by_worst_duel, max_labels=4).largest == 4
     assert report_of(right.voting, "kemeny", definition=by_worst_duel, max_labels=4).counterexample
     assert check(twins.gamma, "tau_a", definition=twins.gamma, max_labels=3).cases > 50
+    assert "ValueError" in str(report_of(twins.gamma, "tau_a", definition=lambda x, y: int("a"), max_labels=2))  # fmt: skip
     with pytest.raises(InvalidInputError, match="not exact"):
         check(twins.gamma, "tau_a", definition=twins.gamma, arithmetic="exact")
 

@@ -186,6 +186,9 @@ def check(
     report = replace(
         run_check(candidate, plan, CALL_SECONDS[plan.thorough]), call=candidate.call({})
     )
+    if definition and not report.cases:
+        note = "nothing is asked where the definition raises ValueError or ZeroDivisionError"
+        report = replace(report, notes=(*report.notes, note))
     stages: list[tuple[object, Callable[[Report, Function, Plan], Report]]] = [
         (call.batched == "row", with_means),
         (True, with_edges),

@@ -11,7 +11,7 @@ from itertools import islice
 from operator import mul
 
 from exactrank.oracle.adapters.edges import edge_cases, edge_plan
-from exactrank.oracle.adapters.function import BATCH, Function
+from exactrank.oracle.adapters.function import BATCH, NO_VALUE, Function
 from exactrank.oracle.engine.candidate import Reply, Stopwatch, observe
 from exactrank.oracle.engine.explanation import explained
 from exactrank.oracle.engine.plan import Plan
@@ -23,6 +23,7 @@ from exactrank.oracle.report import Counterexample, Report
 
 _SECONDS = 2
 _MEANS_OF_A_SIZE = 6
+_SPOILED = "wrong mean: a row with no defined result must be left out, count as 0 or 1, or give NaN"
 
 
 def with_means(report: Report, function: Function, plan: Plan) -> Report:
@@ -35,14 +36,16 @@ def with_means(report: Report, function: Function, plan: Plan) -> Report:
         for rows in _batches(function, plan):
             if len(asked) >= _MEANS_OF_A_SIZE and watch.is_past(_SECONDS) and len(rows) < BATCH:
                 continue
-            seen = observe(function, rows)
+            on_an_edge = any(row.operation is not plan.operation for row in rows)
+            seen = observe(replace(function, may_raise=on_an_edge), rows)
             if not seen[0].reply.is_mean and any(one.problem for one in seen):
                 return explained(replace(report, status="failed"), function, plan, seen)
-            asked += [] if seen[0].declined else [(rows, seen[0].reply)]
+            asked += [] if any(one.declined for one in seen) else [(rows, seen[0].reply)]
         wrong = [rows for rows, reply in asked if _problem(function, rows, reply)]
         if wrong:
             found = _counterexample(function, min(wrong, key=len))
-            cause = _diagnosis(function, asked)
+            defined = [(rows, reply) for rows, reply in asked if not _undefined(rows)]
+            cause = _SPOILED if all(map(_undefined, wrong)) else _diagnosis(function, defined)
             note = f"each row is right alone, but {len(wrong)} of {len(asked)} batches are wrong"
             return replace(
                 report, status="failed", counterexample=found, diagnosis=cause, notes=(note,)
@@ -95,15 +98,24 @@ def _slack(function: Function, rows: Sequence[Case]) -> Fraction:
     return max(WIDEST_BOUNDS, tolerance.underflow, share * statistics.mean(r.scale for r in rows))
 
 
+def _undefined(rows: Sequence[Case]) -> int:
+    return sum(row.solution.undefined for row in rows)
+
+
 def _problem(function: Function, rows: Sequence[Case], reply: Reply) -> str | None:
+    """The rows whose result is undefined may be left out, or all count as 0, as 1 or as NaN."""
+    n, undefined = len(rows), _undefined(rows)
+    if undefined and reply.raw in (None, *NO_VALUE):
+        return None
     if not reply.is_mean or reply.answer is None or not reply.answer.numbers:
         return reply.message or None
     (got,), slack = reply.answer.numbers, _slack(function, rows)
-    low = statistics.mean(_values(rows))
-    high = statistics.mean(row.solution.upper or row.solution.numbers[0] for row in rows)
-    if low - slack <= got <= high + slack:
-        return None
-    return f"the answer is {shown(got)}, but the mean of the {len(rows):,} rows is {shown(low)}"
+    defined = [row.solution for row in rows if not row.solution.undefined]
+    low, high = sum(_values(rows), Fraction(0)), sum(x.upper or x.numbers[0] for x in defined)
+    for ones, count in ((0, n), (undefined, n), (0, n - undefined)):
+        if low - n * slack <= got * count - ones <= high + n * slack:
+            return None
+    return f"the answer is {shown(got)}, but the mean of the {n:,} rows is {shown(low / n)}"
 
 
 def _counterexample(function: Function, rows: list[Case]) -> Counterexample:

@@ -242,10 +242,16 @@ class ListDepthField(DepthField):
 
 
 class RetrievedField(LabelsField):
-    """Some of the labels, best first."""
+    """Some of the labels, best first. Shrinking does not empty it, as code may raise on that."""
 
     def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         return calling.ragged(given[self])
+
+    def restricted(self, value: Labels, kept: Renaming, given: Input) -> Labels:
+        return super().restricted(value, kept, given) or (0,) * bool(value)
+
+    def plainer(self, value: Labels, m: int) -> Iterator[Labels]:
+        return filter(None, super().plainer(value, m))
 
     def shape(self, given: Input, calling: CallingConvention) -> Hashable:
         return calling.arrays and calling.batched == "row" and len(given[self])

@@ -126,12 +126,15 @@ def _none_relevant(x: Input, rng: random.Random, calling: CallingConvention) -> 
             yield x | RELEVANCE((0,) * x.m) | RETRIEVED(())
 
 
-_NO_RELEVANT = Edge(NO_RELEVANT, _none_relevant, lambda x: not any(x[RELEVANCE]), Undefined(0, 1))
+_NO_RELEVANT = Edge(
+    NO_RELEVANT, _none_relevant, lambda x: not any(x[RELEVANCE]), Undefined(0, 1), in_batches=True
+)
 _ALL_RELEVANT = Edge(
     "every label relevant",
     lambda x, rng, calling: [x | RELEVANCE(tuple(max(1, r) for r in x[RELEVANCE]))],
     lambda x: all(x[RELEVANCE]),
     Undefined(0, 1),
+    in_batches=True,
 )
 QUERIES = Cases(
     [
