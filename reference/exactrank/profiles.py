@@ -25,7 +25,6 @@ from exactrank.relation import Relation
 ALIASES = {
     "borda": "weighted-voting",
     "plackett-luce": "bradley-terry",
-    "zero-one": "zero_one",
     **{name: name for name in ("weighted-voting", "ric-p", "bradley-terry")},
 }
 NAMED = 8
@@ -42,7 +41,7 @@ _READINGS = (
 
 def method_name(text: str) -> str:
     """The name of the method that `text` stands for, in any case and with `-` or `_`."""
-    return ALIASES.get(text.lower().replace("_", "-"), text.lower())
+    return ALIASES.get(text.lower().replace("_", "-"), text.lower().replace("-", "_"))
 
 
 def tally(profile: Profile, *, unranked: Unranked | None = None) -> list[list[int]]:

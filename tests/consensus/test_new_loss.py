@@ -12,7 +12,7 @@ def winner(predicted, true):
 
 losses.RANKING_LOSSES = {{
     **losses.RANKING_LOSSES,
-    "winner": RankingLoss(winner, lambda m: 1),
+    "same_winner": RankingLoss(winner, lambda m: 1),
     "pairs": RankingLoss(lambda p, t: 3 * spearman(p, t), lambda m: m**3, pairwise=weighted_voting),
     "median": RankingLoss(lambda p, t: 3 * footrule(p, t), lambda m: m**2, median=footrule_median),
 }}
@@ -31,9 +31,9 @@ def aggregate(capped, tmp_path):
 
 
 def test_a_loss_without_a_rule_is_enumerated_under_the_guard(aggregate):
-    result = aggregate("2: a>b>c\n1: b>a>c", "--method winner").json
+    result = aggregate("2: a>b>c\n1: b>a>c", "--method same-winner").json
     assert (result["orders"], result["objective"]) == ([[0, 1, 2], [0, 2, 1]], "1")
-    refusal = aggregate("2: a>b>c\n1: b>a>c", "--method winner --max-evaluations 11")
+    refusal = aggregate("2: a>b>c\n1: b>a>c", "--method same_winner --max-evaluations 11")
     assert (refusal.status, "12 is past the limit of 11" in refusal.err) == (2, True)
 
 

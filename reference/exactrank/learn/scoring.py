@@ -28,17 +28,14 @@ from exactrank.learn.inputs.preferences import as_preferences
 from exactrank.learn.rankers.choice import sorted_search
 from exactrank.learn.rankers.positions import Positions
 from exactrank.learn.rankers.ties import TieBreaker
-from exactrank.losses import RANKING_LOSSES
+from exactrank.losses import RANKING_LOSSES, LossName
 from exactrank.ranking import Ranking
 
 Correlation: TypeAlias = Literal["kendall_tau", "spearman_rho"]
 PositionLoss: TypeAlias = Literal[
     "position_error", "normalized_position_error", "top_k", "search_cost"
 ]
-Distance: TypeAlias = Literal[
-    "spearman", "footrule", "kendall", "cayley", "ulam", "hamming", "zero_one"
-]
-ScorerName: TypeAlias = Correlation | PositionLoss | Distance
+ScorerName: TypeAlias = Correlation | PositionLoss | LossName
 
 MAX_TIE_BREAKS = 5040
 """A distance is averaged over the ways of breaking a predicted row's ties, if they are so few."""
@@ -77,7 +74,7 @@ def scorer(
 def ranking_score(
     y_true: TargetLike,
     y_pred: ArrayLike,
-    name: Correlation | Distance = "kendall_tau",
+    name: Correlation | LossName = "kendall_tau",
     *,
     unranked: Unranked = "unknown",
     sample_weight: WeightsLike = None,
