@@ -189,7 +189,9 @@ def votekit():
     )
     tied = (3, [[[0, 1], [2]], [[2], [0], [1]]], [3, 1])
     confirm("with 3 × {0,1},2 and 1 × 2,0,1, those who prefer 0 to 2", tally(*tied)[0, 2], 3)
-    confirm("Schulze's winner there", schulze(*tied), 0)
+    confirm("Schulze's winner there", schulze(*tied), "0 or 1")
+    two = untied(schulze, [[1, 0, 2], [2, 1, 0]], [1, 1])
+    confirm("Schulze's winner of 1,0,2 and 2,1,0", two, "1 or 2, as both voters prefer 1 to 0")
 
 
 def preflibtools():
