@@ -38,7 +38,8 @@ def test_each_equation_names_real_functions_and_checks():
 LIMITS = """
     ranking.MAX_ENUMERATED_LABELS spec.ranking_losses.MAX_EDITED_LABELS
     spec.risk.MAX_EVALUATIONS checks.MAX_LISTED_TIES checks.MAX_EXPONENTIAL_GRADE
-    irrational.MAX_BOUND_DIGITS fast.scores.MAX_P_VALUE_LABELS fast.kemeny.subsets.MAX_COMPONENT
+    irrational.MAX_BOUND_DIGITS fast.scores.MAX_P_VALUE_LABELS
+    fast.elections.MAX_RUNOFF_STEPS fast.kemeny.subsets.MAX_COMPONENT
     fast.choice.MAX_SUBSETS fast.risk.MAX_SUBSETS
     checks.MAX_TALLIED_LABELS consensus.election.MAX_RIC_P_LABELS
     fast.kemeny.search.MAX_SEARCH_LABELS fast.kemeny.search.MAX_PROOF_SIZE

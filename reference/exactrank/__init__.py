@@ -19,7 +19,6 @@ from exactrank.errors import (
     MissingExtraError,
     TieError,
 )
-from exactrank.fast.bradley_terry import bradley_terry
 from exactrank.fast.choice import couple, iterated_choice, ric_p
 from exactrank.fast.duels import is_strictly_transitive
 from exactrank.fast.kemeny.search import KemenyResult, kemeny_search
@@ -126,7 +125,6 @@ __all__ = [
     "ballot_kemeny",
     "borda",
     "borda_scores",
-    "bradley_terry",
     "bradley_terry_gradient",
     "c_distribution",
     "cayley",

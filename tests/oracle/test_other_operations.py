@@ -21,6 +21,8 @@ from exactrank.learn import fit_plackett_luce
 from exactrank.oracle import CheckFailedError, check
 
 FULL = bool(os.environ.get("EXACTRANK_FULL"))
+# Parts of the default check, which leave out its many exhaustive cases.
+SIZES = [{}] if FULL else [{"max_labels": 3}, {"min_labels": 6}]
 
 
 def auc(scores, relevance, method="average", dtype=np.int64):
@@ -182,8 +184,8 @@ def named(value):
 def test_the_mistake_is_caught_and_named(function, bug, cause, seed):
     options = OPTIONS.get(function, {}) | {"seed": seed}
     checked = partial(check, partial(function, **bug), OPS[function], **options)
-    with pytest.raises(CheckFailedError) as failure:  # the small cases are among the default ones
-        all(checked(max_labels=m).status == "passed" for m in ([None] if FULL else [3, None]))
+    with pytest.raises(CheckFailedError) as failure:
+        all(checked(**sizes).status == "passed" for sizes in SIZES)
     report = failure.value.report
     assert report.counterexample, report
     assert cause in (report.diagnosis or ""), report

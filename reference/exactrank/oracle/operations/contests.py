@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain, pairwise, permutations, product
 from typing import cast
 
-import exactrank
 from exactrank import Ballot, Profile
 from exactrank.checks import CountedOrders, Strength, untied_ballots
 from exactrank.fast.duels import reachable
@@ -25,6 +24,7 @@ from exactrank.oracle.kinds.contests import NOBODY, WINS, Fitted, Winners
 from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.kinds.numeric import gives_each
 from exactrank.oracle.operations import work
+from exactrank.oracle.operations.bradley_terry import bradley_terry
 from exactrank.oracle.operations.elections import ELECTION_CASES, election, strict, wins_of
 from exactrank.oracle.operations.operation import (
     Cases,
@@ -252,7 +252,7 @@ def _has_an_estimate(x: Input) -> bool:
 
 def _fit(x: Input) -> Solution:
     work.require(10 * x.m**3, chain(*x[WINS]), "the fit")
-    return Solution(tuple(exactrank.bradley_terry(x[WINS])))
+    return Solution(tuple(bradley_terry(x[WINS])))
 
 
 def _shares(rate: bool, x: Input) -> list[Fraction]:

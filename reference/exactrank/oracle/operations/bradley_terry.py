@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 
-from exactrank import checks
-from exactrank.errors import InvalidInputError, LimitError, require_within
+from exactrank import bradley_terry_gradient, checks
+from exactrank.errors import InvalidInputError, LimitError
 from exactrank.fast.duels import reachable
 from exactrank.scalar import Exact
 
-MAX_LABELS = 200
 _DIGITS, _MAX_STEPS = 40, 200
 _TOO_FAR = "the wins are too far apart for their weights to be found"
 
@@ -19,10 +18,9 @@ def bradley_terry(wins: Sequence[Sequence[Exact]]) -> list[Fraction]:
 
     There `bradley_terry_gradient` is 0. As they are mostly irrational, these are fractions at which
     its entry for a label is at most 10⁻³⁰ of that label's games; short ones at which it is 0, if
-    there are any. For many labels, `learn.fit_plackett_luce` fits the same model in floats.
+    there are any.
     """
     won = checks.win_matrix(wins)
-    require_within(len(won), MAX_LABELS, "labels for Bradley and Terry's weights")
     beaten = [[b for b, n in enumerate(row) if n] for row in won]
     for a, reach in enumerate(reachable(beaten)):
         if others := [b for b in range(len(won)) if b != a and not reach >> b & 1]:
@@ -35,15 +33,15 @@ def bradley_terry(wins: Sequence[Sequence[Exact]]) -> list[Fraction]:
     near[near.index(max(near))] += 1 - sum(near)
     short = [w.limit_denominator(10**12) or w for w in near]
     for weights, share in ((short, 0), (near, Fraction(1, 10**30))):
-        if sum(weights) == 1 and all(_is_level(won, weights, a, share) for a in range(len(won))):
+        if sum(weights) == 1 and _is_level(won, weights, share):
             return weights
     raise LimitError(_TOO_FAR)
 
 
-def _is_level(won: list[list[Fraction]], w: list[Fraction], a: int, share: Exact) -> bool:
-    games = [n + won[b][a] for b, n in enumerate(won[a])]
-    expected = sum(n * w[a] / (w[a] + w[b]) for b, n in enumerate(games) if n)
-    return abs(sum(won[a]) - expected) <= share * sum(games)
+def _is_level(won: list[list[Fraction]], weights: list[Fraction], share: Exact) -> bool:
+    games = (sum(own, sum(row[a] for row in won)) for a, own in enumerate(won))
+    gradient = bradley_terry_gradient(won, weights)
+    return all(-share * n <= g <= share * n for g, n in zip(gradient, games, strict=True))
 
 
 def _newton(won: list[list[Decimal]]) -> list[Decimal]:
@@ -67,7 +65,11 @@ def _newton(won: list[list[Decimal]]) -> list[Decimal]:
             rows = [[x - row[a] * y for x, y in zip(row, top, strict=True)] for row in rows]
             rows[a] = top
         step = [*(row[m] for row in rows[:-1]), Decimal(0)]
-        if (longest := max(abs(step[a] - step[b]) for a, b in met)) < Decimal(10) ** -_DIGITS:
+        if (longest := max((step[a] - step[b]).copy_abs() for a, b in met)) < Decimal(
+            10
+        ) ** -_DIGITS:
             return w
-        w = [x * (change / max(1, longest)).exp() for x, change in zip(w, step, strict=True)]
+        w = [
+            x * (change / max(Decimal(1), longest)).exp() for x, change in zip(w, step, strict=True)
+        ]
     raise LimitError(_TOO_FAR)
