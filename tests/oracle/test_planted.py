@@ -75,7 +75,7 @@ PLANTED = [
     planted("ordered pairs", "kendall", lambda a, b: 2 * kendall(a, b), "a constant factor", 2),
     planted("one more", "kendall", lambda a, b: kendall(a, b) + 1, "off by one", 1, **FLOAT32),
     planted("one pair lost past 256", "kendall", lambda a, b: right.fast_kendall(a, b) - (len(a) > 256), None, 257, **PLACES, **FLOAT32),
-    planted("int32", "kendall", lambda a, b: wrapped(right.fast_kendall(a, b)), OVERFLOW, 65537, **PLACES),
+    planted("int32", "kendall", lambda a, b: wrapped(right.fast_kendall(a, b)), OVERFLOW, 65537, **PLACES, min_labels=65537),
     planted("int32", "spearman", lambda a, b: ((a - b) ** 2).sum(dtype=np.int32), OVERFLOW, 1861, **PLACES, **FLOAT32),
     planted("uint32", "spearman", lambda a, b: spearman(a, b) % 2**32, OVERFLOW, 2345),
     planted("no square", "spearman", right.footrule, ANOTHER, 3),

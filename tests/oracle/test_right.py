@@ -76,7 +76,7 @@ RIGHT = {
 }
 
 
-@pytest.mark.parametrize("seed", range(20 if FULL else 2))
+@pytest.mark.parametrize("seed", range(20 if FULL else 1))
 @pytest.mark.parametrize("name", RIGHT)
 def test_right_implementations_pass_whatever_the_seed(name, seed):
     op, function, options, largest = RIGHT[name]

@@ -340,6 +340,7 @@ ROWS = [
     Row("libsvm", "coupling", libsvm_coupling, right.coupling, "second method", {"arrays": True}),
 ]  # fmt: skip
 TWINS = {(row.op, repr(row.options)): row for row in ROWS}.values()
+FAILS_AT = {"31 bits of concordant pairs": 92683, "-1 above 16,385": 32769, "local search": 14}
 
 
 def failure_of(row, **options):
@@ -358,8 +359,10 @@ def named(row):
 @pytest.mark.parametrize("seed", range(5 if FULL else 1))
 @pytest.mark.parametrize("row", ROWS, ids=named)
 def test_the_mistake_is_caught_and_only_a_true_cause_is_named(row, seed):
-    # The cases of up to three labels are among the default ones, and are quicker to try.
-    report = (not FULL and failure_of(row, max_labels=3)) or failure_of(row, seed=seed)
+    # The cases of these sizes are among the default ones, and are quicker to try.
+    m = FAILS_AT.get(row.name)
+    sizes = {"min_labels": m, "max_labels": m} if m else {"max_labels": 3}
+    report = (not FULL and failure_of(row, **sizes)) or failure_of(row, seed=seed)
     assert report, "it passed"
     assert report.counterexample, report
     if row.cause is not None:
@@ -377,11 +380,6 @@ def test_the_largest_size_has_more_than_31_bits_of_pairs(op, function):
     given = next(case for case in plan.cases(plan.sizes()[-1]) if "ties" in case.flags).input
     arrays = [np.array(given[field], dtype=int) for field in operation.fields[:2]]
     assert abs(function(*arrays, np.int32) - function(*arrays)) > 0.1
-
-
-def test_ballots_have_the_margins_that_defeat_local_search():
-    with pytest.raises(CheckFailedError, match="above the least"):
-        check(lambda *x: local_search(tally(*x), 5), "ballot_kemeny", min_labels=14, max_labels=14)
 
 
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))
