@@ -64,7 +64,8 @@ def add_ballot_options(parser: argparse.ArgumentParser) -> None:
         "--pair-scores",
         nargs=4,
         metavar=("A", "B", "SCORE_A", "SCORE_B"),
-        help="the columns of duels, which the greater score wins; also a pair of 0/1 flags",
+        help="the columns of duels, which the greater score wins; also a pair of 0/1 flags, "
+        "or with --ranking-columns wins, two counts of wins",
     )
     group.add_argument(
         "--long",

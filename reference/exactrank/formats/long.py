@@ -64,11 +64,9 @@ def offer_long(sheet: Sheet) -> Iterator[Offer]:
         voters, items = (set(cells) for cells in zip(*rows, strict=True))
         names = not all(map(is_mark, items))
         crossed = len(set(rows)) == len(rows) > max(len(voters), len(items)) and len(items) > 1
-        crossed = crossed and not says(sheet.names[a], "(.* )?(date|time|timestamp|comments?)")
-        if crossed:
-            headed = says(sheet.names[a], ALTERNATIVE, "to( .*)?") + says(
-                sheet.names[v], _VOTES, TASK
-            )
+        voter, item = sheet.names[v], sheet.names[a]
+        if crossed and not says(item, "(.* )?(date|time|timestamp|comments?)"):
+            headed = says(item, ALTERNATIVE, "to( .*)?") + says(voter, _VOTES, TASK)
             found.append(((headed, names), v, a))
     best = max(found, default=((0, False),))[0]
     values = [

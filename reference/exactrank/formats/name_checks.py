@@ -7,6 +7,7 @@ from itertools import chain
 from exactrank.formats.counting import alternatives
 from exactrank.formats.decimals import is_number
 from exactrank.formats.headings import is_no_choice, place_of
+from exactrank.formats.marks import AS_POSITIONS
 from exactrank.formats.names import listed, rearranged, repeated
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import Chain
@@ -46,7 +47,7 @@ def check_names(sheet: Sheet, layout: Layout, tally: Collection[Chain]) -> None:
         _refuse_notes(sheet, orders)
     ranks = [x for x in labels if place_of(x) and (not layout.unranked or x[-1].isalpha())]
     if options.reading != "order" and 2 * len(ranks) > len(labels):
-        offers = [offer("they are positions", ranking_columns="positions"), _AS_WRITTEN]
+        offers = [AS_POSITIONS, _AS_WRITTEN]
         raise source.error(f"{listed(labels[:3])} may be positions or names", offers=offers)
     if options.reading == "order" and layout.kind == "orders":
         return

@@ -22,6 +22,7 @@ from exactrank.formats.headings import (
     says,
     worst_first,
 )
+from exactrank.formats.marks import AS_POSITIONS, AS_SCORES
 from exactrank.formats.name_checks import check_names
 from exactrank.formats.names import composed, folded, listed, repeated
 from exactrank.formats.offers import Offer, offer
@@ -216,13 +217,7 @@ def _check_numbers(sheet: Sheet, columns: Sequence[int], *, confirmed: bool) -> 
             if sheet.is_whole(j) and (one_pool or largest not in sheet.values(*rest)):
                 raise sheet.doubt([j], f"{sheet.title(j)} is unlike the others", keep=columns)
     if sheet.options.reading != "order":
-        offers = [
-            AS_ORDER,
-            offer(
-                "a cell is the position of its column's alternative", ranking_columns="positions"
-            ),
-            offer("the greatest number is best", ranking_columns="scores"),
-        ]
+        offers = [AS_ORDER, AS_POSITIONS, AS_SCORES]
         raise sheet.source.error("no header says what the numbers are", offers=offers)
 
 
