@@ -13,7 +13,7 @@ from functools import cache
 from itertools import pairwise, product
 from math import comb
 from operator import mul
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import exactrank
 from exactrank import Irrational, Ranking, score_positions
@@ -57,6 +57,8 @@ from exactrank.oracle.operations.operation import (
     Undefined,
     number,
 )
+
+Exacts: TypeAlias = Sequence[Fraction | int]
 
 ALL_KINDS_UP_TO = 33
 
@@ -248,10 +250,10 @@ SCORE_PAIRS = Cases(
 LADDER = (*FIRST_SIZES, *WORD_SIZES, 513, 1025, 2345, 8193, 32769, 92683)
 
 
-def sortable(x: Input, field: ScoresField = SCORES) -> Numbers:
-    """The scores, unless sorting them is too much work."""
-    work.require_sorting(x[field])
-    return x[field]
+def sortable(x: Input, field: ScoresField = SCORES) -> Exacts:
+    """The scores, unless sorting them is too much work. Whole ones sort far faster as ints."""
+    work.require_sorting(scores := x[field])
+    return [a.numerator for a in scores] if all(a.denominator == 1 for a in scores) else scores
 
 
 def _descents(
@@ -299,7 +301,7 @@ _VARYING = replace(
 
 
 def _correlation(
-    name: str, correlation: Callable[[Numbers, Numbers], Fraction | Irrational], result: Number
+    name: str, correlation: Callable[[Exacts, Exacts], Fraction | Irrational], result: Number
 ) -> Operation:
     return Operation(
         name,
@@ -313,25 +315,25 @@ def _correlation(
     )
 
 
-def _pearson(x: Sequence[Fraction | int], y: Sequence[Fraction | int]) -> Fraction | Irrational:
+def _pearson(x: Exacts, y: Exacts) -> Fraction | Irrational:
     u, v = ([len(x) * a - total for a in values] for values, total in ((x, sum(x)), (y, sum(y))))
     return over_root(sum(map(mul, u, v)), sum(map(mul, u, u)) * sum(map(mul, v, v)))
 
 
-def _rho_without_ties(x: Numbers, y: Numbers) -> Fraction:
+def _rho_without_ties(x: Exacts, y: Exacts) -> Fraction:
     squares = sum((a - b) ** 2 for a, b in zip(score_positions(x), score_positions(y), strict=True))
     return 1 - Fraction(6 * squares, len(x) ** 3 - len(x))
 
 
-def _by_index(scores: Numbers) -> list[int]:
+def _by_index(scores: Exacts) -> list[int]:
     return inverse(sorted(range(len(scores)), key=scores.__getitem__))
 
 
-def _least(scores: Numbers) -> list[Fraction]:
+def _least(scores: Exacts) -> list[Fraction]:
     return score_positions([-score for score in scores], ties="min")
 
 
-def _gamma(x: Numbers, y: Numbers) -> Fraction:
+def _gamma(x: Exacts, y: Exacts) -> Fraction:
     both = list(zip(x, y, strict=True))
     tied = [sum(comb(n, 2) for n in Counter(values).values()) for values in (x, y, both)]
     pairs = comb(len(x), 2)
@@ -347,7 +349,7 @@ _PEARSON = (
         cases=replace(_VARYING, wanted=lambda x: X.is_ordinary(x[X]) and Y.is_ordinary(x[Y])),
     ),
 )
-_NOT_MIDRANKS: dict[str, Callable[[Numbers, Numbers], Fraction | Irrational]] = {
+_NOT_MIDRANKS: dict[str, Callable[[Exacts, Exacts], Fraction | Irrational]] = {
     "ties are broken by index": lambda x, y: _pearson(_by_index(x), _by_index(y)),
     "a tie gets its least rank, not the mean": lambda x, y: _pearson(_least(x), _least(y)),
     "it is 1 - 6D/(m³ - m), which holds only without ties": _rho_without_ties,
