@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 from exactrank.errors import InvalidInputError, require_within, shown
 from exactrank.scalar import whole
-from exactrank_proofs.certificates import envelope
+from exactrank_proofs.certificates import Certificate, envelope
 from exactrank_proofs.claims import CLAIMS, find_claim
 from exactrank_proofs.claims.statement import Claim, Evidence, Refuted, require
 from exactrank_proofs.families import rankings
@@ -57,8 +57,9 @@ def verify(
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
-    """Check claims, given by id or as objects, at each of their sizes up to `max_m`.
+    """Check the `claims`, given by id or as objects, at each of their sizes up to `max_m`.
 
+    They run on exactrank's own functions, but for those that an `implementation` replaces.
     An `executor` shares out the work, and does not change the results. `progress` is told how many
     steps are done, and of how many. There is a result for each claim. One that starts above `max_m`
     is skipped, and if all do, that is an error.
@@ -89,8 +90,8 @@ def checkable(claims: Iterable[str | Claim] | Claim, max_m: int) -> list[Claim]:
     return chosen
 
 
-def certify(claim: str, m: int) -> dict[str, Any]:
-    """The certificate of a claim for m labels, ready for `json` and for `check_certificate`."""
+def certify(claim: str, m: int) -> Certificate:
+    """The certificate for `m` labels of the `claim` with this id, for `check_certificate`."""
     found = find_claim(claim)
     if found.certify is None:
         have = ", ".join(other.id for other in CLAIMS if other.certify)
@@ -100,7 +101,7 @@ def certify(claim: str, m: int) -> dict[str, Any]:
         raise InvalidInputError(
             f"{claim} has certificates for m = {first} to {last}, not for {shown(m)}"
         )
-    return {**envelope(claim, m, {}), **found.certify(Implementation(), m)}
+    return envelope(claim, m, found.certify(Implementation(), m))
 
 
 def _tasks(claim: Claim, implementation: Implementation, max_m: int) -> Iterator[_Task]:

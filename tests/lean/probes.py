@@ -28,7 +28,7 @@ def numbered(xs: Sequence[int], i: int) -> list[tuple[int, int]]: return list(en
 def zipped(xs: Sequence[int], i: int) -> list[tuple[int, int]]: return list(zip(xs, [x + 1 for x in xs if x != i], strict=True))
 def pairs(xs: Sequence[int]) -> list[tuple[int, int]]: return list(combinations(xs, 2))
 def orders(labels: Sequence[L]) -> list[tuple[L, ...]]: return [*permutations(labels[-3:]), tuple(labels)]
-def table(xs: Sequence[int], key: int) -> int: return {x: i for i, x in enumerate(xs[:3])}[key]
+def table(xs: Sequence[int], key: int) -> int: return {x & 1: i for i, x in enumerate(xs[:2])}[key & 1]
 def nested(xs: Sequence[int]) -> list[int]: return [x * y for x in xs if x for y in range(x) if y != 1]
 def member(xs: Sequence[int], x: int) -> list[bool]: return [x in xs, (x, 1) not in {(y, 1) for y in {0, *xs}}]
 def shadowed(x: int) -> int: return sum(x for x in range(x)) + x

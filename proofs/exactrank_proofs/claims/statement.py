@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias
 
 from exactrank import Distribution, Optima, Ranking
 from exactrank.errors import InvalidInputError
@@ -22,7 +22,7 @@ Cases: TypeAlias = Iterator[None]
 Check: TypeAlias = Callable[[Implementation, int], Iterator[Any]]
 Predicate: TypeAlias = Callable[[Distribution[Ranking[int]]], bool]
 BatchCheck: TypeAlias = Callable[[Implementation, Sequence[Ranking[int]]], Iterator[Any]]
-Certify: TypeAlias = Callable[[Implementation, int], dict[str, Any]]
+Certify: TypeAlias = Callable[[Implementation, int], Body]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +90,7 @@ def claim(
     evidence: Evidence,
     sizes: range,
     check_rankings: BatchCheck | None = None,
-    certify: Callable[[Implementation, int], Body] | None = None,
+    certify: Certify | None = None,
     spot_sizes: tuple[int, ...] = (),
 ) -> Callable[[Check], Claim]:
     """Make a claim of a check. Its docstring's two paragraphs are the statement and the method."""
@@ -107,7 +107,7 @@ def claim(
             sizes=sizes,
             check=check,
             check_rankings=check_rankings,
-            certify=cast("Certify | None", certify),
+            certify=certify,
             spot_sizes=spot_sizes,
         )
 
