@@ -253,7 +253,8 @@ def cache_folder() -> Path:
 def workspace(translation: Translation | None = None) -> Iterator[Path]:
     """A new folder with the sources, and with a translation in place of the one among them."""
     generated = {GENERATED: lean_text(translation).encode()} if translation else {}
-    with tempfile.TemporaryDirectory(prefix="exactrank-lean-") as name:
+    # After an interrupt, Lean may still be writing while the folder is removed.
+    with tempfile.TemporaryDirectory(prefix="exactrank-lean-", ignore_cleanup_errors=True) as name:
         for file, content in (sources() | generated).items():
             Path(name, file).parent.mkdir(parents=True, exist_ok=True)
             Path(name, file).write_bytes(content)
