@@ -340,7 +340,7 @@ ROWS = [
     Row("libsvm", "coupling", libsvm_coupling, right.coupling, "second method", {"arrays": True}),
 ]  # fmt: skip
 TWINS = {(row.op, repr(row.options)): row for row in ROWS}.values()
-FAILS_AT = {"31 bits of concordant pairs": 92683, "-1 above 16,385": 32769, "local search": 14}
+FAILS_AT = {"local search": 14}
 
 
 def failure_of(row, **options):

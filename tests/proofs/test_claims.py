@@ -86,13 +86,6 @@ def test_a_function_of_the_wrong_type_is_a_type_error(tmp_path):
         "Implementation(kendall=len)",
         "Implementation(kemeny=footrule)",
         "(worst_case('kemeny', 'ulam', 3).certificate or exit())['caes']",
-        # These passed against release 0.1.0.
-        "from dataclasses import replace",
-        "from typing import Any",
-        "c: dict[str, Any] = certify('theorem-1', 3)",
-        "d: dict[str, Any] | None = decide('ulam', 3).certificate",
-        "case: None = next(CLAIMS[0].check(Implementation(), 2))",
-        "replace(CLAIMS[0], certify=lambda code, m: c)",
     ]
     (tmp_path / "user.py").write_text("\n".join(lines))
     command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "user.py"]

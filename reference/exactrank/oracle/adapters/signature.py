@@ -55,6 +55,7 @@ _HINTS = {
 }
 """For a word in a parameter's name, the arguments that it may be, the likeliest first."""
 _PROBES = 12
+_LONGEST_ROW = 1_000  # batches of longer ones take minutes to try
 _RUNS = 1 / 3
 """The merit of a call that answers half of the cases."""
 _CHANCE = 0.1
@@ -242,7 +243,8 @@ def _takes_batches(call: Call, prepare: Prepare) -> bool:
     """Whether it is right on several rows without ties, whatever its tie rule is."""
     function, plan = prepare(call._replace(max_grade=1))
     plan = replace(plan, fit=partial(Input.fitted, calling=replace(function.calling, untied=True)))
-    m = _plain_cases(plan)[0].m
+    if (m := _plain_cases(plan)[0].m) > _LONGEST_ROW:
+        return False
     passed = Report(plan.operation.name, "passed", largest=m)
     report = with_means(passed, function, replace(plan, min_labels=m))
     return report.status == "passed" and report.cases > 0
