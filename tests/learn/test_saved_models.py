@@ -30,7 +30,6 @@ from exactrank.learn.rankers import saved
 from tests.learn.released.record import answers, data_sets
 
 CLASSES, RANKINGS = data_sets()
-VERSION_1 = Path(__file__).with_name("models-v1")
 ELSEWHERE = """
 import json, sys
 from exactrank.learn import load_model
@@ -66,11 +65,13 @@ def test_every_learner_and_strategy_answers_identically_in_another_process(tmp_p
     assert found == [answers(ranker, CLASSES) for ranker in rankers]
 
 
-def test_files_of_version_1_load_and_answer_as_they_did():
-    said = json.loads((VERSION_1 / "answers.json").read_text())
+@pytest.mark.parametrize("version", range(1, saved.FORMAT_VERSION + 1))
+def test_files_of_each_version_load_and_answer_as_they_did(version):
+    folder = Path(__file__).with_name(f"models-v{version}")
+    said = json.loads((folder / "answers.json").read_text())
     assert len(said) >= 8
     for name, expected in said.items():
-        found = answers(load_model(VERSION_1 / f"{name}.json"), CLASSES[:6])
+        found = answers(load_model(folder / f"{name}.json"), CLASSES[:6])
         assert all(found[key] == pytest.approx(expected[key]) for key in found), name
 
 
