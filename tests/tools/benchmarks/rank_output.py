@@ -1,7 +1,7 @@
 """`exactrank rank` printing its table, beside the same command printing CSV.
 
-Run as `python -m tests.benchmarks.rank_output`. Times are CPU seconds of the whole command but for
-its imports, the least of three runs, with the output thrown away.
+Run as `python -m tests.tools.benchmarks.rank_output`. Times are CPU seconds of the whole command
+but for its imports, the least of three runs, with the output thrown away.
 """
 
 import os

@@ -1,4 +1,6 @@
-"""`tally`, `borda_scores` and `marginals` beside plain numpy: python -m tests.benchmarks.counting
+"""`tally`, `borda_scores` and `marginals` beside plain numpy.
+
+python -m tests.tools.benchmarks.counting
 
 The ballots are distinct random orders. Each side starts from its own form of them: a `Profile`, a
 `Distribution`, or an array of positions. A time is the least CPU time of 5 runs in turn, and

@@ -1,4 +1,4 @@
-"""Kemeny's problem on LOLIB beside its peers: python -m tests.benchmarks.lolib --help.
+"""Kemeny's problem on LOLIB beside its peers: python -m tests.tools.benchmarks.lolib --help.
 
 Each solver gets each instance in a process of its own, and is stopped at a cap on its CPU time.
 Imports and reading are not timed. exactrank's time includes making its certificate and checking it.
@@ -16,7 +16,7 @@ from fractions import Fraction
 from itertools import combinations, groupby
 from pathlib import Path
 
-SHARED = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[3] / "shared"))
+SHARED = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[4] / "shared"))
 
 
 def read_margins(path):

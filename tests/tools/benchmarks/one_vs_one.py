@@ -1,7 +1,8 @@
 """One-vs-one on letter beside scikit-learn's OneVsOneClassifier, and the duels QWeighted asks.
 
-Run as `python -m tests.benchmarks.one_vs_one DIR/letter.arff`. The first 16,000 rows train and the
-last 4,000 are predicted. Both sides get the same standardised arrays, on which scikit-learn's
+Run as `python -m tests.tools.benchmarks.one_vs_one DIR/letter.arff`. The first 16,000 rows
+train and the last 4,000 are predicted.
+Both sides get the same standardised arrays, on which scikit-learn's
 solver is at its fastest. Times are CPU seconds, the least of three runs.
 """
 

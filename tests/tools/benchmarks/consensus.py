@@ -1,4 +1,6 @@
-"""Consensus beside its peers: python -m tests.benchmarks.consensus [kemeny | preflib | growth]...
+"""Consensus beside its peers.
+
+python -m tests.tools.benchmarks.consensus [kemeny | preflib | growth]...
 
 Times are CPU seconds, child processes included. corankco takes part if it can be imported.
 """
@@ -33,7 +35,7 @@ from tests.fast.instances import (
     random_relation,
 )
 
-SHARED = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[3] / "shared"))
+SHARED = Path(os.environ.get("EXACTRANK_SHARED", Path(__file__).parents[4] / "shared"))
 
 
 def timed(function, *arguments):

@@ -1,4 +1,6 @@
-"""Bradley-Terry and stability: python -m tests.benchmarks.leaderboard [fits | resamples | arenas].
+"""Bradley-Terry and its stability.
+
+python -m tests.tools.benchmarks.leaderboard [fits | resamples | arenas]
 
 `fits` needs choix and evalica. Times are CPU seconds.
 """

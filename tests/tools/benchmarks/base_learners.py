@@ -1,6 +1,6 @@
 """CPU seconds and peak memory of the base learners: beside scikit-learn, and at ten times the rows.
 
-python -m tests.benchmarks.base_learners DATA [letter] [neighbours] [growth]
+python -m tests.tools.benchmarks.base_learners DATA [letter] [neighbours] [growth]
 
 DATA holds uci/ and label-ranking/. Memory is the peak that Python and numpy allocate, in a run of
 its own.

@@ -1,4 +1,4 @@
-"""The exact measures beside SciPy and scikit-learn: `python -m tests.benchmarks.measures`.
+"""The exact measures beside SciPy and scikit-learn: `python -m tests.tools.benchmarks.measures`.
 
 The scores are normal floats, and one label in five has a grade from 1 to 3. Times are CPU seconds,
 the least of 5 runs in turn, and include the conversion to a float. Memory is tracemalloc's peak.

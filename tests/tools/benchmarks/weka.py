@@ -1,6 +1,6 @@
 """Leave-one-out beside Weka: CPU time, and how many held-out rows get the same probabilities.
 
-python -m tests.benchmarks.weka DIR [--learner NAME]... [--dataset NAME]... [--folds N]
+python -m tests.tools.benchmarks.weka DIR [--learner NAME]... [--dataset NAME]... [--folds N]
 
 Needs a JDK and Weka (Debian's `weka`). With `--folds`, about N evenly spaced rows of each file are
 held out and the times are scaled up to all rows; our naive Bayes and stump always do every row.
