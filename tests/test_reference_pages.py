@@ -46,7 +46,7 @@ LIMITS = """
     fast.kemeny.ties.MAX_COUNTING_STEPS consensus.election.MAX_LISTED_LABELS
     consensus.resampling.MAX_RESAMPLES learn.fitting.choices.MAX_FITTED_LABELS
     learn.fitting.choices.MAX_FITTED_PAIRS
-    exactrank_proofs.verification.MAX_LABELS exactrank_proofs.analysis.decision.MAX_LABELS
+    exactrank_proofs.verification.MAX_LABELS exactrank_proofs.analysis.decision.MAX_DECIDED_LABELS
     exactrank_proofs.analysis.decision.MAX_WORK exactrank_proofs.analysis.table.MAX_DIGITS
     exactrank_proofs.families.MAX_VOTERS exactrank_proofs.families.MAX_PROFILES
     exactrank_proofs.checker.MAX_BYTES exactrank_proofs.checker.MAX_DIGITS

@@ -38,7 +38,7 @@ def test_ctrl_c_gives_no_traceback(cli, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(distance, "run", interrupt)
+    monkeypatch.setattr(distance, "run_distance", interrupt)
     stopped = cli("distance", "a", "a")
     assert (stopped.status, stopped.err) == (130, "exactrank: interrupted\n")
 
@@ -70,7 +70,7 @@ def test_output_that_cannot_be_written_gives_one_line(rest, unbuffered, message)
 
 
 def test_running_out_of_memory_gives_one_line(cli, monkeypatch):
-    monkeypatch.setattr(distance, "run", lambda _: bytearray(sys.maxsize // 2))
+    monkeypatch.setattr(distance, "run_distance", lambda _: bytearray(sys.maxsize // 2))
     stopped = cli("distance", "a", "a")
     assert (stopped.status, stopped.err) == (2, "exactrank: error: out of memory\n")
 

@@ -109,7 +109,7 @@ def test_too_many_labels_are_refused_at_once(capped):
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_work(cli, monkeypatch):
-    monkeypatch.setattr("exactrank.cli.verify.verify", None)
+    monkeypatch.setattr("exactrank.cli.proofs.verify", None)
     done = cli("verify", "--certificates", f"{__file__}/new/newer")
     assert done.status == 2
     assert f"{__file__} is a file" in done.err

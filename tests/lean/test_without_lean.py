@@ -50,7 +50,7 @@ def test_nothing_is_marked_unless_lean_is_asked(cli):
 
 def test_a_claim_that_fails_its_check_is_not_marked(cli, monkeypatch):
     wrong = partial(verify, implementation=Implementation(spearman=footrule))
-    monkeypatch.setattr("exactrank.cli.verify.verify", wrong)
+    monkeypatch.setattr("exactrank.cli.proofs.verify", wrong)
     proofs = dict.fromkeys(lean.PYTHON_THEOREMS, lean.Proof("python"))
     monkeypatch.setattr(lean, "prove", lambda _: proofs)
     words = ["verify", "--lean", "--claim", "theorem-1", "--claim", "lemma-6", "--max-m", 3]

@@ -39,7 +39,7 @@ from exactrank_proofs.certificates import (
 from exactrank_proofs.families import rankings, sampled_distributions
 from exactrank_proofs.losses import Loss
 
-MAX_LABELS = 6
+MAX_DECIDED_LABELS = 6
 MAX_WORK = 50_000_000
 ROUNDING = (
     "the answer rests on differences between values of the loss that are as small as rounding "
@@ -117,7 +117,7 @@ def decide(loss: str | Loss, m: int, *, max_work: int = MAX_WORK, exact: bool = 
     Almost any rounding turns a "yes" into a "no". So a "no" that rounding could explain is refused,
     unless `exact` says that the loss's values were never rounded.
     """
-    table = tabulate(loss, m := size(m, MAX_LABELS, "deciding a loss"))
+    table = tabulate(loss, m := size(m, MAX_DECIDED_LABELS, "deciding a loss"))
     answer = characterise(table.rows, m, whole(max_work, "max_work"))
     if answer is None:
         return Decision(m=m, minimizable=None)

@@ -1,12 +1,4 @@
-"""Cross-validate RPC on the label-ranking benchmarks, beside the published figures.
-
-DIR holds NAME.csv for each data set, and published.csv. Each figure is the mean Kendall's tau of
-weighted voting in one 10-fold cross-validation; tied votes count as coin flips would on average.
-The five yeast files hold orders, but later papers read them as positions, so they are run both
-ways. Logistic regression takes about a minute on all files, and the forest about half an hour.
-Finished folds are saved, so the same command resumes an interrupted run; those of a
-module:Class learner are not, since its code may change.
-"""
+"""The command `benchmarks`."""
 
 import argparse
 from dataclasses import asdict
@@ -34,12 +26,23 @@ from exactrank.experiments.benchmarks import (
 )
 from exactrank.learn.validation.experiment import Experiment, Settings
 
-EXAMPLE = "exactrank reproduce benchmarks --data data/label-ranking --learner logistic"
 DEFAULT_LEARNERS = ("logistic", "forest")
 PROTOCOL = "kfold:10"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_benchmarks(parser: argparse.ArgumentParser) -> None:
+    """Cross-validate RPC on the label-ranking benchmarks, beside the published figures.
+
+    DIR holds NAME.csv for each data set, and published.csv. Each figure is the mean Kendall's
+    tau of weighted voting in one 10-fold cross-validation; tied votes count as coin flips would
+    on average. The five yeast files hold orders, but later papers read them as positions, so
+    they are run both ways. Logistic regression takes about a minute on all files, and the
+    forest about half an hour. Finished folds are saved, so the same command resumes an
+    interrupted run; those of a module:Class learner are not, since its code may change.
+
+    example:
+      exactrank reproduce benchmarks --data data/label-ranking --learner logistic
+    """
     parser.add_argument(
         "--data", type=Path, metavar="DIR", help=f"the folder of the data (required); {SOURCE}"
     )
@@ -74,7 +77,7 @@ def _probability(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a probability from 0 to 1, such as 0.3")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_benchmarks(arguments: argparse.Namespace) -> int:
     if arguments.data is None:
         raise InvalidInputError(f"--data DIR is required; {SOURCE}")
     names = list(dict.fromkeys(arguments.learner or DEFAULT_LEARNERS))

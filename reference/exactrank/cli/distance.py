@@ -1,4 +1,4 @@
-"""Give every distance and correlation between two orders of the same labels, exactly."""
+"""The command `distance`."""
 
 import argparse
 from fractions import Fraction
@@ -11,16 +11,19 @@ from exactrank.formats.orders import parse_order
 from exactrank.losses import RANKING_LOSSES
 from exactrank.numerals import format_number
 
-EXAMPLE = "exactrank distance 'a>d>b>c' 'd>a>b>c'"
 
+def add_distance(parser: argparse.ArgumentParser) -> None:
+    """Give every distance and correlation between two orders of the same labels, exactly.
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+    example:
+      exactrank distance 'a>d>b>c' 'd>a>b>c'
+    """
     parser.add_argument("first", metavar="A", help="an order, best first, in quotes: 'a>b>c'")
     parser.add_argument("second", metavar="B", help="another order of the same labels")
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_distance(arguments: argparse.Namespace) -> int:
     a, b = parse_order(arguments.first), parse_order(arguments.second)
     if len(a) == len(b) == 1 and a != b:
         raise InvalidInputError(

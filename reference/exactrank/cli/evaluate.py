@@ -1,9 +1,4 @@
-"""Cross-validate base learners and ranking strategies on an ARFF or CSV file.
-
-With one class a row, the result is the position error: the mean position of the true label, 1
-being best. With a ranked target it is Kendall's tau and Spearman's rho. The spread is the standard
-deviation over the folds.
-"""
+"""The command `evaluate`."""
 
 import argparse
 import os
@@ -24,7 +19,6 @@ from exactrank.learn.validation.evaluation import completed
 from exactrank.learn.validation.experiment import Experiment, Settings
 from exactrank.learn.validation.protocols import parse_protocol
 
-EXAMPLE = "exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo"
 DEFAULT_FOLDS = 10
 SHOWN_PLACES = 3
 CLASS_FIELDS = ("position_error", "c_distribution", "sampled_rows", "folds", "spread")
@@ -32,7 +26,16 @@ RANKING_FIELDS = ("kendall_tau", "spearman_rho", "folds", "spread")
 COST_FIELDS = ("search_cost", "search_cost_folds", "search_cost_spread")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_evaluate(parser: argparse.ArgumentParser) -> None:
+    """Cross-validate base learners and ranking strategies on an ARFF or CSV file.
+
+    With one class a row, the result is the position error: the mean position of the true label,
+    1 being best. With a ranked target it is Kendall's tau and Spearman's rho. The spread is the
+    standard deviation over the folds.
+
+    example:
+      exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo
+    """
     parser.add_argument("file", nargs="?", metavar="FILE", help="the data, as ARFF or CSV")
     parser.add_argument(
         "--learner",
@@ -78,10 +81,10 @@ def _find_file(arguments: argparse.Namespace) -> str:
             if word not in known and os.path.exists(word):
                 words.remove(word)
                 return str(word)
-    raise InvalidInputError("name a data file that exists, as in: " + EXAMPLE)
+    raise InvalidInputError("name a data file that exists, as in: exactrank evaluate iris.arff")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_evaluate(arguments: argparse.Namespace) -> int:
     arguments.file = _find_file(arguments)
     strategies = dict.fromkeys(map(strategy_named, arguments.strategy))
     if arguments.protocol is not None:

@@ -1,7 +1,7 @@
 """The `exactrank` command: finds the subcommand, and turns errors into exit statuses.
 
-A command's module has `EXAMPLE`, `add_arguments(parser)` and `run(arguments) -> status`, and its
-docstring is the description in `--help`. Only the module that is asked for is imported.
+A command NAME is two functions in its group's module: `add_NAME(parser)`, whose docstring is its
+`--help` and ends in an example, and `run_NAME(arguments) -> status`. Only that module is imported.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
+from inspect import getdoc
 from typing import NoReturn
 
 from exactrank import __version__
@@ -21,13 +22,10 @@ from exactrank.errors import ExactrankError, InvalidInputError
 
 # Each command's module within `cli`, and its summary.
 COMMANDS = {
-    "verify": ("verify", "check the claims of the papers"),
-    "check-certificate": (
-        "check_certificate",
-        "re-check certificates independently",
-    ),
-    "decide": ("decide", "decide whether pairwise probabilities can minimise a loss"),
-    "worst-case": ("worst_case", "give the most that an aggregator can lose"),
+    "verify": ("proofs", "check the claims of the papers"),
+    "check-certificate": ("proofs", "re-check certificates independently"),
+    "decide": ("analysis", "decide whether pairwise probabilities can minimise a loss"),
+    "worst-case": ("analysis", "give the most that an aggregator can lose"),
     "distance": ("distance", "give every loss between two orders"),
     "aggregate": ("aggregate", "find the consensus of ballots"),
     "evaluate": ("evaluate", "cross-validate learners and ranking strategies"),
@@ -174,12 +172,13 @@ def _add_commands(
             _add_commands(command, (name,), SUBCOMMANDS[name], words[1:])
             continue
         module = import_module(f"exactrank.cli.{module_name}")
-        command.description = module.__doc__
-        _add_example(command, module.EXAMPLE)
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        add, run = (getattr(module, f"{verb}_{name.replace('-', '_')}") for verb in ("add", "run"))
+        command.description, _, example = (getdoc(add) or "").partition("\n\nexample:\n")
+        _add_example(command, example)
+        add(command)
+        command.set_defaults(run=run)
 
 
 def _add_example(parser: argparse.ArgumentParser, example: str) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.epilog = "example:\n" + "\n".join(f"  {line}" for line in example.splitlines())
+    parser.epilog = f"example:\n  {example.lstrip()}"

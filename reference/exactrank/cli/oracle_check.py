@@ -1,9 +1,4 @@
-"""Test a Python function, or a program that speaks the oracle protocol, and explain its mistakes.
-
-The program is started, sent one request a line and ended. Sizes grow while it answers quickly. The
-exit status is 1 if an answer is wrong, if the program misbehaves, if it declines what it should
-answer, if an operation named by --op is not supported, or if no case was checked.
-"""
+"""The command `oracle check`."""
 
 import argparse
 import signal
@@ -27,10 +22,6 @@ from exactrank.oracle.json_values import JsonObject, abridged, to_json
 from exactrank.oracle.kinds.calling import Arithmetic, Returns
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.report import Report
-
-EXAMPLE = """\
-exactrank oracle check --op kendall -- ./my-program --its-option
-exactrank oracle check --op ndcg --function sklearn.metrics:ndcg_score"""
 
 MAX_HANGS = 2
 
@@ -99,7 +90,18 @@ def plans(arguments: argparse.Namespace) -> list[Plan]:
     ]
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_check(parser: argparse.ArgumentParser) -> None:
+    """Test a Python function, or a program that speaks the protocol, and explain its mistakes.
+
+    The program is started, sent one request a line and ended. Sizes grow while it answers
+    quickly. The exit status is 1 if an answer is wrong, if the program misbehaves, if it
+    declines what it should answer, if an operation named by --op is not supported, or if no
+    case was checked.
+
+    example:
+      exactrank oracle check --op kendall -- ./my-program --its-option
+      exactrank oracle check --op ndcg --function sklearn.metrics:ndcg_score
+    """
     parser.usage = "%(prog)s [options] (-- COMMAND... | --op OP --function MODULE:NAME)"
     parser.add_argument("command", nargs="*", metavar="COMMAND", help="the program and its words")
     add_case_options(parser, "all that the program lists")
@@ -146,7 +148,7 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_check(arguments: argparse.Namespace) -> int:
     if bool(arguments.command) == bool(arguments.function):
         raise InvalidInputError("give either a program, after --, or --function MODULE:NAME")
     for name in ("strict", "timeout") if arguments.function else _OF_A_FUNCTION:

@@ -1,8 +1,4 @@
-"""Write test vectors: for each operation a file OP.json of inputs and their right answers.
-
-Each case has flags that name the mistakes it is meant to catch. The same options give the same
-files.
-"""
+"""The command `oracle vectors`."""
 
 import argparse
 from dataclasses import replace
@@ -15,10 +11,16 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
 from exactrank.oracle.wire import schema_files, vector_file
 
-EXAMPLE = "exactrank oracle vectors vectors --op kendall --op ric_p"
 
+def add_vectors(parser: argparse.ArgumentParser) -> None:
+    """Write test vectors: for each operation a file OP.json of inputs and their right answers.
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+    Each case has flags that name the mistakes it is meant to catch. The same options give the
+    same files.
+
+    example:
+      exactrank oracle vectors vectors --op kendall --op ric_p
+    """
     parser.add_argument("folder", metavar="DIR", type=Path, help="the folder to write to")
     add_case_options(parser, "all")
     parser.add_argument(
@@ -33,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_vectors(arguments: argparse.Namespace) -> int:
     folder, chosen, written = arguments.folder, plans(arguments), []
     if folder.exists() and not folder.is_dir():
         raise InvalidInputError(f"{folder} is a file; give the name of a folder")

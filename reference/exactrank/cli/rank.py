@@ -1,8 +1,4 @@
-"""Rank the labels for each row of QUERY, with a saved model or after training on TRAIN.
-
-Columns and nominal values are matched by name. The query file needs no target column. Labels that
-tied are joined by =, in the order in which the tie was broken.
-"""
+"""The command `rank`."""
 
 import argparse
 from collections.abc import Sequence
@@ -25,13 +21,19 @@ from exactrank.learn import PR, RIC, RICP, Prediction, load_model
 from exactrank.learn.rankers.base import Ranker, prediction_text
 from exactrank.learn.rankers.strategies import strategy_named
 
-EXAMPLE = """\
-exactrank rank faults.csv pumps.csv --learner naive-bayes --strategy pr
-exactrank rank --model pumps.json pumps.csv --costs costs.csv --id pump --top 3 --format csv"""
 ROWS_A_STEP = 2000
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_rank(parser: argparse.ArgumentParser) -> None:
+    """Rank the labels for each row of QUERY, with a saved model or after training on TRAIN.
+
+    Columns and nominal values are matched by name. The query file needs no target column.
+    Labels that tied are joined by =, in the order in which the tie was broken.
+
+    example:
+      exactrank rank faults.csv pumps.csv --learner naive-bayes --strategy pr
+      exactrank rank --model pumps.json pumps.csv --costs costs.csv --id pump --top 3 --format csv
+    """
     parser.usage = (
         "%(prog)s TRAIN QUERY --learner L --strategy S [options]\n"
         "       %(prog)s --model FILE QUERY [options]"
@@ -55,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     learning.add_format(parser, ("table", "json", "csv"), "how to print the rankings")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_rank(arguments: argparse.Namespace) -> int:
     ranker, queries, ids, about = (_train if arguments.model is None else _load)(arguments)
     declared = np.argsort(ranker._declared or range(len(ranker.classes_)))
     predictions: list[Prediction] = []

@@ -1,9 +1,4 @@
-"""Simulate the toy example of Clémençon and Vogel: the error against n, beside the theory's slope.
-
-One-vs-one stumps learn to rank 8 labels on [0, 1] from n top labels, in a noisy and a separated
-setting. The error is the mean Kendall distance to the Bayes ranking, with tied votes counting 1/2.
-The default run takes about two minutes.
-"""
+"""The command `toy`."""
 
 import argparse
 from dataclasses import asdict
@@ -14,11 +9,19 @@ from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.experiments.toy import SETTINGS, ToyPoint, simulate, theoretical_slope
 
-EXAMPLE = "exactrank reproduce toy --simulations 20 --plot toy.png"
 SIZES = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_toy(parser: argparse.ArgumentParser) -> None:
+    """Simulate Clémençon and Vogel's toy example: the error against n, and the theory's slope.
+
+    One-vs-one stumps learn to rank 8 labels on [0, 1] from n top labels, in a noisy and a
+    separated setting. The error is the mean Kendall distance to the Bayes ranking, with tied
+    votes counting 1/2. The default run takes about two minutes.
+
+    example:
+      exactrank reproduce toy --simulations 20 --plot toy.png
+    """
     parser.add_argument(
         "--sizes",
         type=at_least(1),
@@ -39,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_toy(arguments: argparse.Namespace) -> int:
     if arguments.plot is not None:
         plots.check_plot(arguments.plot)
     sizes = sorted(set(arguments.sizes))

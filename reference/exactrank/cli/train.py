@@ -1,8 +1,4 @@
-"""Train a ranker on an ARFF or CSV file, and save it for `exactrank rank --model`.
-
-The model file is JSON, and loading it runs no code. It keeps any costs and the rule for ties. A
-model of the strategy ric, or of the learner knn, holds the training rows.
-"""
+"""The command `train`."""
 
 import argparse
 
@@ -16,10 +12,16 @@ from exactrank.learn import save_model
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers.strategies import strategy_named
 
-EXAMPLE = "exactrank train faults.csv --learner naive-bayes --strategy ric-p --model pumps.json"
 
+def add_train(parser: argparse.ArgumentParser) -> None:
+    """Train a ranker on an ARFF or CSV file, and save it for `exactrank rank --model`.
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+    The model file is JSON, and loading it runs no code. It keeps any costs and the rule for
+    ties. A model of the strategy ric, or of the learner knn, holds the training rows.
+
+    example:
+      exactrank train faults.csv --learner naive-bayes --strategy ric-p --model pumps.json
+    """
     parser.add_argument("file", metavar="FILE", help="the training data, as ARFF or CSV")
     parser.add_argument("--learner", required=True, metavar="L", help=", ".join(sorted(LEARNERS)))
     parser.add_argument("--strategy", required=True, metavar="S", help=learning.STRATEGY_HELP)
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_train(arguments: argparse.Namespace) -> int:
     if learning.learner_named(arguments.learner) not in LEARNERS:
         raise InvalidInputError(
             f"a model file holds only our own learners, not {arguments.learner!r}; "

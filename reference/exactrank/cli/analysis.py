@@ -1,16 +1,14 @@
-"""Give the most that an aggregator can lose, over all distributions of the rankings of m labels.
-
-The ratio is its risk over the least, and the regret is its risk less the least, at the worst of its
-tied answers. For weighted-voting, copeland and kemeny both are exact, and have a certificate. For
-other aggregators a search gives lower bounds. Leave out the loss, or both, to get a table.
-"""
+"""The commands that analyse a loss: `decide` and `worst-case`."""
 
 import argparse
 import math
-from collections.abc import Collection, Iterator
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
+from typing import Any
 
 from exactrank.cli.options import add_json, at_least, load_function, source_files, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
@@ -20,7 +18,8 @@ from exactrank.losses import RANKING_LOSSES
 from exactrank.numerals import format_number
 from exactrank.plots import check_plot, drawable, figure
 from exactrank.profiles import method_name
-from exactrank_proofs import NAMED_LOSSES, Witness, WorstCase, worst_case
+from exactrank_proofs import NAMED_LOSSES, Decision, Witness, WorstCase, decide, worst_case
+from exactrank_proofs.analysis.decision import MAX_DECIDED_LABELS, MAX_WORK
 from exactrank_proofs.analysis.worst_case import (
     AGGREGATORS,
     MAX_LABELS,
@@ -31,16 +30,139 @@ from exactrank_proofs.analysis.worst_case import (
 from exactrank_proofs.certificates import certificate_text, distribution_to_json
 from exactrank_proofs.families import describe
 
-EXAMPLE = """exactrank worst-case copeland kendall --m 4 --certificate copeland.json
-exactrank worst-case my_module:my_rule my_module:my_loss --m 3
-exactrank worst-case --m 4 --plot worst.png"""
+OPTIMA_SHOWN = 8
+
+
+def add_decide(parser: argparse.ArgumentParser) -> None:
+    """Decide whether pairwise probabilities suffice to minimise a loss's risk, for m labels.
+
+    "Yes" comes with weights, and "no" with two distributions that have the same pairwise
+    probabilities and no optimum in common. The labels are 0, ..., m - 1. Either answer has exit
+    status 0. It is 1 if the loss is undecided and an older file stands where --certificate
+    would write.
+
+    example:
+      exactrank decide ulam --m 4
+      exactrank decide my_module:my_loss --m 4 --certificate my-loss.json
+    """
+    parser.add_argument(
+        "loss",
+        metavar="LOSS",
+        help="module:function, where the function takes the Rankings (predicted, true) and returns "
+        f"an int or a Fraction; or one of {', '.join(NAMED_LOSSES)}",
+    )
+    parser.add_argument(
+        "--m",
+        type=at_least(1),
+        required=True,
+        help=f"the number of labels, up to {MAX_DECIDED_LABELS}",
+    )
+    parser.add_argument("--certificate", metavar="FILE", help="write the answer's certificate")
+    parser.add_argument(
+        "--max-work",
+        type=at_least(0),
+        default=MAX_WORK,
+        metavar="N",
+        help="answer 'undecided' past about N steps of linear programming, which only a loss that "
+        f"depends on the labels' names can need (default {MAX_WORK})",
+    )
+    parser.add_argument(
+        "--exact",
+        action="store_true",
+        help="the loss's values were never rounded, so even tiny differences between them count",
+    )
+    add_json(parser)
+
+
+def run_decide(arguments: argparse.Namespace) -> int:
+    with users_code(arguments.loss):
+        loss, inputs = load_function(arguments.loss), source_files(arguments.loss)
+        if arguments.certificate is not None:
+            check_output(arguments.certificate, inputs)
+        decision = decide(loss, arguments.m, max_work=arguments.max_work, exact=arguments.exact)
+    stale = False
+    if arguments.certificate and decision.certificate:
+        write_file(arguments.certificate, certificate_text(decision.certificate), inputs)
+    elif arguments.certificate:
+        stale = Path(arguments.certificate).is_file()
+        older = f"; {arguments.certificate} is an older file, and not this run's" if stale else ""
+        warnings.warn(f"the loss is undecided, so no certificate is written{older}", stacklevel=1)
+    if arguments.json:
+        print_json({"loss": arguments.loss, **_decision_json(decision)})
+    else:
+        _print_decision(decision, f"{arguments.loss} at m = {decision.m}")
+    return int(stale)
+
+
+def _decision_json(decision: Decision) -> dict[str, Any]:
+    weights = [
+        {"positions": positions, "weight": format_number(weight)}
+        for positions, weight in (decision.weights or {}).items()
+    ]
+    return {
+        "m": decision.m,
+        "minimizable": decision.minimizable,
+        "constant": None if decision.constant is None else format_number(decision.constant),
+        "weights": None if decision.weights is None else weights,
+        "witnesses": decision.certificate.get("witnesses") if decision.certificate else None,
+    }
+
+
+def _print_decision(decision: Decision, subject: str) -> None:
+    document = _decision_json(decision)
+    if decision.minimizable is None:
+        print_line(f"undecided: {subject} needs more linear programming than --max-work allows.")
+    elif not decision.minimizable:
+        print_line(f"no: pairwise probabilities cannot minimise {subject}.")
+        print_line("These two distributions have the same ones, and no optimum in common.")
+        for witness in document["witnesses"]:
+            _print_witness(witness, decision.m)
+    else:
+        print_line(f"yes: pairwise probabilities can minimise {subject}.")
+        if decision.weights is None:
+            print_line("Each prediction has weights of its own, which --certificate writes out.")
+            return
+        print_line(f"The loss is {document['constant']} plus a weight for each discordant pair:")
+        print_line()
+        rows = [("{}, {}".format(*w["positions"]), w["weight"]) for w in document["weights"]]
+        print_table(["predicted positions", "weight"], rows, right=["weight"])
+
+
+def _print_witness(witness: dict[str, Any], m: int) -> None:
+    p = dict.fromkeys(map(_order, permutations(range(m))), "0")
+    p |= {_order(entry["order"]): entry["probability"] for entry in witness["distribution"]}
+    [(usual, _)] = Counter(p.values()).most_common(1)
+    rows = [*(row for row in p.items() if row[1] != usual), ("each other", usual)]
+    print_line()
+    print_table(["true ranking", "probability"], rows, right=["probability"])
+    optima = [_order(order) for order in witness["optima"][:OPTIMA_SHOWN]]
+    more = len(witness["optima"]) - len(optima)
+    listed = ", ".join(optima) + (f" and {more} more" if more else "")
+    print_line(f"least risk {witness['risk']}, at {listed}")
+
+
+def _order(labels: Sequence[int]) -> str:
+    return ">".join(map(str, labels))
+
 
 LEGEND = "* is approached but not attained. ≥ is a lower bound, from a search."
 
 Table = dict[tuple[str, str], WorstCase]  # by aggregator and loss
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_worst_case(parser: argparse.ArgumentParser) -> None:
+    """Give the most that an aggregator can lose, over all distributions on m labels.
+
+    The ratio is its risk over the least, and the regret is its risk less the least, at the
+    worst of its tied answers. For weighted-voting, copeland and kemeny both are exact, and have
+    a certificate. For other aggregators a search gives lower bounds. Leave out the loss, or
+    both, to get a table.
+
+    example:
+      exactrank worst-case copeland kendall --m 4 --certificate copeland.json
+      exactrank worst-case my_module:my_rule my_module:my_loss --m 3
+      exactrank worst-case --m 4 --plot worst.png
+    """
     parser.add_argument(
         "aggregator",
         nargs="?",
@@ -71,7 +193,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_worst_case(arguments: argparse.Namespace) -> int:
     names = [name for name in (arguments.aggregator, arguments.loss) if name is not None]
     with users_code(*names):
         rules = [_name(name, AGGREGATORS) for name in names[:1]] or _exact_rules(arguments.m)
@@ -97,10 +219,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.plot:
         _plot({cell: found[cell] for cell in cells}, arguments.m, arguments.plot)
     if arguments.json:
-        rows = [_document(*cell, found[cell]) for cell in asked]
+        rows = [_worst_case_json(*cell, found[cell]) for cell in asked]
         print_json(rows[0] if len(names) == 2 else {"m": arguments.m, "worst_cases": rows})
     elif len(names) == 2:
-        _print(*asked[0], found[asked[0]])
+        _print_worst_case(*asked[0], found[asked[0]])
     else:
         _print_table({cell: found[cell] for cell in asked})
     return 0
@@ -131,7 +253,7 @@ def _solve(cells: list[tuple[str, str]], arguments: argparse.Namespace) -> Table
     return found
 
 
-def _document(aggregator: str, loss: str, found: WorstCase) -> dict[str, object]:
+def _worst_case_json(aggregator: str, loss: str, found: WorstCase) -> dict[str, object]:
     def to_json(witness: Witness) -> dict[str, object]:
         return {
             "distribution": distribution_to_json(witness.distribution),
@@ -165,7 +287,7 @@ def _is_a_bound(found: WorstCase, value: Fraction | float) -> bool:
     return not found.exact and value < math.inf
 
 
-def _print(aggregator: str, loss: str, found: WorstCase) -> None:
+def _print_worst_case(aggregator: str, loss: str, found: WorstCase) -> None:
     how = "exact" if found.exact else f"lower bounds, from up to {found.max_voters} voters"
     print_line(f"{aggregator} under {loss} at m = {found.m}: {how}")
     for measure, (value, witness) in _measures(found).items():

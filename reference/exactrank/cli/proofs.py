@@ -1,34 +1,40 @@
-"""Check the claims of the papers by running the library's own code, in exact arithmetic.
-
-Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is claimed
-for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof fails, and 2
-if no claim starts within --max-m.
-"""
+"""The commands that check proofs: `verify` and `check-certificate`."""
 
 import argparse
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from exactrank.cli.ballot_file import BallotFile
 from exactrank.cli.options import add_json, at_least, load_object, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.cli.reading import add_ballot_options, ballot_options_given
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
 from exactrank.pool import process_pool
 from exactrank_proofs import CLAIMS, Claim, Result, certify, lean, verify
 from exactrank_proofs.certificates import certificate_text
+from exactrank_proofs.checker import VERDICTS, check_file
 from exactrank_proofs.claims import find_claim
 from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS, checkable
 
-EXAMPLE = """exactrank verify
-exactrank verify --lean
-exactrank verify --claim my_module:my_conjecture
-exactrank verify --claim theorem-1 --max-m 6 --certificates proofs"""
 
+def add_verify(parser: argparse.ArgumentParser) -> None:
+    """Check the claims of the papers by running the library's own code, in exact arithmetic.
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+    Each row gives the kind of evidence and the numbers of labels m that it covered. Nothing is
+    claimed for larger m, unless --lean proves it. The exit status is 1 if a claim or a proof
+    fails, and 2 if no claim starts within --max-m.
+
+    example:
+      exactrank verify
+      exactrank verify --lean
+      exactrank verify --claim my_module:my_conjecture
+      exactrank verify --claim theorem-1 --max-m 6 --certificates proofs
+    """
     parser.add_argument(
         "--max-m",
         type=at_least(2),
@@ -62,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run_verify(arguments: argparse.Namespace) -> int:
     names = arguments.claim or []
     with users_code(*names):
         claims = [_load(name) for name in dict.fromkeys(names)] or CLAIMS
@@ -162,3 +168,63 @@ def _span(sizes: Sequence[int]) -> str:
     if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
         return f"{sizes[0]}-{sizes[-1]}"
     return ", ".join(map(str, sizes)) or "none"
+
+
+def add_check_certificate(parser: argparse.ArgumentParser) -> None:
+    """Re-check certificates with the independent checker, and say what each establishes.
+
+    The checker is one file, exactrank_proofs/checker.py, which shares no code with the library.
+    The exit status is 1 if a certificate is invalid, and 2 if a file cannot be read as one.
+
+    example:
+      exactrank verify --certificates proofs
+      exactrank check-certificate proofs/*.json
+      exactrank check-certificate proof.json --ballots ballots.csv
+    """
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a certificate from verify, decide or aggregate"
+    )
+    parser.add_argument(
+        "--lean", action="store_true", help="use the checker proved in Lean for Kemeny certificates"
+    )
+    parser.add_argument(
+        "--ballots",
+        metavar="BALLOTS",
+        help="also tally this file again, as the certificate records or as the options below say, "
+        "and require the same names, voters and shares",
+    )
+    add_ballot_options(parser)
+    add_json(parser)
+
+
+def run_check_certificate(arguments: argparse.Namespace) -> int:
+    if arguments.ballots is None and ballot_options_given(arguments):
+        raise InvalidInputError("the options for reading ballots need --ballots")
+    checked = []
+    ballots = None if arguments.ballots is None else BallotFile(arguments)
+    with progress("building the proved checker") as report:
+        proved = lean.program("check", report) if arguments.lean else None
+    with progress("checking certificates") as report:
+        for file in arguments.files:
+            verdict = lean.check_file(proved, file) if proved else None
+            if proved and not verdict:
+                warnings.warn(f"{file} is not Kemeny's, so Python checks it", stacklevel=1)
+            status, message = verdict or check_file(file)
+            if ballots and status == 0:
+                status, about = ballots.compare(file)
+                message = about if status else f"{message}; {about}"
+            checked.append((file, status, message))
+            report(len(checked), len(arguments.files))
+    if arguments.json:
+        rows = [
+            {"file": file, "valid": not status, "reason" if status else "establishes": message}
+            for file, status, message in checked
+        ]
+        print_json({"certificates": rows})
+    else:
+        for file, status, message in checked:
+            if status < 2:
+                print_line(f"{file}: {VERDICTS[status]}: {message}")
+    if unreadable := [f"{file}: {message}" for file, status, message in checked if status == 2]:
+        raise InvalidInputError("; ".join(unreadable))
+    return max(status for _, status, _ in checked)
