@@ -182,6 +182,8 @@ ROUNDINGS = [
     lambda x: Fraction(f"{x:.3f}"),
     lambda x: Fraction(f"{x:.2f}"),
     lambda x: Fraction(round(x, 2)),
+    lambda x: Fraction(round(x, 1)),
+    lambda x: round(Fraction(x) / 10, 2),
     lambda x: Fraction(f"{x:.3g}"),
     lambda x: Fraction(float(np.float32(x))),
 ]
@@ -214,6 +216,7 @@ def test_thirds_are_refused_as_floats_and_are_a_yes_as_fractions():
 def test_a_no_stands_where_rounding_cannot_explain_it():
     assert not decide(lambda s, t: Fraction(footrule(s, t) / 3), 3)
     assert not decide(lambda s, t: Fraction(footrule(s, t), 100), 4)
+    assert not decide(lambda s, t: Fraction(footrule(s, t), 10), 4)
     assert not decide(lambda s, t: kendall(s, t) + Fraction(s != t, 16), 4)
     assert not decide(lambda s, t: 10 * kendall(s, t) + (s != t), 4)
     assert not decide(lambda s, t: kendall(s, t) + Fraction(s != t, 10**9), 3, exact=True)

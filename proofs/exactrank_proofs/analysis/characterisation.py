@@ -18,7 +18,7 @@ from operator import le, mul, sub
 from exactrank.scalar import scale_to_integers
 from exactrank_proofs.analysis.table import LossTable
 from exactrank_proofs.families import rankings
-from exactrank_proofs.simplex import solve_game
+from exactrank_proofs.simplex import maximize, solve_game
 
 Row = Sequence[int]
 
@@ -70,8 +70,8 @@ def characterise(
 
 
 def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
-    """Whether a "no" may be due to rounding: all rows are nearly alike, or alike up to the values'
-    last digit, or one prediction is very nearly optimal for both witnesses."""
+    """Whether a "no" may be due to rounding: all rows are nearly alike, or one prediction is very
+    nearly optimal for both witnesses, or the rows of their optima are rounded affine functions."""
     analysis = _Analysis(table.rows, table.m)
     spread = max(max(column) - min(column) for column in zip(*table.rows, strict=True))
     unlike = max(max(column) - min(column) for column in zip(*analysis.effects, strict=True))
@@ -80,16 +80,21 @@ def rounding_could_explain(answer: NotMinimizable, table: LossTable) -> bool:
         risks = analysis.risks(weights)
         regrets.append([Fraction(risk - min(risks), sum(weights)) for risk in risks])
     nearest = min(max(pair) for pair in zip(*regrets, strict=True))
+    significant, decimal = _last_digits(table)
     # Two rows' effects differ by a sum of 8 values, each out by at most half of the last digit.
-    in_last_digit = 10 * unlike < 41 * _last_digit(table) * table.unit
-    if in_last_digit and table.unit > 1 and 10 * unlike < spread:
-        return True
+    in_last_digit = 10 * unlike < 41 * significant
+    if in_last_digit and table.unit > 1:
+        optima = (table.rows[regret.index(Fraction(0))] for regret in regrets)
+        errors = (_distance_from_affine(row, table.m) for row in optima)
+        if 10 * unlike < spread or all(100 * error < 51 * decimal for error in errors):
+            return True
     least_spread = 10**2 if in_last_digit or table.unit > 10**3 else 10**3
     return bool(unlike * least_spread < spread or nearest * 10**9 < spread)
 
 
-def _last_digit(table: LossTable) -> Fraction:
-    """The place to which the greatest value was rounded, if the values are short decimals.
+def _last_digits(table: LossTable) -> tuple[Fraction, Fraction]:
+    """The last digit of the greatest value, in the table's units, if the values were rounded to so
+    many significant digits, and if to so many decimal places.
 
     The float nearest to a decimal counts as that decimal, and 12 digits stand for any more.
     """
@@ -97,7 +102,25 @@ def _last_digit(table: LossTable) -> Fraction:
     wholes = {x for row in table.rows for x in row if x}
     values = [context.normalize(context.divide(x, table.unit)) for x in wholes]
     digits = max(len(value.as_tuple().digits) for value in values)
-    return Fraction(10) ** (max(value.adjusted() for value in values) + 1 - digits)
+    significant = max(value.adjusted() for value in values) + 1 - digits
+    decimal = min(int(value.as_tuple().exponent) for value in values)
+    return table.unit * Fraction(10) ** significant, table.unit * Fraction(10) ** decimal
+
+
+def _distance_from_affine(row: Row, m: int) -> Fraction:
+    """The least e for which some affine function is within e of the row at every ranking.
+
+    The unknowns are each coefficient's positive and negative part, and then `most` - e.
+    """
+    most, sides, bounds = max(map(abs, row)), [], []
+    for true, value in zip(rankings(m), row, strict=True):
+        terms = [1, *(int(true.prefers(a, b)) for a, b in combinations(range(m), 2))]
+        negated = [-x for x in terms]
+        sides += [[*terms, *negated, 1], [*negated, *terms, 1]]
+        bounds += [most + value, most - value]
+    found = maximize([0] * (len(sides[0]) - 1) + [1], sides, bounds)
+    assert found is not None  # e is never negative
+    return most - found.value
 
 
 def _least(values: Sequence[int]) -> list[int]:
