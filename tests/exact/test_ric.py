@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 import exactrank as er
-from exactrank.fast.linear import solve
+from exactrank.fast.choice import solve
 from tests.exact.examples import order, orders, refused
 
 

@@ -1,19 +1,20 @@
 """Pairwise coupling by fraction-free elimination; RIC and RIC-P for many labels and many ties."""
 
+import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Generic
+from typing import Any, Generic, TypeVar
 
 from exactrank import checks
 from exactrank.distribution import Distribution, distribution_of
-from exactrank.fast.linear import solve
+from exactrank.errors import InvalidInputError
 from exactrank.fast.optima import ChosenOptima
 from exactrank.optima import Optima
 from exactrank.ranking import L
 from exactrank.relation import Relation, labels_of
-from exactrank.scalar import HALF, Exact, S, exact, total
+from exactrank.scalar import HALF, Exact, S, Scalar, exact, scale_to_integers, total
 
 MAX_SUBSETS = 5_000
 FEW_LABELS = 8
@@ -22,6 +23,8 @@ SWEEPS = 60
 # A vector is one integer, with WIDTH bits for each entry, so that a column is added in one step.
 # No entry of R · p can overflow: R has BITS bits, p is at most MOST, and m is below 2^24.
 MOST, WIDTH = 2**64, 144
+
+N = TypeVar("N", int, Scalar)
 
 
 def coupling_system(relation: Relation[L, S]) -> list[list[S]]:
@@ -206,3 +209,44 @@ def error_bound(inflows: list[int], outflows: list[int], p: list[int]) -> int:
         for inflow, outflow, value in zip(inflows, outflows, p, strict=True)
     )
     return ((sum(residuals) + 2 * len(p) * sum(p)) >> BITS) + 1
+
+
+def solve(equations: Sequence[Sequence[Any]]) -> list[Any]:
+    """The solution of n equations, each as n coefficients and a right side, by Bareiss's method."""
+    symbols = [x for row in equations for x in row if not isinstance(x, int | Fraction)]
+    if symbols:
+        zero = symbols[0] * 0  # adding it lifts a plain number into the symbols' field
+        rows = [[_quotient(zero + x, 1) for x in row] for row in equations]
+        numerators, determinant = _bareiss(rows, _quotient)
+        return [_quotient(x, determinant) for x in numerators]
+    rows = [scale_to_integers(row) for row in equations]
+    numerators, determinant = _bareiss(rows, operator.floordiv)
+    return [Fraction(x, determinant) for x in numerators]
+
+
+def _quotient(a: Any, b: Any) -> Any:
+    """In lowest terms, so that a SymPy expression that is 0 is never taken for a pivot."""
+    quotient = a / b
+    return quotient.cancel() if hasattr(quotient, "free_symbols") else quotient
+
+
+def _bareiss(rows: list[list[N]], divide: Callable[[N, N], N]) -> tuple[list[N], N]:
+    """The numerators of the solution and their common denominator. No division has a remainder."""
+    triangle: list[list[N]] = []
+    previous: Any = 1
+    while rows:
+        found = next((i for i, row in enumerate(rows) if row[0] != 0), None)
+        if found is None:
+            raise InvalidInputError("the linear system has no unique solution")
+        triangle.append(rows.pop(found))
+        pivot, *top = triangle[-1]
+        rows = [
+            [divide(pivot * x - lead * y, previous) for x, y in zip(rest, top, strict=True)]
+            for lead, *rest in rows
+        ]
+        previous = pivot
+    numerators: list[N] = []
+    for pivot, *coefficients, right in reversed(triangle):
+        known = sum(map(operator.mul, coefficients, numerators))
+        numerators.insert(0, divide(previous * right - known, pivot))
+    return numerators, previous

@@ -1,9 +1,12 @@
-"""Kemeny's rule for many labels: an order, and an exact proof of how good it is."""
+"""Kemeny's rule for many labels: an order, and an exact proof of how good it is.
+
+docs/certificates.md describes the format of the proof.
+"""
 
 import math
 import numbers
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, islice
@@ -14,15 +17,16 @@ from exactrank.errors import InvalidInputError, LimitError, require_within, show
 from exactrank.fast.duels import majority_components
 from exactrank.fast.kemeny.bounds import lower_bounds_if_first
 from exactrank.fast.kemeny.branching import Search
-from exactrank.fast.kemeny.certificate import kemeny_certificate
 from exactrank.fast.kemeny.subsets import MAX_COMPONENT, SUBSETS_A_STEP, Table, kemeny
 from exactrank.fast.kemeny.ties import orders_of_cost
 from exactrank.fast.optima import ChainedOptima
+from exactrank.numerals import format_number
 from exactrank.optima import Optima
 from exactrank.ranking import L, Ranking
 from exactrank.relation import Relation
 from exactrank.scalar import total
 
+CERTIFICATE_VERSION = 1
 MAX_SEARCH_LABELS = 500
 MAX_PROOF_SIZE = 2_000_000
 
@@ -178,8 +182,17 @@ class KemenyResult(Generic[L]):
             ranking = self.ranking
         elif _risk(self._relation, ranking) != self.risk:
             raise InvalidInputError(f"there is no certificate for {ranking}: it is not optimal")
-        proofs = [(p.relation.labels, None if p.enumerated else p.search) for p in self._parts]
-        return kemeny_certificate(self._relation, ranking, self.risk, proofs)
+        index = {label: i for i, label in enumerate(self._relation.labels)}
+        return {
+            "version": CERTIFICATE_VERSION,
+            "claim": "kemeny",
+            "m": len(index),
+            "labels": list(map(str, index)),
+            "relation": [list(map(format_number, row)) for row in self._relation.matrix],
+            "order": [index[label] for label in ranking.order],
+            "risk": format_number(self.risk),
+            "parts": [_proof(part, index) for part in self._parts],
+        }
 
     def __repr__(self) -> str:
         verdict = "optimal" if self.optimal else f"not proved optimal, gap {shown(self.gap)}"
@@ -253,3 +266,27 @@ def _seconds(time_limit: object) -> float:
     if isinstance(time_limit, numbers.Real) and not time_limit < 0 and time_limit <= math.inf:
         return float(time_limit) if time_limit < 1e300 else math.inf
     raise InvalidInputError(f"time_limit must be 0 or more seconds, not {shown(time_limit, repr)}")
+
+
+def _proof(part: _Part[L], index: Mapping[L, int]) -> dict[str, Any]:
+    """A part's tree, as JSON. The checker enumerates a part that has none."""
+    indices, search = [index[label] for label in part.relation.labels], part.search
+    if part.enumerated or len(indices) == 1:
+        return {"size": len(indices)}
+    leaves = [node for node in search.nodes() if not node.children]
+    common = math.gcd(search.scale, *(y for leaf in leaves for y in leaf.multipliers.values()))
+    tree: list[dict[str, Any]] = []
+    for node in search.nodes():
+        if node.children:
+            tree.append({"branch": [indices[i] for i in node.children[0].fixed[-1]]})
+        else:
+            cycles = [
+                [indices[a], indices[b], indices[c], format_number(y // common)]
+                for (a, b, c), y in node.multipliers.items()
+            ]
+            tree.append({"cycles": cycles})
+    return {
+        "size": len(indices),
+        "unit": format_number(Fraction(common, search.scale)),
+        "tree": tree,
+    }
