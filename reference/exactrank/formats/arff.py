@@ -14,7 +14,8 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_plain_float
 from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import FIRST_VALUE, Column, Row, Table, require_size
+from exactrank.formats.rows import Row, require_size
+from exactrank.formats.table import FIRST_VALUE, Column, Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens a value only at its start, so that O'Neill needs none.

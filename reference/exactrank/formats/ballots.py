@@ -21,9 +21,16 @@ from exactrank.formats.names import Names, loosely, repeated
 from exactrank.formats.offers import Offer, UnsettledError, one_or_several, require_choice, tried
 from exactrank.formats.preflib import is_preflib, read_preflib
 from exactrank.formats.reading import Source, read_bytes, source_of
-from exactrank.formats.rows import SAMPLE_ROWS, Cells, delimiter_of, read_rows, trimmed
+from exactrank.formats.rows import (
+    SAMPLE_ROWS,
+    Cells,
+    Row,
+    delimiter_of,
+    read_rows,
+    require_size,
+    trimmed,
+)
 from exactrank.formats.sheet import BallotColumns, Columns, Options, Repeats, Sheet
-from exactrank.formats.table import Row, require_size
 
 __all__ = ["Ballot", "Profile", "read_ballots"]  # pickles of release 0.1.0 name the types here
 

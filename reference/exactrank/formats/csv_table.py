@@ -8,8 +8,8 @@ from exactrank.formats.header import HEADER_OR_NOT, ROWS_COMPARED, find_header, 
 from exactrank.formats.names import composed, listed, loosely
 from exactrank.formats.offers import offer
 from exactrank.formats.reading import Source
-from exactrank.formats.rows import delimiter_of, read_rows, trimmed
-from exactrank.formats.table import Column, Row, Table, require_size
+from exactrank.formats.rows import Row, delimiter_of, read_rows, require_size, trimmed
+from exactrank.formats.table import Column, Table
 
 
 def read_csv(

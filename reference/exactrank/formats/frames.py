@@ -9,7 +9,7 @@ from typing import Any, Protocol, cast, runtime_checkable
 from exactrank.errors import InvalidInputError
 from exactrank.formats.names import repeated
 from exactrank.formats.reading import quoted
-from exactrank.formats.table import Row
+from exactrank.formats.rows import Row
 
 # How pandas, Polars and numpy print a missing value.
 _MISSING = ("None", "nan", "<NA>", "NaT")

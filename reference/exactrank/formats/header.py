@@ -13,7 +13,7 @@ from exactrank.formats.names import listed, loosely
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.table import Row
+from exactrank.formats.rows import Row
 
 HEADER_OR_NOT = (
     offer("the first row names the columns", header=True),

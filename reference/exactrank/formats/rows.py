@@ -7,10 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat, takewhile, zip_longest
 from operator import add
+from typing import TypeAlias
 
-from exactrank.errors import InvalidInputError, LimitError
+from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats.reading import Source
-from exactrank.formats.table import Row, require_size
+
+Row: TypeAlias = tuple[int, Sequence[str]]
+"""The number of the line on which a row starts, and its cells."""
+
+MAX_COLUMNS = 100_000
+MAX_CELLS = 100_000_000
 
 SAMPLE_ROWS = 1_000
 """How many rows at the top of a file decide its delimiter, its header and its layout."""
@@ -99,6 +105,13 @@ def trimmed(row: Row) -> Row:
     while not cells[-1]:
         cells.pop()
     return row[0], tuple(cells)
+
+
+def require_size(source: Source, rows: int, columns: int) -> None:
+    """Refuse a table that is too wide or too large."""
+    require_within(columns, MAX_COLUMNS, f"{source.where()}: columns")
+    what = f"{source.where()}: rows x columns ({rows:,} x {columns:,})"
+    require_within(rows * columns, MAX_CELLS, what)
 
 
 class Cells:

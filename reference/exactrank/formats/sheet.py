@@ -36,8 +36,7 @@ from exactrank.formats.names import Header, Names, loosely
 from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.rows import Cells
-from exactrank.formats.table import Row
+from exactrank.formats.rows import Cells, Row
 
 BallotColumns: TypeAlias = Literal["positions", "order", "scores", "wins"]
 Repeats: TypeAlias = Literal["refuse", "first"]

@@ -5,26 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
 
 from exactrank.data import Floats, Indices
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.errors import InvalidInputError
 from exactrank.formats.names import Names, composed, in_natural_order, usual_names
 from exactrank.formats.offers import Offer, UnsettledError
 from exactrank.formats.reading import Source, quoted
-
-MAX_COLUMNS = 100_000
-MAX_CELLS = 100_000_000
+from exactrank.formats.rows import Row, require_size
 
 FIRST_VALUE = "\r"
 """The cell that stands for a column's first declared value, however long. No line holds it."""
 
 _CELLS_IN_A_BATCH = 200_000
-
-Row: TypeAlias = tuple[int, Sequence[str]]
-"""The number of the line on which a row starts, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -128,10 +122,3 @@ class Table:
 def first_row(mask: Iterable[bool]) -> int:
     """The first row that the mask selects."""
     return int(np.argmax(np.asarray(mask)))
-
-
-def require_size(source: Source, rows: int, columns: int) -> None:
-    """Refuse a table that is too wide or too large."""
-    require_within(columns, MAX_COLUMNS, f"{source.where()}: columns")
-    what = f"{source.where()}: rows x columns ({rows:,} x {columns:,})"
-    require_within(rows * columns, MAX_CELLS, what)
