@@ -219,3 +219,9 @@ def test_what_is_no_class_in_a_file_is_none_in_python(y):
 
 def test_na_among_names_is_a_class():
     assert PR(Stump()).fit([[0]] * 2, ["EU", "NA"]).classes_.tolist() == ["EU", "NA"]
+
+
+@pytest.mark.parametrize("shape", [(2, 1), (2, 3), (2,), (2, 2, 2)])
+def test_features_need_a_column_for_each_attribute(shape):
+    with pytest.raises(InvalidInputError, match="2 attributes"):
+        Features((Attribute("x"), Attribute("y")), np.zeros(shape))

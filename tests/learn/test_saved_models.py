@@ -152,6 +152,7 @@ def loop_back(document):
         lambda document: document["ranker"].update(kind="pathlib.Path"),
         lambda document: document["fitted"].pop("model"),
         lambda document: document["labels"].pop(),
+        lambda document: document["fitted"]["attributes"]["items"].pop(),
         loop_back,
     ],
 )

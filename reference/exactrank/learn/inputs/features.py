@@ -81,7 +81,7 @@ def as_queries(
 def _require_units(X: Features, trained: tuple[Attribute, ...]) -> None:
     """Refuse a column from a file whose unit is known not to be that of training."""
     units = {attribute.name: attribute.unit for attribute in trained}
-    for own, cells in zip(X.attributes, X.values.T, strict=False):
+    for own, cells in zip(X.attributes, X.values.T, strict=True):
         both = own.unit, units.get(own.name)
         if not (None in both or unit_suits(*both) or np.isnan(cells).all()):
             cause = "has the unit {!r}, but in training it had {!r}".format(*both)

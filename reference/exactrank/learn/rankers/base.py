@@ -118,7 +118,7 @@ class Ranker(Estimator, Generic[Label]):
 
     def _sample_rows(self) -> Features:
         """A row that is missing only where all the training rows are."""
-        values = np.zeros((1, len(self.attributes_)))
+        values = np.zeros((1, self.n_features_in_))
         values[0, list(self._empty)] = np.nan
         return Features(self.attributes_, values)
 

@@ -62,7 +62,7 @@ PARTS: dict[str, tuple[Any, str]] = {
 
 _KIND_OF = {cls: kind for kind, cls in ESTIMATORS.items()} | {c: k for k, (c, _) in PARTS.items()}
 _ELEMENTS = {"f": "<f8", "i": "<i8", "b": "|b1"}
-_COLUMNS = ("attributes_", "_by_name", "_empty", "_declared", "class_weights_")
+_COLUMNS = ("attributes_", "n_features_in_", "_by_name", "_empty", "_declared", "class_weights_")
 
 
 def save_model(ranker: Ranker, path: str | Path) -> None:
@@ -114,10 +114,11 @@ def load_model(path: str | Path) -> AnyRanker:
             raise InvalidInputError("its content does not match its checksum")
         if version == 1:
             _upgrade(document)
+        stored = document["fitted"]
+        stored.setdefault("n_features_in", len(_decoded(stored["attributes"])))
         ranker: AnyRanker = _decoded(document["ranker"])
-        fitted = {name: _decoded(document["fitted"][name.strip("_")]) for name in _fitted(ranker)}
+        fitted = {name: _decoded(stored[name.strip("_")]) for name in _fitted(ranker)}
         vars(ranker).update(fitted, classes_=label_array(_decoded(document["labels"])))
-        ranker.n_features_in_ = len(ranker.attributes_)
         guard(ranker, path)
     return ranker
 
