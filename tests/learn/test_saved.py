@@ -1,6 +1,6 @@
-"""Saved folds are reused exactly when data, settings and version are the same."""
+"""Saved folds are reused where the data and settings are the same, and the result still holds."""
 
-import importlib
+import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from exactrank.errors import InvalidInputError
-from exactrank.learn import Stump
+from exactrank.learn import C45, Stump
 from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.validation import saved
 from exactrank.learn.validation.evaluation import run_experiments
 from exactrank.learn.validation.experiment import Experiment, Settings
+from tests.learn.released.record_folds import NOW_WRONG, STILL_RIGHT
 from tests.learn.toy_learners import Always, only_classes, random_classes
 
 DATA, SETTINGS = random_classes(0), Settings(Stump(), "ric", "kfold:4")
@@ -80,21 +81,49 @@ def test_the_work_of_someone_elses_learner_is_not_reused(tmp_path):
         assert (result["coin"].position_error, found) == (error, 0)
 
 
-def test_version_1_opens_and_a_newer_version_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("exactrank.__version__", "99")
-    importlib.reload(saved)
-    now = saved.RESULTS_VERSION
-    monkeypatch.setattr(saved, "RESULTS_VERSION", "0.1.0")
+def test_version_1_opens_and_a_newer_version_is_refused(tmp_path):
     dataset, settings = only_classes([0, 0, 1, 0, 1, 1], 2), Settings(Stump(), "pr", "split:3")
-    run(tmp_path, dataset, settings)
-    (file,) = tmp_path.iterdir()
-    frozen = Path(__file__).with_name("saved-fold-v1.json").read_text()
-    file.write_text(frozen)
+    frozen = json.loads(Path(__file__).with_name("saved-fold-v1.json").read_text())
+    name = hashlib.sha256(json.dumps(frozen["key"]).encode()).hexdigest()[:32]
+    (file := tmp_path / f"Stump-pr-{name}.json").write_text(json.dumps(frozen))
     (result,), found = run(tmp_path, dataset, settings)
     assert (result["coin"].position_error, found) == (5 / 3, 1)
-    file.write_text(json.dumps(json.loads(frozen) | {"version": 2}))
+    file.write_text(json.dumps(frozen | {"version": 2}))
     with pytest.raises(InvalidInputError, match="format version 2"):
         run(tmp_path, dataset, settings)
-    file.write_text(frozen)
-    monkeypatch.setattr(saved, "RESULTS_VERSION", now)  # whose figures may differ
-    assert run(tmp_path, dataset, settings)[1] == 0
+
+
+@pytest.fixture(params=["bde197b", "11e0d88"])
+def released(request, tmp_path, case):
+    """The files that this release saved for the case, put in the folder."""
+    files = json.loads((Path(__file__).parent / f"released/folds-{request.param}.json").read_text())
+    for name, text in files[case].items():
+        (tmp_path / name).write_text(text)
+    return files[case]
+
+
+def sums(texts):
+    return sorted(json.loads(text)["sums"]["coin"] for text in texts)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("case", STILL_RIGHT)
+def test_a_releases_folds_are_reused_where_they_still_hold(tmp_path, case, released):
+    dataset, settings = STILL_RIGHT[case].dataset, STILL_RIGHT[case].settings
+    if case == "c45":  # as `reproduce table1` has it now
+        settings = replace(settings, learner=C45(least_gap=1e-5))
+    assert run(tmp_path, dataset, settings) == (run(None, dataset, settings)[0], len(released))
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == released
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("case", NOW_WRONG)
+def test_a_fold_that_a_fault_changed_is_computed_again_and_its_file_kept(tmp_path, case, released):
+    dataset, settings = NOW_WRONG[case].dataset, NOW_WRONG[case].settings
+    with pytest.warns(UserWarning, match=r"^1 .*0\.1\.0") as said:
+        result, found = run(tmp_path, dataset, settings)
+    assert (result, found, len(said)) == (run(None, dataset, settings)[0], 0, 1)
+    files = {file.name: file.read_text() for file in tmp_path.iterdir()}
+    assert {name: files.pop(name) for name in released} == released
+    assert sums(files.values()) != sums(released.values())
+    assert run(tmp_path, dataset, settings) == (result, 1)

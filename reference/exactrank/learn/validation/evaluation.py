@@ -3,7 +3,6 @@
 import math
 import statistics
 import time
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack
@@ -23,14 +22,13 @@ from exactrank.formats.frames import Frame
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.labels import Costs, as_costs
 from exactrank.learn.inputs.preferences import with_unranked
-from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.rankers.choice import TIE_BUDGET
 from exactrank.learn.rankers.strategies import StrategyName, strategy_named
 from exactrank.learn.rankers.ties import TieRule
 from exactrank.learn.validation.experiment import Experiment, Scores, Settings, score_fold
 from exactrank.learn.validation.protocols import Fold
-from exactrank.learn.validation.saved import SavedFold, data_digest
+from exactrank.learn.validation.saved import saved_folds
 from exactrank.learn.validation.workers import RESIDENT, Data, require_workers, supplied_workers
 
 
@@ -132,89 +130,69 @@ def run_experiments(
     """
     require_workers(jobs, scheduler, [e.settings for e in experiments])
     data = list(dict.fromkeys((e.dataset, e.taught) for e in experiments))
-    plans = [_plan(experiment, saved) for experiment in experiments]
-    # The parts that one task scores.
-    sharing: dict[tuple[int, Hashable, int], list[_Part]] = defaultdict(list)
-    for experiment, plan in zip(experiments, plans, strict=True):
-        source = data.index((experiment.dataset, experiment.taught))
-        for k, part in enumerate(plan):
-            if not part.scores.sums:
-                sharing[source, experiment.settings.models, k].append(part)
-    tasks = [(key[0], [p.settings for p in parts], parts[0].fold) for key, parts in sharing.items()]
-    waiting, total = list(sharing.values()), sum(map(len, plans))
-    done = total - sum(map(len, waiting))
-    report(done, total)
+    total = sum(len(e.folds) for e in experiments)
+    files = {} if saved is None else saved_folds(saved, experiments)
+    scores = {fold: Scores(sums, {}) for fold, (_, sums) in files.items() if sums}
+    tasks: dict[Hashable, _Task] = {}
+    for experiment in experiments:
+        source, settings = data.index((experiment.dataset, experiment.taught)), experiment.settings
+        for k, fold in enumerate(experiment.folds):
+            if fold not in scores:
+                task = tasks.setdefault((source, settings.models, k), _Task(source, {}))
+                task.settings[fold] = settings
+    report(len(scores), total)
     with ExitStack() as stack:
         run = None
         if executor is None and tasks and (jobs > 1 or scheduler is not None):
             supplied = supplied_workers(data, min(jobs, len(tasks)), scheduler)
             executor, run = stack.enter_context(supplied)
-        calls = [partial(_perform, run or data[task[0]], *task) for task in tasks]
-        finished = ((parts, call()) for parts, call in zip(waiting, calls, strict=True))
+        calls = {task: partial(task.perform, run or data[task.source]) for task in tasks.values()}
+        finished = ((task, call()) for task, call in calls.items())
         if executor is not None:
-            futures = dict(zip(map(executor.submit, calls), waiting, strict=True))
+            futures = {executor.submit(call): task for task, call in calls.items()}
             for future in () if run else futures:  # the caller's executor outlives an error here
                 stack.callback(future.cancel)
             finished = ((futures[future], future.result()) for future in as_completed(futures))
-        for parts, (results, cpu_seconds) in finished:
-            for part, scores in zip(parts, results, strict=True):
-                part.scores = scores
-                if part.file is not None:
-                    part.file.save(scores.sums, cpu_seconds)
-            done += len(results)
-            report(done, total)
+        for task, (results, cpu_seconds) in finished:
+            scores.update(zip(task.settings, results, strict=True))
+            for fold in task.settings.keys() & files.keys():
+                files[fold][0].save(scores[fold].sums, cpu_seconds)
+            report(len(scores), total)
     return [
-        {rule: _evaluation(experiment, plan, rule) for rule in experiment.settings.ties}
-        for experiment, plan in zip(experiments, plans, strict=True)
+        {rule: _evaluation(e, [scores[fold] for fold in e.folds], rule) for rule in e.settings.ties}
+        for e in experiments
     ]
 
 
-@dataclass
-class _Part:
-    """One fold of one experiment. Its scores are empty at first, and a file has only the sums."""
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """The same fold of the experiments that share their models, on data set number `source`."""
 
-    settings: Settings
-    fold: Fold
-    file: SavedFold | None
-    scores: Scores
+    source: int
+    settings: dict[Fold, Settings]
 
-
-def _plan(experiment: Experiment, saved: Path | None) -> list[_Part]:
-    settings, folds = experiment.settings, experiment.folds()
-    # No key can tell that someone else's code has changed since.
-    if saved is None or settings.costs or type(settings.learner) not in LEARNERS.values():
-        return [_Part(settings, fold, None, Scores({}, {})) for fold in folds]
-    digest = data_digest(experiment.dataset, experiment.taught)
-    files = [SavedFold(saved, digest, settings, fold) for fold in folds]
-    return [
-        _Part(settings, fold, file, Scores(file.load(), {}))
-        for fold, file in zip(folds, files, strict=True)
-    ]
+    def perform(self, data: Data | str) -> tuple[list[Scores], float]:
+        """The scores and their CPU time. `data` may be the name of the run that has sent them."""
+        start, fold = time.process_time(), next(iter(self.settings))
+        dataset, taught = RESIDENT[data][self.source] if isinstance(data, str) else data
+        scores = score_fold(dataset, taught, list(self.settings.values()), fold)
+        return scores, time.process_time() - start
 
 
-def _perform(
-    source: Data | str, k: int, group: list[Settings], fold: Fold
-) -> tuple[list[Scores], float]:
-    """A fold's totals and their CPU time. `source` is data set k, or the run that has sent it."""
-    start = time.process_time()
-    data = RESIDENT[source][k] if isinstance(source, str) else source
-    return score_fold(*data, group, fold), time.process_time() - start
-
-
-def _evaluation(experiment: Experiment, parts: Sequence[_Part], rule: TieRule) -> Evaluation:
+def _evaluation(experiment: Experiment, scores: Sequence[Scores], rule: TieRule) -> Evaluation:
     ranked, m = not isinstance(experiment.dataset.target, Classes), len(experiment.dataset.labels)
     summarise = _of_rankings if ranked else partial(_of_positions, m=m)
-    sums = [part.scores.sums[rule] for part in parts]
+    sums = [each.sums[rule] for each in scores]
     whole = summarise([math.fsum(column) for column in zip(*sums, strict=True)])
     if ranked and whole.kendall_tau is None:
         raise InvalidInputError("no test row puts one label before another, so nothing is scored")
-    if not parts[0].fold.one_by_one:
-        each = list(map(summarise, sums))
-        figures = [fold.kendall_tau if ranked else fold.position_error for fold in each]
-        costs = [fold.search_cost for fold in each]
-    elif all(part.scores.by_row for part in parts):
-        in_file = np.concatenate([part.fold.test for part in parts]).argsort()
-        rows = np.vstack([part.scores.by_row[rule] for part in parts])[in_file].T.tolist()
+    if not experiment.folds[0].one_by_one:
+        by_fold = list(map(summarise, sums))
+        figures = [fold.kendall_tau if ranked else fold.position_error for fold in by_fold]
+        costs = [fold.search_cost for fold in by_fold]
+    elif all(each.by_row for each in scores):  # a saved fold has only the sums
+        in_file = np.concatenate([fold.test for fold in experiment.folds]).argsort()
+        rows = np.vstack([each.by_row[rule] for each in scores])[in_file].T.tolist()
         figures, costs = [None if math.isnan(x) else x for x in rows[0]], rows[1]
     else:
         return whole

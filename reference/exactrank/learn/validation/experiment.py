@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -70,6 +71,7 @@ class Experiment:
     settings: Settings
     taught: Preferences | None = None
 
+    @cached_property
     def folds(self) -> list[Fold]:
         """The folds to score, once everything that can be refused in advance has been checked."""
         settings, (n, m) = self.settings, (len(self.dataset), len(self.dataset.labels))
