@@ -44,8 +44,8 @@ LIMITS = """
     checks.MAX_TALLIED_LABELS consensus.election.MAX_RIC_P_LABELS
     fast.kemeny.search.MAX_SEARCH_LABELS fast.kemeny.search.MAX_PROOF_SIZE
     fast.kemeny.ties.MAX_COUNTING_STEPS consensus.election.MAX_LISTED_LABELS
-    consensus.resampling.MAX_RESAMPLES learn.fitting.choices.MAX_FITTED_LABELS
-    learn.fitting.choices.MAX_FITTED_PAIRS
+    consensus.resampling.MAX_RESAMPLES learn.fitting.MAX_FITTED_LABELS
+    learn.fitting.MAX_FITTED_PAIRS
     exactrank_proofs.verification.MAX_LABELS exactrank_proofs.analysis.decision.MAX_DECIDED_LABELS
     exactrank_proofs.analysis.decision.MAX_WORK exactrank_proofs.analysis.table.MAX_DIGITS
     exactrank_proofs.families.MAX_VOTERS exactrank_proofs.families.MAX_PROFILES
@@ -62,10 +62,10 @@ LIMITS = """
     formats.counting.MAX_ALTERNATIVES formats.offers.MAX_READINGS
     learn.rankers.pair_models.MAX_PAIRWISE_LABELS
     learn.validation.experiment.MAX_ROWS_TIMES_LABELS
-    learn.validation.experiment.MAX_RETRAINED_ROWS learn.rankers.choice.TIE_BUDGET
+    learn.validation.experiment.MAX_RETRAINED_ROWS learn.rankers.orders.TIE_BUDGET
     learn.scoring.MAX_TIE_BREAKS learn.learners.bins.MAX_COUNT_CELLS
     learn.learners.logistic.MAX_DESIGN_CELLS learn.learners.forest.MAX_FOREST_ROWS
-    learn.learners.forest.MAX_FOREST_WORK learn.rankers.voting.MAX_KEMENY_SECONDS -
+    learn.learners.forest.MAX_FOREST_WORK learn.rankers.orders.MAX_KEMENY_SECONDS -
 """
 
 

@@ -14,9 +14,9 @@ PARTS = {
         ChainedOptima ChosenOptima ListedOptima SortedOptima Node Search Shortcut Table likeliest
         _Logs _Matching _Part _Root _look_up""",
     "exactrank.learn": """
-        Condition Constant Design ForestModel Grove LogisticModel NaiveBayesModel NeighboursModel
-        Node PairModels RuleList Scales StumpModel SubsetModels Test TrainingSet
-        _Foreign _ForeignModel _Nominal _Numeric _Test _linked""",
+        Condition Constant Design ForestModel Grove Guarded LogisticModel NaiveBayesModel
+        NeighboursModel Node PairModels RuleList Scales StumpModel SubsetModels Test TrainingSet
+        _Foreign _ForeignModel _Nominal _Numeric _Test _UncountedCenters _linked labelled""",
 }
 
 # Each old module, and the module in which its classes are found now.
@@ -29,19 +29,23 @@ MOVED = {
     "exactrank.fast.mallows": "exactrank",
     "exactrank.fast.plackett_luce": "exactrank",
     "exactrank.learn.classifier": "exactrank.learn.learners.foreign",
+    "exactrank.learn.inputs.training": "exactrank.learn.arrays",
     "exactrank.learn.learners.baseline": "exactrank.learn",
-    "exactrank.learn.learners.c45_split": "exactrank.learn.learners.c45.split",
-    "exactrank.learn.learners.c45_tree": "exactrank.learn.learners.c45.tree",
+    "exactrank.learn.learners.c45.split": "exactrank.learn.learners.c45_split",
+    "exactrank.learn.learners.c45.tree": "exactrank.learn.learners.c45",
+    "exactrank.learn.learners.c45_tree": "exactrank.learn.learners.c45",
     "exactrank.learn.learners.logistic_design": "exactrank.learn.learners.logistic",
-    "exactrank.learn.learners.ripper_rules": "exactrank.learn.learners.ripper.rules",
+    "exactrank.learn.learners.ripper.rules": "exactrank.learn.learners.ripper",
+    "exactrank.learn.learners.ripper_rules": "exactrank.learn.learners.ripper",
     "exactrank.learn.pairs": "exactrank.learn.rankers.pair_models",
     "exactrank.learn.rpc": "exactrank.learn",
     "exactrank.learn.strategies": "exactrank.learn",
     "exactrank.learn.subsets": "exactrank.learn.rankers.from_classes",
     "exactrank.learn.conventions": "exactrank.learn.estimator",
+    "exactrank.learn.rankers.loaded": "exactrank.learn.rankers.saved",
     "exactrank.learn.rankers.prediction": "exactrank.learn",
     "exactrank.learn.rankers.subset_models": "exactrank.learn.rankers.from_classes",
-    "exactrank.learn.training": "exactrank.learn.inputs.training",
+    "exactrank.learn.training": "exactrank.learn.arrays",
     "exactrank.losses.cumulative": "exactrank",
     "exactrank.models": "exactrank",
     "exactrank.models.mallows": "exactrank",

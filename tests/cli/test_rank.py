@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.rankers import STRATEGIES
 
 TRAIN = """@relation r
 @attribute colour {red, green, blue}

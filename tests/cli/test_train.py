@@ -11,7 +11,7 @@ from exactrank import InvalidInputError
 from exactrank.formats import read_dataset
 from exactrank.formats.costs import read_costs
 from exactrank.learn import PR, NaiveBayes, save_model
-from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.rankers import STRATEGIES
 
 BAYES = ("--learner", "naive-bayes", "--strategy")
 COSTS = "label,cost\nbearing,90\nimpeller,120\nseal,30\nfilter,10.5\nsensor,5\n"

@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 
 import exactrank
 from exactrank.learn import arrays
-from exactrank.learn.rankers.choice import (
+from exactrank.learn.rankers.orders import (
     couple,
     coupling_choice,
     iterated_search,
     ric_p_orders,
-    sorted_search,
 )
-from exactrank.learn.rankers.ties import TieBreaker, labels_ahead
+from exactrank.learn.ties import TieBreaker, labels_ahead, sorted_search
 
 
 @st.composite

@@ -24,8 +24,8 @@ from exactrank.learn import (
     exact_relation,
     scorer,
 )
-from exactrank.learn.rankers.choice import iterated_search, ric_p_orders, sorted_search
-from exactrank.learn.rankers.ties import TieBreaker
+from exactrank.learn.rankers.orders import iterated_search, ric_p_orders
+from exactrank.learn.ties import TieBreaker, sorted_search
 from exactrank.oracle import CheckFailedError, check
 from tests.learn.toy_learners import only_classes, random_classes
 

@@ -14,14 +14,13 @@ from exactrank.data import Preferences
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.formats import parse_preferences, read_dataset
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump, arrays, evaluate
-from exactrank.learn.inputs.preferences import weak_preferences
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
+from exactrank.learn.inputs.targets import weak_preferences
+from exactrank.learn.rankers import STRATEGIES
 from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
-from exactrank.learn.rankers.strategies import STRATEGIES
-from exactrank.learn.validation import protocols
+from exactrank.learn.validation import experiment as protocols
 from exactrank.learn.validation.evaluation import run_experiments
-from exactrank.learn.validation.experiment import Experiment, Settings
-from exactrank.learn.validation.protocols import folds
+from exactrank.learn.validation.experiment import Experiment, Settings, folds
 from tests.learn.toy_learners import Prior, only_classes, random_classes
 
 

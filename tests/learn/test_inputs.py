@@ -12,7 +12,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import parse_preferences
 from exactrank.learn import PR, RICP, NaiveBayes, OneVsOne, Stump, scorer
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.labels import as_classes
+from exactrank.learn.inputs.targets import as_classes
 from tests.learn.toy_learners import only_classes
 
 ROWS = [[1.5, "red"], [None, "blue"], [3, None]]

@@ -218,6 +218,16 @@ def test_a_loaded_model_prints_and_saves_as_it_did(path):
     )
 
 
+def test_a_loaded_model_and_its_positions_pickle_under_public_names(path):
+    save_model(RPC(Stump()).fit(RANKINGS.features, RANKINGS.target), path)
+    positions = (loaded := load_model(path)).predict(RANKINGS.features)
+    data = pickle.dumps((loaded, positions))
+    assert b"exactrank.learn." not in data
+    model, table = pickle.loads(data)
+    assert table.classes_ == positions.classes_
+    assert table.tolist() == model.predict(RANKINGS.features).tolist() == positions.tolist()
+
+
 def test_what_cannot_be_saved_leaves_the_file_alone(path):
     before = path.read_bytes()
     for thing, message in (

@@ -14,9 +14,8 @@ import exactrank
 from exactrank import LimitError, Ranking, Relation
 from exactrank.formats import Dataset, parse_preferences
 from exactrank.learn import Stump, evaluate
-from exactrank.learn.rankers import voting
-from exactrank.learn.rankers.ties import TieBreaker
-from exactrank.learn.rankers.voting import (
+from exactrank.learn.rankers import orders as voting
+from exactrank.learn.rankers.orders import (
     ahead_by_soft_votes,
     hard_votes,
     outcomes,
@@ -24,6 +23,7 @@ from exactrank.learn.rankers.voting import (
     soft_votes,
 )
 from exactrank.learn.scoring import rank_correlations
+from exactrank.learn.ties import TieBreaker
 from tests.learn.toy_learners import only_classes
 
 

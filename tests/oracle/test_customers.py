@@ -10,9 +10,14 @@ from sympy.combinatorics import Permutation
 
 from exactrank import InvalidInputError
 from exactrank.learn import RICP, NaiveBayes, OneVsOne, Stump
-from exactrank.learn.rankers.choice import couple, ric_p_orders
-from exactrank.learn.rankers.ties import TieBreaker
-from exactrank.learn.rankers.voting import hard_votes, kemeny_orders, soft_votes
+from exactrank.learn.rankers.orders import (
+    couple,
+    hard_votes,
+    kemeny_orders,
+    ric_p_orders,
+    soft_votes,
+)
+from exactrank.learn.ties import TieBreaker
 from exactrank.oracle import CheckFailedError, check, check_estimator
 
 

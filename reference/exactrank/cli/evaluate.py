@@ -12,12 +12,11 @@ from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fie
 from exactrank.data import Classes
 from exactrank.errors import InvalidInputError
 from exactrank.learn import Evaluation
-from exactrank.learn.inputs.labels import as_costs
+from exactrank.learn.inputs.targets import as_costs
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.rankers.strategies import STRATEGIES, strategy_named
+from exactrank.learn.rankers import STRATEGIES, strategy_named
 from exactrank.learn.validation.evaluation import completed
-from exactrank.learn.validation.experiment import Experiment, Settings
-from exactrank.learn.validation.protocols import parse_protocol
+from exactrank.learn.validation.experiment import Experiment, Settings, parse_protocol
 
 DEFAULT_FOLDS = 10
 SHOWN_PLACES = 3

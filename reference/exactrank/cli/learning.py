@@ -15,10 +15,10 @@ from exactrank.formats.costs import read_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner
+from exactrank.learn.rankers import STRATEGIES, require_suitable, strategy_named
 from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.choice import TIE_BUDGET
-from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable, strategy_named
-from exactrank.learn.rankers.ties import TIE_RULES, TieRule
+from exactrank.learn.rankers.orders import TIE_BUDGET
+from exactrank.learn.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation, run_experiments
 from exactrank.learn.validation.experiment import Experiment
 

@@ -18,8 +18,8 @@ from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
 from exactrank.learn import PR, RIC, RICP, Prediction, load_model
+from exactrank.learn.rankers import strategy_named
 from exactrank.learn.rankers.base import Ranker, prediction_text
-from exactrank.learn.rankers.strategies import strategy_named
 
 ROWS_A_STEP = 2000
 

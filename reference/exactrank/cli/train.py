@@ -10,7 +10,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import check_output
 from exactrank.learn import save_model
 from exactrank.learn.learners import LEARNERS
-from exactrank.learn.rankers.strategies import strategy_named
+from exactrank.learn.rankers import strategy_named
 
 
 def add_train(parser: argparse.ArgumentParser) -> None:

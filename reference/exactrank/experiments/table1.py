@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import comb
 
 from exactrank.experiments.table1_paper import TABLE_1, TABLE_2, printed_error
-from exactrank.learn.rankers.choice import TIE_BUDGET
-from exactrank.learn.rankers.ties import TIE_RULES, TieRule
+from exactrank.learn.rankers.orders import TIE_BUDGET
+from exactrank.learn.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation
 
 LEARNER_NAMES = ("c45", "ripper", "naive-bayes", "stump")

@@ -9,12 +9,12 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats
 from exactrank.errors import require_within
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.learners.stump import Stump
+from exactrank.learn.rankers.orders import hard_votes
 from exactrank.learn.rankers.pair_models import PairModels
-from exactrank.learn.rankers.ties import labels_ahead
-from exactrank.learn.rankers.voting import hard_votes
 from exactrank.learn.scoring import rank_correlations
+from exactrank.learn.ties import labels_ahead
 
 SETTINGS = {"noisy": 0.2, "separated": 0.8}
 """The noise exponent α of each setting."""

@@ -17,10 +17,10 @@ from exactrank.learn.learners.ripper import Ripper
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.rankers.base import Prediction, Ranker
 from exactrank.learn.rankers.from_classes import PR, RIC, RICP
+from exactrank.learn.rankers.orders import exact_relation
 from exactrank.learn.rankers.pair_models import PairModel
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne, TopLabels
 from exactrank.learn.rankers.saved import load_model, save_model
-from exactrank.learn.rankers.voting import exact_relation
 from exactrank.learn.scoring import Scorer, ranking_score, scorer
 from exactrank.learn.validation.evaluation import Evaluation, evaluate
 

@@ -18,16 +18,16 @@ import numpy as np
 
 from exactrank.data import Attribute, Classes, Features, Floats, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
+from exactrank.learn.arrays import Cells, Mask, TrainingSet
+from exactrank.learn.inputs import TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.features import as_features, as_queries, has_names
-from exactrank.learn.inputs.labels import (
+from exactrank.learn.inputs.targets import (
     as_classes,
     as_test_classes,
     index_labels,
     require_same_rows,
     weights_of_labelled,
 )
-from exactrank.learn.inputs.training import TrainingSet
 from exactrank.ranking import natural_order
 
 Request: TypeAlias = bool | str | None

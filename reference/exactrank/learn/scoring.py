@@ -13,21 +13,19 @@ from numpy.typing import ArrayLike
 from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.arrays import blocks
+from exactrank.learn.arrays import Cells, Mask, blocks
 from exactrank.learn.estimator import Request, require_one_of, require_whole, routing
-from exactrank.learn.inputs import Cells, Mask, TableLike, TargetLike, WeightsLike
-from exactrank.learn.inputs.labels import (
+from exactrank.learn.inputs import TableLike, TargetLike, WeightsLike
+from exactrank.learn.inputs.targets import (
     Costs,
     as_classes,
     as_costs,
+    as_preferences,
     as_test_classes,
     as_weights,
     require_same_rows,
 )
-from exactrank.learn.inputs.preferences import as_preferences
-from exactrank.learn.rankers.choice import sorted_search
-from exactrank.learn.rankers.positions import Positions
-from exactrank.learn.rankers.ties import TieBreaker
+from exactrank.learn.ties import TieBreaker, sorted_search
 from exactrank.losses import RANKING_LOSSES, LossName
 from exactrank.ranking import Ranking
 
@@ -39,6 +37,43 @@ ScorerName: TypeAlias = Correlation | PositionLoss | LossName
 
 MAX_TIE_BREAKS = 5040
 """A distance is averaged over the ways of breaking a predicted row's ties, if they are so few."""
+
+
+class Positions(np.ndarray[Any, np.dtype[np.intp]]):
+    """What `RPC.predict` returns: an array, with the labels of its columns as `classes_`.
+
+    `cross_val_predict` stacks the tables of its folds, which may have learned different labels.
+    That is refused here. What is computed or cut from the table has no labels.
+    """
+
+    classes_: list[object] | None = None
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if function is np.concatenate and len(args) == 1 and not kwargs.get("axis"):
+            named = [t.classes_ for t in args[0] if isinstance(t, Positions) and t.classes_]
+            if others := [labels for labels in named if labels != named[0]]:
+                raise InvalidInputError(
+                    f"predictions for the labels {named[0]} and {others[0]} cannot be stacked; "
+                    "list all the labels in fit(classes=), or in cross_val_predict's "
+                    "params={'classes': ...}"
+                )
+        return super().__array_function__(function, types, args, kwargs)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return labelled, (np.asarray(self), self.classes_)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def labelled(table: Indices, labels: list[object] | None) -> Positions:
+    """The `table` of positions, whose columns are these `labels`."""
+    positions = table.view(Positions)
+    positions.classes_ = labels
+    return positions
 
 
 def scorer(

@@ -6,9 +6,9 @@ import numpy as np
 
 from exactrank import formats
 from exactrank.data import Attribute
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.labels import as_classes
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.inputs.targets import as_classes
 from exactrank.learn.learners.base import Learner
 
 WEKA_FILES = [

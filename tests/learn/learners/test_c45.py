@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from exactrank import InvalidInputError
-from exactrank.learn.learners import c45
+from exactrank.learn.learners import c45, c45_split
 from exactrank.learn.learners.c45 import C45, estimated_errors
 from tests.learn.learners.samples import (
     WEKA_FILES,
@@ -74,7 +74,7 @@ def test_a_tree_does_not_depend_on_which_nodes_grow_together(monkeypatch):
         data.weights[data.classes == 0] *= 1e15
     together = [C45()._train(data).probabilities(data.values) for data in sets]
     monkeypatch.setattr(c45, "_ROWS_AT_ONCE", 1)
-    monkeypatch.setattr(c45.split, "CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(c45_split, "CELLS_AT_ONCE", 1)
     for data, expected in zip(sets, together, strict=True):
         assert (C45()._train(data).probabilities(data.values) == expected).all()
 

@@ -7,7 +7,7 @@ import pytest
 
 from exactrank.data import Attribute, Features
 from exactrank.learn import C45, NaiveBayes, Ripper, Stump
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 from tests.learn.learners.samples import awkward
 
 every_learner = pytest.mark.parametrize(
@@ -139,7 +139,7 @@ from exactrank.errors import LimitError
 from exactrank.learn import C45, Stump
 X = np.arange(30_000.0)[:, None]
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 data = TrainingSet.of(as_features(X), np.arange(30_000) % 2, np.arange(2), np.ones(30_000))
 for work in [
     lambda: Stump().fit(X, np.arange(30_000) // 3),

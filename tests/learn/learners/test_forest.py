@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from exactrank import InvalidInputError, LimitError
 from exactrank.data import Attribute, Features
 from exactrank.learn import Forest
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.learners import forest
 
 pytestmark = pytest.mark.filterwarnings("error")

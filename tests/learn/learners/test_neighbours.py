@@ -10,7 +10,7 @@ from sklearn.preprocessing import MinMaxScaler
 from exactrank import InvalidInputError
 from exactrank.learn import RPC, Baseline, Neighbours, evaluate, load_model, save_model
 from exactrank.learn.learners.neighbours import NeighboursModel
-from exactrank.learn.rankers.strategies import STRATEGIES
+from exactrank.learn.rankers import STRATEGIES
 from tests.learn.learners.samples import awkward
 from tests.learn.toy_learners import only_classes
 

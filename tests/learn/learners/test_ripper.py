@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 from exactrank.errors import InvalidInputError
-from exactrank.learn.learners.ripper import Ripper, _ascending, growth
-from exactrank.learn.learners.ripper.growth import Grower
-from exactrank.learn.learners.ripper.rules import (
+from exactrank.learn.learners import ripper
+from exactrank.learn.learners.ripper import (
     Condition,
+    Grower,
+    Ripper,
     Table,
+    _ascending,
     data_length,
     rule_length,
     subset_length,
@@ -59,7 +61,7 @@ def assert_grows_by_greatest_gain(data, rows, conditions):
 
 @pytest.mark.parametrize("many_values", [0, 1000])
 def test_growing_adds_a_condition_of_greatest_gain_until_there_is_none(monkeypatch, many_values):
-    monkeypatch.setattr(growth, "MANY_VALUES", many_values)
+    monkeypatch.setattr(ripper, "MANY_VALUES", many_values)
     lengths = []
     for data in map(awkward, range(60)):
         rows = np.arange(len(data)) % 3 > 0
@@ -70,7 +72,7 @@ def test_growing_adds_a_condition_of_greatest_gain_until_there_is_none(monkeypat
 def test_a_search_in_blocks_finds_the_same_rules(monkeypatch):
     sets = [awkward(seed, most_rows=200) for seed in range(24) if seed % 4 < 3]  # whole weights
     expected = [Ripper()._train(data).rules for data in sets]
-    monkeypatch.setattr(growth, "MANY_VALUES", 0)
+    monkeypatch.setattr(ripper, "MANY_VALUES", 0)
     assert [Ripper()._train(data).rules for data in sets] == expected
 
 
@@ -167,7 +169,7 @@ def test_position_error_is_within_six_percent_of_wekas(shared, name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("many_values", [0, 1000])
 def test_growing_ends_when_rounded_weights_show_a_false_gain(monkeypatch, many_values):
-    monkeypatch.setattr(growth, "MANY_VALUES", many_values)
+    monkeypatch.setattr(ripper, "MANY_VALUES", many_values)
     for seed in range(60):
         data = awkward(seed, most_rows=25)
         data.weights *= 10.0 ** np.random.default_rng(seed).integers(-20, 20, len(data))

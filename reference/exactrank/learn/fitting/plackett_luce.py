@@ -14,9 +14,8 @@ from exactrank import PlackettLuce, Ranking
 from exactrank.ballots import Profile, Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.learn.arrays import blocks
-from exactrank.learn.fitting.choices import Choices, Counted, T, as_choices
-from exactrank.learn.inputs import Mask
+from exactrank.learn.arrays import Mask, blocks
+from exactrank.learn.fitting import Choices, Counted, T, as_choices
 
 NEWTON_STEPS = 500
 LONGEST_STEP = 5.0

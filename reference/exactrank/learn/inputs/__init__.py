@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol, SupportsFloat, TypeAlias, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactrank.data import Classes, Features, Preferences
@@ -28,10 +27,6 @@ class _Target(Protocol[Label]):
 class _Array(Protocol):
     def __array__(self) -> NDArray[Any]: ...
 
-
-Cells: TypeAlias = NDArray[Any]
-"""An array of the user's own values: labels, or the cells of a column."""
-Mask: TypeAlias = NDArray[np.bool_]
 
 TableLike: TypeAlias = Features | ArrayLike | Iterable[object]
 """A row is an `object`, since that is what a type checker makes of rows of mixed cells."""

@@ -21,7 +21,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.attributes import unit_suits
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import digest, loosely
-from exactrank.learn.inputs import Cells, Mask
+from exactrank.learn.arrays import Cells, Mask
 
 MISSING_TEXT = ("?", "")
 

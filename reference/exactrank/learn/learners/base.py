@@ -8,9 +8,9 @@ from typing import Protocol, cast
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
+from exactrank.learn.arrays import Cells, TrainingSet
 from exactrank.learn.estimator import Estimator
-from exactrank.learn.inputs import Cells, TableLike
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.inputs import TableLike
 
 
 class Model(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 
 MAX_COUNT_CELLS = 30_000_000
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import ExactrankError, InvalidInputError, require_within
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.estimator import unfitted_copy
-from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model
 from exactrank.ranking import natural_order
 

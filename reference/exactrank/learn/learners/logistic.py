@@ -9,8 +9,7 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.arrays import blocks, softmax
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet, blocks, softmax
 from exactrank.learn.learners.base import Classifier, condition_text, shown_name
 from exactrank.learn.learners.bins import columns_by_kind
 

@@ -10,9 +10,7 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import LimitError
-from exactrank.learn.arrays import blocks, softmax
-from exactrank.learn.inputs import Mask
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import Mask, TrainingSet, blocks, softmax
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
 

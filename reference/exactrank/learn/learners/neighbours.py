@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from exactrank.data import Floats, Indices
-from exactrank.learn.arrays import blocks
+from exactrank.learn.arrays import TrainingSet, blocks
 from exactrank.learn.estimator import require_whole
-from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import columns_by_kind
 

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.estimator import require_one_of
-from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.bins import (
     Bins,

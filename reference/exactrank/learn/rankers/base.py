@@ -10,14 +10,14 @@ import numpy as np
 
 from exactrank import Ranking
 from exactrank.data import Features, Floats, Indices
+from exactrank.learn.arrays import Cells, TrainingSet
 from exactrank.learn.estimator import Estimator, require_one_of, require_whole
-from exactrank.learn.inputs import Cells, Label, TableLike
-from exactrank.learn.inputs.labels import Costs, as_costs
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.inputs import Label, TableLike
+from exactrank.learn.inputs.targets import Costs, as_costs
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
-from exactrank.learn.rankers.choice import Choice, iterated_orders, over_cost
+from exactrank.learn.rankers.orders import Choice, iterated_orders, over_cost
 from exactrank.learn.rankers.pair_models import PairModel, PairModels
-from exactrank.learn.rankers.ties import TIE_RULES, TieBreaker, TieRule
+from exactrank.learn.ties import TIE_RULES, TieBreaker, TieRule
 
 
 class Prediction(NamedTuple, Generic[Label]):

@@ -10,21 +10,13 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.errors import require_within
-from exactrank.learn.inputs import (
-    ClassesLike,
-    Declared,
-    Label,
-    Mask,
-    NewLabel,
-    TableLike,
-    WeightsLike,
-)
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import Mask, TrainingSet
+from exactrank.learn.inputs import ClassesLike, Declared, Label, NewLabel, TableLike, WeightsLike
 from exactrank.learn.learners.base import Learner, Model
 from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
-from exactrank.learn.rankers.choice import Choice, couple, coupling_choice
-from exactrank.learn.rankers.ties import TieBreaker, ahead_by_probability
+from exactrank.learn.rankers.orders import Choice, couple, coupling_choice
+from exactrank.learn.ties import TieBreaker, ahead_by_probability
 
 MAX_RIC_LABELS = 500
 CACHED_MODELS = 4096

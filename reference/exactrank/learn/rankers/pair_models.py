@@ -10,10 +10,9 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import require_within
-from exactrank.learn.arrays import blocks
-from exactrank.learn.inputs import Mask, TableLike
+from exactrank.learn.arrays import Mask, TrainingSet, blocks
+from exactrank.learn.inputs import TableLike
 from exactrank.learn.inputs.features import as_queries
-from exactrank.learn.inputs.training import TrainingSet
 from exactrank.learn.learners.base import Constant, Learner, Model, model_text, probabilities_of
 
 MAX_PAIRWISE_LABELS = 500

@@ -11,31 +11,37 @@ from exactrank import Ranking
 from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.learn.arrays import blocks
+from exactrank.learn.arrays import Cells, Mask, TrainingSet, blocks
 from exactrank.learn.estimator import require_one_of, require_whole
 from exactrank.learn.inputs import (
-    Cells,
     ClassesLike,
     Declared,
     Label,
-    Mask,
     NewLabel,
     TableLike,
     TargetLike,
     WeightsLike,
 )
-from exactrank.learn.inputs.labels import Costs, as_test_classes, as_weights, require_same_rows
-from exactrank.learn.inputs.preferences import as_preferences
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.inputs.targets import (
+    Costs,
+    as_preferences,
+    as_test_classes,
+    as_weights,
+    require_same_rows,
+)
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
 from exactrank.learn.learners.stump import Stump
 from exactrank.learn.rankers.base import PairwiseRanker, Ranker
-from exactrank.learn.rankers.choice import ric_p_orders, sorted_search
+from exactrank.learn.rankers.orders import (
+    kemeny_orders,
+    outcomes,
+    qweighted,
+    ric_p_orders,
+    soft_votes,
+)
 from exactrank.learn.rankers.pair_models import PairModels
-from exactrank.learn.rankers.positions import Positions
-from exactrank.learn.rankers.ties import TieBreaker, TieRule, labels_ahead
-from exactrank.learn.rankers.voting import kemeny_orders, outcomes, qweighted, soft_votes
-from exactrank.learn.scoring import scorer
+from exactrank.learn.scoring import labelled, scorer
+from exactrank.learn.ties import TieBreaker, TieRule, labels_ahead, sorted_search
 
 Loss: TypeAlias = Literal["spearman", "kendall", "position"]
 Votes: TypeAlias = Literal["soft", "hard"]
@@ -164,7 +170,7 @@ class RPC(Voting[Label]):
 
     def predict(self, X: TableLike) -> Indices:
         """For each row of `X`, the position of each label of `classes_`, 1 being best."""
-        return Positions.of(self.predict_positions(X), self.classes_.tolist())
+        return labelled(self.predict_positions(X), self.classes_.tolist())
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
         """The mean Kendall's tau-b of `predict` on the rows `X` against `y`, by weight."""

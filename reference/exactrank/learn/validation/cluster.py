@@ -9,7 +9,7 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin
 
 from exactrank import __version__
 from exactrank.errors import ExactrankError, InvalidInputError
-from exactrank.learn.validation.workers import RESIDENT, Data, keep
+from exactrank.learn.validation.experiment import RESIDENT, Data, keep
 
 SECONDS_TO_CONNECT = 10
 

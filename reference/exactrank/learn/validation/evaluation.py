@@ -1,11 +1,13 @@
-"""Cross-validation of the strategies. The results do not depend on who scores which fold."""
+"""Cross-validation, in this process, a pool or a Dask cluster, all with the same results."""
 
 import math
+import pickle
 import statistics
 import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
+import uuid
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
@@ -16,20 +18,27 @@ import numpy as np
 
 from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
-from exactrank.errors import InvalidInputError
+from exactrank.errors import InvalidInputError, needs_extra, require_within
 from exactrank.formats.dataset import read_dataset
 from exactrank.formats.frames import Frame
 from exactrank.learn.estimator import require_one_of
-from exactrank.learn.inputs.labels import Costs, as_costs
-from exactrank.learn.inputs.preferences import with_unranked
+from exactrank.learn.inputs.targets import Costs, as_costs, with_unranked
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
-from exactrank.learn.rankers.choice import TIE_BUDGET
-from exactrank.learn.rankers.strategies import StrategyName, strategy_named
-from exactrank.learn.rankers.ties import TieRule
-from exactrank.learn.validation.experiment import Experiment, Scores, Settings, score_fold
-from exactrank.learn.validation.protocols import Fold
+from exactrank.learn.rankers import StrategyName, strategy_named
+from exactrank.learn.rankers.orders import TIE_BUDGET
+from exactrank.learn.ties import TieRule
+from exactrank.learn.validation.experiment import (
+    RESIDENT,
+    Data,
+    Experiment,
+    Fold,
+    Scores,
+    Settings,
+    keep,
+    score_fold,
+)
 from exactrank.learn.validation.saved import saved_folds
-from exactrank.learn.validation.workers import RESIDENT, Data, require_workers, supplied_workers
+from exactrank.pool import MAX_JOBS, process_pool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -217,3 +226,33 @@ def _of_rankings(totals: Sequence[float]) -> Evaluation:
         kendall_tau=tau / with_tau if with_tau else None,
         spearman_rho=rho / with_rho if with_rho else None,
     )
+
+
+@contextmanager
+def supplied_workers(
+    data: Sequence[Data], jobs: int, scheduler: str | None
+) -> Iterator[tuple[Executor, str]]:
+    """An executor whose workers hold `data`, and the name of the run under which they do."""
+    run = f"exactrank-{uuid.uuid4().hex}"
+    if scheduler is None:
+        with process_pool(jobs, partial(keep, run, data)) as executor:
+            yield executor, run
+        return
+    with needs_extra("cluster", "a Dask scheduler"):
+        from exactrank.learn.validation.cluster import cluster
+    with cluster(scheduler, run, data) as executor:
+        yield executor, run
+
+
+def require_workers(jobs: int, scheduler: str | None, settings: object) -> None:
+    """Refuse a number of processes that makes no sense, or learners that cannot reach them."""
+    if jobs < 1 or (jobs > 1 and scheduler is not None):
+        raise InvalidInputError("give either a number of jobs, 1 or more, or a scheduler")
+    require_within(jobs, MAX_JOBS, "jobs")
+    if jobs > 1:
+        try:
+            pickle.dumps(settings)
+        except Exception as error:  # the user's code may raise anything
+            raise InvalidInputError(
+                f"a learner cannot be sent to another process, so use one job: {error}"
+            ) from error

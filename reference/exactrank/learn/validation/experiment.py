@@ -1,5 +1,6 @@
-"""One learner with one strategy on one data set, and the work of scoring one of its folds."""
+"""One learner with one strategy on one data set: its folds, and the work of scoring one."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,31 +10,95 @@ import numpy as np
 
 from exactrank.data import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
+from exactrank.learn.arrays import Mask, TrainingSet
 from exactrank.learn.estimator import require_whole
-from exactrank.learn.inputs import Mask
 from exactrank.learn.inputs.features import as_features
-from exactrank.learn.inputs.labels import as_weights, label_array, require_same_rows
-from exactrank.learn.inputs.preferences import weak_preferences
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.inputs.targets import (
+    as_weights,
+    label_array,
+    require_same_rows,
+    weak_preferences,
+)
 from exactrank.learn.learners.base import Learner
-from exactrank.learn.rankers.choice import (
+from exactrank.learn.rankers import STRATEGIES, require_suitable
+from exactrank.learn.rankers.from_classes import SubsetModels
+from exactrank.learn.rankers.orders import (
     TIE_BUDGET,
     Choice,
     coupling_choice,
     iterated_search,
     over_cost,
     ric_p_orders,
-    sorted_search,
 )
-from exactrank.learn.rankers.from_classes import SubsetModels
 from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relations
-from exactrank.learn.rankers.strategies import STRATEGIES, require_suitable
-from exactrank.learn.rankers.ties import TieBreaker, TieRule
 from exactrank.learn.scoring import rank_correlations
-from exactrank.learn.validation.protocols import Fold, folds
+from exactrank.learn.ties import TieBreaker, TieRule, sorted_search
+
+LEAST_ROWS_A_PART = 128
+MOST_PARTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Test rows, held out together or, with `one_by_one`, each in turn. All other rows train."""
+
+    test: Indices
+    one_by_one: bool = False
+
+
+def parse_protocol(protocol: str) -> tuple[str, int]:
+    """("loo", 0), ("kfold", K) or ("split", N)."""
+    found = re.fullmatch(r"loo|(kfold|split):([0-9]{1,18})", str(protocol))
+    if found is None:
+        raise InvalidInputError(f"the protocol must be loo, kfold:K or split:N, not {protocol!r}")
+    kind, number = found[1] or "loo", int(found[2] or 0)
+    if kind == "kfold" and number < 2:
+        raise InvalidInputError(f"{protocol} leaves nothing to train on: K must be 2 or more")
+    if kind == "split" and number < 1:
+        raise InvalidInputError(f"{protocol} leaves nothing to train on: N must be 1 or more")
+    return kind, number
+
+
+def folds(protocol: str, dataset: Dataset, seed: int) -> list[Fold]:
+    """The folds of a protocol. They depend on nothing else, and hold no row of weight 0.
+
+    k-fold is shuffled by `seed` and stratified by class. Leave-one-out comes in parts, for workers
+    to share, with the rows of a class together since they need the same models.
+    """
+    kind, number = parse_protocol(protocol)
+    rows = np.flatnonzero(dataset.weights > 0)
+    if len(rows) < 2:
+        raise InvalidInputError(f"an evaluation needs 2 rows or more, but there are {len(rows)}")
+    if kind == "split":
+        if not rows[0] < number <= rows[-1]:
+            raise InvalidInputError(
+                f"{protocol} must leave rows to train and rows to test; there are {len(dataset)}"
+            )
+        return [Fold(rows[rows >= number])]
+    if kind == "loo":
+        parts = min(MOST_PARTS, max(1, len(rows) // LEAST_ROWS_A_PART))
+        return [Fold(part, True) for part in np.array_split(_by_class(rows, dataset), parts)]
+    if number > len(rows):
+        raise InvalidInputError(
+            f"{protocol} needs {number} rows or more, but there are {len(rows)}; "
+            "use fewer folds, or the protocol loo"
+        )
+    dealt = _by_class(np.random.default_rng(seed).permutation(rows), dataset)
+    return [Fold(np.sort(dealt[k::number])) for k in range(number)]
+
+
+def _by_class(rows: Indices, dataset: Dataset) -> Indices:
+    if isinstance(dataset.target, Classes):
+        return rows[np.argsort(dataset.target.codes[rows], kind="stable")]
+    return rows
+
 
 MAX_RETRAINED_ROWS = 25_000
 MAX_ROWS_TIMES_LABELS = 100_000_000
+
+Data: TypeAlias = tuple[Dataset, Preferences | None]
+RESIDENT: dict[str, Sequence[Data]] = {}
+"""In a worker: the data sets of each run."""
 
 Sums: TypeAlias = dict[str, list[float]]
 """Totals over the rows of a fold, for each tie rule.
@@ -204,3 +269,8 @@ def _score(
     sums = np.array([*(search.positions * weights).sum(axis=0), search.sampled.sum(), *paid])
     errors = search.positions @ np.arange(1, len(test.labels) + 1)
     return sums, np.column_stack([errors, search.costs])
+
+
+def keep(run: str, data: Sequence[Data]) -> None:
+    """In a worker: hold the data sets of a run for its tasks."""
+    RESIDENT[run] = data

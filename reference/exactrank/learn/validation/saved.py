@@ -12,18 +12,16 @@ import numpy as np
 from exactrank.data import Classes, Floats, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats.writing import write_file
-from exactrank.learn.arrays import blocks
-from exactrank.learn.inputs import Mask
-from exactrank.learn.inputs.preferences import weak_preferences
+from exactrank.learn.arrays import Mask, blocks
+from exactrank.learn.inputs.targets import weak_preferences
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.c45 import C45
 from exactrank.learn.learners.forest import Forest
 from exactrank.learn.learners.logistic import Logistic
 from exactrank.learn.learners.naive_bayes import NaiveBayes
 from exactrank.learn.learners.stump import Stump
-from exactrank.learn.rankers.strategies import STRATEGIES
-from exactrank.learn.validation.experiment import Experiment, Settings, Sums
-from exactrank.learn.validation.protocols import Fold
+from exactrank.learn.rankers import STRATEGIES
+from exactrank.learn.validation.experiment import Experiment, Fold, Settings, Sums
 
 FORMAT_VERSION = 1
 RESULTS_VERSION = "0.2.0"

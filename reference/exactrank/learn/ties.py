@@ -1,15 +1,15 @@
-"""When floating-point scores tie, and how a tie is broken when one order is needed."""
+"""When floating-point scores tie, how a tie is broken, and where a tied label stands on average."""
 
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.data import Floats, Indices, Rows
-from exactrank.learn.inputs import Mask
+from exactrank.learn.arrays import Mask
 
 TOLERANCE = 1e-9
 """Probabilities tie within this share of the larger one; votes within this difference."""
@@ -128,3 +128,35 @@ def _uniform(counters: NDArray[np.uint64]) -> Floats:
     z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
     return ((z ^ (z >> 31)) >> 11).astype(np.float64) / 2**53
+
+
+class Search(NamedTuple):
+    """For each row, over the coin flips that break its ties: where its target is found."""
+
+    positions: Floats
+    """The distribution of the target's position."""
+    costs: Floats
+    """The mean cost of the labels up to and including the target."""
+    sampled: Mask
+    """Whether some coins were drawn, and not averaged over."""
+
+
+def sorted_search(
+    ahead: Indices, targets: Indices, ties: TieBreaker, costs: Floats | None = None
+) -> Search:
+    """How the search for each row's target goes, given how many labels are `ahead` of each label.
+
+    Coins spread the target evenly over the places of its tie, whose mean is the mid-rank. Each
+    other label of the tie then comes before it half of the time.
+    """
+    rows, places = np.arange(len(ahead)), np.arange(ahead.shape[1])
+    first = ahead[rows, targets][:, None]
+    earlier, tied = ahead < first, ahead == first
+    if ties.frequencies is not None:
+        precedence = ties.precedence(len(places))
+        earlier |= tied & (precedence < precedence[rows, targets][:, None])
+        first, tied = earlier.sum(axis=1, keepdims=True), places == targets[:, None]
+    size, prices = tied.sum(axis=1, keepdims=True), np.ones(len(places)) if costs is None else costs
+    positions = ((first <= places) & (places < first + size)) / size
+    paid = earlier @ prices + (tied @ prices + prices[targets]) / 2
+    return Search(positions, paid, np.zeros(len(rows), dtype=np.bool_))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from exactrank.data import Floats, Indices
-from exactrank.learn.inputs.training import TrainingSet
+from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.learners.bins import (
     Bins,
     columns_by_kind,

@@ -1,9 +1,13 @@
-"""C4.5: a decision tree grown by gain ratio, then pruned by its estimated errors."""
+"""C4.5: a decision tree grown by gain ratio, then pruned by its estimated errors.
+
+Trees may be deeper than Python's stack, so no function here calls itself directly.
+"""
 
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, groupby
 from operator import itemgetter
@@ -11,16 +15,110 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from exactrank.data import Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.arrays import blocks
-from exactrank.learn.inputs import Mask
-from exactrank.learn.inputs.labels import is_between
-from exactrank.learn.inputs.training import TrainingSet
-from exactrank.learn.learners.base import ReadableClassifier
+from exactrank.learn.arrays import Mask, TrainingSet, blocks
+from exactrank.learn.inputs.targets import is_between
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
 from exactrank.learn.learners.bins import margin
-from exactrank.learn.learners.c45.split import EPSILON, LEAST_BRANCH, Splitter, Test
-from exactrank.learn.learners.c45.tree import Node, Tree, predict
+from exactrank.learn.learners.c45_split import EPSILON, LEAST_BRANCH, Splitter, Test
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A leaf, or a test with a child for each branch that has training rows."""
+
+    counts: Floats
+    """The training weight of each class."""
+    weight: float
+    estimate: float
+    """The estimated errors of all the leaves from here down."""
+    key: bytes
+    """Which rows reach the node, and with what weights."""
+    test: Test | None = None
+    children: dict[int, "Node"] = field(default_factory=dict, repr=False)
+
+    def descendants(self) -> Iterator["Node"]:
+        """This node and those below it, parents first."""
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack.extend(node.children.values())
+
+
+def predict(root: Node, values: Floats, limit: Callable[[Test], float]) -> Floats:
+    """Class probabilities. `limit` gives the greatest number that a numeric test sends left."""
+    result = np.zeros((len(values), len(root.counts)))
+    stack = [(root, np.arange(len(values)), np.ones(len(values)))]
+    while stack:
+        node, rows, shares = stack.pop()
+        if node.test is not None:
+            x = values[rows, node.test.column]
+            missing = np.isnan(x)
+            branches = x if node.test.cut is None else np.where(missing, x, x > limit(node.test))
+            ends_here = ~missing
+            for branch, child in node.children.items():
+                taken = branches == branch
+                ends_here ^= taken
+                if len(going := (taken | missing).nonzero()[0]):
+                    share = np.where(missing[going], child.weight / node.weight, 1)
+                    stack.append((child, rows[going], shares[going] * share))
+            rows, shares = rows[ends_here], shares[ends_here]
+        if len(rows):  # at a leaf, or on a branch without training rows
+            result[rows] += shares[:, None] * (node.counts / node.weight)
+    return result
+
+
+@dataclass(eq=False)
+class Tree:
+    """A pruned tree, with the threshold of each numeric test and how far above it is still left."""
+
+    root: Node
+    thresholds: dict[Test, tuple[float, float]]
+
+    def probabilities(self, values: Floats) -> Floats:
+        """The class frequencies of each row's leaf, or their mean over its possible leaves."""
+        return predict(self.root, values, lambda test: sum(self.thresholds[test]))
+
+    def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
+        """A line for each branch that has training rows, indented by depth."""
+        lines = []
+        stack = [(self.root, "", -1)]
+        while stack:
+            node, condition, depth = stack.pop()
+            line = "|   " * depth + condition
+            if node.test is None:
+                verdict = verdict_text(labels, node.counts, node.counts)
+                lines.append(f"{line}: {verdict}" if line else verdict)
+                continue
+            if line:
+                lines.append(line)
+            for branch, child in reversed(node.children.items()):
+                stack.append((child, self._condition(attributes, node.test, branch), depth + 1))
+        return lines
+
+    def _condition(self, attributes: Sequence[Attribute], test: Test, branch: int) -> str:
+        if test.cut is None:
+            return condition_text(attributes[test.column], "=", branch)
+        operator = ">" if branch else "<="
+        return condition_text(attributes[test.column], operator, self.thresholds[test][0])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # pickle and deepcopy would recurse through nested nodes, so they get a flat list.
+        nodes = list(self.root.descendants())
+        bare = [Node(n.counts, n.weight, n.estimate, n.key, n.test) for n in nodes]
+        copies = dict(zip(nodes, bare, strict=True))
+        links = [(copies[n], b, copies[child]) for n in nodes for b, child in n.children.items()]
+        return _linked, (bare[0], links, self.thresholds)
+
+
+def _linked(
+    root: Node, links: list[tuple[Node, int, Node]], thresholds: dict[Test, tuple[float, float]]
+) -> Tree:
+    for parent, branch, child in links:
+        parent.children[branch] = child
+    return Tree(root, thresholds)
+
 
 MAX_LEAVE_ONE_OUT_ROWS = 25_000
 
