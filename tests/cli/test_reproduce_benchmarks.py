@@ -131,8 +131,8 @@ def test_logistic_regression_reaches_the_nine_published_rpc_figures(shared):
     names = ["iris", "glass", "vehicle", "vowel", "cold", "diau", "dtt", "heat", "spo"]
     folder = shared / "data" / "label-ranking"
     for benchmark in load_benchmarks(folder, names):
-        if benchmark.rpc is not None:
+        for rpc in (x for x in benchmark.published if x.method == "RPC-logistic"):
             tau = evaluate(benchmark.dataset, Logistic(), "rpc").kendall_tau
-            assert tau >= benchmark.rpc.kendall_tau - 0.01, benchmark.name
+            assert tau >= rpc.kendall_tau - 0.01, benchmark.name
             names.remove(benchmark.name)
     assert names == []

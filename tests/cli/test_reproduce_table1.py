@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from exactrank.experiments import fingerprint
-from exactrank.experiments.table1_paper import FINGERPRINTS, TABLE_1
+from exactrank.experiments.table1 import TABLE_1
 from exactrank.formats import read_dataset
 
 COMMAND = ("reproduce", "table1", "--data", "data")
@@ -26,7 +26,8 @@ def data(tmp_path, monkeypatch):
     (tmp_path / "data/iris.arff").write_text(
         f"@relation r\n@attribute x real\n@attribute class {{a,b,c}}\n@data\n{rows}"
     )
-    monkeypatch.setitem(FINGERPRINTS, "iris", fingerprint(read_dataset("data/iris.arff")))
+    made_up = fingerprint(read_dataset("data/iris.arff"))
+    monkeypatch.setitem(TABLE_1, "iris", TABLE_1["iris"]._replace(fingerprint=made_up))
 
 
 def test_all_four_forms_hold_the_figures_of_evaluate(cli):
@@ -69,8 +70,8 @@ def test_a_killed_run_resumes_to_the_same_result(cli, tmp_path):
         return {file: file.stat().st_mtime_ns for file in tmp_path.glob("killed/*.json")}
 
     program = (
-        f"import runpy; from exactrank.experiments.table1_paper import FINGERPRINTS as known;"
-        f"known.update({FINGERPRINTS}); runpy.run_module('exactrank', run_name='__main__')"
+        "import runpy; from exactrank.experiments.table1 import TABLE_1, Row;"
+        f"TABLE_1['iris'] = {TABLE_1['iris']}; runpy.run_module('exactrank', run_name='__main__')"
     )
     with subprocess.Popen([sys.executable, "-c", program, *words, "--work", "killed"]) as child:
         while len(saved()) < 3 and child.poll() is None:
@@ -111,7 +112,8 @@ def test_another_layout_of_the_same_rows_is_accepted(cli, tmp_path):
 
 def test_the_public_files_are_accepted(shared):
     for name in TABLE_1.keys() - {"iris", "letter"}:
-        assert fingerprint(read_dataset(shared / f"data/uci/{name}.arff")) == FINGERPRINTS[name]
+        dataset = read_dataset(shared / f"data/uci/{name}.arff")
+        assert fingerprint(dataset) == TABLE_1[name].fingerprint
 
 
 def test_letter_in_another_order_is_marked(cli, tmp_path, shared):

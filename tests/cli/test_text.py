@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from exactrank.cli import output
-from exactrank.cli.text import csv_table, markdown_table, printable
+from exactrank.cli.output import csv_table, markdown_table, printable
 
 
 def test_control_characters_are_shown_and_scripts_are_kept():

@@ -6,8 +6,18 @@ from fractions import Fraction
 import pytest
 from scipy.stats import binomtest
 
-from exactrank.experiments.table1 import Cell, Plan, contests, plan_of, sign_test
-from exactrank.experiments.table1_paper import COLUMNS, TABLE_1, TABLE_2, printed_error
+from exactrank.experiments import fingerprint
+from exactrank.experiments.table1 import (
+    COLUMNS,
+    TABLE_1,
+    TABLE_2,
+    Cell,
+    Plan,
+    contests,
+    plan_of,
+    printed_error,
+    sign_test,
+)
 from exactrank.formats import read_dataset
 from exactrank.learn import Evaluation, evaluate
 from exactrank.learn.learners import LEARNERS
@@ -76,7 +86,7 @@ def test_the_printed_figures_are_the_papers(shared):
 @pytest.mark.parametrize("name", [name for name, row in TABLE_1.items() if row.rows < 1000])
 def test_naive_bayes_is_within_half_a_percent_of_the_paper(shared, name):
     dataset = read_dataset(shared / f"data/uci/{name}.arff")
-    assert (len(dataset), len(dataset.labels)) == TABLE_1[name][:2]
+    assert (len(dataset), fingerprint(dataset)) == TABLE_1[name][:2]
     found = evaluate(dataset, LEARNERS["naive-bayes"](), "pr", protocol="loo").position_error
     assert found == pytest.approx(printed_error(name, "naive-bayes", "pr"), rel=0.005)
 

@@ -6,7 +6,7 @@ from itertools import product
 
 from exactrank import plots
 from exactrank.cli import learning
-from exactrank.cli.options import add_json
+from exactrank.cli.options import add_json, at_least
 from exactrank.cli.output import print_json, print_line, print_table
 from exactrank.cli.reading import add_dataset_options, load_dataset, reading_fields
 from exactrank.data import Classes
@@ -15,6 +15,7 @@ from exactrank.learn import Evaluation
 from exactrank.learn.inputs.targets import as_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers import STRATEGIES, strategy_named
+from exactrank.learn.rankers.orders import TIE_BUDGET
 from exactrank.learn.validation.evaluation import completed
 from exactrank.learn.validation.experiment import Experiment, Settings, parse_protocol
 
@@ -36,22 +37,15 @@ def add_evaluate(parser: argparse.ArgumentParser) -> None:
       exactrank evaluate iris.arff --learner c45 --strategy pr --strategy ric --protocol loo
     """
     parser.add_argument("file", nargs="?", metavar="FILE", help="the data, as ARFF or CSV")
-    parser.add_argument(
-        "--learner",
-        action="extend",
-        nargs="+",
-        required=True,
-        metavar="L",
-        help=f"one or more of {learning.LEARNER_HELP}",
-    )
-    parser.add_argument(
-        "--strategy",
-        action="extend",
-        nargs="+",
-        required=True,
-        metavar="S",
-        help=f"one or more of {learning.STRATEGY_HELP}",
-    )
+    for name, choices in ("learner", learning.LEARNER_HELP), ("strategy", learning.STRATEGY_HELP):
+        parser.add_argument(
+            f"--{name}",
+            action="extend",
+            nargs="+",
+            required=True,
+            metavar=name[0].upper(),
+            help=f"one or more of {choices}",
+        )
     parser.add_argument(
         "--protocol",
         metavar="P",
@@ -64,7 +58,14 @@ def add_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--per-fold", action="store_true", help="also print the figure of each fold"
     )
-    learning.add_tie_budget(parser)
+    parser.add_argument(
+        "--tie-budget",
+        type=at_least(0),
+        default=TIE_BUDGET,
+        metavar="N",
+        help="ric and ric-p follow ties into N further label subsets a row, then flip coins "
+        f"(default {TIE_BUDGET})",
+    )
     learning.add_worker_options(parser)
     parser.add_argument("--plot", metavar="FILE", help="draw the C-distributions (PNG, SVG or PDF)")
     add_dataset_options(parser)

@@ -9,15 +9,13 @@ from typing import get_args
 from exactrank.ballots import Unranked
 from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
-from exactrank.data import Classes, Dataset
+from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
 from exactrank.formats.costs import read_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner
 from exactrank.learn.rankers import STRATEGIES, require_suitable, strategy_named
-from exactrank.learn.rankers.base import Ranker
-from exactrank.learn.rankers.orders import TIE_BUDGET
 from exactrank.learn.ties import TIE_RULES, TieRule
 from exactrank.learn.validation.evaluation import Evaluation, run_experiments
 from exactrank.learn.validation.experiment import Experiment
@@ -26,7 +24,6 @@ LEARNER_HELP = f"{', '.join(sorted(LEARNERS))}, or module:Class for any scikit-l
 STRATEGY_HELP = ", ".join(f"{name} ({row.summary})" for name, row in STRATEGIES.items())
 STRATEGY_HELP += "; borda or weighted-voting is rpc, and copeland is ovo"
 TIE_WORDS = {"coin": "coin flips", "frequency": "class frequency"}
-NO_COSTS = "--costs needs the strategy pr, ric or ric-p: votes are not probabilities"
 
 
 def learner_named(text: str) -> str:
@@ -64,19 +61,6 @@ def check(training: Dataset, arguments: argparse.Namespace) -> None:
     for name in [given] if isinstance(given, str) else given:
         require_suitable(training, strategy_named(name), (arguments.ties,))
     load_costs(arguments, training.labels)
-
-
-def trained(learner: Learner, training: Dataset, arguments: argparse.Namespace) -> Ranker:
-    """The ranker that `--strategy`, `--costs`, `--ties` and `--seed` describe, fitted."""
-    strategy = STRATEGIES[arguments.strategy]
-    if (costs := load_costs(arguments, training.labels)) is not None and not strategy.uses_costs:
-        raise InvalidInputError(NO_COSTS)
-    options = {"costs": costs, "ties": arguments.ties, "seed": arguments.seed}
-    if strategy.ranker is None or isinstance(training.target, Classes):
-        ranker = strategy.classifier(learner, **options)
-    else:
-        ranker = strategy.ranker(learner, unranked=arguments.unranked or "unknown", **options)
-    return ranker.fit(training.features, training.target, training.weights)
 
 
 def add_ranker_options(parser: argparse.ArgumentParser, use_of_costs: str) -> None:
@@ -124,29 +108,6 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     """Add `--seed`."""
     parser.add_argument(
         "--seed", type=at_least(0), default=0, metavar="N", help="seed of all chance (default 0)"
-    )
-
-
-def add_tie_budget(parser: argparse.ArgumentParser) -> None:
-    """Add `--tie-budget`."""
-    parser.add_argument(
-        "--tie-budget",
-        type=at_least(0),
-        default=TIE_BUDGET,
-        metavar="N",
-        help="ric and ric-p follow ties into N further label subsets a row, then flip coins "
-        f"(default {TIE_BUDGET})",
-    )
-
-
-def add_work_folder(parser: argparse.ArgumentParser) -> None:
-    """Add `--work`."""
-    parser.add_argument(
-        "--work",
-        type=Path,
-        default=Path(".exactrank-work"),
-        metavar="DIR",
-        help="where finished folds are saved (default .exactrank-work)",
     )
 
 

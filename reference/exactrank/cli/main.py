@@ -17,7 +17,7 @@ from inspect import getdoc
 from typing import NoReturn
 
 from exactrank import __version__
-from exactrank.cli.text import naming_standard_output, printable
+from exactrank.cli.output import naming_standard_output, printable
 from exactrank.errors import ExactrankError, InvalidInputError
 
 # Each command's module within `cli`, and its summary.
@@ -29,16 +29,16 @@ COMMANDS = {
     "distance": ("distance", "give every loss between two orders"),
     "aggregate": ("aggregate", "find the consensus of ballots"),
     "evaluate": ("evaluate", "cross-validate learners and ranking strategies"),
-    "train": ("train", "train a ranker, and save it"),
+    "train": ("rank", "train a ranker, and save it"),
     "rank": ("rank", "rank the labels for new rows"),
     "reproduce": ("reproduce", "run the published experiments"),
     "oracle": ("oracle", "test other implementations"),
 }
 SUBCOMMANDS = {
     "reproduce": {
-        "table1": ("table1", "Tables 1 and 2 of Hüllermeier and Fürnkranz"),
-        "benchmarks": ("benchmarks", "RPC on the label-ranking benchmarks"),
-        "toy": ("toy", "the simulation of Clémençon and Vogel"),
+        "table1": ("reproduce", "Tables 1 and 2 of Hüllermeier and Fürnkranz"),
+        "benchmarks": ("reproduce", "RPC on the label-ranking benchmarks"),
+        "toy": ("reproduce", "the simulation of Clémençon and Vogel"),
     },
     "oracle": {
         "serve": ("oracle_serve", "answer the protocol on standard input and output"),

@@ -1,4 +1,4 @@
-"""The command `rank`."""
+"""The commands `train` and `rank`."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,22 +6,82 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactrank.cli import learning
-from exactrank.cli.options import at_least
-from exactrank.cli.output import print_json, print_line, print_table, progress
+from exactrank.cli.options import add_json, at_least
+from exactrank.cli.output import csv_table, print_json, print_line, print_table, progress
 from exactrank.cli.reading import (
     add_dataset_options,
+    load_dataset,
     load_queries,
     load_training_and_queries,
     reading_fields,
 )
-from exactrank.cli.text import csv_table
 from exactrank.data import Classes, Dataset, Features
 from exactrank.errors import InvalidInputError
-from exactrank.learn import PR, RIC, RICP, Prediction, load_model
-from exactrank.learn.rankers import strategy_named
+from exactrank.formats.writing import check_output
+from exactrank.learn import PR, RIC, RICP, Prediction, load_model, save_model
+from exactrank.learn.learners import LEARNERS
+from exactrank.learn.learners.base import Learner
+from exactrank.learn.rankers import STRATEGIES, strategy_named
 from exactrank.learn.rankers.base import Ranker, prediction_text
 
-ROWS_A_STEP = 2000
+ROWS_PER_STEP = 2000
+NO_COSTS = "--costs needs the strategy pr, ric or ric-p: votes are not probabilities"
+
+
+def add_train(parser: argparse.ArgumentParser) -> None:
+    """Train a ranker on an ARFF or CSV file, and save it for `exactrank rank --model`.
+
+    The model file is JSON, and loading it runs no code. It keeps any costs and the rule for
+    ties. A model of the strategy ric, or of the learner knn, holds the training rows.
+
+    example:
+      exactrank train faults.csv --learner naive-bayes --strategy ric-p --model pumps.json
+    """
+    parser.add_argument("file", metavar="FILE", help="the training data, as ARFF or CSV")
+    parser.add_argument("--learner", required=True, metavar="L", help=", ".join(sorted(LEARNERS)))
+    parser.add_argument("--strategy", required=True, metavar="S", help=learning.STRATEGY_HELP)
+    parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
+    learning.add_ranker_options(parser, "rank by probability over cost")
+    add_dataset_options(parser)
+    add_json(parser)
+
+
+def run_train(arguments: argparse.Namespace) -> int:
+    if learning.learner_named(arguments.learner) not in LEARNERS:
+        raise InvalidInputError(
+            f"a model file holds only our own learners, not {arguments.learner!r}; "
+            f"use {', '.join(sorted(LEARNERS))}"
+        )
+    arguments.strategy = strategy_named(arguments.strategy)
+    check_output(arguments.model, filter(None, (arguments.file, arguments.costs)))
+    learner = learning.load_learner(arguments.learner, arguments.seed)
+    training = load_dataset(arguments.file, arguments, learning.check)
+    save_model(_fitted(learner, training, arguments), arguments.model)
+    if arguments.json:
+        about = {key: getattr(arguments, key) for key in ("model", "learner", "strategy")}
+        size = {"rows": len(training), "labels": training.labels}
+        print_json({**about, **size, **reading_fields(training)})
+    else:
+        print_line(f"Read as: {training.read_as}.")
+        print_line(
+            f"Saved {arguments.model}: {arguments.learner}, {arguments.strategy}; "
+            f"{len(training):,} rows, {len(training.labels)} labels."
+        )
+    return 0
+
+
+def _fitted(learner: Learner, training: Dataset, arguments: argparse.Namespace) -> Ranker:
+    """The ranker that `--strategy`, `--costs`, `--ties` and `--seed` describe, fitted."""
+    strategy = STRATEGIES[arguments.strategy]
+    costs = learning.load_costs(arguments, training.labels)
+    if costs is not None and not strategy.uses_costs:
+        raise InvalidInputError(NO_COSTS)
+    options = {"costs": costs, "ties": arguments.ties, "seed": arguments.seed}
+    if strategy.ranker is None or isinstance(training.target, Classes):
+        ranker = strategy.classifier(learner, **options)
+    else:
+        ranker = strategy.ranker(learner, unranked=arguments.unranked or "unknown", **options)
+    return ranker.fit(training.features, training.target, training.weights)
 
 
 def add_rank(parser: argparse.ArgumentParser) -> None:
@@ -63,8 +123,8 @@ def run_rank(arguments: argparse.Namespace) -> int:
     predictions: list[Prediction] = []
     probabilities: list[list[float]] = []
     with progress("rows ranked") as report:
-        for start in range(0, len(queries), ROWS_A_STEP):
-            part = queries[start : start + ROWS_A_STEP]
+        for start in range(0, len(queries), ROWS_PER_STEP):
+            part = queries[start : start + ROWS_PER_STEP]
             predictions += ranker.predict_with_ties(part, top=arguments.top)
             if isinstance(ranker, PR):
                 probabilities += ranker.predict_proba(part)[:, declared].tolist()
@@ -101,7 +161,7 @@ def _train(arguments: argparse.Namespace) -> _Task:
     learner = learning.load_learner(arguments.learner, arguments.seed)
     files = arguments.train, arguments.query
     training, queries, ids = load_training_and_queries(*files, arguments, learning.check)
-    return learning.trained(learner, training, arguments), queries, ids, reading_fields(training)
+    return _fitted(learner, training, arguments), queries, ids, reading_fields(training)
 
 
 def _load(arguments: argparse.Namespace) -> _Task:
@@ -116,7 +176,7 @@ def _load(arguments: argparse.Namespace) -> _Task:
     names = tuple(map(str, labels))
     if (costs := learning.load_costs(arguments, names)) is not None:
         if not (isinstance(ranker, PR | RIC | RICP) or getattr(ranker, "loss", "") == "position"):
-            raise InvalidInputError(learning.NO_COSTS)
+            raise InvalidInputError(NO_COSTS)
         ranker.set_params(costs={label: costs[str(label)] for label in labels})
     given = {key: getattr(arguments, key) for key in ("ties", "seed")}
     ranker.set_params(**{key: value for key, value in given.items() if value is not None})

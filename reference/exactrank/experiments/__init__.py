@@ -1,10 +1,18 @@
 """The published experiments: HF's Table 1, CV's toy example, and the RPC benchmarks."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError
+from exactrank.learn.ties import TieRule
+from exactrank.learn.validation.evaluation import Evaluation
+from exactrank.learn.validation.experiment import Experiment
+
+Runner: TypeAlias = Callable[[Sequence[Experiment]], list[dict[TieRule, Evaluation]]]
+"""`run_experiments`, with its workers and its folder of saved folds chosen."""
 
 
 def fingerprint(dataset: Dataset, *, ordered: bool = False) -> str:

@@ -6,15 +6,17 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
 from exactrank.data import Dataset, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.experiments import require_published
+from exactrank.experiments import Runner, require_published
 from exactrank.formats import read_dataset
 from exactrank.formats.reading import read_text
+from exactrank.learn.learners.base import Learner
+from exactrank.learn.validation.experiment import Experiment, Settings
 
 Reading: TypeAlias = Literal["position", "order"]
 
@@ -22,6 +24,7 @@ SOURCE = (
     "the files are in the GitHub repository alfaro96/scikit-lr, and docs/experiments.md says how "
     "to get them"
 )
+PROTOCOL = "kfold:10"
 PUBLISHED = "published.csv"
 PUBLISHED_RPC = "RPC-logistic"
 YEAST = ("cold", "diau", "dtt", "heat", "spo")
@@ -69,16 +72,6 @@ class Benchmark:
     reading: Reading
     dataset: Dataset
     published: tuple[Figure, ...]
-
-    @property
-    def best(self) -> Figure | None:
-        """The highest published figure; of equal ones, the first listed."""
-        return max(self.published, key=lambda figure: figure.kendall_tau, default=None)
-
-    @property
-    def rpc(self) -> Figure | None:
-        """The published figure of RPC with logistic regression."""
-        return next((figure for figure in self.published if figure.method == PUBLISHED_RPC), None)
 
 
 def load_benchmarks(folder: Path, names: Sequence[str] = ()) -> list[Benchmark]:
@@ -134,6 +127,24 @@ def _read_published(path: Path) -> dict[tuple[str, str], list[Figure]]:
     except (ValueError, csv.Error) as error:
         raise InvalidInputError(f"{path}, line {rows.line_num}: {error}") from None
     return figures
+
+
+def compute(
+    benchmarks: Sequence[Benchmark],
+    learners: dict[str, Learner],
+    missing: float,
+    seed: int,
+    run: Runner,
+) -> list[dict[str, float]]:
+    """For each benchmark, RPC's tau with each learner. `missing` is as in `delete_labels`."""
+    settings = [Settings(learner, "rpc", PROTOCOL, seed=seed) for learner in learners.values()]
+    experiments = []
+    for benchmark in benchmarks:
+        complete = cast(Preferences, benchmark.dataset.target)
+        training = delete_labels(complete, missing, seed) if missing else None
+        experiments += [Experiment(benchmark.dataset, each, training) for each in settings]
+    taus = (cast(float, found["coin"].kendall_tau) for found in run(experiments))
+    return [{name: next(taus) for name in learners} for _ in benchmarks]
 
 
 def delete_labels(preferences: Preferences, probability: float, seed: int) -> Preferences:

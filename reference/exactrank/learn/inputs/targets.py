@@ -18,7 +18,7 @@ from exactrank.ballots import Unranked
 from exactrank.data import Classes, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, LimitError, shown
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.orders import Chain, looks_like_order, parse_chains
+from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.preferences import closure, require_room
 from exactrank.learn.arrays import Cells, Mask
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
@@ -34,6 +34,17 @@ _RANKED = "y holds rankings, and a classifier needs one class a row; use RPC"
 Costs: TypeAlias = Mapping[Any, SupportsFloat]
 LEAST_COST, MOST_COST = 1e-100, 1e100
 """Between these, neither a probability over a cost nor a sum of costs overflows."""
+
+
+Chain: TypeAlias = Sequence[Sequence[Any]]
+"""Tiers of tied labels, best first."""
+
+_FORMS = "a Ranking, text such as 'a>b', a list of pairs, or a mapping from label to position"
+_SEQUENCES = (list, tuple, np.ndarray)
+_CLASSES = (
+    "y holds class labels, such as {!r}, where rankings are needed; "
+    "for classes use a classifier, such as OneVsOne(learner, votes='soft')"
+)
 
 
 def as_classes(
@@ -109,7 +120,7 @@ def _are_rankings(labels: Set[object]) -> bool:
     return any(len(names) > 2 and count > 1 for names, count in Counter(named).items())
 
 
-def _as_order(label: object) -> list[Chain]:
+def _as_order(label: object) -> Sequence[Chain]:
     """The chains that this label would be if it were an order; none if it cannot be one."""
     with suppress(InvalidInputError):
         return parse_chains(label) if isinstance(label, str) and looks_like_order(label) else []
@@ -244,17 +255,6 @@ def as_costs(costs: Costs, labels: Iterable[object]) -> Floats:
             )
         found.append(float(cost))
     return np.array(found)
-
-
-Chain: TypeAlias = list[list[object]]
-"""Tiers of tied labels, best first."""
-
-_FORMS = "a Ranking, text such as 'a>b', a list of pairs, or a mapping from label to position"
-_SEQUENCES = (list, tuple, np.ndarray)
-_CLASSES = (
-    "y holds class labels, such as {!r}, where rankings are needed; "
-    "for classes use a classifier, such as OneVsOne(learner, votes='soft')"
-)
 
 
 def as_preferences(
@@ -438,13 +438,13 @@ def _in_row(row: int) -> Iterator[None]:
         raise InvalidInputError(f"y, row {row}: {error}") from None
 
 
-def _chains(row: object) -> list[Chain]:
+def _chains(row: object) -> Sequence[Chain]:
     if _is_empty(row):
         return []
     if isinstance(row, Ranking):
         return [[[label] for label in row.order]]
     if isinstance(row, str):
-        return [[list(tier) for tier in chain] for chain in parse_chains(row)]
+        return parse_chains(row)
     if isinstance(row, Mapping):
         known = {label: place for label, place in row.items() if not is_missing(place)}
         if not all(isinstance(place, Real) and float(place) >= 1 for place in known.values()):
