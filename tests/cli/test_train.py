@@ -9,7 +9,7 @@ import pytest
 
 from exactrank import InvalidInputError
 from exactrank.formats import read_dataset
-from exactrank.formats.costs import read_costs
+from exactrank.formats.dataset import read_costs
 from exactrank.learn import PR, NaiveBayes, save_model
 from exactrank.learn.rankers import STRATEGIES
 
@@ -140,8 +140,8 @@ def test_a_costs_file_as_people_save_it(text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("label,cost\n", "", "the columns 'label' and 'cost'"),
-        ("label,cost", "labels,costs", "the columns 'label' and 'cost'"),
+        ("label,cost\n", "", "'label', 'cost'"),
+        ("label,cost", "labels,costs", "'label', 'cost'"),
         ("seal,30", "sael,30", "'sael'"),
         ("seal,30", "seal,0", "line 4, column 'cost': 'seal'"),
         ("seal,30", "seal,", "'seal' needs a cost above 0"),

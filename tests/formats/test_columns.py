@@ -187,6 +187,75 @@ def test_the_labels_of_mulan_are_no_features(dataset, tmp_path):
     assert "--target d --ignore c" in offered(dataset, multilabel("t"), "t-train.arff")
 
 
+def flags(header, words=("0", "1")):
+    """A column of fractions, and then columns of 0 and 1."""
+    bits = range(header.count(","))
+    return table(header, lambda i, _: ",".join([f"{i}.5", *(words[i >> k & 1] for k in bits)]))
+
+
+def as_arff(text, values="0,1"):
+    header, _, data = text.partition("\n")
+    declared = "".join(f"@attribute {name} {{{values}}}\n" for name in header.split(",")[1:])
+    return f"@relation r\n@attribute x real\n{declared}@data\n{data}"
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        (as_arff(flags("x,sea,sky")), ["sea", "sky"]),
+        (as_arff(flags("x,word,TAG_a,TAG_b")), ["TAG_a", "TAG_b"]),
+        (flags("x,sea,sky,sand"), ["sea", "sky", "sand"]),
+        (flags("x,Class1,Class2"), ["Class1", "Class2"]),
+    ],
+)
+def test_labels_that_nothing_declares_are_not_silently_features(dataset, text, labels):
+    *others, last = labels
+    assert offered(dataset, text) == [
+        " ".join(f"--target {x}" for x in labels) + " --ranking-columns scores",
+        f"--target {last} " + " ".join(f"--ignore {x}" for x in others),
+        f"--target {last}",
+    ]
+
+
+def test_labels_may_be_true_and_false(dataset):
+    text = as_arff(flags("x,sea,sky", ("FALSE", "TRUE")), "FALSE,TRUE")
+    assert offered(dataset, text) == ["--target sky --ignore sea", "--target sky"]
+
+
+@pytest.mark.parametrize(
+    "text", [flags("x,smoker,ill"), flags("x,a,b,outcome"), as_arff(flags("x,a,b,class"))]
+)
+def test_features_of_0_and_1_may_stand_before_a_class(dataset, text):
+    assert dataset(text).labels == ("0", "1")
+
+
+SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "ignored"),
+    [
+        (SALES + ",10,26,Total", ["Total"]),
+        (SALES + "\nGrand total:,10,26,4\nSource: us,,,", ["Grand total:"]),
+        (SALES + ",10,,Gesamt", ["Gesamt"]),
+        (SALES + ",10,26,Sum\n,2.5,6.5,Mean", ["Mean", "Sum"]),
+        (SALES.replace("\n", "\n,10,26,TOTAL\n", 1), ["TOTAL"]),
+        (SALES.replace("S,3", "N Total,3,11,2\nS,3") + "Total,10,26,4", ["N Total", "Total"]),
+    ],
+)
+def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
+    assert offered(dataset, text)[0] == " ".join(f"--ignore {word}" for word in ignored)
+    with pytest.warns(UserWarning, match="left out"):
+        read = dataset(text, ignore=ignored)
+    assert (rows(read), read.labels) == (rows(dataset(SALES)), ("a", "b"))
+
+
+def test_a_class_may_be_called_total(dataset):
+    assert dataset(SALES.replace(",b", ",Total")).labels == ("Total", "a")
+    assert dataset(SALES + "S,5,9,Total", names="exact").labels == ("Total", "a", "b")
+    assert dataset(SALES + "S,5,9,c").labels == ("a", "b", "c")
+
+
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [

@@ -58,6 +58,8 @@ SAME_WITH_A_WARNING = {
     "'shape, , look' is skipped": "shape,,look,\n" + CLEAN,
     "header comes again": CLEAN.replace("\n0.25", "\nsize,mass,colour,class\n0.25"),
     "left out as row names": "," + CLEAN.rstrip().replace("\n", "\n{},").format(7, 3, 5),
+    "line 2: this row has no class": CLEAN.replace("class\n", "class\ncm,kg,,\n"),
+    "line 6: this row has no class": CLEAN + "\nTotal,2003.25,,\n",
     "line 5: this row has no class": CLEAN + "1,2,red,?\n",
 }
 
@@ -240,7 +242,7 @@ def test_text_that_may_be_garbled_names_the_option_that_mends_it(dataset, name, 
         (CLEAN + "inf,2,red,no\n", "line 5, column 'size': 'inf' is not a number"),
         (CLEAN + "1e999999999,2,red,no\n", "line 5, column 'size'.* past the limit"),
         (CLEAN + '"1,5",2,red,no\n', "line 5.*'1,5' is not a number with a decimal point"),
-        (CLEAN.replace("class\n", "class\ncm,kg,,\n"), "line 2, column 'size': 'cm'"),
+        (CLEAN.replace("class\n", "class\ncm,kg,-,-\n"), "line 2, column 'size': 'cm'"),
         (CLEAN.replace("café", '"café'), "line 2: a quote is not closed"),
         (CLEAN.replace(",no", ',"no'), "line 3: a quote is not closed"),
         (CLEAN + '1,2,red,"n', "line 5: a quote is not closed"),

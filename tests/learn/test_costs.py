@@ -10,7 +10,7 @@ import pytest
 import exactrank as er
 from exactrank import InvalidInputError, Ranking
 from exactrank.formats import read_dataset
-from exactrank.formats.costs import read_costs
+from exactrank.formats.dataset import read_costs
 from exactrank.learn import (
     PR,
     RIC,

@@ -11,7 +11,7 @@ from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
 from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
-from exactrank.formats.costs import read_costs
+from exactrank.formats.dataset import read_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner

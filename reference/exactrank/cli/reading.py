@@ -11,12 +11,12 @@ from exactrank.cli.options import at_least
 from exactrank.errors import InvalidInputError
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
 from exactrank.formats.ballots import BallotReader
-from exactrank.formats.dataset import Options, dataset_in, queries_in
+from exactrank.formats.dataset import dataset_in, queries_in
 from exactrank.formats.names import Names
 from exactrank.formats.offers import Offer, UnsettledError, tried
 from exactrank.formats.reading import read_bytes
 from exactrank.formats.sheet import BallotColumns
-from exactrank.formats.targets import RankingColumns
+from exactrank.formats.table import Options, RankingColumns
 
 Check: TypeAlias = Callable[[Dataset, argparse.Namespace], object]
 """Refuses a data set that the command cannot use with these arguments."""

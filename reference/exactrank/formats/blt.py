@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
@@ -29,25 +29,18 @@ _COMMENT = re.compile(r'"[^"\n]*+"|#.*|(/\*(?s:.*?)(?:\*/|\Z))')
 _NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE NAME ([0-9]{1,9}):(.*)")
 
 Lines: TypeAlias = list[tuple[int, str]]
-
-
-class _Ballot(NamedTuple):
-    """A ballot's line, whether an id precedes it, and its words up to the closing 0."""
-
-    line: int
-    has_id: bool
-    words: list[str]
+Ballots: TypeAlias = list[tuple[int, list[str]]]
+"""Each ballot's line, and its words up to the closing 0."""
 
 
 def is_blt(source: Source) -> bool:
     """Whether the file's name says so, or it has two numbers, a closing 0 and names."""
-    if source.suffix == "blt":
-        return True
-    top = replace(source, lines=source.lines[:100])
-    if not any(_SIZES.fullmatch(" ".join(_words(line))) for _, line in _content(top)[:1]):
-        return False
-    closed = any(_words(line)[-2:] in (["0"], ["0", "0"]) for _, line in _content(source))
-    return closed and any('"' in x or _NAME_COMMENT.match(x) for x in source.lines)
+    top = _content(source.lines[:100])
+    return source.suffix == "blt" or (
+        any(_SIZES.fullmatch(" ".join(_words(line))) for _, line in top[:1])
+        and any(_words(line)[-2:] in (["0"], ["0", "0"]) for _, line in _content(source.lines))
+        and any('"' in line or _NAME_COMMENT.match(line) for line in source.lines)
+    )
 
 
 def read_blt(
@@ -61,63 +54,58 @@ def read_blt(
 ) -> Profile:
     """The profile, without the withdrawn candidates. The seats and the title are not used."""
     source = replace(source, format="BLT")
-    (top, first), *lines = _content(source) or [(0, "")]
+    (top, first), *lines = _content(source.lines) or [(0, "")]
     if not (sizes := _SIZES.match(first)):
         cause = "BLT starts with the numbers of candidates and seats"
         raise source.error(cause, top, [offer("this line is a title", skip_lines=top)])
-    m = int(sizes[1])
-    require_within(m, MAX_ALTERNATIVES, f"{source.where(top)}: alternatives")
-    numbers = {str(i + 1): i for i in range(m)}
-    withdrawn, lines = _withdrawn(source, [(top, first[sizes.end() :]), *lines], numbers)
-    index = {i: at for at, i in enumerate(i for i in range(m) if i not in withdrawn)}
+    require_within(m := int(sizes[1]), MAX_ALTERNATIVES, f"{source.where(top)}: alternatives")
+    numbers, withdrawn, lines = _options(source, [(top, first[sizes.end() :]), *lines], m)
+    index = {x: i for i, x in enumerate(x for x in map(str, range(1, m + 1)) if x not in withdrawn)}
 
-    def profile(ballots: list[_Ballot], rest: Lines) -> Profile:
-        counted = _have_counts(source, ballots, numbers, count_column)
-        counts = {b.words[0] for b in ballots if counted and b.words}
+    def profile(ballots: Ballots, rest: Lines) -> Profile:
+        ballots = _with_counts(source, ballots, numbers, count_column)
+        counts = {words[0] for _, words in ballots}
         weights = all(count.endswith(".000") for count in counts)  # all to three decimals
         mark = decimal_mark(source, () if weights else counts, decimal, " ", whole=True)
         tally: Counter[Tiers] = Counter()
-        for line, has_id, words in ballots:
+        for line, (count, *places) in ballots:
             with source.at(line):
-                count, *places = words or [""] if counted or not has_id else ["1", *words]
-                tiers = [_tier(word, numbers) for word in places if word not in ("-", "0")]
-                order = tuple(tuple(str(i + 1) for i in tier if i in index) for tier in tiers)
-                order = once_each(tuple(filter(None, order)), keep_first=keep_first)
-                coded = tuple(tuple(sorted(index[numbers[x]] for x in tier)) for tier in order)
+                tiers = (_candidates(x.split("="), numbers) for x in places if x not in ("-", "0"))
+                kept = (tuple(x for x in tier if x in index) for tier in tiers)
+                order = once_each(tuple(filter(None, kept)), keep_first=keep_first)
+                coded = tuple(tuple(sorted(index[x] for x in tier)) for tier in order)
                 tally[coded] += whole_number(count, mark)
-        names = _names(source, rest, m)
-        skipped = [names[i] for i in sorted(withdrawn)]
-        read_as = replace(source.read_as("ballots", skipped=skipped), unranked="last")
-        return profile_of(source, tuple(names[i] for i in index), tally, read_as)
+        names = dict(zip(map(str, range(1, m + 1)), _names(source, rest, m), strict=True))
+        read_as = source.read_as("ballots", skipped=[names[x] for x in names if x in withdrawn])
+        labels = tuple(names[x] for x in index)
+        return profile_of(source, labels, tally, replace(read_as, unranked="last"))
 
     # The published grammar ends a ballot at any 0. Other programs end it with its line.
-    found, errors = [], []
-    ways = [_by_zeros] if delimiter == "0" else [_by_lines] if blank else [_by_lines, _by_zeros]
-    for split in ways:
+    found: list[tuple[Ballots, Profile]] = []
+    errors = []
+    for split in (
+        [_by_zeros] if delimiter == "0" else [_by_lines] if blank else [_by_lines, _by_zeros]
+    ):
         try:
             ballots, rest = split(source, lines)
-            found.append((profile(ballots, rest), ballots))
+            if not found or ballots != found[0][0]:
+                found.append((ballots, profile(ballots, rest)))
         except InvalidInputError as error:
             errors.append(error)
-        else:
-            if all(_words(line).count("0") == 1 for _, line in lines[: len(ballots)]):
-                break
     if not found:
         raise errors[0 if any(_words(line) == ["0"] for _, line in lines) else -1]
     # `1 3 0 3 0` is more likely a faulty line than a ballot and then three empty ones.
-    suspect = any(a.line == b.line and not b.words[1:] for a, b in pairwise(found[0][1]))
-    if found[0][0] != found[-1][0] or (errors and suspect):
+    suspect = any(a == b and not words[1:] for (a, _), (b, words) in pairwise(found[0][0]))
+    if found[0][1] != found[-1][1] or (errors and suspect):
         by_line = offer("each line is a ballot, in which 0 skips a place", blank=["0"])
         offers = [by_line, offer("each 0 ends a ballot", delimiter="0")]
         raise source.error("a 0 inside a line may skip a place or end a ballot", offers=offers)
-    return found[0][0]
+    return found[0][1]
 
 
-def _content(source: Source) -> Lines:
-    """The lines without `/* comments */`, and without the padding that a spreadsheet adds."""
-    text = "\n".join(source.lines)
-    if "/*" in text:
-        text = _COMMENT.sub(lambda x: " " + "\n" * x[1].count("\n") if x[1] else x[0], text)
+def _content(lines: list[str]) -> Lines:
+    """The numbered lines, without comments and without the padding that a spreadsheet adds."""
+    text = _COMMENT.sub(lambda x: " " + "\n" * x[1].count("\n") if x[1] else x[0], "\n".join(lines))
     tidy = (line.strip().rstrip(",;").rstrip() for line in text.split("\n"))
     return [(number, line) for number, line in enumerate(tidy, start=1) if line[:1] not in "#"]
 
@@ -128,88 +116,83 @@ def _words(line: str) -> list[str]:
     return [word for word in _WORD.findall(line) if word[0] != "#"]
 
 
-def _tier(word: str, numbers: dict[str, int]) -> list[int]:
+def _candidates(words: list[str], numbers: dict[str, str]) -> list[str]:
     try:
-        return [numbers[number.strip()] for number in word.split("=")]
+        return [numbers[word.strip()] for word in words]
     except KeyError as error:
-        cause = f"{quoted(error.args[0])} is not a candidate from 1 to {len(set(numbers.values()))}"
+        cause = f"{quoted(*error.args)} is not a candidate from 1 to {len(set(numbers.values()))}"
         raise InvalidInputError(cause) from None
 
 
-def _withdrawn(source: Source, lines: Lines, numbers: dict[str, int]) -> tuple[set[int], Lines]:
-    """The candidates that `-2` or Droop's `[withdrawn 2]` withdraws, and the lines after them.
+def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, str], set[str], Lines]:
+    """The number for each way to write a candidate, the withdrawn ones, and the other lines.
 
-    Droop's `[nick a b c]` adds to `numbers` a short name for each candidate.
+    Droop writes `-2` as `[withdrawn 2]`, and gives short names by `[nick a b c]`.
     """
-    withdrawn: set[int] = set()
+    numbers, withdrawn = {str(i): str(i) for i in range(1, m + 1)}, set[str]()
     for at, (number, line) in enumerate(lines):
         for k, word in enumerate(words := _words(line)):
             if not re.fullmatch(r"-\d+|\[(?:withdrawn|nick|tie|undeclared|droop)\s.*\]", word):
-                return withdrawn, [(number, " ".join(words[k:])), *lines[at + 1 :]]
+                return numbers, withdrawn, [(number, " ".join(words[k:])), *lines[at + 1 :]]
             option, *given = ["withdrawn", word[1:]] if word[0] == "-" else word[1:-1].split()
             if option == "nick":
-                numbers |= (
-                    dict(zip(given, range(len(set(numbers.values()))), strict=False)) | numbers
-                )
-            with source.at(number):
-                for candidate in given if option == "withdrawn" else ():
-                    withdrawn.update(_tier(candidate, numbers))
-    return withdrawn, []
+                numbers = {nick: str(i) for i, nick in enumerate(given[:m], start=1)} | numbers
+            elif option == "withdrawn":
+                with source.at(number):
+                    withdrawn.update(_candidates(given, numbers))
+    return numbers, withdrawn, []
 
 
-def _by_lines(source: Source, lines: Lines) -> tuple[list[_Ballot], Lines]:
-    """A ballot on each line, up to a lone 0. All end with 0, or none does."""
-    ballots: list[_Ballot] = []
-    closed = None
+def _by_lines(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
+    """A ballot on each line, up to a lone 0, and the lines after. All end with 0, or none does."""
+    ballots: Ballots = []
+    closed = any(_words(line)[-1] == "0" for _, line in lines[:1])
     for at, (number, line) in enumerate(lines):
         if (words := _words(line)) == ["0"]:
             return ballots, lines[at + 1 :]
-        closed = words[-1] == "0" if closed is None else closed
         if closed != (words[-1] == "0"):
             raise source.error("only some ballots end with 0", number)
-        has_id = words[0][0] == "("
-        ballots.append(_Ballot(number, has_id, words[has_id : len(words) - closed]))
+        ballots.append((number, words[:-1] if closed else words))
     raise source.error("no lone 0 ends the ballots; the file may be cut short")
 
 
-def _by_zeros(source: Source, lines: Lines) -> tuple[list[_Ballot], Lines]:
-    """Ballots that each end with 0, whatever the lines, up to one more 0."""
-    ballots: list[_Ballot] = []
-    ballot = None
+def _by_zeros(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
+    """Ballots that each end with 0, whatever the lines, up to one more 0; and the lines after."""
+    ballots: Ballots = []
+    ballot: list[str] = []
     for at, (number, line) in enumerate(lines):
         for k, word in enumerate(words := _words(line)):
-            if ballot is None and word == "0":
+            if word != "0":
+                ballot.append(word)
+            elif ballot:
+                ballots.append((number, ballot))
+                ballot = []
+            else:
                 rest = [(number, " ".join(words[k + 1 :]))] if words[k + 1 :] else []
                 return ballots, rest + lines[at + 1 :]
-            if ballot is None:
-                ballots.append(ballot := _Ballot(number, word[0] == "(", []))
-            if word == "0":
-                ballot = None
-            elif word[0] != "(" or ballot.words:
-                ballot.words.append(word)
     raise source.error("no lone 0 ends the ballots; the file may be cut short")
 
 
-def _have_counts(
-    source: Source, ballots: list[_Ballot], numbers: Collection[str], count_column: str | int | None
-) -> bool:
-    """Whether a count follows a ballot's id, as in OpenSTV. In Droop the id takes its place."""
-    if not ballots or not all(ballot.has_id for ballot in ballots):
-        return True
-    if count_column is not None:
-        return count_column != "none"
-    firsts = {ballot.words[0] if ballot.words else "-" for ballot in ballots}
-    repeats = sum(len(set(ballot.words)) < len(ballot.words) for ballot in ballots)
-    if any(re.fullmatch(r"[\d.,]+", word) and word not in numbers for word in firsts):
-        return True
-    if (repeats and firsts == {"1"}) or 2 * repeats > len(ballots):
-        return True
-    if repeats or firsts == {"1"}:
-        counts = offer("it is a count", count_column=1)
-        none = offer("it is the first choice", count_column="none")
-        cause = "the number after a ballot's id may be a count or a candidate"
-        raise source.error(cause, ballots[0].line, [counts, none])
-    return False
+def _with_counts(
+    source: Source, ballots: Ballots, numbers: Collection[str], count_column: str | int | None
+) -> Ballots:
+    """The ballots without ids, each with a count first. It follows an id in OpenSTV, not Droop."""
+    plain = [(line, words[1:] if words[0][0] == "(" else words) for line, words in ballots]
+    counted = count_column != "none" or not all(words[0][0] == "(" for _, words in ballots)
+    if count_column is None and all(words[0][0] == "(" for _, words in ballots):
+        firsts = {words[0] if words else "-" for _, words in plain}
+        repeats = sum(len(set(words)) < len(words) for _, words in plain)
+        counted = (
+            any(re.fullmatch(r"[\d.,]+", word) and word not in numbers for word in firsts)
+            or 2 * repeats > len(plain)
+            or (repeats > 0 and firsts == {"1"})
+        )
+        if not counted and (repeats or firsts == {"1"}):
+            offers = [offer("it is a count", count_column=1)]
+            offers.append(offer("it is the first choice", count_column="none"))
+            cause = "the number after a ballot's id may be a count or a candidate"
+            raise source.error(cause, ballots[0][0], offers)
+    return [(line, words or [""] if counted else ["1", *words]) for line, words in plain]
 
 
 def _names(source: Source, lines: Lines, m: int) -> list[str]:
@@ -228,11 +211,9 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
         uses = Counter(row[0] for row in rows[:m])
         texts = [f"{x[0]} ({x[-1]})" if uses[x[0]] > 1 and x[1:] else x[0] for x in rows[:m]]
         texts += [""] * bool(rows[m:] or rows[m - 1][1:])
-    if len(texts) < m:
-        raise source.error(f"it has {m:,} candidates, but only {len(texts):,} names")
-    names = [composed(text.strip(), source.where()) for text in texts[:m]]
-    if not all(names):
-        raise source.error("a name is empty")
+    names = [composed(text.strip(), source.path) for text in texts[:m]]
+    if (named := sum(map(bool, names))) < m:
+        raise source.error(f"it has {m:,} candidates, but only {named:,} names")
     if twice := repeated(names):
         raise source.error(f"two candidates are called {quoted(twice)}")
     stems = {re.sub(r"(?:\d+|\b\w)\Z", "", name) for name in names}  # as of Option A and Option B

@@ -1,51 +1,33 @@
-"""Data sets and queries from ARFF and CSV files."""
+"""Data sets, queries and the costs of labels, from ARFF and CSV files and from data frames."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
-from exactrank.formats import targets
+from exactrank.formats import roles
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
-from exactrank.formats.attributes import is_id, read_attribute, read_like
-from exactrank.formats.csv_table import cell_meaning, read_csv
-from exactrank.formats.decimals import DecimalMark, NumberReader
-from exactrank.formats.frames import Frame, frame_rows
-from exactrank.formats.names import Header, Names, composed, listed
-from exactrank.formats.offers import offer, one_or_several, require_choice, tried
-from exactrank.formats.reading import Source, quoted, read_bytes, source_of
-from exactrank.formats.table import Column, Table, first_row
-from exactrank.formats.target_columns import default_target
-from exactrank.formats.targets import RankingColumns
+from exactrank.formats.decimals import DecimalMark
+from exactrank.formats.features import read_attribute, read_like, read_numbers
+from exactrank.formats.frames import Frame
+from exactrank.formats.names import Names, composed, folded, listed
+from exactrank.formats.offers import offer, one_or_several, tried
+from exactrank.formats.reading import quoted, read_bytes, source_of
+from exactrank.formats.table import (
+    Column,
+    Options,
+    RankingColumns,
+    Table,
+    names_of,
+    read_csv,
+    read_frame,
+)
+from exactrank.formats.targets import read_target
 
 # Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The keywords of `read_dataset` and `read_queries`."""
-
-    target: str | int | Iterable[str | int] | None = None
-    ignore: Iterable[str | int] = ()
-    id: str | None = None
-    nominal: Iterable[str | int] = ()
-    numeric: Iterable[str | int] = ()
-    ranking_columns: RankingColumns | None = None
-    names: Names | None = None
-    header: bool | None = None
-    delimiter: str | None = None
-    decimal: DecimalMark | None = None
-    skip_lines: int = 0
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        require_choice("ranking_columns", self.ranking_columns, RankingColumns)
-        require_choice("names", self.names, Names)
 
 
 def read_dataset(
@@ -68,8 +50,9 @@ def read_dataset(
 
     Columns are given by name, or by number from 1. `target` is a column of classes or orders, or
     several that hold positions, scores or places, as `ranking_columns` says. By default it is
-    L1..Lm, a column of orders, the one called `class`, or the last. `ignore` drops columns, as
-    `id` does if there is one of that name. `nominal` and `numeric` keep columns as that kind.
+    L1..Lm, a column of orders, the one called `class`, or the last. `ignore` drops columns, or
+    the rows with a cell such as `Total`, and `id` drops its column if there is one. `nominal` and
+    `numeric` keep columns as that kind.
     `names` says whether `Yes` and `yes` are one. `header`, `delimiter`, `decimal`, `skip_lines`
     and `encoding` describe the text. A file with two readings is refused, and the error's
     `readings` give the options for each. The result's `read_as` says how the file was read.
@@ -105,51 +88,91 @@ def read_queries(
 def dataset_in(path: str | Path | Frame, data: bytes, options: Options) -> Dataset:
     """The data set in a file's bytes. The offers of a refusal are not yet tried."""
     table = _table(path, data, options, [])
-    header, numbers = Header(table.source, table.names), NumberReader(table, options.decimal)
-    ignored = header.require_all(options.ignore, "--ignore")
-    nominal = header.require_all(options.nominal, "--nominal")
-    kinds = dict.fromkeys(header.require_all(options.numeric, "--numeric"), "numeric")
+    source, nominal = table.source, table.named(options.nominal, "--nominal")
+    kinds = dict.fromkeys(table.named(options.numeric, "--numeric"), "numeric")
     kinds |= dict.fromkeys(nominal, "nominal")
-    wanted = () if options.target is None else one_or_several(options.target)
-    chosen = list(dict.fromkeys(header.require(name, "--target") for name in wanted))
-    if both := ignored.intersection(chosen):
-        raise table.source.error(f"{quoted(table.names[min(both)])} is both the target and ignored")
-    kept = _kept_columns(table, ignored, chosen)
-    kept = [j for j in kept if j in chosen or options.id is None or j != header.find(options.id)]
-    labels = [j for j in declared_labels(table) if j not in ignored and j not in kinds]
-    columns = chosen or labels[:1] or default_target(table, kept, nominal)
-    _refuse_labels_as_features(table, labels, columns, chosen)
-    used = [j for j in kept if j not in columns]
-    for column in [j for j in used if j not in kinds and is_id(table, j)]:
-        table.source.warn(f"column {quoted(table.names[column])} is an id, and is left out")
+    chosen = table.named(options.target, "--target")
+    kept = _kept_columns(table, chosen)
+    labels = [x for x in declared_labels(table) if x in kept and x not in kinds]
+    columns = chosen or labels[:1] or roles.default_target(table, kept, nominal)
+    if others := [x.name for x in labels if x not in columns]:
+        offers = roles.uses_of_labels(labels, labels[:3])
+        cause = f"the file declares the labels {listed(names_of(labels))}, which are no features"
+        raise source.error(
+            cause, offers=[offer("they are left out", ignore=others)] if chosen else offers
+        )
+    used = [x for x in kept if x not in columns]
+    for column in [x for x in used if x not in kinds and roles.is_id(x)]:
+        source.warn(f"column {column} is an id, and is left out")
         used.remove(column)
     if not used:
-        raise table.source.error("it has a target but no features")
-    called = [name or f"column {j + 1}" for j, name in enumerate(table.names)]
-    target, reading = tuple(called[j] for j in columns), options.ranking_columns
-    read: Classes | Preferences
-    if len(columns) == 1:
-        j = columns[0]
-        read = targets.from_one_column(table, j, reading, options.names, nominal=j in nominal)
-        layout = "classes" if isinstance(read, Classes) else "orders"
-    elif reading == "order":
-        read, layout = targets.from_order(table, columns, options.names), "places"
-    else:
-        ranked = target if chosen else targets.numbered_labels(len(columns))
-        read = targets.from_numbers(table, columns, numbers, ranked, reading)
-        layout = reading or "positions"
+        raise source.error("it has a target but no features")
+    target, layout = read_target(table, columns)
+    if isinstance(target, Classes) and (target.codes < 0).any():
+        if (target.codes < 0).all():
+            raise source.error(f"no row has a class in {columns[0]}; name the class with --target")
+        table.leave_out(target.codes < 0, f"no class in {columns[0]}")
+        target = target[target.codes >= 0]
+    if options.names != "exact" and source.format != "ARFF":
+        roles.refuse_totals(table, columns[0] if layout == "classes" else None)
     attributes, values = [], np.empty((len(table), len(used)))
-    for at, j in enumerate(used):
-        kind = kinds.get(j, table.columns[j].kind)
-        attribute, values[:, at] = read_attribute(table, j, numbers, kind, options.names)
+    for j, column in enumerate(used):
+        attribute, values[:, j] = read_attribute(table, column, kinds.get(column, column.kind))
         attributes.append(attribute)
-    dataset = Dataset(Features(tuple(attributes), values), read, table.weights)
-    dataset = _with_a_class(dataset, table, columns[0])
-    skipped = [called[j] for j in sorted(set(range(len(called))) - {*used, *columns})]
-    read_as = table.source.read_as(
-        layout, columns=[called[j] for j in used], target=target, skipped=skipped
-    )
-    return replace(dataset, read_as=read_as)
+    skipped = names_of(sorted(set(table.columns) - {*used, *columns}, key=lambda x: x.index))
+    how = source.read_as(layout, columns=names_of(used), target=names_of(columns), skipped=skipped)
+    return Dataset(Features(tuple(attributes), values), target, table.weights, how)
+
+
+def _table(path: str | Path | Frame, data: bytes, options: Options, features: list[str]) -> Table:
+    """The columns of a training file, or of queries if the training data's `features` are given."""
+    if isinstance(path, Frame):
+        return read_frame(path, options, queries=bool(features))
+    if is_arff(source := source_of(path, data, options.encoding, options.skip_lines)):
+        return read_arff(source, options)
+    return read_csv(source, options, features, queries=bool(features))
+
+
+def _ignored(table: Table) -> set[Column]:
+    """The columns that `ignore` names. If it names a cell instead, those rows are left out."""
+    columns = set()
+    for name in one_or_several(table.options.ignore):
+        try:
+            columns.update(table.named(name, "--ignore"))
+        except InvalidInputError:
+            rows = np.any([x.coded({str(name): 0}) == 0 for x in table.columns], axis=0)
+            if str(name).isdecimal() or rows.all() or not rows.any():
+                raise
+            table.leave_out(rows, quoted(str(name)))
+    return columns
+
+
+def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
+    """The columns to read. One without a name is padding, or the row names of R or pandas."""
+    source, ignored, kept = table.source, _ignored(table), dict[str, Column]()
+    if both := ignored.intersection(target):
+        raise source.error(f"{both.pop()} is both the target and ignored")
+    if table.options.id is not None and (j := table.header.find(table.options.id)) is not None:
+        ignored |= {table.columns[j]}.difference(target)
+    for column in (x for x in table.columns if x not in ignored):
+        number = column.index + 1
+        offers = [offer(f"column {number} is left out", ignore=[number])]
+        if column.name or column in target:
+            if (first := kept.setdefault(column.name, column)) is not column:
+                cause = f"columns {first.index + 1} and {number} are both called {column}"
+                raise source.error(f"{cause}; rename one", offers=offers)
+        elif number == 1 and len(set(column.texts)) == len(column) and column.uses:
+            source.warn("the first column has no name, and is left out as row names")
+        elif column.uses:
+            offers.append(offer("the next row is the header", skip_lines=table.cells.lines[0] - 1))
+            raise source.error(f"column {number} has no name", offers=offers)
+    if len(kept) < 2:
+        raise source.error(
+            "a data set needs a feature and a target, but the columns are only "
+            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter",
+            offers=[offer("spaces separate the cells", delimiter="space")],
+        )
+    return list(kept.values())
 
 
 def queries_in(
@@ -159,19 +182,15 @@ def queries_in(
     attributes = training.features.attributes
     wanted = [attribute.name for attribute in attributes]
     table, ids = _table(path, data, options, wanted), None
-    numbers = NumberReader(table, options.decimal)
-    columns = _matching_columns(table, wanted, options)
-    if options.id is not None:
-        column = Header(table.source, table.names).require(options.id, "--id")
+    columns = _matching_columns(table, wanted)
+    for column in table.named(options.id, "--id"):
         if column in columns:
-            name = quoted(wanted[columns.index(column)])
-            table.source.warn(f"the --id column {name} is also a feature; train with --ignore")
-        texts, codes = table.texts(column)
-        ids = [texts[code] or "" for code in codes.tolist()]
+            table.source.warn(f"the --id column {column} is also a feature; train with --ignore")
+        ids = [text or "" for text in column.texts]
     values = np.full((len(table), len(attributes)), np.nan)
     for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
         try:
-            values[:, j] = read_like(table, column, numbers, attribute, options.names)
+            values[:, j] = read_like(table, column, attribute)
         except InvalidInputError:
             # A column that is empty in the training data has no type to hold the query to.
             if not np.isnan(training.features.values[:, j]).all():
@@ -179,98 +198,60 @@ def queries_in(
     return Features(attributes, values), ids
 
 
-def _table(path: str | Path | Frame, data: bytes, options: Options, features: list[str]) -> Table:
-    """The cells of a training file, or of queries if the training data's `features` are given."""
-    if isinstance(path, Frame):
-        return _frame_table(path, empty_rows=bool(features))
-    source = source_of(path, data, options.encoding, options.skip_lines)
-    if is_arff(source):
-        return read_arff(source)
-    return read_csv(source, options.header, options.delimiter, features, empty_rows=bool(features))
-
-
-def _frame_table(frame: Frame, *, empty_rows: bool) -> Table:
-    """The frame as its CSV file would be, but a categorical column is nominal."""
-    source, rows = Source("the data frame", [], "data frame", "row"), frame_rows(frame)
-    if not (names := next(rows, (0, ()))[1]):
-        raise source.error("it has no named columns")
-    series = [frame[cast(str, x)] for x in frame.columns]
-    columns = [Column(composed(x), index=True) for x in names[: len(names) - len(series)]]
-    for name, cells in zip(names[len(columns) :], series, strict=True):
-        dtype = str(getattr(cells, "dtype", "")).lower()
-        kind = "nominal" if dtype.startswith(("categor", "enum")) else None
-        columns.append(Column(composed(name), kind, floats="float" in dtype))
-    if empty_rows:
-        filled, blank = dict(rows), [""] * len(names)
-        rows = ((n, filled.get(n, blank)) for n, _ in enumerate(series[0], start=2))
-    return Table(source, columns, rows, cell_meaning)
-
-
-def _refuse_labels_as_features(
-    table: Table, labels: list[int], target: list[int], chosen: list[int]
-) -> None:
-    if others := [table.names[j] for j in labels if j not in target]:
-        names = [table.names[j] for j in labels]
-        ranked = offer("a label of 1 beats one of 0", target=names, ranking_columns="scores")
-        alone = (
-            offer(f"the class is {quoted(x)}", target=[x], ignore=[y for y in names if y != x])
-            for x in names[:3]
-        )
-        offers = [offer("they are left out", ignore=others)] if chosen else [ranked, *alone]
-        cause = f"the file declares the labels {listed(names)}, which must not become features"
-        raise table.source.error(cause, offers=offers)
-
-
-def _kept_columns(table: Table, ignored: Collection[int], target: Collection[int]) -> list[int]:
-    """The columns to read. One without a name is padding, or the row names of R or pandas."""
-    kept: dict[str, int] = {}
-    for column, name in enumerate(table.names):
-        if column in ignored:
-            continue
-        drop = [offer(f"column {column + 1} is left out", ignore=[column + 1])]
-        if name or column in target:
-            if kept.setdefault(name, column) != column:
-                cause = f"columns {kept[name] + 1} and {column + 1} are both called {quoted(name)}"
-                raise table.source.error(f"{cause}; rename one", offers=drop)
-        elif any(texts := table.texts(column)[0]):
-            if column > 0 or len(texts) < len(table):
-                drop.append(offer("the next row is the header", skip_lines=table.lines[0] - 1))
-                raise table.source.error(f"column {column + 1} has no name", offers=drop)
-            table.source.warn("the first column has no name, and is left out as row names")
-    if len(kept) < 2:
-        raise table.source.error(
-            "a data set needs a feature and a target, but the columns are only "
-            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter",
-            offers=[offer("spaces separate the cells", delimiter="space")],
-        )
-    return list(kept.values())
-
-
-def _with_a_class(dataset: Dataset, table: Table, column: int) -> Dataset:
-    if not isinstance(dataset.target, Classes) or not (unknown := dataset.target.codes < 0).any():
-        return dataset
-    name = quoted(table.columns[column].name)
-    if unknown.all():
-        raise table.source.error(f"no row has a class in {name}; name the class with --target")
-    others = f", as are {unknown.sum() - 1:,} more" if unknown.sum() > 1 else ""
-    cause = f"this row has no class in {name}, and is left out{others}"
-    table.source.warn(cause, table.lines[first_row(unknown)])
-    return dataset[~unknown]
-
-
-def _matching_columns(table: Table, wanted: list[str], options: Options) -> list[int]:
-    names = Header(table.source, table.names)
-    if options.header is False and table.source.format != "ARFF":
+def _matching_columns(table: Table, wanted: list[str]) -> list[Column]:
+    if table.options.header is False and table.source.format != "ARFF":
         if len(table.columns) == len(wanted):
-            return list(range(len(wanted)))
-        names.require_all(options.ignore, "--ignore")  # if one is missing, columns have shifted
-    found = [names.find(name) for name in wanted]
-    owner = {column: name for name, column in zip(wanted, found, strict=True)}
-    lacking = [n for n, c in zip(wanted, found, strict=True) if c is None or owner[c] != n]
-    if lacking:
+            return table.columns
+        table.named(table.options.ignore, "--ignore")  # if one is missing, columns have shifted
+    found = {j: name for name in wanted if (j := table.header.find(name)) is not None}
+    if lacking := sorted(set(wanted).difference(found.values()), key=wanted.index):
         raise table.source.error(
             f"it lacks the training data's {'columns' if lacking[1:] else 'column'} "
-            f"{listed(lacking)}; its own are {listed(table.names)}",
+            f"{listed(lacking)}; its own are {listed(names_of(table.columns))}",
             offers=[offer(f"training leaves out {listed(lacking)}", ignore=lacking)],
         )
-    return [column for column in found if column is not None]
+    return [table.columns[j] for j in found]
+
+
+def read_costs(
+    path: str | Path,
+    labels: Sequence[str],
+    *,
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    names: Names | None = None,
+) -> dict[str, float]:
+    """The positive cost of each of the `labels`, from a CSV file's columns `label` and `cost`.
+
+    The keywords are those of `read_dataset`.
+    """
+    data, keywords = read_bytes(path), {"decimal": decimal, "encoding": encoding, "names": names}
+    return tried(lambda **given: _costs_in(path, data, labels, Options(**given)), keywords)
+
+
+def _costs_in(
+    path: str | Path, data: bytes, labels: Sequence[str], options: Options
+) -> dict[str, float]:
+    table = read_csv(
+        source := source_of(path, data, options.encoding), options, ["label", "cost"], queries=False
+    )
+    (named,), (priced,) = (table.named(name, "the costs file's") for name in ("label", "cost"))
+    usual = {folded(label): label for label in labels}
+    if options.names == "exact" or len(usual) < len(labels):
+        usual = {}
+    costs: dict[str, float] = {}
+    for row, cost in enumerate(read_numbers(table, priced)[0].tolist()):
+        if not (label := composed(named.texts[row] or "")):
+            raise named.error("the label is missing", row)
+        if (label := usual.get(folded(label), label)) in costs:
+            raise named.error(f"{quoted(label)} already has a cost", row)
+        if not cost > 0:
+            raise priced.error(f"{quoted(label)} needs a cost above 0", row)
+        costs[label] = cost
+    others = sorted(costs.keys() - set(labels))
+    if lacking := [label for label in labels if label not in costs]:
+        instead = f"; it names {listed(others)}, which the data lacks" if others else ""
+        raise source.error(f"there is no cost for {listed(lacking)}{instead}")
+    if others:
+        source.warn(f"the data has no label {listed(others)}, so that cost is not used")
+    return {label: costs[label] for label in labels}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from exactrank.errors import require_within
-from exactrank.formats.offers import offer, one_or_several
+from exactrank.formats.offers import offer
 from exactrank.formats.reading import Source, quoted
 
 Names: TypeAlias = Literal["fold", "exact"]
@@ -131,10 +131,6 @@ class Header:
         raise self._source.error(
             f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
         )
-
-    def require_all(self, names: str | int | Iterable[str | int], option: str) -> set[int]:
-        """The same for one name or several."""
-        return {self.require(name, option) for name in one_or_several(names)}
 
 
 def listed(names: Sequence[str]) -> str:

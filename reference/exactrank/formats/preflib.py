@@ -1,74 +1,45 @@
-"""PrefLib's files of orders (soc, soi, toc, toi), in the current layout and the legacy one."""
+"""PrefLib's files of orders (soc, soi, toc, toi), in the current layout and the legacy one.
+
+# NUMBER ALTERNATIVES: 3     or     3
+# ALTERNATIVE NAME 1: tea           1,tea
+# NUMBER VOTERS: 5                  5,5,1       voters, their sum again, and distinct orders
+5: 1,{2,3}                          5,1,{2,3}
+"""
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, repeat
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.blt import is_blt
+from exactrank.formats.blt import Lines, is_blt
 from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
 from exactrank.formats.decimals import DecimalMark, decimal_mark, whole_number
-from exactrank.formats.names import composed
+from exactrank.formats.names import composed, listed
 from exactrank.formats.reading import Source, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
-_KEY = re.compile(r"#\s*+([^:]*+):(.*)")
 _KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)", re.IGNORECASE)
-_NAME_KEY = re.compile(r"ALTERNATIVE NAME (\S+)")
+_TOTAL_KEYS = {
+    "NUMBER ALTERNATIVES": "alternatives",
+    "NUMBER VOTERS": "voters",
+    "NUMBER UNIQUE ORDERS": "distinct orders",
+}
+_TOTALS = re.compile(r"\d++\s*+,\s*+(\d++)\s*+,\s*+(\d++)")
 _ORDER = re.compile(r"(?:(?:\{[^{}]*+\}|[^{},]++)(?:,|\Z))*+")
 _TIER = re.compile(r"\{([^{}]*+)\}|([^{},]++)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
-_TOTALS = re.compile(r"\d++\s*+,\s*+\d++\s*+,\s*+\d++")
-
-Lines = list[tuple[int, str]]
-
-
-@dataclass
-class _Header:
-    """What a file says of itself. Any of it may be absent."""
-
-    names: dict[int, str] = field(default_factory=dict)
-    alternatives: int | None = None
-    voters: int | None = None
-    orders: int | None = None
-    data_type: str = ""
-
-    def add(self, key: str, value: str) -> None:
-        if named := _NAME_KEY.fullmatch(key):
-            self.add_name(named[1], value)
-        elif key == "NUMBER ALTERNATIVES":
-            self.alternatives = whole_number(value)
-            require_within(self.alternatives, MAX_ALTERNATIVES, "alternatives")
-        elif key == "NUMBER VOTERS":
-            self.voters = whole_number(
-                value.replace(".", ",") if _GROUPED.fullmatch(value) else value
-            )
-        elif key == "NUMBER UNIQUE ORDERS":
-            self.orders = whole_number(value)
-        elif key == "DATA TYPE":
-            self.data_type = value.lower()
-            if value and self.data_type not in _TYPES:
-                cause = f"the data type is {quoted(value)}; ballots are {', '.join(_TYPES)}"
-                raise InvalidInputError(cause)
-
-    def add_name(self, alternative: str, name: str) -> None:
-        number, name = whole_number(alternative), composed(name)
-        if self.names.setdefault(number, name) != name:
-            raise InvalidInputError(f"alternative {number} has two names")
+_WITH_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
 def is_preflib(source: Source) -> bool:
     """Whether the file has one of PrefLib's extensions or headers."""
-    if source.suffix in _TYPES:
-        return True
     top = list(islice(filter(None, map(_tidy, source.lines)), MAX_ALTERNATIVES + 2))
-    if any(_KNOWN_KEY.match(line) for line in top[:50]):
-        return not is_blt(source)  # which may have its names in such comments
     m = int(top[0]) if top and re.fullmatch("[0-9]{1,6}", top[0]) else 0
     numbered = all(line.startswith(f"{i},") for i, line in enumerate(top[1 : m + 1], start=1))
-    return 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
+    legacy = 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
+    current = any(map(_KNOWN_KEY.match, top[:50])) and not is_blt(source)  # which may use them too
+    return source.suffix in _TYPES or legacy or current
 
 
 def read_preflib(
@@ -77,34 +48,44 @@ def read_preflib(
     """The profile. A header that disagrees with the orders is refused."""
     source = replace(source, format="PrefLib")
     lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
-    legacy = bool(lines) and lines[0][1].isdecimal()
-    header, body = (_legacy_header if legacy else _current_header)(source, lines)
-    if not body:
+    sign = "," if lines and lines[0][1].isdecimal() else ":"
+    lines = _with_current_header(source, lines) if sign == "," else lines
+    kind, totals, declared = _header(source, [line for line in lines if line[1][0] == "#"])
+    if not (body := [line for line in lines if line[1][0] != "#"]):
         raise source.error("it has no ballots")
-    names = _names(source, header, body)
+    names = _names(source, declared, totals.get("alternatives", 0), body)
     index = {str(number): (i,) for i, number in enumerate(names)}
-    tally: Counter[Tiers] = Counter()
-    counts = {line.partition("," if legacy else ":")[0].strip() for _, line in body}
-    if header.voters and any(_GROUPED.fullmatch(x) and not x.endswith(".000") for x in counts):
+    counts = {line.partition(sign)[0].strip() for _, line in body}
+    if "voters" in totals and any(_WITH_POINTS.fullmatch(x) and x[-4:] != ".000" for x in counts):
         decimal = decimal or "comma"  # the header's total confirms it, or refuses the file
     mark = decimal_mark(source, counts, decimal, ",", whole=True)
+    tally: Counter[Tiers] = Counter()
     for number, line in body:
         with source.at(number):
-            count, found, order = line.partition("," if legacy else ":")
-            if not (found or legacy):
-                raise InvalidInputError(
-                    f"expected a ballot such as 3: 1,{{2,3}}, not {quoted(line)}"
-                )
+            count, found, order = line.partition(sign)
+            if not found and sign == ":":
+                raise InvalidInputError(f"{quoted(line)} is not a ballot such as 3: 1,{{2,3}}")
             tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count, mark)
-    profile = profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
-    _compare(source, header, profile, orders=(len(tally), len(body)))
+    for what, actual in (
+        ("alternatives", [len(declared) or len(names)]),
+        ("voters", [tally.total()]),
+        ("distinct orders", [len(tally), len(body)]),
+    ):
+        if what in totals and totals[what] not in actual:
+            cause = f"the header says {totals[what]:,} {what}, but the file has {actual[0]:,}"
+            raise source.error(f"{cause}; it may be cut short, or the header needs correcting")
+    if kind in ("soc", "soi") and any(sum(map(len, x)) > len(x) for x in +tally):
+        source.warn(f"the type {kind} says that orders are strict, but some have ties")
+    if kind in ("soc", "toc") and any(sum(map(len, x)) < len(names) for x in +tally):
+        cause = f"the type {kind} says that orders are complete, but some are not"
+        raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")
     # PrefLib ends every line. Totals do not show a cut inside the last, but these signs do.
-    last = source.lines[-1].strip()
+    last, orders = source.lines[-1].strip(), totals.get("distinct orders")
     open_end = last.endswith((",", ":")) and not source.lines[lines[0][0] - 1].endswith(",")
-    if last and header.orders and (open_end or len(tally) < header.orders):
+    if last and orders and (open_end or len(tally) < orders):
         cause = "the file seems cut short inside this line; if it is whole, add a line end"
         raise source.error(cause, len(source.lines))
-    return replace(profile, read_as=source.read_as("ballots"))  # with the latest warnings
+    return profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
 
 
 def _tidy(line: str) -> str:
@@ -112,47 +93,54 @@ def _tidy(line: str) -> str:
     return line.strip().rstrip(", \t")
 
 
-def _current_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
-    header = _Header()
-    for number, line in lines:
-        if found := _KEY.fullmatch(line):
-            with source.at(number):
-                header.add(" ".join(found[1].upper().split()), found[2].strip())
-    return header, [(number, line) for number, line in lines if line[0] != "#"]
-
-
-def _legacy_header(source: Source, lines: Lines) -> tuple[_Header, Lines]:
-    header = _Header()
-    with source.at(lines[0][0]):
-        header.add("NUMBER ALTERNATIVES", lines[0][1])
-    m = header.alternatives or 0
-    if len(lines) < m + 2:
-        raise source.error(f"it ends before the {m:,} names and the totals", lines[-1][0])
+def _with_current_header(source: Source, lines: Lines) -> Lines:
+    """The lines of a legacy file, with its header written as it would be today."""
+    first, m = lines[0][0], int(lines[0][1][:9])
+    last, text = lines[min(m + 1, len(lines) - 1)]
+    if len(lines) < m + 2 or not (totals := _TOTALS.fullmatch(text)):
+        raise source.error(f"expected voters,sum,unique after {m:,} names", last)
+    header = [(first, f"# NUMBER ALTERNATIVES: {m}")]
     for number, line in lines[1 : m + 1]:
         alternative, _, name = line.partition(",")
+        name = re.sub(r'^"(.*)"$', r"\1", name.strip())
+        header.append((number, f"# ALTERNATIVE NAME {alternative}: {name}"))
+    header += (
+        (last, f"# NUMBER VOTERS: {totals[1]}"),
+        (last, f"# NUMBER UNIQUE ORDERS: {totals[2]}"),
+    )
+    return header + lines[m + 2 :]
+
+
+def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int], dict[int, str]]:
+    """The file's type, its totals, and the names by their numbers. Any of it may be absent."""
+    kind, totals, names = source.suffix, dict[str, int](), dict[int, str]()
+    for number, line in (x for x in lines if ":" in x[1]):
+        key, _, value = line[1:].partition(":")
+        key, value = " ".join(key.upper().split()), value.strip()
         with source.at(number):
-            header.add_name(alternative, re.sub(r'^"(.*)"$', r"\1", name.strip()))
-    number, totals = lines[m + 1]
-    with source.at(number):
-        if not _TOTALS.fullmatch(totals):
-            cause = f"expected voters,sum,unique after {m:,} names, not {quoted(totals)}"
-            raise InvalidInputError(cause)
-        _, header.voters, header.orders = map(whole_number, totals.split(","))
-    return header, lines[m + 2 :]
+            if named := re.fullmatch(r"ALTERNATIVE NAME (\S+)", key):
+                if names.setdefault(whole_number(named[1]), composed(value)) != composed(value):
+                    raise InvalidInputError(f"alternative {named[1]} has two names")
+            elif key in _TOTAL_KEYS:
+                mark: DecimalMark = "comma" if _WITH_POINTS.fullmatch(value) else "point"
+                totals[_TOTAL_KEYS[key]] = whole_number(value, mark)
+                require_within(totals.get("alternatives", 0), MAX_ALTERNATIVES, "alternatives")
+            elif key == "DATA TYPE" and value and (kind := value.lower()) not in _TYPES:
+                raise InvalidInputError(f"the type {quoted(value)} is none of {listed(_TYPES)}")
+    return kind, totals, names
 
 
-def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
+def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dict[int, str]:
     """A distinct name for each alternative, by its number. An unnamed one is called by that."""
-    numbers = set(header.names)
-    if len(numbers) < (header.alternatives or 0):
-        first = 0 if 0 in numbers else 1
-        numbers.update(range(first, first + (header.alternatives or 0)))
+    numbers = set(declared)
+    if len(numbers) < m:
+        numbers.update(range(m) if 0 in numbers else range(1, m + 1))
     if not numbers:
         source.warn("the header declares no alternatives, so they are those on the ballots")
         orders = (line.partition(":")[2] for _, line in body)
         numbers = {int(x) for order in orders for x in re.findall("[0-9]{1,9}", order)}
-    require_within(len(numbers), MAX_ALTERNATIVES, f"{source.where()}: alternatives")
-    names = {number: header.names.get(number) or str(number) for number in sorted(numbers)}
+    require_within(len(numbers), MAX_ALTERNATIVES, f"{source.path}: alternatives")
+    names = {number: declared.get(number) or str(number) for number in sorted(numbers)}
     uses = Counter(names.values())
     if shared := [name for name, times in uses.items() if times > 1]:
         source.warn(f"several alternatives are called {quoted(shared[0])}; each gets its number")
@@ -163,37 +151,14 @@ def _names(source: Source, header: _Header, body: Lines) -> dict[int, str]:
 
 
 def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tiers:
-    order = order.strip()
-    if " " in order or "\t" in order:
-        order = "".join(map(str.strip, re.split("([{},])", order)))
-    try:
-        if "{" not in order:
-            tiers: Tiers = tuple(map(index.__getitem__, order.split(","))) if order else ()
-            if len(set(tiers)) == len(tiers):
-                return tiers
-        if not _ORDER.fullmatch(order):
-            raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
-        groups = [(tied or one).split(",") for tied, one in _TIER.findall(order) if tied or one]
-        once = once_each(tuple(map(tuple, groups)), keep_first=keep_first, spell=str)
-        return tuple(tuple(sorted(index[x][0] for x in group)) for group in once)
-    except KeyError as error:
-        raise InvalidInputError(f"{quoted(error.args[0])} is not one of the alternatives") from None
-
-
-def _compare(source: Source, header: _Header, profile: Profile, orders: tuple[int, int]) -> None:
-    """Refuse a file that has lost or gained something since its header was written."""
-    for what, said, found in (
-        ("alternatives", header.alternatives, (len(header.names) or len(profile.labels),)),
-        ("voters", header.voters, (profile.voters,)),
-        ("distinct orders", header.orders, orders),
-    ):
-        if said is not None and said not in found:
-            cause = f"the header says {said:,} {what}, but the file has {found[0]:,}"
-            raise source.error(f"{cause}; it may be cut short, or the header needs correcting")
-    kind = header.data_type or source.suffix
-    m, ballots = len(profile.labels), profile.ballots
-    if kind in ("soc", "soi") and any(sum(map(len, b.tiers)) > len(b.tiers) for b in ballots):
-        source.warn(f"the type {kind} says that orders are strict, but some have ties")
-    if kind in ("soc", "toc") and any(sum(map(len, b.tiers)) < m for b in ballots):
-        cause = f"the type {kind} says that orders are complete, but some are not"
-        raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")
+    tiers = tuple(map(index.get, order.strip().replace(", ", ",").split(","), repeat(())))
+    if all(tiers) and len(set(tiers)) == len(tiers):  # the usual case, and much the faster
+        return tiers
+    order = "".join(map(str.strip, re.split("([{},])", order)))
+    if not _ORDER.fullmatch(order):
+        raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
+    groups = tuple(tuple((x or one).split(",")) for x, one in _TIER.findall(order) if x or one)
+    if unknown := [x for group in groups for x in group if x not in index]:
+        raise InvalidInputError(f"{quoted(unknown[0])} is not one of the alternatives")
+    once = once_each(groups, keep_first=keep_first)
+    return tuple(tuple(sorted(index[x][0] for x in group)) for group in once)

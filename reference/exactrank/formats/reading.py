@@ -46,7 +46,6 @@ class Source:
     format: str = "CSV"
     unit: str = "line"
     warnings: list[str] = field(default_factory=list)
-    encoding: str | None = None  # if an option gave one
 
     @property
     def suffix(self) -> str:
@@ -88,7 +87,7 @@ class Source:
 
 def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: int = 0) -> Source:
     """The lines in a file's bytes. Skipped ones become blank, so numbering is kept."""
-    source = Source(_name(path), [], encoding=encoding)
+    source = Source(_name(path), [])
     text = _text(source, data, encoding)
     require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")
     lines = source.lines

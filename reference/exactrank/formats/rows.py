@@ -5,6 +5,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice, repeat, takewhile, zip_longest
 from operator import add
 from typing import TypeAlias
@@ -23,6 +24,7 @@ SAMPLE_ROWS = 1_000
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
+_ROWS_IN_A_BATCH = 250
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 
@@ -117,8 +119,8 @@ def require_size(source: Source, rows: int, columns: int) -> None:
 class Cells:
     """Rows of any lengths, less those that equal `without`, to be taken out by column.
 
-    Batches of cells are kept joined by NUL, which no text holds, so that a column that is never
-    asked for takes little room and no time.
+    Batches of cells are kept joined by NUL, which no text holds: a string for each cell would take
+    ten times the room, and a column that is never asked for takes no time.
     """
 
     def __init__(self, source: Source, rows: Iterable[Row], without: object = None) -> None:
@@ -127,36 +129,38 @@ class Cells:
         self._columns: dict[int, tuple[list[str], frozenset[str]]] = {}
         self._distinct: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
         self.last: list[Row] = []
-        """The last few rows."""
-        rows = iter(rows)
-        while batch := list(islice(rows, SAMPLE_ROWS // 2)):
+        rows = (row for row in rows if row[1] != without)
+        while batch := list(islice(rows, _ROWS_IN_A_BATCH)):
             lines, cells = zip(*batch, strict=True)
-            if without in cells:
-                lines = tuple(line for line, row in batch if row != without)
-                cells = tuple(row for row in cells if row != without)
-            if lines:
-                self.last = [*self.last, *zip(lines[-4:], cells[-4:], strict=True)][-4:]
-                self.lines.extend(lines)
-                self.width = max(self.width, max(map(len, cells)))
-                require_size(source, len(self.lines), self.width)
-                columns = map("\0".join, zip_longest(*cells, fillvalue=""))
-                self._batches.append((len(lines), list(columns)))
+            self.last = [*self.last, *batch[-4:]][-4:]
+            self.lines.extend(lines)
+            self.width = max(self.width, *map(len, cells))
+            require_size(source, len(self.lines), self.width)
+            columns = map("\0".join, zip_longest(*cells, fillvalue=""))
+            self._batches.append((len(lines), list(columns)))
 
-    def _joined(self, column: int) -> Iterator[str]:
+    def batches(self, column: int) -> Iterator[str]:
+        """The column's cells as they are written, joined by NUL, a batch at a time."""
         return (x[column] if column < len(x) else "\0" * (n - 1) for n, x in self._batches)
+
+    def each(self, column: int) -> Iterator[str]:
+        """The column's cells as they are written."""
+        return chain.from_iterable(batch.split("\0") for batch in self.batches(column))
+
+    def top(self, column: int) -> list[str]:
+        """The column's cells in the top rows, without spaces around them."""
+        return list(map(str.strip, islice(self.each(column), SAMPLE_ROWS)))
+
+    def filled(self, column: int) -> Iterator[str]:
+        """The column's cells that are not empty, without spaces around them."""
+        return filter(None, map(str.strip, self.each(column)))
 
     def column(self, column: int) -> tuple[list[str], frozenset[str]]:
         """The column's cell in each row, without spaces around it; and the distinct ones."""
         if column not in self._columns:
-            cells: list[str] = []
-            tidy: dict[str, str] = {}  # equal cells become one string
-            for joined in self._joined(column):
-                batch = joined.split("\0")
-                cells += map(tidy.setdefault, batch, batch)
-            if any(cell != cell.strip() for cell in tidy):
-                tidy = {cell: cell.strip() for cell in tidy}
-                cells = list(map(tidy.__getitem__, cells))
-            self._columns[column] = cells, frozenset(tidy.values())
+            tidy = cache(str.strip)  # equal cells become one string
+            cells = list(map(tidy, self.each(column)))
+            self._columns[column] = cells, frozenset(cells)
         return self._columns[column]
 
     def distinct(self, columns: tuple[int, ...]) -> Counter[tuple[str, ...]]:
@@ -165,12 +169,3 @@ class Cells:
             rows = zip(*(self.column(j)[0] for j in columns), strict=True)
             self._distinct[columns] = Counter(rows)
         return self._distinct[columns]
-
-    def top(self, column: int) -> list[str]:
-        """The column's cells in the top rows."""
-        return list(map(str.strip, "\0".join(islice(self._joined(column), 2)).split("\0")))
-
-    def filled(self, column: int) -> Iterator[str]:
-        """The column's cells that are not empty, lazily."""
-        batches = (x.split("\0") for x in self._joined(column) if x.strip("\0"))
-        return filter(None, map(str.strip, chain.from_iterable(batches)))

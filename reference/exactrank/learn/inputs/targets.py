@@ -19,7 +19,7 @@ from exactrank.data import Classes, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, LimitError, shown
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.orders import looks_like_order, parse_chains
-from exactrank.formats.preferences import closure, require_room
+from exactrank.formats.targets import closure, require_room
 from exactrank.learn.arrays import Cells, Mask
 from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
 from exactrank.ranking import Ranking, distinct_labels, is_keyed, natural_order
