@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from exactrank.errors import shown
 
 if TYPE_CHECKING:
-    from exactrank.formats.read_as import ReadAs
+    from exactrank.formats.reading import ReadAs
 
 Tiers: TypeAlias = tuple[tuple[int, ...], ...]
 

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from exactrank.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from exactrank.formats.read_as import ReadAs
+    from exactrank.formats.reading import ReadAs
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]

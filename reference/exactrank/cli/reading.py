@@ -92,7 +92,7 @@ def add_ballot_options(parser: argparse.ArgumentParser) -> None:
 def _file_options(parser: argparse.ArgumentParser, title: str) -> argparse._ArgumentGroup:
     about = "A COLUMN is a name, or a number from 1. Most files need none of these."
     group = parser.add_argument_group(title, about)
-    _add_columns(group, "--ignore", "drop a column, such as an id")
+    _add_columns(group, "--ignore", "drop a column, or the rows with a cell such as Total")
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )

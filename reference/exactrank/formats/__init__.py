@@ -7,7 +7,7 @@ from exactrank.formats.ballots import read_ballots
 from exactrank.formats.dataset import read_dataset, read_queries
 from exactrank.formats.lists import parse_ballots, parse_duels
 from exactrank.formats.orders import parse_order
-from exactrank.formats.read_as import ReadAs
+from exactrank.formats.reading import ReadAs
 from exactrank.formats.targets import parse_preferences
 from exactrank.profiles import ballot_distribution, ballot_relation
 

@@ -14,7 +14,6 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.arff import is_arff
 from exactrank.formats.blt import is_blt, read_blt
 from exactrank.formats.decimals import DecimalMark
-from exactrank.formats.frames import Frame, frame_rows
 from exactrank.formats.header import find_header
 from exactrank.formats.layouts import read_sheet
 from exactrank.formats.names import Names, loosely, repeated
@@ -24,8 +23,10 @@ from exactrank.formats.reading import Source, read_bytes, source_of
 from exactrank.formats.rows import (
     SAMPLE_ROWS,
     Cells,
+    Frame,
     Row,
     delimiter_of,
+    frame_rows,
     read_rows,
     require_size,
     trimmed,

@@ -10,8 +10,7 @@ from exactrank.errors import require_within
 from exactrank.formats.names import Names, in_natural_order, loosely, repeated, usual_names
 from exactrank.formats.offers import Offer, UnsettledError, offer
 from exactrank.formats.orders import Chain
-from exactrank.formats.read_as import ReadAs
-from exactrank.formats.reading import Source, quoted
+from exactrank.formats.reading import ReadAs, Source, quoted
 
 MAX_ALTERNATIVES = 100_000
 

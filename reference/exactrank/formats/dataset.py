@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,20 +10,22 @@ from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import roles
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
+from exactrank.formats.csv_table import read_csv, read_frame
 from exactrank.formats.decimals import DecimalMark
-from exactrank.formats.features import read_attribute, read_like, read_numbers
-from exactrank.formats.frames import Frame
-from exactrank.formats.names import Names, composed, folded, listed
+from exactrank.formats.names import Names, listed
 from exactrank.formats.offers import offer, one_or_several, tried
 from exactrank.formats.reading import quoted, read_bytes, source_of
+from exactrank.formats.rows import Frame
 from exactrank.formats.table import (
     Column,
     Options,
     RankingColumns,
     Table,
+    matching_values,
     names_of,
-    read_csv,
-    read_frame,
+    read_attribute,
+    read_like,
+    read_numbers,
 )
 from exactrank.formats.targets import read_target
 
@@ -52,10 +55,9 @@ def read_dataset(
     several that hold positions, scores or places, as `ranking_columns` says. By default it is
     L1..Lm, a column of orders, the one called `class`, or the last. `ignore` drops columns, or
     the rows with a cell such as `Total`, and `id` drops its column if there is one. `nominal` and
-    `numeric` keep columns as that kind.
-    `names` says whether `Yes` and `yes` are one. `header`, `delimiter`, `decimal`, `skip_lines`
-    and `encoding` describe the text. A file with two readings is refused, and the error's
-    `readings` give the options for each. The result's `read_as` says how the file was read.
+    `numeric` keep columns as that kind. `names` says whether `Yes` and `yes` are one. `header`,
+    `delimiter`, `decimal`, `skip_lines` and `encoding` describe the text. A file with two readings
+    is refused, and the error's `readings` give the options for each.
     """
     keywords = {key: value for key, value in locals().items() if key != "path"}
     data = b"" if isinstance(path, Frame) else read_bytes(path)
@@ -213,45 +215,32 @@ def _matching_columns(table: Table, wanted: list[str]) -> list[Column]:
     return [table.columns[j] for j in found]
 
 
-def read_costs(
-    path: str | Path,
-    labels: Sequence[str],
-    *,
-    decimal: DecimalMark | None = None,
-    encoding: str | None = None,
-    names: Names | None = None,
-) -> dict[str, float]:
+def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict[str, float]:
     """The positive cost of each of the `labels`, from a CSV file's columns `label` and `cost`.
 
     The keywords are those of `read_dataset`.
     """
-    data, keywords = read_bytes(path), {"decimal": decimal, "encoding": encoding, "names": names}
-    return tried(lambda **given: _costs_in(path, data, labels, Options(**given)), keywords)
+    data = read_bytes(path)
 
+    def read(**given: Any) -> dict[str, float]:
+        source = source_of(path, data, given.get("encoding"))
+        table = read_csv(source, Options(**given), ["label", "cost"], queries=False)
+        (names,), (numbers,) = (table.named(x, "the costs file's") for x in ("label", "cost"))
+        codes, costs = matching_values(table, names, tuple(labels)), dict[str, float]()
+        for row, cost in enumerate(read_numbers(table, numbers)[0].tolist()):
+            if not (name := names.texts[row]):
+                raise names.error("the label is missing", row)
+            if (label := labels[codes[name]] if name in codes else name) in costs:
+                raise names.error(f"{quoted(label)} already has a cost", row)
+            if not cost > 0:
+                raise numbers.error(f"{quoted(label)} needs a cost above 0", row)
+            costs[label] = cost
+        others = sorted(costs.keys() - set(labels))
+        if lacking := [label for label in labels if label not in costs]:
+            instead = f"; it names {listed(others)}, which the data lacks" if others else ""
+            raise source.error(f"there is no cost for {listed(lacking)}{instead}")
+        if others:
+            source.warn(f"the data has no label {listed(others)}, so that cost is not used")
+        return {label: costs[label] for label in labels}
 
-def _costs_in(
-    path: str | Path, data: bytes, labels: Sequence[str], options: Options
-) -> dict[str, float]:
-    table = read_csv(
-        source := source_of(path, data, options.encoding), options, ["label", "cost"], queries=False
-    )
-    (named,), (priced,) = (table.named(name, "the costs file's") for name in ("label", "cost"))
-    usual = {folded(label): label for label in labels}
-    if options.names == "exact" or len(usual) < len(labels):
-        usual = {}
-    costs: dict[str, float] = {}
-    for row, cost in enumerate(read_numbers(table, priced)[0].tolist()):
-        if not (label := composed(named.texts[row] or "")):
-            raise named.error("the label is missing", row)
-        if (label := usual.get(folded(label), label)) in costs:
-            raise named.error(f"{quoted(label)} already has a cost", row)
-        if not cost > 0:
-            raise priced.error(f"{quoted(label)} needs a cost above 0", row)
-        costs[label] = cost
-    others = sorted(costs.keys() - set(labels))
-    if lacking := [label for label in labels if label not in costs]:
-        instead = f"; it names {listed(others)}, which the data lacks" if others else ""
-        raise source.error(f"there is no cost for {listed(lacking)}{instead}")
-    if others:
-        source.warn(f"the data has no label {listed(others)}, so that cost is not used")
-    return {label: costs[label] for label in labels}
+    return tried(read, keywords)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
@@ -77,11 +77,8 @@ def usual_names(
         for name, first in usual.items():
             if name != first and (ask or folded(name) != folded(first)):
                 pair = f"{quoted(first)} and {quoted(name)}"
-                one, two = (
-                    offer(f"{pair} are one", names="fold"),
-                    offer("they differ", names="exact"),
-                )
-                raise source.error(f"{pair} may be one name or two", offers=[one, two])
+                offers = offer(f"{pair} are one", names="fold"), offer("they differ", names="exact")
+                raise source.error(f"{pair} may be one name or two", offers=offers)
     return {name: first for name, first in usual.items() if name != first}
 
 
@@ -105,20 +102,17 @@ class Header:
     """Finds columns by name: as written, or else whatever the case and spacing."""
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:
-        self._source, self._names = source, names
-        self._exact: dict[str, list[int]] = {}
-        self._loose: dict[str, list[int]] = {}
+        self._source, self._names, self._alike = source, names, defaultdict[str, list[int]](list)
         for column, name in enumerate(names):
-            self._exact.setdefault(name, []).append(column)
-            self._loose.setdefault(loosely(name), []).append(column)
+            self._alike[loosely(name)].append(column)
 
     def find(self, name: str) -> int | None:
         """The index of the column of this name, if there is one."""
-        found = self._exact.get(composed(name)) or self._loose.get(loosely(name), [])
+        alike = self._alike[loosely(name)]
+        found = [column for column in alike if self._names[column] == composed(name)] or alike
         if len(found) > 1:
-            raise self._source.error(
-                f"columns {found[0] + 1} and {found[1] + 1} are both called {quoted(name)}"
-            )
+            cause = f"columns {found[0] + 1} and {found[1] + 1} are both called {quoted(name)}"
+            raise self._source.error(cause)
         return found[0] if found else None
 
     def require(self, column: str | int, option: str) -> int:
@@ -128,9 +122,8 @@ class Header:
             return found
         if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self._names):
             return int(name) - 1
-        raise self._source.error(
-            f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
-        )
+        cause = f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
+        raise self._source.error(cause)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -1,16 +1,67 @@
-"""From a file to its text and lines."""
+"""From a file to its lines; where in it something is wrong; and how it was read."""
 
 import json
+import re
 import sys
 import warnings
 from collections.abc import Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Literal
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats.offers import Offer, UnsettledError, offer
-from exactrank.formats.read_as import ReadAs
+
+# What each layout is, in words.
+LAYOUTS = {
+    "orders": "an order in each cell",
+    "places": "an alternative in each cell, best first",
+    "positions": "positions, 1 being best",
+    "scores": "scores, the greatest being best",
+    "long positions": "a row for each voter and alternative, with its position",
+    "long scores": "a row for each voter and alternative, with its score",
+    "duels": "duels",
+    "ballots": "ballots",
+    "classes": "classes",
+}
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class ReadAs:
+    """A file's `format` and `layout`, and what became of its columns.
+
+    `columns` hold the ballots, or the features of a data set. `count` is the column that counts
+    voters, and `warnings` tell what was passed over. `unranked` is `"last"` if the file declares
+    choices, as BLT and headings such as `1st choice` do: a choice beats all that are left off.
+    """
+
+    format: str
+    layout: str
+    columns: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
+    count: str | None = None
+    skipped: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    unranked: Literal["last"] | None = None
+
+    def __str__(self) -> str:
+        parts = {
+            "target": self.target,
+            "features" if self.target else "from": self.columns,
+            "voters counted by": () if self.count is None else (self.count,),
+            "skipped": self.skipped,
+        }
+        named = (f"{what} {_some(names)}" for what, names in parts.items() if names)
+        return "; ".join([f"{self.format}, {LAYOUTS[self.layout]}", *named])
+
+
+def _some(names: tuple[str, ...]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    spelt = (x if re.fullmatch(r"column \d+", x) else repr(x) for x in names[:_NAMES_SHOWN])
+    return ", ".join(spelt) + more
+
 
 STANDARD_INPUT = "-"
 
@@ -71,18 +122,10 @@ class Source:
         self.warnings.append(f"{self.unit} {line}: {cause}" if line else cause)
         warnings.warn(f"{self.where(line)}: {cause}", stacklevel=2)
 
-    def read_as(
-        self,
-        layout: str,
-        *,
-        columns: Iterable[str] = (),
-        target: Iterable[str] = (),
-        count: str | None = None,
-        skipped: Iterable[str] = (),
-    ) -> ReadAs:
-        """How the file was read, with the warnings so far."""
-        used = tuple(columns), tuple(target), count, tuple(skipped)
-        return ReadAs(self.format, layout, *used, tuple(self.warnings))
+    def read_as(self, layout: str, count: str | None = None, **names: Iterable[str]) -> ReadAs:
+        """How the file was read, with the warnings so far. `names` are fields of `ReadAs`."""
+        fields: dict[str, Any] = {name: tuple(columns) for name, columns in names.items()}
+        return ReadAs(self.format, layout, count=count, warnings=tuple(self.warnings), **fields)
 
 
 def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: int = 0) -> Source:
@@ -90,8 +133,7 @@ def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: i
     source = Source(_name(path), [])
     text = _text(source, data, encoding)
     require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")
-    lines = source.lines
-    lines += text.split("\n")
+    lines = text.split("\n")
     longest = max(lines, key=len)
     what = f"{source.where(lines.index(longest) + 1)}: characters in a line"
     require_within(len(longest), MAX_LINE_CHARACTERS, what)
@@ -100,7 +142,7 @@ def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: i
     lines[:skip_lines] = [""] * min(skip_lines, len(lines))
     if not any(map(str.strip, lines)):
         raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")
-    return source
+    return replace(source, lines=lines)
 
 
 def read_bytes(path: str | Path) -> bytes:

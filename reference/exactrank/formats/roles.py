@@ -10,12 +10,11 @@ import numpy as np
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
-from exactrank.formats.features import DATE, read_numbers, uses_of
 from exactrank.formats.headings import says, words
 from exactrank.formats.names import listed, loosely
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import looks_like_order
-from exactrank.formats.table import Column, Table, names_of
+from exactrank.formats.table import DATE, Column, Table, names_of, read_numbers, uses_of
 from exactrank.formats.targets import MANY_CLASSES, YES_OR_NO, plainly_orders
 
 # `says` matches these against the words of a heading or a cell.

@@ -1,24 +1,33 @@
-"""The columns of a data set before their types are settled, and those of CSV files and frames."""
+"""The columns of a data set, and their cells as features: numeric or nominal."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain, compress, islice, pairwise
-from typing import Literal, TypeAlias, cast
+from itertools import compress, islice, repeat
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrank.data import Floats, Indices
+from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import NOT_AVAILABLE, DecimalMark, is_number, shown_mark
-from exactrank.formats.frames import Frame, frame_rows
-from exactrank.formats.header import HEADER_OR_NOT, ROWS_COMPARED, find_header, row_with
+from exactrank.formats.decimals import (
+    NOT_AVAILABLE,
+    DecimalMark,
+    are_measurements,
+    decimal_mark,
+    is_number,
+    shown_mark,
+    to_float,
+)
 from exactrank.formats.names import (
     Header,
     Names,
     composed,
+    digest,
+    folded,
     in_natural_order,
     listed,
     loosely,
@@ -26,7 +35,9 @@ from exactrank.formats.names import (
 )
 from exactrank.formats.offers import Offer, UnsettledError, offer, one_or_several, require_choice
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.rows import Cells, Row, delimiter_of, read_rows, require_size, trimmed
+from exactrank.formats.rows import (
+    Cells,
+)
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 
@@ -146,10 +157,8 @@ class Table:
 
     def named(self, names: str | int | Iterable[str | int] | None, option: str) -> list[Column]:
         """The columns that an option gives by their names, or by their numbers from 1."""
-        found = (
-            self.header.require(x, option) for x in one_or_several(() if names is None else names)
-        )
-        return [self.columns[j] for j in dict.fromkeys(found)]
+        given = () if names is None else one_or_several(names)
+        return list(dict.fromkeys(self.columns[self.header.require(x, option)] for x in given))
 
     def leave_out(self, rows: NDArray[np.bool_], reason: str) -> None:
         """Drop the rows of this mask, with a warning."""
@@ -176,88 +185,186 @@ class Table:
         return marks.pop() if len(marks) == 1 else None
 
 
-def read_csv(source: Source, options: Options, expected: Sequence[str], *, queries: bool) -> Table:
-    """The file's columns. The row with the `expected` names is the header.
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+DATE = (
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}})(?:[ T].*)?"
+)
+_CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|Rp)"
+_AMOUNT = re.compile(  # a sign, a currency, the number, and any unit
+    rf"([-+−]?)({_CURRENCY}?)\s?([-+−]?[.,]?\d(?:[\d.,'’]|\s(?=\d))*+)\s?(\D{{0,12}})"
+)
+# What is surely no category: an amount with a currency or a usual unit, a date, a time of day.
+_QUANTITY = re.compile(
+    rf"[-+<>~(]?{_CURRENCY} ?-?\d[\d.,]*+[kKMB)]?|{DATE}|\d\d?:\d\d(?::\d\d)?"
+    rf"|[-+<>~]?\d[\d.,]*+(?: ?(?:[%°]|{_CURRENCY})\w?| \w{{1,3}}|[mck]?[gm]|lbs?|ms)"
+)
+_MAYBE_THOUSANDS = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
+_FEW_CATEGORIES = 10
 
-    Among `queries` a row of empty cells is kept, unless it is padding at the end.
+
+def read_attribute(table: Table, column: Column, kind: str | None) -> tuple[Attribute, Floats]:
+    """One column of a training file, of the `kind` that an option or the file declares, if any."""
+    if kind is None and (numbers := _plain_numbers(column)) is not None:
+        return Attribute(column.name, unit=""), numbers
+    kind = kind or _kind(column)
+    if kind == "nominal":
+        values, codes = column.nominal(table.options.names)
+        return Attribute(column.name, values or None), np.where(codes < 0, np.nan, codes)
+    if kind != "numeric":
+        cause = f"attribute {column} is of type {kind}; give --ignore or --nominal"
+        raise table.source.error(cause, offers=uses_of(column))
+    numbers, unit = read_numbers(table, column, () if column.kind else _if_text(table, column))
+    return Attribute(column.name, unit=unit), numbers
+
+
+def uses_of(column: Column) -> list[Offer]:
+    """The offers to leave a doubtful column out, or to keep it."""
+    kept = offer(f"{column} holds categories", nominal=[column.name])
+    if all(map(is_number, column.uses)):
+        kept = offer("it holds a measurement", numeric=[column.name])
+    return [offer(f"{column} is left out", ignore=[column.name]), kept]
+
+
+def _kind(column: Column) -> str:
+    """Numeric if at least half the cells are. Else nominal, unless that would lose their sense."""
+    present = _present(column)
+    numbers = set(filter(is_number, present))
+    quantities = set(filter(_QUANTITY.fullmatch, present))
+
+    def share(texts: Iterable[str]) -> float:
+        return sum(column.uses[x] for x in texts) / sum(column.uses[x] for x in present)
+
+    if not present or share(numbers) >= 1 / 2:
+        return "numeric"
+    many = len(present) > _FEW_CATEGORIES  # `2WD` and `4WD` are categories; `1h` to `24h` are not
+    distinct = len(present) == len(column)
+    if _without_unit(column)[1] and (quantities or many or (distinct and len(column) > 2)):
+        return "numeric"
+    amounts = len(present) > 2 * _FEW_CATEGORIES and all(map(_AMOUNT.fullmatch, present))
+    if amounts or 2 * len(numbers) >= len(present) or share(numbers | quantities) > 1 / 4:
+        text = next(text for text in present if text not in numbers)
+        fault = "is no plain number; rewrite it if it is an amount or date"
+        raise column.refusal(text, fault, uses_of(column))
+    if distinct and len(column) >= _FEW_CATEGORIES:
+        cause = f"column {column} differs in every row, as ids and notes do"
+        raise column.source.error(cause, offers=uses_of(column))
+    return "nominal"
+
+
+def _if_text(table: Table, column: Column) -> Iterator[Offer]:
+    """What text among numbers may be: a second header, or a category among codes."""
+    tops = map(table.cells.top, range(len(table.columns)))
+    if not any(x in rest or is_number(x) or _QUANTITY.match(x) or ">" in x for x, *rest in tops):
+        yield offer("this row is the header", skip_lines=table.cells.lines[0] - 1)
+    elif not are_measurements(list(filter(is_number, column.uses))):
+        yield from reversed(uses_of(column))
+
+
+def read_numbers(table: Table, column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, str]:
+    """The column, with NaN where a cell is missing, and its unit. `offers` go with refused text.
+
+    `1,234` and `1.234` are numbers with either mark. The rest of the column decides, or else the
+    other columns, and if nothing does then the option must.
     """
-    header, delimiter = options.header, options.delimiter
-    if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):
-        delimiter = "tab"  # there is one column, so a comma is part of a cell
-    delimiter = delimiter_of(source, delimiter)
-    rows = read_rows(source, delimiter)
-    if not (top := list(islice(rows, ROWS_COMPARED))):
-        raise source.error("it has no rows")
-    require_size(source, 0, max(len(cells) for _, cells in top))
-    sample = [trimmed(row) for row in top]
-    if expected and header is not False and row_with(expected, sample) is None:
-        cause = f"it needs a header that names the columns, {listed(expected)}"
-        raise source.error(cause, top[0][0], HEADER_OR_NOT[1:])
-    start, names, *_ = find_header(source, sample, header, expected)
-    line, headings = top[start - 1] if start else (0, ())
-    if not names:  # as many as the first row has, less those that are empty throughout
-        width = min(len(top[0][1]), max(len(cells) for _, cells in sample))
-        names = [f"column {number}" for number in range(1, width + 1)]
-    names = [composed(name, source.where(line)) for name in names]
-    body: Iterable[Row] = chain(top[start:], rows)
-    if queries:
-        body = _with_empty_rows(source, delimiter, line, len(names))
-    cells = Cells(source, _checked(source, body, len(names), headings[: len(names)]))
-    return Table(
-        [Column(source, cells, j, name) for j, name in enumerate(names)], options, delimiter
-    )
+    if (plain := _plain_numbers(column)) is not None:
+        return plain, ""
+    bare, unit = _without_unit(column)
+    mark = column.decimal or shown_mark(bare.values()) or table.decimal
+    if not mark and unit.startswith(("$", "£")) and table.delimiter != ";":
+        mark = "point"
+
+    def line_of(digits: str) -> int:
+        return table.cells.lines[column.texts.index(next(x for x in bare if bare[x] == digits))]
+
+    mark = decimal_mark(table.source, bare.values(), mark, table.delimiter, line_of=line_of)
+    numbers: dict[str | None, float] = {}
+    for text, digits in bare.items():
+        number = to_float(digits, mark)
+        if number is None and not is_number(digits):
+            raise column.refusal(text, "is not a number", offers)
+        if number is None or (column.kind and "," in text):  # ARFF has no thousands separator
+            raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
+        if np.isinf(number):
+            raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
+        numbers[text] = number
+    return np.fromiter(map(numbers.get, column.texts, repeat(np.nan)), np.float64), unit
 
 
-def _with_empty_rows(source: Source, delimiter: str, header: int, width: int) -> Iterator[Row]:
-    """In a single column a blank line is an empty row, unless one follows every line."""
-    spaced = not any(all(map(str.strip, pair)) for pair in pairwise(source.lines))
-    empty: list[Row] = []
-    for line, cells in read_rows(source, delimiter, blank=True):
-        # A program writes `""` for a row, but a spreadsheet does not quote its padding.
-        written = cells and ("".join(cells).strip() or '"' in source.lines[line - 1])
-        if line > header and written:
-            yield from (*empty, (line, cells))
-            empty = []
-        elif line > header and (len(cells) > 1 or (width == 1 and not spaced)):
-            empty.append((line, [""] * width))
-    if empty and width > 1:
-        source.warn("empty rows at the end are no queries; write ? in one to rank it", empty[0][0])
+def _plain_numbers(column: Column) -> Floats | None:
+    """Quickly, a column of numbers as programs write them; None for any other column."""
+    text = "\0".join(column.cells.batches(column.index))
+    comma = column.decimal == "comma" or (column.decimal is None and "," in text)
+    if "_" in text or ("." if comma else ",") in text:
+        return None
+    cells = text.replace(",", ".").split("\0")
+    undecided = column.decimal is None and (comma or "." in text)
+    if undecided and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "." in cell):
+        return None
+    gaps = dict.fromkeys(("?", " ?") if column.kind else ("?", "", "NA"), "nan")
+    try:
+        numbers = np.fromiter(map(float, map(gaps.get, cells, cells)), np.float64, len(cells))
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers
 
 
-def _checked(
-    source: Source, rows: Iterable[Row], width: int, header: Sequence[str]
-) -> Iterator[Row]:
-    """The rows, which must have this width, less the header that joined files repeat."""
-    words = len(header) > 1 and not any(is_number(name.strip()) for name in header)
-    for done, (line, cells) in enumerate(rows):
-        if len(cells) != width:
-            if len(cells) < width or "".join(cells[width:]).strip():
-                raise source.error(
-                    f"{len(cells)} cells in a table of {width} columns; quote a cell that holds "
-                    "the delimiter, or give --delimiter, or --skip-lines for text above the header",
-                    line,
-                    [] if done else [offer("this row is the header", skip_lines=line - 1)],
-                )
-            cells = cells[:width]
-        if words and cells == header:
-            source.warn("the header comes again, and is skipped", line)
-        else:
-            yield line, cells
+def _present(column: Column) -> list[str]:
+    """The column's texts that do not stand for a missing number."""
+    return [x for x in column.uses if x.lower() not in (("nan",) if column.kind else NOT_AVAILABLE)]
 
 
-def read_frame(frame: Frame, options: Options, *, queries: bool) -> Table:
-    """The frame as its CSV file would be, but a categorical column is nominal."""
-    source, rows = Source("the data frame", [], "data frame", "row"), frame_rows(frame)
-    if not (names := next(rows, (0, ()))[1]):
-        raise source.error("it has no named columns")
-    series = [frame[cast(str, name)] for name in frame.columns]
-    if queries:
-        filled, blank = dict(rows), [""] * len(names)
-        rows = ((n, filled.get(n, blank)) for n, _ in enumerate(series[0], start=2))
-    cells = Cells(source, rows)
-    columns = [Column(source, cells, j, composed(x), is_index=True) for j, x in enumerate(names)]
-    for column, values in zip(reversed(columns), reversed(series), strict=False):
-        dtype = str(getattr(values, "dtype", "")).lower()
-        column.kind = "nominal" if dtype.startswith(("categor", "enum")) else None
-        column.decimal, column.is_index = "point" if "float" in dtype else None, False
-    return Table(columns, options)
+def _without_unit(column: Column) -> tuple[dict[str, str], str]:
+    """Each text that is present, without its currency or unit if all share one; and that unit."""
+    texts = _present(column)
+    amounts = [found for found in map(_AMOUNT.fullmatch, texts) if found]
+    units = {found[2] + found[4] for found in amounts}
+    if column.kind or len(amounts) < len(texts) or len(units) != 1:
+        return {text: text for text in texts}, ""
+    return {found[0]: found[1] + found[3] for found in amounts}, units.pop()
+
+
+def read_like(table: Table, column: Column, attribute: Attribute) -> Floats:
+    """One column of a query file, coded as the training file's attribute is."""
+    if attribute.values is None:
+        numbers, unit = read_numbers(table, column)
+        if not (unit_suits(unit, attribute.unit) or np.isnan(numbers).all()):
+            fault = f"does not have the unit of the training data, {attribute.unit or 'none'}"
+            raise column.refusal(_present(column)[0], fault)
+        return numbers
+    codes = matching_values(table, column, attribute.values)
+    if new := [text for text in column.uses if text not in codes]:
+        cause = f"the training data has no value {listed(new)}, only {listed(attribute.values)}"
+        row = column.texts.index(new[0])
+        if table.options.encoding and not "".join(new).isascii():
+            advice = "if the files differ in encoding, save both as UTF-8; if it is new, write ?"
+            raise column.error(f"{cause}; {advice}", row)
+        cause = f"column {quoted(attribute.name)}: {cause}; a new value counts as missing"
+        table.source.warn(cause, table.cells.lines[row])
+    coded = column.coded(codes)
+    return np.where(coded < 0, np.nan, coded)
+
+
+def matching_values(table: Table, column: Column, values: tuple[str, ...]) -> dict[str, int]:
+    """The index among `values` of each text that is one, as written or else ever more loosely."""
+    column.nominal("exact")  # which holds an ARFF file to its own declaration
+    index = {value: i for i, value in enumerate(values)}
+    codes = {x: index[code] for x in column.uses if (code := digest(composed(x))) in index}
+    keys: list[Callable[[str], str]] = [composed, folded, loosely]
+    if table.options.names == "exact":  # a spreadsheet may still have saved the value 2 as 2.0
+        keys = [composed, lambda text: loosely(text) if is_number(text) else text]
+    for key in keys:
+        alike: dict[str, list[str]] = {}
+        for value in values:
+            alike.setdefault(key(value), []).append(value)
+        for text in column.uses:
+            if text not in codes and (found := alike.get(key(text))):
+                if found[1:]:
+                    raise column.refusal(text, f"may be {listed(found)}")
+                codes[text] = index[found[0]]
+    return codes
+
+
+def unit_suits(unit: str | None, trained: str | None) -> bool:
+    """Whether a query may have this unit. Bare numbers suit any but percent: 0.4 may be 40%."""
+    return unit == trained or (not unit and trained != "%")

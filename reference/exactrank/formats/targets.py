@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from exactrank.data import Classes, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
-from exactrank.formats.features import read_numbers
 from exactrank.formats.headings import says
 from exactrank.formats.names import (
     Names,
@@ -25,7 +24,7 @@ from exactrank.formats.names import (
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.reading import Place, Source, quoted
-from exactrank.formats.table import Column, Table, names_of
+from exactrank.formats.table import Column, Table, names_of, read_numbers
 from exactrank.ranking import distinct_labels
 
 MAX_PREFERENCE_CELLS = 500_000_000
@@ -205,7 +204,9 @@ def _from_orders(
     usual: dict[str, str] = {}
     if labels is None:
         times = Counter(alike)
-        uses = Counter(x for row in distinct for x in labels_in(row) * times[row])
+        uses = Counter[str]()
+        for row in distinct:
+            uses.update(labels_in(row) * times[row])
         usual = usual_names(source, uses, names, map(labels_in, distinct))
         labels = in_natural_order(uses.keys() - usual)
     labels = distinct_labels(labels)

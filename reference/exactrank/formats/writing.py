@@ -6,8 +6,8 @@ import signal
 import sys
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from exactrank.errors import InvalidInputError
@@ -62,20 +62,8 @@ def _descriptor(path: Path) -> int | None:
 
 
 def _replace(target: Path, data: bytes) -> None:
+    """Write a hidden draft and rename it. It is removed even if a signal ends the process."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with _draft(target) as draft:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-
-
-@contextmanager
-def _draft(target: Path) -> Iterator[Path]:
-    """A hidden name beside the target. Its file is removed even if a signal ends the process."""
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
 
     def end(number: int, _: object) -> None:
@@ -89,7 +77,13 @@ def _draft(target: Path) -> Iterator[Path]:
     try:
         for number in fatal:
             signal.signal(number, end)
-        yield draft
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
         for number in fatal:
