@@ -28,13 +28,13 @@ class _Pool(ProcessPoolExecutor):
         return (future.result() for future in futures)
 
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-        """This may start a worker, in which Ctrl-C would print a traceback until it has settled."""
-        with _ctrl_c_held():
+        """This may start a worker, in which Ctrl-C would print a traceback while it starts."""
+        with _ctrl_c_deferred():
             return super().submit(fn, *args, **kwargs)
 
 
 @contextmanager
-def _ctrl_c_held() -> Iterator[None]:
+def _ctrl_c_deferred() -> Iterator[None]:
     """Put off Ctrl-C until the block ends. A process that starts in it never gets the signal."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
@@ -56,24 +56,24 @@ def process_pool(jobs: int, prepare: Callable[[], object] | None = None) -> Iter
     """An executor of `jobs` processes, each of which first calls `prepare`."""
     require_within(jobs, MAX_JOBS, "jobs")
     context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    pool = _Pool(jobs, context, _settle, (prepare, lifeline))
-    with lifeline, our_end, pool, _one_thread_each():
+    worker_end, parent_end = context.Pipe(duplex=False)
+    pool = _Pool(jobs, context, _start_worker, (prepare, worker_end))
+    with worker_end, parent_end, pool, _one_thread_each():
         try:
             yield pool
         except BaseException as error:
-            our_end.close()
+            parent_end.close()
             if isinstance(error, BrokenProcessPool):
                 raise ExactrankError("a worker process died, perhaps for lack of memory") from error
             raise
 
 
-def _settle(prepare: Callable[[], object] | None, lifeline: Any) -> None:
-    """Start a worker that leaves Ctrl-C to its parent, and ends as soon as the parent lets go."""
+def _start_worker(prepare: Callable[[], object] | None, worker_end: Any) -> None:
+    """Start a worker that leaves Ctrl-C to its parent, and ends when the parent closes the pipe."""
 
     def watch() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            worker_end.recv()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -90,7 +90,7 @@ def test_small_blocks_change_nothing(monkeypatch):
     upper = np.triu(np.random.default_rng(0).random((9, 5, 5)), 1)
     relations = upper + np.tril(1 - upper.transpose(0, 2, 1), -1)
     whole = ric_p_orders(relations, coins(9))
-    monkeypatch.setattr(arrays, "CELLS_A_BLOCK", 50)
+    monkeypatch.setattr(arrays, "CELLS_PER_BLOCK", 50)
     assert np.array_equal(ric_p_orders(relations, coins(9)), whole)
 
 
@@ -137,7 +137,7 @@ def test_probabilities_tie_relatively_and_votes_absolutely():
 
 
 def test_frequency_prefers_more_rows_then_the_earlier_label():
-    ties = coins(1).under("frequency", np.array([1, 0.3, 5, 0.1 + 0.2, 9]))
+    ties = coins(1).with_rule("frequency", np.array([1, 0.3, 5, 0.1 + 0.2, 9]))
     assert ties.sort(np.array([[0, 0, 0, 0, 4]])).tolist() == [[2, 0, 1, 3, 4]]
 
 

@@ -107,8 +107,8 @@ def by_definition(dataset, learner, protocol):
     ],
 )
 def test_every_strategy_equals_its_definition(learner, protocol, weighted, monkeypatch):
-    monkeypatch.setattr(protocols, "LEAST_ROWS_A_PART", 7)
-    monkeypatch.setattr(arrays, "CELLS_A_BLOCK", 200)
+    monkeypatch.setattr(protocols, "MIN_ROWS_PER_PART", 7)
+    monkeypatch.setattr(arrays, "CELLS_PER_BLOCK", 200)
     dataset, shared = random_classes(1 + weighted, weighted=weighted), learner()
     experiments = [
         Experiment(dataset, Settings(shared, strategy, protocol, ("coin", "frequency")))
@@ -183,7 +183,7 @@ def test_sampled_rows_do_not_depend_on_how_the_work_is_divided(strategy, monkeyp
     options = {"protocol": "loo", "tie_budget": 0}
     dataset = only_classes([0, 1, 2, 3] * 3 + [4] * 5 + [5] * 2, 6)
     whole = evaluate(dataset, Stump(), strategy, **options)
-    monkeypatch.setattr(protocols, "LEAST_ROWS_A_PART", 3)
+    monkeypatch.setattr(protocols, "MIN_ROWS_PER_PART", 3)
     with ThreadPoolExecutor(2) as executor:
         divided = evaluate(dataset, Stump(), strategy, executor=executor, **options)
     assert whole.sampled_rows == divided.sampled_rows > 0

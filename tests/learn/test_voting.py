@@ -14,10 +14,10 @@ import exactrank
 from exactrank import LimitError, Ranking, Relation
 from exactrank.formats import Dataset, parse_preferences
 from exactrank.learn import Stump, evaluate
-from exactrank.learn.rankers import orders as voting
+from exactrank.learn.rankers import STRATEGIES
 from exactrank.learn.rankers.orders import (
-    ahead_by_soft_votes,
     hard_votes,
+    kemeny_orders,
     outcomes,
     qweighted,
     soft_votes,
@@ -67,7 +67,7 @@ def test_qweighted_finds_the_top_of_full_voting_and_counts_what_it_asks(relation
     winners, duels = qweighted(duel, len(relation.labels), coins(8))
     votes = (exactrank.hard_votes if hard else exactrank.weighted_votes)(relation)
     assert {votes[winner] for winner in winners.tolist()} == {max(votes.values())}
-    assert (winners == coins(8).sort(ahead_by_soft_votes(stack))[:, 0]).all()
+    assert (winners == coins(8).sort(STRATEGIES["rpc"].ahead(stack))[:, 0]).all()
     assert len(set(asked)) == len(asked)
     assert duels.tolist() == np.bincount([row for row, _, _ in asked]).tolist()
 
@@ -80,7 +80,7 @@ def test_qweighted_needs_under_2m_duels_when_one_label_beats_all():
 @given(relations())
 def test_kemeny_orders_are_exact_optima(relation):
     optima = exactrank.kemeny(relation)
-    for order in voting.kemeny_orders(floats(relation, 2), coins(2)).tolist():
+    for order in kemeny_orders(floats(relation, 2), coins(2)).tolist():
         assert Ranking.from_order(order) in optima
 
 
@@ -88,14 +88,14 @@ CYCLE = Relation.from_pairs({(0, 1): 1, (1, 2): 1, (2, 0): 1})
 
 
 def test_coins_reach_each_of_the_tied_kemeny_optima():
-    orders = voting.kemeny_orders(floats(CYCLE, 30), coins(30)).tolist()
+    orders = kemeny_orders(floats(CYCLE, 30), coins(30)).tolist()
     assert set(map(tuple, orders)) == {(0, 1, 2), (1, 2, 0), (2, 0, 1)}
 
 
 def test_an_order_that_is_not_proved_best_is_refused(monkeypatch):
-    monkeypatch.setattr(voting, "MAX_KEMENY_SECONDS", 0)
+    monkeypatch.setattr("exactrank.learn.rankers.orders.MAX_KEMENY_SECONDS", 0)
     with pytest.raises(LimitError, match="time limit"):
-        voting.kemeny_orders(floats(CYCLE), coins(1))
+        kemeny_orders(floats(CYCLE), coins(1))
 
 
 @given(st.data(), st.integers(2, 5))

@@ -16,7 +16,7 @@ from exactrank.learn.inputs.targets import as_costs
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.rankers import STRATEGIES, strategy_named
 from exactrank.learn.rankers.orders import TIE_BUDGET
-from exactrank.learn.validation.evaluation import completed
+from exactrank.learn.validation.evaluation import with_unranked_labels
 from exactrank.learn.validation.experiment import Experiment, Settings, parse_protocol
 
 DEFAULT_FOLDS = 10
@@ -93,7 +93,7 @@ def run_evaluate(arguments: argparse.Namespace) -> int:
         plots.check_plot(arguments.plot, filter(None, (arguments.file, arguments.costs)))
     learners = {name: learning.load_learner(name, arguments.seed) for name in arguments.learner}
     dataset = load_dataset(arguments.file, arguments, learning.check)
-    dataset = completed(dataset, arguments.unranked or "unknown")
+    dataset = with_unranked_labels(dataset, arguments.unranked or "unknown")
     if arguments.plot is not None and not isinstance(dataset.target, Classes):
         raise InvalidInputError("--plot draws C-distributions, which a ranked target does not have")
     few = (dataset.weights > 0).sum() < DEFAULT_FOLDS

@@ -1,6 +1,6 @@
 """The arrays that learners and rankers work on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -13,12 +13,12 @@ Cells: TypeAlias = NDArray[Any]
 """An array of the user's own values: labels, or the cells of a column."""
 Mask: TypeAlias = NDArray[np.bool_]
 
-CELLS_A_BLOCK = 2_000_000
+CELLS_PER_BLOCK = 2_000_000
 
 
-def blocks(rows: int, cells_a_row: int, cells: int | None = None) -> Iterator[slice]:
+def blocks(rows: int, cells_per_row: int, cells: int | None = None) -> Iterator[slice]:
     """One or more slices of the rows, each so short that its cells take little memory."""
-    step = max(1, (cells or CELLS_A_BLOCK) // max(1, cells_a_row))
+    step = max(1, (cells or CELLS_PER_BLOCK) // max(1, cells_per_row))
     return (slice(start, start + step) for start in range(0, max(rows, 1), step))
 
 
@@ -27,6 +27,31 @@ def softmax(scores: Floats) -> Floats:
     odds: Floats = np.exp(scores - scores.max(axis=0))
     odds /= odds.cumsum(axis=0)[-1]
     return odds
+
+
+def conjugate_gradients(
+    product: Callable[[Floats], Floats],
+    target: Floats,
+    diagonal: Floats | float,
+    tolerance: float,
+    steps: int,
+) -> tuple[Floats, bool]:
+    """Solve `product(x) = target`, preconditioned by the matrix's `diagonal`.
+
+    The result is x, and whether the squared residual fell by the factor `tolerance` in `steps`.
+    """
+    x, residual, direction = np.zeros_like(target), target, target / diagonal
+    first = norm = np.vdot(residual, direction)
+    for _ in range(steps):
+        if norm <= tolerance * first:
+            return x, True
+        image = product(direction)
+        if (curvature := np.vdot(direction, image)) <= 0:
+            break
+        x, residual = x + norm / curvature * direction, residual - norm / curvature * image
+        norm, previous = np.vdot(residual, residual / diagonal), norm
+        direction = residual / diagonal + norm / previous * direction
+    return x, False
 
 
 @dataclass(eq=False)

@@ -44,11 +44,11 @@ class NotFittedError(InvalidInputError, AttributeError):
 def not_fitted(message: str) -> NotFittedError:
     """The error to raise. In a program that has loaded scikit-learn, it is theirs as well."""
     theirs = sys.modules.get("sklearn.exceptions")
-    return (_also(theirs.NotFittedError) if theirs else NotFittedError)(message)
+    return (_also_sklearns(theirs.NotFittedError) if theirs else NotFittedError)(message)
 
 
 @cache
-def _also(theirs: type) -> type[NotFittedError]:
+def _also_sklearns(theirs: type) -> type[NotFittedError]:
     return type("NotFittedError", (NotFittedError, theirs), {})
 
 
@@ -67,7 +67,7 @@ def routing(owner: object, requests: Mapping[str, Mapping[str, Request]]) -> obj
     return found
 
 
-def require_whole(number: object, name: str, least: int = 0) -> int:
+def require_int(number: object, name: str, least: int = 0) -> int:
     """The parameter as an int. Anything but a whole number of `least` or more is refused."""
     if not isinstance(number, Integral) or int(number) < least:
         raise InvalidInputError(f"{name} must be a whole number of {least} or more, not {number!r}")
@@ -88,7 +88,7 @@ class Estimator(ABC):
     """
 
     _estimator_type: str | None = "classifier"
-    _weak = False
+    _poor_score = False
     """Whether it cannot be expected to tell three blobs apart."""
     _requests: Mapping[str, Mapping[str, Request]] = {
         "fit": {"sample_weight": True, "classes": True},
@@ -115,7 +115,7 @@ class Estimator(ABC):
         *,
         classes: Iterable[object] | None = None,
     ) -> Self:
-        """Learn from the rows `X`, each with its target in `y` and its weight; return `self`.
+        """Learn from the rows `X`, with their targets `y` and any `sample_weight`; return `self`.
 
         `classes` declares the labels, of which some may have no rows.
         """
@@ -139,7 +139,7 @@ class Estimator(ABC):
         return self
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
-        """The accuracy of `predict` on the rows `X`, whose classes are `y`, by weight."""
+        """The accuracy of `predict` on the rows `X`, whose classes are `y`, by `sample_weight`."""
         predicted, known = self.predict(X).tolist(), self.classes_.tolist()
         labels, codes, weights = as_test_classes(y, sample_weight, known, len(predicted))
         return float(np.average(index_labels(predicted, labels)[1] == codes, weights=weights))
@@ -192,7 +192,7 @@ class Estimator(ABC):
         return params
 
     def set_params(self, **params: object) -> Self:
-        """Change parameters, named as by `get_params`."""
+        """Change the parameters `params`, named as by `get_params`; return `self`."""
         known = self._defaults()
         # A base learner is replaced before its own parameters are set.
         for key in sorted(params, key=lambda key: "__" in key):
@@ -224,7 +224,7 @@ class Estimator(ABC):
             raise not_fitted(f"this {type(self).__name__} is not fitted: call fit(X, y) first")
 
     def __sklearn_tags__(self) -> object:
-        weak = self._weak or getattr(getattr(self, "learner", None), "_weak", False)
+        weak = self._poor_score or getattr(getattr(self, "learner", None), "_poor_score", False)
         utils = sys.modules["sklearn.utils"]
         return utils.Tags(
             estimator_type=self._estimator_type,
@@ -244,11 +244,14 @@ class Estimator(ABC):
         return routing(self, self._requests)
 
     def set_fit_request(self, **requests: Request) -> Self:
-        """Say whether routing passes `sample_weight` and `classes` to `fit`, or by what name."""
+        """Say whether routing passes `sample_weight` and `classes` to `fit`; return `self`.
+
+        Each of the `requests` is True, False, None (an error if it is passed) or another name.
+        """
         return self._request("fit", requests)
 
     def set_score_request(self, **requests: Request) -> Self:
-        """Say whether routing passes `sample_weight` to `score`, or by what name."""
+        """As `set_fit_request`, with `requests` for the `sample_weight` of `score`."""
         return self._request("score", requests)
 
     def _request(self, method: str, requests: Mapping[str, Request]) -> Self:

@@ -14,7 +14,7 @@ from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import Cells, Mask, blocks
-from exactrank.learn.estimator import Request, require_one_of, require_whole, routing
+from exactrank.learn.estimator import Request, require_int, require_one_of, routing
 from exactrank.learn.inputs import TableLike, TargetLike, WeightsLike
 from exactrank.learn.inputs.targets import (
     Costs,
@@ -103,7 +103,7 @@ def scorer(
         raise InvalidInputError("only the scorer 'search_cost' takes costs")
     if unranked is not None:
         require_one_of(unranked, "unranked", get_args(Unranked))
-    return Scorer(name, None if k is None else require_whole(k, "k", 1), costs, unranked)
+    return Scorer(name, None if k is None else require_int(k, "k", 1), costs, unranked)
 
 
 def ranking_score(
@@ -131,7 +131,7 @@ def ranking_score(
 
 @dataclass(unsafe_hash=True)
 class Scorer:
-    """What `scorer` returns: an object, so that it can be sent to another process."""
+    """What `scorer` returns for its `name`, `k`, `costs` and `unranked`. It can be pickled."""
 
     name: ScorerName
     k: int | None = None
@@ -154,7 +154,7 @@ class Scorer:
     def __call__(
         self, estimator: object, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None
     ) -> float:
-        """The mean score, by weight, of the estimator's rankings of the rows `X` against `y`."""
+        """The mean score, by `sample_weight`, of the `estimator`'s rankings of `X` against `y`."""
         ranker, predicted = _predictions(estimator, X)
         return self._score(y, predicted, sample_weight, ranker)
 
@@ -186,12 +186,13 @@ class Scorer:
     ) -> Floats:
         """The mean loss of each row over the ways of breaking its ties."""
         costs, m = getattr(ranker, "costs", None) if self.costs is None else self.costs, len(labels)
-        if self.name == "search_cost" and costs is None:
+        if self.name != "search_cost":
+            costs = None
+        elif costs is None:
             raise InvalidInputError("the scorer 'search_cost' needs costs, or a ranker with them")
-        prices = (
-            as_costs(costs, labels) if costs is not None and self.name == "search_cost" else None
-        )
-        search = sorted_search(places, targets, TieBreaker.for_rows(0, targets[:0]), prices)
+        else:
+            costs = as_costs(costs, labels)
+        search = sorted_search(places, targets, TieBreaker.for_rows(0, targets[:0]), costs)
         if self.k is not None:
             if self.k > m:
                 raise InvalidInputError(f"k = {self.k} is outside 1..{m}")

@@ -53,7 +53,7 @@ class TieBreaker:
 
     keys: NDArray[np.uint64]
     frequencies: Floats | None = None
-    noted: NDArray[np.object_] | None = None
+    recorded: NDArray[np.object_] | None = None
     """If ties are to be shown: for each row, a list that receives each set of tied labels."""
     declared: tuple[int, ...] | None = None
     """Where each label was declared, if they have been sorted since."""
@@ -69,29 +69,29 @@ class TieBreaker:
         canonical = np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8")
         return TieBreaker(_keys(seed, (row.tobytes() for row in canonical)))
 
-    def under(self, rule: TieRule, frequencies: Floats) -> "TieBreaker":
+    def with_rule(self, rule: TieRule, frequencies: Floats) -> "TieBreaker":
         """This one for "coin"; for "frequency", one that prefers the more frequent class."""
         by_row = np.broadcast_to(frequencies, (len(self.keys), frequencies.shape[-1]))
         return replace(self, frequencies=by_row if rule == "frequency" else None)
 
-    def noting(self) -> "TieBreaker":
+    def recording(self) -> "TieBreaker":
         """The same, with an empty list of ties for each row."""
-        return replace(self, noted=np.fromiter(([] for _ in self.keys), object, len(self.keys)))
+        return replace(self, recorded=np.fromiter(([] for _ in self.keys), object, len(self.keys)))
 
-    def note(self, row: int | np.intp, tied: Iterable[int]) -> None:
+    def record(self, row: int | np.intp, tied: Iterable[int]) -> None:
         """Record that labels tie for a place, unless it is one label or what is left of a tie."""
         group = set(tied)
         if (
-            self.noted is not None
+            self.recorded is not None
             and len(group) > 1
-            and not any(map(group.issubset, self.noted[row]))
+            and not any(map(group.issubset, self.recorded[row]))
         ):
-            self.noted[row].append(group)
+            self.recorded[row].append(group)
 
     def __getitem__(self, rows: Rows) -> "TieBreaker":
         frequencies = None if self.frequencies is None else self.frequencies[rows]
-        noted = None if self.noted is None else self.noted[rows]
-        return TieBreaker(self.keys[rows], frequencies, noted, self.declared)
+        recorded = None if self.recorded is None else self.recorded[rows]
+        return TieBreaker(self.keys[rows], frequencies, recorded, self.declared)
 
     def precedence(self, m: int, turn: int = 0) -> Floats:
         """A number for each row and label; the least wins a tie. Each turn has fresh coins."""
@@ -103,17 +103,17 @@ class TieBreaker:
 
     def pick(self, tied: Mask, turn: int = 0) -> Indices:
         """One of each row's tied labels."""
-        for row in () if self.noted is None else np.flatnonzero(tied.sum(axis=1) > 1):
-            self.note(row, np.flatnonzero(tied[row]).tolist())
+        for row in () if self.recorded is None else np.flatnonzero(tied.sum(axis=1) > 1):
+            self.record(row, np.flatnonzero(tied[row]).tolist())
         winners: Indices = np.where(tied, self.precedence(tied.shape[1], turn), np.inf).argmin(1)
         return winners
 
     def sort(self, ahead: Indices) -> Indices:
         """For each row, the labels in order, given how many are `ahead` of each."""
-        if self.noted is not None:
+        if self.recorded is not None:
             for row in np.flatnonzero((np.sort(ahead) != np.arange(ahead.shape[1])).any(axis=1)):
                 for count in np.flatnonzero(np.bincount(ahead[row]) > 1):
-                    self.note(row, np.flatnonzero(ahead[row] == count).tolist())
+                    self.record(row, np.flatnonzero(ahead[row] == count).tolist())
         return np.lexsort((self.precedence(ahead.shape[1]), ahead), axis=1)
 
 
@@ -156,7 +156,7 @@ def sorted_search(
         precedence = ties.precedence(len(places))
         earlier |= tied & (precedence < precedence[rows, targets][:, None])
         first, tied = earlier.sum(axis=1, keepdims=True), places == targets[:, None]
-    size, prices = tied.sum(axis=1, keepdims=True), np.ones(len(places)) if costs is None else costs
+    size, costs = tied.sum(axis=1, keepdims=True), np.ones(len(places)) if costs is None else costs
     positions = ((first <= places) & (places < first + size)) / size
-    paid = earlier @ prices + (tied @ prices + prices[targets]) / 2
+    paid = earlier @ costs + (tied @ costs + costs[targets]) / 2
     return Search(positions, paid, np.zeros(len(rows), dtype=np.bool_))

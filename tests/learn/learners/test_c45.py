@@ -57,9 +57,9 @@ def test_the_least_gap_must_be_0_or_more(gap):
         C45(least_gap=gap).fit([[0], [1]], [0, 1])
 
 
-@pytest.mark.parametrize("remembered", [0, c45._REMEMBERED])
+@pytest.mark.parametrize("remembered", [0, c45._CACHE_BYTES])
 def test_trees_that_share_subtrees_equal_those_trained_alone(shared, monkeypatch, remembered):
-    monkeypatch.setattr(c45, "_REMEMBERED", remembered)
+    monkeypatch.setattr(c45, "_CACHE_BYTES", remembered)
     for data in [uci(shared, "autos"), uci(shared, "zoo"), *map(awkward, range(8))]:
         train = C45()._trainer(data)
         for dropped in range(data.m):

@@ -96,6 +96,12 @@ def test_a_declared_category_without_rows_counts_but_its_name_is_not_stored(tmp_
     assert b"secret" not in data
 
 
+def test_once_unused_categories_are_removed_a_model_has_no_trace_of_them(tmp_path):
+    column = pd.Series(["red", "red", "green", "secret"], dtype="category")[:3]
+    _, data = stored(pd.DataFrame({"c": column.cat.remove_unused_categories()}), tmp_path)
+    assert data == stored(pd.DataFrame({"c": ["red", "red", "green"]}), tmp_path)[1]
+
+
 @pytest.mark.parametrize(("y", "weights"), [("abb", [1, 0, 1]), ("a?b", None)])
 @pytest.mark.filterwarnings("ignore:y has no label")
 def test_a_row_that_does_not_count_adds_no_value(y, weights):

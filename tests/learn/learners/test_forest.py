@@ -53,7 +53,7 @@ def test_every_cut_is_a_best_one_and_every_leaf_is_final(seed, n, m, tried):
     data = TrainingSet(attributes, values, rng.integers(m, size=n), m, np.ones(n))
     rows = forest.DistinctRows.of(data)
     samples = rng.multinomial(2 * n, rows.shares, size=3)
-    grove = forest.plant(rows, samples, tried, rng)
+    grove = forest._grow_grove(rows, samples, tried, rng)
     for root, counts in enumerate(samples):
         drawn = counts > 0
         check_node(grove, root, rows.values[drawn], rows.classes[drawn], counts[drawn], tried == 3)
@@ -129,20 +129,21 @@ def test_bad_parameters_are_named(options):
         Forest(**options).fit([[0], [1]], [0, 1])
 
 
-@pytest.mark.parametrize(
-    ("trees", "classes", "limit"),
-    [
-        (10**9, 2, "trees in a forest"),
-        (10**5, 2, "trees times rows times classes"),
-        (1, 20_000, "rows times classes for a forest"),
-    ],
-)
-def test_too_much_work_is_refused(capped, trees, classes, limit):
-    done = capped(
-        "from exactrank.learn import Forest\n"
-        f"Forest(trees={trees}).fit([[0]] * 20_000, [i % {classes} for i in range(20_000)])"
-    )
-    assert f"LimitError: {limit}" in done.err
+def test_too_much_work_is_refused(capped):
+    done = capped("""
+from exactrank import LimitError
+from exactrank.learn import Forest
+for trees, classes in (10**9, 2), (10**5, 2), (1, 20_000):
+    try:
+        Forest(trees=trees).fit([[0]] * 20_000, [i % classes for i in range(20_000)])
+    except LimitError as error:
+        print(str(error).partition(":")[0])
+""")
+    assert done.out.splitlines() == [
+        "trees in a forest",
+        "trees times rows times classes",
+        "rows times classes for a forest",
+    ]
 
 
 def test_too_many_rows_are_refused():

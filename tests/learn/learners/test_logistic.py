@@ -131,17 +131,20 @@ def test_light_rows_beside_heavy_ones_are_fitted_or_refused(weight, largest_hess
         assert fitted.predict_proba([["u"], ["v"]])[:, 0] == pytest.approx([0.5, 0.75], abs=1e-4)
 
 
-def test_a_column_of_ids_is_refused_before_it_fills_the_memory(capped):
-    done = capped(
-        "from exactrank.learn import Logistic\n"
-        "Logistic().fit([[f'id{i}'] for i in range(30_000)], [0, 1] * 15_000)"
-    )
-    assert "LimitError: rows times columns for logistic regression" in done.err
-
-
-def test_a_target_of_ids_is_refused_before_it_fills_the_memory(capped):
-    done = capped("from exactrank.learn import *; Logistic().fit([[0]] * 30_000, range(30_000))")
-    assert "LimitError: classes times (rows + columns)" in done.err
+def test_ids_as_a_column_or_as_the_target_are_refused_before_they_fill_the_memory(capped):
+    done = capped("""
+from exactrank import LimitError
+from exactrank.learn import Logistic
+ids = range(30_000)
+for X, y in ([[f"id{i}"] for i in ids], [0, 1] * 15_000), ([[0]] * 30_000, ids):
+    try:
+        Logistic().fit(X, y)
+    except LimitError as error:
+        print(error)
+""")
+    column, target = done.out.splitlines()
+    assert column.startswith("rows times columns for logistic regression")
+    assert target.startswith("classes times (rows + columns)")
 
 
 def test_an_overwhelming_penalty_leaves_the_class_frequencies():

@@ -164,8 +164,8 @@ def as_choices(
     if tuple(own) != names[: len(own)]:
         used = set(chain.from_iterable(chain.from_iterable(ballots)))
         seen -= {label for i, label in enumerate(own) if i not in used} - {*tops, *sides}
-    if strangers := sorted(seen - index.keys(), key=repr):
-        raise InvalidInputError(f"{plain(strangers[0])!r} is not among the labels")
+    if unknown := sorted(seen - index.keys(), key=repr):
+        raise InvalidInputError(f"{plain(unknown[0])!r} is not among the labels")
     if tuple(own) != names[: len(own)]:
         ballots = [tuple(tuple(index[own[i]] for i in tier) for tier in x) for x in ballots]
 
@@ -242,12 +242,12 @@ def _by_shape(
     return (
         Duels(winners, losers, halves / 2, sources),
         [Turns(table[:, :-1], turns, table[:, -1]) for table, turns in tables],
-        [_ties(m, *zip(*rows, strict=True)) for rows in tied.values()],
+        [_ties(m, rows) for rows in tied.values()],
     )
 
 
-def _ties(m: int, *columns: Sequence[Any]) -> Ties:
-    tiers, lower, sources = columns
+def _ties(m: int, rows: list[tuple[tuple[int, ...], list[int], int]]) -> Ties:
+    tiers, lower, sources = zip(*rows, strict=True)
     below = np.zeros((len(tiers), m), np.bool_)
     below[np.repeat(np.arange(len(tiers)), list(map(len, lower))), list(chain(*lower))] = True
     return Ties(np.array(tiers), below, np.array(sources))

@@ -22,7 +22,7 @@ from exactrank.ranking import require_ranking
 
 @dataclass(frozen=True)
 class MallowsFit(Generic[T]):
-    """The best `centers`, which may tie, their dispersion `phi`, and the log-likelihood."""
+    """The best `centers`, which may tie, their dispersion `phi`, and the `log_likelihood`."""
 
     centers: Optima[T]
     phi: float
@@ -71,7 +71,7 @@ def fit_mallows(
 def fit_mallows(
     rankings: Profile | Counted[Ranking[T]], *, time_limit: float | None = 60
 ) -> MallowsFit[Any]:
-    """The maximum-likelihood Mallows model of complete rankings: a list, or a mapping to counts.
+    """The maximum-likelihood Mallows model of complete `rankings`: a list, or counts of each.
 
     The center is Kemeny's order, found exactly within `time_limit` seconds. If all the rankings are
     the same, then φ is 0 and θ = -log φ has no finite estimate, which gives a warning.

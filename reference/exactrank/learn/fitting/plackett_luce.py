@@ -14,7 +14,7 @@ from exactrank import PlackettLuce, Ranking
 from exactrank.ballots import Profile, Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.learn.arrays import Mask, blocks
+from exactrank.learn.arrays import Mask, blocks, conjugate_gradients
 from exactrank.learn.fitting import Choices, Counted, T, as_choices
 
 NEWTON_STEPS = 500
@@ -22,12 +22,14 @@ LONGEST_STEP = 5.0
 """No step changes the log odds of two labels that meet by more, as it would likely overshoot."""
 CONVERGED = 1e-6
 """A step this short is the last. Each squares the error, so what remains is rounding."""
-LOPSIDED = 1e7
+UNEVEN_COUNTS = 1e7
+"""With counts this far apart, the effect of rounding on the result is checked."""
 LARGEST_EXPONENT = 700
 LARGEST_EXACT_TIE = 5
 MANY_LABELS = 200
+"""From here on, conjugate gradients are tried before elimination."""
 CONJUGATE_STEPS = 60
-NAMED = 8
+SHOWN_LABELS = 8
 
 
 class NoEstimateError(InvalidInputError):
@@ -38,14 +40,14 @@ class NoEstimateError(InvalidInputError):
 
 @dataclass(frozen=True)
 class PlackettLuceFit(Generic[T]):
-    """The natural logarithms of the fitted weights, which sum to 1, and of their likelihood."""
+    """The natural logarithms of the fitted weights, `log_weights`, and their `log_likelihood`."""
 
     log_weights: Mapping[T, float]
     log_likelihood: float
 
     @property
     def weights(self) -> dict[T, float]:
-        """Each label's weight, which is its probability of coming first."""
+        """Each label's weight, which is its probability of coming first. They sum to 1."""
         return {label: math.exp(log) for label, log in self.log_weights.items()}
 
     @property
@@ -81,7 +83,7 @@ def fit_plackett_luce(
     labels: Iterable[Any] | None = None,
     unranked: Unranked | None = None,
 ) -> PlackettLuceFit[Any]:
-    """The maximum-likelihood Plackett-Luce model of rankings, top labels, duels, or all three.
+    """The maximum-likelihood Plackett-Luce model of `rankings`, `top_labels`, `duels`, or all.
 
     Each is a list, or a mapping to counts. A duel is (winner, loser), and a top label was chosen
     from all the labels. A ranking or ballot of some labels orders just those, or with
@@ -115,10 +117,10 @@ def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
     smallest = reach[reach.sum(axis=1) == reach.sum(axis=1).min()]
     group = smallest[0] if smallest.any(axis=0).all() else smallest.any(axis=0)
     wins, loses = beats[group][:, ~group].any(), beats[~group][:, group].any()
-    culprits = tuple(name for name, inside in zip(names, group, strict=True) if inside)
-    listed = ", ".join(map(repr, culprits[:NAMED])) + ", ..." * (len(culprits) > NAMED)
-    subject = f"none of {listed} ever" if culprits[1:] else f"{listed} never"
-    other = "a label outside that group" if culprits[1:] else "another label"
+    labels = tuple(name for name, inside in zip(names, group, strict=True) if inside)
+    listed = ", ".join(map(repr, labels[:SHOWN_LABELS])) + ", ..." * (len(labels) > SHOWN_LABELS)
+    subject = f"none of {listed} ever" if labels[1:] else f"{listed} never"
+    other = "a label outside that group" if labels[1:] else "another label"
     if wins:
         cause = f"loses to {other}, so the likelihood grows as the weights of the rest go to 0"
     elif loses:
@@ -126,7 +128,7 @@ def _no_estimate(names: Sequence[Hashable], beats: Mask) -> NoEstimateError:
     else:
         cause = f"meets {other}, so nothing sets the ratio of their weights"
     error = NoEstimateError(f"there is no finite estimate: {subject} {cause}")
-    error.labels = culprits
+    error.labels = labels
     return error
 
 
@@ -137,11 +139,11 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
     edge (a, b) gains P(a) P(b). No chance is taken from 1, so a lopsided duel keeps its digits.
     """
     m, (winners, losers, wins) = choices.m, choices.wins
-    against = np.exp(np.minimum(logs[losers] - logs[winners], LARGEST_EXPONENT))  # the odds
-    value, upsets = -float(wins @ np.log1p(against)), wins * (against / (1 + against))
+    odds = np.exp(np.minimum(logs[losers] - logs[winners], LARGEST_EXPONENT))  # against each winner
+    value, upsets = -float(wins @ np.log1p(odds)), wins * (odds / (1 + odds))
     gradient = np.zeros(m) + np.bincount(winners, upsets, m) - np.bincount(losers, upsets, m)
     edges = np.zeros((m, m))
-    edges.ravel()[winners * m + losers] = upsets / (1 + against)
+    edges.ravel()[winners * m + losers] = upsets / (1 + odds)
     for orders, turns, sources in choices.turns:
         own, n = logs[orders], choices.counts[sources, None]
         rest = np.logaddexp.accumulate(own[:, ::-1], axis=1)[:, ::-1]  # the weight from here on
@@ -161,9 +163,8 @@ def _likelihood(choices: Choices, logs: Floats) -> tuple[float, Floats, Floats]:
             both = n[rows] * np.exp(logs[a] + logs[b] + squares)
             edges += np.bincount((a * m + b).ravel(), both.ravel(), m * m).reshape(m, m)
     for tiers, below, sources in choices.ties:
-        for rows in blocks(
-            len(tiers), max(m, 2**LARGEST_EXACT_TIE * tiers.shape[1], tiers.shape[1] ** 2)
-        ):
+        size = tiers.shape[1]
+        for rows in blocks(len(tiers), max(m, 2**LARGEST_EXACT_TIE * size, size**2)):
             part = _ties(tiers[rows], below[rows], choices.counts[sources[rows]], logs)
             value, gradient, edges = value + part[0], gradient + part[1], edges + part[2]
     return float(value), gradient, edges + edges.T
@@ -220,7 +221,7 @@ def _newton(choices: Choices) -> tuple[Floats, float]:
         tolerance = min(max(length**2, 1e-10), 1e-2) if m >= MANY_LABELS else 0
         step = _step(edges, degrees, fixed, gradient, tolerance)
         if (length := np.abs(step).max()) <= CONVERGED and tolerance <= CONVERGED:
-            if _is_rounding(choices.counts, edges, degrees, fixed):
+            if _rounding_matters(choices.counts, edges, degrees, fixed):
                 break
             return logs + step, value + float(gradient @ step) / 2
         if np.ptp(step) > LONGEST_STEP:
@@ -234,9 +235,9 @@ def _newton(choices: Choices) -> tuple[Floats, float]:
     )
 
 
-def _is_rounding(counts: Floats, edges: Floats, degrees: Floats, fixed: np.intp) -> bool:
+def _rounding_matters(counts: Floats, edges: Floats, degrees: Floats, fixed: np.intp) -> bool:
     """Whether rounding the gradient can move the result, as where few duels link groups of many."""
-    if counts.sum() < LOPSIDED * counts[counts > 0].min():
+    if counts.sum() < UNEVEN_COUNTS * counts[counts > 0].min():
         return False
     errors = degrees * 2.0**-53
     errors[fixed] = 0
@@ -251,18 +252,16 @@ def _step(
     Where the labels meet widely, a few conjugate gradients reach the relative `tolerance`.
     Otherwise it takes elimination.
     """
+
+    def product(direction: Floats) -> Floats:
+        change: Floats = degrees * direction - edges @ direction
+        change[fixed] = 0
+        return change
+
     if tolerance and degrees.all():
-        step, residual, direction = np.zeros(len(slope)), slope, slope / degrees
-        first = size = residual @ direction
-        for _ in range(CONJUGATE_STEPS):
-            if size <= tolerance**2 * first:
-                return step
-            change = degrees * direction - edges @ direction
-            change[fixed] = 0
-            far = size / (direction @ change)
-            step, residual = step + far * direction, residual - far * change
-            size, before = residual @ (residual / degrees), size
-            direction = residual / degrees + size / before * direction
+        step, solved = conjugate_gradients(product, slope, degrees, tolerance**2, CONJUGATE_STEPS)
+        if solved:
+            return step
     hessian = np.diag(degrees) - edges
     hessian[fixed], hessian[:, fixed] = 0, 0
     hessian[fixed, fixed] = 1

@@ -49,7 +49,7 @@ def as_features(X: object, counted: Mask | None = None) -> Features:
         return _finite(X)
     columns, rows = _columns(X)
     if counted is not None:
-        columns = [replace(column, cells=_blanked(column.cells, ~counted)) for column in columns]
+        columns = [replace(column, cells=_as_missing(column.cells, ~counted)) for column in columns]
     return _encode(columns, tuple(map(_attribute, columns)), rows)
 
 
@@ -88,16 +88,23 @@ def _require_units(X: Features, trained: tuple[Attribute, ...]) -> None:
             raise InvalidInputError(f"column {own.name!r} {cause}")
 
 
-def repeated(items: Iterable[object]) -> object:
+def most_common(items: Iterable[object]) -> object:
     """The item that comes most often."""
     return Counter(items).most_common(1)[0][0]
 
 
 def is_missing(cell: object) -> bool:
-    """Whether the cell is None, NaN, or a data frame's mark for a gap."""
+    """Whether the cell is None, NaN, or a data frame's NA or NaT."""
     if isinstance(cell, float | np.floating):
         return math.isnan(cell)
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")
+
+
+def unmasked(table: Any) -> Any:
+    """A masked array with None in its masked cells, and anything else as it is."""
+    if isinstance(table, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(table), np.array(None), table.data)
+    return table
 
 
 def _columns(X: Any) -> tuple[list[_Column], int]:
@@ -106,12 +113,11 @@ def _columns(X: Any) -> tuple[list[_Column], int]:
         return list(map(_decoded, X.attributes, X.values.T)), len(X)
     if isinstance(X, Dataset):
         raise InvalidInputError("X is a whole Dataset; pass its features as X and its target as y")
-    if isinstance(X, np.ma.MaskedArray):
-        X = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
+    X = unmasked(X)
     if hasattr(X, "columns"):
         names = [str(name) for name in X.columns]
         if len(set(names)) < len(names):
-            raise InvalidInputError(f"X has two columns named {repeated(names)!r}")
+            raise InvalidInputError(f"X has two columns named {most_common(names)!r}")
         return [_frame_column(str(name), X[name]) for name in X.columns], len(X)
     if hasattr(X, "toarray"):
         raise InvalidInputError("sparse matrices are not supported: pass X.toarray()")
@@ -124,7 +130,7 @@ def _columns(X: Any) -> tuple[list[_Column], int]:
     return [_Column(f"x{j}", cells) for j, cells in enumerate(table.T)], len(table)
 
 
-def _blanked(cells: Cells, rows: Mask) -> Cells:
+def _as_missing(cells: Cells, rows: Mask) -> Cells:
     return np.where(rows, np.array(None), cells) if cells.dtype.kind in "OUS" else cells
 
 
@@ -145,11 +151,12 @@ def _frame_column(name: str, series: Any) -> _Column:
 
 
 def _text(cell: object) -> str:
-    """The name of a nominal value. A gap turns a frame's 1 into 1.0, which is the same value."""
+    """The name of a nominal value. Beside a NaN, a frame turns 1 into 1.0, the same value."""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def _is_gap(name: str) -> bool:
+def is_missing_text(name: str) -> bool:
+    """Whether the text is blank or "?"."""
     return name.strip() in MISSING_TEXT
 
 
@@ -172,7 +179,7 @@ def _attribute(column: _Column) -> Attribute:
         used = {*map(_text, known)}
         return Attribute(
             column.name,
-            tuple(v if v in used or _is_gap(v) else digest(v) for v in column.declared),
+            tuple(v if v in used or is_missing_text(v) else digest(v) for v in column.declared),
         )
     _require_numbers_or_text(column)
     if known and all(isinstance(cell, bool | np.bool_) for cell in known):
@@ -189,7 +196,9 @@ def _attribute(column: _Column) -> Attribute:
                 f"column {column.name!r} holds numbers, and also {known[numbers.index(None)]!r}; "
                 "write None for a missing value, or make the column categorical"
             )
-    return Attribute(column.name, tuple(sorted({v for v in map(_text, known) if not _is_gap(v)})))
+    return Attribute(
+        column.name, tuple(sorted({v for v in map(_text, known) if not is_missing_text(v)}))
+    )
 
 
 def _require_numbers_or_text(column: _Column) -> None:
@@ -231,13 +240,17 @@ def _nominal(column: _Column, values: tuple[str, ...]) -> Floats:
     index: dict[str | None, float] = {None: math.nan}
     index |= {value: k for k, value in enumerate(values)}
     names = [None if is_missing(cell) else _text(cell) for cell in column.cells.tolist()]
-    if strangers := dict.fromkeys(name for name in names if name not in index):
-        index |= dict.fromkeys(strangers, math.nan)
-        index |= _matched(column.name, [x for x in strangers if x and not _is_gap(x)], values)
+    if unknown := dict.fromkeys(name for name in names if name not in index):
+        index |= dict.fromkeys(unknown, math.nan)
+        index |= _match_loosely(
+            column.name, [x for x in unknown if x and not is_missing_text(x)], values
+        )
     return np.array([index[name] for name in names], dtype=np.float64)
 
 
-def _matched(column: str, names: list[str], values: tuple[str, ...]) -> dict[str | None, float]:
+def _match_loosely(
+    column: str, names: list[str], values: tuple[str, ...]
+) -> dict[str | None, float]:
     """The code of each name that is not among the `values` as it stands; NaN for a new value."""
     exact, alike = {value: k for k, value in enumerate(values)}, dict[str, list[int]]()
     for k, value in enumerate(values):

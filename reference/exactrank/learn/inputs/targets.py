@@ -21,7 +21,13 @@ from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.targets import closure, require_room
 from exactrank.learn.arrays import Cells, Mask
-from exactrank.learn.inputs.features import MISSING_TEXT, is_missing, repeated
+from exactrank.learn.inputs.features import (
+    MISSING_TEXT,
+    is_missing,
+    is_missing_text,
+    most_common,
+    unmasked,
+)
 from exactrank.ranking import Ranking, distinct_labels, is_keyed, natural_order
 
 T = TypeVar("T")
@@ -32,7 +38,7 @@ MAX_WEIGHT = 1e100
 
 _RANKED = "y holds rankings, and a classifier needs one class a row; use RPC"
 Costs: TypeAlias = Mapping[Any, SupportsFloat]
-LEAST_COST, MOST_COST = 1e-100, 1e100
+MIN_COST, MAX_COST = 1e-100, 1e100
 """Between these, neither a probability over a cost nor a sum of costs overflows."""
 
 
@@ -61,15 +67,15 @@ def as_classes(
         y = label_array(y.labels)[y.codes]
     cells, declared = _labels_of_rows(y), None if classes is None else list(classes)
     try:
-        sure = {*known, *(declared or ())}
-        gaps = _gaps({*cells, *sure}) - sure
-        present = [row for row, x in enumerate(cells) if not (is_missing(x) or x in gaps)]
+        always = {*known, *(declared or ())}
+        missing = _missing_texts({*cells, *always}) - always
+        present = [row for row, x in enumerate(cells) if not (is_missing(x) or x in missing)]
     except TypeError as error:
         raise InvalidInputError(
             f"y must hold one label a row: {error}; for rankings use RPC"
         ) from None
     found = [cells[row] for row in present]
-    if _are_rankings(set(found) - sure):
+    if _are_rankings(set(found) - always):
         raise InvalidInputError(f"{_RANKED}, or if they are classes, list them in classes=")
     labels, indices = index_labels(found, declared)
     codes = np.full(len(cells), -1, dtype=np.intp)
@@ -77,7 +83,7 @@ def as_classes(
     return labels, codes
 
 
-def _gaps(labels: Set[object]) -> set[object]:
+def _missing_texts(labels: Set[object]) -> set[object]:
     """The texts that stand for no class. As in a file, "NA" and its like do so among numbers."""
     texts: dict[object, str] = {x: x.strip().lower() for x in labels if isinstance(x, str)}
     others = [x for x in labels if not is_missing(x) and texts.get(x) not in NOT_AVAILABLE]
@@ -91,7 +97,7 @@ def index_labels(cells: Sequence[object], labels: Iterable[object] | None) -> tu
     listed = list(map(plain, own))
     index = {label: k for k, label in enumerate(listed)}
     if len(index) < len(listed):
-        raise InvalidInputError(f"classes names {repeated(listed)!r} twice")
+        raise InvalidInputError(f"classes names {most_common(listed)!r} twice")
     try:
         return label_array(listed), np.array([index[cell] for cell in cells], dtype=np.intp)
     except KeyError as error:
@@ -213,21 +219,27 @@ def require_same_rows(features: int, targets: int) -> None:
         raise InvalidInputError(f"X has {features} rows, but y has {targets}")
 
 
-def _labels_of_rows(y: object) -> list[object]:
+def _as_iterable(y: Any, what: str) -> Any:
+    """`y`, with None in its masked cells. It is refused unless it can hold `what` for each row."""
     if y is None:
         raise InvalidInputError("learning requires y to be passed, but the target y is None")
-    if isinstance(y, Preferences):
-        raise InvalidInputError(_RANKED)
     if hasattr(y, "__array__") and not isinstance(y, Iterable):
         y = np.asarray(y)
-    if isinstance(y, str | Mapping | Set) or not isinstance(y, Iterable):
-        raise InvalidInputError(f"y must hold one label a row, but is a {type(y).__name__}")
+    if isinstance(y, str | Mapping | Set | Ranking) or not isinstance(y, Iterable):
+        raise InvalidInputError(f"y must hold {what} for each row, not a {type(y).__name__}")
+    return unmasked(y)
+
+
+def _labels_of_rows(y: Any) -> list[object]:
+    if isinstance(y, Preferences):
+        raise InvalidInputError(_RANKED)
+    y = _as_iterable(y, "one label")
     if hasattr(y, "shape") and len(y.shape) != 1:
         if tuple(y.shape[1:]) != (1,):
             raise InvalidInputError(
                 f"y must hold one label a row, but has shape {y.shape}; for rankings use RPC"
             )
-        y = y[:, 0] if np.ma.isMaskedArray(y) else np.asarray(y)[:, 0]
+        y = np.asarray(y)[:, 0]
     return [None if cell is np.ma.masked else plain(cell) for cell in y]
 
 
@@ -248,10 +260,10 @@ def as_costs(costs: Costs, labels: Iterable[object]) -> Floats:
         if label not in given:
             raise InvalidInputError(f"label {label!r} has no cost")
         cost = given[label]
-        if not is_between(cost, LEAST_COST, MOST_COST):
+        if not is_between(cost, MIN_COST, MAX_COST):
             raise InvalidInputError(
-                f"the cost of label {label!r} must be a positive number, from {LEAST_COST:g} to "
-                f"{MOST_COST:g}, not {shown(cost, repr)}"
+                f"the cost of label {label!r} must be a positive number, from {MIN_COST:g} to "
+                f"{MAX_COST:g}, not {shown(cost, repr)}"
             )
         found.append(float(cost))
     return np.array(found)
@@ -326,16 +338,9 @@ def _read(
         return list(y.labels), y
     if isinstance(y, Classes):
         raise InvalidInputError(_CLASSES.format(*y.labels[:1]))
-    if y is None:
-        raise InvalidInputError("learning requires y to be passed, but the target y is None")
-    if isinstance(y, np.ma.MaskedArray):
-        y = np.where(np.ma.getmaskarray(y), np.array(None), y.data)
+    y = _as_iterable(y, "preferences")
     if hasattr(y, "columns") and _width(y) > 1:
         return list(y.columns), _from_positions(np.asarray(y, dtype=object))
-    if hasattr(y, "__array__") and not isinstance(y, Iterable):
-        y = np.asarray(y)
-    if isinstance(y, str | Mapping | Set | Ranking) or not isinstance(y, Iterable):
-        raise InvalidInputError(f"y must hold preferences for each row, not a {type(y).__name__}")
     rows = list(np.asarray(y)[:, 0] if _width(y) == 1 else y)
     if not rows:
         raise InvalidInputError("there are no rows")
@@ -370,7 +375,7 @@ def _is_one_tie(text: str) -> bool:
 
 
 def _is_empty(row: object) -> bool:
-    return is_missing(row) or (isinstance(row, str) and row.strip() in MISSING_TEXT)
+    return is_missing(row) or (isinstance(row, str) and is_missing_text(row))
 
 
 def _width(y: object) -> int:
@@ -405,8 +410,8 @@ def _from_positions(rows: Any) -> Preferences:
     return Preferences.from_positions((), positions)
 
 
-def _from_chains(rows: list[object], lone: bool) -> tuple[list[object], Preferences]:
-    """Unless `lone`, a label that only ever stands alone is taken for a class, and refused."""
+def _from_chains(rows: list[object], allow_lone: bool) -> tuple[list[object], Preferences]:
+    """Unless `allow_lone`, a label that always stands alone is taken for a class, and refused."""
     parsed, seen, compared = [], set[object](), set[object]()
     for k, row in enumerate(rows):
         with _in_row(k):
@@ -416,7 +421,7 @@ def _from_chains(rows: list[object], lone: bool) -> tuple[list[object], Preferen
             compared.update(named if len(named) > 1 or not isinstance(row, str) else ())
             compared.update(row if isinstance(row, Mapping) else ())
     labels = index_labels(list(seen), None)[0].tolist()
-    if not lone and (alone := [label for label in labels if label not in compared]):
+    if not allow_lone and (alone := [label for label in labels if label not in compared]):
         cause = _CLASSES.format(alone[0])
         raise InvalidInputError(f"{cause}; for top-k lists give unranked='last'")
     index = {label: i for i, label in enumerate(labels)}

@@ -22,9 +22,9 @@ class Model(Protocol):
 
 
 def probabilities_of(models: Sequence[Model], values: Floats) -> Iterable[Floats]:
-    """Those of each model. A class of models that can share work has a method `together`."""
-    if len({*map(type, models)}) == 1 and (together := getattr(models[0], "together", None)):
-        return cast(Iterable[Floats], together(models, values))
+    """Those of each model. Models of a class that has `joint_probabilities` share their work."""
+    if len({*map(type, models)}) == 1 and hasattr(models[0], "joint_probabilities"):
+        return cast(Iterable[Floats], models[0].joint_probabilities(models, values))
     return (model.probabilities(values) for model in models)
 
 
@@ -108,7 +108,7 @@ class Constant:
 class Baseline(ReadableClassifier):
     """The constant baseline: every row gets the class frequencies of the training rows."""
 
-    _weak = True
+    _poor_score = True
 
     def _train(self, data: TrainingSet) -> Constant:
         return Constant(data.class_weights / data.weights.sum())
@@ -137,7 +137,7 @@ def condition_text(attribute: Attribute, operator: str, value: float | None = No
     return f"{subject} {shown_name(attribute.values[int(value)])}"
 
 
-def verdict_text(labels: Sequence[str], predicted: Floats, seen: Floats) -> str:
+def leaf_text(labels: Sequence[str], predicted: Floats, seen: Floats) -> str:
     """Such as `yes (47 of 48)`: the likeliest label, and its part of the weight `seen` there."""
     best = int(predicted.argmax())
     if not seen.any():

@@ -19,9 +19,57 @@ from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import Mask, TrainingSet, blocks
 from exactrank.learn.inputs.targets import is_between
-from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, leaf_text
 from exactrank.learn.learners.bins import margin
-from exactrank.learn.learners.c45_split import EPSILON, LEAST_BRANCH, Splitter, Test
+from exactrank.learn.learners.c45_split import EPSILON, MIN_BRANCH_WEIGHT, Splitter, Test
+
+MAX_LEAVE_ONE_OUT_ROWS = 25_000
+
+CONFIDENCE = 0.25
+Z = 0.6744897501960817
+"""The normal deviate that is exceeded with probability CONFIDENCE."""
+
+_CACHE_BYTES = 100_000_000  # bytes, roughly, of subtrees and estimates kept for later trees
+_ROWS_AT_ONCE = 30_000  # in the nodes, of one tree or several, that grow side by side
+
+T = TypeVar("T")
+Steps: TypeAlias = Generator[Any, Any, T]
+"""A recursive function, with `yield f(x)` for `f(x)`, which `_run` runs on a stack of its own."""
+
+
+class C45(ReadableClassifier):
+    """Quinlan's C4.5 decision tree, with the defaults of Weka's J48.
+
+    It prunes at confidence 0.25 with subtree raising, and needs two branches of two rows for a
+    test. A weight counts as that many copies of the row.
+
+    No cut falls between numbers that are `least_gap` or less apart. Weka has 1e-5, which makes
+    the tree depend on the attributes' units.
+    """
+
+    least_gap = 0.0  # as it is in pickles from before there was this parameter
+
+    def __init__(self, *, least_gap: float = 0.0) -> None:
+        self.least_gap = least_gap
+
+    def _train(self, data: TrainingSet) -> "Tree":
+        return _Builder(data, self.least_gap).tree(np.arange(len(data)))
+
+    def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], "Tree"]:
+        builder = _Builder(data, self.least_gap)
+        return lambda rows, _: builder.tree(rows)
+
+    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
+        what = "rows for leave-one-out with C4.5 (kfold:K has no limit)"
+        require_within(len(data), MAX_LEAVE_ONE_OUT_ROWS, what)
+        builder, everything = _Builder(data, self.least_gap), np.arange(len(data))
+        held_out = np.empty((len(rows), data.m))
+        for block in blocks(len(rows), len(data), _ROWS_AT_ONCE):
+            roots = builder.build([everything[everything != row] for row in rows[block]])
+            for root, row, found in zip(roots, rows[block], held_out[block], strict=True):
+                query = data.values[row : row + 1]
+                found[:] = predict(root, query, lambda test: sum(builder.threshold(test)))[0]
+        return held_out
 
 
 @dataclass(eq=False, slots=True)
@@ -88,8 +136,8 @@ class Tree:
             node, condition, depth = stack.pop()
             line = "|   " * depth + condition
             if node.test is None:
-                verdict = verdict_text(labels, node.counts, node.counts)
-                lines.append(f"{line}: {verdict}" if line else verdict)
+                leaf = leaf_text(labels, node.counts, node.counts)
+                lines.append(f"{line}: {leaf}" if line else leaf)
                 continue
             if line:
                 lines.append(line)
@@ -120,55 +168,6 @@ def _linked(
     return Tree(root, thresholds)
 
 
-MAX_LEAVE_ONE_OUT_ROWS = 25_000
-
-CONFIDENCE = 0.25
-Z = 0.6744897501960817
-"""The normal deviate that is exceeded with probability CONFIDENCE."""
-
-_REMEMBERED = 100_000_000  # bytes, roughly, of subtrees and estimates kept for later trees
-_ROWS_AT_ONCE = 30_000  # in the nodes, of one tree or several, that grow side by side
-
-T = TypeVar("T")
-Steps: TypeAlias = Generator[Any, Any, T]
-"""A recursive function, with `yield f(x)` for `f(x)`, which `_run` runs on a stack of its own."""
-
-
-class C45(ReadableClassifier):
-    """Quinlan's C4.5 decision tree, with the defaults of Weka's J48.
-
-    It prunes at confidence 0.25 with subtree raising, and needs two branches of two rows for a
-    test. A weight counts as that many copies of the row.
-
-    No cut falls between numbers that are `least_gap` or less apart. Weka has 1e-5, which makes
-    the tree depend on the attributes' units.
-    """
-
-    least_gap = 0.0  # as it is in pickles from before there was this parameter
-
-    def __init__(self, *, least_gap: float = 0.0) -> None:
-        self.least_gap = least_gap
-
-    def _train(self, data: TrainingSet) -> Tree:
-        return _Builder(data, self.least_gap).tree(np.arange(len(data)))
-
-    def _trainer(self, data: TrainingSet) -> Callable[[Indices, Floats | None], Tree]:
-        builder = _Builder(data, self.least_gap)
-        return lambda rows, _: builder.tree(rows)
-
-    def _leave_one_out(self, data: TrainingSet, rows: Indices) -> Floats:
-        what = "rows for leave-one-out with C4.5 (kfold:K has no limit)"
-        require_within(len(data), MAX_LEAVE_ONE_OUT_ROWS, what)
-        builder, everything = _Builder(data, self.least_gap), np.arange(len(data))
-        held_out = np.empty((len(rows), data.m))
-        for block in blocks(len(rows), len(data), _ROWS_AT_ONCE):
-            roots = builder.build([everything[everything != row] for row in rows[block]])
-            for root, row, found in zip(roots, rows[block], held_out[block], strict=True):
-                query = data.values[row : row + 1]
-                found[:] = predict(root, query, lambda test: sum(builder.threshold(test)))[0]
-        return held_out
-
-
 @lru_cache(maxsize=1 << 14)
 def estimated_errors(weight: float, errors: float) -> float:
     """The upper confidence limit of the errors of a leaf that makes `errors` in training."""
@@ -184,7 +183,7 @@ def estimated_errors(weight: float, errors: float) -> float:
     return weight * (f + z2 / 2 + math.sqrt(f * (1 - f) * z2 + z2 * z2 / 4)) / (1 + z2)
 
 
-class _Part:
+class _NodeRows:
     """The rows that reach a node, with their weights there."""
 
     __slots__ = ("key", "rows", "weights")
@@ -194,9 +193,9 @@ class _Part:
         self.key = hashlib.sha256(rows.tobytes() + weights.tobytes()).digest()
 
     @staticmethod
-    def marked(marks: Mask, rows: Indices, weights: Floats) -> "_Part":
+    def marked(marks: Mask, rows: Indices, weights: Floats) -> "_NodeRows":
         places = marks.nonzero()[0]
-        return _Part(rows.take(places), weights.take(places))
+        return _NodeRows(rows.take(places), weights.take(places))
 
 
 class _Builder:
@@ -221,7 +220,7 @@ class _Builder:
     def tree(self, rows: Indices) -> Tree:
         """The model of these rows."""
         root = next(self.build([rows]))
-        tests = {node.test for node in root.descendants() if node.test}
+        tests = dict.fromkeys(node.test for node in root.descendants() if node.test)
         return Tree(root, {test: self.threshold(test) for test in tests if test.cut is not None})
 
     def build(self, samples: list[Indices]) -> Iterator[Node]:
@@ -229,10 +228,10 @@ class _Builder:
         settings = map(self._splitter.many_valued_in, samples)
         for setting, group in groupby(zip(settings, samples, strict=True), itemgetter(0)):
             held = len(self._grown) * (500 + 8 * self._data.m) + len(self._estimates) * 250
-            if setting != self._splitter.many_valued or held > _REMEMBERED:
+            if setting != self._splitter.many_valued or held > _CACHE_BYTES:
                 self._grown, self._estimates = {}, {}
                 self._splitter.many_valued = setting
-            roots = [_Part(rows, self._data.weights.take(rows)) for _, rows in group]
+            roots = [_NodeRows(rows, self._data.weights.take(rows)) for _, rows in group]
             _run(self._grow(roots))
             for root in roots:
                 self._rows, self._ordered = root.rows, dict[int, Floats]()
@@ -246,7 +245,7 @@ class _Builder:
         place = ordered.searchsorted(cast(float, test.cut), side="right")
         return ordered.item(place - 1), margin(ordered.item(place - 1), ordered.item(place))
 
-    def _grow(self, level: list[_Part]) -> Steps[None]:
+    def _grow(self, level: list[_NodeRows]) -> Steps[None]:
         """Put these parts' pruned subtrees in `_grown`, with the errors that they made unpruned.
 
         Nodes of one depth are grown together, as many as have about _ROWS_AT_ONCE rows.
@@ -254,7 +253,7 @@ class _Builder:
         divisible = []
         for part in {part.key: part for part in level if part.key not in self._grown}.values():
             leaf, errors = self._leaf(part)
-            if leaf.weight >= 2 * LEAST_BRANCH - EPSILON and errors >= EPSILON:
+            if leaf.weight >= 2 * MIN_BRANCH_WEIGHT - EPSILON and errors >= EPSILON:
                 divisible.append((part, leaf, errors))
             else:
                 self._grown[part.key] = leaf, errors
@@ -286,8 +285,8 @@ class _Builder:
         leaf: Node,
         test: Test,
         children: dict[int, Node],
-        part: _Part,
-        branches: dict[int, _Part],
+        part: _NodeRows,
+        branches: dict[int, _NodeRows],
     ) -> Steps[Node]:
         """The best of a leaf, a test with these pruned children, and its heaviest child raised."""
         tree = sum(child.estimate for child in children.values())
@@ -305,7 +304,7 @@ class _Builder:
         if leaf.estimate <= min(tree, branch) + 0.1 + EPSILON:
             return leaf
         if branch <= tree + 0.1 + EPSILON:
-            return cast(Node, (yield self._refill(heaviest, part)))
+            return cast(Node, (yield self._raise(heaviest, part)))
         return Node(leaf.counts, leaf.weight, tree, part.key, test, children)
 
     def _estimate_with(self, node: Node, added: list[int], enough: float) -> float:
@@ -333,7 +332,7 @@ class _Builder:
                 stack.append((at.children.get(branch), group))
         return total
 
-    def _estimate(self, node: Node, part: _Part) -> Steps[float]:
+    def _estimate(self, node: Node, part: _NodeRows) -> Steps[float]:
         """The estimated errors of the subtree if these rows went through it."""
         if (known := self._estimates.get((node, part.key))) is not None:
             return known
@@ -349,7 +348,7 @@ class _Builder:
         self._estimates[node, part.key] = total
         return total
 
-    def _refill(self, node: Node | None, part: _Part) -> Steps[Node]:
+    def _raise(self, node: Node | None, part: _NodeRows) -> Steps[Node]:
         """The subtree with its tests kept and these rows counted, pruned again."""
         if node and node.key == part.key:
             return node
@@ -358,10 +357,10 @@ class _Builder:
             return leaf
         children, branches = {}, self._divide(part, node.test)
         for branch, rows in branches.items():
-            children[branch] = yield self._refill(node.children.get(branch), rows)
+            children[branch] = yield self._raise(node.children.get(branch), rows)
         return cast(Node, (yield self._prune(leaf, node.test, children, part, branches)))
 
-    def _leaf(self, part: _Part) -> tuple[Node, float]:
+    def _leaf(self, part: _NodeRows) -> tuple[Node, float]:
         """The rows as one leaf, and its training errors."""
         counts: Any = np.bincount(self._data.classes.take(part.rows), part.weights, self._data.m)
         listed = counts.tolist()
@@ -369,7 +368,7 @@ class _Builder:
         errors = weight - max(listed)
         return Node(counts, weight, estimated_errors(weight, errors), part.key), errors
 
-    def _divide(self, part: _Part, test: Test) -> dict[int, _Part]:
+    def _divide(self, part: _NodeRows, test: Test) -> dict[int, _NodeRows]:
         """The rows of each branch that has any. One without a value goes down all, in shares."""
         rows, weights = part.rows, part.weights
         x = self._columns[test.column].take(rows)
@@ -380,12 +379,12 @@ class _Builder:
         else:
             sides = {0: x <= test.cut, 1: x > test.cut}
         if missing is None or not np.count_nonzero(missing):
-            return {branch: _Part.marked(side, rows, weights) for branch, side in sides.items()}
+            return {branch: _NodeRows.marked(side, rows, weights) for branch, side in sides.items()}
         sizes = [weights @ side for side in sides.values()]
         parts, total = {}, sum(sizes)
         for (branch, side), size in zip(sides.items(), sizes, strict=True):
             shared = np.where(missing, weights * (size / total), weights)
-            parts[branch] = _Part.marked((side | missing) & (shared > 0), rows, shared)
+            parts[branch] = _NodeRows.marked((side | missing) & (shared > 0), rows, shared)
         return parts
 
 

@@ -20,7 +20,7 @@ from exactrank.learn.learners.bins import (
 
 EPSILON = 1e-6
 """Weights, gains and estimated errors that differ by no more than this are equal."""
-LEAST_BRANCH = 2
+MIN_BRANCH_WEIGHT = 2
 """A test needs two branches of this weight."""
 CELLS_AT_ONCE = 30_000
 """Nodes are scored in batches, whose arrays have about this size and so stay in the cache."""
@@ -117,7 +117,7 @@ class Splitter:
         table = histogram(codes, size, classes, len(present), batch.weights)
         table = table.reshape(len(present), -1, len(bins))  # class, node, bin
         sizes = table.sum(axis=0)
-        big = (sizes >= LEAST_BRANCH - EPSILON) & (bins.values >= 0)
+        big = (sizes >= MIN_BRANCH_WEIGHT - EPSILON) & (bins.values >= 0)
         usable = nodes, owners = (np.add.reduceat(big, bins.first, axis=1) >= 2).nonzero()
         if len(nodes) == 0:
             return []
@@ -177,7 +177,7 @@ class _Cuts:
         values, attributes = bins.values.take(used), bins.owners.take(used)
         owners = attributes + nodes * width
         sides = _Sides(np.bincount(codes, in_cells).astype(in_cells.dtype, copy=False), owners)
-        least = np.minimum(np.maximum(0.1 * sides.known / self._m, LEAST_BRANCH), 25) - EPSILON
+        least = np.minimum(np.maximum(0.1 * sides.known / self._m, MIN_BRANCH_WEIGHT), 25) - EPSILON
         admissible = np.minimum(sides.left, sides.right) >= least.take(owners)
         admissible[:-1] &= values[:-1] + self._least_gap < values[1:]
         cuts = admissible.nonzero()[0]

@@ -157,21 +157,21 @@ def _renumber(classifier: Any, labels: list[object], chosen: list[int]) -> objec
     binary = tuple(name for name, x in parts.items() if type(x).__module__ == "sklearn.multiclass")
     for name, value in parameters.items():
         if not name.startswith(binary):
-            restated = _restated(name, value, labels, chosen)
-            if restated is not value:
-                classifier.set_params(**{name: restated})
+            renumbered = _renumbered(name, value, labels, chosen)
+            if renumbered is not value:
+                classifier.set_params(**{name: renumbered})
     return classifier
 
 
-def _restated(name: str, value: object, labels: list[object], chosen: list[int]) -> object:
+def _renumbered(name: str, value: object, labels: list[object], chosen: list[int]) -> object:
     """Labels from a file are text, so the label "2" also answers to the number 2."""
     own = name.rpartition("__")[2]
     if own == "class_weight" and isinstance(value, Mapping):
         known = {*labels}
         given = {key if key in known else str(key): weight for key, weight in value.items()}
         if given.keys() - known and known - given.keys():  # else a fold merely lacks a class
-            stranger = next(key for key in value if not {key, str(key)} & known)
-            raise InvalidInputError(f"{name} names {stranger!r}, which is not among the labels")
+            unknown = next(key for key in value if not {key, str(key)} & known)
+            raise InvalidInputError(f"{name} names {unknown!r}, which is not among the labels")
         return {k: given.get(labels[i], 1.0) for k, i in enumerate(chosen)}
     if own in ("priors", "class_prior") and np.shape(np.asarray(value)) == (len(labels),):
         given = dict(zip(natural_order(labels), np.asarray(value, np.float64), strict=True))
@@ -184,17 +184,14 @@ def _restated(name: str, value: object, labels: list[object], chosen: list[int])
             raise InvalidInputError(f"{name} is {value!r}, but a model has no rows of that label")
         return found[0]
     if own in ("param_grid", "param_distributions") and isinstance(value, list):
-        return [_restated(name, grid, labels, chosen) for grid in value]
+        return [_renumbered(name, grid, labels, chosen) for grid in value]
     if own in ("param_grid", "param_distributions") and isinstance(value, Mapping):
-        return {
-            key: [
-                _restated(key, _renumber(_fresh_copy(x), labels, chosen), labels, chosen)
-                for x in tried
-            ]
-            if isinstance(tried, list | tuple)
-            else tried
-            for key, tried in value.items()
-        }
+        grid = dict(value)
+        for key, options in value.items():
+            if isinstance(options, list | tuple):
+                copies = (_renumber(_fresh_copy(x), labels, chosen) for x in options)
+                grid[key] = [_renumbered(key, x, labels, chosen) for x in copies]
+        return grid
     return value
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import TrainingSet, blocks
-from exactrank.learn.estimator import require_whole
+from exactrank.learn.estimator import require_int
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import margin
 
@@ -27,7 +27,7 @@ MAX_FOREST_WORK = 1_000_000_000
 """Of trees times rows times classes with rows."""
 MAX_TREE_CELLS = 100_000_000
 """Of rows times classes with rows."""
-MOST_DRAWS = 10**9
+MAX_DRAWS = 10**9
 """The square of a tree's sample size must fit into 63 bits."""
 CELLS_AT_ONCE = 100_000
 """Trees grow and predict in groups, whose arrays have about this size and so stay in the cache."""
@@ -55,27 +55,25 @@ class Forest(Classifier):
         self.seed = seed
 
     def _train(self, data: TrainingSet) -> "ForestModel":
-        trees, d = require_whole(self.trees, "trees", 1), len(data.attributes)
+        trees, d = require_int(self.trees, "trees", 1), len(data.attributes)
         require_within(trees, MAX_TREES, "trees in a forest")
         require_within(len(data), MAX_FOREST_ROWS, "training rows for a forest")
         tried = max(1, isqrt(d))
         if self.attributes_per_split is not None:
-            tried = min(d, require_whole(self.attributes_per_split, "attributes_per_split", 1))
-        rng = np.random.default_rng(require_whole(self.seed, "seed"))
+            tried = min(d, require_int(self.attributes_per_split, "attributes_per_split", 1))
+        rng = np.random.default_rng(require_int(self.seed, "seed"))
 
         cells = len(data) * np.count_nonzero(data.class_weights)
         require_within(int(cells), MAX_TREE_CELLS, "rows times classes for a forest")
         require_within(trees * int(cells), MAX_FOREST_WORK, "trees times rows times classes")
 
         rows = DistinctRows.of(data)
-        draws = round(min(max(len(data), data.weights.sum()), MOST_DRAWS))
-        at_once = max(
-            1, CELLS_AT_ONCE // (len(rows.classes) * max(1, tried, len(rows.present) // 8))
-        )
-        groves = []
+        draws = round(min(max(len(data), data.weights.sum()), MAX_DRAWS))
+        cells_per_tree = len(rows.classes) * max(1, tried, len(rows.present) // 8)
+        at_once, groves = max(1, CELLS_AT_ONCE // cells_per_tree), []
         for done in range(0, trees, at_once):
             counts = rng.multinomial(draws, rows.shares, size=min(at_once, trees - done))
-            groves.append(plant(rows, counts, tried, rng))
+            groves.append(_grow_grove(rows, counts, tried, rng))
         return ForestModel(groves, rows.present, data.m)
 
 
@@ -190,14 +188,16 @@ class Grove:
         return summed
 
 
-def plant(rows: DistinctRows, counts: Integers, tried: int, rng: np.random.Generator) -> Grove:
+def _grow_grove(
+    rows: DistinctRows, counts: Integers, tried: int, rng: np.random.Generator
+) -> Grove:
     """Grow one tree for each row of `counts`, which says how often it has each training row."""
     m = len(rows.present)
     scales = Scales(rows.attributes, len(counts), rng)
     tree, row = np.nonzero(counts)
     ranks = scales.ranks(rows, tree, row)
     entries = Entries(np.bincount(tree), ranks, rows.classes[row], counts[tree, row])
-    levels = list(grow(entries, m, tried, rng))
+    levels = list(_grow_levels(entries, m, tried, rng))
 
     attribute, target, below, above = _link(levels)
     inner = np.flatnonzero(attribute >= 0)
@@ -215,9 +215,8 @@ def plant(rows: DistinctRows, counts: Integers, tried: int, rng: np.random.Gener
     mixed = totals.max(axis=0) < totals.sum(axis=0)
     target[leaves] = np.where(mixed, m + np.cumsum(mixed) - 1, totals.argmax(axis=0))
     frequencies = np.vstack([np.eye(m), (totals[:, mixed] / totals[:, mixed].sum(axis=0)).T])
-    return Grove(
-        scales, attribute.astype(np.int32), threshold, target.astype(np.int32), frequencies
-    )
+    attribute, target = attribute.astype(np.int32), target.astype(np.int32)
+    return Grove(scales, attribute, threshold, target, frequencies)
 
 
 def _link(levels: list["Level"]) -> Indices:
@@ -297,11 +296,11 @@ class _Keys:
         self.counts, self.classes = kinds // m, (kinds % m).astype(np.min_scalar_type(m))
         self.kind_bits, ranks = (len(kinds) - 1).bit_length(), entries.ranks.max(initial=0) + 1
         self.span = int(ranks) << self.kind_bits
-        self._keys = entries.ranks.astype(_holding(self.span)) << self.kind_bits
+        self._keys = entries.ranks.astype(_int_type(self.span)) << self.kind_bits
         self._keys += kind
-        self._holders = np.zeros((len(entries.ranks), ranks), dtype=np.intp)
-        for holders, ranked in zip(self._holders, entries.ranks, strict=True):
-            holders[ranked] = np.arange(len(kind))
+        self._entry_by_rank = np.zeros((len(entries.ranks), ranks), dtype=np.intp)
+        for entry_by_rank, ranked in zip(self._entry_by_rank, entries.ranks, strict=True):
+            entry_by_rank[ranked] = np.arange(len(kind))
 
     def of(self, attributes: Indices, active: Indices, nodes: Indices) -> Integers:
         """The keys of the entries `active`, each under the attributes of its node."""
@@ -310,18 +309,18 @@ class _Keys:
         keys: Integers = self._keys.take(places)
         return keys
 
-    def holder(self, attributes: Indices, keys: Integers) -> Indices:
+    def entry_with(self, attributes: Indices, keys: Integers) -> Indices:
         """An entry that has the rank of each key."""
-        entries: Indices = self._holders[attributes, keys >> self.kind_bits]
+        entries: Indices = self._entry_by_rank[attributes, keys >> self.kind_bits]
         return entries
 
 
-def _holding(size: int) -> type[np.signedinteger[Any]]:
+def _int_type(size: int) -> type[np.signedinteger[Any]]:
     """The narrower of two types that holds numbers below `size`. It sorts twice as fast."""
     return np.int32 if size < 2**31 else np.int64
 
 
-def grow(entries: Entries, m: int, tried: int, rng: np.random.Generator) -> Iterator[Level]:
+def _grow_levels(entries: Entries, m: int, tried: int, rng: np.random.Generator) -> Iterator[Level]:
     """Cut each node by the best of `tried` random attributes, until it is pure or cannot be cut."""
     d, keys, counts = len(entries.ranks), _Keys(entries, m), entries.counts.astype(np.float64)
     orders = rng.permuted(np.tile(np.arange(d), (ATTRIBUTE_ORDERS, 1)), axis=1)
@@ -345,7 +344,7 @@ def grow(entries: Entries, m: int, tried: int, rng: np.random.Generator) -> Iter
         cut, attributes, low, high = _best_cuts(
             keys, active, nodes, totals.take(parents, axis=1), candidates
         )
-        beside = keys.holder(attributes, low), keys.holder(attributes, high)
+        beside = keys.entry_with(attributes, low), keys.entry_with(attributes, high)
         yield Level(totals, parents, np.where(cut, attributes, -1), *beside)
 
         right = keys.of(attributes, active, nodes) >= np.where(cut, high, keys.span).take(nodes)
@@ -363,12 +362,12 @@ def _best_cuts(
     Of equally good cuts, the one taken is the lowest of the attribute that was drawn first.
     """
     numbers = np.arange(totals.shape[1])
-    offsets = (numbers * keys.span).astype(_holding(len(numbers) * keys.span))
+    offsets = (numbers * keys.span).astype(_int_type(len(numbers) * keys.span))
     ordered = keys.of(candidates, active, nodes) + offsets.take(nodes)
     ordered.sort(axis=1)
     kinds = (ordered & ((1 << keys.kind_bits) - 1)).astype(np.intp)
     counts, classes, sizes = keys.counts.take(kinds), keys.classes.take(kinds), np.bincount(nodes)
-    cuts = _worth_scoring(ordered >> keys.kind_bits, classes, sizes)
+    cuts = _boundary_cuts(ordered >> keys.kind_bits, classes, sizes)
     at = (ordered.take(cuts) // keys.span).astype(np.intp)
     gains = _gini_gains(counts, classes, sizes, totals, cuts, at)
 
@@ -380,7 +379,7 @@ def _best_cuts(
     return best > -np.inf, candidates[last_left // len(active), numbers], low, high
 
 
-def _worth_scoring(ranks: Integers, classes: Indices, sizes: Indices) -> Indices:
+def _boundary_cuts(ranks: Integers, classes: Indices, sizes: Indices) -> Indices:
     """The flat places after which a best cut may fall.
 
     Gini's gain is strictly convex along a run of one class, so it is never greatest between two

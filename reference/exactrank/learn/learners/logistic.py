@@ -1,7 +1,8 @@
 """L2-regularised logistic regression, binary or multinomial, by Newton's method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from numbers import Real
 
@@ -9,25 +10,25 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.learn.arrays import TrainingSet, blocks, softmax
+from exactrank.learn.arrays import TrainingSet, blocks, conjugate_gradients, softmax
 from exactrank.learn.learners.base import Classifier, condition_text, shown_name
 from exactrank.learn.learners.bins import columns_by_kind
 
 MAX_LOGISTIC_CELLS = 50_000_000
 MAX_DESIGN_CELLS = 200_000_000
-FARTHEST = 1e100
+MAX_DEVIATIONS = 1e100
 """A query is brought within this many deviations of the mean, so that its score stays finite."""
 NEWTON_STEPS = 200
 CONVERGED = 1e-10
 """The last step promises to lower the objective by less than this share of it."""
-SETTLED = 1e-3
+MAX_LAST_CHANGE = 1e-3
 """The last step changes no row's score by more than this. What it leaves is about the square."""
 RIDGE = 1e-13
 """Rounding hides a curvature below this share of the Hessian's diagonal."""
 LARGEST_HESSIAN = 600
 """With more coefficients than this, conjugate gradients find the Newton step."""
 CELLS_AT_ONCE = 1 << 17
-OVERWHELMING = 1e100
+MAX_PENALTY = 1e100
 """A penalty for each unit of weight that holds all coefficients at 0, and does not overflow."""
 
 
@@ -69,7 +70,7 @@ class Design:
         missing = np.isnan(data.values)
         low, high = np.fmin.reduce(data.values, axis=0), np.fmax.reduce(data.values, axis=0)
         self.numeric = numeric[(low < high)[numeric]]
-        self.gappy = np.flatnonzero(missing.any(axis=0))
+        self.gappy = np.flatnonzero(missing.any(axis=0))  # the columns with missing values
         self.seen = {a: np.unique(data.values[~missing[:, a], a]) for a in nominal}
         self.width = 1 + len(self.numeric) + len(self.gappy) + sum(map(len, self.seen.values()))
         require_within(
@@ -98,9 +99,9 @@ class Design:
             np.divide(chosen, self.unit[:, None], out=standard)
             standard -= self.mean[:, None]
             standard *= 1 / self.deviation[:, None]
-            ordinary = np.vdot(standard, standard) < FARTHEST
+            ordinary = np.vdot(standard, standard) < MAX_DEVIATIONS
         if not ordinary:
-            standard[:] = np.nan_to_num(np.clip(standard, -FARTHEST, FARTHEST))
+            standard[:] = np.nan_to_num(np.clip(standard, -MAX_DEVIATIONS, MAX_DEVIATIONS))
         indicators = [columns[a] == seen[:, None] for a, seen in self.seen.items()]
         matrix[1 + len(standard) :] = np.concatenate([np.isnan(columns[self.gappy]), *indicators])
         return matrix
@@ -119,9 +120,8 @@ class LogisticModel:
         """The softmax of the scores. A class without training rows gets 0."""
         result = np.zeros((self.m, len(values)))
         for rows in blocks(len(values), self.design.width, CELLS_AT_ONCE):
-            result[self.present, rows] = softmax(
-                self.coefficients @ self.design.encode(values[rows])
-            )
+            scores = self.coefficients @ self.design.encode(values[rows])
+            result[self.present, rows] = softmax(scores)
         return result.T
 
     def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
@@ -171,7 +171,7 @@ class Objective:
         self.basis = _class_basis(int(classes.max()) + 1)
         self.weights = weights / weights.max()
         self.observed = (classes == np.arange(len(self.basis))[:, None]) * self.weights
-        self.penalties = np.full(len(x), min(penalty / float(weights.max()), OVERWHELMING))
+        self.penalties = np.full(len(x), min(penalty / float(weights.max()), MAX_PENALTY))
         self.penalties[0] = 0
 
     def start(self) -> Floats:
@@ -213,7 +213,7 @@ class Objective:
         product: Floats = self.basis.T @ (spread @ self.x.T) + self.penalties * v
         return product
 
-    def resolves(self, p: Floats) -> bool:
+    def is_well_conditioned(self, p: Floats) -> bool:
         """Whether rounding leaves some curvature in every direction that changes a row's score."""
         squares = np.einsum("ij,ij,j->i", self.x, self.x, self.weights * (p * (1 - p)).sum(axis=0))
         if self.penalties[-1] > RIDGE * squares.max() or len(self.x) == 1:
@@ -239,8 +239,8 @@ def newton(objective: Objective) -> Floats:
         step = _newton_step(objective, p, gradient)
         promised = float(np.vdot(gradient, step))
         slight = abs(promised) <= CONVERGED * value  # and so lost in the objective's rounding
-        if slight and np.abs(step @ objective.x).max() <= SETTLED:
-            if objective.resolves(p):
+        if slight and np.abs(step @ objective.x).max() <= MAX_LAST_CHANGE:
+            if objective.is_well_conditioned(p):
                 return w - step
             break
         for length in 0.5 ** np.arange(50):
@@ -259,25 +259,10 @@ def newton(objective: Objective) -> Floats:
 
 def _newton_step(objective: Objective, p: Floats, gradient: Floats) -> Floats:
     if gradient.size > LARGEST_HESSIAN:
-        return _conjugate_gradients(lambda v: objective.hessian_times(p, v), gradient)
+        norm = np.vdot(gradient, gradient)  # the smaller it is, the more exactly the step is found
+        product, tolerance = partial(objective.hessian_times, p), min(0.01, np.sqrt(norm))
+        return conjugate_gradients(product, gradient, 1, tolerance, gradient.size)[0]
     hessian = objective.hessian(p)
     # Dependent columns leave it singular to the last bit when the penalty is tiny.
     hessian.flat[:: len(hessian) + 1] += RIDGE * hessian.diagonal() + np.finfo(np.float64).tiny
     return np.asarray(np.linalg.solve(hessian, gradient.ravel())).reshape(gradient.shape)
-
-
-def _conjugate_gradients(times: Callable[[Floats], Floats], target: Floats) -> Floats:
-    """Solve `times(x) = target`, the more closely the smaller the target is."""
-    x, residual, direction = np.zeros_like(target), target, target
-    norm = np.vdot(target, target)
-    close_enough = norm * min(0.01, np.sqrt(norm))
-    for _ in range(target.size):
-        image = times(direction)
-        curvature = np.vdot(direction, image)
-        if norm <= close_enough or curvature <= 0:
-            break
-        x = x + norm / curvature * direction
-        residual = residual - norm / curvature * image
-        norm, previous = np.vdot(residual, residual), norm
-        direction = residual + norm / previous * direction
-    return x

@@ -17,13 +17,13 @@ from exactrank.learn.learners.bins import Bins, columns_by_kind, histogram
 MAX_RANGE = 1e308
 """Of an attribute's training values. Above it, the sum of their gaps may overflow."""
 
-LEAST_FACTOR = 1e-75
-LEAST_DEVIATION = 1 / 6
+MIN_FACTOR = 1e-75
+MIN_DEVIATION = 1 / 6
 DEFAULT_STEP = 0.01
 """The grid step of an attribute with fewer than two distinct values."""
 
-_FARTHEST = 1e100  # in grid steps; its square is still a float
-_NOWHERE = 2 * _FARTHEST  # a mean under which every value has the least factor
+_MAX_STEPS = 1e100  # in grid steps; its square is still a float
+_ABSENT_MEAN = 2 * _MAX_STEPS  # a mean under which every value has the least factor
 _BLOCK = 1 << 20  # factors worked on at once
 
 
@@ -57,7 +57,7 @@ class NaiveBayes(Classifier):
         own = data.weights[rows, None] * (data.classes[rows, None] == np.arange(data.m))
         priors = data.class_weights - own + 1
         scores = np.log(priors)
-        swamped = priors < 1e-6 * own  # the row's weight has rounded away the rest of a count
+        imprecise = priors < 1e-6 * own  # the row's weight has rounded away the rest of a count
         bins = Bins.nominal(data, nominal)
         counts, totals = _smoothed_counts(data, bins)
         for codes in bins.codes[rows].T:
@@ -65,7 +65,7 @@ class NaiveBayes(Classifier):
             at, lost = codes[known], own[known]
             count = counts.T[at] - lost
             scores[known] += _log_factor(count / np.maximum(totals.T[at] - lost, 1))
-            swamped[known] |= count < 1e-6 * lost
+            imprecise[known] |= count < 1e-6 * lost
         for column in numeric:
             x = data.values[:, column]
             known = np.flatnonzero(~np.isnan(x[rows]))
@@ -73,7 +73,7 @@ class NaiveBayes(Classifier):
             for step in np.unique(steps):
                 group = known[steps == step]
                 scores[group] += _held_out_log_factors(_on_grid(x, step), data, rows[group])
-        held_out, again = _normalised(scores), swamped.any(axis=1)
+        held_out, again = _normalised(scores), imprecise.any(axis=1)
         held_out[again] = super()._leave_one_out(data, rows[again])
         return held_out
 
@@ -144,7 +144,7 @@ def _erfc(x: Floats) -> Floats:
 
 
 def _log_factor(factors: Floats) -> Floats:
-    return np.log(np.maximum(factors, LEAST_FACTOR))
+    return np.log(np.maximum(factors, MIN_FACTOR))
 
 
 def _log_cells(points: Floats, means: Floats, deviations: Floats) -> Floats:
@@ -218,7 +218,7 @@ def _gap_sums(distinct: Floats) -> Floats:
 def _on_grid(x: Floats, step: Floats | float) -> Floats:
     with np.errstate(over="ignore"):
         points = x / step
-    return np.rint(points, out=points).clip(-_FARTHEST, _FARTHEST, out=points)
+    return np.rint(points, out=points).clip(-_MAX_STEPS, _MAX_STEPS, out=points)
 
 
 def _moments(points: Floats, data: TrainingSet) -> Floats:
@@ -243,8 +243,8 @@ def _one_class(data: TrainingSet) -> TrainingSet:
 def _normals(own: Floats, pooled: Floats, has_rows: Mask) -> tuple[Floats, Floats]:
     """The means and deviations, from the moments of each class and those of all together."""
     sizes, means, squares = np.where((own[0] == 0) & has_rows, pooled, own)
-    variances = np.maximum(squares / np.where(sizes > 0, sizes, 1), LEAST_DEVIATION**2)
-    return np.where(sizes > 0, means, _NOWHERE), np.sqrt(variances)
+    variances = np.maximum(squares / np.where(sizes > 0, sizes, 1), MIN_DEVIATION**2)
+    return np.where(sizes > 0, means, _ABSENT_MEAN), np.sqrt(variances)
 
 
 def _held_out_log_factors(points: Floats, data: TrainingSet, rows: Indices) -> Floats:
@@ -256,8 +256,8 @@ def _held_out_log_factors(points: Floats, data: TrainingSet, rows: Indices) -> F
     rest = pooled = _moments_without(points, data, moments, rows)
     unknown = (moments[0] == 0) & (counts > 0)
     if unknown.any() or not rest[0].all():
-        everyone = _one_class(data)
-        pooled = _moments_without(points, everyone, _moments(points[None], everyone)[:, 0], rows)
+        one_class = _one_class(data)
+        pooled = _moments_without(points, one_class, _moments(points[None], one_class)[:, 0], rows)
         logs[:, unknown] = _log_cells(x, *_normals(pooled, pooled, pooled[0] > 0))[:, None]
     logs[np.arange(len(rows)), own] = _log_cells(x, *_normals(rest, pooled, counts[own] > 1))
     return logs

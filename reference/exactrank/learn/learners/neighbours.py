@@ -8,13 +8,13 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.learn.arrays import TrainingSet, blocks
-from exactrank.learn.estimator import require_whole
+from exactrank.learn.estimator import require_int
 from exactrank.learn.learners.base import Classifier
 from exactrank.learn.learners.bins import columns_by_kind
 
 TIE = 1e-10
 """Squared distances tie within this, plus this share of them; so does the neighbours' weight."""
-FARTHEST = 1e4
+MAX_RANGES = 1e4
 """A query is brought within this many ranges of the training values, so that they still count."""
 CELLS_AT_ONCE = 1 << 18
 
@@ -36,7 +36,7 @@ class Neighbours(Classifier):
         varying = numeric[(low < high)[numeric]]
         low, span = low[varying], (high - low)[varying]
         return NeighboursModel(
-            k=require_whole(self.k, "k", 1),
+            k=require_int(self.k, "k", 1),
             numeric=varying,
             low=low,
             span=span,
@@ -73,17 +73,18 @@ class NeighboursModel:
 
     def probabilities(self, values: Floats) -> Floats:
         """The share of each class in the weight of each row's neighbours."""
-        return next(self.together([self], values))
+        return next(self.joint_probabilities([self], values))
 
     @staticmethod
-    def together(models: Sequence["NeighboursModel"], values: Floats) -> Iterator[Floats]:
+    def joint_probabilities(
+        models: Sequence["NeighboursModel"], values: Floats
+    ) -> Iterator[Floats]:
         """`probabilities` of each. A run of models that differ only in classes shares a search."""
         start = 0
         for end in range(1, len(models) + 1):
             if end == len(models) or not models[start]._has_rows_of(models[end]):
-                yield from models[start]._votes(
-                    [each.classes for each in models[start:end]], values
-                )
+                targets = [each.classes for each in models[start:end]]
+                yield from models[start]._votes(targets, values)
                 start = end
 
     def _has_rows_of(self, other: "NeighboursModel") -> bool:
@@ -108,10 +109,8 @@ class NeighboursModel:
 
     def _squared_distances(self, values: Floats, terms: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            scaled = ((values[:, self.numeric] / 2 - self.low) / self.span).clip(
-                -FARTHEST, FARTHEST
-            )
-        a = np.nan_to_num(scaled)
+            scaled = (values[:, self.numeric] / 2 - self.low) / self.span
+        a = np.nan_to_num(scaled.clip(-MAX_RANGES, MAX_RANGES))
         distances: Floats = np.hstack([a * a, a, ~np.isnan(scaled)]) @ terms
         distances += len(self.numeric)
         for asked, stored in zip(values[:, self.nominal].T, self.codes.T, strict=True):

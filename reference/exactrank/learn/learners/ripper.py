@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate
 from math import isqrt
 from typing import Any, NamedTuple, TypeAlias
@@ -13,14 +13,69 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.arrays import Mask, TrainingSet
-from exactrank.learn.estimator import require_whole
-from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
+from exactrank.learn.estimator import require_int
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, leaf_text
 from exactrank.learn.learners.bins import Bins, columns_by_kind, running_totals
+
+OPTIMISATIONS = 2
+SURPLUS = 64
+"""Rules are added until their description is this many bits longer than the shortest so far."""
+
+MIN_POSITIVES = 2
+"""A condition must leave this weight of positive rows."""
+MANY_VALUES = 3000
+"""With more numbers than this in the positive rows, they are searched in blocks."""
+
 
 RowSet: TypeAlias = int
 """A set of rows, as the bits of an integer."""
 
 _OPERATORS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge}
+_SIGNS = tuple(_OPERATORS)
+
+_Gain: TypeAlias = Callable[[Floats, Floats], Floats]
+"""The gains of conditions, from the positive and the negative weight that each leaves."""
+_Best: TypeAlias = tuple[float, float, int, int] | None
+"""A condition's gain, the positive weight that it leaves, its bin, and its place in `_SIGNS`."""
+
+
+class Ripper(ReadableClassifier):
+    """Cohen's Ripper rule list, with the defaults of Weka's JRip.
+
+    A rule is grown on a random two thirds of the rows and pruned on the rest. The model depends
+    on `seed` and on the rows, but not on their order.
+    """
+
+    def __init__(self, *, seed: int = 0) -> None:
+        self.seed = seed
+
+    def _train(self, data: TrainingSet) -> "RuleList":
+        return self._train_for(data, None)
+
+    def _train_for(self, data: TrainingSet, queries: Floats | None) -> "RuleList":
+        """Given `queries`, no further class is learned once each of them has matched a rule."""
+        require_int(self.seed, "seed")
+        table = Table(data)
+        rng = np.random.default_rng([self.seed, table.fingerprint])
+        sizes = np.bincount(table.classes, table.weights, data.m)
+        order = np.lexsort((rng.random(data.m), sizes))
+        strata = order.argsort()[table.classes].astype(np.float64)
+        rules: list[tuple[Rule, int, RowSet]] = []
+        left = table.everything
+        for place, label in enumerate(order[:-1].tolist()):
+            if positive := left & table.pack(table.classes == label):
+                share = float(sizes[label] / sizes[order[place:]].sum())
+                for rule in _OneClass(table, left, positive, share, strata, rng).learn():
+                    rules.append((rule, label, table.covered(rule, left)))
+                    left ^= rules[-1][2]
+                    if queries is not None:
+                        queries = queries[~matches(rule, queries.T)]
+            if queries is not None and len(queries) == 0:
+                break
+        rules.append(((), int(order[-1]), left))
+        matched = [table.unpack(rows) for _, _, rows in rules]
+        counts = [np.bincount(table.classes[i], table.weights[i], data.m) for i in matched]
+        return RuleList([r[0] for r in rules], [r[1] for r in rules], np.array(counts, np.float64))
 
 
 class Condition(NamedTuple):
@@ -125,50 +180,6 @@ def data_length(c: float, u: float, fp: float, fn: float, r: float) -> float:
     return math.log2(c + u + 1) + errors
 
 
-OPTIMISATIONS = 2
-SURPLUS = 64
-"""Rules are added until their description is this many bits longer than the shortest so far."""
-
-
-class Ripper(ReadableClassifier):
-    """Cohen's Ripper rule list, with the defaults of Weka's JRip.
-
-    A rule is grown on a random two thirds of the rows and pruned on the rest. The model depends
-    on `seed` and on the rows, but not on their order.
-    """
-
-    def __init__(self, *, seed: int = 0) -> None:
-        self.seed = seed
-
-    def _train(self, data: TrainingSet) -> "RuleList":
-        return self._train_for(data, None)
-
-    def _train_for(self, data: TrainingSet, queries: Floats | None) -> "RuleList":
-        """Given `queries`, no further class is learned once each of them has matched a rule."""
-        require_whole(self.seed, "seed")
-        table = Table(data)
-        rng = np.random.default_rng([self.seed, table.fingerprint])
-        sizes = np.bincount(table.classes, table.weights, data.m)
-        order = np.lexsort((rng.random(data.m), sizes))
-        strata = order.argsort()[table.classes].astype(np.float64)
-        rules: list[tuple[Rule, int, RowSet]] = []
-        left = table.everything
-        for place, label in enumerate(order[:-1].tolist()):
-            if positive := left & table.pack(table.classes == label):
-                share = float(sizes[label] / sizes[order[place:]].sum())
-                for rule in _OneClass(table, left, positive, share, strata, rng).learn():
-                    rules.append((rule, label, table.covered(rule, left)))
-                    left ^= rules[-1][2]
-                    if queries is not None:
-                        queries = queries[~matches(rule, queries.T)]
-            if queries is not None and len(queries) == 0:
-                break
-        rules.append(((), int(order[-1]), left))
-        matched = [table.unpack(rows) for _, _, rows in rules]
-        counts = [np.bincount(table.classes[i], table.weights[i], data.m) for i in matched]
-        return RuleList([r[0] for r in rules], [r[1] for r in rules], np.array(counts, np.float64))
-
-
 @dataclass(frozen=True, eq=False)
 class RuleList:
     """Rules, of which the last has no conditions, and the class that each was learned for."""
@@ -198,7 +209,7 @@ class RuleList:
         for rule, predicted, seen in zip(self.rules, self._frequencies(), self.counts, strict=True):
             tests = " and ".join(condition_text(attributes[j], sign, v) for j, sign, v in rule)
             premise = f"if {tests}" if rule else "otherwise" if lines else "always"
-            lines.append(f"{premise}: {verdict_text(labels, predicted, seen)}")
+            lines.append(f"{premise}: {leaf_text(labels, predicted, seen)}")
         return lines
 
 
@@ -318,10 +329,7 @@ class _OneClass:
         return self._covers[rule]
 
     def _covered(self, rules: list[Rule]) -> RowSet:
-        covered = 0
-        for rule in rules:
-            covered |= self._cover(rule)
-        return covered
+        return reduce(operator.or_, map(self._cover, rules), 0)
 
     def _length(self, rules: list[Rule]) -> float:
         theory = sum(rule_length(len(rule), self._table.possible_conditions) for rule in rules)
@@ -359,21 +367,12 @@ def _accuracy(p: float, n: float) -> float:
     return p - n
 
 
-LEAST_POSITIVES = 2
-"""A condition must leave this weight of positive rows."""
-MANY_VALUES = 3000
-"""With more numbers than this in the positive rows, they are searched in blocks."""
-
-_SIGNS = "=", "<=", ">="
-
-_Gain: TypeAlias = Callable[[Floats, Floats], Floats]
-"""The gains of conditions, from the positive and the negative weight that each leaves."""
-_Best: TypeAlias = tuple[float, float, int, int] | None
-"""A condition's gain, the positive weight that it leaves, its bin, and its place in `_SIGNS`."""
-
-
 class Grower:
-    """Grows rules for the rows `positive`."""
+    """Grows rules for the rows `positive`, by the condition of greatest information gain.
+
+    Ties go to the earlier attribute, to `<=` before `>=`, and to the threshold that is tight on the
+    covered rows.
+    """
 
     def __init__(self, table: Table, positive: RowSet) -> None:
         self._table, self._is_positive = table, np.zeros(len(table.classes), dtype=np.bool_)
@@ -418,7 +417,7 @@ class Grower:
         if best is None:
             return None
         gain, left, at, sign = best
-        if gain <= 1e-9 * left or left < LEAST_POSITIVES - 1e-6:
+        if gain <= 1e-9 * left or left < MIN_POSITIVES - 1e-6:
             return None
         return Condition(table.bin_columns.item(at), _SIGNS[sign], table.bin_values.item(at))
 
@@ -463,14 +462,13 @@ class _Blocks:
     """Counts the rows in blocks of neighbouring bins, and sorts only those of promising blocks.
 
     No threshold in a block gains more than one that kept all its positive rows and no negative one.
+    Counts have the positive rows first on their first axis, and then the negative ones.
     """
 
     def __init__(self, table: Table, positive: Mask) -> None:
         self._table, self._negative = table, ~positive
-        sizes, missing = (
-            np.bincount(table.codes.ravel(), None, len(table.bin_values)),
-            np.isnan(table.bin_values),
-        )
+        sizes = np.bincount(table.codes.ravel(), minlength=len(table.bin_values))
+        missing = np.isnan(table.bin_values)
         step = isqrt(len(positive))  # rows in a block, which balances the two kinds of work
         alone = missing | (sizes >= step) | (np.arange(len(sizes)) < table.nominal_bins)
         opens = alone | np.roll(alone, 1) | (np.diff(sizes.cumsum() // step, prepend=0) > 0)

@@ -9,7 +9,7 @@ import numpy as np
 from exactrank.data import Attribute, Floats, Indices
 from exactrank.learn.arrays import TrainingSet
 from exactrank.learn.estimator import require_one_of
-from exactrank.learn.learners.base import ReadableClassifier, condition_text, verdict_text
+from exactrank.learn.learners.base import ReadableClassifier, condition_text, leaf_text
 from exactrank.learn.learners.bins import (
     Bins,
     columns_by_kind,
@@ -46,7 +46,7 @@ class Stump(ReadableClassifier):
     branch. Of equally good tests the first wins: attributes in order, then values ascending.
     """
 
-    _weak = True
+    _poor_score = True
 
     def __init__(self, *, criterion: Literal["entropy", "error"] = "entropy") -> None:
         self.criterion = criterion
@@ -56,7 +56,7 @@ class Stump(ReadableClassifier):
         return _CRITERIA[self.criterion]
 
     def _train(self, data: TrainingSet) -> "StumpModel":
-        best = _contenders(data, self._impurity(), slack=TIE * data.weights.sum())
+        best = _near_best_tests(data, self._impurity(), slack=TIE * data.weights.sum())
         if len(best.columns) == 0:
             return StumpModel(None, np.outer([1, 0, 0], data.class_weights))
         test = best.test(0)
@@ -67,15 +67,15 @@ class Stump(ReadableClassifier):
         # No test gains more from losing a row than one whose other rows are all of another class.
         heaviest = data.weights[rows].max(initial=0)
         slack = float(impurity(np.array([heaviest, total]))) + 2 * TIE * total
-        contenders = _contenders(data, impurity, slack)
+        tests = _near_best_tests(data, impurity, slack)
         held_out = np.full((len(rows), data.m), np.nan)
-        if len(contenders.columns):
-            winners = _winners(data, rows, contenders, impurity)
+        if len(tests.columns):
+            winners = _winners(data, rows, tests, impurity)
             for winner in np.unique(winners):
                 won = winners == winner
-                held_out[won] = _predict_without(data, rows[won], contenders.test(winner))
-        unsettled = np.isnan(held_out[:, 0])
-        held_out[unsettled] = super()._leave_one_out(data, rows[unsettled])
+                held_out[won] = _predict_without(data, rows[won], tests.test(winner))
+        retrain = np.isnan(held_out[:, 0])
+        held_out[retrain] = super()._leave_one_out(data, rows[retrain])
         return held_out
 
 
@@ -113,14 +113,14 @@ class StumpModel:
     def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
         """A line for each branch."""
         pairs = zip(_frequencies(self.table), self.table, strict=True)
-        verdicts = [verdict_text(labels, predicted, seen) for predicted, seen in pairs]
+        leaves = [leaf_text(labels, predicted, seen) for predicted, seen in pairs]
         if self.test is None:
-            return [verdicts[LEFT]]
+            return [leaves[LEFT]]
         attribute = attributes[self.test.column]
         operators = ("=", "!=") if self.test.nominal else ("<=", ">")
         tests = [condition_text(attribute, operator, self.test.value) for operator in operators]
         tests.append(condition_text(attribute, "is missing"))
-        return [f"{test}: {verdict}" for test, verdict in zip(tests, verdicts, strict=True)]
+        return [f"{test}: {leaf}" for test, leaf in zip(tests, leaves, strict=True)]
 
 
 def _branch_table(data: TrainingSet, branches: Indices, weights: Floats) -> Floats:
@@ -159,7 +159,7 @@ class _Candidates(NamedTuple):
         return _Test(column, False, midpoint(value, above), margin(value, above))
 
 
-def _contenders(data: TrainingSet, impurity: Impurity, slack: float) -> _Candidates:
+def _near_best_tests(data: TrainingSet, impurity: Impurity, slack: float) -> _Candidates:
     """The tests within `slack` of the best, in the order in which they win ties."""
     nominal, numeric = columns_by_kind(data)
     blocks = [_candidates(data, Bins.nominal(data, nominal), impurity, nominal=True)]
@@ -190,7 +190,7 @@ def _candidates(data: TrainingSet, bins: Bins, impurity: Impurity, *, nominal: b
     return _Candidates(bins.columns[owners], low, high, bins.values[at + 1], tables, scores)
 
 
-def _alike(data: TrainingSet, rows: Indices) -> Iterator[Indices]:
+def _by_class_and_weight(data: TrainingSet, rows: Indices) -> Iterator[Indices]:
     """Places in `rows`, in groups of one class and one weight."""
     order = np.lexsort((data.weights[rows], data.classes[rows]))
     classes, weights = data.classes[rows[order]], data.weights[rows[order]]
@@ -202,17 +202,17 @@ def _winners(data: TrainingSet, rows: Indices, tests: _Candidates, impurity: Imp
     """For each row, which of the tests is best once that row has left its branch."""
     winners = np.empty(len(rows), dtype=np.intp)
     total, before = data.weights.sum(), impurity(tests.tables)
-    for group in _alike(data, rows):
+    for group in _by_class_and_weight(data, rows):
         label, weight = data.classes[rows[group[0]]], data.weights[rows[group[0]]]
         tables = tests.tables.copy()
         tables[label] = np.maximum(tables[label] - weight, 0)
         scores = tests.scores - before + impurity(tables)  # by the branch that loses the row
         tie = TIE * (total - weight)
-        alive = np.flatnonzero(scores.min(axis=0) <= scores.max(axis=0).min() + tie)
-        for part in np.array_split(group, 1 + len(group) * len(alive) // _BLOCK):
-            x = data.values[rows[part, None], tests.columns[alive]]
-            mine = scores[_branches(x, tests.low[alive], tests.high[alive]), alive]
-            winners[part] = alive[(mine <= mine.min(axis=1, keepdims=True) + tie).argmax(axis=1)]
+        possible = np.flatnonzero(scores.min(axis=0) <= scores.max(axis=0).min() + tie)
+        for part in np.array_split(group, 1 + len(group) * len(possible) // _BLOCK):
+            x = data.values[rows[part, None], tests.columns[possible]]
+            mine = scores[_branches(x, tests.low[possible], tests.high[possible]), possible]
+            winners[part] = possible[(mine <= mine.min(axis=1, keepdims=True) + tie).argmax(axis=1)]
     return winners
 
 
@@ -228,13 +228,13 @@ def _predict_without(data: TrainingSet, rows: Indices, test: _Test) -> Floats:
     each, cell = np.arange(len(rows)), (branches[rows], data.classes[rows])
     weights = data.weights[rows]
     remaining = table[cell] - weights
-    doubtful = (counts[cell] > 1) & (remaining < 1e-3 * weights)
-    doubtful |= weights > 0.99 * table.sum()
+    retrain = (counts[cell] > 1) & (remaining < 1e-3 * weights)
+    retrain |= weights > 0.99 * table.sum()
     if not test.nominal:
         x = data.values[:, test.column]
         for neighbour in (x[branches == LEFT].max(), x[branches == RIGHT].min()):
             if np.count_nonzero(x == neighbour) == 1:
-                doubtful |= x[rows] == neighbour
+                retrain |= x[rows] == neighbour
     tables = np.tile(table, (len(rows), 1, 1))
-    tables[(each, *cell)] = np.where(doubtful, 1, remaining)
-    return np.where(doubtful[:, None], np.nan, _frequencies(tables)[each, branches[rows]])
+    tables[(each, *cell)] = np.where(retrain, 1, remaining)
+    return np.where(retrain[:, None], np.nan, _frequencies(tables)[each, branches[rows]])

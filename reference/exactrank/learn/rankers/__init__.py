@@ -10,10 +10,10 @@ from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.rankers.base import Ranker
 from exactrank.learn.rankers.from_classes import MAX_RIC_LABELS, PR, RIC
-from exactrank.learn.rankers.orders import ahead_by_hard_votes, ahead_by_soft_votes
+from exactrank.learn.rankers.orders import hard_votes, soft_votes
 from exactrank.learn.rankers.pair_models import MAX_PAIRWISE_LABELS
 from exactrank.learn.rankers.pairwise import RPC, OneVsOne
-from exactrank.learn.ties import TIE_RULES, TieRule, ahead_by_probability
+from exactrank.learn.ties import TIE_RULES, TieRule, ahead_by_probability, labels_ahead
 
 StrategyName: TypeAlias = Literal[
     "pr", "ric", "ric-p", "rpc", "ovo", "borda", "weighted-voting", "copeland"
@@ -44,7 +44,8 @@ class Strategy:
         return self.ahead is None or not self.pairwise
 
 
-def _pairwise(summary: str, ahead: Callable[[Floats], Indices] | None, **options: Any) -> Strategy:
+def _pairwise(summary: str, count: Callable[[Floats], Floats] | None, **options: Any) -> Strategy:
+    ahead = None if count is None else lambda r: labels_ahead(count(r), relative=False)
     estimators = partial(OneVsOne, **options), partial(RPC, **options)
     return Strategy(summary, *estimators, MAX_PAIRWISE_LABELS, ahead)
 
@@ -53,8 +54,8 @@ STRATEGIES = {
     "pr": Strategy("sort by probability", PR, None, None, ahead_by_probability),
     "ric": Strategy("iterated choice", RIC, None, MAX_RIC_LABELS),
     "ric-p": _pairwise("its pairwise form", None, votes="soft", loss="position"),
-    "rpc": _pairwise("soft votes", ahead_by_soft_votes, votes="soft"),
-    "ovo": _pairwise("hard votes", ahead_by_hard_votes, votes="hard"),
+    "rpc": _pairwise("soft votes", soft_votes, votes="soft"),
+    "ovo": _pairwise("hard votes", hard_votes, votes="hard"),
 }
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from exactrank import Ranking
 from exactrank.data import Features, Floats, Indices
 from exactrank.learn.arrays import Cells, TrainingSet
-from exactrank.learn.estimator import Estimator, require_one_of, require_whole
+from exactrank.learn.estimator import Estimator, require_int, require_one_of
 from exactrank.learn.inputs import Label, TableLike
 from exactrank.learn.inputs.targets import Costs, as_costs
 from exactrank.learn.learners.foreign import LearnerLike, as_learner
@@ -48,7 +48,10 @@ def prediction_text(prediction: Prediction, name: Callable[[Any], str], gap: str
 
 
 class Ranker(Estimator, Generic[Label]):
-    """The type of `PR`, `RIC`, `RICP`, `OneVsOne` and `RPC`, which rank all the labels."""
+    """The type of `PR`, `RIC`, `RICP`, `OneVsOne` and `RPC`, which rank all the labels.
+
+    `learner`, `costs`, `ties` and `seed` are as in `PR`.
+    """
 
     costs: Costs | None = None  # as it is in pickles from before there were costs
 
@@ -67,7 +70,7 @@ class Ranker(Estimator, Generic[Label]):
 
     def _check_parameters(self) -> None:
         require_one_of(self.ties, "ties", TIE_RULES)
-        require_whole(self.seed, "seed")
+        require_int(self.seed, "seed")
 
     def _check_labels(self, labels: Cells) -> None:
         self._costs_of(labels)
@@ -91,12 +94,12 @@ class Ranker(Estimator, Generic[Label]):
     def predict_with_ties(self, X: TableLike, *, top: int | None = None) -> list[Prediction[Label]]:
         """For each row of `X`, its order or its `top` labels, with the ties that were broken."""
         (values, ties), labels = self._read_with_ties(X), self.classes_.tolist()
-        places = len(labels) if top is None else min(require_whole(top, "top", 1), len(labels))
-        ties = ties.noting()
+        places = len(labels) if top is None else min(require_int(top, "top", 1), len(labels))
+        ties = ties.recording()
         orders, found = self._orders(values, ties, places)[:, :places].tolist(), []
-        for order, noted in zip(orders, np.asarray(ties.noted), strict=True):
+        for order, recorded in zip(orders, np.asarray(ties.recorded), strict=True):
             place = {label: k for k, label in enumerate(order)}
-            groups = [sorted(g, key=lambda i: place.get(i, places + i)) for g in noted]
+            groups = [sorted(g, key=lambda i: place.get(i, places + i)) for g in recorded]
             tied = tuple(tuple(labels[i] for i in group) for group in groups if group[0] in place)
             found.append(Prediction(tuple(labels[i] for i in order), tied))
         return found
@@ -110,7 +113,7 @@ class Ranker(Estimator, Generic[Label]):
         values = self._read_queries(X)
         self._check_parameters()
         coins = replace(TieBreaker.for_queries(self.seed, values), declared=self._declared)
-        return values, coins.under(self.ties, self.class_weights_)
+        return values, coins.with_rule(self.ties, self.class_weights_)
 
     def _iterate(self, choice: Choice, ties: TieBreaker, places: int) -> Indices:
         seen = np.tile(self.class_weights_ > 0, (len(ties.keys), 1))

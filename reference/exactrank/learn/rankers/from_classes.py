@@ -53,8 +53,8 @@ class PR(Ranker[Label]):
 class RIC(Ranker[Label]):
     """Ranking through iterated choice: take the likeliest label, retrain without it, and repeat.
 
-    The parameters are those of `PR`. Labels without training rows tie for last. The training rows
-    are kept, since the model of a subset of the labels is trained when a query first needs it.
+    `learner`, `costs`, `ties` and `seed` are as in `PR`. Labels without training rows tie for last.
+    The training rows are kept: a label subset's model is trained when a query first needs it.
     """
 
     if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class RIC(Ranker[Label]):
 class RICP(PairwiseRanker[Label]):
     """RIC-P: iterated choice that couples one model for each pair of labels, with no retraining.
 
-    The parameters are those of `PR`. Labels without training rows tie for last.
+    `learner`, `costs`, `ties` and `seed` are as in `PR`. Labels without training rows tie for last.
     """
 
     if TYPE_CHECKING:
@@ -102,9 +102,8 @@ class RICP(PairwiseRanker[Label]):
 
     def _orders(self, values: Floats, ties: TieBreaker, places: int) -> Indices:
         parts = self._pairs.in_blocks(values)
-        return np.vstack(
-            [self._iterate(coupling_choice(r), ties[rows], places) for rows, r in parts]
-        )
+        orders = [self._iterate(coupling_choice(r), ties[rows], places) for rows, r in parts]
+        return np.vstack(orders)
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ class SubsetModels:
                     model = trainer()(training, queries)
             return model.probabilities(queries)
 
-        return _by_subset(probabilities)
+        return _grouped_by_subset(probabilities)
 
     def leave_one_out_choice(self, held_out: Indices) -> Choice:
         """The choice for training rows, each left out in turn, while its own label remains."""
@@ -148,10 +147,10 @@ class SubsetModels:
             within = (np.cumsum(kept) - 1)[held_out[rows]]
             return self.learner._leave_one_out(self.data.subset(kept), within)
 
-        return _by_subset(probabilities)
+        return _grouped_by_subset(probabilities)
 
 
-def _by_subset(probabilities: Callable[[Indices, Mask], Floats]) -> Choice:
+def _grouped_by_subset(probabilities: Callable[[Indices, Mask], Floats]) -> Choice:
     """Ask once for each distinct subset, with all the rows that have reached it."""
 
     def choice(rows: Indices, subsets: Mask) -> Floats:

@@ -17,13 +17,12 @@ from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError
 from exactrank.fast.kemeny.search import proved_search
 from exactrank.learn.arrays import Mask, blocks
-from exactrank.learn.estimator import require_whole
+from exactrank.learn.estimator import require_int
 from exactrank.learn.inputs.targets import plain
 from exactrank.learn.ties import (
     TOLERANCE,
     Search,
     TieBreaker,
-    labels_ahead,
     likeliest,
     sorted_search,
 )
@@ -43,8 +42,8 @@ Duel: TypeAlias = Callable[[int, int, Indices], Floats]
 """For labels i < j and some rows, the share of the pair's vote that goes to i in each row."""
 MAX_KEMENY_SECONDS = 60
 """For one row."""
-PLACES = 9
-ROUNDING = 1e-6
+KEMENY_DECIMALS = 9
+SUM_TOLERANCE = 1e-6
 """How far from 1 the two probabilities of a pair may sum. Single precision stays within it."""
 
 
@@ -59,7 +58,7 @@ def iterated_orders(choice: Choice, seen: Mask, ties: TieBreaker, places: int) -
     remaining = np.ones(seen.shape, dtype=np.bool_)
     orders = np.empty((len(seen), places), dtype=np.intp)
     for turn in range(places):
-        tied = _best(choice, rows, remaining & seen)
+        tied = _likeliest_of(choice, rows, remaining & seen)
         tied |= remaining & ~tied.any(axis=1, keepdims=True)
         orders[:, turn] = ties.pick(tied, turn)
         remaining[rows, orders[:, turn]] = False
@@ -82,23 +81,23 @@ def iterated_search(
     """
     n, m = seen.shape
     positions, sampled, spent = np.zeros((n, m)), np.zeros(n, dtype=np.bool_), np.zeros(n)
-    placeable = seen[np.arange(n), targets]
-    prices, paid = np.ones(m) if costs is None else costs, np.zeros(n)
-    ahead = np.where(seen, 0, seen.sum(axis=1, keepdims=True))[~placeable]
-    last = sorted_search(ahead, targets[~placeable], ties[~placeable], prices)
-    positions[~placeable], paid[~placeable] = last.positions, last.costs
-    rows = np.flatnonzero(placeable)
+    known = seen[np.arange(n), targets]
+    costs, paid = np.ones(m) if costs is None else costs, np.zeros(n)
+    ahead = np.where(seen, 0, seen.sum(axis=1, keepdims=True))[~known]
+    last = sorted_search(ahead, targets[~known], ties[~known], costs)
+    positions[~known], paid[~known] = last.positions, last.costs
+    rows = np.flatnonzero(known)
     remaining, mass = seen[rows], np.ones(len(rows))
     for turn in range(m):
         if len(rows) == 0:
             break
-        tied = _best(choice, rows, remaining)
+        tied = _likeliest_of(choice, rows, remaining)
         if ties.frequencies is not None:
             tied = ties[rows].pick(tied)[:, None] == np.arange(m)
         branch, label = np.nonzero(tied)
         rows, mass = rows[branch], (mass / tied.sum(axis=1))[branch]
         remaining = remaining[branch] & (np.arange(m) != label[:, None])
-        paid += np.bincount(rows, mass * prices[label], minlength=n)
+        paid += np.bincount(rows, mass * costs[label], minlength=n)
         placed = label == targets[rows]
         positions[:, turn] += np.bincount(rows[placed], mass[placed], minlength=n)
         rows, remaining, mass = _merged(rows[~placed], remaining[~placed], mass[~placed])
@@ -111,7 +110,7 @@ def iterated_search(
     return Search(positions, paid, sampled)
 
 
-def _best(choice: Choice, rows: Indices, subsets: Mask) -> Mask:
+def _likeliest_of(choice: Choice, rows: Indices, subsets: Mask) -> Mask:
     """The likeliest labels of each subset. A lone label needs no model."""
     best, sizes = subsets.copy(), subsets.sum(axis=1)
     for size in np.unique(sizes[sizes > 1]):
@@ -187,16 +186,6 @@ def hard_votes(relations: Floats) -> Floats:
     return soft_votes(outcomes(relations))
 
 
-def ahead_by_soft_votes(relations: Floats) -> Indices:
-    """For each row and label, how many labels have clearly more soft votes."""
-    return labels_ahead(soft_votes(relations), relative=False)
-
-
-def ahead_by_hard_votes(relations: Floats) -> Indices:
-    """For each row and label, how many labels have more hard votes."""
-    return ahead_by_soft_votes(outcomes(relations))
-
-
 def outcomes(probabilities: Floats) -> Floats:
     """1 for a duel won, 0 for one lost, and 1/2 where the two sides tie within the tolerance."""
     lead = 2 * probabilities - 1
@@ -248,13 +237,15 @@ def kemeny_orders(relations: Floats, ties: TieBreaker) -> Indices:
     orders = np.argsort(-votes, axis=1)
     for row in np.flatnonzero((np.sort(votes, axis=1) != np.arange(m)).any(axis=1)):
         labels = np.argsort(ties[row : row + 1].precedence(m)[0]).tolist()
-        relation = exact_relation(labels, relations[row][np.ix_(labels, labels)], places=PLACES)
+        relation = exact_relation(
+            labels, relations[row][np.ix_(labels, labels)], places=KEMENY_DECIMALS
+        )
         found = proved_search(relation, MAX_KEMENY_SECONDS)
         orders[row] = order = found.ranking.order
-        if ties.noted is not None and (found.optima is None or found.optima.count > 1):
+        if ties.recorded is not None and (found.optima is None or found.optima.count > 1):
             for turn in range(m - 1):
                 rest = proved_search(relation.restricted_to(order[turn:]), MAX_KEMENY_SECONDS)
-                ties.note(row, rest.winners(time_limit=MAX_KEMENY_SECONDS))
+                ties.record(row, rest.winners(time_limit=MAX_KEMENY_SECONDS))
     return orders
 
 
@@ -270,7 +261,7 @@ def exact_relation(
     Fraction(9, 10)
     """
     names = distinct_labels(map(plain, labels))
-    m, scale = len(names), None if places is None else require_whole(places, "places")
+    m, scale = len(names), None if places is None else require_int(places, "places")
     try:
         floats = np.asarray(matrix, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -283,7 +274,7 @@ def exact_relation(
     given, rows = floats.tolist(), [[Fraction(0)] * m for _ in names]
     for i, j in combinations(range(m), 2):
         forth, back = given[i][j], given[j][i]
-        if not (abs(forth + back - 1) <= ROUNDING and min(forth, back) >= -ROUNDING):
+        if not (abs(forth + back - 1) <= SUM_TOLERANCE and min(forth, back) >= -SUM_TOLERANCE):
             raise InvalidInputError(
                 f"R({names[i]!r}, {names[j]!r}) = {forth} and R({names[j]!r}, {names[i]!r}) = "
                 f"{back} are not probabilities that sum to 1"

@@ -57,10 +57,12 @@ class PairModels:
         require_within(data.m, MAX_PAIRWISE_LABELS, "labels for pairwise models")
         ordered = _ordered(data).tolist()
         sides = {(i, j): (ordered[i][j], ordered[j][i]) for i, j in combinations(range(data.m), 2)}
-        contested = [pair for pair in sides if all(sides[pair])]
-        trained = learner._train_pairs(_pair(data, i, j)[1] for i, j in contested)
-        models: dict[tuple[int, int], Model] = {pair: _UNCONTESTED[sides[pair]] for pair in sides}
-        models.update(zip(contested, trained, strict=True))
+        two_sided = [pair for pair in sides if all(sides[pair])]
+        trained = learner._train_pairs(_pair(data, i, j)[1] for i, j in two_sided)
+        models: dict[tuple[int, int], Model] = {
+            pair: _CONSTANT_MODELS[sides[pair]] for pair in sides
+        }
+        models.update(zip(two_sided, trained, strict=True))
         return PairModels(data.m, models)
 
     @cached_property
@@ -147,22 +149,22 @@ def _pair(data: TrainingSet, i: int, j: int) -> tuple[Indices, TrainingSet]:
 
 def _train(learner: Learner, pair: TrainingSet) -> Model:
     sides = np.bincount(pair.classes, minlength=2) > 0
-    return learner._train(pair) if sides.all() else Constant(_uncontested(sides))
+    return learner._train(pair) if sides.all() else Constant(_constant_shares(sides))
 
 
 def _leave_one_out(learner: Learner, pair: TrainingSet, rows: Indices) -> Floats:
     sides = np.bincount(pair.classes, minlength=2) > (pair.classes[rows, None] == np.arange(2))
-    p, contested = _uncontested(sides), sides.all(axis=1)
-    if contested.any():
-        p[contested] = learner._leave_one_out(pair, rows[contested])
+    p, two_sided = _constant_shares(sides), sides.all(axis=1)
+    if two_sided.any():
+        p[two_sided] = learner._leave_one_out(pair, rows[two_sided])
     return p
 
 
-def _uncontested(sides: Mask) -> Floats:
+def _constant_shares(sides: Mask) -> Floats:
     """1 for the only side that has rows, and 1/2 each if neither has."""
     return (1.0 + sides - sides[..., ::-1]) / 2
 
 
-_UNCONTESTED = {
-    sides: Constant(_uncontested(np.array(sides))) for sides in product((False, True), repeat=2)
+_CONSTANT_MODELS = {
+    sides: Constant(_constant_shares(np.array(sides))) for sides in product((False, True), repeat=2)
 }

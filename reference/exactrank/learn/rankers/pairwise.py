@@ -12,7 +12,7 @@ from exactrank.ballots import Unranked
 from exactrank.data import Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.learn.arrays import Cells, Mask, TrainingSet, blocks
-from exactrank.learn.estimator import require_one_of, require_whole
+from exactrank.learn.estimator import require_int, require_one_of
 from exactrank.learn.inputs import (
     ClassesLike,
     Declared,
@@ -48,7 +48,7 @@ Votes: TypeAlias = Literal["soft", "hard"]
 
 
 class TopLabels(NamedTuple):
-    """For each row, a label with the most votes, and how many duels it took to find it."""
+    """For each row, the one of the `labels` with most votes, and how many `duels` that took."""
 
     labels: Cells
     duels: Indices
@@ -173,7 +173,7 @@ class RPC(Voting[Label]):
         return labelled(self.predict_positions(X), self.classes_.tolist())
 
     def score(self, X: TableLike, y: TargetLike, sample_weight: WeightsLike = None) -> float:
-        """The mean Kendall's tau-b of `predict` on the rows `X` against `y`, by weight."""
+        """The mean Kendall's tau-b of `predict` on the rows `X` against `y`, by `sample_weight`."""
         return scorer("kendall_tau")(self, X, y, sample_weight)
 
 
@@ -215,12 +215,12 @@ class OneVsOne(Voting[Label]):
     def top_k_risk(
         self, X: TableLike, y: TargetLike, k: int, sample_weight: WeightsLike = None
     ) -> float:
-        """CV's W_k: how often, by weight, a row's class in `y` is not among the first `k` labels.
+        """CV's W_k: how often the class `y` of a row of `X` is not among its first `k` labels.
 
-        Tied votes are averaged over, not drawn. A label unknown in training is always missed.
+        Rows count by `sample_weight`. Ties are averaged over, and a new label is always missed.
         """
         (values, ties), m = self._read_with_ties(X), len(self.classes_)
-        if not 1 <= require_whole(k, "k") <= m:
+        if not 1 <= require_int(k, "k") <= m:
             raise InvalidInputError(f"k = {k} is outside 1..{m}")
         _, targets, weights = as_test_classes(y, sample_weight, self.classes_.tolist(), len(values))
         if self.loss == "spearman":

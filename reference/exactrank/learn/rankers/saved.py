@@ -76,9 +76,8 @@ def save_model(ranker: Ranker, path: str | Path) -> None:
     ranker._require_fitted()
     labels, parameters = ranker.classes_.tolist(), ranker.get_params(deep=False)
     if ranker.costs is not None:
-        parameters["costs"] = dict(
-            zip(labels, as_costs(ranker.costs, labels).tolist(), strict=True)
-        )
+        costs = as_costs(ranker.costs, labels).tolist()
+        parameters["costs"] = dict(zip(labels, costs, strict=True))
     body = {
         "ranker": _encoded(type(ranker)(**parameters)),
         "labels": _encoded(labels),
@@ -111,17 +110,18 @@ def load_model(path: str | Path) -> AnyRanker:
             f"{path} has format version {version}, and this exactrank reads up to version "
             f"{FORMAT_VERSION}; upgrade to a newer exactrank"
         )
-    with blaming(path):
+    with _as_damage(path):
         if document.pop("sha256", None) != _digest(document) or version not in (1, 2):
             raise InvalidInputError("its content does not match its checksum")
         if version == 1:
             _upgrade(document)
         stored = document["fitted"]
+        # Files of release 0.1.0 do not count their attributes.
         stored.setdefault("n_features_in", len(_decoded(stored["attributes"])))
         ranker: AnyRanker = _decoded(document["ranker"])
         fitted = {name: _decoded(stored[name.strip("_")]) for name in _fitted(ranker)}
         vars(ranker).update(fitted, classes_=label_array(_decoded(document["labels"])))
-        guard(ranker, path)
+        _validate(ranker, path)
     return ranker
 
 
@@ -154,11 +154,11 @@ def _encoded(thing: object) -> object:
     if isinstance(thing, np.ndarray):
         data = base64.b64encode(thing.astype(_ELEMENTS[thing.dtype.kind]).tobytes()).decode()
         return {"kind": "array", "of": thing.dtype.kind, "shape": thing.shape, "base64": data}
-    kind, content = _taken_apart(thing)
+    kind, content = _kind_and_fields(thing)
     return {"kind": kind, **{name: _encoded(value) for name, value in content.items()}}
 
 
-def _taken_apart(thing: object) -> tuple[str, dict[str, object]]:
+def _kind_and_fields(thing: object) -> tuple[str, dict[str, object]]:
     if type(thing) is tuple:
         return "tuple", {"items": list(thing)}
     if isinstance(thing, dict):
@@ -215,7 +215,7 @@ def _root(listed: list[Any]) -> Node:
 
 
 @contextmanager
-def blaming(path: str | Path) -> Iterator[None]:
+def _as_damage(path: str | Path) -> Iterator[None]:
     """Report any error as damage to this file."""
     try:
         yield
@@ -233,22 +233,22 @@ class Guarded:
     path: str | Path
 
     def probabilities(self, values: Floats) -> Floats:
-        with blaming(self.path):
-            return _checked(self.model, self.m, values)
+        with _as_damage(self.path):
+            return _checked_probabilities(self.model, self.m, values)
 
     @staticmethod
-    def together(models: Sequence["Guarded"], values: Floats) -> Iterator[Floats]:
-        with blaming(models[0].path):
+    def joint_probabilities(models: Sequence["Guarded"], values: Floats) -> Iterator[Floats]:
+        with _as_damage(models[0].path):
             found = probabilities_of([each.model for each in models], values)
-            yield from (_proper(p, models[0].m, len(values)) for p in found)
+            yield from (_require_probabilities(p, models[0].m, len(values)) for p in found)
 
     def lines(self, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[str]:
-        with blaming(self.path):
+        with _as_damage(self.path):
             return [model_text(self.model, attributes, labels)]
 
 
-def guard(ranker: Ranker, path: str | Path) -> None:
-    """Check that the ranker's parts agree, try each of its models, and keep watch on them."""
+def _validate(ranker: Ranker, path: str | Path) -> None:
+    """Validate a loaded ranker, and wrap its models. A right checksum does not make parts agree."""
     m, attributes, sample = len(ranker.classes_), ranker.attributes_, ranker._sample_rows()
     texts = [text for a in attributes for text in (a.name, a.unit or "", *(a.values or ()))]
     _require(all(isinstance(text, str) for text in texts), "attributes")
@@ -258,7 +258,7 @@ def guard(ranker: Ranker, path: str | Path) -> None:
     _require(all(isinstance(a.values, tuple | None) for a in attributes), "attributes")
 
     def guarded(model: Model, classes: int) -> Model:
-        (p,) = _checked(model, classes, sample.values)
+        (p,) = _checked_probabilities(model, classes, sample.values)
         return Constant(p) if isinstance(model, Constant) else Guarded(model, classes, path)
 
     if isinstance(ranker, PR):
@@ -276,23 +276,23 @@ def guard(ranker: Ranker, path: str | Path) -> None:
         _require(np.allclose(rows.class_weights, ranker.class_weights_), "class weights")
         _require(rows.weights.min() > 0 and not np.isinf(rows.values).any(), "training rows")
         for a, cells in zip(attributes, rows.values.T, strict=True):
-            known = cells[~np.isnan(cells)]
-            _require(
-                a.values is None or np.isin(known, range(len(a.values))).all(), "training rows"
-            )
-        _checked(ranker._models.learner._train(rows.subset(slice(8))), m, sample.values)
+            if a.values is not None:
+                _require(np.isin(cells[~np.isnan(cells)], range(len(a.values))).all(), "values")
+        _checked_probabilities(
+            ranker._models.learner._train(rows.subset(slice(8))), m, sample.values
+        )
         ranker._top = guarded(ranker._top, m)
         ranker._models.keep_first(ranker._top)
     ranker._costs_of(ranker.classes_)
     ranker._orders(*ranker._read_with_ties(sample[:0]), 1)
 
 
-def _checked(model: Model, m: int, values: Floats) -> Floats:
+def _checked_probabilities(model: Model, m: int, values: Floats) -> Floats:
     _require(getattr(model, "m", m) == m, "classes")
-    return _proper(model.probabilities(values), m, len(values))
+    return _require_probabilities(model.probabilities(values), m, len(values))
 
 
-def _proper(p: Floats, m: int, rows: int) -> Floats:
+def _require_probabilities(p: Floats, m: int, rows: int) -> Floats:
     sums_to_1 = (p >= 0).all() and (np.abs(p.sum(axis=1) - 1) < 1e-6).all()
     _require(p.shape == (rows, m) and sums_to_1, "probabilities")
     return p

@@ -9,12 +9,12 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin
 
 from exactrank import __version__
 from exactrank.errors import ExactrankError, InvalidInputError
-from exactrank.learn.validation.experiment import RESIDENT, Data, keep
+from exactrank.learn.validation.experiment import WORKER_DATA, Data, store_in_worker
 
 SECONDS_TO_CONNECT = 10
 
 
-class Supply(WorkerPlugin):
+class DataPlugin(WorkerPlugin):
     """The data sets of a run. The scheduler gives them to each worker once, also to a new one."""
 
     def __init__(self, run: str, data: Sequence[Data]) -> None:
@@ -23,12 +23,12 @@ class Supply(WorkerPlugin):
     def setup(self, worker: Worker) -> None:
         if self.version != __version__:
             raise InvalidInputError(f"a worker has exactrank {__version__}, not {self.version}")
-        keep(self.run, self.data)
+        store_in_worker(self.run, self.data)
 
     def teardown(self, worker: Worker) -> None:
-        # Workers that share a process share RESIDENT, so one that leaves takes nothing with it.
+        # Workers that share a process share WORKER_DATA, so one that leaves takes nothing with it.
         if worker.status.name not in ("closing", "closing_gracefully", "closed"):
-            RESIDENT.pop(self.run, None)
+            WORKER_DATA.pop(self.run, None)
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def cluster(address: str, run: str, data: Sequence[Data]) -> Iterator[Executor]:
         raise InvalidInputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
         try:
-            _supply(client, Supply(run, data))
+            _register(client, DataPlugin(run, data))
             yield client.get_executor(pure=False)
         except (KilledWorker, CancelledError) as error:
             raise ExactrankError(f"the Dask cluster gave up on a task: {error!r}") from error
@@ -49,9 +49,9 @@ def cluster(address: str, run: str, data: Sequence[Data]) -> Iterator[Executor]:
                 client.unregister_worker_plugin(run)
 
 
-def _supply(client: Client, supply: Supply) -> None:
+def _register(client: Client, plugin: DataPlugin) -> None:
     try:
-        client.register_plugin(supply, name=supply.run)
+        client.register_plugin(plugin, name=plugin.run)
     except Exception as error:  # Dask passes on some errors of other machines as bare text
         cause = str(error).strip().partition("\n")[0]
         raise InvalidInputError(

@@ -28,14 +28,14 @@ from exactrank.learn.rankers import StrategyName, strategy_named
 from exactrank.learn.rankers.orders import TIE_BUDGET
 from exactrank.learn.ties import TieRule
 from exactrank.learn.validation.experiment import (
-    RESIDENT,
+    WORKER_DATA,
     Data,
     Experiment,
     Fold,
     Scores,
     Settings,
-    keep,
     score_fold,
+    store_in_worker,
 )
 from exactrank.learn.validation.saved import saved_folds
 from exactrank.pool import MAX_JOBS, process_pool
@@ -45,10 +45,10 @@ from exactrank.pool import MAX_JOBS, process_pool
 class Evaluation:
     """Means over the held-out rows, by weight; what does not apply to the target is None.
 
-    For classes, `c_distribution[k - 1]` is how often the true label is among the first k, HF (9),
-    `sampled_rows` counts the rows whose ties passed the budget, and with costs there is a
-    `search_cost`. For ranked targets there are `kendall_tau` and, unless every row holds only bare
-    pairs, `spearman_rho`.
+    For classes, `position_error` is the mean position of the true label, `c_distribution[k - 1]`
+    how often it is among the first k, HF (9), and `sampled_rows` how many rows' ties passed the
+    budget. With costs there is a `search_cost`. For ranked targets there are `kendall_tau` and,
+    unless every row holds only unconnected pairs, `spearman_rho`.
 
     `folds` has the position error, or else the tau, of each fold; None if it has no row that orders
     a pair. Under leave-one-out each row is a fold. `search_cost_folds` is the same for the cost.
@@ -95,11 +95,12 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate a base `learner` under the `strategy` "pr", "ric", "ric-p", "rpc" or "ovo".
 
-    A data frame is read by `read_dataset`, with this `target`. `protocol` is "loo", "kfold:K" or
-    "split:N", and `seed` shuffles the folds. `unranked` is as in `RPC`, and `ties` as in `PR`. Coin
-    flips are averaged over, not drawn, until RIC or RIC-P has visited `tie_budget` further label
-    subsets for a row. An `executor` scores the folds side by side, with the same result. With
-    `costs`, the first three strategies choose by probability over cost, and all report their cost.
+    `dataset` may be a data frame, which `read_dataset` reads with this `target`. `protocol` is
+    "loo", "kfold:K" or "split:N", and `seed` shuffles the folds. `unranked` is as in `RPC`, and
+    `ties` as in `PR`. Coin flips are averaged over, not drawn, until RIC or RIC-P has visited
+    `tie_budget` further label subsets for a row. With `costs`, the first three strategies choose by
+    probability over cost, and all report their cost. An `executor` scores the folds in parallel.
+    The result holds the means over all held-out rows, and the figure of each fold.
     """
     if isinstance(dataset, Frame):
         dataset = read_dataset(dataset, target=target)
@@ -111,11 +112,11 @@ def evaluate(
     name = strategy_named(strategy)
     listed = None if costs is None else tuple(as_costs(costs, dataset.labels).tolist())
     settings = Settings(as_learner(learner), name, protocol, (ties,), seed, tie_budget, listed)
-    experiment = Experiment(completed(dataset, unranked), settings)
+    experiment = Experiment(with_unranked_labels(dataset, unranked), settings)
     return run_experiments([experiment], executor=executor)[0][ties]
 
 
-def completed(dataset: Dataset, unranked: Unranked) -> Dataset:
+def with_unranked_labels(dataset: Dataset, unranked: Unranked) -> Dataset:
     """The data set with what `unranked` adds to a ranked target. A class already comes first."""
     require_one_of(unranked, "unranked", get_args(Unranked))
     if isinstance(dataset.target, Classes):
@@ -137,23 +138,26 @@ def run_experiments(
     The folds of our own learners are kept in the folder `saved` as they finish, and those found
     there are not repeated.
     """
-    require_workers(jobs, scheduler, [e.settings for e in experiments])
-    data = list(dict.fromkeys((e.dataset, e.taught) for e in experiments))
+    _require_workers(jobs, scheduler, [e.settings for e in experiments])
+    data = list(dict.fromkeys((e.dataset, e.training_target) for e in experiments))
     total = sum(len(e.folds) for e in experiments)
     files = {} if saved is None else saved_folds(saved, experiments)
     scores = {fold: Scores(sums, {}) for fold, (_, sums) in files.items() if sums}
     tasks: dict[Hashable, _Task] = {}
     for experiment in experiments:
-        source, settings = data.index((experiment.dataset, experiment.taught)), experiment.settings
+        source, settings = (
+            data.index((experiment.dataset, experiment.training_target)),
+            experiment.settings,
+        )
         for k, fold in enumerate(experiment.folds):
             if fold not in scores:
-                task = tasks.setdefault((source, settings.models, k), _Task(source, {}))
+                task = tasks.setdefault((source, settings.model_key, k), _Task(source, {}))
                 task.settings[fold] = settings
     report(len(scores), total)
     with ExitStack() as stack:
         run = None
         if executor is None and tasks and (jobs > 1 or scheduler is not None):
-            supplied = supplied_workers(data, min(jobs, len(tasks)), scheduler)
+            supplied = _workers_with(data, min(jobs, len(tasks)), scheduler)
             executor, run = stack.enter_context(supplied)
         calls = {task: partial(task.perform, run or data[task.source]) for task in tasks.values()}
         finished = ((task, call()) for task, call in calls.items())
@@ -183,8 +187,8 @@ class _Task:
     def perform(self, data: Data | str) -> tuple[list[Scores], float]:
         """The scores and their CPU time. `data` may be the name of the run that has sent them."""
         start, fold = time.process_time(), next(iter(self.settings))
-        dataset, taught = RESIDENT[data][self.source] if isinstance(data, str) else data
-        scores = score_fold(dataset, taught, list(self.settings.values()), fold)
+        dataset, training_target = WORKER_DATA[data][self.source] if isinstance(data, str) else data
+        scores = score_fold(dataset, training_target, list(self.settings.values()), fold)
         return scores, time.process_time() - start
 
 
@@ -229,13 +233,13 @@ def _of_rankings(totals: Sequence[float]) -> Evaluation:
 
 
 @contextmanager
-def supplied_workers(
+def _workers_with(
     data: Sequence[Data], jobs: int, scheduler: str | None
 ) -> Iterator[tuple[Executor, str]]:
     """An executor whose workers hold `data`, and the name of the run under which they do."""
     run = f"exactrank-{uuid.uuid4().hex}"
     if scheduler is None:
-        with process_pool(jobs, partial(keep, run, data)) as executor:
+        with process_pool(jobs, partial(store_in_worker, run, data)) as executor:
             yield executor, run
         return
     with needs_extra("cluster", "a Dask scheduler"):
@@ -244,7 +248,7 @@ def supplied_workers(
         yield executor, run
 
 
-def require_workers(jobs: int, scheduler: str | None, settings: object) -> None:
+def _require_workers(jobs: int, scheduler: str | None, settings: object) -> None:
     """Refuse a number of processes that makes no sense, or learners that cannot reach them."""
     if jobs < 1 or (jobs > 1 and scheduler is not None):
         raise InvalidInputError("give either a number of jobs, 1 or more, or a scheduler")

@@ -11,7 +11,7 @@ import numpy as np
 from exactrank.data import Classes, Dataset, Floats, Indices, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.learn.arrays import Mask, TrainingSet
-from exactrank.learn.estimator import require_whole
+from exactrank.learn.estimator import require_int
 from exactrank.learn.inputs.features import as_features
 from exactrank.learn.inputs.targets import (
     as_weights,
@@ -34,8 +34,8 @@ from exactrank.learn.rankers.pair_models import PairModels, leave_one_out_relati
 from exactrank.learn.scoring import rank_correlations
 from exactrank.learn.ties import TieBreaker, TieRule, sorted_search
 
-LEAST_ROWS_A_PART = 128
-MOST_PARTS = 32
+MIN_ROWS_PER_PART = 128
+MAX_PARTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def folds(protocol: str, dataset: Dataset, seed: int) -> list[Fold]:
             )
         return [Fold(rows[rows >= number])]
     if kind == "loo":
-        parts = min(MOST_PARTS, max(1, len(rows) // LEAST_ROWS_A_PART))
+        parts = min(MAX_PARTS, max(1, len(rows) // MIN_ROWS_PER_PART))
         return [Fold(part, True) for part in np.array_split(_by_class(rows, dataset), parts)]
     if number > len(rows):
         raise InvalidInputError(
@@ -97,7 +97,7 @@ MAX_RETRAINED_ROWS = 25_000
 MAX_ROWS_TIMES_LABELS = 100_000_000
 
 Data: TypeAlias = tuple[Dataset, Preferences | None]
-RESIDENT: dict[str, Sequence[Data]] = {}
+WORKER_DATA: dict[str, Sequence[Data]] = {}
 """In a worker: the data sets of each run."""
 
 Sums: TypeAlias = dict[str, list[float]]
@@ -123,18 +123,18 @@ class Settings:
     """Of each label. The repr is the key of a saved fold, and a fold with costs is not saved."""
 
     @property
-    def models(self) -> Hashable:
+    def model_key(self) -> Hashable:
         """Equal for settings that share models: PR's is RIC's first, and the rest have pairs."""
         return id(self.learner), self.protocol, self.seed, STRATEGIES[self.strategy].pairwise
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Settings and their data. Training uses the preferences `taught`, if there are any."""
+    """Settings and their data. A `training_target` replaces the target in training only."""
 
     dataset: Dataset
     settings: Settings
-    taught: Preferences | None = None
+    training_target: Preferences | None = None
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -146,8 +146,8 @@ class Experiment:
             raise InvalidInputError(
                 "a search cost needs one class a row, but the target is a ranking"
             )
-        require_whole(settings.seed, "seed")
-        require_whole(settings.tie_budget, "tie_budget")
+        require_int(settings.seed, "seed")
+        require_int(settings.tie_budget, "tie_budget")
         require_within(n * m, MAX_ROWS_TIMES_LABELS, "rows times labels")
         shortcut = type(settings.learner)._leave_one_out is not Learner._leave_one_out
         if isinstance(target := self.dataset.target, Preferences):  # a tie needs retraining
@@ -170,13 +170,13 @@ class Scores(NamedTuple):
 
 
 def score_fold(
-    dataset: Dataset, taught: Preferences | None, group: Sequence[Settings], fold: Fold
+    dataset: Dataset, training_target: Preferences | None, group: Sequence[Settings], fold: Fold
 ) -> list[Scores]:
     """Train without the fold's test rows, rank the labels for them, and total the losses.
 
-    The settings of `group` have the same `models`, which are trained once for all of them.
+    The settings of `group` have the same `model_key`, which are trained once for all of them.
     """
-    training = dataset if taught is None else replace(dataset, target=taught)
+    training = dataset if training_target is None else replace(dataset, target=training_target)
     coins = TieBreaker.for_rows(group[0].seed, fold.test)
     pairwise = STRATEGIES[group[0].strategy].pairwise
     found: list[dict[str, list[tuple[Floats, Floats]]]] = [{r: [] for r in s.ties} for s in group]
@@ -184,7 +184,7 @@ def score_fold(
         test = dataset[fold.test[block.rows]]
         for settings, by_rule in zip(group, found, strict=True):
             for rule in settings.ties:
-                ties = coins[block.rows].under(rule, block.frequencies)
+                ties = coins[block.rows].with_rule(rule, block.frequencies)
                 by_rule[rule].append(_score(block, test, settings, ties))
     return [
         Scores(
@@ -271,6 +271,6 @@ def _score(
     return sums, np.column_stack([errors, search.costs])
 
 
-def keep(run: str, data: Sequence[Data]) -> None:
+def store_in_worker(run: str, data: Sequence[Data]) -> None:
     """In a worker: hold the data sets of a run for its tasks."""
-    RESIDENT[run] = data
+    WORKER_DATA[run] = data

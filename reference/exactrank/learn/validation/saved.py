@@ -149,8 +149,8 @@ def _digest(experiment: Experiment, pairs: Callable[[Preferences], Mask]) -> str
     dataset, target = experiment.dataset, experiment.dataset.target
     truth = target.codes if isinstance(target, Classes) else pairs(target)
     arrays = [dataset.features.values, dataset.weights, truth]
-    if experiment.taught is not None:
-        arrays.append(pairs(experiment.taught))
+    if experiment.training_target is not None:
+        arrays.append(pairs(experiment.training_target))
     shapes = [array.shape for array in arrays]
     digest = hashlib.sha256(ascii((dataset.features.attributes, dataset.labels, shapes)).encode())
     for array in arrays:
