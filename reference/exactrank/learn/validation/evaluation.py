@@ -138,7 +138,7 @@ def run_experiments(
     The folds of our own learners are kept in the folder `saved` as they finish, and those found
     there are not repeated.
     """
-    _require_workers(jobs, scheduler, [e.settings for e in experiments])
+    _require_workers(jobs, [e.settings for e in experiments])
     data = list(dict.fromkeys((e.dataset, e.training_target) for e in experiments))
     total = sum(len(e.folds) for e in experiments)
     files = {} if saved is None else saved_folds(saved, experiments)
@@ -248,10 +248,8 @@ def _workers_with(
         yield executor, run
 
 
-def _require_workers(jobs: int, scheduler: str | None, settings: object) -> None:
-    """Refuse a number of processes that makes no sense, or learners that cannot reach them."""
-    if jobs < 1 or (jobs > 1 and scheduler is not None):
-        raise InvalidInputError("give either a number of jobs, 1 or more, or a scheduler")
+def _require_workers(jobs: int, settings: object) -> None:
+    """Refuse too many processes, or learners that cannot reach them."""
     require_within(jobs, MAX_JOBS, "jobs")
     if jobs > 1:
         try:
