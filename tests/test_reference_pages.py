@@ -55,7 +55,7 @@ LIMITS = """
     oracle.json_values.MAX_RELATION_LABELS oracle.json_values.MAX_DIGITS
     oracle.operations.work.MAX_STEPS oracle.kinds.orders.MAX_LISTED_LABELS
     oracle.operations.aggregators.MAX_SEARCHED_CYCLE
-    oracle.operations.aggregators.MAX_SEARCH_SECONDS oracle.adapters.child.MAX_REPLY_BYTES
+    oracle.operations.aggregators.MAX_SEARCH_SECONDS oracle.adapters.program.MAX_REPLY_BYTES
     oracle.adapters.sampler.MAX_SAMPLED_LABELS
     formats.reading.MAX_FILE_BYTES formats.reading.MAX_LINES - formats.names.MAX_NAME_CHARACTERS
     formats.rows.MAX_COLUMNS formats.rows.MAX_CELLS formats.targets.MAX_PREFERENCE_CELLS

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from exactrank.cli import oracle_check
+from exactrank.cli import oracle
 from exactrank.oracle.operations import OPERATIONS
 
 ROOT = Path(__file__).parents[2]
@@ -154,7 +154,7 @@ def is_gone(pid):
 
 @needs_ps
 def test_a_program_that_hangs_is_ended_with_all_that_it_started(cli, monkeypatch):
-    monkeypatch.setattr(oracle_check, "MAX_HANGS", 1)
+    monkeypatch.setattr(oracle, "MAX_HANGS", 1)
     ops = ["--op", "kendall", "--op", "weighted_voting"]
     finished = cli("oracle", "check", "--json", "--timeout", 3, *ops, "--", *PROGRAM, "hang")
     hung, later = finished.json["operations"]
@@ -234,7 +234,7 @@ def test_a_size_can_be_required(checked):
 
 
 def test_a_size_that_cannot_be_required_is_refused_before_any_check(cli, monkeypatch):
-    monkeypatch.setattr(oracle_check.Program, "check", lambda *_: pytest.fail("it was checked"))
+    monkeypatch.setattr(oracle.Program, "check", lambda *_: pytest.fail("it was checked"))
     words = ["--op", "kendall", "--op", "weighted_voting", "--require-labels", 600]
     assert cli("oracle", "check", *words, "--", *PROGRAM, "none").status == 2
 

@@ -90,7 +90,7 @@ def test_the_protocol_schema_refuses_malformed_lines(line):
 )
 def test_the_schema_and_the_check_both_take_optima_without_a_count(result):
     PROTOCOL.validate({"id": 1, "result": result})
-    assert OPERATIONS["kemeny"].result.read(result, 0, 1000).orders == ((1, 0),)
+    assert OPERATIONS["kemeny"].result.from_json(result, 0, 1000).orders == ((1, 0),)
 
 
 def test_known_traps_are_there_with_their_flags(documents):

@@ -19,8 +19,8 @@ from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import run_check
 from exactrank.oracle.json_values import in_full
 from exactrank.oracle.kinds.answer import TOLERANCES, Answer
-from exactrank.oracle.kinds.relations import RELATION, relation_from
 from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.operations.aggregators import RELATION, relation_from
 from exactrank.oracle.operations.operation import Case
 from tests.oracle import implementations as right
 

@@ -13,6 +13,7 @@ import pytest
 
 from exactrank.oracle import json_values
 from exactrank.oracle.engine.plan import Plan
+from exactrank.oracle.kinds.answer import solution_of
 from exactrank.oracle.operations import OPERATIONS, aggregators, work
 from exactrank.oracle.wire import serve
 from tests.oracle import implementations as right
@@ -248,7 +249,7 @@ def test_a_large_tie_is_counted_and_its_first_thousand_orders_are_listed():
 
 def test_a_count_may_pass_the_digits_that_python_converts():
     scores = dict.fromkeys(range(2000), Fraction(1999, 2))
-    count = OPERATIONS["weighted_voting"].result.to_json(aggregators.sorted_by(scores), 1)["count"]
+    count = OPERATIONS["weighted_voting"].result.to_json(solution_of(scores), 1)["count"]
     assert len(count) > 4300
     assert int(Decimal(count)) == math.factorial(2000)
 
@@ -290,7 +291,7 @@ def past_a_limit():
     yield "characters", costs("9" * 1_000_000)
     yield "more digits", costs("9" * 2001)
     yield "all long numbers", costs(*["1e1999"] * 20_000)
-    yield "denominator is longer", costs(*(f'"1/{10**900 + i}"' for i in range(100)))
+    yield "bits in the common denominator", costs(*(f'"1/{10**900 + i}"' for i in range(100)))
     yield "denominator of the probabilities", line("marginals", {"distribution": tiny})
     yield (
         'labels in "predicted"',

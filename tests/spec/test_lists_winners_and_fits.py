@@ -8,7 +8,7 @@ import pytest
 import exactrank as er
 from exactrank import spec
 from exactrank.formats import parse_ballots, read_ballots
-from exactrank.oracle.operations.bradley_terry import bradley_terry
+from exactrank.oracle.operations.models import bradley_terry
 
 
 def profile(**counts):

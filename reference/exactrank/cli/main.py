@@ -41,9 +41,9 @@ SUBCOMMANDS = {
         "toy": ("reproduce", "the simulation of Clémençon and Vogel"),
     },
     "oracle": {
-        "serve": ("oracle_serve", "answer the protocol on standard input and output"),
-        "check": ("oracle_check", "test a function or a program"),
-        "vectors": ("oracle_vectors", "write test vectors"),
+        "serve": ("oracle", "answer the protocol on standard input and output"),
+        "check": ("oracle", "test a function or a program"),
+        "vectors": ("oracle", "write test vectors"),
     },
 }
 GROUP_EXAMPLES = {

@@ -3,12 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from exactrank import InvalidInputError, LimitError
 from exactrank.errors import require_within
@@ -138,12 +138,18 @@ def read_numbers(values: Iterable[object], what: str) -> tuple[Fraction, ...]:
     return tuple(numbers)
 
 
+def read_wholes(values: Sequence[object], what: str) -> tuple[int, ...]:
+    """Many whole numbers."""
+    numbers = read_numbers(values, what)
+    for number, value in zip(numbers, values, strict=True):
+        if number.denominator > 1:
+            raise refusal(what, "a whole number", value)
+    return tuple(number.numerator for number in numbers)
+
+
 def read_whole(value: object, what: str) -> int:
     """A whole number, however it is written."""
-    number = read_number(value, what)
-    if number.denominator != 1:
-        raise refusal(what, "a whole number", value)
-    return number.numerator
+    return read_wholes([value], what)[0]
 
 
 def read_label(value: object, what: str) -> int:
@@ -160,10 +166,24 @@ def read_list(value: object, what: str) -> list[object]:
     return value
 
 
+def read_objects(value: object, what: str, *keys: str) -> list[JsonObject]:
+    """A JSON array of objects that have these keys."""
+    for entry in (entries := read_list(value, what)):
+        if not isinstance(entry, dict) or not entry.keys() >= set(keys):
+            wanted = f"an object with {' and '.join(map(to_json, keys))}"
+            raise refusal(f"each entry of {what}", wanted, entry)
+    return cast(list[JsonObject], entries)
+
+
+def read_by_label(value: object, what: str) -> list[object]:
+    """A JSON array that has at most an entry for each label."""
+    require_within(len(listed := read_list(value, what)), MAX_LABELS, f"labels in {what}")
+    return listed
+
+
 def read_labels(value: object, what: str) -> list[int]:
     """A list of labels or positions."""
-    listed = read_list(value, what)
-    require_within(len(listed), MAX_LABELS, f"labels in {what}")
+    listed = read_by_label(value, what)
     return [x if type(x) is int else read_label(x, f"each entry of {what}") for x in listed]
 
 
@@ -210,5 +230,9 @@ NUMBER = Definition(
     },
 )
 NUMBERS = Definition("numbers", array_of(NUMBER))
+MATRIX = Definition(
+    "relation",
+    {"description": "An m by m matrix with [i][j] = P(i before j).", **array_of(NUMBERS)},
+)
 LABEL = Definition("label", {"type": "integer", "minimum": 0})
 FROM_ONE: JsonObject = {"type": "integer", "minimum": 1}

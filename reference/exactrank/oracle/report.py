@@ -1,6 +1,6 @@
 """The outcome of checking one operation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -55,35 +55,35 @@ class Report:
     passing_call: str = ""
 
     def __str__(self) -> str:
-        found, lines = self.counterexample, [f"{self.op}: {self.status}"]
-        if found is None and self.cases:
-            lines[0] += " after" if self.status == "failed" else ""
-            lines[0] += f" {self.cases:,} cases, up to m = {self.largest:,}"
-            lines += [f"  covered:   {'; '.join(self.covered)}"] if self.covered else []
-            lines += [f"  not asked: {'; '.join(self.not_covered)}"] if self.not_covered else []
-        if found is not None:
-            lines[0] += f" at m = {found.labels:,}" if found.labels else ""
-            lines.append(f"  problem:   {found.problem}")
-            lines.append(f"  input:     {to_json(found.input)}")
-            lines.append(f"  expected:  {to_json(found.expected)}")
-            if found.actual is not None:
-                lines.append(f"  actual:    {to_json(found.actual)}")
-        if self.diagnosis:
-            lines.append(f"  diagnosis: {self.diagnosis}")
-        lines += [f"  if meant:  {self.passing_call}"] if self.passing_call else []
-        lines += [f"  called as: {self.call}"] if self.call else []
-        lines += [f"  note:      {note}" for note in self.notes]
-        if found is not None:
-            code = found.code.splitlines()
-            whole = all(len(line) + 4 <= LONGEST_LINE for line in code)
+        title, found = f"{self.op}: {self.status}", self.counterexample
+        rows: list[tuple[str, str | None]] = []
+        if found:
+            title += f" at m = {found.labels:,}" if found.labels else ""
+            rows = [("problem", found.problem), ("input", to_json(found.input))]
+            rows.append(("expected", to_json(found.expected)))
+            rows.append(("actual", None if found.actual is None else to_json(found.actual)))
+        elif self.cases:
+            title += " after" if self.status == "failed" else ""
+            title += f" {self.cases:,} cases, up to m = {self.largest:,}"
+            rows.append(("covered", "; ".join(self.covered)))
+            rows.append(("not asked", "; ".join(self.not_covered)))
+        rows += [("diagnosis", self.diagnosis), ("if meant", self.passing_call)]
+        rows += [("called as", self.call), *(("note", note) for note in self.notes)]
+        lines = [title, *(f"  {name + ':':11}{text}" for name, text in rows if text)]
+        if found:
+            code = [f"    {line}" for line in found.code.splitlines()]
+            whole = all(len(line) <= LONGEST_LINE for line in code)
             lines.append("  reproduce:" if whole else "  reproduce (whole in counterexample.code):")
-            lines += [f"    {line}" for line in code]
-        return "\n".join(
-            x if len(x) <= LONGEST_LINE else abridged(x, ABRIDGED_WIDTH) for x in lines
-        )
+            lines += code
+        return "\n".join(abridged(x, ABRIDGED_WIDTH) if len(x) > LONGEST_LINE else x for x in lines)
 
 
-def concluded(report: Report) -> Report:
+def noted(report: Report, *notes: str) -> Report:
+    """The report with more notes."""
+    return replace(report, notes=(*report.notes, *filter(None, notes)))
+
+
+def require_pass(report: Report) -> Report:
     """The report if it has passed. Otherwise raise it."""
     __tracebackhide__ = True
     if report.status != "passed":

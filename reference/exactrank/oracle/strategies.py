@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from exactrank import Distribution, Relation
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.kinds.relations import relation_from
+from exactrank.oracle.operations.aggregators import relation_from
 from exactrank.ranking import Ranking
 from exactrank.scalar import HALF
 

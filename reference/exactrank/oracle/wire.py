@@ -13,21 +13,15 @@ from typing import BinaryIO, TypeAlias
 
 from exactrank import __version__
 from exactrank.errors import InvalidInputError, LimitError
-from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.json_values import (
-    Definition,
-    JsonObject,
-    array_of,
-    in_full,
-    object_of,
-    to_json,
-)
+from exactrank.oracle.json_values import Definition, JsonObject, array_of, object_of, to_json
+from exactrank.oracle.kinds.calling import FLOATS, FRACTIONS, Notation
+from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
 from exactrank.oracle.kinds.rankings import ORDER
 from exactrank.oracle.operations import OPERATIONS, operation_named
-from exactrank.oracle.operations.operation import Case, Operation
+from exactrank.oracle.operations.operation import Case, FlaggedJson, Operation
 
 PROTOCOL = 1
 MESSAGE_WIDTH = 500
@@ -44,7 +38,7 @@ class _UnsupportedError(Exception):
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     """Answer each line at once, until the input ends."""
     for line in _lines(requests):
-        replies.write(js.to_json(reply_to(line)).encode() + b"\n")
+        replies.write(to_json(reply_to(line)).encode() + b"\n")
         replies.flush()
 
 
@@ -57,7 +51,7 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
         yield line
 
 
-def reply_to(line: bytes) -> js.JsonObject:
+def reply_to(line: bytes) -> JsonObject:
     """The reply to one line."""
     try:
         request = js.parse_line(line)
@@ -83,7 +77,7 @@ def reply_to(line: bytes) -> js.JsonObject:
         return _error(identifier, "limit", "the server has not enough memory for this request")
 
 
-def _error(identifier: object, kind: str, cause: object) -> js.JsonObject:
+def _error(identifier: object, kind: str, cause: object) -> JsonObject:
     message = js.abridged(str(cause), MESSAGE_WIDTH)
     return {"id": identifier, "error": {"kind": kind, "message": message}}
 
@@ -97,12 +91,12 @@ def _result(name: object, given: object) -> object:
         operation = operation_named(name)
     except InvalidInputError as error:
         raise _UnsupportedError(error) from None
-    arguments = operation.read(given)
+    case = operation.read(given)
     limit = read_limit(given) if operation.result.has_optima and isinstance(given, dict) else 0
-    return operation.result.to_json(operation.solve(arguments), limit)
+    return operation.result.to_json(case.solution, limit)
 
 
-def _hello(given: object) -> js.JsonObject:
+def _hello(given: object) -> JsonObject:
     if not isinstance(given, dict):
         raise js.refusal('"input"', "an object", given)
     version = js.read_whole(given.get("protocol", PROTOCOL), '"protocol"')
@@ -117,6 +111,42 @@ def _hello(given: object) -> js.JsonObject:
     }
 
 
+def invalid_inputs(plan: Plan, notation: Notation) -> Iterator[FlaggedJson]:
+    """Inputs to which the answer is the error `invalid_input`."""
+    yield from _changed_examples(plan, notation, plan.operation.cases.invalid)
+    if plan.operation.sizes.least > 1:
+        yield "one-label", _example(plan).restricted([0]).to_json(notation)
+
+
+def protocol_only_inputs(plan: Plan, notation: Notation) -> Iterator[FlaggedJson]:
+    """Valid inputs that only the protocol can express."""
+    yield from _changed_examples(plan, notation, plan.operation.cases.protocol_only)
+    if plan.operation.result.has_optima:
+        yield "limit", _example(plan).to_json(notation) | {"limit": 2}
+
+
+def _example(plan: Plan) -> Input:
+    return (plan.operation.cases.example | plan.conventions()[0]).only(plan.operation.fields)
+
+
+def _changed_examples(
+    plan: Plan, notation: Notation, changes: Iterable[FlaggedJson]
+) -> Iterator[FlaggedJson]:
+    """The operation's example with each of the changes that applies to it."""
+
+    def written(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: written(entry) for key, entry in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(written, value))
+        return notation.number(value) if isinstance(value, Fraction) else value
+
+    example = _example(plan).to_json(notation)
+    for flag, change in changes:
+        if change.keys() <= example.keys():
+            yield flag, example | {key: written(value) for key, value in change.items()}
+
+
 VERSION = 1
 ORDERS_OF_A_LARGE_TIE = 10
 
@@ -127,7 +157,7 @@ Entry: TypeAlias = tuple[Sequence[str], JsonObject, object]
 def vector_file(plan: Plan) -> tuple[str, int]:
     """The text of one operation's file, with a case on each line, and the number of cases."""
     name, exact = plan.operation.name, plan.arithmetic == "exact"
-    number = format_number if exact else in_full
+    notation = FRACTIONS if exact else FLOATS
 
     def lines(kind: str, entries: Iterable[Entry]) -> str:
         return ",\n".join(
@@ -135,32 +165,22 @@ def vector_file(plan: Plan) -> tuple[str, int]:
             for i, (flags, given, to) in enumerate(entries, start=1)
         )
 
-    valid, refusal = list(_valid(plan, number)), {"kind": "invalid_input"}
-    invalid = [
-        ([flag], given, refusal)
-        for flag, given in plan.operation.invalid(plan.conventions()[0], number)
-    ]
-    header = {
-        "version": VERSION,
-        "op": name,
-        "seed": plan.seed,
-        "arithmetic": "exact" if exact else "float",
-        "count": len(valid),
-    }
+    valid, refusal = list(_valid(plan, notation)), {"kind": "invalid_input"}
+    invalid = [([flag], given, refusal) for flag, given in invalid_inputs(plan, notation)]
+    header = {"version": VERSION, "op": name, "seed": plan.seed}
+    header |= {"arithmetic": "exact" if exact else "float", "count": len(valid)}
     body = f'"cases": [\n{lines("", valid)}\n],\n"invalid": [\n{lines("-invalid", invalid)}\n]'
     return f"{to_json(header)[:-1]},\n{body}}}\n", len(valid)
 
 
-def _valid(plan: Plan, number: Callable[[Fraction], object]) -> Iterator[Entry]:
-    operation = plan.operation
+def _valid(plan: Plan, notation: Notation) -> Iterator[Entry]:
     for case in _cases(replace(plan, long_cycles=False)):
-        given, optima = case.input.to_json(number), case.solution.optima
+        given, optima = case.input.to_json(notation), case.solution.optima
         if optima is not None and optima.count * case.m > 5 * DEFAULT_LIMIT:
             given["limit"] = ORDERS_OF_A_LARGE_TIE
-        yield case.flags, given, operation.result.to_json(case.solution, read_limit(given))
-    for flag, given in operation.fine_print(plan.conventions()[0], number):
-        solution = operation.solve(operation.read(given))
-        yield [flag], given, operation.result.to_json(solution, read_limit(given))
+        yield case.flags, given, plan.operation.result.to_json(case.solution, read_limit(given))
+    for flag, given in protocol_only_inputs(plan, notation):
+        yield [flag], given, _result(plan.operation.name, given)
 
 
 def _cases(plan: Plan) -> Iterator[Case]:
@@ -200,8 +220,8 @@ def _definitions(schema: object) -> Iterator[tuple[str, JsonObject]]:
 
 def _input(operation: Operation) -> JsonObject:
     fields: JsonObject = {field.name: field.schema for field in operation.fields}
-    required = (field.name for field in operation.fields if not field.implied)
-    return object_of({**fields, **operation.result.options}, *required)
+    fields |= {"limit": {"type": "integer", "minimum": 0}} if operation.result.has_optima else {}
+    return object_of(fields, *(field.name for field in operation.fields if not field.implied))
 
 
 def _by_op(properties: Callable[[Operation], JsonObject]) -> list[JsonObject]:
@@ -217,14 +237,11 @@ def _rule(names: list[str], properties: JsonObject) -> JsonObject:
 
 
 def _protocol() -> JsonObject:
-    about_id = (
-        "Any value. A reply repeats that of its request, or has null if that could not be read."
-    )
-    identifier, version = Definition("id", {"description": about_id}), {"const": PROTOCOL}
+    about = "Any value. A reply repeats that of its request, or has null if that could not be read."
+    identifier, version = Definition("id", {"description": about}), {"const": PROTOCOL}
     op = {"anyOf": [{"const": "hello"}, _OP]}
-    request = object_of(
-        {"id": identifier, "op": op, "input": {"type": "object"}}, "id", "op", "input"
-    )
+    parts: JsonObject = {"id": identifier, "op": op, "input": {"type": "object"}}
+    request = object_of(parts, *parts)
     request["allOf"] = [
         _rule(["hello"], {"input": object_of({"protocol": version}, "protocol")}),
         *_by_op(lambda operation: {"input": _input(operation)}),

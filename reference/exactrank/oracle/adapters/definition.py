@@ -1,24 +1,25 @@
 """An operation whose answers come from the user's own plain function."""
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 from exactrank import ExactrankError, InvalidInputError, Optima, Ranking
-from exactrank.oracle.adapters.function import Function
-from exactrank.oracle.adapters.signature import named, parameters_of, signatures
+from exactrank.oracle.adapters.function import OF_THE_SIZE, Function
+from exactrank.oracle.adapters.signature import forms_by_name, parameters_of, signatures
 from exactrank.oracle.engine.candidate import Stopwatch
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import abridged, to_json
 from exactrank.oracle.kinds.answer import TOLERANCES, Question, Result, Solution, Tolerance
-from exactrank.oracle.kinds.calling import CallingConvention, Parameter, plain
-from exactrank.oracle.kinds.contests import Fitted, Winners
+from exactrank.oracle.kinds.calling import CallingConvention, Parameter, to_builtins
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.numeric import Matrix, Number, Real, Vector
-from exactrank.oracle.kinds.orders import Orders
+from exactrank.oracle.kinds.orders import Orders, Regrets
+from exactrank.oracle.operations.models import FittedWeights
 from exactrank.oracle.operations.operation import Case, Operation
+from exactrank.scalar import Exact
 
 _VALIDATED_UP_TO = 12
 _SECONDS_OF_A_CASE = {False: 0.2, True: 2.0}
@@ -35,14 +36,13 @@ def parameters_for(
     own, other = ([p.name for p in parameters_of(f)] for f in (definition, function.function))
     if own == other or not own:
         return theirs
-    if len(own) == len(theirs) and not named(definition, operation, usual):
+    if len(own) == len(theirs) and not forms_by_name(definition, operation, usual):
         return tuple(Parameter(p.name) for p in theirs)
-    offered = {x for field in function.operation.fields for x in field.names + field.other_names}
-    fitting = [
-        call.parameters
-        for call in signatures(definition, operation, usual)
-        if {p.name for p in call.parameters} <= {*offered, "m", "labels"}
-    ]
+    offered = {
+        x for field in function.operation.fields for x in field.arguments + field.other_forms
+    }
+    each = (parameters for parameters, _ in signatures(definition, operation, usual))
+    fitting = [some for some in each if {p.name for p in some} <= {*offered, *OF_THE_SIZE}]
     if not fitting:
         passed = ", ".join(p.name for p in theirs)
         raise InvalidInputError(f"the definition takes {', '.join(own)}, but the function {passed}")
@@ -55,7 +55,7 @@ def defined_by(
     """The operation's inputs with the definition's answers. It gets lists, and exact numbers."""
     exact = replace(calling, arrays=False, batched=False, arithmetic="exact")
     caller = Function(definition, operation, exact, TOLERANCES["exact"])
-    result = _plainly(operation.result, calling)
+    result = _generic(operation.result, calling)
 
     @cache
     def solved(x: Input) -> Solution | None:
@@ -63,7 +63,7 @@ def defined_by(
         try:
             if x.m <= _VALIDATED_UP_TO:
                 operation.solve(x)  # which refuses a shrunk input that is not one of its own
-            value = plain(caller.applied(passed))
+            value = to_builtins(caller.applied(passed))
         except (ZeroDivisionError, ValueError, ExactrankError):
             return None  # it is undefined here
         except Exception as error:
@@ -71,12 +71,9 @@ def defined_by(
         if calling.arithmetic == "exact" and _has_float(value):
             raise InvalidInputError(f"the definition is not exact: it gave {value} on {_text(x)}")
         try:
-            answer = result.take(value, x.m, exact)
-            optima = (
-                Optima.from_rankings(map(Ranking.from_order, answer.orders))
-                if answer.orders
-                else None
-            )
+            answer = result.from_python(value, x.m, exact)
+            rankings = list(map(Ranking.from_order, answer.orders))
+            optima = Optima.from_rankings(rankings) if rankings else None
         except InvalidInputError as error:
             raise InvalidInputError(f"the definition's answer on {_text(x)}: {error}") from None
         return Solution(answer.numbers or (), optima)
@@ -86,7 +83,7 @@ def defined_by(
             raise InvalidInputError("the definition is undefined on this input")
         return solution
 
-    def scale(x: Input) -> Fraction | int:
+    def scale(x: Input) -> Exact:
         if result.has_optima:
             return 0
         return max([min(1, operation.scale(x)), *map(abs, solve(x).numbers)]) or 1
@@ -94,48 +91,40 @@ def defined_by(
     cases = replace(
         operation.cases,
         drawn=lambda s: (flagged[:2] for flagged in operation.cases.drawn(s)),
-        wanted=lambda x: operation.cases.wanted(x) and solved(x) is not None,
+        precondition=lambda x: operation.cases.precondition(x) and solved(x) is not None,
         edges=(),
     )
-    return Operation(operation.name, operation.fields, result, solve, scale, operation.sizes, cases)
+    name, fields, sizes = operation.name, operation.fields, operation.sizes
+    return Operation(name, fields, result, solve, sizes, cases, scale=scale)
 
 
 def affordable(plan: Plan) -> int:
     """The greatest size of the plan at which the definition, which may be slow, is still quick."""
-    sizes = plan.sizes()
-    for m, larger in itertools.pairwise(sizes):
+    sizes, needed = plan.sizes(), max(plan.least_to_pass, plan.required)
+    for m, larger in pairwise(sizes):
         watch = Stopwatch()
         cases = plan.cases(m, exhaustive=False)
         forecast = watch.seconds() / max(1, len(cases)) * max(5, (larger / m) ** 3)
-        if (
-            m >= max(plan.least_to_pass, plan.required)
-            and forecast > _SECONDS_OF_A_CASE[plan.thorough]
-        ):
+        if m >= needed and forecast > _SECONDS_OF_A_CASE[plan.thorough]:
             return m
     return sizes[-1]
 
 
-def _plainly(result: Result, calling: CallingConvention) -> Result:
+def _generic(result: Result, calling: CallingConvention) -> Result:
     """The kind of answer, less what only the operation's own definition knows."""
 
-    def regrets(q: Question, y: Ranking[int], t: Tolerance) -> Iterator[tuple[Fraction, str]]:
+    def regrets(q: Question, y: Ranking[int], t: Tolerance) -> Regrets:
         yield Fraction(1), "the definition does not give it"
 
-    if isinstance(result, Orders):
-        return (
-            Vector("score")
-            if calling.returns == "scores"
-            else Orders(regrets, returns=result.returns)
-        )
-    if isinstance(result, Matrix):
-        return replace(result, counted=False)
-    if type(result) is Number:
-        return Real()
-    if isinstance(result, Fitted):
+    if isinstance(result, FittedWeights):
         return Vector(result.called)
-    if isinstance(result, Number | Vector | Winners):
-        return result
-    raise InvalidInputError("a definition gives numbers or rankings, and this operation does not")
+    if calling.returns == "scores":
+        return Vector("score")
+    if isinstance(result, Orders):
+        return Orders(regrets, returns=result.returns)
+    if isinstance(result, Matrix):
+        return Matrix(result.called)
+    return Real() if type(result) is Number else result
 
 
 def _has_float(value: object) -> bool:

@@ -7,13 +7,12 @@ from typing import Literal, Protocol, TypeVar
 
 from exactrank import Relation
 from exactrank.errors import InvalidInputError
-from exactrank.oracle.adapters.check import require_one_of
 from exactrank.oracle.engine.candidate import Observation, Reply
 from exactrank.oracle.engine.diagnosis import diagnose
 from exactrank.oracle.kinds.answer import Answer, tolerance_for
-from exactrank.oracle.kinds.calling import in_sequence, plain, real_number
-from exactrank.oracle.kinds.relations import RELATION, relation_from
+from exactrank.oracle.kinds.calling import in_sequence, real_number, require_one_of, to_builtins
 from exactrank.oracle.operations import OPERATIONS
+from exactrank.oracle.operations.aggregators import RELATION, relation_from
 from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import CheckFailedError, Report
 from exactrank.ranking import Ranking, distinct_labels
@@ -71,25 +70,22 @@ def check_estimator(
         reply = Reply(answer, raw={"order": list(order)})
         observed.append(Observation(case, [case], reply, case.judge(answer, allowed)))
     failed = [row for row, seen in enumerate(observed) if seen.problem]
-    if observed and not failed:
-        return Report(op, "passed", len(observed), len(labels))
     if not observed:
         raise CheckFailedError(Report(op, "failed", notes=("no case was checked: X has no rows",)))
+    if not failed:
+        return Report(op, "passed", len(observed), len(labels))
     row = failed[0]
     code = f"print(estimator.predict_relation(X)[{row}], estimator.predict_ranking(X)[{row}])"
     notes = (
         f"{len(failed):,} of {len(observed):,} rows failed, and this is row {row}",
         f"the labels 0, 1, ... are {list(labels)!r}",
     )
-    found = observed[row].counterexample(code)
-    report = Report(
-        op, "failed", len(observed), len(labels), found, diagnose(observed, allowed).cause, notes
-    )
-    raise CheckFailedError(report)
+    found, cause = observed[row].counterexample(code), diagnose(observed, allowed).cause
+    raise CheckFailedError(Report(op, "failed", len(observed), len(labels), found, cause, notes))
 
 
 def _listed(values: object) -> list[Hashable]:
-    values = in_sequence(plain(values, depth=0))
+    values = in_sequence(to_builtins(values, depth=0))
     return list(values) if isinstance(values, Iterable) else [values]
 
 
@@ -104,7 +100,7 @@ def _exact_relation(row: int, matrix: object, labels: Sequence[Hashable]) -> Rel
     m = len(labels)
     if hasattr(matrix, "loc") and all(set(axis) == set(labels) for axis in matrix.axes):  # type: ignore[attr-defined]
         matrix = matrix.loc[list(labels), list(labels)].to_numpy()
-    rows = listed if isinstance(listed := plain(matrix), list) else []
+    rows = listed if isinstance(listed := to_builtins(matrix), list) else []
     if len(rows) != m or any(not isinstance(r, list) or len(r) != m for r in rows):
         raise InvalidInputError(f"row {row}: the relation must be {m} × {m}, like classes_")
     upper = []
@@ -117,10 +113,8 @@ def _exact_relation(row: int, matrix: object, labels: Sequence[Hashable]) -> Rel
         if not -RECIPROCAL_WITHIN <= forth <= 1 + RECIPROCAL_WITHIN:
             raise InvalidInputError(f"{where}: the probability {rows[i][j]} is outside [0, 1]")
         if abs(forth + back - 1) > RECIPROCAL_WITHIN:
-            raise InvalidInputError(
-                f"{where}: the relation is not reciprocal, since {rows[i][j]} and {rows[j][i]} "
-                "do not sum to 1 within 1e-6"
-            )
+            why = f"{rows[i][j]} and {rows[j][i]} do not sum to 1 within 1e-6"
+            raise InvalidInputError(f"{where}: the relation is not reciprocal, since {why}")
         upper.append(min(max(forth, Fraction(0)), Fraction(1)))
     return relation_from(m, upper)
 
@@ -132,6 +126,5 @@ def _order(row: int, ranking: object, labels: Sequence[Hashable]) -> tuple[int, 
     try:
         return tuple(map(labels.index, listed))
     except (ValueError, TypeError):
-        raise InvalidInputError(
-            f"row {row}: the ranking {listed!r} must list the labels of classes_, best first"
-        ) from None
+        rule = "must list the labels of classes_, best first"
+        raise InvalidInputError(f"row {row}: the ranking {listed!r} {rule}") from None

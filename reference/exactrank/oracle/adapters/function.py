@@ -5,16 +5,22 @@ import keyword
 import random
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.oracle.engine.candidate import Fault, Reply, Stopwatch, Value
+from exactrank.oracle.engine.candidate import Candidate, Fault, Outcome, Reply, Stopwatch
 from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.answer import BASE, CONVENTION, INVERSE, Answer, Tolerance
-from exactrank.oracle.kinds.calling import Argument, CallingConvention, Parameter, as_json, plain
+from exactrank.oracle.kinds.answer import Answer, Cause, Tolerance
+from exactrank.oracle.kinds.calling import (
+    Argument,
+    CallingConvention,
+    Parameter,
+    as_json,
+    to_builtins,
+)
 from exactrank.oracle.operations.operation import Case, Operation
 
 BATCH = 64
@@ -49,8 +55,8 @@ class Calls:
 
 
 @dataclass(frozen=True)
-class Function:
-    """A function as a `Candidate`. If it takes batches, the large ones have `large_at` labels.
+class Function(Candidate):
+    """If it takes batches, the large ones have `large_at` labels.
 
     `options` are those of the check, for its report. If it `may_raise`, any exception declines.
     """
@@ -67,10 +73,10 @@ class Function:
 
     def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
         if self.calling.batched is not True:
-            return [[case] for case in cases]
+            return super().batches(cases)
         alike: dict[Hashable, list[Case]] = {}
         for case in cases:
-            alike.setdefault(self.shape(case), []).append(case)
+            alike.setdefault(self.batch_key(case), []).append(case)
         usual, groups = min(BATCH, self.max_batch), alike.values()
         batches = [group[i : i + usual] for group in groups for i in range(0, len(group), usual)]
         sized = [g for g in groups if g[0].m == self.large_at and self.max_batch > usual]
@@ -79,16 +85,16 @@ class Function:
             batches.append(random.Random(0).choices(repeated, k=self.max_batch))
         return batches
 
-    def shape(self, case: Case) -> Hashable:
+    def batch_key(self, case: Case) -> Hashable:
         """What the cases of a batch have in common."""
-        return case.m, *(field.shape(case.input, self.calling) for field in case.input)
+        return case.m, *(field.batch_key(case.input, self.calling) for field in case.input)
 
     def _argument(self, name: str, batch: Sequence[Case]) -> Argument:
         calling = self.calling
         if name in OF_THE_SIZE:
             first = calling.label(0)
             return calling.whole(OF_THE_SIZE[name](range(first, first + batch[0].m)))
-        source = next(f for f in self.operation.fields if name in f.names + f.other_names)
+        source = next(f for f in self.operation.fields if name in f.arguments + f.other_forms)
         if source.shared or not calling.batched:
             return source.argument(name, batch[0].input, calling)
         rows = [source.argument(name, case.input, calling) for case in batch]
@@ -116,12 +122,16 @@ class Function:
 
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
         passed = self.arguments(batch)
-        before = [(p, x, plain(x)) for p, x in passed] if batch[0].m <= _WATCHED_INPUT_UP_TO else []
+        before = (
+            [(p, x, to_builtins(x)) for p, x in passed]
+            if batch[0].m <= _WATCHED_INPUT_UP_TO
+            else []
+        )
         watch = self.calls.running = Stopwatch()
         try:
             result = self.applied(passed)
             seconds = watch.seconds()
-            result = plain(getattr(result, self.operation.result.attribute, result))
+            result = to_builtins(getattr(result, self.operation.result.attribute, result))
         except (Exception, SystemExit) as error:  # whatever the function raises is its reply
             return self._raised(batch, error, watch.seconds() / len(batch))
         finally:
@@ -133,7 +143,9 @@ class Function:
         if not isinstance(results, list) or len(results) != len(batch):
             message = f"a batch of {len(batch)} needs as many answers, along a first axis"
             return [Reply(None, "error", message, as_json(result), seconds)] * len(batch)
-        changed = [p.name for p, x, then in before if isinstance(then, list) and plain(x) != then]
+        changed = [
+            p.name for p, x, then in before if isinstance(then, list) and to_builtins(x) != then
+        ]
         remark = f"it overwrites its input ({changed[0]})" if changed else ""
         reply = Reply(seconds=seconds, remark=remark, is_mean=mean)
         return [self._read(case, one, reply) for case, one in zip(batch, results, strict=True)]
@@ -146,32 +158,24 @@ class Function:
         fault: Fault = "limit" if isinstance(error, LimitError | MemoryError) else "error"
         fault = "unsupported" if isinstance(error, NotImplementedError) else fault
         fault = "limit" if self.may_raise else fault
-        message = abridged(f"it raised {type(error).__name__}: {error}", 300)
-        return [Reply(None, fault, message, None, seconds)] * len(batch)
+        return [Reply(None, fault, raised(error), None, seconds)] * len(batch)
 
     def _read(self, case: Case, result: object, reply: Reply) -> Reply:
-        if not isinstance(result, list) and as_json(result) in NO_VALUE and case.solution.undefined:
-            return replace(reply, answer=Answer(), raw=as_json(result))
+        reply = replace(reply, raw=as_json(result))
+        if reply.raw in NO_VALUE and case.solution.undefined:
+            return replace(reply, answer=Answer())
         try:
-            answer = self.operation.result.take(result, case.m, self.calling)
+            answer = self.operation.result.from_python(result, case.m, self.calling)
         except InvalidInputError as error:
-            return replace(
-                reply,
-                fault="error",
-                message=f"the answer is malformed: {error}",
-                raw=as_json(result),
-            )
-        return replace(reply, answer=answer, raw=as_json(result))
+            return replace(reply, fault="error", message=f"the answer is malformed: {error}")
+        return replace(reply, answer=answer)
 
-    def restart(self) -> None:
-        """What a function keeps between calls cannot be cleared."""
-
-    def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
+    def guarded(self, work: Callable[[], Outcome], otherwise: Outcome) -> Outcome:
         """The work runs in a thread, which is given up if one call takes far too long.
 
         An exception is then raised in it. Compiled code does not notice that, and runs on.
         """
-        outcome: Future[Value] = Future()
+        outcome: Future[Outcome] = Future()
 
         def run() -> None:
             try:
@@ -199,80 +203,63 @@ class Function:
     def other_conventions(self) -> Iterator[tuple[str, Mapping[str, object], "Function"]]:
         for name, other in self._other_callings():
             if other != self.calling:
-                before, after = _options(self.calling), _options(other)
-                changes = {key: value for key, value in after.items() if value != before[key]}
-                changes |= {"base": other.base} if "rankings" in changes else {}
+                options = ("arguments", "rankings", "base", "returns")
+                changed = [x for x in options if getattr(other, x) != getattr(self.calling, x)]
+                changed += ["base"] if "rankings" in changed else []
+                changes = {option: getattr(other, option) for option in changed}
                 meaning = f"{name}: it is right with {_keywords(changes)}"
                 yield meaning, changes, replace(self, calling=other)
 
     def _other_callings(self) -> Iterator[tuple[str, CallingConvention]]:
         now = self.calling
-        yield BASE, replace(now, declared_base=1 - now.base)
+        yield Cause.BASE, replace(now, declared_base=1 - now.base)
         if self.tolerance.heuristic:  # any ranking passes, so another convention says little
             return
         swapped = replace(now, rankings="positions" if now.rankings == "order" else "order")
-        yield INVERSE, replace(swapped, declared_base=now.base)
-        yield f"{INVERSE} and {BASE}", replace(swapped, declared_base=1 - now.base)
+        yield Cause.INVERSE, replace(swapped, declared_base=now.base)
+        yield f"{Cause.INVERSE} and {Cause.BASE}", replace(swapped, declared_base=1 - now.base)
         if now.returns == "scores":
             yield "other scores, which sort the labels right", replace(now, returns="any_scores")
         for returns in self.operation.result.returns:
-            yield CONVENTION, replace(now, returns=returns)
-        yield (
-            "argument order",
-            replace(now, parameters=(*now.parameters[1::-1], *now.parameters[2:])),
-        )
+            yield Cause.CONVENTION, replace(now, returns=returns)
+        first_two, rest = now.parameters[:2], now.parameters[2:]
+        yield "argument order", replace(now, parameters=first_two[::-1] + rest)
 
     def call(self, changes: Mapping[str, object]) -> str:
         options = {**self.options, **changes}
         if changes.get("lower_is_better") and self.calling.lower_is_better:
             del options["lower_is_better"]
-        words = [_source(self.function), _source(self.operation.name), _keywords(options)]
-        return f"check({', '.join(filter(None, words))})"
+        return f'check({_source(self.function)}, "{self.operation.name}", {_keywords(options)})'
 
     def code(self, batch: Sequence[Case], case: Case) -> str:
         per_row = self.calling.batched is True or len(batch) > 1
         row = f"[{len(batch) - 1 - batch[::-1].index(case)}]" if per_row else ""
-        right = self.operation.result.in_words(case.solution, self.calling)
-        return self.printing(batch, "" if self.calling.missing else right, row)
+        right = self.operation.result.describe(case.solution, self.calling)
+        return self.printing(self.literals(batch), right, row)
 
-    def printing(self, batch: Sequence[Case], right: str, row: str = "") -> str:
-        """Code that prints the answer to a batch, and says what is right."""
-        arguments = [self._argument(p.name, batch) for p in self.calling.parameters]
-        return self.source(
-            [
-                f'np.array({_literal(a.value)}, dtype="{a.dtype}")'
-                if self._is_array(a)
-                else _literal(a.value)
-                for a in arguments
-            ],
-            right,
-            row,
-        )
+    def literals(self, batch: Sequence[Case]) -> Iterator[str]:
+        """Each argument as Python source."""
+        for parameter in self.calling.parameters:
+            argument = self._argument(parameter.name, batch)
+            text, dtype = _literal(argument.value), argument.dtype
+            yield f'np.array({text}, dtype="{dtype}")' if self._is_array(argument) else text
 
-    def source(self, arguments: Sequence[str], right: str, row: str = "") -> str:
-        """Code that prints the answer for these expressions, one for each parameter."""
+    def printing(self, arguments: Iterable[str], right: str = "", row: str = "") -> str:
+        """Code that prints the answer for these expressions, and says what is right."""
         name, lines = _import_of(self.function, "function", "the one that was checked")
         if callable(self.calling.arrays):
             convert, more = _import_of(self.calling.arrays, "convert", "the option arrays")
             arguments = [f"{convert}({a})" if a.startswith("np.") else a for a in arguments]
             lines += more
-        given = [
-            p._replace(name=a) for p, a in zip(self.calling.parameters, arguments, strict=True)
-        ]
+        given = map(Parameter, arguments, [p.keyword for p in self.calling.parameters])
         text = ", ".join(map(str, sorted(given, key=lambda p: bool(p.keyword))))
         imports = [line for used, line in _IMPORTS.items() if used in text]
         comment = f"  # should be {abridged(right, 200)}" if right else ""
         return "\n".join([*imports, *lines, f"print({name}({text}){row}){comment}"])
 
 
-def _options(calling: CallingConvention) -> dict[str, object]:
-    arguments = ", ".join(map(str, calling.parameters))
-    return {
-        "arguments": arguments,
-        "rankings": calling.rankings,
-        "base": calling.base,
-        "returns": calling.returns,
-    }
+def raised(error: BaseException) -> str:
+    return abridged(f"it raised {type(error).__name__}: {error}", 300)
 
 
 def _keywords(options: Mapping[str, object]) -> str:
@@ -280,9 +267,9 @@ def _keywords(options: Mapping[str, object]) -> str:
 
 
 def _source(value: object) -> str:
-    return (
-        _import_of(value, "function", "")[0] if callable(value) else repr(value).replace("'", '"')
-    )
+    if callable(value):
+        return _import_of(value, "function", "")[0]
+    return repr(value).replace("'", '"')
 
 
 def _import_of(function: object, stand_in: str, meaning: str) -> tuple[str, list[str]]:

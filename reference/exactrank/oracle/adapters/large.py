@@ -2,23 +2,23 @@
 
 import math
 from dataclasses import replace
-from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from exactrank import InvalidInputError, LimitError
-from exactrank.oracle.adapters.function import Function
+from exactrank.oracle.adapters.function import Function, raised
 from exactrank.oracle.engine.candidate import Stopwatch
 from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.calling import Parameter, plain, real_number
+from exactrank.oracle.kinds.calling import Parameter, real_number, to_builtins
 from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.scores import ScoresField
-from exactrank.oracle.report import Counterexample, Report
+from exactrank.oracle.kinds.scores import score_fields
+from exactrank.oracle.report import Counterexample, Report, noted
 
 SIZES = (2**18 + 3, 2**21 + 3, 2**24 + 4097)
-CALL_SECONDS = 90
+_CALL_SECONDS = 90
 """A size is asked if a power law through the two before predicts an answer in so long."""
 _LEAST_POWER, _CLEARLY_TIMED = 1.2, 0.1
+_IN_FLOAT32 = "rounding: the answer is in float32, which holds halves only up to 2^23"
 
 
 def with_large_sizes(report: Report, function: Function, plan: Plan, required: int) -> Report:
@@ -28,33 +28,25 @@ def with_large_sizes(report: Report, function: Function, plan: Plan, required: i
         return report
     for m in sorted({min(size, most) for size in SIZES if min(size, most) > report.largest}):
         before, step = max(seconds, _CLEARLY_TIMED), m / report.largest
-        if seconds * step**power > CALL_SECONDS and report.largest >= required:
-            note = f"stopped before m = {m:,}, where answers would be slow"
-            return replace(report, notes=(*report.notes, note))
-        for choices in plan.conventions():
-            for tie in (1,) if function.calling.untied else (2, 1):
-                try:
-                    found, seconds = _asked(function, choices, m, tie, plan.seed)
-                except (LimitError, MemoryError) as error:
-                    return replace(
-                        report, notes=(*report.notes, f"stopped at m = {m:,}: {error!r}")
-                    )
-                report = replace(report, cases=report.cases + 1)
-                if found:
-                    problem, cause = found
-                    return replace(
-                        report, status="failed", largest=m, counterexample=problem, diagnosis=cause
-                    )
+        if seconds * step**power > _CALL_SECONDS and report.largest >= required:
+            return noted(report, f"stopped before m = {m:,}, where answers would be slow")
+        for choices, tie in product(plan.conventions(), [1] if function.calling.untied else [2, 1]):
+            try:
+                found, seconds = _ask(function, choices, m, tie, plan.seed)
+            except (LimitError, MemoryError) as error:
+                return noted(report, f"stopped at m = {m:,}: {error!r}")
+            report = replace(report, cases=report.cases + 1)
+            if found:
+                failed = replace(report, status="failed", largest=m)
+                return replace(failed, counterexample=found[0], diagnosis=found[1])
         power = max(_LEAST_POWER, math.log(max(seconds / before, 1), step))
-        lacked = (
-            f"more than {m:,} labels" if x.startswith("more than") else x
-            for x in report.not_covered
-        )
-        report = replace(report, largest=m, not_covered=tuple(lacked))
+        reached = {f"more than {report.largest:,} labels": f"more than {m:,} labels"}
+        lacked = tuple(reached.get(gap, gap) for gap in report.not_covered)
+        report = replace(report, largest=m, not_covered=lacked)
     return report
 
 
-def _asked(
+def _ask(
     function: Function, choices: Input, m: int, tie: int, seed: int
 ) -> tuple[tuple[Counterexample, str | None] | None, float]:
     """Any failure with its cause, and the time. The scores are whole, and `tie` labels share each.
@@ -66,15 +58,12 @@ def _asked(
     calling, operation = function.calling, function.operation
     assert operation.on_arrays is not None
     order, sign = np.random.default_rng(seed).permutation(m), -1 if calling.lower_is_better else 1
-    names = [field.name for field in operation.fields if isinstance(field, ScoresField)]
+    names = [field.name for field in score_fields(operation.fields)]
     shifts = dict(zip(names, (0, m // 3), strict=False))
     scores = {name: (order + shift) % m // tie - m // 2 for name, shift in shifts.items()}
     del order
     right = operation.on_arrays(choices, *scores.values())
-    settings: dict[str, object] = {"m": m, **{field.name: choices[field] for field in choices}}
-
-    if calling.takes("labels"):
-        settings["labels"] = range(m)
+    settings = {"m": m, "labels": range(m), **choices.to_json()}
 
     def passed(parameter: Parameter) -> object:
         if parameter.name not in scores:
@@ -99,14 +88,14 @@ def _asked(
     except (LimitError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        result = abridged(f"it raised {type(error).__name__}: {error}", 300)
+        result = raised(error)
     seconds = watch.seconds()
     del arguments
     if not (wrong := _judged(function, result, right, m)):
         return None, seconds
     problem, expected, actual, cause = wrong
     sources = {p.name: source(p.name) for p in calling.parameters}
-    code = function.source(list(sources.values()), "")
+    code = function.printing(sources.values())
     return (Counterexample(m, sources, expected, actual, problem, code), cause), seconds
 
 
@@ -125,20 +114,15 @@ def _judged(
             got = np.asarray(result, dtype=float).reshape(m) + (function.calling.declared_base == 0)
             allowed = float(function.tolerance.value) * right.max()
         else:
-            one = plain(result)
+            one = to_builtins(result)
             got = np.array([float(real_number(one[0] if isinstance(one, list) else one))])
             right = np.array([float(right)])
-            allowed = float(
-                function.tolerance.value + Fraction(math.isqrt(m)) * function.tolerance.epsilon
-            )
+            allowed = float(function.tolerance.value + math.isqrt(m) * function.tolerance.epsilon)
     except (InvalidInputError, TypeError, ValueError) as error:
         return f"the answer is malformed: {error}", None, None, None
     if (close := np.abs(got - right) <= allowed).all():
         return None
     i = int(close.argmin())
     what = f"the number of label {i}" if len(right) > 1 else "the answer"
-    narrow = np.array_equal(got, right.astype(np.float32))
-    cause = (
-        "rounding: the answer is in float32, which holds halves only up to 2^23" if narrow else None
-    )
+    cause = _IN_FLOAT32 if np.array_equal(got, right.astype(np.float32)) else None
     return f"{what} is {got[i]}, but should be {right[i]}", float(right[i]), float(got[i]), cause

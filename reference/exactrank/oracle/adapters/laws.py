@@ -1,15 +1,20 @@
-"""The probabilities that `check_sampler` compares with frequencies, in floats, at any size."""
+"""The events that `check_sampler` counts, and their probabilities, in floats, at any size."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import combinations, permutations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactrank import Distribution, Mallows, PlackettLuce, Ranking, marginals
+from exactrank.oracle.kinds.field import Labels
 from exactrank.ranking import L
 
 Floats = NDArray[np.float64]
@@ -36,9 +41,6 @@ class Law:
     likeliest: Sequence[int] = ()
     distances: Floats | None = None
     listed: Mapping[tuple[int, ...], float] = field(default_factory=dict)
-
-    def distance(self, orders: Orders) -> Orders:
-        return _kendall(self.likeliest, orders)
 
 
 def law_of(
@@ -124,3 +126,77 @@ def _plackett_luce(before: Floats, logs: Floats) -> Law:
     second = others - np.logaddexp.reduce(others, axis=1, keepdims=True)
     starts = np.exp((logs - np.logaddexp.reduce(logs))[:, None] + second)
     return Law(before, positions, starts, partial(_chance, logs))
+
+
+class Event(NamedTuple):
+    words: str
+    probability: float
+    times: int
+    trials: int
+
+    @property
+    def surprise(self) -> float:
+        """n · KL(frequency ‖ probability). By Chernoff's bound, P(surprise > t) ≤ 2 exp(-t)."""
+        sides = ((self.times, self.probability), (self.trials - self.times, 1 - self.probability))
+        return sum(
+            n * (math.log(n / self.trials) - math.log(p)) if p > 0 else math.inf
+            for n, p in sides
+            if n
+        )
+
+
+def events_of(law: Law, labels: Sequence[Hashable], drawn: Sequence[Labels]) -> Iterator[Event]:
+    """How many events there are depends on the law alone, as the union bound needs."""
+    orders, n, m = np.array(drawn), len(drawn), len(labels)
+    places = np.argsort(orders, axis=1).T.copy()
+    for (i, a), (j, b) in combinations(enumerate(labels), 2):
+        yield Event(f"{a} is before {b}", law.before[i, j], int((places[i] < places[j]).sum()), n)
+    for i, a in enumerate(labels):
+        for at, times in enumerate(np.bincount(places[i], minlength=m).tolist()):
+            yield Event(f"{a} is at position {at + 1}", law.positions[i, at], times, n)
+    starts = Counter(order[:2] for order in drawn)
+    for (i, a), (j, b) in permutations(enumerate(labels), 2):
+        yield Event(f"the ranking starts {a}>{b}", law.starts[i, j], starts[i, j], n)
+    if law.distances is not None:
+        far = "Kendall's distance from the likeliest ranking is"
+        seen = np.bincount(_kendall(law.likeliest, orders), minlength=len(law.distances))
+        for words, chances, counted in (
+            ("", law.distances, seen),
+            (" at most", law.distances.cumsum()[:-1], seen.cumsum()),
+        ):
+            for d, p in enumerate(chances):
+                yield Event(f"{far}{words} {d}", p, counted[d], n)
+        yield Event(f"{far} odd", law.distances[1::2].sum(), seen[1::2].sum(), n)
+    if law.listed:
+        counts = Counter(drawn)
+        for order, p in law.listed.items():
+            ranking = ">".join(str(labels[i]) for i in order)
+            yield Event(f"the ranking is {ranking}", p, counts.pop(order, 0), n)
+        yield Event("a ranking that the law rules out comes", 0, counts.total(), n)
+    yield from _dependence(law, drawn)
+
+
+def _dependence(law: Law, drawn: Sequence[Labels]) -> Iterator[Event]:
+    """Events of two halves of the sample, with their probabilities given the first half.
+
+    The trials are then independent, and Chernoff's bound holds for their mean probability.
+    """
+    orders, half = np.array(drawn), len(drawn) // 2
+    for which, first, second in (
+        ("the next", orders[: 2 * half : 2], orders[1::2]),
+        ("the one half the sample later", orders[:half], orders[half : 2 * half]),
+    ):
+        for words, chances, same in (
+            ("equals", law.chance(first), first == second),
+            ("reverses", law.chance(first[:, ::-1]), first[:, ::-1] == second),
+            ("has the first label of", law.positions[first[:, 0], 0], (first == second)[:, :1]),
+        ):
+            yield Event(f"a ranking {words} {which}", chances.mean(), same.all(axis=1).sum(), half)
+    mixed = random.Random(0).sample(drawn, len(drawn))
+    known = set(mixed[:half])
+    yield Event(
+        "a ranking of one half of the sample is also in the other half",
+        law.chance(np.array(list(known))).sum(),
+        sum(order in known for order in mixed[half:]),
+        len(drawn) - half,
+    )

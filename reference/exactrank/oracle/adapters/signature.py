@@ -11,20 +11,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product, takewhile
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from exactrank import InvalidInputError
+from exactrank.oracle.adapters.extra_cases import with_means
 from exactrank.oracle.adapters.function import OF_THE_SIZE, Calls, Function
-from exactrank.oracle.adapters.means import with_means
 from exactrank.oracle.engine.candidate import Observation, Stopwatch, observe
 from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.kinds.calling import Parameter
-from exactrank.oracle.kinds.field import Input
+from exactrank.oracle.kinds.calling import Arrays, CallingConvention, Parameter
 from exactrank.oracle.kinds.scores import GAIN, RELEVANCE, RETRIEVED
 from exactrank.oracle.operations.operation import Case, Operation
 from exactrank.oracle.report import Report
-
-Arrays: TypeAlias = bool | Literal["int32"] | Callable[..., object]
 
 _IDS = "targets target_set qrels target"
 _TRUTH = "relevant|expected|gold|truth|actual|positive|target|true|label|reference|answer|correct"
@@ -63,32 +60,24 @@ _CHANCE = 0.1
 _UNNAMED = ("retrieved", "orders", "places")
 """The other forms that are tried for a parameter whose name says nothing."""
 _BATCHED: tuple[bool | Literal["row"], ...] = (False, "row")
-_NARROWER = {
-    "ballots": ("orders", "places"),
-    "targets": ("target",),
-    "target_set": ("target",),
-}
+_NARROWER = {"ballots": ("orders", "places"), "targets": ("target",), "target_set": ("target",)}
 """For a form, those that leave out some of its inputs."""
 _REFUSAL = re.compile(r"it raised (ValueError|AssertionError|Invalid\w+Error)")
 _SLOW_START = 1
 """The seconds that a call is taken to need before any is timed, as it may compile or import."""
 
 
-class Call(NamedTuple):
-    """The options of `check` that can be worked out. None means that one was not given."""
-
-    parameters: tuple[Parameter, ...]
-    arrays: Arrays | None = None
-    batched: bool | Literal["row"] | None = None
-    max_grade: int | None = None
-    min_labels: int | None = None
+Signature: TypeAlias = tuple[tuple[Parameter, ...], int | None]
+"""The parameters, and the highest grade that their names allow."""
+Call: TypeAlias = CallingConvention
+Prepare: TypeAlias = Callable[[Call], tuple[Function, Plan]]
 
 
 def forms(operation: Operation) -> dict[str, str]:
     """Each argument that can be passed, and the usual one that it stands for."""
-    usual = {name: name for field in operation.fields for name in field.names}
-    other = {name: field.names[0] for field in operation.fields for name in field.other_names}
-    first = dict.fromkeys(operation.variants, next(iter(usual)))
+    usual = {name: name for field in operation.fields for name in field.arguments}
+    other = {name: field.arguments[0] for field in operation.fields for name in field.other_forms}
+    first = {operation.variant[0]: next(iter(usual))} if operation.variant else {}
     return {name: name for name in OF_THE_SIZE} | first | other | usual
 
 
@@ -103,18 +92,14 @@ def parameters_of(function: Callable[..., object]) -> list[inspect.Parameter]:
     return [p for p in found if p.kind != p.VAR_KEYWORD]
 
 
-def _cuts(operation: Operation) -> bool:
-    """Whether its k, if it has one, is a number of places."""
-    return "lists" not in forms(operation)
-
-
-def named(
+def forms_by_name(
     function: Callable[..., object], operation: Operation, usual: Sequence[str]
 ) -> dict[str, list[str]]:
     """The forms that each parameter may have, if its name says which argument it is."""
     stands_for, found = forms(operation), {}
     free = set(stands_for.values())
-    hints = {words: row for words, row in _HINTS.items() if words != _CUTOFF or _cuts(operation)}
+    k_is_a_cutoff = "lists" not in stands_for
+    hints = {words: row for words, row in _HINTS.items() if words != _CUTOFF or k_is_a_cutoff}
     parameters = sorted(parameters_of(function), key=lambda p: p.default is not p.empty)
     for exact, p in product((True, False), parameters):
         name = p.name.lower()
@@ -134,47 +119,37 @@ def named(
 
 def signatures(
     function: Callable[..., object], operation: Operation, usual: Sequence[str]
-) -> Iterator[Call]:
+) -> Iterator[Signature]:
     """The ways to pass the arguments that agree with the function's names, the likeliest first.
 
     A parameter whose name says nothing gets the next of the `usual` arguments.
     """
-    parameters, known = parameters_of(function), named(function, operation, usual)
+    parameters, known = parameters_of(function), forms_by_name(function, operation, usual)
     stands_for = forms(operation)
     left = [x for x in usual if x not in {stands_for[some[0]] for some in known.values()}]
-    needed = {f.names[0] for f in operation.fields if not f.optional} & set(left)
-    unknown = [
-        p
-        for p in parameters
-        if p.name not in known
-        and (p.default is p.empty or not (p.kind == p.KEYWORD_ONLY or re.search(_CUTOFF, p.name)))
-    ]
-    extras = {
-        p.name
-        for p in parameters
-        if p.default is not p.empty and known.get(p.name, [""])[0] in set(OF_THE_SIZE) - set(usual)
-    }
-    least = sum(p.default is p.empty for p in unknown)
-    for n in range(min(len(left), len(unknown)), least - 1, -1):
-        for taken, skipped in product(
-            combinations(left, n), dict.fromkeys([frozenset(extras), frozenset()])
-        ):
+    needed = {f.arguments[0] for f in operation.fields if not f.optional} & set(left)
+    optional = {p.name: p for p in parameters if p.default is not p.empty}
+    kept = [x for x, p in optional.items() if p.kind == p.KEYWORD_ONLY or re.search(_CUTOFF, x)]
+    unknown = [p.name for p in parameters if p.name not in (*known, *kept)]
+    # An optional m, or list of the labels, is first left at its default.
+    sizes = {x for x in known if x in optional and known[x][0] in OF_THE_SIZE.keys() - usual}
+    for n in range(min(len(left), len(unknown)), len(unknown - optional.keys()) - 1, -1):
+        for taken, skipped in product(combinations(left, n), [sizes, set()] if sizes else [sizes]):
             if needed <= set(taken):
                 given = {name: some for name, some in known.items() if name not in skipped}
-                for p, name in zip(unknown, taken, strict=False):
-                    given[p.name] = [name, *(x for x in _UNNAMED if stands_for.get(x) == name)]
+                for parameter, name in zip(unknown, taken, strict=False):
+                    given[parameter] = [name, *(x for x in _UNNAMED if stands_for.get(x) == name)]
                 yield from _calls(operation, parameters, given)
 
 
 def _calls(
     operation: Operation, parameters: Sequence[inspect.Parameter], given: dict[str, list[str]]
-) -> Iterator[Call]:
+) -> Iterator[Signature]:
     """Each choice of forms. Truth that is not named as grades is 0 or 1, unless grades count."""
     truth = next((name for name, some in given.items() if RELEVANCE.name in some), "")
     graded = re.search(f"{_GRADED}|score", truth.lower())
-    keyed = any(
-        p.name == truth and re.search("dict|Dict|Mapping", str(p.annotation)) for p in parameters
-    )
+    annotation = next((str(p.annotation) for p in parameters if p.name == truth), "")
+    keyed = re.search("dict|Dict|Mapping", annotation)
     binary = not graded and GAIN not in operation.fields and re.search(_TRUTH, truth.lower())
     for chosen in product(*(some for name, some in given.items() if name != truth)):
         names = dict(zip((name for name in given if name != truth), chosen, strict=True))
@@ -191,25 +166,29 @@ def _calls(
                 if name := form if p.name == truth else names.get(p.name):
                     by_keyword = p.kind == p.KEYWORD_ONLY or i > sum(not x.keyword for x in passed)
                     passed.append(Parameter(name, p.name if by_keyword else ""))
-            yield Call(tuple(passed), max_grade=1 if binary and form == RELEVANCE.name else None)
+            yield tuple(passed), 1 if binary and form == RELEVANCE.name else None
 
 
-def require_callable_with(function: Callable[..., object], usual: Sequence[str]) -> None:
-    """Refuse a function that cannot be passed the usual arguments, where no others fit."""
-    if parameters := parameters_of(function):
+def calls_by_name(
+    function: Callable[..., object], operation: Operation, usual: Sequence[str], given: Call
+) -> list[Call]:
+    """The `given` options with each of the `signatures`; if there is none, the usual arguments."""
+    calls = [
+        replace(given, parameters=parameters, max_grade=given.max_grade or max_grade)
+        for parameters, max_grade in signatures(function, operation, usual)
+    ]
+    if not calls and (own := parameters_of(function)):
         try:
-            inspect.Signature(parameters).bind(*usual)
+            inspect.Signature(own).bind(*usual)
         except TypeError:
             raise InvalidInputError(
-                f"the function takes ({', '.join(p.name for p in parameters)}), which does not fit "
+                f"the function takes ({', '.join(p.name for p in own)}), which does not fit "
                 f"({', '.join(usual)}); give `arguments`, or wrap it in a function that does"
             ) from None
+    return calls or [given]
 
 
-Prepare: TypeAlias = Callable[[Call], tuple[Function, Plan]]
-
-
-def worked_out(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answers: bool) -> Call:
+def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answers: bool) -> Call:
     """The first of the calls that is right on a few cases, or else the nearest to that.
 
     Other kinds of array, and last of all the `given` arguments, are tried only while nothing runs.
@@ -241,26 +220,22 @@ def worked_out(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
 
 def _takes_batches(call: Call, prepare: Prepare) -> bool:
     """Whether it is right on several rows without ties, whatever its tie rule is."""
-    function, plan = prepare(call._replace(max_grade=1))
-    plan = replace(plan, fit=partial(Input.fitted, calling=replace(function.calling, untied=True)))
-    if (m := _plain_cases(plan)[0].m) > _LONGEST_ROW:
+    function, plan = prepare(replace(call, max_grade=1, untied=True))
+    if (m := _trial_cases(plan)[0].m) > _LONGEST_ROW:
         return False
     passed = Report(plan.operation.name, "passed", largest=m)
-    report = with_means(passed, function, replace(plan, min_labels=m))
+    report = with_means(passed, function, replace(plan, min_labels=m, max_labels=m))
     return report.status == "passed" and report.cases > 0
 
 
 def _rounds(calls: Sequence[Call], given: Call) -> Iterator[list[Call]]:
     loaded = (("pandas", "Series"), ("polars", "Series"), ("torch", "tensor"))
-    plain: list[Arrays] = [False, True] if given.arrays is None else [given.arrays]
+    usual: list[Arrays] = [False, True] if given.arrays is None else [given.arrays]
     others = [getattr(sys.modules[x], name) for x, name in loaded if x in sys.modules]
-    rounds = [(calls, plain), (calls, others if given.arrays is None else [])]
-    for some, arrays in rounds if given in calls else [*rounds, ([given], plain)]:
+    rounds = [(calls, usual), (calls, others if given.arrays is None else [])]
+    for some, arrays in rounds if given in calls else [*rounds, ([given], usual)]:
         for batched in _BATCHED if given.batched is None else [given.batched]:
-            yield [
-                Call(c.parameters, array, batched, given.max_grade or c.max_grade, given.min_labels)
-                for array, c in product(arrays, some)
-            ]
+            yield [replace(call, arrays=x, batched=batched) for x, call in product(arrays, some)]
 
 
 def _is_narrower(call: Call, other: Call) -> bool:
@@ -278,18 +253,18 @@ def _probe(function: Function, cases: Sequence[Case]) -> list[Observation]:
     return observed
 
 
-def _plain_cases(plan: Plan, least: int = 4) -> list[Case]:
+def _trial_cases(plan: Plan, least: int = 4) -> list[Case]:
     sizes = plan.sizes()
     m = next((m for m in sizes if m >= least), sizes[-1])
-    return plan.plain_cases(m, _PROBES if m <= 12 else 1) or plan.cases(m)[:1]
+    return plan.ordinary_cases(m, _PROBES if m <= 12 else 1) or plan.cases(m)[:1]
 
 
 def _merit(call: Call, cases_of: Call, prepare: Prepare, guarded: bool = True) -> float:
     """From 0 if every case is an error, to 1 if none is wrong. A wrong form may make it hang."""
     try:
-        function, plan = prepare(call)[0], prepare(cases_of._replace(max_grade=1))[1]
+        function, plan = prepare(call)[0], prepare(replace(cases_of, max_grade=1))[1]
         function = replace(function, calls=Calls(longest=_SLOW_START))
-        work = partial(_probe, function, _plain_cases(plan))
+        work = partial(_probe, function, _trial_cases(plan))
         hung: list[Observation] = []
         observed = function.guarded(work, otherwise=hung) if guarded else work()
     except Exception:  # these options do not go together, or this kind of array has no such shape
@@ -303,20 +278,20 @@ def _with_bounds(call: Call, given: Call, prepare: Prepare) -> Call:
 
     A crash, such as a division by 0, is no refusal.
     """
-    function, plan = prepare(call._replace(max_grade=1))
+    function, plan = prepare(replace(call, max_grade=1))
 
     def refused(cases: Sequence[Case]) -> list[bool]:
         return [bool(_REFUSAL.match(seen.reply.message)) for seen in _probe(function, cases)]
 
-    ordinary = _plain_cases(plan)
+    ordinary = _trial_cases(plan)
     if given.batched is None and call.batched and not function.ask(ordinary[:1])[0].is_mean:
-        call = call._replace(batched=True)
+        call = replace(call, batched=True)
     bounded = call
     few = [m for m in plan.sizes()[:-1] if m <= 2 and call.min_labels is None]
-    if unfit := list(takewhile(lambda m: all(refused(plan.plain_cases(m, 4)) or [False]), few)):
-        bounded = bounded._replace(min_labels=max(unfit) + 1)
+    if unfit := list(takewhile(lambda m: all(refused(plan.ordinary_cases(m, 4)) or [False]), few)):
+        bounded = replace(bounded, min_labels=max(unfit) + 1)
     if call.max_grade is None and function.calling.takes(RELEVANCE.name):
-        graded = _plain_cases(prepare(call)[1], 6)
+        graded = _trial_cases(prepare(call)[1], 6)
         if any(refused([case for case in graded if max(case.input[RELEVANCE]) > 1])):
-            bounded = bounded._replace(max_grade=1)
+            bounded = replace(bounded, max_grade=1)
     return call if bounded == call or any(refused(ordinary)) else bounded

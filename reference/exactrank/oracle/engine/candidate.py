@@ -1,15 +1,16 @@
 """What a check needs of the implementation under test, be it a function or a program."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from exactrank.oracle.kinds.answer import Answer, Tolerance
 from exactrank.oracle.operations.operation import Case
 from exactrank.oracle.report import Counterexample
 
-Value = TypeVar("Value")
+Outcome = TypeVar("Outcome")
 Fault: TypeAlias = Literal["unsupported", "limit", "error", "crash", "hang"]
 """Why there is no answer. The first two decline the case; the last two end a program."""
 
@@ -29,32 +30,37 @@ class Reply:
     """Whether the answer is one for the whole batch."""
 
 
-class Candidate(Protocol):
+class Candidate(ABC):
     """An implementation under test."""
 
-    @property
-    def tolerance(self) -> Tolerance: ...
+    tolerance: Tolerance
 
-    def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
-        """The cases, in groups that one call can answer."""
-
+    @abstractmethod
     def ask(self, batch: Sequence[Case]) -> list[Reply]:
         """One reply for each case."""
 
-    def restart(self) -> None:
-        """Make it forget the earlier cases, if that can be done."""
+    @abstractmethod
+    def code(self, batch: Sequence[Case], case: Case) -> str:
+        """Code that asks the batch again and shows the answer to one of its cases."""
 
-    def guarded(self, work: Callable[[], Value], otherwise: Value) -> Value:
-        """The result of work that asks it, or `otherwise` if it hangs and cannot be timed out."""
-
+    @abstractmethod
     def other_conventions(self) -> Iterator[tuple[str, Mapping[str, object], "Candidate"]]:
         """The same code called in other ways: what it means if one works, and its options."""
 
+    def batches(self, cases: Sequence[Case]) -> list[list[Case]]:
+        """The cases, in groups that one call can answer."""
+        return [[case] for case in cases]
+
+    def restart(self) -> None:  # noqa: B027
+        """Make it forget the earlier cases, if that can be done."""
+
+    def guarded(self, work: Callable[[], Outcome], otherwise: Outcome) -> Outcome:
+        """The result of work that asks it, or `otherwise` if it hangs and cannot be timed out."""
+        return work()
+
     def call(self, changes: Mapping[str, object]) -> str:
         """The whole call of the check, with these options changed, if it is a call in Python."""
-
-    def code(self, batch: Sequence[Case], case: Case) -> str:
-        """Code that asks the batch again and shows the answer to one of its cases."""
+        return ""
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import dataclasses
 import random
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 from exactrank import InvalidInputError
-from exactrank.oracle.kinds.calling import Arithmetic
+from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention
 from exactrank.oracle.kinds.field import Choice, Input
 from exactrank.oracle.operations.operation import (
     LARGE_SIZES,
@@ -29,8 +30,8 @@ _MAY_REPEAT_UP_TO = 12
 class Plan:
     """The cases of one check. They depend on these fields alone.
 
-    `declared` has the only values to ask of some of the operation's choices, by name. `fit`
-    changes an input to one that the implementation is meant for. The size `required` is asked.
+    `declared` has the only values to ask of some of the operation's choices, by name. For a
+    function, each input is adapted to its `calling` convention. The size `required` is asked.
     """
 
     operation: Operation
@@ -40,14 +41,13 @@ class Plan:
     min_labels: int = 1
     max_labels: int | None = None
     required: int = 0
-    fit: Callable[[Input], Input] = lambda given: given
+    calling: CallingConvention | None = None
     declared: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
     long_cycles: bool = True
 
     @property
-    def choices(self) -> dict[Choice, Sequence[str]]:
-        fields = (field for field in self.operation.fields if isinstance(field, Choice))
-        return {field: self.declared.get(field.name, field.values) for field in fields}
+    def choices(self) -> dict[Choice[Any], Sequence[str]]:
+        return {one: self.declared.get(one.name, one.values) for one in self.operation.choices}
 
     @property
     def least_to_pass(self) -> int:
@@ -56,56 +56,44 @@ class Plan:
 
     def conventions(self) -> list[Input]:
         """Every combination of the choices."""
-        return [
-            Input(dict(zip(self.choices, values, strict=True)))
-            for values in product(*self.choices.values())
-        ]
+        each = product(*self.choices.values())
+        return [Input(dict(zip(self.choices, values, strict=True))) for values in each]
 
     def case(self, given: Input) -> Case | None:
         """The nearest input that can be asked, if there is one."""
-        fitted = self.fit(given.only(self.operation.fields))
-        return Case(self.operation, fitted) if self.operation.cases.wanted(fitted) else None
+        given = given.only(self.operation.fields)
+        if self.calling:
+            given = Input({field: field.adapted(given, self.calling) for field in given})
+        return Case(self.operation, given) if self.operation.cases.precondition(given) else None
 
     def sizes(self) -> list[int]:
         """The numbers of labels, rising."""
-        sizes = self.operation.sizes
-        low, high = (
-            max(self.min_labels, sizes.least),
-            sizes.thorough if self.thorough else sizes.quick,
-        )
-        if self.required > (most := min(sizes.thorough, self.max_labels or sizes.thorough)):
-            raise InvalidInputError(
-                f"{self.required:,} labels are required, but this check of {self.operation.name} "
-                f"has at most {most:,}"
-            )
-        high = max(high, self.required)
-        if self.max_labels is not None:
-            high = min(high, self.max_labels)
+        name, sizes = self.operation.name, self.operation.sizes
+        most = sizes.thorough if self.max_labels is None else min(sizes.thorough, self.max_labels)
+        low = max(self.min_labels, sizes.least)
+        high = most if self.thorough else min(most, max(sizes.quick, self.required))
         if low > high:
-            raise InvalidInputError(
-                f"nothing to check: {self.operation.name} would need at least {low} labels and "
-                f"at most {high}"
-            )
+            needs = f"at least {low} labels and at most {high}"
+            raise InvalidInputError(f"nothing to check: {name} would need {needs}")
+        if self.required > most:
+            has = f"this check of {name} has at most {most:,}"
+            raise InvalidInputError(f"{self.required:,} labels are required, but {has}")
         rng = random.Random(f"{self.seed} sizes")
         drawn = (rng.randint(13, 30), rng.randint(34, 63)) if sizes.drawn else ()
-        return sorted(
-            m for m in {*sizes.ladder, *drawn, low, high, self.required} if low <= m <= high
-        )
+        offered = {*sizes.ladder, *drawn, low, high, self.required}
+        return sorted(m for m in offered if low <= m <= high)
 
     def cases(self, m: int, exhaustive: bool = True) -> list[Case]:
         """Known traps, then random ones, then at small m everything, in a random order."""
-        operation, source = self.operation, self.operation.cases
+        operation, source, conventions = self.operation, self.operation.cases, self.conventions()
         rng = random.Random(f"{self.seed} {operation.name} {m}")
         sampler = Sampler(
             m, rng, operation.fields, self.choices, self.arithmetic, self.thorough, self.long_cycles
         )
-        conventions = self.conventions()
-        flagged = list(self._known(sampler, conventions))
+        flagged = list(self._fixed(sampler))
         for _ in range(source.rounds(m, self.thorough)):
             flagged += source.drawn(sampler)
-        everything = (
-            [("small-case", given) for given in source.every(sampler)] if exhaustive else []
-        )
+        everything = [("small-case", x) for x in source.exhaustive(sampler)] if exhaustive else []
         rng.shuffle(everything)
         distinct: dict[Hashable, Case] = {}
         for drawn in flagged + everything:
@@ -116,16 +104,17 @@ class Plan:
                     distinct.setdefault(case.input.values if m <= _MAY_REPEAT_UP_TO else case, case)
         return list(distinct.values())
 
-    def plain_cases(self, m: int, most: int) -> list[Case]:
+    def ordinary_cases(self, m: int, most: int) -> list[Case]:
         """At most so many of the random cases of a size, none with a long number."""
         cases = [case for case in self.cases(m, exhaustive=False) if case.input.is_ordinary]
         return random.Random(self.seed).sample(cases, min(most, len(cases)))
 
-    def _known(self, s: Sampler, conventions: Sequence[Input]) -> Iterator[Flagged]:
-        for (flags, given), convention in product(self.operation.cases.known, conventions):
+    def _fixed(self, s: Sampler) -> Iterator[Flagged]:
+        for (flags, given), convention in product(self.operation.cases.fixed, self.conventions()):
             given = (convention | given).only(s.fields)
-            exact = not s.dyadic or all(x.denominator.bit_count() == 1 for x in given.numbers)
-            if given.m == s.m and given.choices == convention.choices and exact:
+            if given.m != s.m or given.only(convention).values != convention.values:
+                continue
+            if not s.dyadic or all(x.denominator.bit_count() == 1 for x in given.numbers):
                 yield flags, given
 
 

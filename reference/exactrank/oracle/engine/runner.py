@@ -1,18 +1,19 @@
 """One check of one operation: raise the size while answers come quickly, and explain a failure."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from exactrank import LimitError
 from exactrank.oracle.engine.candidate import Candidate, Observation, observe
-from exactrank.oracle.engine.explanation import explained
+from exactrank.oracle.engine.diagnosis import ENOUGH_CASES
+from exactrank.oracle.engine.explanation import failure_report
 from exactrank.oracle.engine.plan import SMALL, Plan
-from exactrank.oracle.kinds.answer import Tolerance, shown
-from exactrank.oracle.kinds.orders import DEFAULT_LIMIT
-from exactrank.oracle.operations.operation import FIRST_SIZES, Case
-from exactrank.oracle.report import Report
+from exactrank.oracle.kinds.answer import shown
+from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, Orders
+from exactrank.oracle.operations.operation import FIRST_SIZES, Case, Operation
+from exactrank.oracle.report import Report, noted
 
 MAX_CRASHES = 3
 CALL_SECONDS = {False: 1.0, True: 10.0}
@@ -43,72 +44,59 @@ def run_check(
     steps = schedule.steps(progress)
     if any(steps):  # a failure, which a hang on one of the further cases must not lose
         candidate.guarded(lambda: all(steps), otherwise=True)
-    judged = [seen for seen in schedule.observed if not seen.declined]
-    if not judged:
+    name, declined = plan.operation.name, len(schedule.declined)
+    if not (judged := [seen for seen in schedule.observed if not seen.declined]):
         unsupported = {seen.reply.fault for seen in schedule.observed} == {"unsupported"}
-        return Report(
-            plan.operation.name,
-            "unsupported" if unsupported else "failed",
-            notes=("no case was checked", *schedule.all_notes()),
-            declined=len(schedule.declined),
-        )
+        report = Report(name, "unsupported" if unsupported else "failed", declined=declined)
+        return noted(report, "no case was checked", *schedule.all_notes())
     if not any(seen.problem for seen in judged):
         judged = _after_declines(schedule.observed, plan)
-    largest = max(seen.case.m for seen in judged)
-    remarks = tuple(dict.fromkeys(seen.reply.remark for seen in judged if seen.reply.remark))
-    report = Report(
-        plan.operation.name, "failed", len({seen.case for seen in judged}), largest, notes=remarks
-    )
+    cases = list(dict.fromkeys(seen.case for seen in judged))
+    report = Report(name, "passed", len(cases), max(case.m for case in cases))
+    remarks = dict.fromkeys(seen.reply.remark for seen in judged if seen.reply.remark)
     if any(seen.problem for seen in judged):
-        return explained(report, candidate, plan, judged)
-    notes = (*schedule.all_notes(), *remarks)
-    report = _with_coverage(
-        replace(report, notes=notes, declined=len(schedule.declined)), plan, judged
-    )
-    if largest < (needed := max(plan.required, plan.least_to_pass)):
-        return replace(report, notes=(f"m = {needed:,} is required, and was not reached", *notes))
-    if candidate.tolerance.heuristic and plan.operation.result.has_optima:
-        report = _with_regret(report, judged, candidate.tolerance)
-    return replace(report, status="passed")
+        return failure_report(noted(report, *remarks), candidate, plan, judged)
+    report = _with_coverage(replace(report, declined=declined), plan.operation, judged)
+    if report.largest < (needed := max(plan.required, plan.least_to_pass)):
+        report = unreached(report, needed)
+    elif candidate.tolerance.heuristic and isinstance(result := plan.operation.result, Orders):
+        answers = {seen.case: seen.reply.answer for seen in judged if seen.reply.answer}
+        regrets = {x: result.regret(x, answers[x], candidate.tolerance) for x in answers}
+        report = _with_regret(report, regrets)
+    return noted(report, *schedule.all_notes(), *remarks, plan.operation.caveat)
 
 
-def _with_coverage(report: Report, plan: Plan, judged: Sequence[Observation]) -> Report:
-    operation, cases = plan.operation, list(dict.fromkeys(seen.case for seen in judged))
+def unreached(report: Report, required: int) -> Report:
+    """The report of a check that stopped short of a size that it needs."""
+    note = f"m = {required:,} is required, and was not reached"
+    return replace(report, status="failed", notes=(note, *report.notes))
+
+
+def _with_coverage(report: Report, operation: Operation, judged: Sequence[Observation]) -> Report:
+    cases = list(dict.fromkeys(seen.case for seen in judged))
     parts = [field.coverage([case.input[field] for case in cases]) for field in operation.fields]
     parts.append(operation.result.coverage(cases))
     had = [part.had for part in parts]
-    lacked = [f"more than {report.largest:,} labels", *(part.lacked for part in parts)]
+    lacked = [f"more than {report.largest:,} labels"]
+    lacked += [gap for part in parts for gap in part.lacked.split("; ")]
     if (fewest := min(case.m for case in cases)) > operation.sizes.least:
         lacked.insert(0, f"fewer than {fewest:,} labels")
     if (batch := max(len(seen.batch) for seen in judged)) > 1:
         had.append(f"batches of up to {batch:,}")
-    lacked = "; ".join(lacked).split("; ")
     covered, not_covered = (tuple(dict.fromkeys(filter(None, words))) for words in (had, lacked))
-    notes = (*report.notes, operation.caveat) if operation.caveat else report.notes
-    return replace(report, covered=covered, not_covered=not_covered, notes=notes)
+    return replace(report, covered=covered, not_covered=not_covered)
 
 
-def _with_regret(report: Report, judged: Sequence[Observation], tolerance: Tolerance) -> Report:
-    regrets = {
-        seen.case: seen.case.operation.result.regret(seen.case, seen.reply.answer, tolerance)
-        for seen in judged
-        if seen.reply.answer
-    }
-    missed = {case: regret for case, regret in regrets.items() if regret}
+def _with_regret(report: Report, regrets: Mapping[Case, Fraction]) -> Report:
+    missed, worst = list(filter(regrets.get, regrets)), max(regrets, key=regrets.__getitem__)
     note = f"as a heuristic, it missed the optimum in {len(missed):,} of {len(regrets):,} cases"
-    if not missed:
-        return replace(report, worst_regret=Fraction(0), notes=(note, *report.notes))
-    worst = max(missed, key=missed.__getitem__)
-    note += f". Its worst regret is {shown(missed[worst])}, at m = {worst.m:,}"
-    if worst.scale:
-        share, m = max((regret / case.scale, case.m) for case, regret in missed.items())
+    if missed:
+        note += f". Its worst regret is {shown(regrets[worst])}, at m = {worst.m:,}"
+        report = replace(report, worst_input=worst.input.to_json())
+    if missed and worst.scale:
+        share, m = max((regrets[case] / case.scale, case.m) for case in missed)
         note += f"; as a share of the scale, {float(share):.2g}, at m = {m:,}"
-    return replace(
-        report,
-        worst_regret=missed[worst],
-        worst_input=worst.input.to_json(),
-        notes=(note, *report.notes),
-    )
+    return noted(replace(report, worst_regret=regrets[worst]), note)
 
 
 def _after_declines(observed: Sequence[Observation], plan: Plan) -> list[Observation]:
@@ -220,10 +208,10 @@ class _SizeSchedule:
         self._failed |= any(one.problem for one in seen)
         self._crashes += fault == "crash"
         for answer in filter(None, (one.reply.answer for one in seen)):
-            self._lists_every_optimum |= not answer.tied and len(answer.orders) > (
-                answer.limit or 1
-            )
-        return not (fault == "hang" or self._crashes >= MAX_CRASHES or (self._failed and m > SMALL))
+            if not answer.tied and len(answer.orders) > (answer.limit or 1):
+                self._lists_every_optimum = True
+        can_be_diagnosed = self._failed and m > SMALL and len(self.observed) >= ENOUGH_CASES
+        return not (fault == "hang" or self._crashes >= MAX_CRASHES or can_be_diagnosed)
 
     def _allows(self, m: int) -> bool:
         """Whether to go on to this size."""
@@ -239,9 +227,8 @@ class _SizeSchedule:
             more = "" if self._plan.thorough else "; a thorough check waits longer"
             self._notes.append(f"stopped before m = {m:,}, where answers would be slow{more}")
             if m <= self._overflow:
-                self._notes.append(
-                    f"an overflow of 32 bits was not looked for: it takes m = {self._overflow:,}"
-                )
+                takes = f"it takes m = {self._overflow:,}"
+                self._notes.append(f"an overflow of 32 bits was not looked for: {takes}")
             return False
         return True
 
@@ -281,11 +268,8 @@ class _SizeSchedule:
     def all_notes(self) -> list[str]:
         notes = list(self._notes)
         if declined := self.declined:
-            first = declined[0]
-            notes.append(
-                f"it declined {len(declined):,} cases, from m = {first.case.m:,}: "
-                f"{first.reply.message}"
-            )
+            m, why = declined[0].case.m, declined[0].reply.message
+            notes.append(f"it declined {len(declined):,} cases, from m = {m:,}: {why}")
             answered = {seen.case.conventions for seen in self.observed if not seen.declined}
             never = sorted({seen.case.conventions for seen in declined} - answered)
             if answered and never:

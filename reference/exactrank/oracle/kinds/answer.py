@@ -3,21 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from fractions import Fraction
-from types import MappingProxyType
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
-from exactrank import InvalidInputError, Optima
+from exactrank import InvalidInputError, Irrational, Optima
 from exactrank.numerals import format_number
 from exactrank.oracle.json_values import JsonObject, abridged
-from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention, Returns, real_number
-from exactrank.oracle.kinds.field import Coverage, Input
+from exactrank.oracle.kinds.calling import (
+    DIGITS,
+    Arithmetic,
+    CallingConvention,
+    Returns,
+    real_number,
+)
+from exactrank.oracle.kinds.field import Coverage, Field, Input, T
+from exactrank.scalar import Exact
 
-INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
-TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
-ANOTHER, OVERFLOW = "another loss", "overflow"
-ROUNDING, CONVENTION = "rounding", "another convention"
-OPTIMISTIC, CUTOFF = "optimistic ties", "wrong cutoff"
+
+class Cause(StrEnum):
+    """The names that known bugs of several operations share."""
+
+    INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
+    TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
+    ANOTHER, CONVENTION, OPTIMISTIC = "another loss", "another convention", "optimistic ties"
+    OVERFLOW, ROUNDING = "overflow", "rounding"
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,33 @@ class Solution:
     """What is right in words, on an input that has no one answer."""
     undefined: bool = False
     """Whether NaN and None are right too."""
+
+
+Value: TypeAlias = Solution | Exact | float | Irrational | Optima[int] | Iterable[Fraction | int]
+"""A result as the library gives it. A mapping holds scores, and stands also for their orders."""
+
+
+def solution_of(value: Value) -> Solution:
+    match value:
+        case Solution():
+            return value
+        case Irrational():
+            lower, upper = value.bounds(DIGITS)
+            return Solution((lower,), upper=upper)
+        case Optima():
+            return Solution((), value)
+        case Mapping():
+            return Solution(tuple(value.values()), Optima.from_scores(value))
+        case Iterable():
+            return Solution(tuple(x if isinstance(x, Fraction) else Fraction(x) for x in value))
+    return Solution((Fraction(value),))
+
+
+def any_of(solutions: Sequence[Solution], stated: str = "") -> Solution:
+    """The solution under which each of these numbers is right."""
+    among = tuple(solution.numbers[0] for solution in solutions)
+    least, most = min(among), max(x.upper or x.numbers[0] for x in solutions)
+    return Solution((least,), upper=most if most > least else None, among=among, stated=stated)
 
 
 @dataclass(frozen=True)
@@ -108,82 +145,6 @@ TOLERANCES: Mapping[Arithmetic, Tolerance] = {
 }
 
 
-@dataclass(frozen=True)
-class KnownBug:
-    """A mistake. If it is the only one, the `corrected` answer is right for the `misread` input.
-
-    One that can be made in several places names its `place`, which completes its `meaning`.
-    If it is no mistake under other options of the check, `options` has them.
-    """
-
-    name: str
-    meaning: str
-    misread: Callable[[Input], Input] = lambda given: given
-    corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
-    place: str = ""
-    tolerance: Tolerance = TOLERANCES["float32"]
-    options: tuple[tuple[str, object], ...] = ()
-
-
-class Result(ABC):
-    """A kind of answer."""
-
-    schema: JsonObject
-    returns: tuple[Returns, ...] = ("ranking",)
-    """The values of the option `returns` of `check` that apply."""
-    options: Mapping[str, JsonObject] = MappingProxyType({})
-    """The schemas of the optional inputs that shape a reply."""
-    attribute = "statistic"
-    """Where a result object of SciPy's holds it."""
-    has_optima = False
-    counted = False
-    """Whether its numbers are always whole."""
-
-    @abstractmethod
-    def to_json(self, solution: Solution, limit: int) -> object:
-        """The `result` of a reply, which lists at most `limit` optima."""
-
-    @abstractmethod
-    def read(self, result: object, base: int, limit: int) -> Answer:
-        """The answer in a program's `result`."""
-
-    @abstractmethod
-    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
-        """The answer in what a function returned, made `plain`."""
-
-    @abstractmethod
-    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
-        """What is wrong with the answer, or None if it is right."""
-
-    def excerpt(self, solution: Solution) -> object:
-        """The result, for a report."""
-        return self.to_json(solution, 0)
-
-    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
-        """What a function should return."""
-        return str(self.excerpt(solution)).replace("'", "")
-
-    def coverage(self, questions: Sequence[Question]) -> Coverage:
-        """What a report says about the solutions of these cases."""
-        return Coverage()
-
-    def regret(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction | None:
-        """How far a well-formed answer is from optimal, if this kind has optima."""
-        return None
-
-    def borrowed(self, answer: Answer, other: "Result") -> Answer:
-        """What this kind can judge of an answer that was given for another operation."""
-        return answer
-
-    def known_bugs(self) -> Iterable[KnownBug]:
-        """The usual mistakes in an answer of this kind."""
-        return ()
-
-    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterable[KnownBug]:
-        """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
-        return ()
-
-
 def tolerance_for(
     arithmetic: Arithmetic,
     share: float | None = None,
@@ -193,18 +154,114 @@ def tolerance_for(
     """The arithmetic's own tolerance, or the one that the user gives."""
     usual = replace(TOLERANCES[arithmetic], heuristic=heuristic)
     if correctly_rounded and share is not None:
-        raise InvalidInputError(
-            "correct rounding leaves no error to allow, so it takes no tolerance"
-        )
+        raise InvalidInputError("correct rounding allows no error, so it takes no tolerance")
+    if correctly_rounded and not usual.exact:
+        return replace(usual, rounded_to=arithmetic)
     if share is None:
-        return replace(
-            usual, rounded_to=arithmetic if correctly_rounded and not usual.exact else None
-        )
+        return usual
     if usual.exact:
         raise InvalidInputError('arithmetic="exact" allows no error, so it takes no tolerance')
     if not 0 <= (allowed := real_number(share)) <= Fraction(1, 10):
         raise InvalidInputError(f"tolerance must be between 0 and 0.1, not {share!r}")
     return replace(usual, value=allowed, regret=allowed, counts_exact_below=0)
+
+
+@dataclass(frozen=True)
+class KnownBug:
+    """A mistake in the input, in the computation or in the answer.
+
+    If it is the only one, the `corrected` answer is what `solve` (by default, the operation) gives
+    once the fields that `misread` returns have taken those values. A bug that can be made in
+    several places names its `place`, which completes its `meaning`. If it is no mistake under other
+    options of the check, `options` has them.
+    """
+
+    name: str
+    meaning: str
+    misread: Callable[[Input], Input] = lambda given: Input({})
+    solve: Callable[[Input], Value] | None = None
+    corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
+    place: str = ""
+    tolerance: Tolerance = TOLERANCES["float32"]
+    options: tuple[tuple[str, object], ...] = ()
+
+
+def computes(meaning: str, solve: Callable[[Input], Value], name: str = Cause.ANOTHER) -> KnownBug:
+    """The bug of computing something else."""
+    return KnownBug(name, meaning, solve=solve)
+
+
+def gives(name: str, meaning: str, formula: Callable[[Fraction, Question], Exact]) -> KnownBug:
+    """The bug under which the answer is `formula(the right number, the question)`."""
+
+    def corrected(question: Question, answer: Answer) -> Answer:
+        right = question.solution.numbers[0]
+        error = formula(right, question) - right
+        return answer.each_number(lambda x: x - error)
+
+    return KnownBug(name, meaning, corrected=corrected)
+
+
+def undone_by(name: str, meaning: str, undo: Callable[[Fraction, Question], Fraction]) -> KnownBug:
+    """The bug that is mended by `undo(a number of the answer, the question)`."""
+    return KnownBug(name, meaning, corrected=lambda q, a: a.each_number(lambda x: undo(x, q)))
+
+
+def worst_first(field: Field[T], reverse: Callable[[T], T]) -> KnownBug:
+    """The bug of reading a field backwards."""
+    meaning = "the worst is first in"
+    return KnownBug(Cause.REVERSED, meaning, lambda x: field(reverse(x[field])), place=field.name)
+
+
+class Result(ABC):
+    """A kind of answer."""
+
+    schema: JsonObject
+    returns: tuple[Returns, ...] = ("ranking",)
+    """The values of the option `returns` of `check` that apply."""
+    attribute = "statistic"
+    """Where a result object of SciPy's holds it."""
+    has_optima = False
+    key = ""
+    """What the numbers beside its optima are called."""
+    counted = False
+    """Whether its numbers are always whole."""
+
+    @abstractmethod
+    def to_json(self, solution: Solution, limit: int) -> object:
+        """The `result` of a reply, which lists at most `limit` optima."""
+
+    @abstractmethod
+    def from_json(self, result: object, base: int, limit: int) -> Answer:
+        """The answer in a program's `result`."""
+
+    @abstractmethod
+    def from_python(self, result: object, m: int, calling: CallingConvention) -> Answer:
+        """The answer in what a function returned, after `to_builtins`."""
+
+    @abstractmethod
+    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
+        """What is wrong with the answer, or None if it is right."""
+
+    def excerpt(self, solution: Solution) -> object:
+        """The result, for a report."""
+        return solution.stated or self.to_json(solution, 0)
+
+    def describe(self, solution: Solution, calling: CallingConvention) -> str:
+        """What a function should return."""
+        return str(self.excerpt(solution)).replace("'", "")
+
+    def coverage(self, questions: Sequence[Question]) -> Coverage:
+        """What a report says about the solutions of these cases."""
+        return Coverage()
+
+    def known_bugs(self) -> Iterable[KnownBug]:
+        """The usual mistakes in an answer of this kind."""
+        return ()
+
+    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterable[KnownBug]:
+        """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
+        return ()
 
 
 def shown(number: Fraction | int) -> str:

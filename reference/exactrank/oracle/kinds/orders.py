@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import chain, groupby, islice, permutations, product
-from types import MappingProxyType
 from typing import TypeAlias, get_args
 
 from exactrank import InvalidInputError, LimitError, Ranking, score_positions
@@ -16,8 +15,8 @@ from exactrank.errors import require_within
 from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
-    BASE,
     Answer,
+    Cause,
     KnownBug,
     Question,
     Result,
@@ -32,8 +31,8 @@ from exactrank.oracle.kinds.calling import (
     in_sequence,
     inverse,
     list_of,
-    plain,
     real_number,
+    to_builtins,
 )
 from exactrank.oracle.kinds.field import Coverage, Input
 from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
@@ -46,7 +45,7 @@ EACH_TIED_ORDER_UP_TO = 120
 
 _RETURNS: tuple[Returns, ...] = ("ranking", "order", "positions", "tiers", "any_scores")
 
-Regrets: TypeAlias = Callable[[Question, Ranking[int], Tolerance], Iterable[tuple[Fraction, str]]]
+Regrets: TypeAlias = Iterator[tuple[Fraction, str]]
 """Each way in which a ranking falls short of the optima: by how much, and in words."""
 
 
@@ -54,12 +53,11 @@ Regrets: TypeAlias = Callable[[Question, Ranking[int], Tolerance], Iterable[tupl
 class Orders(Result):
     """Optima. A reply gives the solution's `numbers`, if it has any, under the name `key`."""
 
-    regrets: Regrets
+    regrets: Callable[[Question, Ranking[int], Tolerance], Regrets]
     key: str = ""
     numbers: Numeric | None = None
     returns: tuple[Returns, ...] = _RETURNS
     has_optima = True
-    options = MappingProxyType({"limit": {"type": "integer", "minimum": 0}})
 
     def __post_init__(self) -> None:
         count = {"type": ["string", "integer", "null"], "pattern": "^[1-9][0-9]*$", "minimum": 1}
@@ -88,17 +86,16 @@ class Orders(Result):
             return self.to_json(solution, SHOWN_OPTIMA)
         return {"order": list(solution.optima.first().order), **self._beside(solution)}
 
-    def in_words(self, solution: Solution, calling: CallingConvention) -> str:
+    def describe(self, solution: Solution, calling: CallingConvention) -> str:
         assert solution.optima is not None
         if self.numbers and calling.returns == "scores":
-            return self.numbers.in_words(solution, calling)
+            return self.numbers.describe(solution, calling)
+        order = list(solution.optima.first().order)
         if calling.returns in ("tiers", "any_scores"):
-            return f"in the order {list(solution.optima.first().order)}, or one that ties with it"
-        return (
-            f"{calling.of_answer.ranking(solution.optima.first())} or a ranking that ties with it"
-        )
+            return f"in the order {order}, or one that ties with it"
+        return f"{calling.of_answer.ranking(order)} or a ranking that ties with it"
 
-    def read(self, result: object, base: int, limit: int) -> Answer:
+    def from_json(self, result: object, base: int, limit: int) -> Answer:
         if not isinstance(result, dict) or not ("order" in result or result.get("orders")):
             raise js.refusal("it", '{"order": [...]}, or optima with "count" and "orders"', result)
         listed = js.read_list(result.get("orders", []), '"orders"')
@@ -107,18 +104,18 @@ class Orders(Result):
         orders = tuple(tuple(x - base for x in js.read_labels(o, "an order")) for o in listed)
         numbers = None
         if self.numbers and self.key in result:
-            given, many = result[self.key], isinstance(self.numbers, Vector)
-            numbers = js.read_numbers(
-                js.read_list(given, self.key) if many else [given], f'"{self.key}"'
-            )
+            try:
+                numbers = self.numbers.from_json(result[self.key], base, limit).numbers
+            except InvalidInputError as error:
+                raise InvalidInputError(f'"{self.key}": {error}') from None
         if result.get("count") is None:
             return Answer(numbers, orders)
         count = js.read_whole(result["count"], '"count"')
         return Answer(numbers, orders, count, limit if result.get("orders") else None)
 
-    def take(self, result: object, m: int, calling: CallingConvention) -> Answer:
+    def from_python(self, result: object, m: int, calling: CallingConvention) -> Answer:
         if self.numbers and calling.returns == "scores":
-            return self.numbers.take(result, m, calling)
+            return self.numbers.from_python(result, m, calling)
         if calling.returns == "any_scores":
             sign = 1 if calling.lower_is_better else -1
             return _tied(_tiers([sign * real_number(x) for x in list_of(m, result, "it")]))
@@ -130,11 +127,11 @@ class Orders(Result):
         return _ranking(result, m, calling.of_answer)
 
     def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
-        solution = question.solution
+        solution, labels = question.solution, list(range(question.m))
+        if any(sorted(order) != labels for order in answer.orders):
+            return "the answer is not a ranking of all the labels"
         if tolerance.heuristic:
-            return next(
-                filter(None, (_malformed(order, question.m) for order in answer.orders)), None
-            )
+            return None
         # Rounding makes and breaks ties, so only exact arithmetic answers for the whole set.
         whole_set = solution.optima if tolerance.exact and solution.complete else None
         first: tuple[tuple[int, ...], ...] = ()
@@ -158,8 +155,6 @@ class Orders(Result):
         return None
 
     def _judge_order(self, q: Question, order: Sequence[int], tolerance: Tolerance) -> str | None:
-        if problem := _malformed(order, q.m):
-            return problem
         ranking = Ranking.from_order(order)
         if q.solution.optima is not None and ranking in q.solution.optima:
             return None
@@ -170,6 +165,7 @@ class Orders(Result):
         return None
 
     def regret(self, question: Question, answer: Answer, tolerance: Tolerance) -> Fraction:
+        """How far a well-formed answer is from optimal."""
         each = (self.regrets(question, Ranking.from_order(o), tolerance) for o in answer.orders)
         return max([Fraction(0), *(regret for regret, _ in chain(*each))])
 
@@ -177,10 +173,6 @@ class Orders(Result):
         optima = (question.solution.optima for question in questions if question.m <= 12)
         tied = sum(len(list(islice(orders or (), 2))) > 1 for orders in optima)
         return Coverage(f"{tied:,} small cases with tied optima" if tied else "")
-
-    def borrowed(self, answer: Answer, other: Result) -> Answer:
-        same_numbers = isinstance(other, Orders) and other.key == self.key
-        return answer if same_numbers else replace(answer, numbers=None)
 
     def known_bugs(self) -> Iterator[KnownBug]:
         def each_order(change: Permute, question: Question, answer: Answer) -> Answer:
@@ -193,35 +185,35 @@ class Orders(Result):
             yield KnownBug(name, how, corrected=partial(each_order, permute), place="the answer")
         for shift, word in ((1, "high"), (-1, "low")):
             meaning = f"each number in the ranking is one too {word}"
-            yield KnownBug(BASE, meaning, corrected=partial(each_order, partial(lowered, shift)))
+            yield KnownBug(
+                Cause.BASE, meaning, corrected=partial(each_order, partial(lowered, shift))
+            )
         yield from self.numbers.known_bugs() if self.numbers else ()
 
 
-def by_scores(scores: Vector) -> Orders:
+def misplaced(before: int, after: int, lead: Fraction) -> tuple[Fraction, str]:
+    """The regret of putting a label after one that scores less."""
+    return lead, f"label {before} is before label {after}, which scores {shown(lead)} more"
+
+
+def by_scores(scores: Vector, kind: type[Orders] = Orders) -> Orders:
     """The orders that sort the solution's numbers, the greatest first."""
 
-    def regrets(
-        question: Question, ranking: Ranking[int], tolerance: Tolerance
-    ) -> Iterator[tuple[Fraction, str]]:
+    def regrets(question: Question, ranking: Ranking[int], tolerance: Tolerance) -> Regrets:
         bounds, weakest = scores.bounds(question, tolerance), ranking.order[0]
         for label in ranking.order:
             if (lead := bounds[label][0] - bounds[weakest][1]) > 0:
-                yield (
-                    lead,
-                    f"label {weakest} is before label {label}, which scores {shown(lead)} more",
-                )
+                yield misplaced(weakest, label, lead)
             if bounds[label][1] < bounds[weakest][1]:
                 weakest = label
 
-    return Orders(regrets, "scores", scores, ("scores", *_RETURNS))
+    return kind(regrets, "scores", scores, ("scores", *_RETURNS))
 
 
 def by_least(key: str, cost: Callable[[Input, Ranking[int]], Fraction]) -> Orders:
     """The orders of least cost, which is the solution's one number and is called `key`."""
 
-    def regrets(
-        question: Question, ranking: Ranking[int], tolerance: Tolerance
-    ) -> Iterator[tuple[Fraction, str]]:
+    def regrets(question: Question, ranking: Ranking[int], tolerance: Tolerance) -> Regrets:
         own = cost(question.input, ranking)
         regret = own - question.solution.numbers[0]
         yield regret, f"its {key} is {shown(own)}, which is {shown(regret)} above the least"
@@ -237,16 +229,11 @@ def read_limit(given: Mapping[str, object]) -> int:
     return limit
 
 
-def _malformed(order: Sequence[int], m: int) -> str | None:
-    whole = sorted(order) == list(range(m))
-    return None if whole else "the answer is not a ranking of all the labels"
-
-
 def _ranking(result: object, m: int, calling: CallingConvention) -> Answer:
     """One ranking: a `Ranking`, an order, or positions, which may be tied or in a dict."""
     base = calling.base
     if isinstance(result, Ranking):  # it says its own order, and its labels may count from 0
-        labels = [label for x in result.order if isinstance(label := plain(x), int)]
+        labels = [label for x in result.order if isinstance(label := to_builtins(x), int)]
         if len(labels) == len(result):
             first = base if min(labels) == base else 0
             return Answer(orders=(tuple(label - first for label in labels),))
@@ -271,10 +258,8 @@ def _positions(given: Sequence[Fraction], bases: Sequence[int]) -> Answer:
         from_one = score_positions([-x for x in given], ties=ties)
         if any([x + base - 1 for x in from_one] == given for base in bases):
             return _tied(_tiers(given))
-    raise InvalidInputError(
-        f"these are not positions from {bases[-1]}, with each tie at its least, greatest, mean or "
-        "dense position"
-    )
+    rule = "with each tie at its least, greatest, mean or dense position"
+    raise InvalidInputError(f"these are not positions from {bases[-1]}, {rule}")
 
 
 def _tiers(keys: Sequence[Fraction]) -> list[list[int]]:
@@ -286,7 +271,7 @@ def _tiers(keys: Sequence[Fraction]) -> list[list[int]]:
 def _given_tiers(result: object, base: int) -> list[list[int]]:
     if not isinstance(result, list) or not all(isinstance(tier, list | Set) for tier in result):
         raise InvalidInputError("it must be a list of tiers, each a list or a set of labels")
-    tiers = [[real_number(plain(label)) for label in tier] for tier in result]
+    tiers = [[real_number(to_builtins(label)) for label in tier] for tier in result]
     if any(label.denominator > 1 for label in chain(*tiers)):
         raise InvalidInputError("a label must be a whole number")
     return [[int(label) - base for label in tier] for tier in tiers]

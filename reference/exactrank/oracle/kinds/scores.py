@@ -1,16 +1,14 @@
 """Scores with ties as input, with grades of relevance and the conventions about both."""
 
-import math
 import random
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import TypeAlias, get_args
+from typing import Literal, TypeAlias
 
-from exactrank.checks import Divisor, Gain, PositionTies
-from exactrank.errors import require_within
+from exactrank.checks import Divisor, Gain, PositionTies, Ties
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import CUTOFF, REVERSED, ROUNDING, KnownBug
+from exactrank.oracle.kinds.answer import Cause, KnownBug, worst_first
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation, nearest_float
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
@@ -18,16 +16,25 @@ from exactrank.oracle.kinds.field import (
     Coverage,
     Field,
     Input,
+    Labels,
+    LabelsField,
+    Numbers,
+    NumbersField,
     Renaming,
+    SomeField,
+    WholeField,
+    numbers,
+    renamed,
+    with_entry,
 )
-from exactrank.oracle.kinds.targets import ByLabelField, CutoffField, Labels, LabelsField, Numbers
 
 Grades: TypeAlias = tuple[int, ...]
 
-INFINITY = Fraction(2**1024)
-"""Stands for an infinite score, which only a function is asked."""
+INFINITY, NAN = Fraction(2**1024), Fraction(2**1025)
+"""These stand for the scores that are no finite numbers, which only a function is asked."""
 NAN_SCORES, INFINITE_SCORES, NO_RELEVANT = "NaN scores", "infinite scores", "no relevant label"
 
+_NOT_FINITE = {INFINITY: "Infinity", -INFINITY: "-Infinity", NAN: "NaN", -NAN: "NaN"}
 _PAST_FLOAT32 = Fraction(2**128)
 
 
@@ -36,49 +43,56 @@ def distinct(scores: Numbers) -> int:
     return len(set(map(Fraction.as_integer_ratio, scores)))  # these hash faster than fractions
 
 
-def has_infinity(scores: Iterable[Fraction]) -> bool:
-    return any(abs(x.numerator) == INFINITY.numerator for x in scores)
+def are_finite(scores: Iterable[Fraction]) -> bool:
+    return all(abs(x.numerator) < INFINITY.numerator for x in scores)
 
 
-def need_int64(scores: Sequence[Fraction]) -> bool:
+def _need_int64(scores: Sequence[Fraction]) -> bool:
     """Whether int64 holds the scores, and one of them takes most of its bits."""
     whole = all(x.denominator == 1 and -(2**63) <= x.numerator < 2**63 for x in scores)
     return whole and any(abs(x.numerator) >= 2**62 for x in scores)
 
 
-class ScoresField(ByLabelField):
+class ScoresField(NumbersField):
     """A number of any sign for each label. The greatest comes first, and equal ones tie."""
 
-    shared = False
+    def to_json(self, value: Numbers, notation: Notation) -> object:
+        if are_finite(value):
+            return notation.numbers(value)
+        return [_NOT_FINITE.get(x) or notation.number(x) for x in value]
 
     def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         signed = [-x for x in given[self]] if calling.lower_is_better else given[self]
-        if calling.arrays and need_int64(signed):
+        if calling.arrays and _need_int64(signed):
             return Argument(list(map(int, signed)), "int64")
-        if has_infinity(signed):
-            ends = {INFINITY: math.inf, -INFINITY: -math.inf}
-            scores = [ends.get(x) or calling.numbers([x])[0] for x in signed]
-        else:
-            scores = calling.numbers(signed)
-        for label in (label for where, label in calling.missing if where == name):
-            scores[label] = math.nan
-        return calling.real(scores)
+        if are_finite(signed):
+            return calling.real(calling.numbers(signed))
+        special = {x: float(text) for x, text in _NOT_FINITE.items()}
+        return calling.real([special.get(x) or calling.numbers([x])[0] for x in signed])
 
-    def size(self, value: Numbers) -> int:
-        return len(value)
-
-    def to_json(self, value: Numbers, notation: Notation) -> object:
-        if has_infinity(value):
-            ends = {INFINITY: "Infinity", -INFINITY: "-Infinity"}
-            return [ends.get(x) or notation.number(x) for x in value]
-        return super().to_json(value, notation)
-
-    def fitted(self, given: Input, calling: CallingConvention) -> Numbers:
+    def adapted(self, given: Input, calling: CallingConvention) -> Numbers:
         scores = given[self]
         if not calling.untied or distinct(scores) == len(scores):
             return scores
         rng = random.Random(hash((*scores[:50], self.name == "y")))
-        return tuple(map(Fraction, rng.sample(range(len(scores)), len(scores))))
+        return numbers(*rng.sample(range(len(scores)), len(scores)))
+
+    def shrink(self, value: Numbers, m: int) -> Iterator[Numbers]:
+        if m > 1000:  # sorting so many takes too long
+            return
+        levels = sorted(set(value))
+        for first in (0, 1, -sum(level < 0 for level in levels)):
+            renumbered = {level: Fraction(i) for i, level in enumerate(levels, first)}
+            yield tuple(renumbered[score] for score in value)
+        yield from super().shrink(value, m)
+        for i in range(m if m <= EACH_ENTRY_UP_TO else 0):
+            yield from (with_entry(value, i, x) for x in numbers(0, 1, 2))
+
+    def coverage(self, values: Sequence[Numbers]) -> Coverage:
+        tied = [len(scores) for scores in values if distinct(scores) < len(scores)]
+        had = f"ties in {self.name} in {len(tied):,} cases, up to m = {max(tied, default=0):,}"
+        lacked = f"{NAN_SCORES}; {INFINITE_SCORES}"
+        return Coverage(had, lacked) if tied else Coverage("", f"tied scores; {lacked}")
 
     def traits(self, given: Input) -> Iterator[str]:
         if distinct(given[self]) < given.m:
@@ -88,35 +102,19 @@ class ScoresField(ByLabelField):
         if not self.is_ordinary(given[self]):
             yield f"huge, tiny or very close numbers in {self.name}"
 
-    def coverage(self, values: Sequence[Numbers]) -> Coverage:
-        tied = [len(scores) for scores in values if distinct(scores) < len(scores)]
-        had = f"ties in {self.name} in {len(tied):,} cases, up to m = {max(tied, default=0):,}"
-        lacked = f"{NAN_SCORES}; {INFINITE_SCORES}"
-        return Coverage(had, lacked) if tied else Coverage("", f"tied scores; {lacked}")
-
-    def plainer(self, value: Numbers, m: int) -> Iterator[Numbers]:
-        if m > 1000:  # sorting so many takes too long
-            return
-        levels = sorted(set(value))
-        below_zero = sum(level < 0 for level in levels)
-        for first in (0, 1, -below_zero):
-            renumbered = {level: Fraction(i) for i, level in enumerate(levels, first)}
-            yield tuple(renumbered[score] for score in value)
-        yield from super().plainer(value, m)
-        for i in range(m if m <= EACH_ENTRY_UP_TO else 0):
-            yield from ((*value[:i], Fraction(x), *value[i + 1 :]) for x in (0, 1, 2))
-
-    def known_bugs(self, failed: Sequence[Numbers]) -> Iterator[KnownBug]:
-        def negated(given: Input) -> Input:
-            return given | self(tuple(-score for score in given[self]))
-
+    def known_bugs(self) -> Iterator[KnownBug]:
         def narrowed(given: Input) -> Input:
             rounded = (nearest_float(score, "float32") for score in given[self])
-            return given | self(tuple(max(-_PAST_FLOAT32, min(x, _PAST_FLOAT32)) for x in rounded))
+            return self(tuple(max(-_PAST_FLOAT32, min(x, _PAST_FLOAT32)) for x in rounded))
 
+        negated = worst_first(self, lambda scores: tuple(-score for score in scores))
         options = (("lower_is_better", True),) if self is SCORES else ()
-        yield KnownBug(REVERSED, "lower is better in", negated, place=self.name, options=options)
-        yield KnownBug(ROUNDING, "float32 is used for", narrowed, place=self.name)
+        yield replace(negated, meaning="lower is better in", options=options)
+        yield KnownBug(Cause.ROUNDING, "float32 is used for", narrowed, place=self.name)
+
+
+def score_fields(fields: Iterable[SomeField]) -> list[ScoresField]:
+    return [field for field in fields if isinstance(field, ScoresField)]
 
 
 class RelevanceField(Field[Grades]):
@@ -127,16 +125,10 @@ class RelevanceField(Field[Grades]):
     """
 
     schema = js.array_of({"type": "integer", "minimum": 0})
-    other_names = ("relevant", "targets", "target_set", "target", "qrels")
+    other_forms = ("relevant", "targets", "target_set", "target", "qrels")
 
-    def read(self, value: object) -> Grades:
-        listed = js.read_list(value, self.what)
-        require_within(len(listed), js.MAX_LABELS, f"numbers in {self.what}")
-        numbers = js.read_numbers(listed, f"an entry of {self.what}")
-        for number, entry in zip(numbers, listed, strict=True):
-            if number.denominator > 1:
-                raise js.refusal(f"an entry of {self.what}", "a whole number", entry)
-        return tuple(number.numerator for number in numbers)
+    def from_json(self, value: object) -> Grades:
+        return js.read_wholes(js.read_by_label(value, self.what), f"an entry of {self.what}")
 
     def to_json(self, value: Grades, notation: Notation) -> object:
         return list(value)
@@ -150,95 +142,85 @@ class RelevanceField(Field[Grades]):
         if name == "qrels":
             judged = {calling.label(a): r for a, r in enumerate(grades) if r or a % 2 == 0}
             return Argument(judged, None)
-        targets = [label for label, grade in enumerate(grades) if grade]
+        targets = relevant_labels(given)
         if name == "target":
             return calling.whole(calling.label(targets[0]))
         if name == "target_set":
-            return Argument(set(map(calling.label, targets)), None)
+            return Argument(set(calling.labels(targets)), None)
         return calling.ragged(targets)
+
+    def adapted(self, given: Input, calling: CallingConvention) -> Grades:
+        grades = given[self]
+        if calling.takes("target") and any(grades):
+            return with_entry((0,) * len(grades), grades.index(max(grades)), 1)
+        highest = calling.max_grade if calling.takes("relevance", "qrels") else 1
+        return grades if highest is None else tuple(min(grade, highest) for grade in grades)
+
+    def batch_key(self, given: Input, calling: CallingConvention) -> Hashable:
+        stacked = calling.arrays and calling.batched == "row" and calling.takes("targets")
+        return stacked and given[self].count(0)
 
     def size(self, value: Grades) -> int:
         return len(value)
 
-    def shape(self, given: Input, calling: CallingConvention) -> Hashable:
-        stacked = calling.arrays and calling.batched == "row" and calling.takes("targets")
-        return stacked and given[self].count(0)
-
-    def traits(self, given: Input) -> Iterator[str]:
-        if max(given[self]) > 1:
-            yield "a grade above 1"
-        if given.m - given[self].count(0) > 1:
-            yield "several relevant labels"
-
-    def fitted(self, given: Input, calling: CallingConvention) -> Grades:
-        grades = given[self]
-        if calling.takes("target") and any(grades):
-            first = grades.index(max(grades))
-            return tuple(int(label == first) for label in range(len(grades)))
-        highest = calling.max_grade if calling.takes("relevance", "qrels") else 1
-        return grades if highest is None else tuple(min(grade, highest) for grade in grades)
+    def is_ordinary(self, value: Grades) -> bool:
+        return max(value) <= 16
 
     def restricted(self, value: Grades, kept: Renaming, given: Input) -> Grades:
         return tuple(value[label] for label in kept)
 
-    def is_ordinary(self, value: Grades) -> bool:
-        return max(value) <= 16
+    def shrink(self, value: Grades, m: int) -> Iterator[Grades]:
+        yield tuple(min(grade, 1) for grade in value)
+        for i, grade in enumerate(value if m <= EACH_ENTRY_UP_TO else ()):
+            for lower in {0, 1, grade // 2, grade - 1} & set(range(min(grade, 1000))):
+                yield with_entry(value, i, lower)
 
     def coverage(self, values: Sequence[Grades]) -> Coverage:
         most = max(len(grades) - grades.count(0) for grades in values)
         had = f"grades up to {max(map(max, values)):,}, and up to {most:,} relevant labels"
         return Coverage(had, f"higher grades; {NO_RELEVANT}")
 
-    def plainer(self, value: Grades, m: int) -> Iterator[Grades]:
-        yield tuple(min(grade, 1) for grade in value)
-        for i, grade in enumerate(value if m <= EACH_ENTRY_UP_TO else ()):
-            for lower in {0, 1, grade // 2, grade - 1} & set(range(min(grade, 1000))):
-                yield (*value[:i], lower, *value[i + 1 :])
+    def traits(self, given: Input) -> Iterator[str]:
+        if max(given[self]) > 1:
+            yield "a grade above 1"
+        if len(relevant_labels(given)) > 1:
+            yield "several relevant labels"
 
 
-class DepthField(CutoffField):
-    """How many of the first places count. A function that does not take it counts them all."""
+def relevant_labels(given: Input) -> list[int]:
+    return [label for label, grade in enumerate(given[RELEVANCE]) if grade]
+
+
+class DepthField(WholeField):
+    """How many of the first places count. A function that does not take it counts them all.
+
+    It is at most m, unless it is the depth of a retrieved list.
+    """
 
     optional = True
 
-    def fitted(self, given: Input, calling: CallingConvention) -> int:
+    def adapted(self, given: Input, calling: CallingConvention) -> int:
         return given[self] if calling.takes(self.name) else given.m
 
     def restricted(self, value: int, kept: Renaming, given: Input) -> int:
-        return min(value, len(kept))
+        return value if self is LIST_DEPTH else min(value, len(kept))
 
     def coverage(self, values: Sequence[int]) -> Coverage:
-        return Coverage(lacked=f"{self.name} above m")
+        return Coverage(lacked="" if self is LIST_DEPTH else "k above m")
 
     def traits(self, given: Input) -> Iterator[str]:
-        if given.m - given[RELEVANCE].count(0) > given[self]:
-            yield f"more than {self.name} relevant labels"
-
-    def known_bugs(self, failed: Sequence[int]) -> Iterator[KnownBug]:
-        for step, words in ((1, "one place too many"), (-1, "one place too few")):
-            yield KnownBug(CUTOFF, f"it takes {words}", partial(self._moved, step))
-        yield KnownBug(CUTOFF, f"{self.name} is ignored", self._ignored)
-
-    def _moved(self, step: int, given: Input) -> Input:
-        return given | self(given[self] + step)
-
-    def _ignored(self, given: Input) -> Input:
-        return given | self(len(given[RETRIEVED]) if RETRIEVED in given else given.m)
-
-
-class ListDepthField(DepthField):
-    """The same for a retrieved list, which may be shorter."""
-
-    def restricted(self, value: int, kept: Renaming, given: Input) -> int:
-        return value
-
-    def coverage(self, values: Sequence[int]) -> Coverage:
-        return Coverage()
-
-    def traits(self, given: Input) -> Iterator[str]:
-        yield from super().traits(given)
-        if (length := len(given[RETRIEVED])) != given[self]:
+        if len(relevant_labels(given)) > given[self]:
+            yield "more than k relevant labels"
+        if self is LIST_DEPTH and (length := len(given[RETRIEVED])) != given[self]:
             yield f"a list that is {'shorter' if length < given[self] else 'longer'} than k"
+
+    def known_bugs(self) -> Iterator[KnownBug]:
+        def whole_list(x: Input) -> Input:
+            return self(len(x[RETRIEVED]) if self is LIST_DEPTH else x.m)
+
+        yield KnownBug("wrong cutoff", "it takes one place too many", lambda x: self(x[self] + 1))
+        yield KnownBug("wrong cutoff", "it takes one place too few", lambda x: self(x[self] - 1))
+        yield KnownBug("wrong cutoff", "k is ignored", whole_list)
 
 
 class RetrievedField(LabelsField):
@@ -247,58 +229,47 @@ class RetrievedField(LabelsField):
     def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
         return calling.ragged(given[self])
 
-    def restricted(self, value: Labels, kept: Renaming, given: Input) -> Labels:
-        return super().restricted(value, kept, given) or (0,) * bool(value)
-
-    def plainer(self, value: Labels, m: int) -> Iterator[Labels]:
-        return filter(None, super().plainer(value, m))
-
-    def shape(self, given: Input, calling: CallingConvention) -> Hashable:
+    def batch_key(self, given: Input, calling: CallingConvention) -> Hashable:
         return calling.arrays and calling.batched == "row" and len(given[self])
 
+    def restricted(self, value: Labels, kept: Renaming, given: Input) -> Labels:
+        return renamed(value, kept) or (0,) * bool(value)
+
+    def shrink(self, value: Labels, m: int) -> Iterator[Labels]:
+        return filter(None, super().shrink(value, m))
+
     def coverage(self, values: Sequence[Labels]) -> Coverage:
-        return Coverage(
-            f"lists of up to {max(map(len, values)):,} ids", "ids that are not integers"
-        )
+        longest = max(map(len, values))
+        return Coverage(f"lists of up to {longest:,} ids", "ids that are not integers")
 
     def traits(self, given: Input) -> Iterator[str]:
-        relevant = {label for label, grade in enumerate(given[RELEVANCE]) if grade}
+        relevant = set(relevant_labels(given))
         if relevant.isdisjoint(given[self]):
             yield "a list with no relevant id"
         if not relevant.issubset(given[self]):
             yield "a relevant id that is not retrieved"
 
-    def known_bugs(self, failed: Sequence[Labels]) -> Iterator[KnownBug]:
-        yield KnownBug(
-            REVERSED, "the worst is first in", lambda x: x | self(x[self][::-1]), place=self.name
-        )
-        yield KnownBug(
-            "order lost",
-            "the ids are sorted, or put in a set",
-            lambda x: x | self(tuple(sorted(x[self]))),
-        )
+    def known_bugs(self) -> Iterator[KnownBug]:
+        yield worst_first(self, lambda ids: ids[::-1])
+        meaning = "the ids are sorted, or put in a set"
+        yield KnownBug("order lost", meaning, lambda x: self(tuple(sorted(x[self]))))
 
 
 SCORES, X, Y = ScoresField("scores"), ScoresField("x"), ScoresField("y")
 RELEVANCE, DEPTH = RelevanceField("relevance"), DepthField("k")
-RETRIEVED, LIST_DEPTH = RetrievedField("retrieved"), ListDepthField("k")
-POSITION_TIES = Choice(
+RETRIEVED, LIST_DEPTH = RetrievedField("retrieved"), DepthField("k")
+POSITION_TIES = Choice[PositionTies](
     "ties",
-    get_args(PositionTies),
-    usual="average",
-    effects={
+    {
         "average": "tied labels share the mean of their positions",
         "min": "tied labels all get the first of their positions",
         "max": "tied labels all get the last of their positions",
         "dense": "a tie takes up one position, so the last is less than m",
     },
 )
-TIES = Choice(
+TIES = Choice[Literal[Ties, "reverse_index", "any"]](
     "ties",
-    ("average", "best", "worst", "index"),
-    usual="average",
-    extra=("reverse_index", "group", "mean_rank", "any"),
-    effects={
+    {
         "average": "a tie counts as the mean over its orders",
         "best": "a tied target gets the best place, so a constant scorer would be perfect",
         "worst": "a tied target gets the worst place, so ties make a result worse than chance",
@@ -309,22 +280,19 @@ TIES = Choice(
         "over their orders",
         "any": "ties fall in some order, so equal scores can give different results",
     },
+    extra=("reverse_index", "group", "mean_rank", "any"),
     unsound=("best",),
 )
-GAIN = Choice(
+GAIN = Choice[Gain](
     "gain",
-    get_args(Gain),
-    usual="linear",
-    effects={
+    {
         "linear": "a grade r gains r, so high grades weigh less than under 2^r - 1",
         "exponential": "a grade r gains 2^r - 1, so high grades weigh more",
     },
 )
-DIVISOR = Choice(
+DIVISOR = Choice[Divisor](
     "divisor",
-    get_args(Divisor),
-    usual="relevant",
-    effects={
+    {
         "relevant": "it divides by all the relevant labels, so a result is under 1 if k is fewer",
         "capped": "it divides by at most k, so a result is higher where more are relevant",
         "retrieved": "it divides by the relevant labels found, so a missed one costs nothing",

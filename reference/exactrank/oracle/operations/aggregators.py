@@ -1,39 +1,38 @@
 """The operations on a relation, and their cases."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from importlib.resources import files
-from itertools import chain, combinations, product, repeat
-from operator import sub
-from typing import TypedDict
+from itertools import chain, combinations, product
+from typing import Any
 
 import exactrank
 from exactrank import LimitError, Optima, Ranking, Relation, couple, kendall_risk
 from exactrank.errors import require_within
 from exactrank.fast.duels import majority_components
-from exactrank.oracle.json_values import JsonObject
+from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
-    ANOTHER,
-    CONVENTION,
-    NORMALISED,
     TOLERANCES,
     Answer,
+    Cause,
     KnownBug,
     Question,
     Solution,
     Tolerance,
+    Value,
     shown,
 )
-from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.numeric import Bounds, Vector
-from exactrank.oracle.kinds.orders import Orders, by_least, by_scores
-from exactrank.oracle.kinds.relations import RELATION, relation_from
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
+from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Field, Input, Numbers, Renaming, rounded
+from exactrank.oracle.kinds.numeric import Bounds, Vector, rows_of, summing_to_one, without_diagonal
+from exactrank.oracle.kinds.orders import Orders, Regrets, by_least, by_scores
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import (
     FIRST_SIZES,
+    Case,
     Cases,
     Flagged,
     Operation,
@@ -45,13 +44,52 @@ from exactrank.scalar import HALF
 
 ENUMERATED_CYCLE = 12
 """The longest majority cycle that Kemeny's rule solves by dynamic programming."""
+MAX_SEARCHED_CYCLE = 250
+MAX_SEARCH_SECONDS = 30
 
 
-class StoredCertificate(TypedDict):
-    """The parts of a Kemeny certificate that a case needs."""
+def relation_from(m: int, upper: Iterable[Fraction]) -> Relation[int]:
+    """The relation with this upper triangle, row by row."""
+    rows = [[Fraction(0)] * m for _ in range(m)]
+    for (i, j), r in zip(combinations(range(m), 2), upper, strict=True):
+        rows[i][j], rows[j][i] = r, 1 - r
+    return Relation(range(m), rows)
 
-    relation: list[list[str]]
-    order: list[int]
+
+class RelationField(Field[Relation[int]]):
+    """An m × m matrix of P(i before j). Its diagonal is not looked at."""
+
+    schema = js.MATRIX
+
+    def from_json(self, value: object) -> Relation[int]:
+        rows = js.read_square(value, self.what)
+        entries = js.read_numbers(without_diagonal(rows), f"an entry of {self.what}")
+        return Relation(range(len(rows)), rows_of(entries))
+
+    def to_json(self, value: Relation[int], notation: Notation) -> object:
+        return list(map(notation.numbers, value.matrix))
+
+    def argument(self, name: str, given: Input, calling: CallingConvention) -> Argument:
+        return calling.real(list(map(calling.numbers, given[self].matrix)))
+
+    def size(self, value: Relation[int]) -> int:
+        return len(value.labels)
+
+    def restricted(self, value: Relation[int], kept: Renaming, given: Input) -> Relation[int]:
+        return relation_from(len(kept), (value[pair] for pair in combinations(kept, 2)))
+
+    def shrink(self, value: Relation[int], m: int) -> Iterator[Relation[int]]:
+        upper = tuple(value[pair] for pair in combinations(range(m), 2))
+        return (relation_from(m, entries) for entries in rounded(upper, m <= EACH_ENTRY_UP_TO))
+
+    def known_bugs(self) -> Iterator[KnownBug]:
+        def transposed(x: Input) -> Input:
+            return self(Relation(range(x.m), list(zip(*x[self].matrix, strict=True))))
+
+        yield KnownBug(Cause.TRANSPOSED, "entry [i][j] is taken for P(j before i)", transposed)
+
+
+RELATION = RelationField("relation")
 
 
 def _hidden(s: Sampler, entry: Callable[[int, int], Fraction]) -> Relation[int]:
@@ -95,7 +133,7 @@ def _blocks(s: Sampler) -> Relation[int]:
     return _hidden(s, lambda a, b: Fraction(s.rng.randint(0 if a // 6 == b // 6 else 9, 16), 16))
 
 
-def voters(s: Sampler) -> Relation[int]:
+def _cyclic_election(s: Sampler) -> Relation[int]:
     """An election, preferably one whose labels all lie on one cycle of majorities."""
     elections = (_election(s) for _ in range(10 if 12 < s.m <= 24 else 0))
     cyclic = (relation for relation in elections if len(majority_components(relation)) == 1)
@@ -109,12 +147,13 @@ def _election(s: Sampler) -> Relation[int]:
     return _hidden(s, lambda a, b: Fraction(sum(w for w, mark in marks if mark[a] < mark[b]), 32))
 
 
-def relations(s: Sampler, tied_up_to: int = 12, large_tie: bool = False) -> Iterator[Flagged]:
+def _relations(s: Sampler, tied_up_to: int = 12, large_tie: bool = False) -> Iterator[Flagged]:
     """Every kind among few labels, and fewer kinds among more."""
     m = s.m
+    all_tied = m <= tied_up_to or (large_tie and m == 24)  # 24! is past 64 bits
     kinds: list[tuple[bool, str, Callable[[Sampler], Relation[int]]]] = [
         (True, "transposed-relation", lambda s: _grid(s, s.denominator() if m <= 65 else 16)),
-        (m <= 12, "cycle local-optimum", voters),
+        (m <= 12, "cycle local-optimum", _cyclic_election),
         (m <= 12, "cycle", _blocks),
         (m <= 33, "near-tie", _near_tie),
         (m <= 33, "certainty cycle", lambda s: _grid(s, 1)),
@@ -122,18 +161,13 @@ def relations(s: Sampler, tied_up_to: int = 12, large_tie: bool = False) -> Iter
         (m <= 12, "ties", lambda s: _grid(s, 4)),
         (m <= 12, "inverse-permutation another-loss", _transitive),
         (m <= tied_up_to, "ties cycle", _circle),
-        # 24! is past 64 bits.
-        (
-            m <= tied_up_to or (large_tie and m == 24),
-            "ties",
-            lambda s: _hidden(s, lambda a, b: HALF),
-        ),
+        (all_tied, "ties", lambda s: _hidden(s, lambda a, b: HALF)),
     ]
     return ((flags, RELATION(draw(s))) for wanted, flags, draw in kinds if wanted)
 
 
 @cache
-def stored_certificates() -> list[StoredCertificate]:
+def stored_certificates() -> list[dict[str, Any]]:
     """Proofs of the optima of relations that tests/oracle/make_hard_kemeny.py made."""
     text = files(__package__).joinpath("hard_kemeny.jsonl").read_text(encoding="utf-8")
     return list(map(json.loads, text.splitlines()))
@@ -145,27 +179,21 @@ def hard_relations(s: Sampler) -> Iterator[tuple[Relation[int], Ranking[int]]]:
         if len(stored["order"]) == s.m:
             old = s.order()
             upper = (Fraction(stored["relation"][a][b]) for a, b in combinations(old, 2))
-            yield (
-                relation_from(s.m, upper),
-                Ranking.from_order(list(map(old.index, stored["order"]))),
-            )
+            best = Ranking.from_order(list(map(old.index, stored["order"])))
+            yield relation_from(s.m, upper), best
 
 
-def kemeny_relations(s: Sampler) -> Iterator[Flagged]:
+def _kemeny_relations(s: Sampler) -> Iterator[Flagged]:
     """Among many labels, only the kinds whose optimum can be proved quickly."""
+    if s.m <= ENUMERATED_CYCLE:
+        yield from (("local-optimum", RELATION(relation)) for relation, _ in hard_relations(s))
+        yield from _relations(s)
+        return
     for relation, best in hard_relations(s):
         certified = Solution((kendall_risk(relation, best),), Optima.from_rankings([best]), False)
-        given = RELATION(relation)
-        yield (
-            ("local-optimum", given)
-            if s.m <= ENUMERATED_CYCLE
-            else ("local-optimum", given, certified)
-        )
-    if s.m <= ENUMERATED_CYCLE:
-        yield from relations(s)
-        return
+        yield "local-optimum", RELATION(relation), certified
     for _ in range(2 if s.m <= 50 and s.long_cycles else 0):
-        yield "cycle local-optimum", RELATION(voters(s))
+        yield "cycle local-optimum", RELATION(_cyclic_election(s))
     yield "cycle", RELATION(_blocks(s))
 
 
@@ -182,12 +210,12 @@ def _upper(entries: str) -> Input:
     return RELATION(relation_from(3, map(Fraction, entries.split())))
 
 
-def _matrix(*rows: str) -> JsonObject:
+def _matrix(*rows: str) -> js.JsonObject:
     return {"relation": [list(map(Fraction, row.split())) for row in rows]}
 
 
-RELATIONS = Cases(
-    known=(
+_RELATIONS = Cases(
+    fixed=(
         ("ties cycle", _upper("2/3 1/3 2/3")),  # the ballots abc, bca, cab
         ("ties cycle", _upper("3/5 2/5 9/10")),  # hard votes tie, soft votes do not
         ("ties cycle", _upper("5/8 3/8 7/8")),
@@ -197,30 +225,21 @@ RELATIONS = Cases(
         ("one-sort", _upper("9/10 3/5 3/5")),  # RIC-P gives abc; one sort of its first round, acb
         ("one-sort", _upper("7/8 5/8 5/8")),
     ),
-    drawn=relations,
-    every=_every,
+    drawn=_relations,
+    exhaustive=_every,
     example=_upper("1/2 1/2 1/2"),
     invalid=(
         ("no-labels", _matrix()),
         ("out-of-range", _matrix("0 2", "-1 0")),
         ("not-reciprocal", _matrix("0 1/2", "1/4 0")),
     ),
-    fine_print=(("diagonal", _matrix("0 3/4 5/8", "1/4 1/2 7/8", "3/8 1/8 4")),),
+    protocol_only=(("diagonal", _matrix("0 3/4 5/8", "1/4 1/2 7/8", "3/8 1/8 4")),),
 )
 
 
-MAX_SEARCHED_CYCLE = 250
-MAX_SEARCH_SECONDS = 30
-
-
-def sorted_by(scores: Mapping[int, Fraction]) -> Solution:
-    """The scores, and the orders that sort them."""
-    return Solution(tuple(scores.values()), Optima.from_scores(scores))
-
-
-def _weighted_voting(x: Input) -> Solution:
+def _weighted_voting(x: Input) -> Value:
     work.require_votes(x[RELATION])
-    return sorted_by(exactrank.weighted_votes(x[RELATION]))
+    return exactrank.weighted_votes(x[RELATION])
 
 
 class _HardVotes(Vector):
@@ -229,10 +248,8 @@ class _HardVotes(Vector):
     def bounds(self, question: Question, tolerance: Tolerance) -> Bounds:
         if tolerance.exact:
             return super().bounds(question, tolerance)
-        hair, bounds = float(tolerance.regret), []
-        for score, row in zip(
-            question.solution.numbers, question.input[RELATION].matrix, strict=True
-        ):
+        hair, rows, bounds = float(tolerance.regret), question.input[RELATION].matrix, []
+        for score, row in zip(question.solution.numbers, rows, strict=True):
             close = [r for r in row if abs(float(r) - 0.5) <= hair]
             won, lost = sum(r > HALF for r in close), sum(r < HALF for r in close)
             bounds.append((score - won * HALF, score + lost * HALF))
@@ -241,7 +258,7 @@ class _HardVotes(Vector):
 
 def solve_kemeny(relation: Relation[int]) -> Solution:
     """The least risk and its orders, by dynamic programming or else by the search."""
-    work.require(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
+    work.require_additions(len(relation.labels) ** 2, chain(*relation.matrix), "adding the pairs")
     cycles = work.majority_cycles(relation)
     longest = max((len(cycle.labels) for cycle in cycles), default=0)
     if longest <= ENUMERATED_CYCLE:
@@ -256,43 +273,31 @@ def solve_kemeny(relation: Relation[int]) -> Solution:
             f"it may take {MAX_SEARCH_SECONDS} s)"
         )
     if found.optima is None:
-        return Solution((found.risk,), Optima.from_rankings([found.ranking]), False)
+        return Solution((found.risk,), Optima.from_rankings([found.ranking]), complete=False)
     return Solution((found.risk,), found.optima)
 
 
-def _coupling(x: Input) -> Solution:
+def _coupling(x: Input) -> Numbers:
     work.require_solves(x[RELATION], 1)
-    return Solution(tuple(p for _, p in couple(x[RELATION]).items()))
+    return tuple(p for _, p in couple(x[RELATION]).items())
 
 
-def _summing_to_one(question: Question, answer: Answer) -> Answer:
-    mass = sum(answer.numbers or ())
-    return answer.each_number(lambda x: x / mass) if mass > 0 else answer
-
-
-def _from_second_method(question: Question, answer: Answer) -> Answer:
+def _second_method(x: Input) -> Value:
     """That method minimises the sum of (R(j, i) p(i) - R(i, j) p(j))², with p summing to 1."""
     import numpy as np
 
-    r, ones = np.array(question.input[RELATION].matrix, dtype=float), np.ones((question.m, 1))
+    r, ones = np.array(x[RELATION].matrix, dtype=float), np.ones((x.m, 1))
     lagrange = np.block([[np.diag((r**2).sum(axis=0)) - r * r.T, ones], [ones.T, 0]])
-    second = np.linalg.lstsq(lagrange, np.eye(question.m + 1)[-1])[0]
-    # An answer of another length stays wrong.
-    errors = chain(map(sub, map(Fraction, second), question.solution.numbers), repeat(0))
-    return answer.each_number(lambda x: x - next(errors))
+    return map(Fraction, np.linalg.lstsq(lagrange, np.eye(x.m + 1)[-1])[0][:-1])
 
 
-def _ric_p(x: Input) -> Solution:
+def _ric_p(x: Input) -> Value:
     # One order takes m solves, which shrink as the labels go: about m / 4 of the first.
     work.require_solves(x[RELATION], x.m // 4 + 1)
-    return Solution(
-        (), exactrank.ric_p(x[RELATION], max_subsets=work.affordable_subsets(x[RELATION]))
-    )
+    return exactrank.ric_p(x[RELATION], max_subsets=work.affordable_subsets(x[RELATION]))
 
 
-def _regrets_in_rounds(
-    question: Question, ranking: Ranking[int], tolerance: Tolerance
-) -> Iterator[tuple[Fraction, str]]:
+def _regrets_in_rounds(question: Question, ranking: Ranking[int], tolerance: Tolerance) -> Regrets:
     """Each round is judged among the labels that the answer itself has left."""
     for done, label in enumerate(ranking.order[:-1]):
         p = couple(question.input[RELATION].restricted_to(ranking.order[done:]))
@@ -301,34 +306,39 @@ def _regrets_in_rounds(
         yield lead, f"round {done + 1} takes label {label}, but {best} is likelier by {shown(lead)}"
 
 
+def _from_one_sort(question: Question, answer: Answer) -> Answer:
+    """A right answer in place of orders that sort one coupling, and no answer for any other."""
+    one_sort = replace(_WEIGHTED_VOTING, solve=lambda x: dict(enumerate(_coupling(x))))
+    optima = question.solution.optima
+    if optima is None or Case(one_sort, question.input).judge(answer, TOLERANCES["float32"]):
+        return Answer()
+    return Answer(orders=(optima.first().order,) if answer.orders else ())
+
+
 _WEIGHTED_VOTING = Operation(
     "weighted_voting",
     (RELATION,),
     by_scores(Vector("score")),
-    solve=_weighted_voting,
+    _weighted_voting,
+    matrix_sizes(257, 513),
+    replace(_RELATIONS, drawn=partial(_relations, large_tie=True)),
     scale=lambda x: max(1, x.m - 1),
-    sizes=matrix_sizes(257, 513),
-    cases=replace(RELATIONS, drawn=partial(relations, large_tie=True)),
 )
 _KEMENY_LADDER = (*FIRST_SIZES[:14], 18, 20, 22, 24, 27, 30, 33, 40, 50, 65)
 KEMENY_SIZES = Sizes(65, 65, _KEMENY_LADDER, in_vectors=65, drawn=False, erratic=True)
-_ONE_SORT = (
-    "the labels are sorted by one coupling, which is not solved again in each round",
-    replace(_WEIGHTED_VOTING, solve=lambda x: sorted_by(dict(couple(x[RELATION]).items()))),
-)
+_ONE_SORT = "the labels are sorted by one coupling, which is not solved again in each round"
 _UNSCALED = "the numbers are in the right ratio but do not sum to 1"
 WINS_LESS_LOSSES = KnownBug(
-    CONVENTION,
+    Cause.CONVENTION,
     'the scores are wins less losses, which sort alike: it is right with returns="any_scores"',
     corrected=lambda q, answer: answer.each_number(lambda x: (x + q.m - 1) / 2),
     options=(("returns", "any_scores"),),
 )
 _SECOND_METHOD = KnownBug(
-    ANOTHER,
+    Cause.ANOTHER,
     "it is Wu, Lin and Weng's second method, as in libsvm, and not their first",
-    corrected=_from_second_method,
-    # libsvm stops its iteration early.
-    tolerance=replace(TOLERANCES["float32"], value=Fraction(1, 50)),
+    solve=_second_method,
+    tolerance=replace(TOLERANCES["float32"], value=Fraction(1, 50)),  # libsvm stops early
 )
 
 AGGREGATORS = (
@@ -337,37 +347,35 @@ AGGREGATORS = (
         _WEIGHTED_VOTING,
         name="copeland",
         result=by_scores(_HardVotes("score")),
-        solve=lambda x: sorted_by(exactrank.hard_votes(x[RELATION])),
+        solve=lambda x: exactrank.hard_votes(x[RELATION]),
         known_bugs=[WINS_LESS_LOSSES],
     ),
     Operation(
         "kemeny",
         (RELATION,),
         by_least("risk", lambda x, ranking: kendall_risk(x[RELATION], ranking)),
-        solve=lambda x: solve_kemeny(x[RELATION]),
+        lambda x: solve_kemeny(x[RELATION]),
+        KEMENY_SIZES,
+        replace(_RELATIONS, drawn=_kemeny_relations),
         scale=lambda x: max(1, x.m * (x.m - 1) // 2),
-        sizes=KEMENY_SIZES,
-        cases=replace(RELATIONS, drawn=kemeny_relations),
     ),
     Operation(
         "coupling",
         (RELATION,),
         Vector("probability"),
-        solve=_coupling,
-        scale=lambda x: 1,
-        sizes=matrix_sizes(65, 129),
-        cases=RELATIONS,
-        known_bugs=[KnownBug(NORMALISED, _UNSCALED, corrected=_summing_to_one), _SECOND_METHOD],
+        _coupling,
+        matrix_sizes(65, 129),
+        _RELATIONS,
+        [KnownBug(Cause.NORMALISED, _UNSCALED, corrected=summing_to_one), _SECOND_METHOD],
     ),
     Operation(
         "ric_p",
         (RELATION,),
         Orders(_regrets_in_rounds),
-        solve=_ric_p,
-        scale=lambda x: 1,
-        sizes=matrix_sizes(33, 65, erratic=True),
+        _ric_p,
+        matrix_sizes(33, 65, erratic=True),
         # Where everything ties, counting the orders takes 2^m solves.
-        cases=replace(RELATIONS, drawn=partial(relations, tied_up_to=6)),
-        rivals=[_ONE_SORT],
+        replace(_RELATIONS, drawn=partial(_relations, tied_up_to=6)),
+        [KnownBug(Cause.ANOTHER, _ONE_SORT, corrected=_from_one_sort)],
     ),
 )

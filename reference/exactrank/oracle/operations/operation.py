@@ -1,18 +1,26 @@
 """The record of an operation, the source of its random cases, and one case of it."""
 
-import dataclasses
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from exactrank import InvalidInputError, Irrational, Ranking
+from exactrank import InvalidInputError, Ranking
 from exactrank.oracle.json_values import JsonObject, refusal
-from exactrank.oracle.kinds.answer import Answer, KnownBug, Result, Solution, Tolerance
-from exactrank.oracle.kinds.calling import DIGITS, Arithmetic, CallingConvention
+from exactrank.oracle.kinds.answer import (
+    Answer,
+    KnownBug,
+    Result,
+    Solution,
+    Tolerance,
+    Value,
+    solution_of,
+)
+from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention
 from exactrank.oracle.kinds.field import Choice, Input, SomeField
+from exactrank.scalar import Exact
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,7 @@ class Sampler:
     m: int
     rng: random.Random
     fields: Sequence[SomeField]
-    choices: Mapping[Choice, Sequence[str]]
+    choices: Mapping[Choice[Any], Sequence[str]]
     arithmetic: Arithmetic
     thorough: bool
     long_cycles: bool
@@ -74,7 +82,7 @@ LARGE_SIZES = (513, 1025, 1861, 2345, 4097, 8193, 16385, 32769, 46342, 65537, 92
 MATRIX_SIZES = (*FIRST_SIZES, 31, 32, 33, 48, 64, 65, 129, 257, 513)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Sizes:
     """The numbers of labels: the `ladder`, up to the end of a `quick` or a `thorough` check."""
 
@@ -101,142 +109,91 @@ def usual_rounds(m: int, thorough: bool) -> int:
     return (4 if m <= 6 else 1) * (more if thorough else 1)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Edge:
     """Inputs that only a function is asked. It may raise on them, but a wrong answer fails."""
 
     name: str
-    made: Callable[[Input, random.Random, CallingConvention], Iterable[Input]]
+    generate: Callable[[Input, random.Random, CallingConvention], Iterable[Input]]
     """Some such inputs, from an ordinary one."""
     holds: Callable[[Input], bool]
+    undefined: tuple[int, ...] = ()
+    """If the result is undefined there, the numbers that pass beside NaN and None."""
     solve: Callable[["Operation", Input], Solution] | None = None
-    """What passes, where the operation itself has no answer."""
+    """What passes, if there are several readings."""
     in_batches: bool = False
     """Whether such an input may be a row beside ordinary ones."""
 
-    @property
-    def is_undefined(self) -> bool:
-        return isinstance(self.solve, Undefined)
 
-
-class Undefined:
-    """The `solve` of an edge on which the result is undefined: NaN, None and these numbers pass."""
-
-    def __init__(self, *values: int) -> None:
-        self._among = tuple(map(Fraction, values))
-
-    def __call__(self, operation: "Operation", given: Input) -> Solution:
-        among = self._among
-        stated = f"NaN, None or {' or '.join(map(str, among))}, as the result is undefined"
-        return Solution(among[:1], upper=among[-1], among=among, stated=stated, undefined=True)
-
-
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Cases:
     """Where the inputs come from. They may have more fields than the operation takes.
 
-    One that leaves out a convention is asked with one of them, or if it is `known` with each.
+    One that leaves out a convention is asked with one of them, or if it is `fixed` with each.
     """
 
-    known: Sequence[tuple[str, Input]]
-    """Fixed inputs, of kinds on which ranking libraries have gone wrong."""
     drawn: Callable[[Sampler], Iterable[Flagged]]
     """One random input of each kind that is wanted at the sampler's size."""
-    every: Callable[[Sampler], Iterable[Input]]
+    exhaustive: Callable[[Sampler], Iterable[Input]]
     """All the inputs of some family, if the sampler's size is small enough."""
     example: Input
     invalid: Sequence[FlaggedJson]
     """Changes to the example's JSON that must be refused, with flags. Numbers are dyadic."""
-    fine_print: Sequence[FlaggedJson] = ()
-    """Likewise, valid changes that only the protocol can express."""
+    fixed: Sequence[tuple[str, Input]] = ()
+    """Inputs of kinds on which ranking libraries have gone wrong."""
+    protocol_only: Sequence[FlaggedJson] = ()
+    """Valid changes to the example's JSON that only the protocol can express."""
     rounds: Callable[[int, bool], int] = usual_rounds
     """How often `drawn` is used at a size, in a quick or a thorough check."""
-    wanted: Callable[[Input], bool] = lambda given: True
+    precondition: Callable[[Input], bool] = lambda given: True
     """Whether an input is one to ask, as one on which the operation is undefined is not."""
     edges: Sequence[Edge] = ()
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Operation:
     """All that the oracle knows about one operation."""
 
     name: str
     fields: tuple[SomeField, ...]
     result: Result
-    solve: Callable[[Input], Solution]
-    scale: Callable[[Input], Fraction | int]
-    """The most that a number in the answer can be, which is what rounding is in proportion to."""
+    solve: Callable[[Input], Value]
     sizes: Sizes
     cases: Cases
     known_bugs: Sequence[KnownBug] = ()
     """Its usual mistakes, beyond those that its kinds of input and answer know."""
-    rivals: Sequence[tuple[str, "Operation"]] = ()
-    """What is computed in its place, in words and as an operation that the protocol lacks."""
+    scale: Callable[[Input], Exact] = lambda given: 1
+    """The most that a number in the answer can be, which is what rounding is in proportion to."""
     normalises: str = ""
     """The operation of which this one is a rescaling."""
     caveat: str = ""
     """What a pass does not show, though users tend to think so."""
-    variants: Mapping[str, Callable[["Operation", Set[str]], "Operation"]] = dataclasses.field(
-        default_factory=dict
-    )
-    """For an argument that needs other cases: the operation to check, given all the arguments."""
+    variant: tuple[str, Callable[["Operation", Set[str]], "Operation"]] | None = None
+    """An argument that needs other cases, and the operation to check, given all the arguments."""
     on_arrays: Callable[..., object] | None = None
     """The exact answer for the choices and a numpy array for each other field, however long."""
 
+    @property
+    def choices(self) -> list[Choice[Any]]:
+        return [field for field in self.fields if isinstance(field, Choice)]
+
     def taking(self, names: Set[str]) -> "Operation":
         """The operation as it is checked of a function with these arguments."""
-        return next(
-            (make(self, names) for name, make in self.variants.items() if name in names), self
-        )
+        return self.variant[1](self, names) if self.variant and self.variant[0] in names else self
 
-    def read(self, given: object) -> Input:
-        """The arguments, from the `input` of a request. Other fields are passed over."""
+    def read(self, given: object) -> "Case":
+        """The case in the `input` of a request. Other fields are passed over."""
         if not isinstance(given, dict):
             names = ", ".join(field.name for field in self.fields)
             raise refusal('"input"', f"an object with {names}", given)
-        given = {field.name: field.implied for field in self.fields if field.implied} | given
         for field in self.fields:
-            if field.name not in given:
+            if field.name not in given and not field.implied:
                 raise InvalidInputError(f"{self.name} needs {field.what} in its input")
-        return Input({field: field.read(given[field.name]) for field in self.fields})
-
-    def invalid(
-        self, choices: Input, number: Callable[[Fraction], object]
-    ) -> Iterator[FlaggedJson]:
-        """Inputs with these conventions to which the answer is the error `invalid_input`."""
-        example = (self.cases.example | choices).only(self.fields)
-        yield from self._variants(example.to_json(number), self.cases.invalid, number)
-        if self.sizes.least > 1:
-            yield "one-label", example.restricted([0]).to_json(number)
-
-    def fine_print(
-        self, choices: Input, number: Callable[[Fraction], object]
-    ) -> Iterator[FlaggedJson]:
-        """Valid inputs that only the protocol can express."""
-        example = (self.cases.example | choices).only(self.fields).to_json(number)
-        return self._variants(example, [*self.cases.fine_print, ("limit", {"limit": 2})], number)
-
-    def _variants(
-        self,
-        example: JsonObject,
-        changes: Iterable[FlaggedJson],
-        number: Callable[[Fraction], object],
-    ) -> Iterator[FlaggedJson]:
-        """The example with each of the changes that applies to this operation."""
-
-        def written(value: object) -> object:
-            if isinstance(value, dict):
-                return {key: written(entry) for key, entry in value.items()}
-            if isinstance(value, list):
-                return list(map(written, value))
-            return number(value) if isinstance(value, Fraction) else value
-
-        for flag, change in changes:
-            if change.keys() <= {*example, *self.result.options}:
-                yield flag, example | {key: written(value) for key, value in change.items()}
+        values = {field: given.get(field.name, field.implied) for field in self.fields}
+        return Case(self, Input({field: field.from_json(x) for field, x in values.items()}))
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Case:
     """One input to an operation."""
 
@@ -251,7 +208,7 @@ class Case:
 
     @cached_property
     def solution(self) -> Solution:
-        return self.certified or self.operation.solve(self.input)
+        return self.certified or solution_of(self.operation.solve(self.input))
 
     @cached_property
     def scale(self) -> Fraction:
@@ -260,19 +217,8 @@ class Case:
     @cached_property
     def conventions(self) -> str:
         """Its choices, in words."""
-        return ", ".join(f"{field.name} {value}" for field, value in self.input.choices.items())
-
-    def with_input(self, given: Input) -> "Case":
-        return self if given is self.input else Case(self.operation, given, self.flags)
+        return ", ".join(f"{field.name} {self.input[field]}" for field in self.operation.choices)
 
     def judge(self, answer: Answer, tolerance: Tolerance) -> str | None:
         """What is wrong with the answer, or None if it is right."""
         return self.operation.result.judge(self, answer, tolerance)
-
-
-def number(value: Fraction | int | Irrational) -> Solution:
-    """The solution that is one number."""
-    if isinstance(value, Irrational):
-        lower, upper = value.bounds(DIGITS)
-        return Solution((lower,), upper=upper)
-    return Solution((Fraction(value),))

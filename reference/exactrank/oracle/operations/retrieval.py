@@ -1,53 +1,48 @@
-"""The losses with several targets, as retrieval uses them, and their cases."""
+"""The measures with several targets, of scores or of a retrieved list of ids, and their cases."""
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
-from typing import Protocol, TypeAlias, cast
+from itertools import permutations, product
 
 import exactrank
-from exactrank import Irrational
-from exactrank.checks import MAX_EXPONENTIAL_GRADE, Divisor, Gain, Ties
-from exactrank.oracle.kinds.answer import Solution
+from exactrank.checks import MAX_EXPONENTIAL_GRADE, Ties
+from exactrank.oracle.kinds.answer import Solution, any_of, shown, solution_of
 from exactrank.oracle.kinds.calling import CallingConvention
-from exactrank.oracle.kinds.field import Input, SomeField
+from exactrank.oracle.kinds.field import Input, Numbers, SomeField, numbers
 from exactrank.oracle.kinds.numeric import Number, Real
 from exactrank.oracle.kinds.scores import (
     DEPTH,
     DIVISOR,
     GAIN,
+    LIST_DEPTH,
     NO_RELEVANT,
     RELEVANCE,
     RETRIEVED,
     SCORES,
     TIES,
     Grades,
+    relevant_labels,
 )
-from exactrank.oracle.kinds.targets import Numbers
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import (
+    Case,
     Cases,
     Edge,
     Flagged,
-    FlaggedJson,
     Operation,
     Sampler,
     Sizes,
-    Undefined,
-    number,
 )
-from exactrank.oracle.operations.retrieval_bugs import BUGS, pair_bugs
-from exactrank.oracle.operations.retrieved import on_lists
+from exactrank.oracle.operations.retrieval_bugs import RETRIEVAL_BUGS, depth_of
 from exactrank.oracle.operations.scores import (
-    ALL_KINDS_UP_TO,
+    ALL_SCORES_UP_TO,
     INFINITE,
     LADDER,
     drawn_scores,
-    numbers,
     patterns,
     sortable,
     whole_scores,
@@ -86,7 +81,7 @@ def _queries(s: Sampler) -> Iterator[Flagged]:
         yield "ties", query(whole_scores([0] * m), _grades(s, choice((0, 0.5)), (1,)))
         yield "cutoff", query(untied, _grades(s, 0.8, (1, 2)), (m + 2) // 3)
         yield "cutoff", query(choice(drawn)[1], _grades(s, 1, (1, 2, 3)))
-    if m <= ALL_KINDS_UP_TO:
+    if m <= ALL_SCORES_UP_TO:
         high = choice(_HIGH_GRADES[s.arithmetic])
         yield "high-grade", query(choice(drawn[:3])[1], _grades(s, 0.6, (high, high - 1)), m)
         if GAIN not in s.fields or "linear" in s.choices[GAIN]:
@@ -109,16 +104,6 @@ def _every_query(s: Sampler) -> Iterator[Input]:
                 yield SCORES(whole_scores(levels)) | RELEVANCE(grades) | DEPTH(k)
 
 
-_EXAMPLE = SCORES(numbers(2, 1, 1)) | RELEVANCE((1, 0, 2)) | DEPTH(2)
-_INVALID: tuple[FlaggedJson, ...] = (
-    ("different-labels", {"relevance": [1, 0]}),
-    ("out-of-range", {"relevance": [1, -1, 0]}),
-    ("out-of-range", {"k": 0}),
-    ("out-of-range", {"k": 4}),
-    ("undefined", {"relevance": [0, 0, 0]}),
-)
-
-
 def _none_relevant(x: Input, rng: random.Random, calling: CallingConvention) -> Iterator[Input]:
     if not calling.takes("target"):
         yield x | RELEVANCE((0,) * x.m)
@@ -127,31 +112,129 @@ def _none_relevant(x: Input, rng: random.Random, calling: CallingConvention) -> 
 
 
 _NO_RELEVANT = Edge(
-    NO_RELEVANT, _none_relevant, lambda x: not any(x[RELEVANCE]), Undefined(0, 1), in_batches=True
+    NO_RELEVANT, _none_relevant, lambda x: not any(x[RELEVANCE]), undefined=(0, 1), in_batches=True
 )
-_ALL_RELEVANT = Edge(
-    "every label relevant",
-    lambda x, rng, calling: [x | RELEVANCE(tuple(max(1, r) for r in x[RELEVANCE]))],
-    lambda x: all(x[RELEVANCE]),
-    Undefined(0, 1),
-    in_batches=True,
+_ALL_RELEVANT = replace(
+    _NO_RELEVANT,
+    name="every label relevant",
+    generate=lambda x, rng, calling: [x | RELEVANCE(tuple(max(1, r) for r in x[RELEVANCE]))],
+    holds=lambda x: all(x[RELEVANCE]),
 )
-QUERIES = Cases(
-    [
+_QUERIES = Cases(
+    _queries,
+    _every_query,
+    SCORES(numbers(2, 1, 1)) | RELEVANCE((1, 0, 2)) | DEPTH(2),
+    invalid=[
+        ("different-labels", {"relevance": [1, 0]}),
+        ("out-of-range", {"relevance": [1, -1, 0]}),
+        ("out-of-range", {"k": 0}),
+        ("out-of-range", {"k": 4}),
+        ("undefined", {"relevance": [0, 0, 0]}),
+    ],
+    fixed=[
         ("ties", SCORES(numbers(1, 1, 1)) | RELEVANCE((0, 1, 0)) | DEPTH(3)),  # the mean place is 2
         ("cutoff", SCORES(numbers(4, 3, 2, 1)) | RELEVANCE((1, 0, 1, 0)) | DEPTH(3)),  # AP is 5/6
         ("cutoff", SCORES(numbers(4, 3, 2, 1)) | RELEVANCE((0, 1, 1, 1)) | DEPTH(2)),  # 3 divisors
     ],
-    _queries,
-    _every_query,
-    _EXAMPLE,
-    _INVALID,
-    wanted=_is_a_query,
+    precondition=_is_a_query,
     edges=[INFINITE, _NO_RELEVANT],
+)
+_MIXED_QUERIES = replace(
+    _QUERIES,
+    invalid=[*_QUERIES.invalid, ("undefined", {"relevance": [1, 2, 1]})],
+    precondition=lambda x: any(x[RELEVANCE]) and not all(x[RELEVANCE]),
+    edges=[*_QUERIES.edges, _ALL_RELEVANT],
 )
 
 
-Measure: TypeAlias = Callable[[Input, Ties], Fraction | Irrational]
+def _lists(s: Sampler) -> Iterator[Flagged]:
+    """The queries with scores, whole and cut to lengths around k. Some k are past m."""
+    for flags, query, *_ in _queries(s):
+        order = sorted(s.order(), key=query[SCORES].__getitem__, reverse=True)
+        k, cut = query[DEPTH], s.rng.randint(1, s.m)
+        others = [label for label in order if not query[RELEVANCE][label]]
+        lists = [(order, k), (order[:cut], s.rng.choice((cut, cut + 1, s.m, 2 * s.m, 10)))]
+        lists += [(order[:cut], s.rng.randint(1, cut)), (others, k)] if s.m <= 33 else []
+        for ids, depth in lists[: 4 if s.m <= 12 else 2]:
+            if ids:
+                yield flags, query | RETRIEVED(tuple(ids)) | LIST_DEPTH(depth)
+
+
+def _every_list(s: Sampler) -> Iterator[Input]:
+    """Every list with every set of relevant ids; up to m = 3, with every k."""
+    m = s.m
+    for length in range(1, m + 1) if m <= 4 else ():
+        for ids, relevant in product(permutations(range(m), length), product((0, 1), repeat=m)):
+            for k in range(1, m + 2) if m <= 3 else [s.rng.randint(1, m + 1)]:
+                grades = tuple(r * s.rng.choice((1, 1, 2, 3)) for r in relevant)
+                yield RETRIEVED(ids) | RELEVANCE(grades) | LIST_DEPTH(k)
+
+
+def _with_repeats(x: Input, rng: random.Random, calling: CallingConvention) -> Iterator[Input]:
+    ids = x[RETRIEVED]
+    for label in (ids[0], rng.choice(ids), max(ids, key=x[RELEVANCE].__getitem__)):
+        at = rng.choice((ids.index(label), rng.randint(0, len(ids)), len(ids)))
+        repeated = x | RETRIEVED((*ids[:at], label, *ids[at:]))
+        yield from (repeated, repeated | LIST_DEPTH(len(ids) + 1))
+
+
+def _either_reading(operation: Operation, x: Input) -> Solution:
+    removed = x | RETRIEVED(tuple(dict.fromkeys(x[RETRIEVED])))
+    both = [Case(operation, given).solution for given in (removed, x)]
+    without, holding = (shown(solution.numbers[0]) for solution in both)
+    return any_of(both, f"{without} without the repeat, or {holding} if it earns nothing")
+
+
+def _has_a_repeat(x: Input) -> bool:
+    return len(set(x[RETRIEVED])) < len(x[RETRIEVED])
+
+
+_REPEAT = Edge("an id twice", _with_repeats, _has_a_repeat, solve=_either_reading)
+_EMPTY = Edge(
+    "an empty list",
+    lambda x, rng, calling: [x | RETRIEVED(())],
+    lambda x: not x[RETRIEVED],
+    in_batches=True,
+)
+_LISTS = replace(
+    _QUERIES, drawn=_lists, exhaustive=_every_list, fixed=(), edges=[_NO_RELEVANT, _EMPTY, _REPEAT]
+)
+
+
+def _on_lists(operation: Operation, arguments: Set[str]) -> Operation:
+    """The measure of a list. A function that does not take k counts the whole list."""
+    depth = [LIST_DEPTH] if LIST_DEPTH.name in arguments else []
+    choices = [choice for choice in operation.choices if choice is not TIES]
+    # Without k, some code cuts the best order at the list's length, and some does not.
+    open_ended = not depth and (bool(operation.normalises) or DIVISOR in choices)
+
+    def precondition(x: Input) -> bool:
+        short = 0 < len(set(x[RETRIEVED])) < len(relevant_labels(x))
+        unclear = open_ended and short and (DIVISOR not in x or x[DIVISOR] == "capped")
+        return _is_a_query(x) and not unclear
+
+    caveat = "without k, lists shorter than the relevant ids have no one answer, and were not asked"
+    return replace(
+        operation,
+        fields=(RETRIEVED, RELEVANCE, *depth, *choices),
+        solve=lambda x: operation.solve(_as_scores(x)),
+        cases=replace(_LISTS, precondition=precondition),
+        variant=None,
+        caveat=caveat if open_ended and DIVISOR not in choices else "",
+    )
+
+
+def _as_scores(x: Input) -> Input:
+    """The list, irrelevant labels up to k, and then the relevant ones that are not in it.
+
+    An id that comes again holds its place, and earns nothing.
+    """
+    left, k = dict(enumerate(x[RELEVANCE])), depth_of(x)
+    grades = [left.pop(label, 0) for label in x[RETRIEVED]]
+    grades += [0] * (k - len(grades)) + [grade for grade in left.values() if grade]
+    scores = SCORES(whole_scores(range(len(grades), 0, -1)))
+    return x | scores | RELEVANCE(tuple(grades)) | DEPTH(k) | TIES("index")
+
 
 _EACH_ORDER_UP_TO = 5
 """Among more labels, the tie rule "any" allows all values from the worst order's to the best's."""
@@ -160,32 +243,41 @@ _SIZES = Sizes(8193, 92683, LADDER)
 _SIZES_OF_LONG_SUMS = Sizes(1025, 1025, LADDER)
 
 
-class _AtDepth(Protocol):
-    def __call__(
-        self, scores: Numbers, relevance: Grades, k: int, /, *, ties: Ties
-    ) -> Fraction | Irrational: ...
+def _require_little_work(name: str, x: Input, ties: Ties) -> None:
+    k = min(abs(x[DEPTH]), x.m) if DEPTH in x else x.m
+    if name in ("hit", "reciprocal_rank", "average_precision"):
+        # The mean over a tie of n labels adds n numbers of n bits; a sum to k has k digits.
+        tie = max(Counter(sortable(x)).values(), default=0) if ties == "average" else 1
+        work.require_steps(tie**2 / 100 + k**2 / 5000, "the mean over the ties")
+    if GAIN in x:  # each place takes a logarithm, to as many digits as the highest gain has
+        top = abs(max(x[RELEVANCE], default=0))
+        bits = top.bit_length() if x[GAIN] == "linear" else min(top, MAX_EXPONENTIAL_GRADE)
+        work.require_steps(k * (100 + bits**2 / 100), "the logarithms")
 
 
-def _solve(measure: Measure, x: Input) -> Solution:
-    """The measure under a rule of the protocol, or under one that only a check knows."""
-    sortable(x)
-    if x[TIES] == "reverse_index":
-        return number(measure(x.restricted(range(x.m)[::-1]), "index"))
-    if x[TIES] != "any":
-        return number(measure(x, cast(Ties, x[TIES])))
+def _measured(name: str, x: Input, ties: Ties) -> Solution:
+    """The library's measure of this name."""
+    scores, depth = sortable(x), [x[DEPTH]] if DEPTH in x else []
+    _require_little_work(name, x, ties)
+    conventions = {choice.name: x[choice] for choice in x if choice in (GAIN, DIVISOR)}
+    measure = getattr(exactrank, name)
+    return solution_of(measure(scores, x[RELEVANCE], *depth, ties=ties, **conventions))
+
+
+def _solve(name: str, x: Input) -> Solution:
+    """The measure under a tie rule of the library, or under one that only a check knows."""
+    if (ties := x[TIES]) == "reverse_index":
+        return _measured(name, x.restricted(range(x.m)[::-1]), "index")
+    if ties != "any":
+        return _measured(name, x, ties)
     if x.m <= _EACH_ORDER_UP_TO:
-        orders = {
-            tuple(x[RELEVANCE][a] for a in y.order): y for y in exactrank.sort_scores(x[SCORES])
-        }
-        ends = [number(measure(x.restricted(y.order), "index")) for y in orders.values()]
-    elif DIVISOR in x and x[DIVISOR] == "retrieved" and _is_cut_in_a_tie(x):
-        ends = [number(0), number(1)]  # one more relevant label within k can lower this mean
-    else:
-        ends = [number(measure(x, "best")), number(measure(x, "worst"))]
-    values = tuple(end.numbers[0] for end in ends)
-    upper = max(end.upper or end.numbers[0] for end in ends)
-    among = values if x.m <= _EACH_ORDER_UP_TO else ()
-    return Solution((min(values),), upper=upper if upper > min(values) else None, among=among)
+        each = (ranking.order for ranking in exactrank.sort_scores(x[SCORES]))
+        orders = {tuple(x[RELEVANCE][a] for a in order): order for order in each}
+        return any_of([_measured(name, x.restricted(y), "index") for y in orders.values()])
+    if DIVISOR in x and x[DIVISOR] == "retrieved" and _is_cut_in_a_tie(x):
+        # One more relevant label within k can lower this mean.
+        return Solution((Fraction(0),), upper=Fraction(1))
+    return replace(any_of([_measured(name, x, "best"), _measured(name, x, "worst")]), among=())
 
 
 def _is_cut_in_a_tie(x: Input) -> bool:
@@ -193,99 +285,39 @@ def _is_cut_in_a_tie(x: Input) -> bool:
     return k < x.m and falling[k - 1] == falling[k]
 
 
-def _at_depth(measure: _AtDepth, x: Input, ties: Ties) -> Fraction | Irrational:
-    return measure(x[SCORES], x[RELEVANCE], x[DEPTH], ties=ties)
-
-
-def _with_binomials(measure: _AtDepth, x: Input, ties: Ties) -> Fraction | Irrational:
-    """The mean over a tie of n labels adds n numbers of n bits; a sum to k has k digits."""
-    tie = max(Counter(x[SCORES]).values(), default=0) if ties == "average" else 1
-    work.require_steps(tie**2 / 100 + min(abs(x[DEPTH]), x.m) ** 2 / 5000, "the mean over the ties")
-    return _at_depth(measure, x, ties)
-
-
-def _average_precision(x: Input, ties: Ties) -> Fraction | Irrational:
-    measure = partial(exactrank.average_precision, divisor=cast(Divisor, x[DIVISOR]))
-    return _with_binomials(measure, x, ties)
-
-
-def _discounted(normalised: bool, x: Input, ties: Ties) -> Fraction | Irrational:
-    """Each place takes a logarithm, to as many digits as the highest gain has."""
-    highest = max(x[RELEVANCE], default=0)
-    bits = highest.bit_length() if x[GAIN] == "linear" else min(abs(highest), MAX_EXPONENTIAL_GRADE)
-    work.require_steps(min(abs(x[DEPTH]), x.m) * (100 + bits**2 / 100), "the logarithms")
-    measure = exactrank.ndcg if normalised else exactrank.dcg
-    return _at_depth(partial(measure, gain=cast(Gain, x[GAIN])), x, ties)
-
-
 def _all_gains(x: Input) -> int:
     return sum(x[RELEVANCE]) if x[GAIN] == "linear" else sum((1 << r) - 1 for r in x[RELEVANCE])
 
 
-def _of_lists(operation: Operation, arguments: Set[str]) -> Operation:
-    """The other measures that take no other convention may be computed in its place."""
-    listed = on_lists(operation, arguments)
-    others = [on_lists(o, arguments) for o in RETRIEVAL if o.variants and o.name != listed.name]
-    alike = [other for other in others if set(other.fields) <= set(listed.fields)]
-    return replace(listed, rivals=[(f"the answers are those of {o.name}", o) for o in alike])
-
-
-def _share(name: str, measure: Measure, sizes: Sizes, *fields: SomeField) -> Operation:
-    """A measure from 0 to 1."""
+def _measure(name: str, sizes: Sizes, *fields: SomeField) -> Operation:
     return Operation(
         name,
         (SCORES, RELEVANCE, *fields, TIES),
-        Number(),
-        solve=partial(_solve, measure),
-        scale=lambda x: 1,
-        sizes=sizes,
-        cases=QUERIES,
-        known_bugs=BUGS.get(name, ()),
-        variants={RETRIEVED.name: _of_lists} if DEPTH in fields else {},
+        Real() if GAIN in fields else Number(),
+        partial(_solve, name),
+        sizes,
+        _QUERIES,
+        RETRIEVAL_BUGS[name],
+        variant=(RETRIEVED.name, _on_lists) if DEPTH in fields else None,
     )
 
 
+_SIZES_OF_PAIRS = replace(_SIZES, least=2, quick=92683)  # where the pairs can pass 31 bits
+
 RETRIEVAL = (
-    _share("hit", partial(_with_binomials, exactrank.hit), _SIZES, DEPTH),
-    _share("precision", partial(_at_depth, exactrank.precision), _SIZES, DEPTH),
-    _share("recall", partial(_at_depth, exactrank.recall), _SIZES, DEPTH),
-    _share(
-        "reciprocal_rank",
-        partial(_with_binomials, exactrank.reciprocal_rank),
-        _SIZES_OF_LONG_SUMS,
-        DEPTH,
-    ),
-    _share("average_precision", _average_precision, _SIZES_OF_LONG_SUMS, DEPTH, DIVISOR),
+    _measure("hit", _SIZES, DEPTH),
+    _measure("precision", _SIZES, DEPTH),
+    _measure("recall", _SIZES, DEPTH),
+    _measure("reciprocal_rank", _SIZES_OF_LONG_SUMS, DEPTH),
+    _measure("average_precision", _SIZES_OF_LONG_SUMS, DEPTH, DIVISOR),
+    replace(_measure("dcg", _SIZES_OF_LONG_SUMS, DEPTH, GAIN), scale=_all_gains),
+    replace(_measure("ndcg", _SIZES_OF_LONG_SUMS, DEPTH, GAIN), normalises="dcg"),
+    replace(_measure("coverage", _SIZES), scale=lambda x: x.m),
+    replace(_measure("misordered_pairs", _SIZES_OF_PAIRS), cases=_MIXED_QUERIES),
     replace(
-        _share("dcg", partial(_discounted, False), _SIZES_OF_LONG_SUMS, DEPTH, GAIN),
-        result=Real(),
-        scale=_all_gains,
-    ),
-    replace(
-        _share("ndcg", partial(_discounted, True), _SIZES_OF_LONG_SUMS, DEPTH, GAIN),
-        result=Real(),
-        normalises="dcg",
-    ),
-    replace(
-        _share(
-            "coverage",
-            lambda x, ties: exactrank.coverage(x[SCORES], x[RELEVANCE], ties=ties),
-            _SIZES,
-        ),
-        scale=lambda x: x.m,
-    ),
-    replace(
-        _share(
-            "misordered_pairs",
-            lambda x, ties: exactrank.misordered_pairs(x[SCORES], x[RELEVANCE], ties=ties),
-            replace(_SIZES, least=2, quick=92683),  # where its pairs can pass 31 bits
-        ),
-        cases=replace(
-            QUERIES,
-            invalid=[*QUERIES.invalid, ("undefined", {"relevance": [1, 2, 1]})],
-            wanted=lambda x: any(x[RELEVANCE]) and not all(x[RELEVANCE]),
-            edges=[*QUERIES.edges, _ALL_RELEVANT],
-        ),
-        known_bugs=list(pair_bugs(as_auc=False)),
+        _measure("auc", _SIZES_OF_PAIRS),
+        fields=(SCORES, RELEVANCE),
+        solve=lambda x: exactrank.auc(sortable(x), x[RELEVANCE]),
+        cases=_MIXED_QUERIES,
     ),
 )

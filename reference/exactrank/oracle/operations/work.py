@@ -7,10 +7,10 @@ these limits are the same on every machine.
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import chain
 
 from exactrank import Distribution, Relation
-from exactrank.errors import LimitError, require_within
+from exactrank.errors import require_within
 from exactrank.fast.choice import MAX_SUBSETS
 from exactrank.fast.duels import majority_components
 from exactrank.oracle.json_values import MAX_DIGITS
@@ -21,7 +21,7 @@ MAX_STEPS = 30_000_000
 MAX_DENOMINATOR_BITS = 100_000
 
 
-def require(additions: int, numbers: Iterable[Fraction], what: str) -> None:
+def require_additions(additions: int, numbers: Iterable[Fraction], what: str) -> None:
     """Refuse so many additions of fractions like these, if they are too much work."""
     require_steps(additions * _addition(common_bits(numbers)), what)
 
@@ -35,9 +35,8 @@ def require_short_denominator(numbers: Iterable[Fraction]) -> None:
 def require_sorting(scores: Sequence[Fraction]) -> None:
     """Comparing two fractions takes two products."""
     bits = max((x.numerator.bit_length() + x.denominator.bit_length() for x in scores), default=0)
-    require_steps(
-        len(scores) * len(scores).bit_length() * _addition(bits // 4), "sorting the scores"
-    )
+    comparisons = len(scores) * len(scores).bit_length()
+    require_steps(comparisons * _addition(bits // 4), "sorting the scores")
 
 
 def require_tally(m: int, named: int, voters: int) -> None:
@@ -101,13 +100,11 @@ def _addition(bits: int) -> float:
 
 
 def common_bits(numbers: Iterable[Fraction]) -> int:
+    """The length of their common denominator."""
     common = 1
-    for denominator, _ in groupby(sorted(number.denominator for number in numbers)):
+    for denominator in sorted({number.denominator for number in numbers}):
         common = math.lcm(common, denominator)
-        if common.bit_length() > MAX_DENOMINATOR_BITS:
-            raise LimitError(
-                f"the common denominator is longer than the limit of {MAX_DENOMINATOR_BITS:,} bits"
-            )
+        require_within(common.bit_length(), MAX_DENOMINATOR_BITS, "bits in the common denominator")
     return common.bit_length()
 
 

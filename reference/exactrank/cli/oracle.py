@@ -1,31 +1,33 @@
-"""The command `oracle check`."""
+"""The commands `oracle check`, `oracle serve` and `oracle vectors`."""
 
 import argparse
 import signal
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, get_args
 
 from exactrank.cli.options import add_json, at_least, load_function, users_code
-from exactrank.cli.output import print_line, print_table, progress
+from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.errors import InvalidInputError
+from exactrank.formats.writing import write_file
 from exactrank.numerals import format_number
 from exactrank.oracle import CheckFailedError, check
-from exactrank.oracle.adapters.child import ChildError
-from exactrank.oracle.adapters.edges import NanPolicy
-from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, Connection, Program
+from exactrank.oracle.adapters.extra_cases import NanPolicy
+from exactrank.oracle.adapters.program import CALLS_IN_A_TIMEOUT, ChildError, Connection, Program
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import CALL_SECONDS
 from exactrank.oracle.json_values import JsonObject, abridged, to_json
 from exactrank.oracle.kinds.calling import Arithmetic, Returns
 from exactrank.oracle.operations import OPERATIONS
 from exactrank.oracle.report import Report
+from exactrank.oracle.wire import schema_files, serve, vector_file
 
 MAX_HANGS = 2
 
-_CONVENTIONS = ("loss", "ties", "gain", "divisor", "unranked", "strength")
 _WORDS = {"yes": True, "no": False}
 _OF_A_FUNCTION: dict[str, dict[str, Any]] = {
     "arguments": {"metavar": "TEXT", "help": 'what it is passed, such as "relevance, scores, k=k"'},
@@ -47,11 +49,8 @@ _OF_A_FUNCTION: dict[str, dict[str, Any]] = {
     "returns": {"choices": get_args(Returns), "help": "the form of its result"},
     "lower_is_better": {"action": "store_const", "const": True, "help": "the least score is first"},
     **{
-        name: {
-            "action": "append",
-            "help": "its convention; repeat it for each that it takes as an argument",
-        }
-        for name in _CONVENTIONS
+        name: {"action": "append", "help": "its convention; repeat it for each that it is passed"}
+        for name in ("loss", "ties", "gain", "divisor", "unranked", "strength")
     },
     "nan": {"choices": get_args(NanPolicy), "help": "also pass NaN, and expect this"},
     "definition": {"metavar": "MODULE:NAME", "help": "your own plain function, in place of ours"},
@@ -64,8 +63,8 @@ _OF_A_FUNCTION: dict[str, dict[str, Any]] = {
 """The options of `check` that a program does not have."""
 
 
-def add_case_options(parser: argparse.ArgumentParser, default_ops: str) -> None:
-    """Add the options that say which cases to make, which `oracle vectors` has too."""
+def _add_case_options(parser: argparse.ArgumentParser, default_ops: str) -> None:
+    """Add the options that say which cases to make."""
     parser.add_argument(
         "--op",
         action="append",
@@ -82,7 +81,7 @@ def add_case_options(parser: argparse.ArgumentParser, default_ops: str) -> None:
     )
 
 
-def plans(arguments: argparse.Namespace) -> list[Plan]:
+def _plans(arguments: argparse.Namespace) -> list[Plan]:
     """One plan for each operation that was named, or for every operation."""
     return [
         Plan(OPERATIONS[name], arguments.seed, arguments.thorough, max_labels=arguments.max_labels)
@@ -104,7 +103,7 @@ def add_check(parser: argparse.ArgumentParser) -> None:
     """
     parser.usage = "%(prog)s [options] (-- COMMAND... | --op OP --function MODULE:NAME)"
     parser.add_argument("command", nargs="*", metavar="COMMAND", help="the program and its words")
-    add_case_options(parser, "all that the program lists")
+    _add_case_options(parser, "all that the program lists")
     parser.add_argument(
         "--strict",
         action="store_true",
@@ -140,11 +139,9 @@ def add_check(parser: argparse.ArgumentParser) -> None:
 
 
 def _seconds(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 < float(text) < 1e9:
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
@@ -225,7 +222,7 @@ def _reports(
     program: Program, connection: Connection, arguments: argparse.Namespace
 ) -> Iterator[Report]:
     hangs = 0
-    wanted = [replace(plan, required=arguments.require_labels) for plan in plans(arguments)]
+    wanted = [replace(plan, required=arguments.require_labels) for plan in _plans(arguments)]
     for plan in wanted:
         if plan.operation.name in program.ops:
             plan.sizes()  # refuses an impossible size before there is a verdict to lose
@@ -270,3 +267,67 @@ def _print(reports: list[Report], about: JsonObject, named: bool) -> None:
                 print_line(f"{report.op}: {' '.join(line.removeprefix('  note:').split())}")
     if not any(report.cases or report.status == "failed" for report in reports):
         print_line("No case was checked, which is a failure.")
+
+
+def add_serve(parser: argparse.ArgumentParser) -> None:
+    """Answer the oracle protocol exactly: one JSON request a line in, one reply a line out.
+
+    A bad line gets an error reply and the server goes on. It ends when its input does.
+
+    example:
+      echo '{"id": 1, "op": "coupling", "input": {"relation": [[0, 0.6], [0.4, 0]]}}' |
+        exactrank oracle serve
+    """
+
+
+def run_serve(arguments: argparse.Namespace) -> int:
+    if sys.stdin is None:
+        raise InvalidInputError("standard input is closed, so there are no requests to read")
+    serve(sys.stdin.buffer, sys.stdout.buffer)
+    return 0
+
+
+def add_vectors(parser: argparse.ArgumentParser) -> None:
+    """Write test vectors: for each operation a file OP.json of inputs and their right answers.
+
+    Each case has flags that name the mistakes it is meant to catch. The same options give the
+    same files.
+
+    example:
+      exactrank oracle vectors vectors --op kendall --op ric_p
+    """
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder to write to")
+    _add_case_options(parser, "all")
+    parser.add_argument(
+        "--arithmetic",
+        choices=("exact", "float"),
+        default="exact",
+        help="float: the inputs are JSON numbers that float32 holds exactly (default: exact)",
+    )
+    parser.add_argument(
+        "--schemas", action="store_true", help="also write the JSON Schemas, to DIR/schemas"
+    )
+    add_json(parser)
+
+
+def run_vectors(arguments: argparse.Namespace) -> int:
+    folder, chosen, written = arguments.folder, _plans(arguments), []
+    if folder.exists() and not folder.is_dir():
+        raise InvalidInputError(f"{folder} is a file; give the name of a folder")
+    with progress("operations") as report:
+        for done, plan in enumerate(chosen):
+            report(done, len(chosen))
+            floats = arguments.arithmetic == "float"
+            text, count = vector_file(replace(plan, arithmetic="float32" if floats else "exact"))
+            path = folder / f"{plan.operation.name}.json"
+            write_file(path, text)
+            written.append({"op": plan.operation.name, "count": count, "file": str(path)})
+    for name, text in schema_files().items() if arguments.schemas else ():
+        write_file(folder / "schemas" / name, text)
+    if arguments.json:
+        print_json({"files": written})
+    else:
+        print_table(
+            ["op", "cases", "file"], [list(row.values()) for row in written], right={"cases"}
+        )
+    return 0
