@@ -155,3 +155,40 @@ def test_a_known_bug_is_not_named_if_one_case_goes_against_it():
     with pytest.raises(CheckFailedError) as failure:
         check(nearly_inverse, "kendall")
     assert failure.value.report.diagnosis is None
+
+
+@pytest.mark.parametrize(
+    ("op", "function", "options"),
+    [
+        ("kendall_tau", lambda a, b: -1, PLACES),  # at first like a reversed order, or a distance
+        ("kendall", lambda a, b: right.fast_kendall(a, b) + 1, PLACES),  # like rounding
+        (
+            "position_error",
+            lambda order, y: 1,
+            {"arrays": True},
+        ),  # like a division by m, or an overflow
+        ("top_k", lambda order, y, k: 0, {"arrays": True}),  # like any misreading
+    ],
+)
+def test_no_cause_is_named_on_the_few_cases_of_one_huge_size(op, function, options):
+    with pytest.raises(CheckFailedError) as failure:
+        check(function, op, **options, batched=False, min_labels=32769, max_labels=32769)
+    assert (failure.value.report.diagnosis, failure.value.report.passing_call) == (None, "")
+
+
+def test_among_many_labels_one_random_answer_does_not_pass_for_another():
+    # Two random permutations of so many are about equally far apart, however they are read.
+    def too_high_at_random(a, b):
+        count = right.fast_kendall(a, b)
+        return round(count * 1.003) if abs(count / pairs(a) - 0.5) < 0.01 else count
+
+    with pytest.raises(CheckFailedError) as failure:
+        check(too_high_at_random, "kendall", **PLACES, min_labels=8193, max_labels=8193)
+    assert failure.value.report.diagnosis is None
+
+
+def test_one_long_answer_is_evidence_enough():
+    with pytest.raises(CheckFailedError, match="lower is better"):
+        check(
+            np.argsort, "sort_scores", arrays=True, batched=False, min_labels=2346, max_labels=2346
+        )

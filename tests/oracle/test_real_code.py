@@ -11,6 +11,7 @@ import math
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -20,8 +21,8 @@ import pytest
 from scipy import stats
 
 from exactrank import InvalidInputError
-from exactrank.oracle import check
-from exactrank.oracle.adapters import large
+from exactrank.oracle import CheckFailedError, check
+from exactrank.oracle.adapters import extra_cases
 from exactrank.oracle.engine.runner import run_check
 from tests.oracle import implementations as right
 from tests.oracle import test_twins as twins
@@ -224,6 +225,20 @@ def test_trial_hides_neither_lost_grades_nor_a_wrong_small_size():
     assert report_of(gap, "score_positions", **RISING, max_labels=3).counterexample.labels == 1
 
 
+@pytest.mark.parametrize(("m", "batched"), [(1000, True), (1001, False)])
+def test_batches_of_very_long_rows_are_not_tried(m, batched):
+    def wrong_on_one_row(orders, targets):
+        if np.ndim(orders) < 2:
+            return 0
+        longest.append(len(targets))
+        return np.mean([right_position(*row) for row in zip(orders, targets, strict=True)])
+
+    longest, sizes = [], {"min_labels": m, "max_labels": m, "max_batch": 3}
+    with suppress(CheckFailedError):
+        check(wrong_on_one_row, "position_error", arrays=False, **sizes)
+    assert max(longest) == (3 if batched else 1)
+
+
 def test_right_code_is_given_only_what_it_can_know():
     def fused(lists, limit=None):
         ids = {x for ranked in lists for x in ranked}
@@ -345,16 +360,19 @@ def test_a_slow_definition_limits_the_size(monkeypatch):
 )  # fmt: skip
 def test_a_thorough_check_goes_past_what_float32_can_count(op, twin, wrong, options, monkeypatch):
     if not FULL:
-        monkeypatch.setattr(large, "SIZES", (6000,))
+        monkeypatch.setattr(extra_cases, "HUGE_SIZES", (6000,))
         monkeypatch.setattr("exactrank.oracle.engine.plan.Plan.sizes", lambda plan: [7])
-    assert check(twin, op, thorough=True, **options).largest == large.SIZES[-1]
-    assert report_of(wrong, op, thorough=True, **options).counterexample.labels == large.SIZES[-1]
+    assert check(twin, op, thorough=True, **options).largest == extra_cases.HUGE_SIZES[-1]
+    assert (
+        report_of(wrong, op, thorough=True, **options).counterexample.labels
+        == extra_cases.HUGE_SIZES[-1]
+    )
 
 
 @pytest.mark.parametrize(("required", "largest"), [(None, 20), (200, 200)])
 def test_a_thorough_check_stops_where_it_would_be_slow_unless_more_is_required(required, largest, monkeypatch):  # fmt: skip
     clock = Clock(monkeypatch)
-    monkeypatch.setattr(large, "SIZES", (20, 200, 2000))
+    monkeypatch.setattr(extra_cases, "HUGE_SIZES", (20, 200, 2000))
     monkeypatch.setattr("exactrank.oracle.engine.plan.Plan.sizes", lambda plan: [7])
     monkeypatch.setattr("exactrank.oracle.adapters.check.run_check", lambda f, plan, t: run_check(f, replace(plan, required=0), t))  # fmt: skip
 
@@ -368,7 +386,7 @@ def test_a_thorough_check_stops_where_it_would_be_slow_unless_more_is_required(r
 
 def test_pytest_shows_what_a_passing_check_did_not_ask(tmp_path):
     (tmp_path / "test_mine.py").write_text(
-        "from exactrank.oracle import check\n"
+        "from exactrank.oracle import CheckFailedError, check\n"
         "def test_it(): check(lambda a, b: a != b, 'zero_one', max_labels=2)\n"
     )
     command = [sys.executable, "-m", "pytest", "-q", "-p", "exactrank.pytest_plugin"]

@@ -303,6 +303,8 @@ def past_a_limit():
     yield "steps of work", line("risk_minimizers", {"distribution": nine, "loss": "ulam"})
     yield "steps of work", line("ric_p", {"relation": circle(151)})
     yield "majority cycle", line("kemeny", {"relation": circle(251)})
+    yield "sorting the scores", line("score_positions", {"scores": [1] * 10**6, "ties": "min"})
+    yield "orders of the ties", line("sort_scores", {"scores": [1] * 200_000, "limit": 1})
     many = {"scores": [0] * 60_000, "relevance": [1, 0] * 30_000, "k": 60_000, "ties": "average"}
     yield "the mean over the ties", line("reciprocal_rank", many)
     yield (

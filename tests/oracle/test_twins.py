@@ -340,7 +340,7 @@ ROWS = [
     Row("libsvm", "coupling", libsvm_coupling, right.coupling, "second method", {"arrays": True}),
 ]  # fmt: skip
 TWINS = {(row.op, repr(row.options)): row for row in ROWS}.values()
-FAILS_AT = {"local search": 14}
+FAILS_AT = {"local search": 14, "31 bits of concordant pairs": 65537, "-1 above 16,385": 32769}
 
 
 def failure_of(row, **options):
@@ -361,6 +361,7 @@ def named(row):
 def test_the_mistake_is_caught_and_only_a_true_cause_is_named(row, seed):
     # The cases of these sizes are among the default ones, and are quicker to try.
     m = FAILS_AT.get(row.name)
+    assert m is None or m in Plan(OPERATIONS[row.op]).sizes()
     sizes = {"min_labels": m, "max_labels": m} if m else {"max_labels": 3}
     report = (not FULL and failure_of(row, **sizes)) or failure_of(row, seed=seed)
     assert report, "it passed"

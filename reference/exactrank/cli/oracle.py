@@ -13,7 +13,6 @@ from typing import Any, get_args
 from exactrank.cli.options import add_json, at_least, load_function, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.errors import InvalidInputError
-from exactrank.formats.writing import write_file
 from exactrank.numerals import format_number
 from exactrank.oracle import CheckFailedError, check
 from exactrank.oracle.adapters.extra_cases import NanPolicy
@@ -311,6 +310,8 @@ def add_vectors(parser: argparse.ArgumentParser) -> None:
 
 
 def run_vectors(arguments: argparse.Namespace) -> int:
+    from exactrank.formats.writing import write_file  # which loads numpy, as `serve` must not
+
     folder, chosen, written = arguments.folder, _plans(arguments), []
     if folder.exists() and not folder.is_dir():
         raise InvalidInputError(f"{folder} is a file; give the name of a folder")

@@ -11,9 +11,14 @@ from exactrank import InvalidInputError, Ranking
 from exactrank.ballots import Unranked
 from exactrank.checks import Divisor, Gain, PositionTies, Ties
 from exactrank.losses import LossName
-from exactrank.oracle.adapters import large
 from exactrank.oracle.adapters.definition import affordable, defined_by, parameters_for
-from exactrank.oracle.adapters.extra_cases import NanPolicy, nan_policies, with_extra_cases
+from exactrank.oracle.adapters.extra_cases import (
+    HUGE_SIZES,
+    NanPolicy,
+    nan_policies,
+    with_extra_cases,
+    with_huge_sizes,
+)
 from exactrank.oracle.adapters.function import LARGE_BATCH, Function
 from exactrank.oracle.adapters.signature import calls_by_name, forms, infer_call
 from exactrank.oracle.engine.plan import Plan
@@ -150,8 +155,8 @@ def check(
     most = None if max_labels is None else whole(max_labels, "max_labels")
     required = _positive(require_labels, "require_labels") or 0
     plan = Plan(operation, whole(seed, "seed"), bool(thorough), arithmetic, 1, most, required)
-    goes_far = thorough and operation.on_arrays and arithmetic != "exact" and not definition
-    if goes_far and required <= min(large.SIZES[-1], most or required):
+    asks_huge = thorough and operation.on_arrays and arithmetic != "exact" and not definition
+    if asks_huge and required <= min(HUGE_SIZES[-1], most or required):
         plan = replace(plan, required=min(required, operation.sizes.thorough))
     allowed = tolerance_for(arithmetic, tolerance, bool(correctly_rounded), bool(heuristic))
     longest_batch = _positive(max_batch, "max_batch") or LARGE_BATCH
@@ -172,8 +177,8 @@ def check(
         note = "nothing is asked where the definition raises ValueError or ZeroDivisionError"
         report = noted(report, note)
     report = with_extra_cases(report, candidate, plan, nan)
-    if goes_far and report.status == "passed":
-        report = large.with_large_sizes(report, candidate, plan, required)
+    if asks_huge and report.status == "passed":
+        report = with_huge_sizes(report, candidate, plan, required)
     if report.status == "passed" and report.largest < required:
         report = unreached(report, required)
     if require_pass(report).declined:

@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, product, takewhile
 from typing import Literal, TypeAlias
 
@@ -54,7 +54,7 @@ _HINTS = {
 _PROBES = 12
 _LONGEST_ROW = 1_000  # batches of longer ones take minutes to try
 _RUNS = 1 / 3
-"""The merit of a call that answers half of the cases."""
+"""The score of a call that answers half of the cases."""
 _CHANCE = 0.1
 """A later call must be better by more than chance makes it."""
 _UNNAMED = ("retrieved", "orders", "places")
@@ -195,11 +195,26 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
     Without `fixed_answers`, what is right depends on the arguments' forms, so the first that run
     are kept.
     """
-    rounds = _rounds(calls, given)
+
+    @cache
+    def cases_for(parameters: tuple[Parameter, ...]) -> list[Case]:
+        return _trial_cases(prepare(replace(given, parameters=parameters, max_grade=1))[1])
+
+    def score(call: Call, cases_of: Call, guarded: bool = True) -> float:
+        """From 0 if every case is an error, to 1 if none is wrong. A wrong form may hang."""
+        try:
+            function = replace(prepare(call)[0], calls=Calls(longest=_SLOW_START))
+            probe = partial(_probe, function, cases_for(cases_of.parameters))
+            observed = function.guarded(probe, otherwise=[]) if guarded else probe()
+        except Exception:  # these options do not go together, or this array has no such shape
+            return 0
+        points = [0 if x.reply.fault == "error" else 2 if x.problem else 3 for x in observed]
+        return sum(points) / (3 * len(points) or 1)
+
     with warnings.catch_warnings(action="ignore"):
-        best, *others = next(rounds)
-        most = _merit(best, best, prepare, guarded=False)
-        for i, trials in enumerate([others, *rounds]):
+        (best, *others), *later = _rounds(calls, given)
+        most = score(best, best, guarded=False)
+        for i, trials in enumerate([others, *later]):
             runs = most >= _RUNS
             if runs and i > (given.batched is None):  # only the first round of batches is left
                 break
@@ -207,15 +222,17 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
                 same_forms = call.parameters == best.parameters
                 if most == 1 or not (fixed_answers or most < _RUNS or same_forms):
                     continue
-                merit = _merit(call, call, prepare)
+                own = score(call, call)
                 if i and runs:  # wrong code for one row is easily right on a batch of one
-                    better = merit > most and _takes_batches(call, prepare)
+                    better = own > most and _takes_batches(call, prepare)
                 else:
-                    better = merit == 1 or merit > most + _CHANCE
+                    better = own == 1 or own > most + _CHANCE
                 # Code that takes both forms must be right on the wider one.
-                if better and not (_is_narrower(call, best) and _merit(best, call, prepare) == 1):
-                    most, best = merit, call
-        return _with_bounds(best, given, prepare) if most >= _RUNS else best
+                if better and not (_is_narrower(call, best) and score(best, call) == 1):
+                    most, best = own, call
+        if most < _RUNS:
+            return best
+        return _with_bounds(best, given, prepare, cases_for(best.parameters))
 
 
 def _takes_batches(call: Call, prepare: Prepare) -> bool:
@@ -259,21 +276,7 @@ def _trial_cases(plan: Plan, least: int = 4) -> list[Case]:
     return plan.ordinary_cases(m, _PROBES if m <= 12 else 1) or plan.cases(m)[:1]
 
 
-def _merit(call: Call, cases_of: Call, prepare: Prepare, guarded: bool = True) -> float:
-    """From 0 if every case is an error, to 1 if none is wrong. A wrong form may make it hang."""
-    try:
-        function, plan = prepare(call)[0], prepare(replace(cases_of, max_grade=1))[1]
-        function = replace(function, calls=Calls(longest=_SLOW_START))
-        work = partial(_probe, function, _trial_cases(plan))
-        hung: list[Observation] = []
-        observed = function.guarded(work, otherwise=hung) if guarded else work()
-    except Exception:  # these options do not go together, or this kind of array has no such shape
-        return 0
-    points = [0 if seen.reply.fault == "error" else 2 if seen.problem else 3 for seen in observed]
-    return sum(points) / (3 * len(points) or 1)
-
-
-def _with_bounds(call: Call, given: Call, prepare: Prepare) -> Call:
+def _with_bounds(call: Call, given: Call, prepare: Prepare, ordinary: Sequence[Case]) -> Call:
     """What the function refuses outright is no part of its job: grades, and one or two labels.
 
     A crash, such as a division by 0, is no refusal.
@@ -283,7 +286,6 @@ def _with_bounds(call: Call, given: Call, prepare: Prepare) -> Call:
     def refused(cases: Sequence[Case]) -> list[bool]:
         return [bool(_REFUSAL.match(seen.reply.message)) for seen in _probe(function, cases)]
 
-    ordinary = _trial_cases(plan)
     if given.batched is None and call.batched and not function.ask(ordinary[:1])[0].is_mean:
         call = replace(call, batched=True)
     bounded = call

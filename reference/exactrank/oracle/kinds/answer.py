@@ -202,9 +202,9 @@ def gives(name: str, meaning: str, formula: Callable[[Fraction, Question], Exact
     return KnownBug(name, meaning, corrected=corrected)
 
 
-def undone_by(name: str, meaning: str, undo: Callable[[Fraction, Question], Fraction]) -> KnownBug:
-    """The bug that is mended by `undo(a number of the answer, the question)`."""
-    return KnownBug(name, meaning, corrected=lambda q, a: a.each_number(lambda x: undo(x, q)))
+def undone_by(name: str, meaning: str, undo: Callable[[Fraction], Fraction]) -> KnownBug:
+    """The bug that is mended by changing each number of the answer so."""
+    return KnownBug(name, meaning, corrected=lambda question, answer: answer.each_number(undo))
 
 
 def worst_first(field: Field[T], reverse: Callable[[T], T]) -> KnownBug:

@@ -263,4 +263,4 @@ class Winners(Result):
     def known_bugs(self) -> Iterator[KnownBug]:
         lost = "each that it lists wins, but so do others"
         yield KnownBug("winners lost", lost, corrected=lambda q, answer: Answer(answer.numbers))
-        yield undone_by(Cause.BASE, "the winner is one too high", lambda label, q: label - 1)
+        yield undone_by(Cause.BASE, "the winner is one too high", lambda label: label - 1)

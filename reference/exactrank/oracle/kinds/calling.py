@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from exactrank import InvalidInputError, Irrational
@@ -82,7 +83,7 @@ class CallingConvention:
     max_voters: int | None = None
     untied: bool = False
 
-    @property
+    @cached_property
     def base(self) -> int:
         """The least number in a ranking."""
         usual = int(self.rankings == "positions")

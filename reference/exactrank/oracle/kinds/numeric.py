@@ -21,7 +21,6 @@ from exactrank.oracle.kinds.answer import (
     Tolerance,
     gives,
     shown,
-    undone_by,
 )
 from exactrank.oracle.kinds.calling import (
     CallingConvention,
@@ -101,12 +100,13 @@ class Numeric(Result):
         return None
 
     def known_bugs(self) -> Iterator[KnownBug]:
-        def undo(divisor: str, power: int, x: Fraction, question: Question) -> Fraction:
-            return x / (1 / Fraction(_DIVISORS[divisor](question))) ** power  # 0 is no divisor
+        def undo(divisor: str, power: int, question: Question, answer: Answer) -> Answer:
+            factor = (1 / Fraction(_DIVISORS[divisor](question))) ** power
+            return answer.each_number(lambda x: x / factor)
 
         for divisor, (power, how) in product(_DIVISORS, ((1, "divided"), (-1, "multiplied"))):
             meaning = f"the answer is {how} by {divisor}"
-            yield undone_by(Cause.NORMALISED, meaning, partial(undo, divisor, power))
+            yield KnownBug(Cause.NORMALISED, meaning, corrected=partial(undo, divisor, power))
 
 
 class Number(Numeric):
@@ -119,7 +119,8 @@ class Number(Numeric):
         return lower if upper is None else {"lower": lower, "upper": format_number(upper)}
 
     def describe(self, solution: Solution, calling: CallingConvention) -> str:
-        return _wanted(solution, 0)
+        is_one_number = solution.upper is None and not solution.stated
+        return format_number(solution.numbers[0]) if is_one_number else _wanted(solution, 0)
 
     def from_json(self, result: object, base: int, limit: int) -> Answer:
         return Answer((js.read_number(result, "it"),))

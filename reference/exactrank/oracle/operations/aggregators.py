@@ -10,7 +10,7 @@ from itertools import chain, combinations, product
 from typing import Any
 
 import exactrank
-from exactrank import LimitError, Optima, Ranking, Relation, couple, kendall_risk
+from exactrank import LimitError, Optima, Ranking, Relation, kendall_risk
 from exactrank.errors import require_within
 from exactrank.fast.duels import majority_components
 from exactrank.oracle import json_values as js
@@ -279,7 +279,7 @@ def solve_kemeny(relation: Relation[int]) -> Solution:
 
 def _coupling(x: Input) -> Numbers:
     work.require_solves(x[RELATION], 1)
-    return tuple(p for _, p in couple(x[RELATION]).items())
+    return tuple(p for _, p in exactrank.couple(x[RELATION]).items())
 
 
 def _second_method(x: Input) -> Value:
@@ -300,7 +300,7 @@ def _ric_p(x: Input) -> Value:
 def _regrets_in_rounds(question: Question, ranking: Ranking[int], tolerance: Tolerance) -> Regrets:
     """Each round is judged among the labels that the answer itself has left."""
     for done, label in enumerate(ranking.order[:-1]):
-        p = couple(question.input[RELATION].restricted_to(ranking.order[done:]))
+        p = exactrank.couple(question.input[RELATION].restricted_to(ranking.order[done:]))
         best = max(p.outcomes, key=p.probability)
         lead = p.probability(best) - p.probability(label)
         yield lead, f"round {done + 1} takes label {label}, but {best} is likelier by {shown(lead)}"

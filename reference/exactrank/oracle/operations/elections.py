@@ -7,7 +7,8 @@ from functools import partial
 from itertools import chain, combinations, groupby, pairwise, permutations, product
 from typing import TypeAlias, TypeVar
 
-from exactrank import Ballot, Profile, Ranking, Relation, hard_votes, tally, weighted_votes
+import exactrank
+from exactrank import Ballot, Profile, Ranking, Relation
 from exactrank.ballots import Tiers, Unranked
 from exactrank.checks import Strength, untied_ballots
 from exactrank.fast.elections import (
@@ -240,7 +241,9 @@ def _profile(x: Input) -> Profile:
 def _wins(x: Input) -> list[list[int]]:
     named = sum(len(tier) for ballot in x[BALLOTS] for tier in ballot.tiers)
     work.require_tally(x.m, named, _voters(x))
-    return tally(_profile(x), unranked=x[UNRANKED if UNRANKED in x else _IMPLIED_UNRANKED])
+    return exactrank.tally(
+        _profile(x), unranked=x[UNRANKED if UNRANKED in x else _IMPLIED_UNRANKED]
+    )
 
 
 def _relation(x: Input) -> Relation[int]:
@@ -249,7 +252,7 @@ def _relation(x: Input) -> Relation[int]:
 
 def _borda(x: Input) -> Value:
     voters = _voters(x)
-    return {a: voters * votes for a, votes in weighted_votes(_relation(x)).items()}
+    return {a: voters * votes for a, votes in exactrank.weighted_votes(_relation(x)).items()}
 
 
 class _Duels(Vector):
@@ -438,7 +441,7 @@ ELECTIONS = (
         _TALLY,
         name="ballot_copeland",
         result=by_scores(_Duels("score")),
-        solve=lambda x: hard_votes(_relation(x)),
+        solve=lambda x: exactrank.hard_votes(_relation(x)),
         known_bugs=[WINS_LESS_LOSSES, *_bugs(_by_duels, _NOT_COPELAND)],
         scale=lambda x: max(1, x.m - 1),
     ),

@@ -8,15 +8,7 @@ from itertools import chain, combinations, combinations_with_replacement, produc
 from typing import TypeAlias, cast
 
 import exactrank
-from exactrank import (
-    Distribution,
-    InvalidInputError,
-    Ranking,
-    all_rankings,
-    expected_loss,
-    marginals,
-    risk_minimizers,
-)
+from exactrank import Distribution, InvalidInputError, Ranking
 from exactrank.errors import require_within
 from exactrank.losses import RANKING_LOSSES, RankingLoss
 from exactrank.oracle import json_values as js
@@ -162,7 +154,7 @@ def _every_input(s: Sampler) -> Iterator[Input]:
     m = s.m
     if m > (3 if DISTRIBUTION in s.fields else 4) + s.thorough:
         return
-    rankings = list(all_rankings(range(m)))
+    rankings = list(exactrank.all_rankings(range(m)))
     values: dict[SomeField, Iterable[Hashable]] = {
         PREDICTED: rankings,
         TRUE: rankings,
@@ -374,7 +366,7 @@ def _marginals(x: Input) -> Value:
     distribution, probabilities = _distribution(x), [p for _, p in x[DISTRIBUTION]]
     require_within(x.m, js.MAX_RELATION_LABELS, "labels in a relation")
     work.require_additions((len(probabilities) + 4) * x.m**2, probabilities, "the marginals")
-    return chain(*marginals(distribution).matrix)
+    return chain(*exactrank.marginals(distribution).matrix)
 
 
 def _narrowed_risk(narrow: Narrowing, right: Fraction, q: Question) -> Exact:
@@ -401,12 +393,12 @@ def risk_minimizers_of(own: Loss | None = None) -> Operation:
         return own or RANKING_LOSSES[x[LOSS]].function
 
     def risk(x: Input, predicted: Ranking[int]) -> Fraction:
-        return expected_loss(_distribution(x), loss_of(x), predicted)
+        return exactrank.expected_loss(_distribution(x), loss_of(x), predicted)
 
     def solve(x: Input) -> Solution:
         distribution = _distribution(x)
         work.require_enumeration(distribution)
-        optima = risk_minimizers(distribution, loss_of(x))
+        optima = exactrank.risk_minimizers(distribution, loss_of(x))
         return Solution((risk(x, optima.first()),), optima)
 
     def own_scale(x: Input) -> Exact:
@@ -477,7 +469,7 @@ LOSSES = (
         "risk",
         (DISTRIBUTION, LOSS, PREDICTED),
         Number(),
-        lambda x: expected_loss(_distribution(x), RANKING_LOSSES[x[LOSS]], x[PREDICTED]),
+        lambda x: exactrank.expected_loss(_distribution(x), RANKING_LOSSES[x[LOSS]], x[PREDICTED]),
         Sizes(1861, 8193),
         _DISTRIBUTIONS,
         known_bugs=tuple(overflows(_narrowed_risk)),

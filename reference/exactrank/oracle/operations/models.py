@@ -10,14 +10,7 @@ from itertools import chain, permutations, product
 from typing import TypeAlias
 
 import exactrank
-from exactrank import (
-    InvalidInputError,
-    LimitError,
-    Ranking,
-    all_rankings,
-    bradley_terry_gradient,
-    checks,
-)
+from exactrank import InvalidInputError, LimitError, Ranking, checks
 from exactrank.fast.duels import reachable
 from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
@@ -167,7 +160,7 @@ class FittedWeights(Vector):
             return f"the answer must be {len(wins)} weights above 0"
         if abs(sum(weights, Fraction(-1))) > share:
             return f"the weights sum to {shown(sum(weights))}, not to 1"
-        for a, surplus in enumerate(bradley_terry_gradient(wins, weights)):
+        for a, surplus in enumerate(exactrank.bradley_terry_gradient(wins, weights)):
             if abs(surplus) > (allowed := share * max(10, _games(wins, a))):
                 expects = f"{shown(sum(wins[a]) - surplus)} wins, and has {sum(wins[a])}"
                 return f"label {a} expects {expects} (the two may differ by {float(allowed):.2g})"
@@ -239,7 +232,7 @@ def _dispersions(s: Sampler) -> Iterator[Flagged]:
 
 
 def _every_ranking(s: Sampler) -> Iterator[Input]:
-    rankings = list(all_rankings(range(s.m))) if s.m <= 4 else []
+    rankings = list(exactrank.all_rankings(range(s.m))) if s.m <= 4 else []
     for center, ranking in product(rankings, repeat=2):
         yield CENTER(center) | PHI(Fraction(s.rng.randint(1, 3), 4)) | RANKING(ranking)
 
@@ -320,7 +313,7 @@ def bradley_terry(wins: Sequence[Sequence[Exact]]) -> list[Fraction]:
     near[near.index(max(near))] += 1 - sum(near)
     short = [w.limit_denominator(10**12) or w for w in near]
     for weights, share in ((short, 0), (near, Fraction(1, 10**30))):
-        gradient = enumerate(bradley_terry_gradient(won, weights))
+        gradient = enumerate(exactrank.bradley_terry_gradient(won, weights))
         if sum(weights) == 1 and all(abs(g) <= share * _games(won, a) for a, g in gradient):
             return weights
     raise LimitError(_TOO_FAR)
@@ -438,7 +431,7 @@ MODELS = (
         lambda x: exactrank.plackett_luce_gradient(_weights(x), x[TOP]).values(),
         Sizes(65, 129, in_vectors=33),
         _DRAWS,
-        known_bugs=[undone_by(Cause.ANOTHER, _OF_THE_LOSS, lambda x, q: -x)],
+        known_bugs=[undone_by(Cause.ANOTHER, _OF_THE_LOSS, lambda x: -x)],
         scale=lambda x: max(1, len(x[TOP])),
         variant=("log_weights", _on_log_weights),
     ),

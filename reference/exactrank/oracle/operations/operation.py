@@ -173,7 +173,7 @@ class Operation:
     on_arrays: Callable[..., object] | None = None
     """The exact answer for the choices and a numpy array for each other field, however long."""
 
-    @property
+    @cached_property
     def choices(self) -> list[Choice[Any]]:
         return [field for field in self.fields if isinstance(field, Choice)]
 

@@ -275,6 +275,14 @@ def sortable(x: Input, field: ScoresField = SCORES) -> Exacts:
     return [a.numerator for a in scores] if all(a.denominator == 1 for a in scores) else scores
 
 
+def _sorted(x: Input) -> Value:
+    """A tie of n labels has n! orders, and writing that number is quadratic in its digits."""
+    scores = sortable(x)
+    digits = sum(math.lgamma(n + 1) for n in Counter(scores).values()) / math.log(10)
+    work.require_steps(digits**2 / 10_000, "counting the orders of the ties")
+    return exactrank.sort_scores(scores)
+
+
 def _descents(question: Question, ranking: Ranking[int], tolerance: Tolerance) -> Regrets:
     scores = question.input[SCORES]
     for a, b in pairwise(ranking.order):
@@ -437,7 +445,7 @@ _P_VALUE_BUGS = [
     _tail_bug("it leaves out orders that are just as far", lambda m, s: 2 * _tail(m, abs(s) + 2)),
     KnownBug("approximate", _NORMAL_TAIL, corrected=_from_normal_tail),
 ]
-_FROM_ZERO = undone_by(Cause.BASE, "the positions count from 0", lambda x, q: x + 1)
+_FROM_ZERO = undone_by(Cause.BASE, "the positions count from 0", lambda x: x + 1)
 _SIZES = Sizes(32769, 92683, LADDER)
 
 ON_SCORES = (
@@ -445,7 +453,7 @@ ON_SCORES = (
         "sort_scores",
         (SCORES,),
         Orders(_descents),
-        lambda x: exactrank.sort_scores(sortable(x)),
+        _sorted,
         _SIZES,
         replace(_TO_PLACE, drawn=_to_sort, edges=[INFINITE, _INT64_IN_POSITIONS]),
         scale=lambda x: 0,  # comparing floats needs no rounding
