@@ -205,7 +205,8 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
         try:
             function = replace(prepare(call)[0], calls=Calls(longest=_SLOW_START))
             probe = partial(_probe, function, cases_for(cases_of.parameters))
-            observed = function.guarded(probe, otherwise=[]) if guarded else probe()
+            hung: list[Observation] = []
+            observed = function.guarded(probe, otherwise=hung) if guarded else probe()
         except Exception:  # these options do not go together, or this array has no such shape
             return 0
         points = [0 if x.reply.fault == "error" else 2 if x.problem else 3 for x in observed]
