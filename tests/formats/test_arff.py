@@ -96,6 +96,10 @@ def test_escapes_and_signs_in_quotes(dataset):
     assert names(read) == ["a b"]
 
 
+def test_a_percent_sign_in_a_name_starts_no_comment(dataset):
+    assert names(dataset("@attribute fat% real % a\n@attribute c {a}\n@data\n1,a")) == ["fat%"]
+
+
 def test_weights(dataset):
     data = "1,red,no,{3}\n2,red,no {0.5}\n{0 3}, {2}\n{}\n{} {0}"
     read = dataset(HEADER + data, "d.arff")

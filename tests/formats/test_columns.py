@@ -155,6 +155,11 @@ def test_the_other_columns_of_a_ranking_are_not_silently_features(dataset, cells
     assert offered(dataset, text) == [f"--target A --target B --target C{more}", "--target C"]
 
 
+def test_headings_of_places_make_a_ranking_of_any_names(dataset):
+    text = table("x,1st,2nd", lambda i, _: f"{i},{'pqr'[i % 3]},{'qrs'[i % 3]}")
+    assert offered(dataset, text)[0] == "--target 1st --target 2nd --ranking-columns order"
+
+
 def multilabel(relation):
     declared = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
     return f"@relation '{relation}'\n{declared}@data\n1,0,1,0"
@@ -205,6 +210,7 @@ def as_arff(text, values="0,1"):
         (as_arff(flags("x,sea,sky")), ["sea", "sky"]),
         (as_arff(flags("x,word,TAG_a,TAG_b")), ["TAG_a", "TAG_b"]),
         (flags("x,sea,sky,sand"), ["sea", "sky", "sand"]),
+        (flags("x,sea_label,sky_label"), ["sea_label", "sky_label"]),
         (flags("x,Class1,Class2"), ["Class1", "Class2"]),
     ],
 )
@@ -235,12 +241,17 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
 @pytest.mark.parametrize(
     ("text", "ignored"),
     [
-        (SALES + ",10,26,Total", ["Total"]),
-        (SALES + "\nGrand total:,10,26,4\nSource: us,,,", ["Grand total:"]),
-        (SALES + ",10,,Gesamt", ["Gesamt"]),
-        (SALES + ",10,26,Sum\n,2.5,6.5,Mean", ["Mean", "Sum"]),
-        (SALES.replace("\n", "\n,10,26,TOTAL\n", 1), ["TOTAL"]),
-        (SALES.replace("S,3", "N Total,3,11,2\nS,3") + "Total,10,26,4", ["N Total", "Total"]),
+        (SALES + ",10,26,Total", ["kind=Total"]),
+        (SALES + "\nGrand total:,10,26,4\nSource: us,,,", ["shop=Grand total:"]),
+        (SALES + ",10,,Gesamt", ["kind=Gesamt"]),
+        (SALES + ",10,26,Sum\n,2.5,6.5,Mean", ["kind=Mean", "kind=Sum"]),
+        (SALES.replace("\n", "\n,10,26,TOTAL\n", 1), ["kind=TOTAL"]),
+        (
+            SALES.replace("S,3", "N Total,3,11,2\nS,3") + "Total,10,26,4",
+            ["shop=N Total", "shop=Total"],
+        ),
+        (SALES.replace("S,3", ",3,11,Total\nS,3") + ",7,15,Total", ["kind=Total"]),
+        (SALES + ",10,26,4", ["kind=4"]),
     ],
 )
 def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
@@ -248,6 +259,13 @@ def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
     with pytest.warns(UserWarning, match="left out"):
         read = dataset(text, ignore=ignored)
     assert (rows(read), read.labels) == (rows(dataset(SALES)), ("a", "b"))
+
+
+def test_a_note_under_the_classes_is_no_class(dataset):
+    text = "class,x,z\na,1,2\nb,3,4\nSource: us,,"
+    assert offered(dataset, text)[0] == "--ignore class=Source: us"
+    with pytest.warns(UserWarning, match="line 4"):
+        assert dataset(text, ignore="Source: us").labels == ("a", "b")
 
 
 def test_a_class_may_be_called_total(dataset):

@@ -163,6 +163,7 @@ def test_a_semicolon_in_every_row_need_not_be_the_delimiter(dataset):
 
 def test_columns_may_be_given_as_integers(dataset):
     assert rows(dataset(CLEAN, target=3, ignore=[1, 4]))[0] == [1200.25, "red"]
+    assert dataset("x,a,b\n7,2,1", target=np.array(["b", "a"])).labels == ("b", "a")
 
 
 def test_quoted_cells_hold_anything(dataset):

@@ -27,11 +27,11 @@ _LIST = rf"\s*+(?:(?:{_WORD.pattern})(?![^\s,{{}}])\s*+,?\s*+)*+"
 _ROW = re.compile(rf"(?:\{{({_LIST})\}}[\s,]*+|({_LIST}))(?:\{{([^,}}]*+)\}})?(.*)")
 _NEEDS_CARE = re.compile(r"""['"{}\t]""")
 _SIMPLY_QUOTED = re.compile(r"""(?: *+(?:'[^'\\,]*+'|[^'"{}\t,]*+) *+(?:,|\Z))*+""")
-_BEFORE_COMMENT = re.compile(rf"""((?:{_WORD.pattern}|[^%'"])*+)%""")
+_DECLARES = rf"""(?i:@attribute)\s++(?P<name>{_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+"""  # such as `fat%`
+_BEFORE_COMMENT = re.compile(rf"""(\s*+(?:{_DECLARES})?+(?:{_WORD.pattern}|[^%'"])*+)%""")
 _ATTRIBUTE = re.compile(
-    rf"""(?i)@attribute\s++(?P<name>{_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+"""
-    r"(?:(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?|(?P<other>string|date|relational)\b.*"
-    rf"|(?P<ranking>ranking\s*+)?\{{(?P<values>{_LIST})\}})"
+    rf"(?i){_DECLARES}(?:(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?"
+    rf"|(?P<other>string|date|relational)\b.*|(?P<ranking>ranking\s*+)?\{{(?P<values>{_LIST})\}})"
 )
 _ESCAPE = re.compile(r"\\(u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|.)")  # not NUL or a surrogate
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -54,7 +54,7 @@ class _ArffColumn(Column):
 
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
-    declares = re.match(r"(?i)@(relation|attribute)\s", next(_content(source), (0, ""))[1])
+    declares = re.match(r"(?i)@(relation|attribute)(\s|$)", next(_content(source), (0, ""))[1])
     return bool(declares) or source.suffix in ("arff", "xarff")
 
 

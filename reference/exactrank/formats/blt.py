@@ -26,7 +26,7 @@ _SIZES = re.compile(r"([0-9]{1,15})\s++[0-9]{1,15}(?!\S)")
 _TEXT = re.compile(r'(?:"((?:[^"]|"")*+)"|["“]([^"”]*+)["”])[\s,;]*+')
 _WORD = re.compile(r'\([^()]*+\)|\[[^\[\]]*+\]|["“#].*|[^\s#=]++(?:\s*+=\s*+[^\s#=]++)*+|=')
 _COMMENT = re.compile(r'"[^"\n]*+"|#.*|(/\*(?s:.*?)(?:\*/|\Z))')
-_NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE NAME ([0-9]{1,9}):(.*)")
+_NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE\sNAME\s([0-9]{1,9}):(.*)")
 
 Lines: TypeAlias = list[tuple[int, str]]
 Ballots: TypeAlias = list[tuple[int, list[str]]]

@@ -60,6 +60,8 @@ def read_dataset(
     is refused, and the error's `readings` give the options for each.
     """
     keywords = {key: value for key, value in locals().items() if key != "path"}
+    for key in ("target", "ignore", "nominal", "numeric"):  # an iterator would not last a trial
+        keywords[key] = () if keywords[key] is None else one_or_several(keywords[key])
     data = b"" if isinstance(path, Frame) else read_bytes(path)
     return tried(lambda **given: dataset_in(path, data, Options(**given)), keywords)
 
@@ -136,16 +138,20 @@ def _table(path: str | Path | Frame, data: bytes, options: Options, features: li
 
 
 def _ignored(table: Table) -> set[Column]:
-    """The columns that `ignore` names. If it names a cell instead, those rows are left out."""
+    """The columns that `ignore` names. Rows that it names, as `COLUMN=CELL` or `CELL`, go."""
     columns = set()
     for name in one_or_several(table.options.ignore):
         try:
             columns.update(table.named(name, "--ignore"))
         except InvalidInputError:
-            rows = np.any([x.coded({str(name): 0}) == 0 for x in table.columns], axis=0)
+            heading, sign, cell = str(name).partition("=")
+            among, cell = (
+                (table.named(heading, "--ignore"), cell) if sign else (table.columns, heading)
+            )
+            rows = np.any([column.coded({cell: 0}) == 0 for column in among], axis=0)
             if str(name).isdecimal() or rows.all() or not rows.any():
                 raise
-            table.leave_out(rows, quoted(str(name)))
+            table.leave_out(rows, quoted(cell))
     return columns
 
 

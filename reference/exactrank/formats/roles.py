@@ -19,7 +19,6 @@ from exactrank.formats.targets import MANY_CLASSES, YES_OR_NO, plainly_orders
 
 # `says` matches these against the words of a heading or a cell.
 _TARGET = "class|label|target"
-_CLASS = f"(.* )?({_TARGET})"
 _RIVAL = (  # the target wherever it stands, unless the last column is an outcome too
     "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
     f"|({_TARGET}) (class|label|name|id|variable)"
@@ -27,7 +26,8 @@ _RIVAL = (  # the target wherever it stands, unless the last column is an outcom
 _OUTCOME = f"{_TARGET}|{_RIVAL}|result|response|category|ranking|status|decision|satisfaction"
 _OUTCOME = f"(.* )?({_OUTCOME})( .*)?"
 _REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
-_PLACE = r"(.* )?(rank|place|choice|pref(erence)?)( .*)?|first|second|third|last|\\d+ (st|nd|rd|th)"
+_PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
+_ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
 _COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
@@ -52,10 +52,11 @@ def default_target(table: Table, columns: Sequence[Column], nominal: list[Column
     orders = [x for x in columns if x not in nominal and _is_all_orders(x)]
     named = list(dict.fromkeys(orders + called_so))
     target = named[0] if named and last not in named else last
-    if target not in nominal + orders and not (target is last and says(last.name, _CLASS)):
+    if target not in nominal + orders and last not in called_so:
         _refuse_part_of_ranking(columns[1 : columns.index(target) + 1])
         _refuse_one_of_labels(columns[: columns.index(target) + 1])
-        _refuse_unlikely_class(target, columns)
+        if target is not last or not says(last.name, f"(.* )?({_TARGET})"):
+            _refuse_unlikely_class(target, columns)
     arff = table.source.format == "ARFF"  # whose target is by custom the last
     rivals = []
     if target is not last and (named[1:] or _is_outcome(last) or (arff and called_so)):
@@ -65,10 +66,8 @@ def default_target(table: Table, columns: Sequence[Column], nominal: list[Column
         rivals = [x for x in columns if says(x.name, _RIVAL) and loosely(x.name) != coordinate]
         rivals = list(filter(_may_be_class, rivals))
     if rivals:
-        _ask(
-            f"the target may be {listed(names_of(rivals))} or the last column",
-            [[x] for x in (*rivals, last)],
-        )
+        cause = f"the target may be {listed(names_of(rivals))} or the last column"
+        _ask(cause, [[x] for x in (*rivals, last)])
     return [target]
 
 
@@ -100,7 +99,7 @@ def _refuse_part_of_ranking(columns: Sequence[Column]) -> None:
     tops = [x.cells.top(x.index) for x in columns[-MANY_CLASSES:] if len(x) >= _ROWS_TO_JUDGE]
     for m in range(len(tops), 1, -1):
         block = columns[-m:]
-        places = all(says(x.name, _PLACE) for x in block)
+        places = all(says(x.name, _PLACE, _ORDINAL) for x in block)
         if len(set(tops[-m])) > 1 and (places or _are_rankings(tops[-m:])):
             _ask(f"{listed(names_of(block))} may together be the target", [block, block[-1:]])
 
@@ -124,17 +123,18 @@ def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     """Refuse the last column if it ends a run of columns of 0 and 1, which may all be labels.
 
     In CSV two such columns, or a table of nothing else, are features and a class unless some
-    headings start alike. A heading such as `outcome` that the one before lacks settles it.
+    headings share a word. A heading such as `outcome` that the one before lacks settles it.
     """
     last = columns[-1]
-    flags = {"0", "1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
+    flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
     run = list(takewhile(lambda x: flags.issuperset(map(str.lower, x.uses)), reversed(columns)))
     settled = [says(x.name, _OUTCOME) for x in run[:2]] == [True, False]
     if settled or len(run) < 2 or len(last) < _ROWS_TO_JUDGE:
         return
-    alike = [x for x in columns if words(x.name)[:1] == words(last.name)[:1]]
+    stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
+    alike = [x for x in columns if stem.intersection(words(x.name))]
     by_heading = 1 < len(alike) < len(columns) and alike[::-1] == run[: len(alike)]
-    if by_heading or last.values or 2 < len(run) < len(columns):
+    if by_heading or last.kind or 2 < len(run) < len(columns):
         labels = alike if by_heading else run[::-1]
         features = offer(f"the class is {last}, and the others are features", target=[last.name])
         cause = f"{listed(names_of(labels))} may all be labels, and not features"
@@ -192,23 +192,30 @@ def is_id(column: Column) -> bool:
 def refuse_totals(table: Table, classes: Column | None) -> None:
     """Refuse a first or last row that sums up the rest, and so would become a class or a case.
 
-    It alone has a word such as `Total`. Or it alone has its class, beside the sum of a column.
+    Any two of these show it: a word such as `Total`; that no other row has this word, or this
+    class; and a sum among its numbers. A lone class at the left of an empty row is a note.
     """
     first = [next(table.cells.each(column.index)) for column in table.columns]
-    for row, cells in ((-1, table.cells.last[-1][1]), (0, first)):
+    for cells in (table.cells.last[-1][1], first):
         for column, cell in zip(table.columns, map(str.strip, cells), strict=True):
             word = says(cell, _TOTAL)
             lone = (word or column is classes) and column.uses.get(cell) == 1
-            if lone and (word or any(_is_sum(table, x, row) for x in table.columns)):
-                totals = [x for x in column.uses if x == cell or says(x, "(.* )?(sub)?totals?")]
-                offers = [] if cell.isdecimal() else [offer("it is left out", ignore=totals)]
+            note = column.index == 0 and len(cells) > 2 and not "".join(cells[1:]).strip()
+            if (lone and (word or note)) or ((lone or word) and _holds_sum(table, column, cell)):
+                name = column.name or column.index + 1
+                texts = [x for x in column.uses if x == cell or says(x, "(.* )?(sub)?totals?")]
+                offers = [offer("it is left out", ignore=[f"{name}={text}" for text in texts])]
                 offers.append(offer("it is a row like the others", names="exact"))
-                raise column.refusal(cell, "may mark a total of the rows; if so, delete it", offers)
+                raise column.refusal(cell, "may mark a total or a note", offers)
 
 
-def _is_sum(table: Table, column: Column, row: int) -> bool:
-    with suppress(InvalidInputError):
-        numbers = np.nan_to_num(read_numbers(table, column)[0])
-        amounts = numbers.min() >= 0 and np.count_nonzero(numbers.round(6)) >= _ROWS_TO_JUDGE
-        return bool(amounts and np.isclose(2 * numbers[row], numbers.sum()))
+def _holds_sum(table: Table, marked: Column, cell: str) -> bool:
+    """Whether, in some column of amounts, the rows with this cell add up to all the others."""
+    rows = marked.coded({cell: 0}) == 0
+    for column in table.columns if 2 * rows.sum() < len(rows) else ():
+        with suppress(InvalidInputError):
+            numbers = np.nan_to_num(read_numbers(table, column)[0])
+            amounts = numbers.min() >= 0 and np.count_nonzero(numbers.round(6)) >= _ROWS_TO_JUDGE
+            if amounts and np.isclose(numbers[rows].sum(), numbers[~rows].sum()):
+                return True
     return False

@@ -283,7 +283,7 @@ def read_numbers(table: Table, column: Column, offers: Iterable[Offer] = ()) -> 
         number = to_float(digits, mark)
         if number is None and not is_number(digits):
             raise column.refusal(text, "is not a number", offers)
-        if number is None or (column.kind and "," in text):  # ARFF has no thousands separator
+        if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
             raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
         if np.isinf(number):
             raise column.refusal(text, "is past the limit of floating point, about 1.8e308")

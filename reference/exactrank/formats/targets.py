@@ -77,10 +77,9 @@ def _holds_orders(column: Column, reading: str | None) -> bool:
     """Whether the cells are orders. If they may also be classes, they are refused."""
     orders = {text: rows for text, rows in column.uses.items() if looks_like_order(text)}
     if orders and reading != "order":
-        others = (x for x in column.uses if not (x in orders or re.search(r"[^<\s]\s*+=", x)))
-        if sum(column.uses[x] for x in others) >= sum(orders.values()) or not plainly_orders(
-            column
-        ):
+        untied = (x for x in column.uses if not re.search(r"[^<\s]\s*+=", x))
+        others = sum(column.uses[x] for x in untied if x not in orders)
+        if others >= sum(orders.values()) or not plainly_orders(column):
             offers = [_as_classes(column), offer("they are orders", ranking_columns="order")]
             raise column.refusal(next(iter(orders)), "may be a class or an order", offers)
     return bool(orders)
@@ -144,9 +143,8 @@ def _from_places(table: Table, columns: Sequence[Column]) -> Preferences:
         name_of = {text: composed(text, source.path) for text in texts}
         cells = zip(*(column.texts for column in columns), strict=True)
         rows = [[name_of[text] for text in row if text] for row in cells]
-        usual = usual_names(
-            source, Counter(x for row in rows for x in row), table.options.names, rows
-        )
+        uses = Counter(name for row in rows for name in row)
+        usual = usual_names(source, uses, table.options.names, rows)
         name_of = {text: usual.get(name, name) for text, name in name_of.items()}
         labels = in_natural_order(name_of.values())
     require_room(len(table), len(labels), source.path)
