@@ -184,6 +184,17 @@ READ_AS_THEY_ARE = {
         "away_team,away_score,home_team,home_score,total\nx,3,y,7,10",
         {"y>x": 1},
     ),
+    "ties among winners": (
+        "Winner/tie,Loser/tie,PtsW,PtsL\nx,y,7,3\nx,y,3,3",
+        {"x>y": 1, "x=y": 1},
+    ),
+    "the loser's name": ("a,b,loser\nx,y,x\nx,z,z\ny,z,tie", {"y>x": 1, "x>z": 1, "y=z": 1}),
+    "a grid beside numbered answers": (
+        "Q [a],Q [b],Topping 1,Topping 2,Topping 3\n1st,2nd,x,y,z\n2nd,1st,y,w,x",
+        TWO,
+    ),
+    "a number in each response to a form": ("Sent,1st,2nd,guests\n9:00,a,b,3\n9:01,b,a,2", TWO),
+    "a number in each duel of a log": ("winner,loser,crowd\na,b,70\na,b,95", {"a>b": 2}),
     "a row above the header": ("Q,,\na,b,c\n2,1,3", {"b>a>c": 1}),
 }
 
@@ -342,10 +353,6 @@ ASKED = {
         {"a>b>c": 1, "b>c>a": 1, "d>a>b": 1},
     ),
     "points after each side": ("Visitor,PTS,Home,PTS\na,99,b,90\na,80,b,81", TWO),
-    "ties among winners": (
-        "Winner/tie,Loser/tie,PtsW,PtsL\nx,y,7,3\nx,y,3,3",
-        {"x>y": 1, "x=y": 1},
-    ),
     "two races in rows": ("ContestId,Rank 1,Rank 2\n3,a,b\n4,x,y\n3,b,a", TWO),
     "two races in a long table": (
         "ballot,office,candidate,rank\n1,Mayor,a,1\n1,Mayor,b,2\n1,Clerk,x,1\n1,Clerk,y,2",
@@ -361,6 +368,21 @@ ASKED = {
     "a note below a form": ("id,1st,2nd\n1,a,b\n2,b,a\n\nExported in May", TWO),
     "a total below a leaderboard": ("model,x,y\na,5,1\nb,3,2\nTotal,8,3", TWO),
     "a note below the ballots": ("a,b\nb,a\na,b\nThe end", {"a>b": 2, "b>a": 1}),
+    "numbers under a stem that says nothing of order": (
+        "id,Topping 1,Topping 2,Topping 3\n1,a,b,c\n2,b,d,a",
+        {"a>b>c": 1, "b>d>a": 1},
+    ),
+    "the same alone": ("Guest 1,Guest 2\na,b\nb,a", TWO),
+    "a count beside an id": ("id,ranking,lkm\n1,a>b,7\n2,b>a,2", {"a>b": 7, "b>a": 2}),
+    "a count beside a date": (
+        "date,1st,2nd,antal\n2026-03-01,a,b,7\n2026-03-02,a,b,2\n2026-03-03,b,a,1",
+        {"a>b": 9, "b>a": 1},
+    ),
+    "a count of duels beside an id": (
+        "id,winner,loser,ggr\n1,a,b,3\n2,b,a,1",
+        {"a>b": 3, "b>a": 1},
+    ),
+    "a count in each of a voter's rows": ("ballot,item,rank,lkm\nu,a,1,3\nu,b,2,3", {"a>b": 3}),
     "a count that may be 1,500": ("count,order\n1.500,a>b\n2,b>a", {"a>b": 1500, "b>a": 2}),
 }
 
@@ -486,6 +508,19 @@ def test_files_whose_headings_say_it_are_read_with_no_warning(read, name):
 )
 def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
     assert offered(read, INPUTS / f"{name}.csv")[0] == BALLOTS[f"{name}.csv"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Price", [3.5, 15.5, 0.5]),  # by its heading
+        ("Weights", [70, 7, 13]),  # by its lack of decimals
+        ("Since", [2024.5, 2019.5, 2026.5]),  # by its scale
+    ],
+)
+def test_a_column_of_a_leaderboard_that_is_no_task_does_not_vote(read, heading, cells):
+    text = "Model,Sums,{},Maps\na,70.5,{},61.2\nb,60.1,{},80.3\nc,50.7,{},33.3"
+    assert offered(read, text.format(heading, *cells))[0] == {"a>b>c": 1, "b>a>c": 1}
 
 
 @pytest.mark.parametrize(

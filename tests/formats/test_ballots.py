@@ -134,7 +134,7 @@ def test_a_voter_may_rank_nothing(ballots):
         (CELLS + "a,b,a", "line 5: alternative 'a'"),
         (CELLS + "{a,b},c", "line 5: '{a'"),
         (TEXT + "a>b; c>d", "column 2"),
-        ("Doe, J>Roe, K\nRoe, K>Doe, J", "line 1: column 1"),
+        ("Doe, J>Roe, K\nRoe, K>Doe, J", "line 1: .*column 1"),
         ("a>b\n3 b>a", "'3 b'"),
         ("a,b,c,3\nb,a,2", "column 4"),
         ("count,order\n1.5,a>b", "line 2: '1.5'"),

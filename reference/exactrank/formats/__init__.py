@@ -3,9 +3,8 @@
 from exactrank import moved
 from exactrank.ballots import Ballot, Profile
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
-from exactrank.formats.ballots import read_ballots
+from exactrank.formats.ballots import parse_ballots, parse_duels, read_ballots
 from exactrank.formats.dataset import read_dataset, read_queries
-from exactrank.formats.lists import parse_ballots, parse_duels
 from exactrank.formats.orders import parse_order
 from exactrank.formats.reading import ReadAs
 from exactrank.formats.targets import parse_preferences

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from exactrank.formats import headings
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.headings import is_mark, is_no_choice, numbered, place_in, says
-from exactrank.formats.names import listed, loosely
+from exactrank.formats.headings import KNOWN, VOTER, is_mark, is_no_choice, numbered, place_in, says
+from exactrank.formats.names import listed, loosely, repeated
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, quoted
@@ -20,14 +19,11 @@ HEADER_OR_NOT = (
     offer("the first row is data", header=False),
 )
 
+ROWS_COMPARED = 200
 _TITLE_ROWS = 20
 _COLUMNS_COMPARED = 1_000
-ROWS_COMPARED = 200
-_NO_HEADING = re.compile(r"(?is)\d.*|true|false|.*[@>;|].*")  # dates, flags, addresses and lists
-_KNOWN = [
-    *(headings.COUNT, headings.VOTER, headings.BOOKKEEPING, headings.TASK),
-    *(headings.ALTERNATIVE, headings.ORDER, headings.OUTCOME, "(winner|loser|home|away)( .*)?"),
-]
+_SIGNS = "[>≻＞=;]"
+_VALUE = re.compile(r"(?is)\d.*|true|false|.*[@>;|].*")  # dates, flags, addresses and lists
 
 
 class Head(NamedTuple):
@@ -55,15 +51,13 @@ def find_header(
     """
     if header is False:
         return Head(0)
-    if (at := row_with(expected, top[:_TITLE_ROWS] if ballots else top)) is not None:
-        header = True
-    else:
-        at = _below_titles(top, ballots=ballots)
-    line, cells = top[at]
-    stacked = _stacked(top[at:]) if ballots else None
-    if header is None and not stacked:
-        header = _heads_ballots(top[at:]) if ballots else _heads_data(top[at:])
-    if header is None and not stacked:
+    named = row_with(expected, top)
+    at = _below_titles(top, ballots=ballots) if named is None else named
+    (line, cells), stacked = top[at], _stacked(top[at:]) if ballots else None
+    if header is None:
+        heads = _heads_ballots if ballots else _heads_data
+        header = named is not None or stacked is not None or heads(top[at:])
+    if header is None:
         alone = not cells[1:] or _gap_follows(top[at:])
         offers = [*[offer("the first row is a title", skip_lines=line)] * alone, *HEADER_OR_NOT]
         cause = f"{listed(cells)} may be a header or data; give --header or --no-header"
@@ -71,22 +65,15 @@ def find_header(
     for line, title in top[:at]:
         if not title[0].startswith("#") and (ballots or (title[1:] and not expected)):
             source.warn(f"{quoted(', '.join(title))} is skipped as a title", line)
-    if stacked:
-        return stacked._replace(start=at + stacked.start, stacked=True)
+    head = stacked or (Head(1, cells) if header else Head(0))
     caption = " ".join(cell for _, title in top[:at] for cell in title)
-    return Head(at + 1, cells, caption=caption) if header else Head(at, caption=caption)
+    return head._replace(start=at + head.start, caption=caption)
 
 
 def row_with(expected: Sequence[str], sample: Sequence[Row]) -> int | None:
     """The first row that has the most of the expected names."""
-    if not expected:
-        return None
     names = set(map(loosely, expected))
-    found = []
-    for _, cells in sample:
-        found.append(len(names.intersection(map(loosely, cells))))
-        if found[-1] == len(names):
-            break
+    found = [len(names.intersection(map(loosely, row))) for _, row in sample if names]
     return found.index(max(found)) if any(found) else None
 
 
@@ -121,7 +108,11 @@ def _may_be_title(rows: Sequence[Row]) -> bool:
         return False
     names = {name for name in _names(cells) if not name.isdecimal()}
     headed = all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])
-    return bool(names) and not headed and names.isdisjoint(_names(_cells(rows[1:])))
+    return (
+        bool(names)
+        and not headed
+        and names.isdisjoint(_names(x for _, row in rows[1:] for x in row))
+    )
 
 
 def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
@@ -155,85 +146,74 @@ def _heads_data(rows: Sequence[Row]) -> bool | None:
 
 def _heads_ballots(rows: Sequence[Row]) -> bool | None:
     """Whether the first row is a header, or None if nothing tells. Ballots share their names."""
-    rows = [(line, cells[:_COLUMNS_COMPARED]) for line, cells in rows]
-    cells = rows[0][1]
-    rest = [row for row in rows[1:] if row[1] != cells]  # joined files repeat their header
-    if all(cell.isdecimal() for cell in cells if cell):  # 1,2,3, or the 0,1,2 of pandas
-        positions = {"", *(str(k + 1) for k in range(len(cells)))}
-        later = {cell for _, row in rest for cell in row[1:] or row} - {""}
-        if len(found := _cells(rest)) > 1 and found <= positions and positions.isdisjoint(cells):
-            return True
-        if rest[2:] and all(is_number(cell) and not cell.isdecimal() for cell in found - {""}):
-            return True
-        return numbered([*filter(None, cells)]) and bool(later) and not any(map(is_number, later))
-    signs = "[>≻＞=;]" if any(row[1:] or ">" in row[0] for _, row in rows) else r"\W"
+    cells = rows[0][1][:_COLUMNS_COMPARED]
+    rest = [(line, row[:_COLUMNS_COMPARED]) for line, row in rows if row != rows[0][1]]
+    again = len(rest) < len(rows) - 1  # as the header of joined files, or a common ballot
+    if all(cell.isdecimal() for cell in cells if cell):
+        below = {cell for _, row in rest for cell in row[1:] or row if cell}
+        positions = {str(k + 1) for k in range(len(cells))}
+        years = len(below) > 1 and below <= positions and positions.isdisjoint(cells)
+        scores = len(rest) > 2 and all(is_number(x) and not x.isdecimal() for x in below)
+        places = numbered([*filter(None, cells)]) and not any(map(is_number, below))
+        return bool(below) and (years or scores or places)
+    signs = _SIGNS if any(row[1:] or ">" in row[0] for _, row in rows) else r"\W"
     columns = [_names(x, signs) for x in zip_longest(*(row for _, row in rest), fillvalue="")]
     pool = {name for names in columns for name in names if not name.isdecimal()}
-    own = {x for x in cells if x and pool.isdisjoint(_names([x], signs))}
+    own = {cell for cell in cells if cell and pool.isdisjoint(_names([cell], signs))}
     shared = _names(set(cells) - own, signs)
-    evidence = len({*filter(_is_heading, own), *_words_over_marks([rows[0], *rest])})
-    again = len(rest) < len(rows) - 1  # so it is a common ballot, unless much says otherwise
-    evidence += not (shared or again) and numbered(cells)
-    evidence -= again and evidence == 1 and not says(cells[-1], headings.ORDER)
-    if cells[1:] and not any(map(_NO_HEADING.fullmatch, cells)):
-        below = (x for name, x in _first_and_rest([rows[0], *rest]) if name in own and x)
-        evidence += any(all(map(_NO_HEADING.fullmatch, x)) for x in below)
+    headings = {*filter(_is_heading, own), *_words_over_values([(0, cells), *rest])}
     # Headings may recur in one column, as `model_a` does among the winners.
     outcomes = len(cells) > 2 and sum(not shared.isdisjoint(names) for names in columns) == 1
-    if evidence >= (max(2, len(shared)) if shared and not outcomes else 1):
+    needed = max(2, len(shared)) if shared and not outcomes else 1
+    if len(headings) >= needed or (cells[1:] and "winner" in map(loosely, own)):
         return True
-    if "winner" in map(loosely, own) and len(cells) > 1:
-        return True
-    unlike = not (shared or all(map(is_mark, own)) or any(map(looks_like_order, cells)))
-    return None if unlike and rest and not again else False
+    if shared or again:
+        return False
+    unlike = rest and not (all(map(is_mark, own)) or any(map(looks_like_order, cells)))
+    return True if numbered(cells) else None if unlike else False
 
 
-def _cells(rows: Iterable[Row]) -> set[str]:
-    return {cell for _, cells in rows for cell in cells}
-
-
-def _names(cells: Iterable[str], signs: str = "[>≻＞=;]") -> set[str]:
+def _names(cells: Iterable[str], signs: str = _SIGNS) -> set[str]:
     """The names in the cells, if they were ballots."""
     return {x.strip().casefold() for cell in set(cells) for x in re.split(signs, cell)} - {""}
 
 
 def _is_heading(cell: str) -> bool:
     place = place_in(cell)
-    return says(cell, *_KNOWN) or bool(place and place[2])
+    return says(cell, *KNOWN) or bool(place and place[2])
 
 
-def _words_over_marks(rows: Sequence[Row]) -> list[str]:
-    """The words in the first row that stand over columns of numbers or places."""
-    return [
+def _words_over_values(rows: Sequence[Row]) -> set[str]:
+    """The words in the first row that stand over numbers or places, or else over other values."""
+    plain = len(rows[0][1]) > 1 and not any(map(_VALUE.fullmatch, rows[0][1]))
+    return {
         name
         for name, below in _first_and_rest(rows[:ROWS_COMPARED])
-        if not (name in below or is_mark(name) or is_no_choice(name))
-        and 2 * sum(n for cell, n in Counter(below).items() if is_mark(cell)) > len(below)
-    ]
+        if below
+        and not (name in below or is_mark(name) or is_no_choice(name))
+        and (2 * sum(map(is_mark, below)) > len(below) or (plain and all(map(_VALUE.match, below))))
+    }
 
 
 def _stacked(rows: Sequence[Row]) -> Head | None:
     """A header of several rows: codes over names, or each question over the first of its items."""
-    if len(rows) < 2:
-        return None
-    first, second = rows[0][1], rows[1][1]
+    first, second = rows[0][1], rows[1][1] if rows[1:] else ()
     if [cells[0][:2] == '{"' for _, cells in rows[1:4]] in ([False, True, False], [False, True]):
-        return Head(3, second, first)  # the third row has ids for machines
+        return Head(3, second, first, stacked=True)  # the third row has ids for machines
     pairs = list(zip_longest(first, second, fillvalue=""))
     coded = [name for code, name in pairs if re.fullmatch(r"\w[\w.]*_\d+|[QV]\d+", code)]
     spans = sum(map(bool, first)) > 1 and any(item and not own for own, item in pairs[1:])
     merged = spans and ("" in first[1:] or not second[0])
     if not (merged or coded[1:]) or any(map(is_number, second)) or second in (first, ()):
         return None
-    items = _words_over_marks(rows[1:])
-    heads = len(set(items)) > 1 and not any(map(is_mark, second))
-    if merged and (heads or (says(first[0], headings.VOTER) and not second[0])):
+    heads = len(_words_over_values(rows[1:])) > 1 and not any(map(is_mark, second))
+    if merged and (heads or (says(first[0], VOTER) and not second[0])):
         names, question = [], ""
         for own, item in pairs:
             question = own or question
             names.append(f"{question} - {item}" if question and item else own or item)
-        return Head(2, names)
-    asked = [name.partition(" - ")[0] for name in coded if " - " in name]
-    if coded[1:] and (heads or (len(set(asked)) < len(asked) and _heads_ballots(rows[1:]))):
-        return Head(2, second, first)
+        return Head(2, names, stacked=True)
+    asks = repeated([name.partition(" - ")[0] for name in coded if " - " in name])
+    if coded[1:] and (heads or (asks and _heads_ballots(rows[1:]))):
+        return Head(2, second, first, stacked=True)
     return None

@@ -15,13 +15,13 @@ COUNT = (
 )
 MAY_COUNT = (
     "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
-    "|quantity|copies|cnt|wt|papers|ballots|votes|voters|people|responses|w"
+    "|quantity|copies|cnt|wt|papers|ballots|votes|voters|people|responses|w|shares"
     "|anzahl|stimmen|nombre|votos|voti|aantal)"
     "|(number|num|no|n) (of )?(ballots|people|respondents|responses|students|games|duels|matches)"
 )
 VOTER = (
     "((voter|ballot|respondent|judge|user|cvr|row) ?)?id|timestamp|voter|respondent|judge"
-    "|cast vote record|(voter|ballot|respondent|judge|user|cvr|row) ?(no|number|name)"
+    "|cast vote record|(voter|ballot|respondent|judge|user|cvr|row) ?(no|number|name)|unnamed 0"
 )
 BOOKKEEPING = (
     "(.* )?(id|uuid|index|date|time|timestamp|year|e ?mail|name|comments?|remarks?|notes?)"
@@ -37,8 +37,21 @@ OUTCOME = (
     "((match|game|final|human) )?(result|outcome|winner|won|choice|chosen|selected|preferred"
     "|preference|verdict|judge?ment|label|vote|better)"
 )
+KNOWN = (
+    COUNT,
+    VOTER,
+    BOOKKEEPING,
+    TASK,
+    ALTERNATIVE,
+    ORDER,
+    OUTCOME,
+    "(winner|loser|home|away)( .*)?",
+)
 POSITION = "rank|ranking|position|place|preference"
-POINTS = r"\d+ (points?|pts?|stars?)"
+COSTS = (
+    r"(.* )?(errors?|loss|latency|time|runtime|seconds|ms|cost|price|rmse|mse|mae|wer|cer"
+    r"|perplexity|ppl|strokes|penalty|regret)( .*)?"
+)
 RATED = r"(?!.*\b(rank|order))(.* )?(rate|ratings?|scores?|points?|pts?|stars?)( .*)?"
 SUMMARY = "(.* )?(total|sum|mean|median|average|avg)( .*)?|overall( score)?"
 

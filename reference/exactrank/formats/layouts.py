@@ -1,309 +1,203 @@
 """From a table to its one layout, and so to its ballots.
 
-Each layout claims the columns that headings or cells declare, and must then account for every
-cell in them. Claims are counted, not fits, so that one bad cell never picks another race.
+Each module lists the layouts that the table's shape allows, with the strength of their claims.
+Claims are counted, not fits, so that one bad cell never picks another race. A lone strongest claim
+is read, and must account for every column and row. Any other choice is the user's.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats import grid, long, matches, places, wins
-from exactrank.formats.decimals import to_float
-from exactrank.formats.duels import read_duels
-from exactrank.formats.header import Head
-from exactrank.formats.headings import (
-    ALTERNATIVE,
-    BOOKKEEPING,
-    COUNT,
-    MAY_COUNT,
-    POSITION,
-    RATED,
-    SUMMARY,
-    VOTER,
-    is_no_choice,
-    number_in,
-    place_of,
-    says,
-    words,
-)
-from exactrank.formats.names import repeated
-from exactrank.formats.offers import Offer, UnsettledError, offer
+from exactrank.formats import duels, grid, marks, places
+from exactrank.formats.headings import MAY_COUNT, ORDER, SUMMARY, is_no_choice, says
+from exactrank.formats.offers import UnsettledError, offer
 from exactrank.formats.reading import quoted
-from exactrank.formats.rows import Cells
-from exactrank.formats.sheet import DOWNWARD, Layout, Sheet
+from exactrank.formats.sheet import Claim, Layout, Sheet, most
 
-_RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
-_ONE_VOTER = "(.* )?(id|uuid|date|time|timestamp|e ?mail|name|comments?|remarks?|age|class|grade)"
 _READERS: dict[str, Callable[[Sheet, Layout], Profile]] = {
     "orders": places.read_places,
     "places": places.read_places,
     "grid": grid.read_grid,
-    "duels": read_duels,
-    "pair scores": read_duels,
-    "pair wins": wins.read_pair_wins,
-    "wins": wins.read_wins,
-    "long": long.read_long,
+    "long": marks.read_long,
+    "duels": duels.read_duels,
+    "pair scores": duels.read_duels,
+    "wins": duels.read_wins,
 }
+# The layouts that each value of `--ranking-columns` leaves.
+_KINDS: dict[str | None, tuple[str, ...]] = {
+    "order": ("orders", "places", "downward"),
+    "positions": ("grid", "transposed", "long", "duels"),
+    "scores": ("grid", "transposed", "long", "duels", "pair scores"),
+}
+_DUELS = "duels", "pair scores"
+_RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
+_NO_COUNT = (
+    "(.* )?(id|year|age|class|grade|round|week|season|precinct|ward|district|zip|postcode|phone"
+    "|seed|duration|minutes|progress|page|batch|style|attendance|turns?|moves|elo|rating|rank"
+    "|score|goals|points|pts)( .*)?"
+)
+_ONE_RESPONSE = re.compile(r"\d:\d\d|\w@\w")  # a time of day, or an e-mail address
 
 
 def read_sheet(sheet: Sheet) -> Profile:
     """The ballots in the layout that the options name, or that alone claims the table."""
-    _refuse_footer(sheet)
-    if layout := _named(sheet):
-        _refuse_counts(sheet, layout, named=True)
-        _refuse_races(sheet, layout)
-        return _read(sheet, layout)
-    if sheet.options.transpose:
-        return _transposed(sheet)
-    claims = _claims(sheet)
-    if not claims:
-        return _unclaimed(sheet)
-    if len(claims) > 1:
-        return _agreed(sheet, claims)
-    _check_other_columns(sheet, claims[0])
-    _refuse_counts(sheet, claims[0], named=False)
-    _refuse_races(sheet, claims[0])
-    return _read(sheet, claims[0])
-
-
-def _read(sheet: Sheet, layout: Layout) -> Profile:
-    return _READERS[layout.kind](sheet, layout)
-
-
-def _refuse_footer(sheet: Sheet) -> None:
-    """A total or a note below a table would count as a voter, or as an alternative."""
-    if sheet.headed < 2 or sheet.options.names == "exact":
-        return
-    spaced = len(sheet.lines) > 1 and sheet.lines[1] > sheet.lines[0] + 1
-    for (above, _), (line, cells) in pairwise(sheet.last):
-        name, *others = filter(None, map(str.strip, cells))
-        total = says(name, SUMMARY) and len(words(name)) < 3
-        apart = line == sheet.lines[-1] > above + 1 and not spaced
-        uses = (sheet.cells(j).count(name) for j in range(len(cells)))
-        if (total or (not others and (apart or not words(name)))) and sum(uses) == 1:
-            offers = [offer("it is no ballot", ignore=[name]), offer("it is one", names="exact")]
-            raise sheet.source.error(f"{quoted(name)} may be a total or a note", line, offers)
-
-
-def _refuse_races(sheet: Sheet, layout: Layout) -> None:
-    """Refuse a column such as `contest` that parts the rows into races with names of their own."""
-    named = {"places": layout.columns, "long": layout.columns[1:2]}.get(layout.kind, ())
-    for j in sheet.open if named else ():
-        if j not in layout.columns and says(sheet.names[j], _RACE):
-            pairs = {(row[0], x) for row in sheet.rows([j, *named]) for x in row[1:]}
-            pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
-            races, (ref,) = sorted({race for race, _ in pairs}), sheet.refs(j)
-            if races[1:] and len(pairs) - len({x for _, x in pairs}) < len(races):
-                others = {
-                    x: [f"{ref}={y}" for y in races if y != x] for x in races if not races[6:]
-                }
-                offers = [offer(f"the race is {quoted(x)}", ignore=others[x]) for x in others]
-                offers.append(offer("it is all one race", ignore=[ref]))
-                raise sheet.source.error(f"{sheet.title(j)} has several races", offers=offers)
-
-
-def _named(sheet: Sheet) -> Layout | None:
-    options = sheet.options
-    for option, names in (
-        ("--pairs", options.pairs),
-        ("--pair-scores", options.pair_scores),
-        ("--long", options.long),
-    ):
-        if columns := [sheet.require(name, option) for name in names]:
-            distinct = columns[:2] if options.pairs else columns
-            if len(set(distinct)) < len(distinct):
-                raise sheet.source.error(f"{option} needs different columns, not {names}")
-            return (long.long_layout if options.long else matches.duel_layout)(sheet, *columns)
-    return wins.wins_layout(sheet) if options.reading == "wins" else None
-
-
-def _claims(sheet: Sheet) -> list[Layout]:
-    options = sheet.options
-    duels = [] if options.ranking_columns else list(matches.claim_duels(sheet))
-    if options.lower_is_better:
-        duels = [duel for duel in duels if duel.kind == "pair scores"]
-    if options.outcomes:
-        if not duels:
-            cause = "--outcomes needs the columns of the duels: --pairs A B WINNER"
-            raise sheet.source.error(cause, offers=matches.offer_duels(sheet))
-        return duels
-    others: list[Layout] = []
-    if options.reading in (None, "order"):
-        others += [*places.claim_orders(sheet), *places.claim_places(sheet)]
-    if options.reading != "order":
-        named = {j for layout in others for j in layout.columns}
-        grids = (x for x in grid.claim_grids(sheet) if named.isdisjoint(x.columns))
-        others += [*(x for x in grids if not duels or x.columns[3:]), *long.claim_long(sheet)]
-    taken = {j for duel in duels for j in duel.columns}
-    others = [layout for layout in others if not taken.issuperset(layout.columns)]
-    if sheet.chosen:  # then the ballots are in all the chosen columns
-        others = [x for x in others if set(x.columns) >= set(filter(sheet.sample, sheet.free))]
-    return duels + others
-
-
-def _agreed(sheet: Sheet, claims: list[Layout]) -> Profile:
-    """Duels may be declared twice, as by a result and by scores. Any other choice is the user's."""
-    if all(layout.kind in ("duels", "pair scores") for layout in claims):
-        with suppress(InvalidInputError):
-            profiles = [_read(sheet, layout) for layout in claims]
-            if len(set(profiles)) == 1:
-                return profiles[0]
-    offers = [Offer(f"the ballots are in {sheet.titles(x.columns)}", x.keywords) for x in claims]
-    if all(layout.kind == "grid" for layout in claims):
-        every = sheet.only([j for layout in claims for j in layout.columns])
-        offers.append(Offer("all of them are one ballot", every))
-    if not sheet.headed:
-        offers = [offer("a line is one order, and its delimiter is part of names", delimiter="tab")]
-    first, second = (sheet.titles(layout.columns) for layout in claims[:2])
-    raise sheet.source.error(f"there are ballots in {first}, and in {second}", offers=offers)
-
-
-def _check_other_columns(sheet: Sheet, layout: Layout) -> None:
-    """Headings that declare the ballots account for other columns, unless those may matter."""
-    others = sorted(set(filter(sheet.sample, sheet.open)).difference(layout.columns))
-    if unheaded := [j for j in others if j >= sheet.headed]:
-        line = sheet.line_of(unheaded[:1], (sheet.sample(unheaded[0])[0],))
-        offers = list(sheet.without(unheaded))
-        if places.names_in(sheet, *layout.columns) & places.names_in(sheet, *unheaded):
-            offers = [offer("the delimiter is part of names", delimiter="tab")]
-        raise sheet.source.error(
-            f"{sheet.title(unheaded[0])} stands beside a column of orders; a ballot is one order "
-            "such as a>b=c, in quotes if it holds the delimiter",
-            line,
-            offers,
-        )
-    named = layout.columns if layout.kind == "places" else layout.columns[:2]
-    pooled = layout.kind in ("places", "duels", "pair scores") and not sheet.chosen
-    if pooled and (further := places.further_places(sheet, named, others)):
-        cause = f"more of the alternatives are in {sheet.titles(further)}"
-        raise sheet.doubt(further, cause, _as_places(sheet, {*named, *further}))
-
-
-def _refuse_counts(sheet: Sheet, layout: Layout, *, named: bool) -> None:
-    """Refuse a column that may count voters, by its heading or since the table is like a tally.
-
-    A tally has each ballot once, perhaps for each district, and says nothing of a single voter.
-    """
-    if sheet.count is not None or sheet.options.count_column or sheet.options.reading == "wins":
-        return
-    others = [j for j in sheet.open if j not in layout.columns]
-    counts = [j for j in others if sheet.is_whole(j) and not says(sheet.names[j], BOOKKEEPING)]
-    if layout.kind in ("pair scores", "long"):  # beside scores, a total is theirs
-        counts, tally = [j for j in counts if not says(sheet.names[j], "total")], False
-    else:
-        personal = any(says(sheet.names[j], VOTER, _ONE_VOTER) for j in sheet.free)
-        alone = len(sheet.free) == len(set(layout.columns)) + 1
-        tally = not named and (alone or not (personal or layout.kind == "duels"))
-    keys = [*layout.columns, *(j for j in others if j not in counts)]
-    if not (tally and counts and len(sheet.rows(keys)) == len(sheet.lines)):
-        counts = [j for j in counts if says(sheet.names[j], MAY_COUNT)]
-    if counts:
-        raise sheet.doubt(counts, f"{sheet.titles(counts)} may count the voters")
-
-
-def _unclaimed(sheet: Sheet) -> Profile:
-    """A grid of all the numeric columns, or else places. Duels and long tables are only offered."""
-    reading, numeric = sheet.options.reading, grid.numeric_columns(sheet)
-    as_grid = reading != "order" and bool(reading or (sheet.headed and numeric[1:]))
-    settled = reading == "order" or (as_grid and sheet.chosen)
-    if as_grid and not settled:
-        _refuse_other_shapes(sheet)
+    _refuse_stray_rows(sheet)
+    if sheet.options.transpose and sheet.options.reading != "wins":
+        return grid.read_transposed(sheet)
+    layouts = _named(sheet) or _candidates(sheet)
+    claim = max((layout.claim for layout in layouts), default=Claim.POSSIBLE)
+    strongest = [layout for layout in layouts if layout.claim == claim]
+    if claim < Claim.DECLARED:
+        grid.refuse_marks_by_rank(sheet, sheet.open)
+    if claim in (Claim.POSSIBLE, Claim.LIKELY):
+        grids = (x for x in layouts if x.kind == "grid" and x.claim == Claim.DEFAULT)
+        strongest += [x for x in grids if grid.holds_positions(sheet, x.columns)]
+        cause = f"nothing says how a row of {sheet.titles(*sheet.kept)} is a ballot"
+        raise sheet.error(cause, *(layout.offer for layout in strongest))
+    if strongest[1:]:
+        return _read_agreed(sheet, strongest)
     try:
-        return _read(sheet, grid.plain_grid(sheet) if as_grid else places.unheaded_places(sheet))
-    except UnsettledError as error:
-        offers = error.offers if settled else _other_offers(sheet, error, as_grid=as_grid)
+        return _read(sheet, strongest[0])
+    except InvalidInputError as error:
+        weaker = (x for x in layouts if x.claim < claim == Claim.DEFAULT or x.kind == "downward")
+        offers = chain(getattr(error, "offers", ()), (layout.offer for layout in weaker))
         raise UnsettledError(error.cause, offers) from None
 
 
-def _refuse_other_shapes(sheet: Sheet) -> None:
-    """Numbers in a square of names, beside two contestants or in a long table make no grid."""
-    source = sheet.source
-    wins.refuse_square(sheet)
-    if pairs := matches.meeting_columns(sheet):
-        pool = sorted(set(chain(*pairs)))
-        offers = [*matches.offer_duels(sheet), *[_as_places(sheet, pool)] * (len(pool) > 2)]
-        offers += long.offer_long(sheet)
-        if grid.hold_positions(sheet, grid.numeric_columns(sheet)):
-            offers += sheet.without(pool)
-        raise source.error(f"{sheet.titles(pairs[0])} may be contestants in duels", offers=offers)
-    items = [j for j in sheet.kept if says(sheet.names[j], ALTERNATIVE)]
-    if items and (offers := list(long.offer_long(sheet))):
-        raise source.error(f"each row may be about one {sheet.title(items[0])}", offers=offers)
+def _read(sheet: Sheet, layout: Layout) -> Profile:
+    others = sorted(set(filter(sheet.sample, sheet.open)).difference(layout.columns))
+    _refuse_more_ballots(sheet, layout, others)
+    _refuse_counts(sheet, layout, others)
+    _refuse_races(sheet, layout, others)
+    return _READERS[layout.kind](sheet, layout)
 
 
-def _as_places(sheet: Sheet, columns: Iterable[int]) -> Offer:
-    return offer(places.AS_ORDER.means, **places.AS_ORDER.keywords, **sheet.only(sorted(columns)))
+def _named(sheet: Sheet) -> list[Layout]:
+    """The layout that an option names, if one does."""
+    options = sheet.options
+    if columns := [sheet.require(name, options.naming) for name in options.named]:
+        distinct = columns[:2] if options.pairs else columns
+        if len(set(distinct)) < len(distinct):
+            raise sheet.error(f"{options.naming} needs different columns, not {options.named}")
+        layout = marks.long_layout if options.long else duels.duel_layout
+        return [layout(sheet, Claim.DECLARED, *columns)]
+    wins = Layout("wins", sheet.open, Claim.DECLARED, grid.AS_WINS)
+    return [wins] if options.reading == "wins" else []
 
 
-def _other_offers(sheet: Sheet, error: UnsettledError, *, as_grid: bool) -> Iterator[Offer]:
-    """The refusal's offers, and those of the layouts that claimed nothing, likeliest first."""
-    duels = list(matches.offer_duels(sheet))
-    others = [*places.offer_lists(sheet), *duels, *long.offer_long(sheet)]
-    if not as_grid and _lists_in_columns(sheet):
-        yield DOWNWARD
-    if as_grid or any(len(set(x.keywords.get("pairs", ()))) == 2 for x in duels):  # no outcome
-        yield from chain(error.offers, others)
-    elif others and sheet.headed and not matches.meeting_columns(sheet)[1:]:
-        yield from others  # the headings name no places, so they would only mislead
-    else:
-        yield from chain(others, error.offers)
+def _candidates(sheet: Sheet) -> list[Layout]:
+    """The layouts that the table's shape and the options allow, likeliest first."""
+    found = [*places.downward_layouts(sheet), *duels.duel_layouts(sheet)]
+    if sheet.options.outcomes:
+        return [layout for layout in found if layout.kind == "duels"]
+    if not any(x.kind in _DUELS and x.claim >= Claim.LIKELY for x in found):
+        found[:0] = *marks.long_layouts(sheet), *grid.transposed_layouts(sheet)
+    found += [*places.order_layouts(sheet), *places.place_layouts(sheet), *grid.grid_layouts(sheet)]
+    if sheet.options.reading == "order" or not any(layout.kind == "grid" for layout in found):
+        found += places.plain_places(sheet)
+    kinds = _KINDS.get(sheet.options.reading)
+    found = [x for x in found if x.claim and (kinds is None or x.kind in kinds)]
+    # Some columns are declared twice: `rating_a` belongs to a duel, and `Rank 1` is no item.
+    declared = [layout for layout in found if layout.claim == Claim.DECLARED]
+    if any(layout.kind in _DUELS for layout in declared):
+        return [x for x in declared if x.kind not in ("grid", "places") or x.columns[3:]]
+    placed = {j for layout in declared if layout.kind == "places" for j in layout.columns}
+    chosen = set(filter(sheet.sample, sheet.open)) if sheet.chosen else set()
+    found = [x for x in found if x.kind != "grid" or placed.isdisjoint(x.columns)]
+    return [x for x in found if x.claim != Claim.DECLARED or chosen <= set(x.columns)]
 
 
-def _lists_in_columns(sheet: Sheet) -> bool:
-    """Whether names come twice in a row, but never in a column."""
-    text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
-    once = not any(repeated(sheet.sample(j)) for j in text)
-    return once and any(repeated([*filter(None, row)]) for row in sheet.top(*text))
+def _read_agreed(sheet: Sheet, layouts: Sequence[Layout]) -> Profile:
+    """Duels may be declared twice, as by a result and by scores. Other claims are two races."""
+    offers = [layout.offer for layout in layouts] if sheet.headed else [places.ONE_CELL]
+    if all(layout.kind in _DUELS for layout in layouts):
+        with suppress(InvalidInputError):
+            if len(profiles := {_read(sheet, layout) for layout in layouts}) == 1:
+                return profiles.pop()
+    if all(layout.kind == "grid" for layout in layouts):
+        offers.append(sheet.only([j for layout in layouts for j in layout.columns]))
+    first, second = (sheet.titles(*layout.columns) for layout in layouts[:2])
+    raise sheet.error(f"there are ballots in {first}, and in {second}", *offers)
 
 
-def _transposed(sheet: Sheet) -> Profile:
-    """Each column as a voter. Options name the columns of the file as it is written."""
-    options, source = sheet.options, sheet.source
-    numeric = [j for j in sheet.free if sheet.is_numeric(j)]
-    text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
-    in_order = options.reading == "order" or (not options.reading and text[1:] and not numeric[1:])
-    names = grid.row_names(sheet) if not in_order else numeric[0] if numeric and text else None
-    voters = [j for j in ((text or numeric) if in_order else numeric) if j != names]
-    if not voters:
-        raise source.error("no column is left for the voters")
-    strays = [] if in_order or sheet.chosen else grid.doubtful_columns(sheet, voters)
-    if strays:
-        raise sheet.doubt(strays, f"there may be no voter in {sheet.titles(strays)}", keep=voters)
-    labels = [str(k + 1) for k in range(len(sheet.lines))] if names is None else sheet.cells(names)
-    if "" in labels:
-        raise source.error("this row has no name", sheet.lines[labels.index("")])
-    lower = [name for name in options.lower_is_better if name in ("all", "none")]
-    named = [name for name in options.lower_is_better if name not in lower]
-    lower += sheet.refs(*sheet.find(named, "--lower-is-better").intersection(voters))
-    reading = "order" if in_order else options.reading
-    inner = replace(options, column=(), ignore=(), transpose=False, ranking_columns=reading)
-    inner, source = replace(inner, lower_is_better=tuple(lower)), replace(source, unit="column")
-    corner = "" if names is None else sheet.names[names]
-    heads = [sheet.names[j] for j in voters]  # under `voters` they are counts, unless they count up
-    counted = says(corner, COUNT) and all(map(str.isdecimal, heads))
-    counted = counted and {int(b[:9]) - int(a[:9]) for a, b in pairwise(heads)} != {1}
-    heads = heads if counted else sheet.refs(*voters)
-    cells = Cells(
-        source, ((j + 1, [x, *sheet.cells(j)]) for j, x in zip(voters, heads, strict=True))
-    )
-    head = Head(1, [corner if counted else "voter", *labels])
-    swapped = Sheet(source, head, cells, inner, sheet.delimiter)
-    columns, headings = [j for j in swapped.free if j], swapped.names
-    if in_order:
-        numbers = {j: to_float(headings[j], "point") or number_in(headings[j]) for j in columns}
-        place = {j: float(place_of(headings[j]) or numbers[j] or 0) for j in columns}
-        if says(corner, RATED, POSITION) or {*place.values()} >= {*range(1, len(place))}:
-            columns.sort(key=place.__getitem__, reverse=says(corner, RATED))
-        layout = Layout("places", tuple(columns))
-    else:
-        layout = Layout(
-            "grid", tuple(columns), {"transpose": True}, tuple(headings[j] for j in columns)
+def _refuse_stray_rows(sheet: Sheet) -> None:
+    """Refuse a row that is longer than the header, and a total or a note below the table."""
+    beyond = [j for j in sheet.kept if j >= sheet.headed > 0]
+    if beyond and not sheet.says(sheet.headed - 1, ORDER):  # as in `count,order` over `2,a,b`
+        raise sheet.error(
+            f"{beyond[-1] + 1} cells under a header of {sheet.headed}; quote a cell that holds "
+            "the delimiter, or give --skip-lines if the header is further down",
+            line=sheet.line_of(beyond[-1:], (sheet.sample(beyond[-1])[0],)),
         )
-    profile = _read(swapped, layout)
-    used, skipped = sheet.used_and_skipped(voters if names is None else [names, *voters])
-    read_as = profile.read_as and replace(profile.read_as, columns=used, skipped=skipped)
-    return replace(profile, read_as=read_as)
+    if sheet.headed < 2 or sheet.options.names == "exact":
+        return
+    for (above, _), (line, cells) in pairwise(sheet.last):
+        name, *others = filter(None, map(str.strip, cells))
+        total = says(name, SUMMARY) and len(name.split()) < 3
+        apart = line == sheet.lines[-1] and line - above > sheet.lines[1] - sheet.lines[0]
+        uses = (sheet.cells(j).count(name) for j in range(len(cells)))
+        if (total or (not others and (apart or says(name, "")))) and sum(uses) == 1:
+            offers = offer("it is no ballot", ignore=[name]), offer("it is one", names="exact")
+            raise sheet.error(f"{quoted(name)} may be a total or a note", *offers, line=line)
+
+
+def _refuse_more_ballots(sheet: Sheet, layout: Layout, others: Sequence[int]) -> None:
+    """Refuse other columns that have no heading, or that mostly name more of the alternatives."""
+    if sheet.options.named or layout.kind in ("long", "wins"):
+        return
+    if more := [j for j in others if j >= sheet.headed]:
+        cut = places.names_in(sheet, *layout.columns) & places.names_in(sheet, *more)
+        offers = [places.ONE_CELL] if cut else sheet.without(more)
+        cause = "stands beside the ballots; an order goes in quotes if it holds the delimiter"
+        raise sheet.bad_cell(more[:1], sheet.sample(more[0])[0], cause, *offers)
+    named = layout.columns if layout.kind == "places" else layout.columns[:2]
+    pool = {cell for j in named for cell in sheet.sample(j) if not is_no_choice(cell)}
+    for j in others if layout.kind in ("places", *_DUELS) else ():
+        further = (cell in pool and cell not in row for cell, *row in sheet.top(j, *named) if cell)
+        if not sheet.is_numeric(j) and most(further):
+            more.append(j)
+    if more:
+        means, keywords = sheet.only(sorted([*named, *more]))
+        offers = [*sheet.without(more), offer(means, **keywords, ranking_columns="order")]
+        raise sheet.error(f"more of the alternatives are in {sheet.titles(*more)}", *offers)
+
+
+def _refuse_counts(sheet: Sheet, layout: Layout, others: Sequence[int]) -> None:
+    """Refuse another column of whole numbers, unless something shows that it counts no voters.
+
+    That is its heading, or else the rows: each is one response to a form, or one duel of a log.
+    """
+    if sheet.count is not None or sheet.options.count_column or sheet.options.reading == "wins":
+        return
+    whole = list(filter(sheet.may_count, others))
+    if layout.kind in ("pair scores", "long"):  # beside scores, a total is theirs
+        whole = [j for j in whole if not sheet.says(j, SUMMARY)]
+    counts = [j for j in whole if not sheet.says(j, _NO_COUNT) and {*sheet.sample(j)} - {"0", "1"}]
+    if layout.kind == "long":  # a count is the same in all of a voter's rows
+        voter = layout.columns[0]
+        counts = [j for j in counts if len(sheet.rows([voter, j])) == len(sheet.values(voter))]
+    rows = sheet.top(*layout.columns)
+    log = layout.kind in _DUELS and (counts[1:] or len(set(rows)) < len(rows))
+    stamped = (most(map(_ONE_RESPONSE.search, sheet.sample(j))) for j in sheet.kept)
+    if counts and (log or sheet.head.stacked or any(stamped)):
+        counts = []
+    if counts := [j for j in whole if sheet.says(j, MAY_COUNT)] or counts:
+        raise sheet.error(f"{sheet.titles(*counts)} may count the voters", *sheet.without(counts))
+
+
+def _refuse_races(sheet: Sheet, layout: Layout, others: Sequence[int]) -> None:
+    """Refuse a column such as `contest` that parts the rows into races with names of their own."""
+    named = {"places": layout.columns, "long": layout.columns[1:2]}.get(layout.kind, ())
+    for j in (j for j in others if named and sheet.says(j, _RACE)):
+        pairs = {(race, name) for race, *names in sheet.rows([j, *named]) for name in names}
+        pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
+        races, (ref,) = sorted({race for race, _ in pairs}), sheet.refs(j)
+        if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):
+            rest = {x: [f"{ref}={y}" for y in races if y != x] for x in races if not races[6:]}
+            offers = [offer(f"the race is {quoted(race)}", ignore=rest[race]) for race in rest]
+            one = offer("it is all one race", ignore=[ref])
+            raise sheet.error(f"{sheet.titles(j)} has several races", *offers, one)

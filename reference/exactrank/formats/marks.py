@@ -1,136 +1,229 @@
-"""The marks that voters give: positions, of which 1 is best, or scores."""
+"""Marks, which are positions or scores; and long tables, which have a row for each mark."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from itertools import groupby, repeat
+from itertools import groupby, permutations
+from typing import TypeAlias
 
+from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
+from exactrank.formats import headings
+from exactrank.formats.counting import KEEP_FIRST, alternatives, with_usual_names
 from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
-from exactrank.formats.headings import LAST, bare, number_in, place_of, says
-from exactrank.formats.names import listed
+from exactrank.formats.headings import COSTS, LAST, bare, is_no_choice, number_in, place_of, says
+from exactrank.formats.names import composed, listed
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import Chain
+from exactrank.formats.places import AS_POSITIONS, AS_SCORES, refuse_no_choices
 from exactrank.formats.reading import quoted
-from exactrank.formats.sheet import Line, Sheet
+from exactrank.formats.sheet import Claim, Layout, Line, Sheet, most
 
-AS_POSITIONS = offer("the numbers are positions, and 1 is best", ranking_columns="positions")
-AS_SCORES = offer("the greatest number is best", ranking_columns="scores")
+Marks: TypeAlias = Mapping[str, Decimal]
+"""The number in each cell that has one. It is not rounded, so that makes no tie."""
+
 LOWER = offer("the least number is best", lower_is_better=["all"])
 
-COSTS = (
-    r"(.* )?(errors?|loss|latency|time|runtime|seconds|ms|cost|price|rmse|mse|mae|wer|cer"
-    r"|perplexity|ppl|strokes|penalty|regret)( .*)?"
-)
+_VOTES = "(voter|ballot|respondent|judge|user|rater|annotator|participant|cvr)( ?(id|name|number))?"
+_SCORE = "score|rating|points|stars|accuracy|acc|f 1|auc"
+_METRIC = "(metric|measure)( name)?"
+_COLUMNS_TRIED = 12
 
 
-@dataclass(frozen=True)
-class Marks:
-    """The number in each cell that has one. Numbers are not rounded, so that makes no tie.
-
-    Cells may be worded as places (`2nd`), as choices (`2nd choice`), or otherwise (`2 points`).
-    """
-
-    numbers: dict[str, Decimal]
-    are_places: bool
-    are_choices: bool
-    are_worded: bool
-
-    def of(self, rows: Iterable[Line]) -> list[list[Decimal | None]]:
-        """The rows as numbers."""
-        return [list(map(self.numbers.get, row)) for row in rows]
-
-    def outside(self, last: int) -> dict[str, Decimal]:
-        """The cells that are no position up to `last`. A tie may have one such as 2.5."""
-        return {x: n for x, n in self.numbers.items() if not 1 <= n <= last or 2 * n % 1}
-
-
-def marks_in(sheet: Sheet, columns: Sequence[int], last: int = 0, *, strict: bool = True) -> Marks:
-    """The marks in these columns, where `last` is the last place. `strict` refuses other text."""
-    cells = sorted(x for x in sheet.values(*columns) if x.lower() not in NOT_AVAILABLE)
-    mark = sheet.mark(list(map(bare, cells)), columns, whole=False) if strict else "point"
+def numbers_in(sheet: Sheet, columns: Sequence[int], last: int = 0) -> Marks:
+    """The marks in these columns: numbers, places up to the `last`, or words such as `3 stars`."""
+    cells = sorted(sheet.values(*columns))
+    mark = sheet.mark(columns)
     numbers = {x: n for x in cells if (n := to_decimal(bare(x), mark)) is not None}
     places = {x: k for x in cells if x not in numbers and (k := place_of(x))}
-    if sheet.options.reading != "scores":
-        numbers |= {x: Decimal(last or len(columns) if n == LAST else n) for x, n in places.items()}
     worded = {x: w for x in cells if x not in numbers and x not in places and (w := number_in(x))}
+    if sheet.options.reading != "scores":
+        numbers |= {
+            x: Decimal((last or len(columns)) if k == LAST else k) for x, k in places.items()
+        }
     wordings = {re.sub(r"\d+|s\b", "", cell) for cell in worded}
     steps = len(set(worded.values())) == len(worded) and all(int(n) <= 10 for n in worded.values())
     if steps or len(wordings) == 1:  # as `5 (best)` and `1 (worst)`, but not `90 ms` and `2 s`
         numbers |= {cell: Decimal(n) for cell, n in worded.items()}
-    if strict and (bad := [cell for cell in cells if cell not in numbers]):
+    return numbers
+
+
+def marks_in(sheet: Sheet, columns: Sequence[int], last: int = 0) -> Marks:
+    """The same, where any other text is refused."""
+    marks = numbers_in(sheet, columns, last)
+    bad = sorted(x for x in sheet.values(*columns) - {*marks} if x.lower() not in NOT_AVAILABLE)
+    if bad:
         holders = [j for j in columns if not sheet.values(j).isdisjoint(bad)]
-        j = next(j for j in holders if bad[0] in sheet.values(j))
-        offers = []
-        if not (bad[5:] or any(re.search(r"\d", x) or x in places for x in bad)):
-            offers.append(offer(f"no mark is given by {listed(bad)}", blank=bad))
-        if len(holders) < len(columns) - 1:
-            offers += sheet.without(holders)
-        cause = f"{quoted(bad[0])} under {sheet.title(j)} is not a number as the others are"
-        raise sheet.source.error(cause, sheet.line_of([j], (bad[0],)), offers)
-    choices = any(re.search("(?i)choice|pref", cell) for cell in places)
-    return Marks(numbers, bool(places) and not worded, choices, bool(worded))
+        offers = sheet.without(holders) if len(holders) < len(columns) - 1 else []
+        if not (bad[5:] or any(re.search(r"\d", x) or place_of(x) for x in bad)):
+            offers.insert(0, offer(f"no mark is given by {listed(bad)}", blank=bad))
+        raise sheet.bad_cell(columns, bad[0], "is not a number as the others are", *offers)
+    return marks
 
 
-def ordered(
-    marked: Iterable[tuple[str, str]], marks: Marks, *, greatest_first: bool = False
-) -> Chain:
-    """The order of alternatives, each of which comes with its cell. Equal marks tie."""
-    at: dict[Decimal, list[str]] = {}
-    percentages = set()
-    for label, cell in marked:
-        if (number := marks.numbers.get(cell)) is not None:
-            at.setdefault(number, []).append(label)
-            percentages.add("%" in cell)
-    if len(percentages) > 1:
-        raise InvalidInputError("only some scores are percentages; write them all alike")
-    return tuple(tuple(sorted(at[number])) for number in sorted(at, reverse=greatest_first))
+def given(row: Iterable[str], marks: Marks) -> list[Decimal]:
+    """The numbers in a row, sorted."""
+    return sorted(marks[cell] for cell in row if cell in marks)
 
 
-def is_permutation(row: Iterable[Decimal | None]) -> bool:
+def is_permutation(numbers: Collection[Decimal]) -> bool:
     """Whether the numbers are 1..k."""
-    given = sorted(x for x in row if x is not None)
-    return given == list(range(1, len(given) + 1))
+    return sorted(numbers) == list(range(1, len(numbers) + 1))
 
 
-def are_positions(
-    rows: Iterable[Sequence[Decimal | None]], times: Iterable[int] | None = None
-) -> bool:
+def are_positions(rows: Mapping[Line, int], marks: Marks) -> bool:
     """The rule that tells positions from ratings: each row is a ranking, and at most half tie.
 
     Rankings number a tie as 1, 2, 2, 3, or give it one of the positions that it spans.
     """
-    balance = 0
-    for row, n in zip(rows, times or repeat(1), strict=False):
-        strict = is_permutation(row)
-        if not (strict or is_permutation(set(row))):
-            given = enumerate(sorted(x for x in row if x is not None), start=1)
-            spans = ((x, [k for k, _ in tie]) for x, tie in groupby(given, lambda pair: pair[1]))
-            if not all(span[0] <= x <= span[-1] for x, span in spans):
+    tied = 0
+    for row, times in rows.items():
+        if not is_permutation(numbers := given(row, marks)):
+            ties = groupby(enumerate(numbers, start=1), lambda pair: pair[1])
+            spans = ((number, [k for k, _ in tie]) for number, tie in ties)
+            if not (is_permutation(set(numbers)) or all(k[0] <= x <= k[-1] for x, k in spans)):
                 return False
-        balance += n if strict else -n
-    return balance >= 0
+            tied += times
+    return 2 * tied <= sum(rows.values())
 
 
-def which_is_best(sheet: Sheet, voter: int | None, scores: Sequence[int]) -> Callable[[str], bool]:
+def require_positions(
+    sheet: Sheet, columns: Sequence[int], marks: Marks, rows: Mapping[Line, int], last: int
+) -> None:
+    """Refuse marks unless an option, their words or the rule says that they are positions."""
+    names = [sheet.names[j] for j in columns]
+    worded = [cell for cell in marks if not headings.is_mark(cell)]
+    places = any(map(place_of, marks)) and not worded
+    rated = not places and all(says(x, headings.RATED) for x in worded or names)
+    rated |= headings.worst_first(sheet.head.caption) or all(map(headings.worst_first, names))
+    ranked = all(says(name, r"(.* )?rank\w*( .*)?", headings.POSITION) for name in names)
+    untied = (len(set(x)) == len(x) for x in (given(row, marks) for row in rows))
+    fits = not rated and (places or (ranked and most(untied)) or are_positions(rows, marks))
+    sure = sheet.options.reading == "positions" or (fits and not worded)
+    outside = sorted(cell for cell, n in marks.items() if not 1 <= n <= last or 2 * n % 1)
+    if sure and not outside:
+        return
+    offers = [AS_SCORES, LOWER if outside else AS_POSITIONS]
+    if (fits and not outside) or all(says(name, COSTS) for name in names):
+        offers.reverse()
+    strict = (is_permutation(given((x for x in row if x not in outside), marks)) for row in rows)
+    if len({marks[cell] for cell in outside}) == 1 and (sure or most(strict)):
+        offers.insert(0, offer(f"{listed(outside)} means unranked", blank=outside))
+    if sure:
+        raise sheet.bad_cell(columns, outside[0], "is not a position, with 1 for the best", *offers)
+    raise sheet.error("the numbers may be positions or scores", *offers)
+
+
+def are_choices(marks: Marks) -> bool:
+    """Whether the marks are worded as choices, which beat all that a ballot leaves off."""
+    return any(place_of(cell) and re.search("(?i)choice|pref", cell) for cell in marks)
+
+
+def lower_for(sheet: Sheet, voter: int | None, scores: Sequence[int]) -> Callable[[str], bool]:
     """Whether lower scores are better for the voter of a given name, in the column `voter`."""
-    given = list(map(str, sheet.options.lower_is_better))
+    named = list(map(str, sheet.options.lower_is_better))
     voters = set() if voter is None else sheet.values(voter)
-    metrics = [j for j in sheet.kept if says(sheet.names[j], "(metric|measure)( name)?")]
-    few = () if voter is None or given or len(voters) >= 100 else sheet.rows([voter, *metrics])
-    lower = {row[0] for row in few for x in row if says(x, COSTS) or "↓" in x}
-    if costs := sorted(lower & voters):
-        offers = [
-            offer(f"lower is better in {listed(costs)}", lower_is_better=costs),
-            offer("greater is better in all", lower_is_better=["none"]),
-        ]
-        raise sheet.source.error(f"lower may be better in {listed(costs)}", offers=offers)
-    named = [name for name in given if name not in {"all", "none", *voters}]
-    columns = sheet.find(named, "--lower-is-better")
+    if voter is not None and not named and len(voters) < 100:
+        rows = sheet.rows([voter, *(j for j in sheet.kept if sheet.says(j, _METRIC))])
+        if costs := sorted({row[0] for row in rows for x in row if says(x, COSTS) or "↓" in x}):
+            lower = offer(f"lower is better in {listed(costs)}", lower_is_better=costs)
+            greater = offer("greater is better in all", lower_is_better=["none"])
+            raise sheet.error(f"lower may be better in {listed(costs)}", lower, greater)
+    columns = sheet.find(sorted(set(named) - {"all", "none", *voters}), "--lower-is-better")
     if columns and not columns.issuperset(scores):
-        raise sheet.source.error(
-            "scores are compared within a row, so --lower-is-better takes all, or the names of "
-            "rows; it takes some of the columns only with --transpose"
+        raise sheet.error("--lower-is-better takes all, or rows; or with --transpose, columns")
+    return lambda name: bool(columns) or "all" in named or name in named
+
+
+def ordered(marked: Iterable[tuple[str, str]], marks: Marks, *, least_first: bool) -> Chain:
+    """The order of alternatives, each of which comes with its cell. Equal marks tie."""
+    at: dict[Decimal, list[str]] = {}
+    percentages = set()
+    for label, cell in marked:
+        if (number := marks.get(cell)) is not None:
+            at.setdefault(number, []).append(label)
+            percentages.add("%" in cell)
+    if len(percentages) > 1:
+        raise InvalidInputError("only some scores are percentages; write them all alike")
+    return tuple(tuple(sorted(at[number])) for number in sorted(at, reverse=not least_first))
+
+
+def long_layout(sheet: Sheet, claim: Claim, *columns: int) -> Layout:
+    """The layout of a voter's column, an alternative's and a mark's."""
+    means = "each {} ranks each {} by {}".format(*map(sheet.titles, columns))
+    return Layout("long", columns, claim, offer(means, long=sheet.refs(*columns)))
+
+
+def long_layouts(sheet: Sheet) -> list[Layout]:
+    """Headings for a voter, an alternative and a mark; or else two columns that cross."""
+    kinds = [_VOTES], [headings.ALTERNATIVE, "choice"], [headings.POSITION, _SCORE]
+    voters, items, values = ([j for j in sheet.kept if sheet.says(j, *x)] for x in kinds)
+    values = [j for j in values if sheet.is_numeric(j) and j in sheet.open]
+    if voters and items and values and len(sheet.values(voters[0])) < len(sheet.lines):
+        item = min(items, key=sheet.is_numeric)  # names before ids
+        return [long_layout(sheet, Claim.DECLARED, voters[0], item, j) for j in values]
+    columns = sheet.open[:_COLUMNS_TRIED]
+    columns = [
+        j for j in columns if sheet.says(j, COSTS) or not sheet.says(j, headings.BOOKKEEPING)
+    ]
+    values += [j for j in columns if sheet.is_numeric(j) and j not in values]
+    fits = dict(_crossings(sheet, set(columns))) if values else {}
+    return [
+        long_layout(sheet, Claim.LIKELY if fit else Claim.POSSIBLE, voter, item, j)
+        for (voter, item), fit in fits.items()
+        for j in values
+        if fit == max(fits.values()) and j not in (voter, item)
+    ]
+
+
+def _crossings(sheet: Sheet, columns: set[int]) -> Iterator[tuple[tuple[int, int], int]]:
+    """Columns in which no voter has an alternative twice, and how much speaks for each pair."""
+    for voter, item in permutations(sheet.kept[:_COLUMNS_TRIED], 2):
+        headed, named = (
+            sheet.says(item, headings.ALTERNATIVE, "to( .*)?"),
+            not sheet.is_numeric(item),
         )
-    return lambda name: bool(columns) or "all" in given or name in given
+        if headed or (named and item in columns and len(columns - {voter, item}) == 1):
+            rows = sheet.top(voter, item)
+            voters, items = map(set, zip(*rows, strict=True))
+            if len(set(rows)) == len(rows) > max(len(voters), len(items)) and len(items) > 1:
+                votes = sheet.says(voter, _VOTES, headings.TASK)
+                apart = named and voters.isdisjoint(items) and not sheet.is_numeric(voter)
+                yield (voter, item), 2 * headed + votes + apart
+
+
+def read_long(sheet: Sheet, layout: Layout) -> Profile:
+    """A ballot for each voter."""
+    source, (voter, item, value), reading = sheet.source, layout.columns, sheet.options.reading
+    marks = marks_in(sheet, [value], last=len(sheet.values(item)))
+    scores = reading == "scores" or (reading is None and sheet.says(value, _SCORE))
+    labels = {name: composed(name, source.path) for name in sheet.values(item)}
+    ballots: dict[str, dict[str, str]] = {}
+    for line, who, name, cell in zip(sheet.lines, *map(sheet.cells, layout.columns), strict=True):
+        if not who:
+            raise sheet.error(f"there is no voter under {sheet.titles(voter)}", line=line)
+        cells = ballots.setdefault(who, {})
+        if (label := labels.get(name)) and cell in marks:
+            if label in cells and (scores or sheet.options.repeats != "first"):
+                blank = offer(f"{quoted(name)} marks no choice", blank=[name])
+                way = blank if is_no_choice(name) else KEEP_FIRST
+                raise sheet.error(f"{quoted(who)} has {quoted(name)} twice", way, line=line)
+            cells[label] = min(cell, cells.get(label, cell), key=marks.__getitem__)
+    if not scores:
+        rows = Counter(tuple(cells.values()) for cells in ballots.values())
+        require_positions(sheet, [value], marks, rows, LAST)
+        if are_choices(marks) or sheet.says(voter, "(voter|ballot|cvr).*"):
+            layout = replace(layout, unranked_last=True)
+    lower = lower_for(sheet, voter, [value]) if scores else lambda _: True
+    if sheet.count is not None and len(sheet.rows([voter, sheet.count])) > len(ballots):
+        raise sheet.error("a voter's rows differ in their count", *sheet.without([sheet.count]))
+
+    def order_of(row: Line) -> Chain | None:
+        return ordered(ballots[row[0]].items(), marks, least_first=lower(row[0]))
+
+    tally = sheet.tally([voter], order_of, once=True)
+    merged = with_usual_names(source, tally, sheet.options.names)
+    refuse_no_choices(sheet, alternatives(source, merged), [item])
+    return sheet.profile("long scores" if scores else "long positions", layout, merged)

@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import count, islice, zip_longest
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from exactrank.errors import ExactrankError, InvalidInputError, Reading
 
 MAX_READINGS = 6
-MAX_TRIALS = 40
+
+_OFFERS_TRIED = 8
+_TRIALS_OF_AN_OFFER = 10
 
 _SEVERAL_WORDS = ("pairs", "pair_scores", "outcomes", "long")  # other lists repeat their option
 
@@ -39,40 +41,36 @@ def tried(read: Callable[..., Result], keywords: Mapping[str, Any]) -> Result:
     """`read(**keywords)`, whose refusal carries those of its offers that lead to an answer.
 
     An offer that meets another refusal is joined with that one's offers, so that a reading is
-    complete.
+    complete. Each offer gets one reading before any gets a second.
     """
     try:
         return read(**keywords)
     except UnsettledError as error:
-        cause, pending = error.cause, list(islice(error.offers, MAX_TRIALS))
-    readings: dict[frozenset[str], Reading] = {}
-    waiting, found = len(pending), 0  # the refusal's own offers, and the readings before this one
-    for trial in range(MAX_TRIALS):
-        full = found < len(readings) >= MAX_READINGS - waiting
-        if waiting and (full or trial + 3 * waiting > MAX_TRIALS):
-            del pending[:-waiting]  # one offer's chains must not crowd out the other offers
-        if not pending or len(readings) == MAX_READINGS:
-            break
-        if len(pending) == waiting:
-            waiting, found = waiting - 1, len(readings)
-        means, added = pending.pop(0)
-        so_far = _joined(keywords, added)
+        cause, offers = error.cause, list(islice(error.offers, _OFFERS_TRIED))
+
+    def complete(means: str, added: Mapping[str, Any], trials: Iterator[int]) -> Iterator[Offer]:
         try:
             with warnings.catch_warnings(action="ignore"):
-                read(**so_far)
+                read(**_joined(keywords, added))
         except UnsettledError as error:
-            pending[:0] = [
-                Offer(f"{means}; {further.means}", _joined(added, further.keywords))
-                for further in islice(error.offers, MAX_TRIALS)
-                if _joined(so_far, further.keywords) != so_far
-                and not any(key in added and not _repeats(key, added) for key in further.keywords)
-            ]
+            for more, further in error.offers:
+                new = all(key not in added or _repeats(key, added) for key in further)
+                if new and next(trials) < _TRIALS_OF_AN_OFFER:
+                    yield from complete(f"{means}; {more}", _joined(added, further), trials)
         except ExactrankError:
-            continue
+            return
         else:
-            options = tuple(_options(added))
-            readings.setdefault(frozenset(map(repr, added.items())), Reading(options, means))
-    raise InvalidInputError(cause, readings.values())
+            yield Offer(means, {key: x for key, x in added.items() if x != keywords.get(key)})
+
+    found: list[tuple[int, Offer]] = []
+    for turn in zip_longest(*(complete(*first, count()) for first in offers)):
+        for k, reading in enumerate(turn):
+            if reading and all(reading.keywords != other.keywords for _, other in found):
+                found.append((k, reading))
+        if len(found) >= MAX_READINGS:
+            break
+    in_order = (reading for _, reading in sorted(found[:MAX_READINGS], key=lambda pair: pair[0]))
+    raise InvalidInputError(cause, [Reading((*_options(x),), means) for means, x in in_order])
 
 
 def _repeats(key: str, keywords: Mapping[str, Any]) -> bool:
@@ -83,7 +81,7 @@ def _joined(given: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any
     joined = {**given, **added}
     for key in added:
         if _repeats(key, added) and given.get(key):
-            joined[key] = tuple(dict.fromkeys((*one_or_several(given[key]), *added[key])))
+            joined[key] = list(dict.fromkeys((*one_or_several(given[key]), *added[key])))
     return joined
 
 

@@ -1,62 +1,87 @@
 """Ballots that list their alternatives, best first: in one cell, or in a column for each place."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import chain, pairwise
+from typing import NoReturn
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats.counting import KEEP_FIRST, once_each, with_usual_names
-from exactrank.formats.headings import (
-    ALTERNATIVE,
-    ORDER,
-    POINTS,
-    counts_up,
-    is_mark,
-    is_no_choice,
-    number_in,
-    place_in,
-    says,
-    worst_first,
-)
-from exactrank.formats.marks import AS_POSITIONS, AS_SCORES
-from exactrank.formats.name_checks import check_names
-from exactrank.formats.names import composed, folded, listed, repeated
+from exactrank.formats import headings
+from exactrank.formats.counting import KEEP_FIRST, alternatives, once_each, with_usual_names
+from exactrank.formats.headings import ORDER, is_mark, is_no_choice, place_in, place_of, says
+from exactrank.formats.names import composed, folded, listed, rearranged, repeated
 from exactrank.formats.offers import Offer, offer
 from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_ballot
 from exactrank.formats.reading import quoted
-from exactrank.formats.sheet import Layout, Line, Sheet
+from exactrank.formats.sheet import Claim, Layout, Line, Sheet, most
 
 AS_ORDER = offer("the cells are alternatives, best first", ranking_columns="order")
+AS_POSITIONS = offer("the numbers are positions, and 1 is best", ranking_columns="positions")
+AS_SCORES = offer("the greatest number is best", ranking_columns="scores")
+ONE_CELL = offer("a line is one order, and its delimiter is part of names", delimiter="tab")
+_AS_WRITTEN = offer("each name is an alternative, as it is written", names="exact")
 
+_POINTS = "points?|pts?"
+_ORDERS = (  # stems that say that the numbered headings are places
+    r"(.* )?(rank\w*|order|choices?|places?|pref\w*|priorit\w+|top|favou?rites?|platz|rang|wahl"
+    r"|wunsch|choix|opci[oó]n|opção|lugar|puesto|scelta|keuze|voorkeur|miejsce|место)( .*)?"
+)
+_CODE = r"([a-z]|\d+)( ([a-z]|\d+))*"  # a stem such as `Q1`, which says nothing else
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_BRACKETS = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+'|\d++)\s*+,?)*+\]""")
-_SEPARATORS = ";,|\n "
+_NOTATION = re.compile(r"(?<!^)[~≈∼≥≻{}]|(?:^|\s)#\s|[:*×]\s\d++$")
+_BESIDE_A_COUNT = re.compile(r"^\d++(?:x?\W|$)|[\s(][x×]?\d++\)?$")
+_PUNCTUATION = re.compile(r"[^\w\s.'’-]++|(?<=\s)-(?=\s)|(?<=\s)x?\d++$|^\d++[x.]?\s")
 
 
-def claim_orders(sheet: Sheet) -> Iterator[Layout]:
-    """Each column of orders such as `a>b=c`, or of lists that put their items in various orders."""
+def order_layouts(sheet: Sheet) -> Iterator[Layout]:
+    """Each column of orders such as `a>b=c`, or of lists."""
     for j in sheet.open:
-        cells = sheet.sample(j)
-        orders = set(filter(looks_like_order, cells))
-        if orders and (len(sheet.open) == 1 or not sheet.headed or _holds_orders(sheet, j, orders)):
-            yield Layout("orders", (j,), sheet.only([j]))
-        elif cells and not orders and (sign := _separator(sheet, j)):
-            yield Layout("orders", (j,), sheet.only([j]), separator=sign)
+        if any(map(looks_like_order, sheet.sample(j))):
+            yield Layout("orders", [j], _claim_of_orders(sheet, j), sheet.only([j]))
+        elif sheet.sample(j) and not sheet.is_numeric(j):
+            claims = {sign: _claim_of_lists(sheet, j, sign) for sign in ";,|\n "}
+            sign = max(claims, key=claims.__getitem__)
+            yield Layout("orders", [j], claims[sign], sheet.only([j]), separator=sign)
 
 
-def _holds_orders(sheet: Sheet, column: int, orders: Collection[str]) -> bool:
+def _claim_of_orders(sheet: Sheet, column: int) -> Claim:
     """Remarks may have a `>` too, but are not mostly made of names that recur in various orders."""
-    cells = sheet.sample(column)
-    parts = {cell: _items(cell.replace("=", ">"), ">") for cell in cells}
-    names = {name for order in orders for name in parts[order]}
-    ballots = [cell for cell in cells if names.issuperset(parts[cell])]
-    recur = repeated([name for cell in set(ballots) for name in parts[cell]]) is not None
-    declared = says(sheet.names[column], f"(.* )?({ORDER}|rank)( .*)?")
-    return 2 * len(ballots) > len(cells) and (declared or recur)
+    if len(sheet.open) == 1 or not sheet.headed:
+        return Claim.DECLARED
+    parts = {cell: _items(cell.replace("=", ">"), ">") for cell in sheet.sample(column)}
+    names = {name for cell in filter(looks_like_order, parts) for name in parts[cell]}
+    ballots = {cell for cell in parts if names.issuperset(parts[cell])}
+    if not most(cell in ballots for cell in sheet.sample(column)):
+        return Claim.NONE
+    recur = repeated([name for cell in ballots for name in parts[cell]])
+    headed = sheet.says(column, f"(.* )?({ORDER}|rank)( .*)?")
+    return Claim.DECLARED if recur or headed else Claim.POSSIBLE
+
+
+def _claim_of_lists(sheet: Sheet, column: int, sign: str) -> Claim:
+    """Lists are orders if they put the same items in various orders. Ticked boxes do not."""
+    lists = [_items(cell, sign) for cell in sheet.sample(column)]
+    headed = column in sheet.chosen or sheet.says(column, ORDER)
+    if 2 * sum(len(items) > 1 for items in lists) < len(lists) + (not headed):
+        return Claim.NONE
+    usual = Counter(map(frozenset, lists)).most_common(1)[0][0]
+    alike = [items for items in lists if usual == frozenset(items)]
+    varied = 2 * len(alike) > len(lists) and len(set(alike)) > 1
+    if sign == " ":  # `<` is no name, and two words that never part may be one
+        if not (varied and sheet.headed and all(re.search(r"\w", item) for item in usual)):
+            return Claim.NONE
+        joined = set.intersection(*(set(pairwise(items)) for items in alike))
+        return Claim.DECLARED if headed or (len(usual) > 2 and not joined) else Claim.POSSIBLE
+    steps = {step for items in lists for step in pairwise(items)}
+    disagree = any(step[::-1] in steps for step in steps)  # as `Doe, J` and `Roe, K` do not
+    unanimous = alike == lists and sheet.sample(column)[0].endswith(";")  # as forms end lists
+    if varied or unanimous or (headed and (disagree or sign != ",")):
+        return Claim.DECLARED
+    return Claim.POSSIBLE if sign == ";" or disagree else Claim.NONE
 
 
 def _items(cell: str, separator: str) -> tuple[str, ...]:
@@ -67,83 +92,57 @@ def _items(cell: str, separator: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, cell.split(separator))))
 
 
-def _separator(sheet: Sheet, column: int) -> str | None:
-    """The sign between the items of lists. Ticked boxes are lists too, but all in one order."""
-    cells = sheet.sample(column)
-    declared = column in sheet.chosen or says(sheet.names[column], ORDER)
-    for sign in _SEPARATORS if not sheet.is_numeric(column) else ():
-        if 2 * sum(sign in cell for cell in cells) < len(cells) + (not declared):
-            continue
-        lists = [_items(cell, sign) for cell in cells]
-        steps = {step for items in lists for step in pairwise(items)}
-        ends = {(items[0], items[-1]) for items in lists if items[1:]}
-        alike = 2 * max(Counter(map(frozenset, lists)).values()) > len(lists)
-        varied = any(pair[::-1] in steps or pair[::-1] in ends for pair in steps | ends)
-        if sign == " ":  # two words that never part are one name, and so the list cannot be split
-            joined = any(
-                all(b in x[x.index(a) + 1 :][:1] for x in lists if a in x) for a, b in steps
-            )
-            alike = alike and all(re.search(r"\w", item) for item in lists[0])  # as `<` is not
-            if alike and varied and (declared or (sheet.headed and len(steps) > 2 and not joined)):
-                return sign
-        elif steps and (
-            (varied and (alike or sign == ";"))
-            or (alike and (len(set(lists)) > 1 or cells[0].endswith(";")) and sign == ";")
-            or (declared and (varied or sign != ","))
-        ):
-            return sign
-    return None
-
-
-def offer_lists(sheet: Sheet) -> Iterator[Offer]:
-    """The columns whose cells may be lists in order, though nothing shows it."""
-    for j in sheet.open if sheet.open[1:] and not sheet.chosen else ():
-        cells = sheet.sample(j)
-        for sign in f">{_SEPARATORS}" if not sheet.is_numeric(j) else ():
-            lists = [_items(cell, sign) for cell in cells if sign in cell]
-            same = len(set(map(frozenset, lists))) == 1 < len(set(lists))
-            if 2 * len(lists) > len(cells) and (same or sign in ">;"):
-                means = f"{sheet.title(j)} lists alternatives such as {listed(lists[0])} in order"
-                yield Offer(means, sheet.only([j]))
-
-
-def claim_places(sheet: Sheet) -> Iterator[Layout]:
-    """Each run of headings that count 1..k under one stem, such as `Rank 1` and `Rank 2`."""
+def place_layouts(sheet: Sheet) -> Iterator[Layout]:
+    """Each run of headings that count up under one stem, such as `Rank 1` and `Rank 2`."""
+    found = {j: x for j in sheet.open if j < sheet.headed and (x := place_in(sheet.names[j]))}
+    worded = [(stem, place) for stem, place, is_worded in found.values() if is_worded]
+    one_race = headings.counts_up([place for _, place in worded])  # then the stems may differ
     groups: dict[tuple[str, bool, int], dict[int, int]] = {}
-    seen: Counter[tuple[str, int, bool]] = Counter()
-    for j in sheet.open:
-        if j < sheet.headed and (found := place_in(sheet.names[j])):
-            stem, place, worded = found
-            groups.setdefault((stem, worded, seen[found]), {})[place] = j  # a repeat is a new race
-            seen[found] += 1
-    worded_places = [x for key, group in groups.items() if key[1] for x in group.items()]
-    if counts_up([place for place, _ in worded_places]):  # the stems may differ
-        stems = [key[0] for key in groups if key[1]]
-        groups = {key: group for key, group in groups.items() if not key[1]}
-        groups[stems[0], True, 0] = dict(worded_places)
-    for (stem, worded, _), group in groups.items():
-        columns = tuple(group[place] for place in sorted(group))
+    seen: Counter[tuple[str, int, bool]] = Counter()  # a heading that comes again is a new race
+    for j, heading in found.items():
+        stem, place, is_worded = heading
+        stem = worded[0][0] if one_race and is_worded else stem
+        groups.setdefault((stem, is_worded, seen[heading]), {})[place] = j
+        seen[heading] += 1
+    for (stem, is_worded, _), group in groups.items():
+        columns = [group[place] for place in sorted(group, reverse=says(stem, _POINTS))]
         whole = min(group) <= 1 or sheet.options.column or sheet.options.ignore
-        if not (whole and columns[1:] and any(map(sheet.sample, columns))):
-            continue
-        if worded or (counts_up(list(group)) and _holds_places(sheet, stem, columns)):
-            last = worded or (stem and columns[2:])
-            yield Layout(
-                "places", columns, sheet.only(columns, stem), unranked="last" if last else None
-            )
+        declared = whole if is_worded else _are_places(sheet, stem, group)
+        if declared and columns[1:] and any(map(sheet.sample, columns)):
+            way, last = sheet.only(columns, stem), is_worded or bool(stem and columns[2:])
+            yield Layout("places", columns, Claim.DECLARED, way, unranked_last=last)
 
 
-def _holds_places(sheet: Sheet, stem: str, columns: Sequence[int]) -> bool:
-    """Whether columns that are merely numbered hold orders, and not marks, answers or sides."""
-    if any(map(sheet.is_numeric, columns)):
-        return sheet.options.reading == "order"
-    if sheet.options.reading == "order" or (len(sheet.open) == len(columns) > 2):
-        return True
-    if len(columns) == 2 or says(stem, ALTERNATIVE):
-        return len(sheet.open) == len(columns) and not says(stem, ALTERNATIVE, "p")
-    rows = [[cell for cell in row if cell] for row in sheet.top(*columns)]
-    plain = 2 * sum(repeated(row) is None for row in rows) > len(rows)
-    return plain and len(lone_columns(sheet, columns)) < len(columns)
+def _are_places(sheet: Sheet, stem: str, numbered: dict[int, int]) -> bool:
+    """Whether numbered headings declare an order, as `Platz 1` does and `Topping 1` does not."""
+    columns, told = list(numbered.values()), sheet.options.reading == "order"
+    if not (headings.counts_up(list(numbered)) or says(stem, _POINTS)):
+        return False
+    if told or any(map(sheet.is_numeric, columns)):
+        return told
+    pooled = len(columns) > 2 and _lone_columns(sheet, columns) != columns
+    declared = not stem or says(stem, _ORDERS, _POINTS) or (says(stem, _CODE) and pooled)
+    return declared and not _mostly_repeat(sheet, columns)
+
+
+def downward_layouts(sheet: Sheet) -> Iterator[Layout]:
+    """Each column may be a ballot, if names come twice in a row but never in a column."""
+    text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
+    across = (repeated([*filter(None, row)]) for row in sheet.top(*text))
+    if text[2:] and not any(repeated(sheet.sample(j)) for j in text) and any(across):
+        down = offer("each column is a ballot, with the best at the top", transpose=True)
+        yield Layout("downward", text, Claim.LIKELY, down)
+
+
+def plain_places(sheet: Sheet) -> Iterator[Layout]:
+    """All open columns as places. That is the default, unless headings say something else."""
+    options, columns = sheet.options, list(filter(sheet.sample, sheet.open))
+    named = columns[1:] and columns[1] < sheet.headed  # one heading may stand over all the places
+    two_names = options.header and sheet.source.format == "CSV" and len(sheet.values(*columns)) == 2
+    if columns and (not named or two_names or options.reading == "order"):
+        yield Layout("places", columns, Claim.DEFAULT, AS_ORDER)
+    elif columns and not _mostly_repeat(sheet, columns):
+        yield Layout("places", columns, Claim.POSSIBLE, AS_ORDER)
 
 
 def names_in(sheet: Sheet, *columns: int) -> set[str]:
@@ -151,117 +150,11 @@ def names_in(sheet: Sheet, *columns: int) -> set[str]:
     return {folded(x) for cell in sheet.values(*columns) for x in re.split("[>=]", cell)} - {""}
 
 
-def lone_columns(sheet: Sheet, columns: Sequence[int]) -> list[int]:
+def _lone_columns(sheet: Sheet, columns: Sequence[int]) -> list[int]:
     """The columns that share no name with the others."""
     names = {j: names_in(sheet, j) for j in columns}
     uses = Counter(chain.from_iterable(names.values()))
-    return [j for j in columns if names[j] and all(uses[x] == 1 for x in names[j])]
-
-
-def further_places(sheet: Sheet, columns: Sequence[int], others: Iterable[int]) -> list[int]:
-    """Those `others` that mostly name more of the alternatives that are in these columns."""
-    pool = {cell for row in sheet.top(*columns) for cell in row if not is_no_choice(cell)}
-    further = []
-    for j in others:
-        if not (sheet.is_numeric(j) or pool.isdisjoint(sheet.sample(j))):
-            rows = [row for row in sheet.top(j, *columns) if row[0]]
-            if 2 * sum(row[0] in pool and row[0] not in row[1:] for row in rows) > len(rows):
-                further.append(j)
-    return further
-
-
-def unheaded_places(sheet: Sheet) -> Layout:
-    """All open columns as places, where no heading says so. They must hold one pool of names."""
-    options, source = sheet.options, sheet.source
-    columns = [j for j in sheet.open if sheet.sample(j)]
-    if not columns:
-        raise source.error("no column is left for the ballots")
-    named = sheet.headed > columns[-1] and not says(sheet.names[columns[-1]], ORDER)
-    confirmed = sheet.chosen or (options.count_column == "none" and not named)
-    cells = sheet.values(*columns)
-    if not named and columns[1:] and all(is_mark(x) or is_no_choice(x) for x in cells):
-        _check_numbers(sheet, columns, confirmed=bool(confirmed))
-    elif columns[1:] and not confirmed:
-        lone = lone_columns(sheet, columns)
-        # Voters may all agree on a place, but hardly on a date or a number among names.
-        names = not all(re.search(r"\d", cell) for cell in cells)
-        odd = {j for j in lone if names and re.fullmatch(r"[\d\W]+|.*@.*", sheet.sample(j)[0])}
-        strays = [j for j in lone if named or j in odd or len(sheet.values(j)) > 1]
-        if strays and (len(strays) < len(columns) or len(sheet.lines) > 2):
-            cause = f"nothing says how a row is a ballot, or what is in {sheet.titles(strays)}"
-            many = named and strays[1:] and len(sheet.lines) > 2  # then they are hardly places
-            raise sheet.doubt(strays, cause, keep=() if many else columns)
-    if named and columns[1:] and options.reading != "order":
-        if sheet.questions and _mostly_repeat(sheet, columns):
-            cause = f"the words under {sheet.titles(columns)} may be grades; write them as numbers"
-            raise source.error(cause)
-        header = options.header and source.format == "CSV"  # a frame has one unasked
-        trusted = (header or sheet.chosen) and len(cells) != len(columns) > 2
-        if not (trusted or (header and len(cells) == 2)):
-            cause = f"the headings {sheet.titles(columns)} do not say how a row is a ballot"
-            raise source.error(cause, offers=[AS_ORDER])
-    if len(sheet.lines) == 1 and not sheet.headed and options.header is None:
-        offers = [offer("it is a ballot", header=False)]
-        raise source.error("the only row may be a header", sheet.lines[0], offers)
-    return Layout("places", tuple(columns))
-
-
-def _check_numbers(sheet: Sheet, columns: Sequence[int], *, confirmed: bool) -> None:
-    """Numbers without a header are alternatives, positions or scores; one may be a count or id."""
-    rows = [[cell for cell in row if cell] for row in sheet.top(*columns)]
-    if not confirmed and len(set(map(frozenset, rows))) > 1:
-        for j in (columns[0], columns[-1]):
-            rest = [k for k in columns if k != j]
-            largest = max(sheet.values(*columns), key=lambda cell: (len(cell), cell))
-            one_pool = rest[1:] and len(set(map(frozenset, sheet.top(*rest)))) == 1
-            if sheet.is_whole(j) and (one_pool or largest not in sheet.values(*rest)):
-                raise sheet.doubt([j], f"{sheet.title(j)} is unlike the others", keep=columns)
-    if sheet.options.reading != "order":
-        offers = [AS_ORDER, AS_POSITIONS, AS_SCORES]
-        raise sheet.source.error("no header says what the numbers are", offers=offers)
-
-
-def read_places(sheet: Sheet, layout: Layout) -> Profile:
-    """The ballots of the layouts `orders` and `places`."""
-    keep_first, names = sheet.options.repeats == "first", sheet.names
-    if all(says(names[j], POINTS) for j in layout.columns):
-        by_points = sorted(layout.columns, key=lambda j: -int(number_in(names[j]) or 0))
-        layout = replace(layout, columns=tuple(by_points))
-    settled = sheet.options.reading or (layout.kind == "orders" and not layout.separator)  # by `>`
-    if any(worst_first(names[j]) for j in layout.columns[:1]) and not settled:
-        cause = f"{sheet.title(layout.columns[0])} may put the worst first; write the best first"
-        raise sheet.source.error(cause, offers=[AS_ORDER])
-
-    @cache
-    def without_blanks(names: Tier) -> Tier:
-        return tuple(name for name in names if not sheet.is_blank(name))
-
-    tier = cache(lambda cell: () if sheet.is_blank(cell) else _tier(cell))
-
-    def order_of(row: Line) -> Chain:
-        tiers: Iterable[Tier]
-        if layout.kind == "places" or layout.separator:
-            tiers = map(tier, _items(row[0], layout.separator) if layout.separator else row)
-        else:
-            tiers = () if row[0] == "?" or sheet.is_blank(row[0]) else parse_ballot(row[0])
-        order = tuple(filter(None, map(without_blanks, tiers)))
-        return once_each(order, keep_first=keep_first, offers=_offers(sheet, layout, order))
-
-    tally = with_usual_names(
-        sheet.source, sheet.tally(layout.columns, order_of), sheet.options.names
-    )
-    check_names(sheet, layout, tally)
-    return sheet.profile(layout.kind, layout, tally)
-
-
-def _offers(sheet: Sheet, layout: Layout, order: Chain) -> Iterator[Offer]:
-    """For a name that comes twice: it may fill the places that are left, or be ranked again."""
-    twice = repeated(list(chain.from_iterable(order))) or ""
-    rows = [[cell for cell in row if cell] for row in sheet.top(*layout.columns) if twice in row]
-    if is_no_choice(twice) or 2 * sum(row[-1] == twice != row[0] for row in rows) > len(rows):
-        yield offer(f"{quoted(twice)} marks no choice", blank=[twice])
-    if not (is_no_choice(twice) or _mostly_repeat(sheet, layout.columns)):
-        yield KEEP_FIRST
+    return [j for j in columns if names[j] and all(uses[name] == 1 for name in names[j])]
 
 
 def _mostly_repeat(sheet: Sheet, columns: Sequence[int]) -> bool:
@@ -269,6 +162,74 @@ def _mostly_repeat(sheet: Sheet, columns: Sequence[int]) -> bool:
     top = sheet.top(*columns)
     chosen = ([x for x in row if not (is_no_choice(x) or sheet.is_blank(x))] for row in top)
     return sum(map(bool, map(repeated, chosen))) > max(2, len(top) / 2)
+
+
+def _check_undeclared(sheet: Sheet, columns: Sequence[int]) -> None:
+    """Where no heading declares the places, all columns must draw on one pool of names."""
+    options, cells = sheet.options, sheet.values(*columns)
+    numbers = columns[1:] and all(is_mark(cell) or is_no_choice(cell) for cell in cells)
+    confirmed = sheet.chosen or (options.count_column == "none" and not sheet.headed)
+    if columns[1:] and not confirmed:
+        strays = list((_odd_ends if numbers else _odd_columns)(sheet, columns))
+        if strays and (len(strays) < len(columns) or len(sheet.lines) > 2):
+            keep = sheet.only(columns) if sheet.headed else offer("keep it", count_column="none")
+            offers = sheet.without(strays) + ([] if sheet.headed and strays[1:] else [keep])
+            raise sheet.error(f"{sheet.titles(*strays)} may be no part of the ballots", *offers)
+    if numbers and options.reading != "order":
+        raise sheet.error("no header says what the numbers are", AS_ORDER, AS_POSITIONS, AS_SCORES)
+    if len(sheet.lines) == 1 and not sheet.headed and options.header is None:
+        ballot = offer("it is a ballot", header=False)
+        raise sheet.error("the only row may be a header", ballot, line=sheet.lines[0])
+
+
+def _odd_columns(sheet: Sheet, columns: Sequence[int]) -> Iterator[int]:
+    """The lone columns. Voters may all agree on a place, but hardly on a date among names."""
+    names = not all(re.search(r"\d", cell) for cell in sheet.values(*columns))
+    for j in _lone_columns(sheet, columns):
+        date = names and re.fullmatch(r"[\d\W]+|.*@.*", sheet.sample(j)[0])
+        if date or len(sheet.values(j)) > 1 or (j < sheet.headed and not sheet.says(j, ORDER)):
+            yield j
+
+
+def _odd_ends(sheet: Sheet, columns: Sequence[int]) -> list[int]:
+    """Among numbers, a count or an id stands at one end, and is greatest or spoils the pool."""
+
+    def same_items(those: Sequence[int]) -> bool:
+        return len({frozenset(filter(None, row)) for row in sheet.top(*those)}) == 1
+
+    greatest = max(sheet.values(*columns), key=lambda cell: (len(cell), cell))
+    for j, rest in ((columns[0], columns[1:]), (columns[-1], columns[:-1])):
+        odd = greatest not in sheet.values(*rest) or (rest[1:] and same_items(rest))
+        if odd and not same_items(columns):
+            return [j]
+    return []
+
+
+def read_places(sheet: Sheet, layout: Layout) -> Profile:
+    """The ballots of the layouts `orders` and `places`."""
+    columns, options = layout.columns, sheet.options
+    by_signs = layout.kind == "orders" and not layout.separator
+    if layout.claim == Claim.DEFAULT:
+        _check_undeclared(sheet, columns)
+    if headings.worst_first(sheet.names[columns[0]]) and not (options.reading or by_signs):
+        cause = f"{sheet.titles(columns[0])} may put the worst first; write the best first"
+        raise sheet.error(cause, *([] if layout.separator else [AS_ORDER]))
+    without_blanks = cache(lambda names: tuple(x for x in names if not sheet.is_blank(x)))
+    tier = cache(lambda cell: () if sheet.is_blank(cell) else _tier(cell))
+
+    def order_of(row: Line) -> Chain:
+        tiers: Iterable[Tier]
+        if by_signs:
+            tiers = () if row[0] == "?" or sheet.is_blank(row[0]) else parse_ballot(row[0])
+        else:
+            tiers = map(tier, _items(row[0], layout.separator) if layout.separator else row)
+        order = tuple(filter(None, map(without_blanks, tiers)))
+        offers = _offers_for_repeats(sheet, columns, order)
+        return once_each(order, keep_first=options.repeats == "first", offers=offers)
+
+    tally = with_usual_names(sheet.source, sheet.tally(columns, order_of), options.names)
+    _check_names(sheet, layout, tally)
+    return sheet.profile(layout.kind, layout, tally)
 
 
 def _tier(cell: str) -> Tier:
@@ -280,6 +241,92 @@ def _tier(cell: str) -> Tier:
             f"{quoted(cell)} has a stray bracket; write an order as a,b,c and a tie as a=b"
         )
     parts = [part.strip() for part in cell.split("=")]
-    if all(parts) and not re.search("[<>]=", cell):
-        return tuple(sorted(map(composed, parts)))
-    return (composed(cell),)
+    tied = all(parts) and not re.search("[<>]=", cell)
+    return tuple(sorted(map(composed, parts if tied else [cell])))
+
+
+def _offers_for_repeats(sheet: Sheet, columns: Sequence[int], order: Chain) -> Iterator[Offer]:
+    """A name that comes twice may fill the places that are left, or be ranked again."""
+    twice = repeated(list(chain.from_iterable(order))) or ""
+    rows = [[*filter(None, row)] for row in sheet.top(*columns) if twice in row]
+    if is_no_choice(twice) or most(row[-1] == twice != row[0] for row in rows):
+        yield offer(f"{quoted(twice)} marks no choice", blank=[twice])
+    if not (is_no_choice(twice) or _mostly_repeat(sheet, columns)):
+        yield KEEP_FIRST
+
+
+def refuse_no_choices(sheet: Sheet, labels: Collection[str], columns: Sequence[int]) -> None:
+    """Refuse a name that may mark no choice, such as `undervote`, or a lone word among ids."""
+    others = {label for label in labels if not (label[0].isdecimal() and is_mark(label))}
+    odd = others if len(labels) - len(others) > max(1, len(others)) else {"0"}
+    found = sorted(label for label in labels if is_no_choice(label) or label in odd)
+    if found and sheet.options.names != "exact":
+        offers = [offer(f"no choice is marked by {listed(found)}", blank=found), _AS_WRITTEN]
+        raise sheet.bad_cell(columns, found[0], "may be an alternative, or mark no choice", *offers)
+
+
+def _check_names(sheet: Sheet, layout: Layout, orders: Collection[Chain]) -> None:
+    """Any text is a valid name, so refuse those that may be marks, notes, counts or notation."""
+    options, labels = sheet.options, sorted(alternatives(sheet.source, orders))
+    ballots = [list(chain.from_iterable(order)) for order in orders if order]
+    if max(map(len, ballots), default=0) == 1 and not (options.delimiter or layout.unranked_last):
+        _refuse_unsplit(sheet, labels)
+    refuse_no_choices(sheet, labels, layout.columns)
+    if options.names == "exact" or (options.reading == "order" and layout.kind == "orders"):
+        return
+    uses = Counter(chain.from_iterable(ballots))
+    for end in (0, -1) if ballots[2:] and 0 in layout.columns and sheet.count is None else ():
+        cell, names = sheet.cells(0)[end], ballots[end]
+        if names[0] in cell and all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1:
+            note = offer("it is a note", ignore=[cell])
+            raise sheet.bad_cell([0], cell, "is unlike the other ballots", note, _AS_WRITTEN)
+    ranks = (place_of(x) and (not layout.unranked_last or x[-1].isalpha()) for x in labels)
+    if options.reading != "order" and most(ranks):
+        raise sheet.error(f"{listed(labels)} may be positions or names", AS_POSITIONS, _AS_WRITTEN)
+    quotes = layout.kind == "orders"  # there a name with `>` was put in quotes
+    noted = (x for x in labels if _NOTATION.search(x) or (">" in x[1:] and not quotes))
+    if name := next(chain(_with_more_attached(labels, ballots), noted), None):
+        offers = [offer("a colon sets off a count or a voter", delimiter=":")] * (":" in name)
+        moves = len({ballot[0] == name for ballot in ballots if name in ballot}) > 1
+        if moves or not (_NOTATION.search(name) or _BESIDE_A_COUNT.search(name)):
+            offers.append(_AS_WRITTEN)
+        raise sheet.error(
+            f"{quoted(name)} may be more than a name; write a tie as a=b, an order as a>b, or "
+            "3: a>b with its count, and no remark; --names exact takes names as they are",
+            *offers,
+        )
+
+
+def _refuse_unsplit(sheet: Sheet, labels: Sequence[str]) -> NoReturn:
+    """Where no ballot ranks two alternatives, the rows may have another delimiter."""
+    signs = [x for x in "|:/ " if sheet.source.format == "CSV" and most(x in y for y in labels)]
+    offers = [offer(f"{x!r} parts the places", delimiter=x.replace(" ", "space")) for x in signs]
+    if not (rearranged(labels) or all(map(str.isdecimal, labels))):
+        offers.append(offer("each ballot is a single choice", delimiter=sheet.delimiter))
+    raise sheet.error(f"no ballot ranks two of {listed(labels)}; write an order as a>b>c", *offers)
+
+
+def _with_more_attached(labels: Sequence[str], ballots: Sequence[list[str]]) -> Iterator[str]:
+    """Names such as `a: 5`, `Ann a` or `a/b`, which may be one alternative with more attached.
+
+    They share a part, and no ballot has two of them. Moreover the part is a name, set off by
+    punctuation; or every ballot has one of them; or they only ever begin, or end, a ballot.
+    """
+    holders, by_word = defaultdict[str, set[int]](set), defaultdict[str, set[str]](set)
+    for number, ballot in enumerate(ballots):
+        for name in ballot:
+            holders[name].add(number)
+    for name in labels:
+        parts = (part.strip() for part in _PUNCTUATION.split(name))
+        if any(x != name and x in holders and holders[x].isdisjoint(holders[name]) for x in parts):
+            yield name
+        for word in [""] if name.isdecimal() else re.findall(r"\w+", name):  # numbers are alike
+            by_word[word].add(name)
+    firsts, lasts = {ballot[0] for ballot in ballots}, {ballot[-1] for ballot in ballots}
+    ends = [firsts] * all(firsts.isdisjoint(ballot[1:]) for ballot in ballots)
+    ends += [lasts] * all(lasts.isdisjoint(ballot[:-1]) for ballot in ballots)
+    for names in (names for names in by_word.values() if 1 < len(names) < len(labels)):
+        having = [number for name in names for number in holders[name]]
+        suspect = len(having) == len(ballots) or any(len(names & end) > 1 for end in ends)
+        if suspect and len(set(having)) == len(having):
+            yield max(sorted(names), key=len)
