@@ -41,7 +41,11 @@ class NotMinimizable:
 
 @cache
 def swaps(m: int) -> dict[tuple[int, int], list[tuple[int, int]]]:
-    """For labels a < b, each ranking with a just before b, and that ranking with them swapped."""
+    """For labels a < b, each ranking with a just before b, and that ranking with them swapped.
+
+    A row is affine just if such a swap changes it by an amount that depends on a and b alone: take
+    those amounts off, and no swap changes what is left.
+    """
     index = {tau.order: k for k, tau in enumerate(rankings(m))}
     found: dict[tuple[int, int], list[tuple[int, int]]] = {
         pair: [] for pair in combinations(range(m), 2)
