@@ -151,9 +151,12 @@ def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dic
 
 
 def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tiers:
-    tiers = tuple(map(index.get, order.strip().replace(", ", ",").split(","), repeat(())))
-    if all(tiers) and len(set(tiers)) == len(tiers):  # the usual case, and much the faster
-        return tiers
+    try:  # the usual order has no ties and no repeats, and this is much the faster
+        tiers = tuple(map(index.__getitem__, order.strip().replace(", ", ",").split(",")))
+        if len(set(tiers)) == len(tiers):
+            return tiers
+    except KeyError:
+        pass
     order = "".join(map(str.strip, re.split("([{},])", order)))
     if not _ORDER.fullmatch(order):
         raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")

@@ -240,7 +240,7 @@ def closure(
     for tier in (tier for chain in chains for tier in chain):
         for label in tier:
             leader[label] = label if leader[label] < 0 else leader[label]
-        if len(tied := {leader[label] for label in tier}) > 1:
+        if tier[1:] and len(tied := {leader[label] for label in tier}) > 1:
             leader = [leader[tier[0]] if x in tied else x for x in leader]
     next_worse: dict[int, set[int]] = {x: set() for x in leader}
     for better, worse in (pair for chain in chains for pair in pairwise(chain)):
@@ -254,4 +254,4 @@ def closure(
     except CycleError as error:
         name = quoted(names[error.args[1][0]])
         raise InvalidInputError(f"the chains contradict each other about {name}") from None
-    return before[leader][:, leader], leader
+    return before.take(leader, axis=0).take(leader, axis=1), leader
