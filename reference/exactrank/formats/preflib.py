@@ -9,7 +9,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import islice, repeat
+from itertools import islice
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
