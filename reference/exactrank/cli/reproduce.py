@@ -11,7 +11,14 @@ from pathlib import Path
 from exactrank import plots
 from exactrank.cli import learning
 from exactrank.cli.options import add_json, at_least
-from exactrank.cli.output import csv_table, markdown_table, print_json, print_line, print_table, progress
+from exactrank.cli.output import (
+    csv_table,
+    markdown_table,
+    print_json,
+    print_line,
+    print_table,
+    progress,
+)
 from exactrank.errors import InvalidInputError
 from exactrank.experiments import benchmarks, table1, toy
 from exactrank.experiments.table1 import DECIMALS, Cell, contests, sign_test
@@ -141,7 +148,9 @@ def _print_tables(cells: Sequence[Cell], *, markdown: bool) -> None:
     if others := sorted({cell.plan.protocol for cell in marked if not cell.reordered}):
         print_line(f"{OTHER_PROTOCOL} {', '.join(others)} instead of the paper's protocol.")
     if any(cell.reordered for cell in cells):
-        print_line(f"{OTHER_PROTOCOL} letter has other test rows than the paper's: its order differs.")
+        print_line(
+            f"{OTHER_PROTOCOL} letter has other test rows than the paper's: its order differs."
+        )
     if sampled := sum(bool(cell.result.sampled_rows) for cell in cells):
         print_line(
             f"In {sampled} of the cells some ties were settled by seeded coins instead of being "
