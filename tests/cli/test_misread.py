@@ -195,6 +195,14 @@ READ_AS_THEY_ARE = {
     ),
     "a number in each response to a form": ("Sent,1st,2nd,guests\n9:00,a,b,3\n9:01,b,a,2", TWO),
     "a number in each duel of a log": ("winner,loser,crowd\na,b,70\na,b,95", {"a>b": 2}),
+    "thousands beside the duels": (
+        'home,away,home_goals,away_goals,attendance\na,b,1,0,"1,200"\na,b,0,2,950',
+        TWO,
+    ),
+    "names that share a word": (
+        "New York>Rome\nNew Delhi>Rome",
+        {"New York>Rome": 1, "New Delhi>Rome": 1},
+    ),
     "a row above the header": ("Q,,\na,b,c\n2,1,3", {"b>a>c": 1}),
 }
 
@@ -372,7 +380,13 @@ ASKED = {
         "id,Topping 1,Topping 2,Topping 3\n1,a,b,c\n2,b,d,a",
         {"a>b>c": 1, "b>d>a": 1},
     ),
-    "the same alone": ("Guest 1,Guest 2\na,b\nb,a", TWO),
+    "numbered questions": ("Q1,Q2,Q3\na,b,c\nb,c,d", {"a>b>c": 1, "b>c>d": 1}),
+    "stars under the word rank": (
+        GRID.replace("them", "1-3 stars") + POSITIONS.format(3, 2, 1),
+        VENUES,
+    ),
+    "a weight that is no count": ("id,order,weight\n1,a>b,70.5\n2,b>a,81.2", TWO),
+    "two numbered answers": ("Guest 1,Guest 2\na,b\nb,a", TWO),
     "a count beside an id": ("id,ranking,lkm\n1,a>b,7\n2,b>a,2", {"a>b": 7, "b>a": 2}),
     "a count beside a date": (
         "date,1st,2nd,antal\n2026-03-01,a,b,7\n2026-03-02,a,b,2\n2026-03-03,b,a,1",
@@ -516,6 +530,7 @@ def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
         ("Price", [3.5, 15.5, 0.5]),  # by its heading
         ("Weights", [70, 7, 13]),  # by its lack of decimals
         ("Since", [2024.5, 2019.5, 2026.5]),  # by its scale
+        ("Preis", [2.5, 10.5, 0.4]),
     ],
 )
 def test_a_column_of_a_leaderboard_that_is_no_task_does_not_vote(read, heading, cells):
@@ -575,6 +590,7 @@ def test_another_notation_is_not_read_as_names(read, text):
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: .*percentages"),
         ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2: '2 s' under 'y'"),
         ("t,x,y\nu,1,3", "--lower-is-better x", "--lower-is-better"),
+        ("a,b,winner,s,t\nx,y,x,3,9", "--ranking-columns scores", "'winner' has winners"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a'"),
         ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: "),
         ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, pairwise
-from statistics import median
+from statistics import median_low
 
 from exactrank.ballots import Profile
 from exactrank.formats import headings, marks
@@ -20,16 +20,16 @@ from exactrank.formats.rows import Cells
 from exactrank.formats.sheet import Claim, Layout, Line, Sheet, most
 
 AS_WINS = offer("a cell is how often its row beat its column", ranking_columns="wins")
-_TRANSPOSE = offer("each row is an alternative, and each column a voter", transpose=True)
 
 _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)( .*)?"
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
 _NO_TASK = (
-    r"(.* )?(rank|params?|parameters|size|layers|dim\w*|context|tokens|memory|[gt]?flops|gb|mb|kg"
-    r"|year|released?|price|usd|eur|votes|likes|downloads|ci|std)( .*)?"
+    r"(.* )?(rank|place|pos|params?|parameters|size|layers|dim\w*|context|tokens|memory"
+    r"|[gt]?flops|gb|mb|kg|year|released?|price|cost|usd|eur|votes|likes|downloads|ci|std)( .*)?"
 )
 _COLUMNS_TRIED = 60
 _ROWS_TRIED = 200
+_SCALES_APART = 4
 
 
 def grid_layouts(sheet: Sheet) -> list[Layout]:
@@ -46,11 +46,8 @@ def grid_layouts(sheet: Sheet) -> list[Layout]:
         # A stem that asks nothing may be part of some names, as in `Llama [7B]` beside `Mistral`.
         if (not board and (alone or headings.says(stem, _ASKS))) or holds_positions(sheet, items):
             boxes = all(set(sheet.sample(j)) <= {"0", "1"} for j in items)
-            claim, labels = (
-                Claim.DEFAULT if boxes else Claim.DECLARED,
-                tuple(every[j] for j in items),
-            )
-            found.append(Layout("grid", items, claim, sheet.only(items, stem), labels))
+            claim, way = Claim.DEFAULT if boxes else Claim.DECLARED, sheet.only(items, stem)
+            found.append(Layout("grid", items, claim, way, labels=tuple(every[j] for j in items)))
     if not found and numeric[1:] and (sheet.headed or sheet.options.reading):
         found.append(Layout("grid", numeric, Claim.DEFAULT, sheet.only(numeric)))
     return found
@@ -80,7 +77,9 @@ def _numeric_columns(sheet: Sheet) -> list[int]:
 
 def holds_positions(sheet: Sheet, columns: Sequence[int]) -> bool:
     """Whether the marks in the top rows of these columns follow the rule for positions."""
-    return marks.are_positions(Counter(sheet.top(*columns)), marks.numbers_in(sheet, columns))
+    rows = Counter(sheet.top(*columns))
+    cells = {cell for row in rows for cell in row if not sheet.is_blank(cell)}
+    return marks.are_positions(rows, marks.numbers_in(cells, "point", len(columns)))
 
 
 def read_grid(sheet: Sheet, layout: Layout) -> Profile:
@@ -91,7 +90,7 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     if repeated(labels) or usual_names(source, Counter(labels), sheet.options.names, [labels]):
         raise sheet.error(f"the header names an alternative twice: {listed(labels)}")
     ranked = columns if scores else _ranked_columns(sheet, columns)
-    numbers = marks.marks_in(sheet, ranked)
+    numbers = marks.marks_in(sheet, ranked, len(ranked))
     if not layout.labels:
         _check_undeclared(sheet, columns, numbers)
     if not scores:
@@ -137,12 +136,8 @@ def _check_undeclared(sheet: Sheet, columns: Sequence[int], numbers: marks.Marks
         raise sheet.error("the first row may be a header", *HEADER_OR_NOT, line=sheet.lines[0])
     rows = ([*filter(None, row)] for row in sheet.top(*columns))
     ids = all(map(str.isdecimal, numbers)) and not any(map(repeated, rows))
-    if (
-        ids
-        and not reading
-        and headings.numbered(names)
-        and not re.fullmatch("[Ll][0-9]+", names[0])
-    ):
+    numbered = headings.numbered(names) and not re.fullmatch("[Ll][0-9]+", names[0])
+    if ids and numbered and not reading:
         cause = f"the numbers under {listed(names)} may be alternatives or positions"
         raise sheet.error(cause, AS_ORDER, AS_POSITIONS, AS_SCORES)
     if sheet.chosen:
@@ -193,26 +188,27 @@ def _refuse_odd_columns(sheet: Sheet, columns: Sequence[int]) -> None:
 
 def _odd_scores(sheet: Sheet, columns: Sequence[int]) -> Iterator[int]:
     """A column that numbers the rows, sums up the others, or is on another scale than most."""
-    numbers = marks.numbers_in(sheet, columns)
+    numbers = marks.numbers_in(sheet.values(*columns), sheet.mark(columns), None)
     exact = [[numbers.get(x, Decimal()) for x in row] for row in sheet.top(*columns)[:_ROWS_TRIED]]
-    if len(rows := [tuple(map(float, row)) for row in exact]) < 3:
-        return
-    steps = {b[0] - a[0] for a, b in pairwise(rows)}
-    if len(steps) == 1 and min(steps) > 0 and sheet.is_whole(columns[0]):
+    rows = [tuple(map(float, row)) for row in exact]
+    steps, several = {b[0] - a[0] for a, b in pairwise(rows)}, len(set(rows)) > 2
+    if several and len(steps) == 1 and min(steps) > 0 and sheet.is_whole(columns[0]):
         yield columns[0]
-    for k in (0, -1) if columns[2:] and len(set(rows)) > 2 else ():
+    for k in (0, -1) if several and columns[2:] else ():
         for n in (1, len(columns) - 1):  # the sum, or the mean
             if all(abs((sum(row) - row[k]) / n - row[k]) <= abs(row[k]) / 500 for row in rows):
                 yield columns[k]
     digits = [[-int(x.as_tuple().exponent) for x in column] for column in zip(*exact, strict=True)]
     decimals = [min(3, max(column)) for column in digits]  # longer numbers were not rounded
-    greatest = list(map(max, zip(*rows, strict=True)))
-    usual, scale = median(decimals), median(greatest)
-    alike = most(own == usual for own in decimals)
+    greatest = [max(map(abs, column)) for column in zip(*rows, strict=True)]
+    usual, scale = median_low(decimals), median_low(greatest)
+    rounded = several and most(own == usual for own in decimals)
     for j, own, top in zip(columns, decimals, greatest, strict=True):
-        # One sign is enough among tasks. Alternatives are often far apart, so they need both.
-        signs = alike and own != usual, top > max(3 * scale, 1)
-        if (any if sheet.options.transpose else all)(signs) and not sheet.says(j, headings.COSTS):
+        unlike, large = rounded and own != usual, top > scale * _SCALES_APART
+        small = top < scale / _SCALES_APART
+        # One sign is enough among tasks. Alternatives are often far apart, so they need two.
+        odd = (unlike or large or small) if sheet.options.transpose else (unlike and large)
+        if odd and not sheet.says(j, headings.COSTS):
             yield j
 
 
@@ -226,16 +222,17 @@ def transposed_layouts(sheet: Sheet) -> Iterator[Layout]:
     positions = {str(k + 1) for k in range(len(rows))}
     ranks = not sheet.options.reading and all(set(sheet.sample(j)) == positions for j in numeric)
     voters = offer(f"each row of {sheet.titles(names)} is a voter", ignore=sheet.refs(names))
-    claim, offers = Claim.LIKELY, [_TRANSPOSE, voters]
+    board = offer(f"the rows are alternatives; {sheet.titles(*numeric)} vote", transpose=True)
+    claim, offers = Claim.LIKELY, [board, voters]
     if len(diagonal) >= max(2, len(rows) - 1, len(sheet.open) - 3):
         zero = any(sheet.cells(j)[i] == "0" for j, i in diagonal.items())
         lost = offer("its column beat its row", **AS_WINS.keywords, transpose=True)
         offers = [AS_WINS, lost] if zero else [AS_WINS, lost, voters]
     elif any(sheet.says(j, TASK) for j in sheet.kept) and sheet.says(names, ALTERNATIVE):
-        offers = [_TRANSPOSE]  # it is a long table, whose rows are no voters
+        offers = [board]  # it is a long table, whose rows are no voters
     elif not (sheet.says(names, ALTERNATIVE) or (ranks and not holds_positions(sheet, numeric))):
         named = sheet.says(names, "name") or not sheet.says(names, BOOKKEEPING)
-        claim, offers = Claim.POSSIBLE, [_TRANSPOSE] if named and len(rows) > 1 else []
+        claim, offers = Claim.POSSIBLE, [board] if named and len(rows) > 1 else []
     yield from (Layout("transposed", numeric, claim, way) for way in offers)
 
 
@@ -249,9 +246,7 @@ def read_transposed(sheet: Sheet) -> Profile:
     if not (voters := [j for j in ((text or numeric) if in_order else numeric) if j != names]):
         raise sheet.error("no column is left for the voters")
     swapped = _swapped(sheet, names, voters)
-    layout = Layout(
-        "places", columns := [*range(1, len(swapped.names))], Claim.DECLARED, _TRANSPOSE
-    )
+    layout = Layout("places", columns := [*range(1, len(swapped.names))], Claim.DECLARED, AS_ORDER)
     if in_order:
         places = [place_of(x) or int(number_in(x) or 0) for x in swapped.names]
         if all(places[1:]):

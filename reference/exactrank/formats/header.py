@@ -108,11 +108,8 @@ def _may_be_title(rows: Sequence[Row]) -> bool:
         return False
     names = {name for name in _names(cells) if not name.isdecimal()}
     headed = all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])
-    return (
-        bool(names)
-        and not headed
-        and names.isdisjoint(_names(x for _, row in rows[1:] for x in row))
-    )
+    below = _names(cell for _, row in rows[1:] for cell in row)
+    return bool(names) and not headed and names.isdisjoint(below)
 
 
 def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
@@ -180,7 +177,7 @@ def _names(cells: Iterable[str], signs: str = _SIGNS) -> set[str]:
 
 def _is_heading(cell: str) -> bool:
     place = place_in(cell)
-    return says(cell, *KNOWN) or bool(place and place[2])
+    return says(cell, KNOWN) or bool(place and place[2])
 
 
 def _words_over_values(rows: Sequence[Row]) -> set[str]:

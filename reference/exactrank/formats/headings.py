@@ -15,9 +15,9 @@ COUNT = (
 )
 MAY_COUNT = (
     "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
-    "|quantity|copies|cnt|wt|papers|ballots|votes|voters|people|responses|w|shares"
-    "|anzahl|stimmen|nombre|votos|voti|aantal)"
-    "|(number|num|no|n) (of )?(ballots|people|respondents|responses|students|games|duels|matches)"
+    "|quantity|copies|cnt|wt|papers|w|shares|anzahl|stimmen|nombre|votos|voti|aantal)"
+    "|(.* )?(voters|votes|ballots|people|respondents|responses)( .*)?"
+    "|(number|num|no|n) (of )?(students|games|duels|matches)"
 )
 VOTER = (
     "((voter|ballot|respondent|judge|user|cvr|row) ?)?id|timestamp|voter|respondent|judge"
@@ -37,16 +37,8 @@ OUTCOME = (
     "((match|game|final|human) )?(result|outcome|winner|won|choice|chosen|selected|preferred"
     "|preference|verdict|judge?ment|label|vote|better)"
 )
-KNOWN = (
-    COUNT,
-    VOTER,
-    BOOKKEEPING,
-    TASK,
-    ALTERNATIVE,
-    ORDER,
-    OUTCOME,
-    "(winner|loser|home|away)( .*)?",
-)
+_SIDE = "(winner|loser|home|away)( .*)?"
+KNOWN = f"{COUNT}|{VOTER}|{BOOKKEEPING}|{TASK}|{ALTERNATIVE}|{ORDER}|{OUTCOME}|{_SIDE}"
 POSITION = "rank|ranking|position|place|preference"
 COSTS = (
     r"(.* )?(errors?|loss|latency|time|runtime|seconds|ms|cost|price|rmse|mse|mae|wer|cer"
@@ -67,7 +59,8 @@ _WORST, _BEST = "(?:worst|least|lowest)", "(?:best|most|highest|top|favou?rite)"
 _MEANS = r"\s*+(?:[=(]|is|being|for|as|means)\s*+(?:the |your )?"
 _WORST_FIRST = re.compile(
     rf"(?i)\b(?:1{_MEANS}{_WORST}|(?:[2-9]|[1-9]\d){_MEANS}{_BEST}|{_BEST} ?= ?(?!1\b)\d+"
-    rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst))\b"
+    rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst)"
+    r"|\d stars)\b"
 )
 _HEADINGS_KEPT = 1 << 15
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"

@@ -38,7 +38,7 @@ _RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
 _NO_COUNT = (
     "(.* )?(id|year|age|class|grade|round|week|season|precinct|ward|district|zip|postcode|phone"
     "|seed|duration|minutes|progress|page|batch|style|attendance|turns?|moves|elo|rating|rank"
-    "|score|goals|points|pts)( .*)?"
+    "|score|goals|points|pts)( (of|in) .*)?"
 )
 _ONE_RESPONSE = re.compile(r"\d:\d\d|\w@\w")  # a time of day, or an e-mail address
 
@@ -65,6 +65,8 @@ def read_sheet(sheet: Sheet) -> Profile:
     except InvalidInputError as error:
         weaker = (x for x in layouts if x.claim < claim == Claim.DEFAULT or x.kind == "downward")
         offers = chain(getattr(error, "offers", ()), (layout.offer for layout in weaker))
+        if sheet.count is not None and not sheet.is_whole(sheet.count):  # as a body's weight
+            offers = chain(offers, sheet.without([sheet.count]))
         raise UnsettledError(error.cause, offers) from None
 
 

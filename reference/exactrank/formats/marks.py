@@ -12,7 +12,7 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
 from exactrank.formats.counting import KEEP_FIRST, alternatives, with_usual_names
-from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
+from exactrank.formats.decimals import NOT_AVAILABLE, DecimalMark, to_decimal
 from exactrank.formats.headings import COSTS, LAST, bare, is_no_choice, number_in, place_of, says
 from exactrank.formats.names import composed, listed
 from exactrank.formats.offers import offer
@@ -32,17 +32,13 @@ _METRIC = "(metric|measure)( name)?"
 _COLUMNS_TRIED = 12
 
 
-def numbers_in(sheet: Sheet, columns: Sequence[int], last: int = 0) -> Marks:
-    """The marks in these columns: numbers, places up to the `last`, or words such as `3 stars`."""
-    cells = sorted(sheet.values(*columns))
-    mark = sheet.mark(columns)
+def numbers_in(cells: Collection[str], mark: DecimalMark, last: int | None) -> Marks:
+    """The marks: numbers, words such as `3 stars`, and places if there is a `last` one."""
     numbers = {x: n for x in cells if (n := to_decimal(bare(x), mark)) is not None}
     places = {x: k for x in cells if x not in numbers and (k := place_of(x))}
     worded = {x: w for x in cells if x not in numbers and x not in places and (w := number_in(x))}
-    if sheet.options.reading != "scores":
-        numbers |= {
-            x: Decimal((last or len(columns)) if k == LAST else k) for x, k in places.items()
-        }
+    if last is not None:
+        numbers |= {x: Decimal(last if k == LAST else k) for x, k in places.items()}
     wordings = {re.sub(r"\d+|s\b", "", cell) for cell in worded}
     steps = len(set(worded.values())) == len(worded) and all(int(n) <= 10 for n in worded.values())
     if steps or len(wordings) == 1:  # as `5 (best)` and `1 (worst)`, but not `90 ms` and `2 s`
@@ -50,9 +46,10 @@ def numbers_in(sheet: Sheet, columns: Sequence[int], last: int = 0) -> Marks:
     return numbers
 
 
-def marks_in(sheet: Sheet, columns: Sequence[int], last: int = 0) -> Marks:
-    """The same, where any other text is refused."""
-    marks = numbers_in(sheet, columns, last)
+def marks_in(sheet: Sheet, columns: Sequence[int], last: int) -> Marks:
+    """The marks in these columns. Any other text is refused, and among scores so are places."""
+    scores = sheet.options.reading == "scores"
+    marks = numbers_in(sheet.values(*columns), sheet.mark(columns), None if scores else last)
     bad = sorted(x for x in sheet.values(*columns) - {*marks} if x.lower() not in NOT_AVAILABLE)
     if bad:
         holders = [j for j in columns if not sheet.values(j).isdisjoint(bad)]
@@ -99,7 +96,8 @@ def require_positions(
     rated = not places and all(says(x, headings.RATED) for x in worded or names)
     rated |= headings.worst_first(sheet.head.caption) or all(map(headings.worst_first, names))
     ranked = all(says(name, r"(.* )?rank\w*( .*)?", headings.POSITION) for name in names)
-    untied = (len(set(x)) == len(x) for x in (given(row, marks) for row in rows))
+    numbers = (given(row, marks) for row in rows)  # a long table may hold part of each ranking
+    untied = (is_permutation(x) or (last == LAST and len(set(x)) == len(x)) for x in numbers)
     fits = not rated and (places or (ranked and most(untied)) or are_positions(rows, marks))
     sure = sheet.options.reading == "positions" or (fits and not worded)
     outside = sorted(cell for cell, n in marks.items() if not 1 <= n <= last or 2 * n % 1)

@@ -29,7 +29,7 @@ _ORDERS = (  # stems that say that the numbered headings are places
     r"(.* )?(rank\w*|order|choices?|places?|pref\w*|priorit\w+|top|favou?rites?|platz|rang|wahl"
     r"|wunsch|choix|opci[oó]n|opção|lugar|puesto|scelta|keuze|voorkeur|miejsce|место)( .*)?"
 )
-_CODE = r"([a-z]|\d+)( ([a-z]|\d+))*"  # a stem such as `Q1`, which says nothing else
+_CODE = r"(?!q$)([a-z]|\d+)( ([a-z]|\d+))*"  # a stem that names nothing, as of `V1` or `Q1[1]`
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_BRACKETS = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+'|\d++)\s*+,?)*+\]""")
 _NOTATION = re.compile(r"(?<!^)[~≈∼≥≻{}]|(?:^|\s)#\s|[:*×]\s\d++$")
@@ -274,12 +274,6 @@ def _check_names(sheet: Sheet, layout: Layout, orders: Collection[Chain]) -> Non
     refuse_no_choices(sheet, labels, layout.columns)
     if options.names == "exact" or (options.reading == "order" and layout.kind == "orders"):
         return
-    uses = Counter(chain.from_iterable(ballots))
-    for end in (0, -1) if ballots[2:] and 0 in layout.columns and sheet.count is None else ():
-        cell, names = sheet.cells(0)[end], ballots[end]
-        if names[0] in cell and all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1:
-            note = offer("it is a note", ignore=[cell])
-            raise sheet.bad_cell([0], cell, "is unlike the other ballots", note, _AS_WRITTEN)
     ranks = (place_of(x) and (not layout.unranked_last or x[-1].isalpha()) for x in labels)
     if options.reading != "order" and most(ranks):
         raise sheet.error(f"{listed(labels)} may be positions or names", AS_POSITIONS, _AS_WRITTEN)
@@ -295,11 +289,18 @@ def _check_names(sheet: Sheet, layout: Layout, orders: Collection[Chain]) -> Non
             "3: a>b with its count, and no remark; --names exact takes names as they are",
             *offers,
         )
+    uses = Counter(chain.from_iterable(ballots))
+    for end in (0, -1) if ballots[2:] and 0 in layout.columns and sheet.count is None else ():
+        cell, names = sheet.cells(0)[end], ballots[end]
+        if names[0] in cell and all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1:
+            note = offer("it is a note", ignore=[cell])
+            raise sheet.bad_cell([0], cell, "is unlike the other ballots", note, _AS_WRITTEN)
 
 
 def _refuse_unsplit(sheet: Sheet, labels: Sequence[str]) -> NoReturn:
     """Where no ballot ranks two alternatives, the rows may have another delimiter."""
-    signs = [x for x in "|:/ " if sheet.source.format == "CSV" and most(x in y for y in labels)]
+    whole_lines = sheet.source.format == "CSV" and len(sheet.names) == 1
+    signs = [sign for sign in "|:/ " if whole_lines and most(sign in name for name in labels)]
     offers = [offer(f"{x!r} parts the places", delimiter=x.replace(" ", "space")) for x in signs]
     if not (rearranged(labels) or all(map(str.isdecimal, labels))):
         offers.append(offer("each ballot is a single choice", delimiter=sheet.delimiter))
@@ -309,10 +310,13 @@ def _refuse_unsplit(sheet: Sheet, labels: Sequence[str]) -> NoReturn:
 def _with_more_attached(labels: Sequence[str], ballots: Sequence[list[str]]) -> Iterator[str]:
     """Names such as `a: 5`, `Ann a` or `a/b`, which may be one alternative with more attached.
 
-    They share a part, and no ballot has two of them. Moreover the part is a name, set off by
-    punctuation; or every ballot has one of them; or they only ever begin, or end, a ballot.
+    No ballot has two of them. Either punctuation sets off a name; or every ballot has one, and
+    all hold the shortest; or they end alike and only begin ballots, or the reverse.
     """
+    words = {name: ["0"] if name.isdecimal() else re.findall(r"\w+", name) for name in labels}
     holders, by_word = defaultdict[str, set[int]](set), defaultdict[str, set[str]](set)
+    if not repeated([word for name in labels for word in set(words[name])]):
+        return
     for number, ballot in enumerate(ballots):
         for name in ballot:
             holders[name].add(number)
@@ -320,13 +324,16 @@ def _with_more_attached(labels: Sequence[str], ballots: Sequence[list[str]]) -> 
         parts = (part.strip() for part in _PUNCTUATION.split(name))
         if any(x != name and x in holders and holders[x].isdisjoint(holders[name]) for x in parts):
             yield name
-        for word in [""] if name.isdecimal() else re.findall(r"\w+", name):  # numbers are alike
+        for word in words[name]:
             by_word[word].add(name)
     firsts, lasts = {ballot[0] for ballot in ballots}, {ballot[-1] for ballot in ballots}
-    ends = [firsts] * all(firsts.isdisjoint(ballot[1:]) for ballot in ballots)
-    ends += [lasts] * all(lasts.isdisjoint(ballot[:-1]) for ballot in ballots)
-    for names in (names for names in by_word.values() if 1 < len(names) < len(labels)):
+    firsts = firsts if all(firsts.isdisjoint(ballot[1:]) for ballot in ballots) else set()
+    lasts = lasts if all(lasts.isdisjoint(ballot[:-1]) for ballot in ballots) else set()
+    for word, names in by_word.items():
         having = [number for name in names for number in holders[name]]
-        suspect = len(having) == len(ballots) or any(len(names & end) > 1 for end in ends)
-        if suspect and len(set(having)) == len(having):
-            yield max(sorted(names), key=len)
+        if 1 < len(names) < len(labels) and len(set(having)) == len(having):
+            shortest = set(words[min(sorted(names), key=len)])
+            held = len(having) == len(ballots) and all(shortest <= {*words[x]} for x in names)
+            at_an_end = [x for x in names & firsts if words[x][-1] == word][1:]
+            if held or at_an_end or [x for x in names & lasts if words[x][0] == word][1:]:
+                yield max(sorted(names), key=len)

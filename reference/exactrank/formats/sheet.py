@@ -172,8 +172,9 @@ class Sheet:
         return marks > 0 and len(cells) - marks <= max(2, marks)
 
     def is_whole(self, column: int) -> bool:
-        """Whether the column holds whole numbers."""
-        return bool(self.sample(column)) and all(map(_WHOLE.fullmatch, self.sample(column)))
+        """Whether the column's numbers are whole. A bad cell does not change that either."""
+        numbers = filter(is_mark, self.sample(column))
+        return self.is_numeric(column) and all(map(_WHOLE.fullmatch, numbers))
 
     def may_count(self, column: int) -> bool:
         """Whether it holds whole numbers that its heading does not call ids, years or the like."""
