@@ -207,7 +207,7 @@ def as_arff(text, values="0,1"):
 @pytest.mark.parametrize(
     ("text", "labels"),
     [
-        (as_arff(flags("x,sea,sky")), ["sea", "sky"]),
+        (as_arff(flags("x,sea,sky,sand")), ["sea", "sky", "sand"]),
         (as_arff(flags("x,word,TAG_a,TAG_b")), ["TAG_a", "TAG_b"]),
         (flags("x,sea,sky,sand"), ["sea", "sky", "sand"]),
         (flags("x,sea_label,sky_label"), ["sea_label", "sky_label"]),
@@ -224,12 +224,18 @@ def test_labels_that_nothing_declares_are_not_silently_features(dataset, text, l
 
 
 def test_labels_may_be_true_and_false(dataset):
-    text = as_arff(flags("x,sea,sky", ("FALSE", "TRUE")), "FALSE,TRUE")
-    assert offered(dataset, text) == ["--target sky --ignore sea", "--target sky"]
+    text = as_arff(flags("x,is_sea,is_sky", ("FALSE", "TRUE")), "FALSE,TRUE")
+    assert offered(dataset, text) == ["--target is_sky --ignore is_sea", "--target is_sky"]
 
 
 @pytest.mark.parametrize(
-    "text", [flags("x,smoker,ill"), flags("x,a,b,outcome"), as_arff(flags("x,a,b,class"))]
+    "text",
+    [
+        flags("x,smoker,ill"),
+        as_arff(flags("x,smoker,ill")),
+        flags("x,a,b,outcome"),
+        as_arff(flags("x,a,b,class")),
+    ],
 )
 def test_features_of_0_and_1_may_stand_before_a_class(dataset, text):
     assert dataset(text).labels == ("0", "1")

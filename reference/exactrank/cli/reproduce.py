@@ -223,7 +223,8 @@ def add_benchmarks(parser: argparse.ArgumentParser) -> None:
         "--learner",
         action="append",
         metavar="L",
-        help=f"{learning.LEARNER_HELP}; may be repeated (default: {' and '.join(BENCHMARK_LEARNERS)})",
+        help=f"{learning.LEARNER_HELP}; may be repeated "
+        f"(default: {' and '.join(BENCHMARK_LEARNERS)})",
     )
     parser.add_argument(
         "--missing",

@@ -362,8 +362,8 @@ def _are_rankings(columns: list[list[str]]) -> bool:
 def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     """Refuse the last column if it ends a run of columns of 0 and 1, which may all be labels.
 
-    In CSV two such columns, or a table of nothing else, are features and a class unless some
-    headings share a word. A heading such as `outcome` that the one before lacks settles it.
+    Two such columns, or a table of nothing else, are features and a class unless some headings
+    share a word. A heading such as `outcome` that the one before lacks settles it.
     """
     last = columns[-1]
     flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
@@ -374,7 +374,7 @@ def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
     alike = [x for x in columns if stem.intersection(words(x.name))]
     by_heading = 1 < len(alike) < len(columns) and alike[::-1] == run[: len(alike)]
-    if by_heading or last.kind or 2 < len(run) < len(columns):
+    if by_heading or 2 < len(run) < len(columns):
         labels = alike if by_heading else run[::-1]
         features = offer(f"the class is {last}, and the others are features", target=[last.name])
         cause = f"{listed(names_of(labels))} may all be labels, and not features"
