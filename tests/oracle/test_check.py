@@ -75,6 +75,11 @@ def test_an_answer_that_depends_on_its_batch_is_found_out():
     assert "right alone, and wrong in a batch of 2" in str(report)
 
 
+def test_a_failure_that_needs_a_batch_is_not_put_down_to_the_order_of_the_arguments():
+    report = report_of(lambda a, b: right.kendall(*a, *b), "kendall", batched="row", max_labels=3)
+    assert (report.diagnosis, report.passing_call) == (None, "")
+
+
 def test_one_input_that_raises_does_not_hide_in_its_batch():
     def position(orders, targets):
         return [1 // (o != [2, 0, 1]) + o.index(y) for o, y in zip(orders, targets, strict=True)]

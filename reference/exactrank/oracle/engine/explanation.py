@@ -52,8 +52,7 @@ def failure_report(
                 "asked again, it was right: it depends on the earlier inputs or on chance, "
                 "so the code below may not show the failure"
             )
-        # A convention that is right for all the first sizes is not the cause of a later failure.
-        elif _may_be_a_convention(diagnosis) and fewest <= max(SMALL, *plan.sizes()[:_FIRST_SIZES]):
+        elif _may_be_a_convention(diagnosis, failure, plan):
             other = _other_convention(candidate, plan, observed)
             diagnosis = Diagnosis(diagnosis.cause or other.cause, other.options)
     if len(failure.batch) > 1:
@@ -68,7 +67,10 @@ def failure_report(
     )
 
 
-def _may_be_a_convention(diagnosis: Diagnosis) -> bool:
+def _may_be_a_convention(diagnosis: Diagnosis, failure: Observation, plan: Plan) -> bool:
+    """None is the cause of a failure that comes only in a batch, or after all the first sizes."""
+    if len(failure.batch) > 1 or failure.case.m > max(SMALL, *plan.sizes()[:_FIRST_SIZES]):
+        return False
     cause, misreadings = diagnosis.cause, (Cause.INVERSE, Cause.BASE, Cause.REVERSED)
     return not cause or (cause.startswith(misreadings) and not diagnosis.options)
 
