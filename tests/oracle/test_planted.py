@@ -14,7 +14,7 @@ from exactrank.oracle.operations import OPERATIONS
 from tests.oracle import implementations as right
 from tests.oracle.implementations import by_score, kendall, positions, spearman
 from tests.oracle.test_other_operations import MISTAKES, OPS
-from tests.oracle.test_twins import ROWS
+from tests.oracle.test_twins import ROWS, average_precision
 
 INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
 TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
@@ -192,3 +192,10 @@ def test_one_long_answer_is_evidence_enough():
         check(
             np.argsort, "sort_scores", arrays=True, batched=False, min_labels=2346, max_labels=2346
         )
+
+
+def test_a_formula_is_not_named_on_the_one_or_two_cases_that_it_can_compute():
+    with pytest.raises(CheckFailedError) as failure:
+        check(average_precision, "average_precision", ties="any", divisor="retrieved", min_labels=6)
+    assert 'divisor="relevant"' in failure.value.report.diagnosis
+    assert "wrong sum" not in failure.value.report.diagnosis

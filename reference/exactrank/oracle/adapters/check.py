@@ -139,25 +139,26 @@ def check(
     conventions |= {"divisor": divisor, "unranked": unranked, "strength": strength}
     usual = _usual_arguments(operation, conventions)
     given = CallingConvention(
-        rankings,
-        base,
-        arrays,
-        batched if batched in (None, "row") else bool(batched),
-        arithmetic,
-        returns,
-        tuple(map(Parameter, usual)) if arguments is None else _parameters(operation, arguments),
-        bool(lower_is_better),
-        None if min_labels is None else whole(min_labels, "min_labels"),
-        _positive(max_grade, "max_grade"),
-        _positive(max_voters, "max_voters"),
-        untied,
+        rankings=rankings,
+        declared_base=base,
+        arrays=arrays,
+        batched=batched if batched in (None, "row") else bool(batched),
+        arithmetic=arithmetic,
+        returns=returns,
+        parameters=_parameters(operation, ", ".join(usual) if arguments is None else arguments),
+        lower_is_better=bool(lower_is_better),
+        min_labels=None if min_labels is None else whole(min_labels, "min_labels"),
+        max_grade=_positive(max_grade, "max_grade"),
+        max_voters=_positive(max_voters, "max_voters"),
+        untied=untied,
     )
     most = None if max_labels is None else whole(max_labels, "max_labels")
     required = _positive(require_labels, "require_labels") or 0
-    plan = Plan(operation, whole(seed, "seed"), bool(thorough), arithmetic, 1, most, required)
+    plan = Plan(operation, whole(seed, "seed"), bool(thorough), arithmetic, max_labels=most)
     asks_huge = thorough and operation.on_arrays and arithmetic != "exact" and not definition
-    if asks_huge and required <= min(HUGE_SIZES[-1], most or required):
-        plan = replace(plan, required=min(required, operation.sizes.thorough))
+    left_to_huge = asks_huge and required <= min(HUGE_SIZES[-1], most or required)
+    on_the_ladder = min(required, operation.sizes.thorough) if left_to_huge else required
+    plan = replace(plan, required=on_the_ladder)
     allowed = tolerance_for(arithmetic, tolerance, bool(correctly_rounded), bool(heuristic))
     longest_batch = _positive(max_batch, "max_batch") or LARGE_BATCH
     candidate = Function(function, operation, given, allowed, longest_batch)

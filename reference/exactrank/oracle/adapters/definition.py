@@ -12,10 +12,10 @@ from exactrank.oracle.adapters.signature import forms_by_name, parameters_of, si
 from exactrank.oracle.engine.candidate import Stopwatch
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import abridged, to_json
-from exactrank.oracle.kinds.answer import TOLERANCES, Question, Result, Solution, Tolerance
+from exactrank.oracle.kinds.answer import TOLERANCES, Question, Solution, Tolerance
 from exactrank.oracle.kinds.calling import CallingConvention, Parameter, to_builtins
 from exactrank.oracle.kinds.field import Input
-from exactrank.oracle.kinds.numeric import Matrix, Number, Real, Vector
+from exactrank.oracle.kinds.numeric import Matrix, Number, Real, Result, Vector
 from exactrank.oracle.kinds.orders import Orders, Regrets
 from exactrank.oracle.operations.models import FittedWeights
 from exactrank.oracle.operations.operation import Case, Operation

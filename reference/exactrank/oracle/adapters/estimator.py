@@ -8,7 +8,7 @@ from typing import Literal, Protocol, TypeVar
 from exactrank import Relation
 from exactrank.errors import InvalidInputError
 from exactrank.oracle.engine.candidate import Observation, Reply
-from exactrank.oracle.engine.diagnosis import diagnose
+from exactrank.oracle.engine.explanation import diagnose
 from exactrank.oracle.kinds.answer import Answer, tolerance_for
 from exactrank.oracle.kinds.calling import in_sequence, real_number, require_one_of, to_builtins
 from exactrank.oracle.operations import OPERATIONS

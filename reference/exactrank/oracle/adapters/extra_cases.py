@@ -17,7 +17,8 @@ from exactrank.oracle.adapters.function import BATCH, NO_VALUE, Function, raised
 from exactrank.oracle.engine.candidate import Observation, Reply, Stopwatch, observe
 from exactrank.oracle.engine.explanation import failure_report
 from exactrank.oracle.engine.plan import Plan
-from exactrank.oracle.kinds.answer import Cause, Tolerance, Value, any_of, shown, solution_of
+from exactrank.oracle.kinds.answer import Tolerance, Value, any_of, shown, solution_of
+from exactrank.oracle.kinds.bugs import Cause
 from exactrank.oracle.kinds.calling import Parameter, real_number, to_builtins
 from exactrank.oracle.kinds.field import Input, with_entry
 from exactrank.oracle.kinds.numeric import WIDEST_BOUNDS

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field, replace
 from exactrank import InvalidInputError, LimitError
 from exactrank.oracle.engine.candidate import Candidate, Fault, Outcome, Reply, Stopwatch
 from exactrank.oracle.json_values import abridged
-from exactrank.oracle.kinds.answer import Answer, Cause, Tolerance
+from exactrank.oracle.kinds.answer import Answer, Tolerance
+from exactrank.oracle.kinds.bugs import Cause
 from exactrank.oracle.kinds.calling import (
     Argument,
     CallingConvention,

@@ -17,7 +17,8 @@ from exactrank.oracle import json_values as js
 from exactrank.oracle.engine.candidate import Candidate, Fault, Outcome, Reply, Stopwatch
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.engine.runner import run_check
-from exactrank.oracle.kinds.answer import Cause, tolerance_for
+from exactrank.oracle.kinds.answer import tolerance_for
+from exactrank.oracle.kinds.bugs import Cause
 from exactrank.oracle.kinds.calling import FLOATS, FRACTIONS, Arithmetic
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
 from exactrank.oracle.operations import OPERATIONS

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from exactrank import Distribution, InvalidInputError, Mallows, PlackettLuce, Ranking, marginals
 from exactrank.errors import require_within
 from exactrank.oracle.json_values import abridged
+from exactrank.oracle.kinds.bugs import PERMUTATIONS
 from exactrank.oracle.kinds.calling import in_sequence, inverse, require_one_of, to_builtins
 from exactrank.oracle.kinds.field import Labels
-from exactrank.oracle.kinds.rankings import PERMUTATIONS
 from exactrank.oracle.report import CheckFailedError, Counterexample, Report, require_pass
 from exactrank.ranking import L, natural_order
 from exactrank.scalar import whole

@@ -129,8 +129,8 @@ def signatures(
     left = [x for x in usual if x not in {stands_for[some[0]] for some in known.values()}]
     needed = {f.arguments[0] for f in operation.fields if not f.optional} & set(left)
     optional = {p.name: p for p in parameters if p.default is not p.empty}
-    kept = [x for x, p in optional.items() if p.kind == p.KEYWORD_ONLY or re.search(_CUTOFF, x)]
-    unknown = [p.name for p in parameters if p.name not in (*known, *kept)]
+    skip = [x for x, p in optional.items() if p.kind == p.KEYWORD_ONLY or re.search(_CUTOFF, x)]
+    unknown = [p.name for p in parameters if p.name not in (*known, *skip)]
     # An optional m, or list of the labels, is first left at its default.
     sizes = {x for x in known if x in optional and known[x][0] in OF_THE_SIZE.keys() - usual}
     for n in range(min(len(left), len(unknown)), len(unknown - optional.keys()) - 1, -1):
@@ -139,34 +139,46 @@ def signatures(
                 given = {name: some for name, some in known.items() if name not in skipped}
                 for parameter, name in zip(unknown, taken, strict=False):
                     given[parameter] = [name, *(x for x in _UNNAMED if stands_for.get(x) == name)]
-                yield from _calls(operation, parameters, given)
+                yield from _each_form(operation, parameters, given)
 
 
-def _calls(
+def _each_form(
     operation: Operation, parameters: Sequence[inspect.Parameter], given: dict[str, list[str]]
 ) -> Iterator[Signature]:
     """Each choice of forms. Truth that is not named as grades is 0 or 1, unless grades count."""
-    truth = next((name for name, some in given.items() if RELEVANCE.name in some), "")
-    graded = re.search(f"{_GRADED}|score", truth.lower())
-    annotation = next((str(p.annotation) for p in parameters if p.name == truth), "")
-    keyed = re.search("dict|Dict|Mapping", annotation)
-    binary = not graded and GAIN not in operation.fields and re.search(_TRUTH, truth.lower())
-    for chosen in product(*(some for name, some in given.items() if name != truth)):
-        names = dict(zip((name for name in given if name != truth), chosen, strict=True))
-        truths = given.get(truth, [""])
-        if keyed or (graded and GAIN in operation.fields):  # ids would hide a loss of the grades
-            truths = ["qrels"] if keyed else [x for x in truths if x in (RELEVANCE.name, "qrels")]
-            truths = sorted(truths) if RETRIEVED.name in chosen else truths  # a dict first
-        elif RETRIEVED.name in chosen and truth and truths[0] != "qrels":
-            # Beside ids, the truth is most likely ids too.
+    truth = next((p for p in parameters if RELEVANCE.name in given.get(p.name, ())), None)
+    others = [name for name in given if not truth or name != truth.name]
+    for forms_of_others in product(*(given[name] for name in others)):
+        chosen = dict(zip(others, forms_of_others, strict=True))
+        if truth is None:
+            yield _passed(parameters, chosen), None
+            continue
+        name, has_gain = truth.name.lower(), GAIN in operation.fields
+        graded, beside_ids = re.search(f"{_GRADED}|score", name), RETRIEVED.name in forms_of_others
+        binary = not graded and not has_gain and re.search(_TRUTH, name)
+        truths = given[truth.name]
+        if re.search("dict|Dict|Mapping", str(truth.annotation)):
+            truths = ["qrels"]
+        elif graded and has_gain:  # ids would hide a loss of the grades
+            truths = [x for x in truths if x in (RELEVANCE.name, "qrels")]
+            truths = sorted(truths) if beside_ids else truths  # a dict first
+        elif beside_ids and truths[0] != "qrels":  # then the truth is most likely ids too
             truths = [*truths, *_IDS.split()] if graded else [*_IDS.split(), *truths]
         for form in dict.fromkeys(truths):
-            passed: list[Parameter] = []
-            for i, p in enumerate(parameters):
-                if name := form if p.name == truth else names.get(p.name):
-                    by_keyword = p.kind == p.KEYWORD_ONLY or i > sum(not x.keyword for x in passed)
-                    passed.append(Parameter(name, p.name if by_keyword else ""))
-            yield tuple(passed), 1 if binary and form == RELEVANCE.name else None
+            max_grade = 1 if binary and form == RELEVANCE.name else None
+            yield _passed(parameters, chosen | {truth.name: form}), max_grade
+
+
+def _passed(
+    parameters: Sequence[inspect.Parameter], chosen: dict[str, str]
+) -> tuple[Parameter, ...]:
+    """The chosen forms: by position until a parameter is left out, and then by keyword."""
+    passed: list[Parameter] = []
+    for i, p in enumerate(parameters):
+        if p.name in chosen:
+            by_keyword = p.kind == p.KEYWORD_ONLY or i > len(passed)
+            passed.append(Parameter(chosen[p.name], p.name if by_keyword else ""))
+    return tuple(passed)
 
 
 def calls_by_name(
@@ -217,7 +229,7 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
         most = score(best, best, guarded=False)
         for i, trials in enumerate([others, *later]):
             runs = most >= _RUNS
-            if runs and i > (given.batched is None):  # only the first round of batches is left
+            if runs and i > (1 if given.batched is None else 0):  # round 1 has the first batches
                 break
             for call in trials:
                 same_forms = call.parameters == best.parameters

@@ -7,7 +7,6 @@ from fractions import Fraction
 
 from exactrank import LimitError
 from exactrank.oracle.engine.candidate import Candidate, Observation, observe
-from exactrank.oracle.engine.diagnosis import ENOUGH_CASES
 from exactrank.oracle.engine.explanation import failure_report
 from exactrank.oracle.engine.plan import SMALL, Plan
 from exactrank.oracle.kinds.answer import shown
@@ -29,6 +28,8 @@ _STEADY_UP_TO = 8
 """Up to this size, a timeout is a failure even in an operation whose times are erratic."""
 _LEAST_CALLS = 3
 """The calls at each size that no budget stops."""
+_CASES_TO_DIAGNOSE = 30
+"""After a failure, more cases of that size are asked until there are so many in all."""
 _TIMER_NOISE = 1e-3
 _CLEARLY_TIMED = 5e-3
 
@@ -210,7 +211,7 @@ class _SizeSchedule:
         for answer in filter(None, (one.reply.answer for one in seen)):
             if not answer.tied and len(answer.orders) > (answer.limit or 1):
                 self._lists_every_optimum = True
-        can_be_diagnosed = self._failed and m > SMALL and len(self.observed) >= ENOUGH_CASES
+        can_be_diagnosed = self._failed and m > SMALL and len(self.observed) >= _CASES_TO_DIAGNOSE
         return not (fault == "hang" or self._crashes >= MAX_CRASHES or can_be_diagnosed)
 
     def _allows(self, m: int) -> bool:

@@ -1,33 +1,16 @@
-"""What every kind of answer provides: reading, writing, a verdict, and its known bugs."""
+"""The right answer, the one that was given, and how far apart they may be."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from fractions import Fraction
 from typing import Protocol, TypeAlias
 
 from exactrank import InvalidInputError, Irrational, Optima
 from exactrank.numerals import format_number
-from exactrank.oracle.json_values import JsonObject, abridged
-from exactrank.oracle.kinds.calling import (
-    DIGITS,
-    Arithmetic,
-    CallingConvention,
-    Returns,
-    real_number,
-)
-from exactrank.oracle.kinds.field import Coverage, Field, Input, T
+from exactrank.oracle.json_values import abridged
+from exactrank.oracle.kinds.calling import DIGITS, Arithmetic, real_number
+from exactrank.oracle.kinds.field import Input
 from exactrank.scalar import Exact
-
-
-class Cause(StrEnum):
-    """The names that known bugs of several operations share."""
-
-    INVERSE, REVERSED, BASE = "inverse permutation", "reversed order", "0 against 1 base"
-    TRANSPOSED, NORMALISED = "transposed relation", "normalised against raw"
-    ANOTHER, CONVENTION, OPTIMISTIC = "another loss", "another convention", "optimistic ties"
-    OVERFLOW, ROUNDING = "overflow", "rounding"
 
 
 @dataclass(frozen=True)
@@ -54,6 +37,8 @@ Value: TypeAlias = Solution | Exact | float | Irrational | Optima[int] | Iterabl
 
 def solution_of(value: Value) -> Solution:
     match value:
+        case int() | float() | Fraction():
+            return Solution((Fraction(value),))
         case Solution():
             return value
         case Irrational():
@@ -63,9 +48,7 @@ def solution_of(value: Value) -> Solution:
             return Solution((), value)
         case Mapping():
             return Solution(tuple(value.values()), Optima.from_scores(value))
-        case Iterable():
-            return Solution(tuple(x if isinstance(x, Fraction) else Fraction(x) for x in value))
-    return Solution((Fraction(value),))
+    return Solution(tuple(x if isinstance(x, Fraction) else Fraction(x) for x in value))
 
 
 def any_of(solutions: Sequence[Solution], stated: str = "") -> Solution:
@@ -164,104 +147,6 @@ def tolerance_for(
     if not 0 <= (allowed := real_number(share)) <= Fraction(1, 10):
         raise InvalidInputError(f"tolerance must be between 0 and 0.1, not {share!r}")
     return replace(usual, value=allowed, regret=allowed, counts_exact_below=0)
-
-
-@dataclass(frozen=True)
-class KnownBug:
-    """A mistake in the input, in the computation or in the answer.
-
-    If it is the only one, the `corrected` answer is what `solve` (by default, the operation) gives
-    once the fields that `misread` returns have taken those values. A bug that can be made in
-    several places names its `place`, which completes its `meaning`. If it is no mistake under other
-    options of the check, `options` has them.
-    """
-
-    name: str
-    meaning: str
-    misread: Callable[[Input], Input] = lambda given: Input({})
-    solve: Callable[[Input], Value] | None = None
-    corrected: Callable[[Question, Answer], Answer] = lambda question, answer: answer
-    place: str = ""
-    tolerance: Tolerance = TOLERANCES["float32"]
-    options: tuple[tuple[str, object], ...] = ()
-
-
-def computes(meaning: str, solve: Callable[[Input], Value], name: str = Cause.ANOTHER) -> KnownBug:
-    """The bug of computing something else."""
-    return KnownBug(name, meaning, solve=solve)
-
-
-def gives(name: str, meaning: str, formula: Callable[[Fraction, Question], Exact]) -> KnownBug:
-    """The bug under which the answer is `formula(the right number, the question)`."""
-
-    def corrected(question: Question, answer: Answer) -> Answer:
-        right = question.solution.numbers[0]
-        error = formula(right, question) - right
-        return answer.each_number(lambda x: x - error)
-
-    return KnownBug(name, meaning, corrected=corrected)
-
-
-def undone_by(name: str, meaning: str, undo: Callable[[Fraction], Fraction]) -> KnownBug:
-    """The bug that is mended by changing each number of the answer so."""
-    return KnownBug(name, meaning, corrected=lambda question, answer: answer.each_number(undo))
-
-
-def worst_first(field: Field[T], reverse: Callable[[T], T]) -> KnownBug:
-    """The bug of reading a field backwards."""
-    meaning = "the worst is first in"
-    return KnownBug(Cause.REVERSED, meaning, lambda x: field(reverse(x[field])), place=field.name)
-
-
-class Result(ABC):
-    """A kind of answer."""
-
-    schema: JsonObject
-    returns: tuple[Returns, ...] = ("ranking",)
-    """The values of the option `returns` of `check` that apply."""
-    attribute = "statistic"
-    """Where a result object of SciPy's holds it."""
-    has_optima = False
-    key = ""
-    """What the numbers beside its optima are called."""
-    counted = False
-    """Whether its numbers are always whole."""
-
-    @abstractmethod
-    def to_json(self, solution: Solution, limit: int) -> object:
-        """The `result` of a reply, which lists at most `limit` optima."""
-
-    @abstractmethod
-    def from_json(self, result: object, base: int, limit: int) -> Answer:
-        """The answer in a program's `result`."""
-
-    @abstractmethod
-    def from_python(self, result: object, m: int, calling: CallingConvention) -> Answer:
-        """The answer in what a function returned, after `to_builtins`."""
-
-    @abstractmethod
-    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
-        """What is wrong with the answer, or None if it is right."""
-
-    def excerpt(self, solution: Solution) -> object:
-        """The result, for a report."""
-        return solution.stated or self.to_json(solution, 0)
-
-    def describe(self, solution: Solution, calling: CallingConvention) -> str:
-        """What a function should return."""
-        return str(self.excerpt(solution)).replace("'", "")
-
-    def coverage(self, questions: Sequence[Question]) -> Coverage:
-        """What a report says about the solutions of these cases."""
-        return Coverage()
-
-    def known_bugs(self) -> Iterable[KnownBug]:
-        """The usual mistakes in an answer of this kind."""
-        return ()
-
-    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterable[KnownBug]:
-        """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
-        return ()
 
 
 def shown(number: Fraction | int) -> str:

@@ -10,17 +10,8 @@ from exactrank import Ballot, InvalidInputError
 from exactrank.ballots import Tiers, Unranked
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import (
-    Answer,
-    Cause,
-    KnownBug,
-    Question,
-    Result,
-    Solution,
-    Tolerance,
-    undone_by,
-    worst_first,
-)
+from exactrank.oracle.kinds.answer import Answer, Question, Solution, Tolerance
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, undone_by, worst_first
 from exactrank.oracle.kinds.calling import (
     Argument,
     CallingConvention,
@@ -41,6 +32,7 @@ from exactrank.oracle.kinds.field import (
     shorter,
     with_entry,
 )
+from exactrank.oracle.kinds.numeric import Result
 
 Ballots: TypeAlias = tuple[Ballot, ...]
 

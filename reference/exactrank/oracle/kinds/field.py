@@ -8,7 +8,7 @@ from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.calling import FRACTIONS, Argument, CallingConvention, Notation
 
 if TYPE_CHECKING:
-    from exactrank.oracle.kinds.answer import KnownBug
+    from exactrank.oracle.kinds.bugs import KnownBug
 
 T = TypeVar("T", bound=Hashable)
 Name = TypeVar("Name", bound=str)

@@ -1,6 +1,7 @@
-"""Answers that are numbers: one, a number for each label, or a matrix."""
+"""What every kind of answer provides, and those that are a number, a vector or a matrix."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Context
@@ -11,17 +12,9 @@ from typing import TypeAlias
 
 from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import (
-    Answer,
-    Cause,
-    KnownBug,
-    Question,
-    Result,
-    Solution,
-    Tolerance,
-    gives,
-    shown,
-)
+from exactrank.oracle.json_values import JsonObject
+from exactrank.oracle.kinds.answer import Answer, Question, Solution, Tolerance, shown
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, gives, overflows
 from exactrank.oracle.kinds.calling import (
     CallingConvention,
     Returns,
@@ -29,12 +22,9 @@ from exactrank.oracle.kinds.calling import (
     nearest_float,
     real_number,
 )
-from exactrank.oracle.kinds.field import Numbers
-from exactrank.scalar import Exact
+from exactrank.oracle.kinds.field import Coverage, Numbers
 
 Bounds: TypeAlias = Sequence[tuple[Fraction, Fraction]]
-Narrowing: TypeAlias = Callable[[int], int]
-"""What becomes of a whole number in a variable that is too small for it."""
 
 _DIVISORS: dict[str, Callable[[Question], Fraction | int]] = {
     "m": lambda q: q.m,
@@ -51,6 +41,57 @@ _LEAST_LOG = -5000
 WIDEST_BOUNDS = Fraction(1, 10**30)
 
 _BOUNDS = js.object_of({"lower": js.NUMBER, "upper": js.NUMBER}, "lower", "upper")
+
+
+class Result(ABC):
+    """A kind of answer."""
+
+    schema: JsonObject
+    returns: tuple[Returns, ...] = ("ranking",)
+    """The values of the option `returns` of `check` that apply."""
+    attribute = "statistic"
+    """Where a result object of SciPy's holds it."""
+    has_optima = False
+    key = ""
+    """What the numbers beside its optima are called."""
+    counted = False
+    """Whether its numbers are always whole."""
+
+    @abstractmethod
+    def to_json(self, solution: Solution, limit: int) -> object:
+        """The `result` of a reply, which lists at most `limit` optima."""
+
+    @abstractmethod
+    def from_json(self, result: object, base: int, limit: int) -> Answer:
+        """The answer in a program's `result`."""
+
+    @abstractmethod
+    def from_python(self, result: object, m: int, calling: CallingConvention) -> Answer:
+        """The answer in what a function returned, after `to_builtins`."""
+
+    @abstractmethod
+    def judge(self, question: Question, answer: Answer, tolerance: Tolerance) -> str | None:
+        """What is wrong with the answer, or None if it is right."""
+
+    def excerpt(self, solution: Solution) -> object:
+        """The result, for a report."""
+        return solution.stated or self.to_json(solution, 0)
+
+    def describe(self, solution: Solution, calling: CallingConvention) -> str:
+        """What a function should return."""
+        return str(self.excerpt(solution)).replace("'", "")
+
+    def coverage(self, questions: Sequence[Question]) -> Coverage:
+        """What a report says about the solutions of these cases."""
+        return Coverage()
+
+    def known_bugs(self) -> Iterable[KnownBug]:
+        """The usual mistakes in an answer of this kind."""
+        return ()
+
+    def fallback_diagnoses(self, question: Question, answer: Answer) -> Iterable[KnownBug]:
+        """Plain relations between a wrong answer and the right one, for when nothing usual fits."""
+        return ()
 
 
 @dataclass(frozen=True)
@@ -253,25 +294,3 @@ def _wanted(solution: Solution, i: int) -> str:
     if high is not None and high - low > WIDEST_BOUNDS:
         return f"from {shown(low)} to {shown(high)}"
     return shown(low)
-
-
-def summing_to_one(question: Question, answer: Answer) -> Answer:
-    """The correction of numbers that are only in the right ratio."""
-    mass = sum(answer.numbers or ())
-    return answer.each_number(lambda x: x / mass) if mass > 0 else answer
-
-
-def overflows(*formulas: Callable[[Narrowing, Fraction, Question], Exact]) -> Iterator[KnownBug]:
-    """The bugs under which the answer is one of the formulas, with too small a variable."""
-
-    def wraps(bits: int, low: int) -> Narrowing:
-        return lambda count: int((count - low) % 2**bits + low)
-
-    narrowings: dict[str, Narrowing] = {}
-    for bits in (32, 16, 8):
-        narrowings[f"a signed {bits}-bit integer wraps round"] = wraps(bits, -(2 ** (bits - 1)))
-        narrowings[f"an unsigned {bits}-bit integer wraps round"] = wraps(bits, 0)
-    narrowings["the count stops at 2^31 - 1"] = partial(min, 2**31 - 1)
-    narrowings["a float32 counter stops at 2^24"] = partial(min, 2**24)
-    for (meaning, narrow), formula in product(narrowings.items(), formulas):
-        yield gives(Cause.OVERFLOW, meaning, partial(formula, narrow))

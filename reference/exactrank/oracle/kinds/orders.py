@@ -14,16 +14,8 @@ from exactrank.checks import PositionTies
 from exactrank.errors import require_within
 from exactrank.numerals import format_number
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import (
-    Answer,
-    Cause,
-    KnownBug,
-    Question,
-    Result,
-    Solution,
-    Tolerance,
-    shown,
-)
+from exactrank.oracle.kinds.answer import Answer, Question, Solution, Tolerance, shown
+from exactrank.oracle.kinds.bugs import PERMUTATIONS, Cause, KnownBug, Permute
 from exactrank.oracle.kinds.calling import (
     ByLabel,
     CallingConvention,
@@ -35,8 +27,8 @@ from exactrank.oracle.kinds.calling import (
     to_builtins,
 )
 from exactrank.oracle.kinds.field import Coverage, Input
-from exactrank.oracle.kinds.numeric import Number, Numeric, Vector
-from exactrank.oracle.kinds.rankings import ORDER, PERMUTATIONS, Permute
+from exactrank.oracle.kinds.numeric import Number, Numeric, Result, Vector
+from exactrank.oracle.kinds.rankings import ORDER
 
 DEFAULT_LIMIT = 1000
 MAX_LISTED_LABELS = 5_000_000

@@ -1,6 +1,6 @@
 """Rankings as input: one, or a distribution over them with the name of a loss."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, pairwise
@@ -9,8 +9,8 @@ from typing import TypeAlias
 from exactrank import Distribution, InvalidInputError, Ranking, marginals
 from exactrank.losses import RANKING_LOSSES
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import Cause, KnownBug
-from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation, inverse
+from exactrank.oracle.kinds.bugs import PERMUTATIONS, KnownBug, Permute
+from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
     Choice,
@@ -24,15 +24,8 @@ from exactrank.oracle.kinds.field import (
     with_entry,
 )
 
-Permute: TypeAlias = Callable[[Sequence[int]], Sequence[int]]
 Outcomes: TypeAlias = tuple[tuple[Ranking[int], Fraction], ...]
 """Rankings with their probabilities. Unlike a `Distribution`, these can repeat a ranking."""
-
-PERMUTATIONS: tuple[tuple[str, str, Permute], ...] = (
-    (Cause.INVERSE, "order and positions are swapped in", inverse),
-    (Cause.REVERSED, "the worst is first in", lambda order: order[::-1]),
-)
-"""The two ways to misread a ranking. Each is its own inverse."""
 
 ORDER = js.Definition(
     "order",

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from exactrank.checks import Divisor, Gain, PositionTies, Ties
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import Cause, KnownBug, worst_first
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, worst_first
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation, nearest_float
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,

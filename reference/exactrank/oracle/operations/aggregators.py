@@ -17,17 +17,16 @@ from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
     TOLERANCES,
     Answer,
-    Cause,
-    KnownBug,
     Question,
     Solution,
     Tolerance,
     Value,
     shown,
 )
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, summing_to_one
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import EACH_ENTRY_UP_TO, Field, Input, Numbers, Renaming, rounded
-from exactrank.oracle.kinds.numeric import Bounds, Vector, rows_of, summing_to_one, without_diagonal
+from exactrank.oracle.kinds.numeric import Bounds, Vector, rows_of, without_diagonal
 from exactrank.oracle.kinds.orders import Orders, Regrets, by_least, by_scores
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import (

@@ -19,7 +19,7 @@ from exactrank.fast.elections import (
     strongest_paths,
     unbeaten,
 )
-from exactrank.oracle.kinds.answer import KnownBug, Question, Solution, Tolerance, Value, computes
+from exactrank.oracle.kinds.answer import Question, Solution, Tolerance, Value
 from exactrank.oracle.kinds.ballots import (
     BALLOTS,
     NOBODY,
@@ -30,6 +30,7 @@ from exactrank.oracle.kinds.ballots import (
     strict,
     voters_of,
 )
+from exactrank.oracle.kinds.bugs import KnownBug, computes
 from exactrank.oracle.kinds.field import Choice, Input, Numbers
 from exactrank.oracle.kinds.numeric import Bounds, Matrix, Vector, rows_of
 from exactrank.oracle.kinds.orders import by_least, by_scores

@@ -10,7 +10,8 @@ import exactrank
 from exactrank import InvalidInputError
 from exactrank.errors import require_within
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import Answer, Cause, KnownBug, Value, computes, worst_first
+from exactrank.oracle.kinds.answer import Answer, Value
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, computes, worst_first
 from exactrank.oracle.kinds.calling import Argument, ByLabel, CallingConvention, Notation
 from exactrank.oracle.kinds.field import (
     Coverage,

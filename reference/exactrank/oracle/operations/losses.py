@@ -12,7 +12,8 @@ from exactrank import Distribution, InvalidInputError, Ranking
 from exactrank.errors import require_within
 from exactrank.losses import RANKING_LOSSES, RankingLoss
 from exactrank.oracle import json_values as js
-from exactrank.oracle.kinds.answer import Cause, KnownBug, Question, Solution, Value, gives
+from exactrank.oracle.kinds.answer import Question, Solution, Value
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, Narrowing, gives, overflows
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
@@ -27,7 +28,7 @@ from exactrank.oracle.kinds.field import (
     numbers,
     renamed,
 )
-from exactrank.oracle.kinds.numeric import Matrix, Narrowing, Number, overflows
+from exactrank.oracle.kinds.numeric import Matrix, Number
 from exactrank.oracle.kinds.orders import by_least
 from exactrank.oracle.kinds.rankings import (
     DISTRIBUTION,

@@ -16,16 +16,13 @@ from exactrank.oracle import json_values as js
 from exactrank.oracle.kinds.answer import (
     TOLERANCES,
     Answer,
-    Cause,
-    KnownBug,
     Question,
     Solution,
     Tolerance,
     Value,
     shown,
-    undone_by,
-    worst_first,
 )
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, summing_to_one, undone_by, worst_first
 from exactrank.oracle.kinds.calling import Argument, CallingConvention, Notation
 from exactrank.oracle.kinds.field import (
     EACH_ENTRY_UP_TO,
@@ -41,7 +38,7 @@ from exactrank.oracle.kinds.field import (
     numbers,
     with_entry,
 )
-from exactrank.oracle.kinds.numeric import Probability, Vector, summing_to_one
+from exactrank.oracle.kinds.numeric import Probability, Vector
 from exactrank.oracle.kinds.rankings import RankingField
 from exactrank.oracle.operations import work
 from exactrank.oracle.operations.operation import Cases, Flagged, Operation, Sampler, Sizes

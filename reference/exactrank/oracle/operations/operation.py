@@ -9,17 +9,11 @@ from typing import Any, TypeAlias
 
 from exactrank import InvalidInputError, Ranking
 from exactrank.oracle.json_values import JsonObject, refusal
-from exactrank.oracle.kinds.answer import (
-    Answer,
-    KnownBug,
-    Result,
-    Solution,
-    Tolerance,
-    Value,
-    solution_of,
-)
+from exactrank.oracle.kinds.answer import Answer, Solution, Tolerance, Value, solution_of
+from exactrank.oracle.kinds.bugs import KnownBug
 from exactrank.oracle.kinds.calling import Arithmetic, CallingConvention
 from exactrank.oracle.kinds.field import Choice, Input, SomeField
+from exactrank.oracle.kinds.numeric import Result
 from exactrank.scalar import Exact
 
 

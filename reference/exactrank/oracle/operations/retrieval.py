@@ -13,20 +13,11 @@ from typing import TypeAlias
 import exactrank
 from exactrank import InvalidInputError
 from exactrank.checks import MAX_EXPONENTIAL_GRADE, PositionTies, Ties
-from exactrank.oracle.kinds.answer import (
-    Cause,
-    KnownBug,
-    Question,
-    Solution,
-    any_of,
-    computes,
-    gives,
-    shown,
-    solution_of,
-)
+from exactrank.oracle.kinds.answer import Question, Solution, any_of, shown, solution_of
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, Narrowing, computes, gives, overflows
 from exactrank.oracle.kinds.calling import CallingConvention
 from exactrank.oracle.kinds.field import Input, Numbers, SomeField, numbers
-from exactrank.oracle.kinds.numeric import Narrowing, Number, Real, overflows
+from exactrank.oracle.kinds.numeric import Number, Real
 from exactrank.oracle.kinds.scores import (
     DEPTH,
     DIVISOR,

@@ -18,17 +18,8 @@ from typing import Any, TypeAlias
 import exactrank
 from exactrank import Ranking, score_positions
 from exactrank.irrational import over_root
-from exactrank.oracle.kinds.answer import (
-    Answer,
-    Cause,
-    KnownBug,
-    Question,
-    Solution,
-    Tolerance,
-    Value,
-    computes,
-    undone_by,
-)
+from exactrank.oracle.kinds.answer import Answer, Question, Solution, Tolerance, Value
+from exactrank.oracle.kinds.bugs import Cause, KnownBug, computes, undone_by
 from exactrank.oracle.kinds.calling import CallingConvention, inverse
 from exactrank.oracle.kinds.field import Input, Numbers, numbers
 from exactrank.oracle.kinds.numeric import Number, Probability, Real, Vector
