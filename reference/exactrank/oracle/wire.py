@@ -16,6 +16,7 @@ from exactrank.errors import InvalidInputError, LimitError
 from exactrank.oracle import json_values as js
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.json_values import Definition, JsonObject, array_of, object_of, to_json
+from exactrank.oracle.kinds.answer import solution_of
 from exactrank.oracle.kinds.calling import FLOATS, FRACTIONS, Notation
 from exactrank.oracle.kinds.field import Input
 from exactrank.oracle.kinds.orders import DEFAULT_LIMIT, read_limit
@@ -91,9 +92,9 @@ def _result(name: object, given: object) -> object:
         operation = operation_named(name)
     except InvalidInputError as error:
         raise _UnsupportedError(error) from None
-    case = operation.read(given)
+    arguments = operation.read(given)
     limit = read_limit(given) if operation.result.has_optima and isinstance(given, dict) else 0
-    return operation.result.to_json(case.solution, limit)
+    return operation.result.to_json(solution_of(operation.solve(arguments)), limit)
 
 
 def _hello(given: object) -> JsonObject:

@@ -267,7 +267,7 @@ class Program(Candidate):
             problem = f"an invalid input ({flag}) must get the error invalid_input"
             yield given, refusal, reply, "" if refused else problem
         for flag, given in protocol_only_inputs(plan, self._notation):
-            case, limit = operation.read(given), read_limit(given)
+            case, limit = Case(operation, operation.read(given)), read_limit(given)
             said = self._reply(case, given, limit)
             wrong = case.judge(said.answer, self.tolerance) if said.answer else said.message
             if not wrong and isinstance(said.raw, dict) and len(said.raw.get("orders", ())) > limit:

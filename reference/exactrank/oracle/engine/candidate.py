@@ -13,6 +13,7 @@ from exactrank.oracle.report import Counterexample
 Outcome = TypeVar("Outcome")
 Fault: TypeAlias = Literal["unsupported", "limit", "error", "crash", "hang"]
 """Why there is no answer. The first two decline the case; the last two end a program."""
+TIMER_NOISE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -106,20 +107,19 @@ class Stopwatch:
         self._waited = [_waited(file) for file in self._files]
         self._started = time.monotonic()
 
-    def _read(self) -> tuple[float, list[float]]:
-        elapsed = time.monotonic() - self._started
+    def _waits(self) -> list[float]:
         waits = zip(map(_waited, self._files), self._waited, strict=True)
-        return elapsed, [max(0, now - before) for now, before in waits]
+        return [max(0, now - before) for now, before in waits]
 
     def seconds(self) -> float:
-        """The time spent on the work. Waits that overlap make it too low, never too high."""
-        elapsed, waits = self._read()
-        return max(0, elapsed - sum(waits))
+        """The time spent on the work. Waits that overlap make it too low."""
+        elapsed = time.monotonic() - self._started
+        return elapsed if elapsed < TIMER_NOISE else max(0, elapsed - sum(self._waits()))
 
     def is_past(self, seconds: float) -> bool:
         """Whether every task has had so long. However the waits overlap, this comes true."""
-        elapsed, waits = self._read()
-        return elapsed - max(waits) >= seconds
+        elapsed = time.monotonic() - self._started
+        return elapsed >= seconds and elapsed - max(self._waits()) >= seconds
 
 
 def _waited(file: str) -> float:

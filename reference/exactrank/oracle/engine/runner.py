@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrank import LimitError
-from exactrank.oracle.engine.candidate import Candidate, Observation, observe
+from exactrank.oracle.engine.candidate import TIMER_NOISE, Candidate, Observation, observe
 from exactrank.oracle.engine.explanation import failure_report
 from exactrank.oracle.engine.plan import SMALL, Plan
 from exactrank.oracle.kinds.answer import shown
@@ -30,7 +30,6 @@ _LEAST_CALLS = 3
 """The calls at each size that no budget stops."""
 _CASES_TO_DIAGNOSE = 30
 """After a failure, more cases of that size are asked until there are so many in all."""
-_TIMER_NOISE = 1e-3
 _CLEARLY_TIMED = 5e-3
 
 
@@ -246,7 +245,7 @@ class _SizeSchedule:
         last = max(self._slowest)
         seconds, power = self._slowest[last], 2.0
         if earlier := [size for size in self._slowest if size <= last / 1.3]:
-            growth = max(seconds, _TIMER_NOISE) / max(self._slowest[earlier[-1]], _TIMER_NOISE)
+            growth = max(seconds, TIMER_NOISE) / max(self._slowest[earlier[-1]], TIMER_NOISE)
             power = max(power, math.log(growth) / math.log(last / earlier[-1]))
         return seconds * math.pow(m / last, power)
 

@@ -175,16 +175,15 @@ class Operation:
         """The operation as it is checked of a function with these arguments."""
         return self.variant[1](self, names) if self.variant and self.variant[0] in names else self
 
-    def read(self, given: object) -> "Case":
-        """The case in the `input` of a request. Other fields are passed over."""
+    def read(self, given: object) -> Input:
+        """The arguments, from the `input` of a request. Other fields are passed over."""
         if not isinstance(given, dict):
             names = ", ".join(field.name for field in self.fields)
             raise refusal('"input"', f"an object with {names}", given)
         for field in self.fields:
             if field.name not in given and not field.implied:
                 raise InvalidInputError(f"{self.name} needs {field.what} in its input")
-        values = {field: given.get(field.name, field.implied) for field in self.fields}
-        return Case(self, Input({field: field.from_json(x) for field, x in values.items()}))
+        return Input({x: x.from_json(given.get(x.name, x.implied)) for x in self.fields})
 
 
 @dataclass(frozen=True, eq=False)
