@@ -44,8 +44,8 @@ LIMITS = """
     checks.MAX_TALLIED_LABELS consensus.election.MAX_RIC_P_LABELS
     fast.kemeny.search.MAX_SEARCH_LABELS fast.kemeny.search.MAX_PROOF_SIZE
     fast.kemeny.ties.MAX_COUNTING_STEPS consensus.election.MAX_LISTED_LABELS
-    consensus.resampling.MAX_RESAMPLES learn.fitting.MAX_FITTED_LABELS
-    learn.fitting.MAX_FITTED_PAIRS
+    consensus.resampling.MAX_RESAMPLES learn.fitting.choices.MAX_FITTED_LABELS
+    learn.fitting.choices.MAX_FITTED_PAIRS
     exactrank_proofs.verification.MAX_LABELS exactrank_proofs.analysis.decision.MAX_DECIDED_LABELS
     exactrank_proofs.analysis.decision.MAX_WORK exactrank_proofs.analysis.table.MAX_DIGITS
     exactrank_proofs.families.MAX_VOTERS exactrank_proofs.families.MAX_PROFILES

@@ -1,1 +1,1 @@
-"""The command line: one short module for each command."""
+"""The command line: a module for each group of commands, and the parts that they share."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from exactrank.data import Floats, Indices
 from exactrank.fast.choice import iterated_choice
-from exactrank.learn.fitting import Choices
+from exactrank.learn.fitting.choices import Choices
 from exactrank.learn.fitting.plackett_luce import maximise
 from exactrank.optima import Optima
 

@@ -16,7 +16,7 @@ from exactrank.errors import InvalidInputError, LimitError, require_within, show
 from exactrank.fast.choice import iterated_choice, likeliest_among
 from exactrank.fast.elections import Counts, count_pairs
 from exactrank.fast.kemeny.search import KemenyResult, Stop, search_until_stopped
-from exactrank.learn.fitting import Choices, as_choices
+from exactrank.learn.fitting.choices import Choices, as_choices
 from exactrank.learn.fitting.plackett_luce import NoEstimateError
 from exactrank.losses import RANKING_LOSSES, RankingLoss
 from exactrank.optima import Optima

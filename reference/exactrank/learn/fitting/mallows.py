@@ -14,7 +14,7 @@ from exactrank import Distribution, Mallows, Optima, Ranking, Relation, kendall_
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.fast.kemeny.search import proved_search
-from exactrank.learn.fitting import Counted, T, counted
+from exactrank.learn.fitting.choices import Counted, T, counted
 from exactrank.learn.inputs.targets import plain
 from exactrank.profiles import ballot_distribution
 from exactrank.ranking import require_ranking

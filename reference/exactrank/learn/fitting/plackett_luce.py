@@ -15,7 +15,7 @@ from exactrank.ballots import Profile, Unranked
 from exactrank.data import Floats, Indices
 from exactrank.errors import InvalidInputError, LimitError
 from exactrank.learn.arrays import Mask, blocks, conjugate_gradients
-from exactrank.learn.fitting import Choices, Counted, T, as_choices
+from exactrank.learn.fitting.choices import Choices, Counted, T, as_choices
 
 NEWTON_STEPS = 500
 LONGEST_STEP = 5.0
