@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from exactrank.errors import InvalidInputError
-
 if TYPE_CHECKING:
     from exactrank.formats.reading import ReadAs
 
@@ -43,13 +41,6 @@ class Features:
 
     attributes: tuple[Attribute, ...]
     values: Floats
-
-    def __post_init__(self) -> None:
-        if np.shape(self.values)[1:] != (len(self.attributes),):
-            raise InvalidInputError(
-                f"values needs a column for each of the {len(self.attributes)} attributes, "
-                f"but has shape {np.shape(self.values)}"
-            )
 
     def __len__(self) -> int:
         return len(self.values)

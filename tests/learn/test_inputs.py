@@ -223,5 +223,14 @@ def test_na_among_names_is_a_class():
 
 @pytest.mark.parametrize("shape", [(2, 1), (2, 3), (2,), (2, 2, 2)])
 def test_features_need_a_column_for_each_attribute(shape):
-    with pytest.raises(InvalidInputError, match="2 attributes"):
-        Features((Attribute("x"), Attribute("y")), np.zeros(shape))
+    attributes, y = (Attribute("x"), Attribute("y")), ["a", "b"]
+    fitted = PR(Stump()).fit(Features(attributes, np.eye(2)), y)
+    for use in (fitted.predict, lambda X: PR(Stump()).fit(X, y)):
+        with pytest.raises(InvalidInputError, match="2 attributes"):
+            use(Features(attributes, np.zeros(shape)))
+
+
+def test_features_give_their_rows_one_by_one():
+    features = Features((Attribute("x"), Attribute("y")), np.array([[1.0, 2], [3, 4]]))
+    assert features[1].values.tolist() == [3, 4]
+    assert [row.values.tolist() for row in features] == [[1, 2], [3, 4]]

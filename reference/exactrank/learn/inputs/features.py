@@ -46,7 +46,7 @@ def as_features(X: object, counted: Mask | None = None) -> Features:
     `counted` marks the rows that have weight. The others add no value to a nominal attribute.
     """
     if isinstance(X, Features):
-        return _finite(X)
+        return _checked(X)
     columns, rows = _columns(X)
     if counted is not None:
         columns = [replace(column, cells=_as_missing(column.cells, ~counted)) for column in columns]
@@ -61,9 +61,9 @@ def as_queries(
     A nominal value that the training rows did not declare counts as missing, with a warning.
     """
     if isinstance(X, Features):
-        _require_units(X, attributes if by_name else ())
+        _require_units(_checked(X), attributes if by_name else ())
         if X.attributes == attributes:
-            return _finite(X).values
+            return X.values
     columns, rows = _columns(X)
     if by_name and has_names(X):
         named = {column.name: column for column in columns}
@@ -218,7 +218,7 @@ def _encode(columns: list[_Column], attributes: tuple[Attribute, ...], rows: int
     for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
         nominal = attribute.values
         values[:, j] = _numeric(column) if nominal is None else _nominal(column, nominal)
-    return _finite(Features(attributes, values))
+    return _checked(Features(attributes, values))
 
 
 def _numeric(column: _Column) -> Cells:
@@ -274,7 +274,12 @@ def _match_loosely(
     return codes
 
 
-def _finite(features: Features) -> Features:
+def _checked(features: Features) -> Features:
+    if features.shape[1:] != (len(features.attributes),):
+        raise InvalidInputError(
+            f"X must be a table with a column for each of its {len(features.attributes)} "
+            f"attributes, but has shape {features.shape}; for row 3 alone, write X[[3]]"
+        )
     if np.isinf(features.values).any():
         row, j = np.argwhere(np.isinf(features.values))[0]
         raise InvalidInputError(f"column {features.attributes[j].name!r} is infinite in row {row}")
