@@ -39,6 +39,7 @@ STILL_RIGHT = {
     "c45": experiment(DECIMALS, learn.C45(), "ric"),
     "ripper": experiment(DECIMALS, learn.Ripper(), "ric-p"),
     "stump": experiment(WHOLE, learn.Stump(), "ric", "loo"),
+    "stump far from 0": experiment(classes(10**6 + ROWS % 7, ROWS % 3), learn.Stump(), "pr"),
     "naive-bayes": experiment(DECIMALS, learn.NaiveBayes(), "pr", "loo"),
     "logistic": experiment(rankings(POSITIONS), learn.Logistic(), "rpc"),
     "forest": experiment(rankings(POSITIONS), learn.Forest(trees=3), "rpc"),
@@ -49,6 +50,9 @@ NOW_WRONG = {
     ),
     "a half-way value": experiment(
         classes([0.1, 0.7, 0.4], [0, 1, 0]), learn.Stump(), "pr", "split:2"
+    ),
+    "a value within the margin": experiment(
+        classes([-400_000, 399_999, 0], [0, 1, 0]), learn.Stump(), "pr", "split:2"
     ),
     "close values": experiment(
         classes([1000, *(ROWS % 3 * 1e-7)], [2, *(ROWS % 3)]), learn.C45(), "pr", "split:19"

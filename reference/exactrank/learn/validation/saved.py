@@ -117,10 +117,10 @@ def _unchanged(experiment: Experiment) -> bool:
 
 
 def _on_grid(values: Floats, places: int) -> bool:
-    """Whether they have so many decimal places, and are too few steps from 0 to meet a margin."""
+    """Whether sorted values have so many decimal places, and no margin can be half a step wide."""
     steps = np.rint(values.clip(-1e9, 1e9) * 10**places).astype(np.int64)
     exact = (steps / 10**places == values).all()
-    return bool(exact and np.abs(steps).max(initial=0) <= 400_000 * np.gcd.reduce(steps))
+    return bool(exact and np.diff(steps).sum() <= 400_000 * np.gcd.reduce(steps))
 
 
 def _trains_every_class(experiment: Experiment) -> bool:
