@@ -234,6 +234,9 @@ def test_labels_may_be_true_and_false(dataset):
         flags("x,smoker,ill"),
         as_arff(flags("x,smoker,ill")),
         flags("x,a,b,outcome"),
+        flags("x,colour_red,colour_blue,bought"),
+        flags("age,HasCrCard,IsActiveMember,Exited").replace(".5", ""),
+        flags("distance,used_chip,used_pin,fraud"),
         as_arff(flags("x,a,b,class")),
     ],
 )
@@ -258,6 +261,9 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
         ),
         (SALES.replace("S,3", ",3,11,Total\nS,3") + ",7,15,Total", ["kind=Total"]),
         (SALES + ",10,26,4", ["kind=4"]),
+        (SALES + "Gesamt,10,,4", ["kind=4"]),
+        (SALES + "Total,10,26,a", ["shop=Total"]),
+        (SALES + ",2.5,6.5,Average", ["kind=Average"]),
     ],
 )
 def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
@@ -272,6 +278,12 @@ def test_a_note_under_the_classes_is_no_class(dataset):
     assert offered(dataset, text)[0] == "--ignore class=Source: us"
     with pytest.warns(UserWarning, match="line 4"):
         assert dataset(text, ignore="Source: us").labels == ("a", "b")
+
+
+@pytest.mark.parametrize("row", ["S,10,9,c", "W,10,9,c", "S,5,9,Average", "Total,5,9,a"])
+def test_a_rare_value_or_a_sum_by_chance_makes_no_total(dataset, row):
+    assert len(rows(dataset(SALES + row))) == 5
+    assert len(rows(dataset(SALES.replace("\n", f"\n{row}\n", 1)))) == 5
 
 
 def test_a_class_may_be_called_total(dataset):

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -44,7 +43,7 @@ _RIVAL = (  # the target wherever it stands, unless the last column is an outcom
     "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
     f"|({_TARGET}) (class|label|name|id|variable)"
 )
-_RESULT = "result|response|category|ranking|status|decision|satisfaction"
+_RESULT = "result|response|category|ranking|status|decision|satisfaction|fraud|spam|event"
 _OUTCOME = f"(.* )?({_TARGET}|{_RIVAL}|{_RESULT})( .*)?"
 _REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
 _PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
@@ -362,8 +361,9 @@ def _are_rankings(columns: list[list[str]]) -> bool:
 def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     """Refuse the last column if it ends a run of columns of 0 and 1, which may all be labels.
 
-    Two such columns, or a table of nothing else, are features and a class unless some headings
-    share a word. A heading such as `outcome` that the one before lacks settles it.
+    Labels show by a word that their headings share, or as three or more in a table that starts
+    with measurements. A heading such as `outcome` that the one before lacks settles it, and so
+    do neighbours such as `sex_f` and `sex_m`, which code one feature.
     """
     last = columns[-1]
     flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
@@ -374,7 +374,10 @@ def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
     alike = [x for x in columns if stem.intersection(words(x.name))]
     by_heading = 1 < len(alike) < len(columns) and alike[::-1] == run[: len(alike)]
-    if by_heading or 2 < len(run) < len(columns):
+    before = columns[: -len(run)]
+    one_hot = any(words(a.name)[:-1] == words(b.name)[:-1] != () for a, b in pairwise(run[1:]))
+    by_place = len(run) > 2 and before and all(are_measurements(x.uses) for x in before[:3])
+    if by_heading or (by_place and not one_hot):
         labels = alike if by_heading else run[::-1]
         features = offer(f"the class is {last}, and the others are features", target=[last.name])
         cause = f"{listed(names_of(labels))} may all be labels, and not features"
@@ -432,16 +435,18 @@ def _is_id(column: Column) -> bool:
 def _refuse_totals(table: Table, classes: Column | None) -> None:
     """Refuse a first or last row that sums up the rest, and so would become a class or a case.
 
-    Any two of these show it: a word such as `Total`; that no other row has this word, or this
-    class; and a sum among its numbers. A lone class at the left of an empty row is a note.
+    It has a word such as `Total`, or a class of its own; and its numbers show it, or it has both.
+    `Average` is also a grade, so only numbers show it. A lone class in an empty row is a note.
     """
     first = [next(table.cells.each(column.index)) for column in table.columns]
-    for cells in (table.cells.last[-1][1], first):
-        for column, cell in zip(table.columns, map(str.strip, cells), strict=True):
-            word = says(cell, _TOTAL)
-            lone = (word or column is classes) and column.uses.get(cell) == 1
-            note = column.index == 0 and len(cells) > 2 and not "".join(cells[1:]).strip()
-            if (lone and (word or note)) or ((lone or word) and _holds_sum(table, column, cell)):
+    for row in (table.cells.last[-1][1], first):
+        cells = dict(zip(table.columns, map(str.strip, row), strict=True))
+        lone = classes is None or classes.uses.get(cells[classes]) == 1
+        for column, cell in cells.items():
+            word, once = says(cell, _TOTAL), column.uses.get(cell) == 1
+            note = column.index == 0 and len(row) > 2 and not "".join(row[1:]).strip()
+            plain = lone and once and (note or (word and not says(cell, "average")))
+            if (word or (column is classes and lone)) and (plain or _sums_up(table, column, cells)):
                 name = column.name or column.index + 1
                 texts = [x for x in column.uses if x == cell or says(x, "(.* )?(sub)?totals?")]
                 offers = [offer("it is left out", ignore=[f"{name}={text}" for text in texts])]
@@ -449,13 +454,20 @@ def _refuse_totals(table: Table, classes: Column | None) -> None:
                 raise column.refusal(cell, "may mark a total or a note", offers)
 
 
-def _holds_sum(table: Table, marked: Column, cell: str) -> bool:
-    """Whether, in some column of amounts, the rows with this cell add up to all the others."""
-    rows = marked.coded({cell: 0}) == 0
-    for column in table.columns if 2 * rows.sum() < len(rows) else ():
-        with suppress(InvalidInputError):
-            numbers = np.nan_to_num(read_numbers(table, column)[0])
-            amounts = numbers.min() >= 0 and np.count_nonzero(numbers.round(6)) >= _ROWS_TO_JUDGE
-            if amounts and np.isclose(numbers[rows].sum(), numbers[~rows].sum()):
-                return True
-    return False
+def _sums_up(table: Table, marked: Column, cells: dict[Column, str]) -> bool:
+    """Whether most other `cells` of a row, and of any marked like it, sum up their columns."""
+    rows, average = marked.coded({cells[marked]: 0}) == 0, says(cells[marked], "average")
+    shown = []
+    for column in (x for x in cells if x is not marked and cells[x] in x.uses and not rows.all()):
+        try:
+            numbers = read_numbers(table, column)[0]
+        except InvalidInputError:
+            if column.uses[cells[column]] > rows.sum():  # a category, as a case has
+                shown.append(False)
+            continue
+        own, rest = np.nansum(numbers[rows]), numbers[~rows & ~np.isnan(numbers)]
+        if average and len(rest):  # which may be rounded
+            shown.append(rows.sum() == 1 and np.isclose(own, rest.mean(), rtol=0.01))
+        else:
+            shown.append(np.count_nonzero(rest) > 2 and np.isclose(own, rest.sum()))
+    return 2 * sum(shown) > len(shown)
