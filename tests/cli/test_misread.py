@@ -203,6 +203,10 @@ READ_AS_THEY_ARE = {
         "New York>Rome\nNew Delhi>Rome",
         {"New York>Rome": 1, "New Delhi>Rome": 1},
     ),
+    "tied places beside an id": (
+        "Response ID,a,b\n101,1st,1st\n102,2nd,1st\n103,1st,1st",
+        {"a=b": 2, "b>a": 1},
+    ),
     "a row above the header": ("Q,,\na,b,c\n2,1,3", {"b>a>c": 1}),
 }
 
@@ -409,6 +413,7 @@ ASKED_FURTHER = [
     ("seed,a,b\n1,5,7\n2,5,9\n3,8,4", "--ranking-columns scores", {"a>b": 1, "b>a": 2}),
     ("t,a,b\n,1,3", "--ranking-columns scores", {"b>a": 1}),
     ("t;a;b\nu;1,200;3", "--ranking-columns scores", {"b>a": 1}),
+    ("t,a,b\nu,1,3\nv,-2,#DIV/0!", "--ranking-columns scores", {"b>a": 1, "a": 1}),
     ("t,a,b\nu,1,3\nv,2,DNF", "--ranking-columns scores", {"b>a": 1, "a": 1}),
     ("count,a,b\n5,1,2", "--column a --column b", {"a>b": 5}),
     ("count,a,b\n5,1,2", "--column a --column b", {"a>b": 1}),
@@ -434,6 +439,7 @@ ASKED_FURTHER = [
 ]
 
 GIVEN = [
+    ("a,b,c\n5 (best),3,1 (worst)", "--ranking-columns scores --header", {"a>b>c": 1}),
     ("Voters,1,2\n1st,a,b\n2nd,b,a", "--transpose", TWO),
     ("Points,Ann,Bo\n12,a,a\n10,b,c\n8,c,b", "--transpose", {"a>b>c": 1, "a>c>b": 1}),
     ("p,q,r,s\n" + GOALS, "--pair-scores p q r s", DUELS),
@@ -589,6 +595,7 @@ def test_another_notation_is_not_read_as_names(read, text):
         ("1st,2nd\na,UNDER VOTE\nb,a", "", "line 2: 'UNDER VOTE'"),
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: .*percentages"),
         ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2: '2 s' under 'y'"),
+        ("t,x,y\nu,900,2k", "--ranking-columns scores", "line 2: '2k' under 'y'"),
         ("t,x,y\nu,1,3", "--lower-is-better x", "--lower-is-better"),
         ("a,b,winner,s,t\nx,y,x,3,9", "--ranking-columns scores", "'winner' has winners"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a'"),

@@ -76,10 +76,11 @@ def _numeric_columns(sheet: Sheet) -> list[int]:
 
 
 def holds_positions(sheet: Sheet, columns: Sequence[int]) -> bool:
-    """Whether the marks in the top rows of these columns follow the rule for positions."""
+    """Whether the marks in the top rows are worded as places, or follow the rule for positions."""
     rows = Counter(sheet.top(*columns))
     cells = {cell for row in rows for cell in row if not sheet.is_blank(cell)}
-    return marks.are_positions(rows, marks.numbers_in(cells, "point", len(columns)))
+    numbers = marks.numbers_in(cells, "point", len(columns))
+    return bool(numbers) and (all(map(place_of, numbers)) or marks.are_positions(rows, numbers))
 
 
 def read_grid(sheet: Sheet, layout: Layout) -> Profile:

@@ -24,7 +24,7 @@ VOTER = (
     "|cast vote record|(voter|ballot|respondent|judge|user|cvr|row) ?(no|number|name)|unnamed 0"
 )
 BOOKKEEPING = (
-    "(.* )?(id|uuid|index|date|time|timestamp|year|e ?mail|name|comments?|remarks?|notes?)"
+    "(.* )?(id|uuid|index|date|time|t(ime)?stamp|year|e ?mail|name|comments?|remarks?|notes?)"
     "|no|nr|number|row|age|seed|fold|run|round|week|season|precinct|ward|district"
 )
 TASK = "(.* )?(task|benchmark|data ?set|problem|instance|sample|question|query|metric|race)s?( .*)?"

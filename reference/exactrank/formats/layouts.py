@@ -57,6 +57,7 @@ def read_sheet(sheet: Sheet) -> Profile:
         grids = (x for x in layouts if x.kind == "grid" and x.claim == Claim.DEFAULT)
         strongest += [x for x in grids if grid.holds_positions(sheet, x.columns)]
         cause = f"nothing says how a row of {sheet.titles(*sheet.kept)} is a ballot"
+        cause = cause if any(map(sheet.sample, sheet.open)) else "no column is left for the ballots"
         raise sheet.error(cause, *(layout.offer for layout in strongest))
     if strongest[1:]:
         return _read_agreed(sheet, strongest)

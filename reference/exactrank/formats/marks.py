@@ -37,12 +37,14 @@ def numbers_in(cells: Collection[str], mark: DecimalMark, last: int | None) -> M
     numbers = {x: n for x in cells if (n := to_decimal(bare(x), mark)) is not None}
     places = {x: k for x in cells if x not in numbers and (k := place_of(x))}
     worded = {x: w for x in cells if x not in numbers and x not in places and (w := number_in(x))}
+    steps = len(set(worded.values())) == len(worded) and all(int(n) <= 10 for n in worded.values())
+    if numbers:  # a short scale may have ends such as `5 (best)`, but `#DIV/0!` and `2k` are none
+        alike = steps and max(numbers.values()) <= 10 and all(x[0].isdecimal() for x in worded)
+    else:  # as `3 stars` and `1 star`, but not `90 ms` and `2 s`
+        alike = steps or len({re.sub(r"\d+|s\b", "", cell) for cell in worded}) == 1
+    numbers |= {cell: Decimal(n) for cell, n in worded.items() if alike}
     if last is not None:
         numbers |= {x: Decimal(last if k == LAST else k) for x, k in places.items()}
-    wordings = {re.sub(r"\d+|s\b", "", cell) for cell in worded}
-    steps = len(set(worded.values())) == len(worded) and all(int(n) <= 10 for n in worded.values())
-    if steps or len(wordings) == 1:  # as `5 (best)` and `1 (worst)`, but not `90 ms` and `2 s`
-        numbers |= {cell: Decimal(n) for cell, n in worded.items()}
     return numbers
 
 
@@ -54,7 +56,7 @@ def marks_in(sheet: Sheet, columns: Sequence[int], last: int) -> Marks:
     if bad:
         holders = [j for j in columns if not sheet.values(j).isdisjoint(bad)]
         offers = sheet.without(holders) if len(holders) < len(columns) - 1 else []
-        if not (bad[5:] or any(re.search(r"\d", x) or place_of(x) for x in bad)):
+        if not (bad[5:] or any(re.match(r"[^#]*\d", x) or place_of(x) for x in bad)):
             offers.insert(0, offer(f"no mark is given by {listed(bad)}", blank=bad))
         raise sheet.bad_cell(columns, bad[0], "is not a number as the others are", *offers)
     return marks
