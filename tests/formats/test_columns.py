@@ -263,6 +263,7 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
         (SALES + ",10,26,4", ["kind=4"]),
         (SALES + "Gesamt,10,,4", ["kind=4"]),
         (SALES + "Total,10,26,a", ["shop=Total"]),
+        (SALES + "Median,2.5,6.5,a", ["shop=Median"]),
         (SALES + ",2.5,6.5,Average", ["kind=Average"]),
     ],
 )
@@ -284,6 +285,11 @@ def test_a_note_under_the_classes_is_no_class(dataset):
 def test_a_rare_value_or_a_sum_by_chance_makes_no_total(dataset, row):
     assert len(rows(dataset(SALES + row))) == 5
     assert len(rows(dataset(SALES.replace("\n", f"\n{row}\n", 1)))) == 5
+
+
+def test_letters_before_numbers_may_be_the_class_of_a_file_without_a_header(dataset):
+    text = "T,2,8\nI,5,9\nT,4,8\nI,7,9\nT,1,7"
+    assert offered(dataset, text)[:2] == [f"--no-header --target column {j}" for j in (1, 3)]
 
 
 def test_a_class_may_be_called_total(dataset):

@@ -111,8 +111,6 @@ def _content(lines: list[str]) -> Lines:
 
 
 def _words(line: str) -> list[str]:
-    if line.replace(" ", "").isdecimal():
-        return line.split()
     return [word for word in _WORD.findall(line) if word[0] != "#"]
 
 

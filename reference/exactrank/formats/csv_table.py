@@ -6,11 +6,7 @@ from typing import cast
 
 from exactrank.formats.decimals import is_number
 from exactrank.formats.header import HEADER_OR_NOT, ROWS_COMPARED, find_header, row_with
-from exactrank.formats.names import (
-    composed,
-    listed,
-    loosely,
-)
+from exactrank.formats.names import composed, listed, loosely
 from exactrank.formats.offers import offer
 from exactrank.formats.reading import Source
 from exactrank.formats.rows import (

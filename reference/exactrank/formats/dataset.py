@@ -51,7 +51,7 @@ _ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
 _COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
-_TOTAL = r"(.* )?(sub)?totals?( .*)?|sums?|mean|median|average|avg"
+_TOTAL = r"(.* )?(sub)?totals?( .*)?|sums?"
 
 _ROWS_TO_JUDGE = 4
 
@@ -303,6 +303,9 @@ def _default_target(table: Table, columns: Sequence[Column], nominal: list[Colum
     elif not (named or arff or _is_outcome(last)):
         coordinate = "y" if any(loosely(x.name) == "x" for x in columns) else None
         rivals = [x for x in columns if says(x.name, _RIVAL) and loosely(x.name) != coordinate]
+        if table.options.header is False:  # many such files start with the class, in letters
+            worded = [x for x in columns if not any(map(is_number, x.uses))]
+            rivals = worded if worded == [columns[0]] else []
         rivals = list(filter(_may_be_class, rivals))
     if rivals:
         cause = f"the target may be {listed(names_of(rivals))} or the last column"
@@ -435,18 +438,19 @@ def _is_id(column: Column) -> bool:
 def _refuse_totals(table: Table, classes: Column | None) -> None:
     """Refuse a first or last row that sums up the rest, and so would become a class or a case.
 
-    It has a word such as `Total`, or a class of its own; and its numbers show it, or it has both.
-    `Average` is also a grade, so only numbers show it. A lone class in an empty row is a note.
+    A lone `Mean` shows it, and so do any two of `Total`, a class of its own, and sums. `Average` is
+    also a grade, so its numbers must show it. A lone class at the left of an empty row is a note.
     """
     first = [next(table.cells.each(column.index)) for column in table.columns]
     for row in (table.cells.last[-1][1], first):
         cells = dict(zip(table.columns, map(str.strip, row), strict=True))
         lone = classes is None or classes.uses.get(cells[classes]) == 1
         for column, cell in cells.items():
-            word, once = says(cell, _TOTAL), column.uses.get(cell) == 1
             note = column.index == 0 and len(row) > 2 and not "".join(row[1:]).strip()
-            plain = lone and once and (note or (word and not says(cell, "average")))
-            if (word or (column is classes and lone)) and (plain or _sums_up(table, column, cells)):
+            plain = says(cell, "mean|median|avg") or (lone and (note or says(cell, _TOTAL)))
+            suspect = says(cell, _TOTAL, "average") or (lone and column is classes)
+            once = column.uses.get(cell) == 1
+            if (plain and once) or (suspect and _sums_up(table, column, cells)):
                 name = column.name or column.index + 1
                 texts = [x for x in column.uses if x == cell or says(x, "(.* )?(sub)?totals?")]
                 offers = [offer("it is left out", ignore=[f"{name}={text}" for text in texts])]
@@ -457,7 +461,7 @@ def _refuse_totals(table: Table, classes: Column | None) -> None:
 def _sums_up(table: Table, marked: Column, cells: dict[Column, str]) -> bool:
     """Whether most other `cells` of a row, and of any marked like it, sum up their columns."""
     rows, average = marked.coded({cells[marked]: 0}) == 0, says(cells[marked], "average")
-    shown = []
+    shown: list[bool | np.bool_] = []
     for column in (x for x in cells if x is not marked and cells[x] in x.uses and not rows.all()):
         try:
             numbers = read_numbers(table, column)[0]
@@ -470,4 +474,4 @@ def _sums_up(table: Table, marked: Column, cells: dict[Column, str]) -> bool:
             shown.append(rows.sum() == 1 and np.isclose(own, rest.mean(), rtol=0.01))
         else:
             shown.append(np.count_nonzero(rest) > 2 and np.isclose(own, rest.sum()))
-    return 2 * sum(shown) > len(shown)
+    return 2 * shown.count(True) > len(shown)

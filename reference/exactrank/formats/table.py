@@ -35,9 +35,7 @@ from exactrank.formats.names import (
 )
 from exactrank.formats.offers import Offer, UnsettledError, offer, one_or_several, require_choice
 from exactrank.formats.reading import Source, quoted
-from exactrank.formats.rows import (
-    Cells,
-)
+from exactrank.formats.rows import Cells
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 
