@@ -473,5 +473,5 @@ def _sums_up(table: Table, marked: Column, cells: dict[Column, str]) -> bool:
         if average and len(rest):  # which may be rounded
             shown.append(rows.sum() == 1 and np.isclose(own, rest.mean(), rtol=0.01))
         else:
-            shown.append(np.count_nonzero(rest) > 2 and np.isclose(own, rest.sum()))
+            shown.append(np.count_nonzero(rest.round(6)) > 2 and np.isclose(own, rest.sum()))
     return 2 * shown.count(True) > len(shown)
