@@ -6,7 +6,7 @@ rows and no vertex, so a first-order method will do: the primal-dual hybrid grad
 anchoring, reflected and restarted.
 
 Nothing that comes from here is trusted: it only suggests multipliers, orders and pairs to branch
-on. This is the one module of the exact layer that needs numpy, and only a search loads it.
+on. This is the one module of the exact layer that computes in floats. Only a search loads it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
