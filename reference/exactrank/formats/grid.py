@@ -25,7 +25,7 @@ _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
 _NO_TASK = (
     r"(.* )?(rank|place|pos|params?|parameters|size|layers|dim\w*|context|tokens|memory"
-    r"|[gt]?flops|gb|mb|kg|year|released?|price|cost|usd|eur|votes|likes|downloads|ci|std)( .*)?"
+    r"|[gt]?flo ?ps|gb|mb|kg|year|released?|price|cost|usd|eur|votes|likes|downloads|ci|std)( .*)?"
 )
 _COLUMNS_TRIED = 60
 _ROWS_TRIED = 200
