@@ -6,18 +6,26 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from itertools import starmap
 from pathlib import Path
+from typing import Any, cast
 
-from exactrank.cli.ballot_file import BallotFile
+from exactrank.ballots import Profile, Unranked
 from exactrank.cli.options import add_json, at_least, load_object, users_code
 from exactrank.cli.output import print_json, print_line, print_table, progress
 from exactrank.cli.reading import add_ballot_options, ballot_options_given
 from exactrank.errors import InvalidInputError
+from exactrank.fast.elections import count_pairs
+from exactrank.formats import read_ballots
+from exactrank.formats.ballots import LIST_KEYWORDS
+from exactrank.formats.names import listed
+from exactrank.formats.reading import quoted
 from exactrank.formats.writing import write_file
+from exactrank.numerals import format_number, parse_number
 from exactrank.pool import process_pool
 from exactrank_proofs import CLAIMS, Claim, Result, certify, lean, verify
 from exactrank_proofs.certificates import certificate_text
-from exactrank_proofs.checker import VERDICTS, check_file
+from exactrank_proofs.checker import VERDICTS, Unreadable, check_file, read
 from exactrank_proofs.claims import find_claim
 from exactrank_proofs.verification import DEFAULT_MAX_M, MAX_LABELS, checkable
 
@@ -228,3 +236,66 @@ def run_check_certificate(arguments: argparse.Namespace) -> int:
     if unreadable := [f"{file}: {message}" for file, status, message in checked if status == 2]:
         raise InvalidInputError("; ".join(unreadable))
     return max(status for _, status, _ in checked)
+
+
+def _is_option(name: str, value: object) -> bool:
+    """Whether the command line could have given this."""
+    if name in LIST_KEYWORDS:
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    kinds = {"header": bool, "transpose": bool, "skip_lines": int}
+    return name in (read_ballots.__kwdefaults__ or ()) and type(value) is kinds.get(name, str)
+
+
+class BallotFile:
+    """The file of `--ballots`. It is read as a certificate records, unless options are given."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._path, self._given = arguments.ballots, ballot_options_given(arguments)
+        self._profiles: dict[str, Profile] = {}  # a pipe can be read only once
+
+    def compare(self, file: str) -> tuple[int, str]:
+        """For a valid certificate: 0 and what it is about, or 1 and how the ballots differ."""
+        try:
+            certificate = cast(Mapping[str, Any], read(file))
+        except Unreadable:
+            return 2, "--ballots reads a certificate twice, so it cannot be a pipe"
+        if certificate["claim"] != "kemeny":
+            return 1, "it is not a Kemeny certificate, so it is about no ballots"
+        record = None if certificate["version"] == 1 else certificate["ballots"]
+        readings: list[Unranked] = ["unknown", "last"]  # version 1 does not say which
+        options: object = self._given
+        if record is not None:
+            readings = [reading for reading in readings if reading == record.get("unranked")]
+            options = options or record.get("options")
+        if not (
+            readings and isinstance(options, dict) and all(starmap(_is_option, options.items()))
+        ):
+            return 1, "its record of how the ballots were read is damaged"
+        if str(options) not in self._profiles:
+            self._profiles[str(options)] = read_ballots(self._path, **options)
+        profile, names = self._profiles[str(options)], certificate.get("labels")
+        if Counter(map(str, names or ())) != Counter(profile.labels):
+            return 1, f"its names are not those in {self._path}, {listed(profile.labels)}"
+        voters = format_number(profile.voters)
+        if record is not None and record.get("voters") != voters:
+            return 1, f"it records {record.get('voters')} voters, but {self._path} has {voters}"
+        given = "".join(f"{name}: {value!r}; " for name, value in options.items())
+        for unranked in readings:
+            if not (fault := _difference(certificate, profile, unranked)):
+                return 0, (
+                    f"the names and the relation are those of the {voters} voters in {self._path} "
+                    f"(unranked: {unranked}; {given}read as {profile.read_as})"
+                )
+        return 1, f"it is not about the ballots in {self._path}: {fault}"
+
+
+def _difference(certificate: Mapping[str, Any], profile: Profile, unranked: Unranked) -> str | None:
+    relation, names = count_pairs(profile, unranked).relation(profile.labels), certificate["labels"]
+    for a, row in zip(names, certificate["relation"], strict=True):
+        for b, share in zip(names, row, strict=True):
+            if a != b and parse_number(str(share)) != relation[a, b]:
+                return (
+                    f"it has the share {share} for {quoted(a)} over {quoted(b)}, and the ballots "
+                    f"give {format_number(relation[a, b])}"
+                )
+    return None
