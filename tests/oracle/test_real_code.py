@@ -225,6 +225,18 @@ def test_trial_hides_neither_lost_grades_nor_a_wrong_small_size():
     assert report_of(gap, "score_positions", **RISING, max_labels=3).counterexample.labels == 1
 
 
+@pytest.mark.parametrize(
+    ("function", "op", "cause"),
+    [
+        (lambda relation: np.argsort(np.sum(relation, axis=1)), "weighted_voting", "reversed order"),
+        (lambda a, b: np.sum(np.not_equal(a, b)) / len(a), "hamming", "normalised against raw"),
+    ],
+)  # fmt: skip
+def test_trial_hides_no_known_bug_that_happens_to_be_right_on_batches(function, op, cause):
+    assert cause in report_of(function, op, max_labels=4).diagnosis
+    assert check(function, op, batched="row", min_labels=3, max_labels=3).status == "passed"
+
+
 @pytest.mark.parametrize(("m", "batched"), [(1000, True), (1001, False)])
 def test_batches_of_very_long_rows_are_not_tried(m, batched):
     def wrong_on_one_row(orders, targets):

@@ -17,6 +17,7 @@ from exactrank import InvalidInputError
 from exactrank.oracle.adapters.extra_cases import with_means
 from exactrank.oracle.adapters.function import OF_THE_SIZE, Calls, Function
 from exactrank.oracle.engine.candidate import Observation, Stopwatch, observe
+from exactrank.oracle.engine.explanation import diagnose
 from exactrank.oracle.engine.plan import Plan
 from exactrank.oracle.kinds.calling import Arrays, CallingConvention, Parameter
 from exactrank.oracle.kinds.scores import GAIN, RELEVANCE, RETRIEVED
@@ -224,6 +225,12 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
         points = [0 if x.reply.fault == "error" else 2 if x.problem else 3 for x in observed]
         return sum(points) / (3 * len(points) or 1)
 
+    def has_a_known_bug(call: Call) -> bool:
+        """A batch can hide it: there `len(a)` counts the rows, and axis 1 is another axis."""
+        function = prepare(call)[0]
+        observed = _probe(function, cases_for(call.parameters))
+        return diagnose(observed, function.tolerance).cause is not None
+
     with warnings.catch_warnings(action="ignore"):
         (best, *others), *later = _rounds(calls, given)
         most = score(best, best, guarded=False)
@@ -238,6 +245,7 @@ def infer_call(calls: Sequence[Call], given: Call, prepare: Prepare, fixed_answe
                 own = score(call, call)
                 if i and runs:  # wrong code for one row is easily right on a batch of one
                     better = own > most and _takes_batches(call, prepare)
+                    better = better and not (same_forms and has_a_known_bug(best))
                 else:
                     better = own == 1 or own > most + _CHANCE
                 # Code that takes both forms must be right on the wider one.
