@@ -146,6 +146,7 @@ OPTIONS = {
 # The right function, the keywords that make it wrong, and words of the cause that is named.
 MISTAKES = [
     (auc, {"method": "max"}, "ties missed"),
+    (auc, {"method": "ordinal"}, "ties are broken"),
     (auc, {"dtype": np.int8}, "overflow"),
     (percentiles, {"dense": len}, "dense positions are divided by m"),
     (p_value, {"cap": 2}, "passes 1"),

@@ -405,10 +405,14 @@ def _pair_bugs(as_auc: bool) -> Iterator[KnownBug]:
     yield from overflows(*(partial(narrowed, *some) for some in product(parts, (False, True))))
 
 
-def _auc_under(ties: Ties, meaning: str) -> KnownBug:
-    return computes(
-        meaning, lambda x: 1 - exactrank.misordered_pairs(*x.values, ties=ties), "ties missed"
-    )
+def _auc_under(meaning: str, *rules: Ties) -> KnownBug:
+    """The bug of giving any area from the least to the greatest of these tie rules."""
+
+    def solve(x: Input) -> Solution:
+        areas = [1 - exactrank.misordered_pairs(*x.values, ties=ties) for ties in rules]
+        return Solution((min(areas),), upper=max(areas))
+
+    return computes(meaning, solve, "ties missed")
 
 
 # fmt: off
@@ -481,11 +485,12 @@ _KNOWN_BUGS: dict[str, list[KnownBug]] = {
     ],
     "misordered_pairs": list(_pair_bugs(as_auc=False)),
     "auc": [
-        _auc_under("best", "a tied pair counts as right, not a half"),
-        _auc_under("worst", "a tied pair counts as wrong, not a half"),
-        _auc_under("index", "the lower label wins a tie"),
+        _auc_under("a tied pair counts as right, not a half", "best"),
+        _auc_under("a tied pair counts as wrong, not a half", "worst"),
+        _auc_under("the lower label wins a tie", "index"),
         gives("folded", "an area under 1/2 is turned round", lambda area, q: max(area, 1 - area)),
         *_pair_bugs(as_auc=True),
+        _auc_under("ties are broken, so a tied pair does not count as a half", "worst", "best"),
     ],
 }
 # fmt: on
