@@ -534,14 +534,76 @@ def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
     ("heading", "cells"),
     [
         ("Price", [3.5, 15.5, 0.5]),  # by its heading
-        ("Weights", [70, 7, 13]),  # by its lack of decimals
-        ("Since", [2024.5, 2019.5, 2026.5]),  # by its scale
+        ("Weights", [70, 7, 13]),
+        ("Größe", [70, 7, 13]),  # by its lack of decimals
+        ("Since", [2024.5, 2019.5, 2026.5]),  # as years
         ("Preis", [2.5, 10.5, 0.4]),
     ],
 )
 def test_a_column_of_a_leaderboard_that_is_no_task_does_not_vote(read, heading, cells):
     text = "Model,Sums,{},Maps\na,70.5,{},61.2\nb,60.1,{},80.3\nc,50.7,{},33.3"
     assert offered(read, text.format(heading, *cells))[0] == {"a>b>c": 1, "b>a>c": 1}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("Proofs", [2.5, 0.4, 10.5]), ("F1", [0.612, 0.455, 0.871]), ("Elo", [1210, 1105, 1290])],
+)
+def test_the_tasks_of_a_leaderboard_may_have_different_scales(read, heading, cells):
+    text = "Model,Sums,{},Maps\na,70.5,{},61.2\nb,60.1,{},80.3\nc,50.7,{},33.3"
+    profile = read(text.format(heading, *cells), "--transpose", "--ranking-columns=scores")
+    assert votes(profile) == {"a>b>c": 1, "b>a>c": 1, "c>a>b": 1}
+
+
+FORM = "{0},{1} 1,{1} 2,{1} 3\n{2},a,b,c\n{3},c,b,a\n{4},b,a,c"
+ONE_EACH = {"a>b>c": 1, "c>b>a": 1, "b>a>c": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(FORM.format("id", x, 1, 2, 3) for x in ("Option", "Candidate", "Pick", "Vote", "#")),
+        *(FORM.format(x, "Rank", 14, 10, 12) for x in ("Age", "Grade", "Seat", "Locker number")),
+        FORM.format("Name,Alter", "Rank", "Al,14", "Bo,10", "Cy,12"),
+        FORM.format("Entry", "Rank", 7, 8, 9),
+        FORM.format("No.", "Rank", 1, 2, 5),
+    ],
+)
+def test_an_ordinary_form_needs_no_option(read, text):
+    assert votes(read(text)) == ONE_EACH
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(FORM.format(x, "Rank", 14, 10, 8) for x in ("Number", "No.", "Total number", "Liczba")),
+        *(
+            FORM.format(f"Name,{x}", "Rank", "Al,14", "Bo,10", "Cy,8")
+            for x in ("Lots held", "Stake")
+        ),
+    ],
+)
+def test_a_column_that_may_count_voters_is_offered_as_that(read, text):
+    assert {"a>b>c": 14, "c>b>a": 10, "b>a>c": 8} in offered(read, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(FORM.format(x, "Rank", 0.6, 0.3, 0.1) for x in ("Survey weight", "probability")),
+        FORM.format("% of voters", "Rank", "60%", "30%", "10%"),
+        FORM.format("%", "Rank", 60.5, 29.5, 10),
+        FORM.format("chosen", "Choice", "b", "c", "c"),
+        FORM.format("Time,Which one?", "Option", "9:00,2", "9:01,1", "9:02,2"),
+    ],
+)
+def test_weights_and_a_choice_among_the_options_are_not_passed_over(read, text):
+    assert ONE_EACH in offered(read, text)
+
+
+def test_a_long_table_is_not_offered_as_columns_of_ballots(read):
+    text = "dataset,model,accuracy\nu,a,0.9\nu,b,0.8\nv,a,0.5\nv,b,0.7"
+    assert offered(read, text) == [TWO]
 
 
 @pytest.mark.parametrize(

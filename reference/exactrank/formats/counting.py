@@ -71,13 +71,13 @@ def once_each(
     *,
     keep_first: bool,
     offers: Iterable[Offer] = (KEEP_FIRST,),
-    spell: Callable[[str], str] = quoted,
+    show: Callable[[str], str] = quoted,
 ) -> Chain:
     """The order, in which an alternative that comes again is refused or keeps its best place."""
     if (twice := repeated(list(chain.from_iterable(order)))) is None:
         return order
     if not keep_first:
-        raise UnsettledError(f"alternative {spell(twice[:60])} appears twice", offers)
+        raise UnsettledError(f"alternative {show(twice[:60])} appears twice", offers)
     seen: set[str] = set()
     tiers = []
     for tier in order:

@@ -15,7 +15,7 @@ from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, TASK, VOTER, nu
 from exactrank.formats.names import composed, listed, loosely, repeated, usual_names
 from exactrank.formats.offers import offer
 from exactrank.formats.orders import Chain
-from exactrank.formats.places import AS_ORDER, AS_POSITIONS, AS_SCORES, read_places
+from exactrank.formats.places import AS_ORDER, AS_POSITIONS, AS_SCORES, names_in, read_places
 from exactrank.formats.rows import Cells
 from exactrank.formats.sheet import Claim, Layout, Line, Sheet, most
 
@@ -25,8 +25,11 @@ _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
 _NO_TASK = (
     r"(.* )?(rank|place|pos|params?|parameters|size|layers|dim\w*|context|tokens|memory"
-    r"|[gt]?flo ?ps|gb|mb|kg|year|released?|price|cost|usd|eur|votes|likes|downloads|ci|std)( .*)?"
+    r"|[gt]?flo ?ps|gb|mb|kg|year|released?|price|cost|usd|eur|votes|likes|downloads|ci|std"
+    r"|samples|epochs|v?ram|version|preis|prix|precio)( .*)?"
 )
+_MEASURE = r"(.* )?(elo|score|rating|accuracy|acc|bleu)( .*)?"
+_YEAR = re.compile(r"(199\d|20[0-4]\d)([.,]\d+)?")
 _COLUMNS_TRIED = 60
 _ROWS_TRIED = 200
 _SCALES_APART = 4
@@ -205,11 +208,11 @@ def _odd_scores(sheet: Sheet, columns: Sequence[int]) -> Iterator[int]:
     usual, scale = median_low(decimals), median_low(greatest)
     rounded = several and most(own == usual for own in decimals)
     for j, own, top in zip(columns, decimals, greatest, strict=True):
-        unlike, large = rounded and own != usual, top > scale * _SCALES_APART
-        small = top < scale / _SCALES_APART
-        # One sign is enough among tasks. Alternatives are often far apart, so they need two.
-        odd = (unlike or large or small) if sheet.options.transpose else (unlike and large)
-        if odd and not sheet.says(j, headings.COSTS):
+        # Tasks and alternatives are often far apart, so another scale alone is no sign.
+        odd = rounded and own != usual and top > scale * _SCALES_APART
+        if sheet.options.transpose:  # sizes and years stand beside tasks
+            odd |= (rounded and own == 0 < usual) or all(map(_YEAR.fullmatch, sheet.sample(j)))
+        if odd and not sheet.says(j, headings.COSTS, _MEASURE):
             yield j
 
 
@@ -242,7 +245,8 @@ def read_transposed(sheet: Sheet) -> Profile:
     numeric = [j for j in sheet.kept if sheet.is_numeric(j) and j in (sheet.chosen or [j])]
     text = [j for j in sheet.open if sheet.sample(j) and not sheet.is_numeric(j)]
     reading = sheet.options.reading
-    in_order = reading == "order" or (not reading and text[1:] and not numeric[1:])
+    pooled = repeated([name for j in text for name in names_in(sheet, j)])
+    in_order = reading == "order" or (not reading and pooled and not numeric[1:])
     names = sheet.row_names if not in_order else numeric[0] if numeric and text else None
     if not (voters := [j for j in ((text or numeric) if in_order else numeric) if j != names]):
         raise sheet.error("no column is left for the voters")

@@ -15,7 +15,8 @@ COUNT = (
 )
 MAY_COUNT = (
     "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
-    "|quantity|copies|cnt|wt|papers|w|shares|anzahl|stimmen|nombre|votos|voti|aantal)"
+    "|quantity|copies|cnt|wt|papers|w|shares|anzahl|stimmen|nombre|votos|voti|aantal"
+    "|occurrences|repetitions|gewicht|poids|peso|stake|(voting )?power|population)"
     "|(.* )?(voters|votes|ballots|people|respondents|responses)( .*)?"
     "|(number|num|no|n) (of )?(students|games|duels|matches)"
 )

@@ -38,8 +38,17 @@ _RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
 _NO_COUNT = (
     "(.* )?(id|year|age|class|grade|round|week|season|precinct|ward|district|zip|postcode|phone"
     "|seed|duration|minutes|progress|page|batch|style|attendance|turns?|moves|elo|rating|rank"
-    "|score|goals|points|pts)( (of|in) .*)?"
+    "|score|goals|points|pts|years|wk|day|matchday|month|seat|table|room|floor|board|section"
+    "|semester|level|version|code|participant|subject|student|member|employee)"
+    "( (of|in) .*)?|(?!total).* (number|no|nr)"
 )
+_SHARE = (
+    "((vote|voter|survey|sample|sampling|final) )?(share|weight(s|ing)?|percent(age)?|pct"
+    "|proportion|anteil|fraction|prob(ability)?)( of .*)?|(of )?(voters|votes)"
+)
+_PERSON = "((first|last|full|your) )?name|(voter|respondent|judge|student|participant)( name)?"
+# One person may vote for many, as under `Delegates` or `Shares held`.
+_AMOUNT = r"(.* )?\w\w+s( .*)?|size|multiplier|(number|num|no|n) .*"
 _ONE_RESPONSE = re.compile(r"\d:\d\d|\w@\w")  # a time of day, or an e-mail address
 
 
@@ -172,17 +181,26 @@ def _refuse_more_ballots(sheet: Sheet, layout: Layout, others: Sequence[int]) ->
 def _refuse_counts(sheet: Sheet, layout: Layout, others: Sequence[int]) -> None:
     """Refuse another column of whole numbers, unless something shows that it counts no voters.
 
-    That is its heading, or else the rows: each is one response to a form, or one duel of a log.
+    That is its heading, or else the rows: each is one response to a form, one named person's
+    ballot, or one duel of a log.
     """
     if sheet.count is not None or sheet.options.count_column or sheet.options.reading == "wins":
         return
+    shares = [j for j in others if sheet.says(j, _SHARE) or sheet.names[j] == "%"]
+    if layout.kind in ("orders", "places", "grid") and any(map(sheet.is_numeric, shares)):
+        cause = f"{sheet.titles(*shares)} may weigh the ballots, as only whole counts can"
+        raise sheet.error(cause, *sheet.without(shares))
     whole = list(filter(sheet.may_count, others))
     if layout.kind in ("pair scores", "long"):  # beside scores, a total is theirs
         whole = [j for j in whole if not sheet.says(j, SUMMARY)]
     counts = [j for j in whole if not sheet.says(j, _NO_COUNT) and {*sheet.sample(j)} - {"0", "1"}]
+    counts = [j for j in counts if not (sheet.steps(j) == {1} and sheet.lines[2:])]  # row numbers
     if layout.kind == "long":  # a count is the same in all of a voter's rows
         voter = layout.columns[0]
         counts = [j for j in counts if len(sheet.rows([voter, j])) == len(sheet.values(voter))]
+    people = (j for j in sheet.kept if sheet.says(j, _PERSON) and not sheet.is_numeric(j))
+    if any(map(sheet.all_differ, people)):
+        counts = [j for j in counts if sheet.says(j, _AMOUNT)]
     rows = sheet.top(*layout.columns)
     log = layout.kind in _DUELS and (counts[1:] or len(set(rows)) < len(rows))
     stamped = (most(map(_ONE_RESPONSE.search, sheet.sample(j))) for j in sheet.kept)

@@ -28,7 +28,7 @@ def looks_like_order(text: str) -> bool:
 
 
 def parse_order(text: str) -> Ranking[str]:
-    """The ranking that `a>b>c` spells, best first. Ties and several chains are refused.
+    """The ranking written as `a>b>c`, best first. Ties and several chains are refused.
 
     >>> parse_order("tea > coffee > water").position("coffee")
     2

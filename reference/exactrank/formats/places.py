@@ -30,6 +30,8 @@ _ORDERS = (  # stems that say that the numbered headings are places
     r"|wunsch|choix|opci[oó]n|opção|lugar|puesto|scelta|keuze|voorkeur|miejsce|место)( .*)?"
 )
 _CODE = r"(?!q$)([a-z]|\d+)( ([a-z]|\d+))*"  # a stem that names nothing, as of `V1` or `Q1[1]`
+_PICKS = "|(.* )?(option|candidate|pick|vote|selection|nominee|alternative)"  # empty in `#1`
+_CHOSEN = "chosen|selected|picked|(correct )?answer|correct|best|worst"
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_BRACKETS = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+'|\d++)\s*+,?)*+\]""")
 _NOTATION = re.compile(r"(?<!^)[~≈∼≥≻{}]|(?:^|\s)#\s|[:*×]\s\d++$")
@@ -110,7 +112,10 @@ def place_layouts(sheet: Sheet) -> Iterator[Layout]:
         declared = whole if is_worded else _are_places(sheet, stem, group)
         if declared and columns[1:] and any(map(sheet.sample, columns)):
             way, last = sheet.only(columns, stem), is_worded or bool(stem and columns[2:])
-            yield Layout("places", columns, Claim.DECLARED, way, unranked_last=last)
+            if sheet.options.reading != "order" and _may_be_on_offer(sheet, stem, columns):
+                yield Layout("places", columns, Claim.LIKELY, AS_ORDER)
+            else:
+                yield Layout("places", columns, Claim.DECLARED, way, unranked_last=last)
 
 
 def _are_places(sheet: Sheet, stem: str, numbered: dict[int, int]) -> bool:
@@ -121,8 +126,23 @@ def _are_places(sheet: Sheet, stem: str, numbered: dict[int, int]) -> bool:
     if told or any(map(sheet.is_numeric, columns)):
         return told
     pooled = len(columns) > 2 and _lone_columns(sheet, columns) != columns
-    declared = not stem or says(stem, _ORDERS, _POINTS) or (says(stem, _CODE) and pooled)
+    declared = not stem or says(stem, _ORDERS, _POINTS) or (says(stem, _CODE, _PICKS) and pooled)
     return declared and not _mostly_repeat(sheet, columns)
+
+
+def _may_be_on_offer(sheet: Sheet, stem: str, columns: Sequence[int]) -> bool:
+    """Whether `Option 1..3` may list what was on offer, and another column decide among them."""
+    others = [j for j in sheet.open if j not in columns and sheet.sample(j)]
+    chosen = any(sheet.says(j, _CHOSEN) for j in others)
+    if not (stem and says(stem, _PICKS)):
+        return chosen and says(sheet.names[columns[0]], r"choice \d")
+    picks = names_in(sheet, *columns) | {folded(sheet.names[j]) for j in columns}
+    picks |= {code for k in range(len(columns)) for code in (folded(str(k + 1)), chr(ord("a") + k))}
+    return chosen or any(
+        sheet.says(j, r".* \d") or picks.issuperset(map(folded, sheet.sample(j)))  # as `Share 1`
+        for j in others
+        if not sheet.says(j, headings.BOOKKEEPING)
+    )
 
 
 def downward_layouts(sheet: Sheet) -> Iterator[Layout]:

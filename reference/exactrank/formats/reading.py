@@ -59,8 +59,8 @@ class ReadAs:
 
 def _some(names: tuple[str, ...]) -> str:
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    spelt = (x if re.fullmatch(r"column \d+", x) else repr(x) for x in names[:_NAMES_SHOWN])
-    return ", ".join(spelt) + more
+    titles = (x if re.fullmatch(r"column \d+", x) else repr(x) for x in names[:_NAMES_SHOWN])
+    return ", ".join(titles) + more
 
 
 STANDARD_INPUT = "-"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property, partial
-from itertools import islice
+from itertools import islice, pairwise
 from operator import indexOf
 from typing import Literal, TypeAlias
 
@@ -178,7 +178,14 @@ class Sheet:
 
     def may_count(self, column: int) -> bool:
         """Whether it holds whole numbers that its heading does not call ids, years or the like."""
+        if self.says(column, "no|nr|number"):  # of the row if it rises, or else of its voters
+            return self.is_whole(column) and min(self.steps(column), default=1) < 1
         return self.is_whole(column) and not self.says(column, headings.BOOKKEEPING)
+
+    def steps(self, column: int) -> set[int]:
+        """The differences between the column's first whole numbers, from each to the next."""
+        numbers = (int(cell) for cell in self.sample(column) if re.fullmatch(r"\d{1,18}", cell))
+        return {later - earlier for earlier, later in pairwise(numbers)}
 
     def all_differ(self, column: int) -> bool:
         """Whether each of the top rows has a cell of its own."""
