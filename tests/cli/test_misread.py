@@ -601,6 +601,11 @@ def test_weights_and_a_choice_among_the_options_are_not_passed_over(read, text):
     assert ONE_EACH in offered(read, text)
 
 
+def test_lists_in_brackets_are_refused_for_that(read):
+    with pytest.raises(InvalidInputError, match=r"line 1: .* stray bracket"):
+        read("[a,b,c]\n[b,a,c]\n[a,c,b]")
+
+
 def test_a_long_table_is_not_offered_as_columns_of_ballots(read):
     text = "dataset,model,accuracy\nu,a,0.9\nu,b,0.8\nv,a,0.5\nv,b,0.7"
     assert offered(read, text) == [TWO]

@@ -190,6 +190,8 @@ def _check_undeclared(sheet: Sheet, columns: Sequence[int]) -> None:
     numbers = columns[1:] and all(is_mark(cell) or is_no_choice(cell) for cell in cells)
     confirmed = sheet.chosen or (options.count_column == "none" and not sheet.headed)
     if columns[1:] and not confirmed:
+        with sheet.source.at(sheet.lines[0]):
+            _tier(sheet.cells(columns[0])[0])  # in `[a,b,c]` the brackets are the cause
         strays = list((_odd_ends if numbers else _odd_columns)(sheet, columns))
         if strays and (len(strays) < len(columns) or len(sheet.lines) > 2):
             keep = sheet.only(columns) if sheet.headed else offer("keep it", count_column="none")
