@@ -149,3 +149,9 @@ def test_a_voter_may_rank_nothing(ballots):
 def test_a_bad_file_is_an_error_that_names_the_place(ballots, text, cause):
     with pytest.raises(InvalidInputError, match=f"ballots.csv.*{cause}"):
         quietly(ballots, text)
+
+
+@pytest.mark.parametrize("note", ["relev\u00e9", "releve\u0301"])
+def test_a_note_is_no_ballot_however_its_accents_are_stored(ballots, note):
+    with pytest.raises(InvalidInputError, match="line 5"):
+        ballots(f"{TEXT}{note}\n")

@@ -314,7 +314,8 @@ def _check_names(sheet: Sheet, layout: Layout, orders: Collection[Chain]) -> Non
     uses = Counter(chain.from_iterable(ballots))
     for end in (0, -1) if ballots[2:] and 0 in layout.columns and sheet.count is None else ():
         cell, names = sheet.cells(0)[end], ballots[end]
-        if names[0] in cell and all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1:
+        alone = all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1
+        if alone and folded(names[0]) in folded(cell):
             note = offer("it is a note", ignore=[cell])
             raise sheet.bad_cell([0], cell, "is unlike the other ballots", note, _AS_WRITTEN)
 
