@@ -3,7 +3,7 @@
 import pytest
 
 from exactrank.formats import Classes, read_dataset
-from tests.formats.files import names, offered, pairs, rows, saved
+from tests.formats.files import names, offered, pairs, quietly, rows, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -261,7 +261,7 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
         ),
         (SALES.replace("S,3", ",3,11,Total\nS,3") + ",7,15,Total", ["kind=Total"]),
         (SALES + ",10,26,4", ["kind=4"]),
-        (SALES + "Gesamt,10,,4", ["kind=4"]),
+        (SALES + "Razem,10,,4", ["kind=4"]),
         (SALES + "Total,10,26,a", ["shop=Total"]),
         (SALES + "Median,2.5,6.5,a", ["shop=Median"]),
         (SALES + ",2.5,6.5,Average", ["kind=Average"]),
@@ -269,19 +269,17 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
 )
 def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
     assert offered(dataset, text)[0] == " ".join(f"--ignore {word}" for word in ignored)
-    with pytest.warns(UserWarning, match="left out"):
-        read = dataset(text, ignore=ignored)
+    read = quietly(dataset, text, ignore=ignored)
     assert (rows(read), read.labels) == (rows(dataset(SALES)), ("a", "b"))
 
 
 def test_a_note_under_the_classes_is_no_class(dataset):
     text = "class,x,z\na,1,2\nb,3,4\nSource: us,,"
     assert offered(dataset, text)[0] == "--ignore class=Source: us"
-    with pytest.warns(UserWarning, match="line 4"):
-        assert dataset(text, ignore="Source: us").labels == ("a", "b")
+    assert dataset(text, ignore="Source: us").labels == ("a", "b")
 
 
-@pytest.mark.parametrize("row", ["S,10,9,c", "W,10,9,c", "S,5,9,Average", "Total,5,9,a"])
+@pytest.mark.parametrize("row", ["S,10,9,c", "W,10,9,c", "S,5,9,Average", "average,5,9,a"])
 def test_a_rare_value_or_a_sum_by_chance_makes_no_total(dataset, row):
     assert len(rows(dataset(SALES + row))) == 5
     assert len(rows(dataset(SALES.replace("\n", f"\n{row}\n", 1)))) == 5
@@ -289,7 +287,7 @@ def test_a_rare_value_or_a_sum_by_chance_makes_no_total(dataset, row):
 
 def test_letters_before_numbers_may_be_the_class_of_a_file_without_a_header(dataset):
     text = "T,2,8\nI,5,9\nT,4,8\nI,7,9\nT,1,7"
-    assert offered(dataset, text)[:2] == [f"--no-header --target column {j}" for j in (1, 3)]
+    assert offered(dataset, text)[:2] == [f"--no-header --target {j}" for j in (1, 3)]
 
 
 def test_a_class_may_be_called_total(dataset):

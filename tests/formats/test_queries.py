@@ -53,7 +53,7 @@ def test_an_unknown_value_is_missing_with_a_warning(queries):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("x,color,doors\n1,red,2", "lacks the training data's column 'colour'"),
+        ("x,color,doors\n1,red,2", "lacks the training data's 'colour'"),
         ("1,red,2\n2,red,2", "line 1: .*columns, 'x', 'colour', 'doors'"),
         ("x,x,colour,doors\n1,2,red,2", "both called 'x'"),
         ("x,colour,doors\nbig,red,2", "line 2, column 'x': 'big' is not a number"),

@@ -17,9 +17,8 @@ from exactrank.cli.reading import add_ballot_options, ballot_options_given
 from exactrank.errors import InvalidInputError
 from exactrank.fast.elections import count_pairs
 from exactrank.formats import read_ballots
-from exactrank.formats.ballots import LIST_KEYWORDS
-from exactrank.formats.names import listed
-from exactrank.formats.reading import quoted
+from exactrank.formats.options import LIST_KEYWORDS
+from exactrank.formats.reading import listed, quoted
 from exactrank.formats.writing import write_file
 from exactrank.numerals import format_number, parse_number
 from exactrank.pool import process_pool

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from inspect import getfullargspec
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
@@ -10,13 +10,11 @@ from typing import Any, TypeAlias, get_args
 from exactrank.cli.options import at_least
 from exactrank.errors import InvalidInputError
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
-from exactrank.formats.ballots import BallotReader
+from exactrank.formats.ballots import ballots_in
 from exactrank.formats.dataset import dataset_in, queries_in
-from exactrank.formats.names import Names
 from exactrank.formats.offers import Offer, UnsettledError, tried
-from exactrank.formats.reading import read_bytes
-from exactrank.formats.sheet import BallotColumns
-from exactrank.formats.table import Options, RankingColumns
+from exactrank.formats.options import BallotColumns, Names, RankingColumns
+from exactrank.formats.reading import opened
 
 Check: TypeAlias = Callable[[Dataset, argparse.Namespace], object]
 """Refuses a data set that the command cannot use with these arguments."""
@@ -133,15 +131,15 @@ def load_training_and_queries(
     check: Check | None = None,
 ) -> tuple[Dataset, Features, list[str] | None]:
     """A training file, and the queries and their ids. An offered reading must suit both files."""
-    data, query_data = read_bytes(path), b"" if query is None else read_bytes(query)
+    source, queries = opened(path), None if query is None else opened(query)
 
     def read(**given: Any) -> tuple[Dataset, Features, list[str] | None]:
-        training = dataset_in(path, data, options := Options(**given))
+        training = dataset_in(source(**given))
         if check:
             check(training, argparse.Namespace(**vars(arguments) | given))
-        if query is None:
+        if queries is None:
             return training, training.features, None
-        return training, *queries_in(query, query_data, training, replace(options, skip_lines=0))
+        return training, *queries_in(queries(**given | {"skip_lines": 0}), training)
 
     return tried(read, keywords(read_dataset, arguments))
 
@@ -150,9 +148,9 @@ def load_queries(
     path: str | Path, training: Dataset, arguments: argparse.Namespace
 ) -> tuple[Features, list[str] | None]:
     """Read a query file and its `--id` column. The header is found by its names, not skipped to."""
-    data = read_bytes(path)
+    source = opened(path)
     return tried(
-        lambda **given: queries_in(path, data, training, replace(Options(**given), skip_lines=0)),
+        lambda **given: queries_in(source(**given | {"skip_lines": 0}), training),
         keywords(read_dataset, arguments),
     )
 
@@ -166,15 +164,15 @@ def load_ballots(
 
     If that refuses with readings of its own, such as `--shares all`, they are joined.
     """
-    reader, first = BallotReader(path), keywords(read_ballots, arguments)
+    source, first = opened(path), keywords(read_ballots, arguments)
 
     def read(**given: Any) -> Profile:
-        profile = reader(**{name: given[name] for name in first})
+        profile = ballots_in(source(**{name: given[name] for name in first}))
         try:
             if check and given != first:
                 check(profile, argparse.Namespace(**vars(arguments) | given))
         except InvalidInputError as error:
-            offers = [Offer(means, {x[0][2:]: x[1]}) for x, means in error.readings if len(x) == 2]
+            offers = [Offer(y, **{x[0][2:]: x[1]}) for x, y in error.readings if len(x) == 2]
             raise UnsettledError(error.cause, offers) from None
         return profile
 

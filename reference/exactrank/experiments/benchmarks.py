@@ -14,7 +14,7 @@ from exactrank.data import Dataset, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.experiments import Runner, require_published
 from exactrank.formats import read_dataset
-from exactrank.formats.reading import read_text
+from exactrank.formats.reading import opened
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.validation.experiment import Experiment, Settings
 
@@ -115,7 +115,7 @@ def _read_published(path: Path) -> dict[tuple[str, str], list[Figure]]:
         )
         return {}
     figures: dict[tuple[str, str], list[Figure]] = {}
-    rows = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
+    rows = csv.DictReader(io.StringIO("\n".join(opened(path)().lines), newline=""), restval="")
     try:
         for row in rows:
             figure = Figure(row["method"], row["source"], float(row["kendall_tau"]))

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import ParseError, parse
@@ -16,7 +16,7 @@ from exactrank.formats.decimals import to_float
 from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.rows import Cells, Row, require_size
-from exactrank.formats.table import Column, Options, Table
+from exactrank.formats.table import Column, Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _BARE = r"""[^\s,%{}'"][^\s,%{}]*+"""  # a quote opens a value only at its start, unlike in O'Neill
@@ -45,23 +45,15 @@ class _Attribute(NamedTuple):
     values: str | None  # the text between the braces
 
 
-class _ArffColumn(Column):
-    def meaning(self, cell: str) -> str | None:
-        if cell == _FIRST_VALUE:
-            return self.values[0] if self.values else None
-        return None if cell.strip() == "?" else _unquoted(cell.strip())
-
-
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
     declares = re.match(r"(?i)@(relation|attribute)(\s|$)", next(_content(source), (0, ""))[1])
     return bool(declares) or source.suffix in ("arff", "xarff")
 
 
-def read_arff(source: Source, options: Options) -> Table:
+def read_arff(source: Source) -> Table:
     """The file's columns with their declared types, and the weight of each row."""
-    source = replace(source, format="ARFF")
-    lines = _content(source)
+    source.format, lines = "ARFF", _content(source)
     attributes, data = _attributes(source, lines), list(lines)
     require_size(source, len(data), len(attributes))  # before sparse rows are filled in
     left_out = [{"numeric": "0", "nominal": _FIRST_VALUE}.get(x.kind, "?") for x in attributes]
@@ -76,20 +68,22 @@ def read_arff(source: Source, options: Options) -> Table:
                     cells, weights[row] = _row(line, left_out)
             yield number, cells
 
-    cells, columns = Cells(source, rows()), list[Column]()
-    for j, (name, kind, listing) in enumerate(attributes):
-        column = _ArffColumn(source, cells, j, name, kind, decimal="point")
-        if listing is not None:  # `{y z}` is two values, unless the rows have it as one
-            column.values, whole = _values(listing, _WORD), _values(listing, _VALUE)
-            used = map(
-                composed, column.uses if kind == "nominal" and column.values != whole else ()
-            )
-            if repeated(column.values) or not set(column.values).issuperset(used):
-                column = replace(column, values=whole)
-        columns.append(column)
-    table = Table(columns, options)
+    table = Table(source, [x.name for x in attributes], Cells(source, rows()))
     table.weights = weights
+    for column, (_, kind, listing) in zip(table.columns, attributes, strict=True):
+        column.kind, column.decimal, column.meaning = kind, "point", partial(_meaning, column)
+        if listing is not None:  # `{y z}` is two values, unless the rows have it as one
+            split, whole = _values(listing, _WORD), _values(listing, _VALUE)
+            cells = set(column.cells) - {"", "?"} if kind == "nominal" and split != whole else ()
+            fits = not repeated(split) and set(split).issuperset(_values("\t".join(cells), _VALUE))
+            column.declared = split if fits else whole
     return table
+
+
+def _meaning(column: Column, cell: str) -> str | None:
+    if cell == _FIRST_VALUE:
+        return column.declared[0] if column.declared else None
+    return None if cell.strip() == "?" else _unquoted(cell.strip())
 
 
 def declared_labels(table: Table) -> list[Column]:
@@ -125,7 +119,7 @@ def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attri
         keyword, *rest = line.lower().split(maxsplit=1)
         if keyword == "@data" and attributes and not depth:
             if rest:
-                raise source.error("the rows start on the line after @data", number)
+                raise source.error("the rows start on the line after @data", line=number)
             return list(attributes.values())
         if keyword == "@end" and depth:
             depth -= 1
@@ -133,11 +127,11 @@ def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attri
             with source.at(number):
                 new = _attribute(line, lines)
             if not depth and attributes.setdefault(new.name, new) is not new:
-                raise source.error(f"attribute {quoted(new.name)} is declared twice", number)
+                raise source.error(f"attribute {quoted(new.name)} is declared twice", line=number)
             depth += new.kind == "relational"
         elif keyword != "@relation":
             expected = "@end" if depth else "@attribute or @data"
-            raise source.error(f"expected {expected}, not {quoted(line)}", number)
+            raise source.error(f"expected {expected}, not {quoted(line)}", line=number)
     raise source.error("it has no @data line")
 
 

@@ -10,16 +10,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import pairwise
 from typing import TypeAlias
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
-from exactrank.formats.decimals import DecimalMark, decimal_mark, whole_number
+from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed, repeated
-from exactrank.formats.offers import offer
+from exactrank.formats.offers import Offer
 from exactrank.formats.reading import Source, quoted
 
 _SIZES = re.compile(r"([0-9]{1,15})\s++[0-9]{1,15}(?!\S)")
@@ -43,49 +42,38 @@ def is_blt(source: Source) -> bool:
     )
 
 
-def read_blt(
-    source: Source,
-    *,
-    keep_first: bool,
-    decimal: DecimalMark | None = None,
-    count_column: str | int | None = None,
-    blank: Collection[str] = (),
-    delimiter: str | None = None,
-) -> Profile:
+def read_blt(source: Source) -> Profile:
     """The profile, without the withdrawn candidates. The seats and the title are not used."""
-    source = replace(source, format="BLT")
     (top, first), *lines = _content(source.lines) or [(0, "")]
     if not (sizes := _SIZES.match(first)):
         cause = "BLT starts with the numbers of candidates and seats"
-        raise source.error(cause, top, [offer("this line is a title", skip_lines=top)])
+        raise source.error(cause, Offer("this line is a title", skip_lines=top), line=top)
     require_within(m := int(sizes[1]), MAX_ALTERNATIVES, f"{source.where(top)}: alternatives")
     numbers, withdrawn, lines = _options(source, [(top, first[sizes.end() :]), *lines], m)
     index = {x: i for i, x in enumerate(x for x in map(str, range(1, m + 1)) if x not in withdrawn)}
 
     def profile(ballots: Ballots, rest: Lines) -> Profile:
-        ballots = _with_counts(source, ballots, numbers, count_column)
+        ballots = _with_counts(source, ballots, numbers)
         counts = {words[0] for _, words in ballots}
         weights = all(count.endswith(".000") for count in counts)  # all to three decimals
-        mark = decimal_mark(source, () if weights else counts, decimal, " ", whole=True)
+        mark = decimal_mark(source, () if weights else counts, whole=True)
         tally: Counter[Tiers] = Counter()
         for line, (count, *places) in ballots:
             with source.at(line):
                 tiers = (_candidates(x.split("="), numbers) for x in places if x not in ("-", "0"))
                 kept = (tuple(x for x in tier if x in index) for tier in tiers)
-                order = once_each(tuple(filter(None, kept)), keep_first=keep_first)
+                order = once_each(source, tuple(filter(None, kept)))
                 coded = tuple(tuple(sorted(index[x] for x in tier)) for tier in order)
                 tally[coded] += whole_number(count, mark)
         names = dict(zip(map(str, range(1, m + 1)), _names(source, rest, m), strict=True))
-        read_as = source.read_as("ballots", skipped=[names[x] for x in names if x in withdrawn])
-        labels = tuple(names[x] for x in index)
-        return profile_of(source, labels, tally, replace(read_as, unranked="last"))
+        skipped = tuple(names[x] for x in names if x in withdrawn)
+        read_as = source.read_as("ballots", skipped=skipped, unranked="last")
+        return profile_of(source, (names[x] for x in index), tally, read_as)
 
     # The published grammar ends a ballot at any 0. Other programs end it with its line.
     found: list[tuple[Ballots, Profile]] = []
-    errors = []
-    for split in (
-        [_by_zeros] if delimiter == "0" else [_by_lines] if blank else [_by_lines, _by_zeros]
-    ):
+    errors, splits = [], [_by_lines] if source.options.blank else [_by_lines, _by_zeros]
+    for split in [_by_zeros] if source.options.delimiter == "0" else splits:
         try:
             ballots, rest = split(source, lines)
             if not found or ballots != found[0][0]:
@@ -97,9 +85,9 @@ def read_blt(
     # `1 3 0 3 0` is more likely a faulty line than a ballot and then three empty ones.
     suspect = any(a == b and not words[1:] for (a, _), (b, words) in pairwise(found[0][0]))
     if found[0][1] != found[-1][1] or (errors and suspect):
-        by_line = offer("each line is a ballot, in which 0 skips a place", blank=["0"])
-        offers = [by_line, offer("each 0 ends a ballot", delimiter="0")]
-        raise source.error("a 0 inside a line may skip a place or end a ballot", offers=offers)
+        by_line = Offer("each line is a ballot, in which 0 skips a place", blank=["0"])
+        offers = [by_line, Offer("each 0 ends a ballot", delimiter="0")]
+        raise source.error("a 0 inside a line may skip a place or end a ballot", *offers)
     return found[0][1]
 
 
@@ -149,7 +137,7 @@ def _by_lines(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
         if (words := _words(line)) == ["0"]:
             return ballots, lines[at + 1 :]
         if closed != (words[-1] == "0"):
-            raise source.error("only some ballots end with 0", number)
+            raise source.error("only some ballots end with 0", line=number)
         ballots.append((number, words[:-1] if closed else words))
     raise source.error("no lone 0 ends the ballots; the file may be cut short")
 
@@ -171,13 +159,12 @@ def _by_zeros(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
     raise source.error("no lone 0 ends the ballots; the file may be cut short")
 
 
-def _with_counts(
-    source: Source, ballots: Ballots, numbers: Collection[str], count_column: str | int | None
-) -> Ballots:
+def _with_counts(source: Source, ballots: Ballots, numbers: Collection[str]) -> Ballots:
     """The ballots without ids, each with a count first. It follows an id in OpenSTV, not Droop."""
     plain = [(line, words[1:] if words[0][0] == "(" else words) for line, words in ballots]
-    counted = count_column != "none" or not all(words[0][0] == "(" for _, words in ballots)
-    if count_column is None and all(words[0][0] == "(" for _, words in ballots):
+    ids, given = all(words[0][0] == "(" for _, words in ballots), source.options.count_column
+    counted = given != "none" or not ids
+    if ids and given is None:
         firsts = {words[0] if words else "-" for _, words in plain}
         repeats = sum(len(set(words)) < len(words) for _, words in plain)
         counted = (
@@ -186,10 +173,10 @@ def _with_counts(
             or (repeats > 0 and firsts == {"1"})
         )
         if not counted and (repeats or firsts == {"1"}):
-            offers = [offer("it is a count", count_column=1)]
-            offers.append(offer("it is the first choice", count_column="none"))
+            offers = [Offer("it is a count", count_column=1)]
+            offers.append(Offer("it is the first choice", count_column="none"))
             cause = "the number after a ballot's id may be a count or a candidate"
-            raise source.error(cause, ballots[0][0], offers)
+            raise source.error(cause, *offers, line=ballots[0][0])
     return [(line, words or [""] if counted else ["1", *words]) for line, words in plain]
 
 
@@ -197,7 +184,7 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
     """The names in comments; or the first on each line, if parties follow; or the first m."""
     for number, line in lines[:1] + lines[m + 1 :]:  # as when two files were joined
         if re.fullmatch(r"0|\d++(?:[\s=]++\d++)++", " ".join(_words(line))):
-            raise source.error("ballots go on after the 0 that ends them", number)
+            raise source.error("ballots go on after the 0 that ends them", line=number)
     rows = [_texts(line) for _, line in lines[: m + 1]]
     texts = [text for row in rows for text in row]
     commented = {int(x[1]): x[2] for x in map(_NAME_COMMENT.match, source.lines) if x}
@@ -205,11 +192,12 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
         texts = [*(commented[number] for number in sorted(commented)), ""]
     elif len(rows) >= m > 1 and len(texts) > m + 1 and any(row[1:] for row in rows[:m]):
         if 2 * sum(len(row) == 2 for row in rows[:m]) <= m:
-            raise source.error("a second text on a line may be a party or a name", lines[0][0])
+            raise source.error("a second text on a line may be a party or a name", line=lines[0][0])
         uses = Counter(row[0] for row in rows[:m])
         texts = [f"{x[0]} ({x[-1]})" if uses[x[0]] > 1 and x[1:] else x[0] for x in rows[:m]]
         texts += [""] * bool(rows[m:] or rows[m - 1][1:])
-    names = [composed(text.strip(), source.path) for text in texts[:m]]
+    with source.at():
+        names = [composed(text.strip()) for text in texts[:m]]
     if (named := sum(map(bool, names))) < m:
         raise source.error(f"it has {m:,} candidates, but only {named:,} names")
     if twice := repeated(names):
@@ -217,7 +205,7 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
     stems = {re.sub(r"(?:\d+|\b\w)\Z", "", name) for name in names}  # as of Option A and Option B
     if len(texts) == m > 0 and (m == 1 or len(stems) > 1):
         cause = f"{quoted(names[-1])} may be the title, with a name too few; if not, add a title"
-        raise source.error(cause, lines[-1][0])
+        raise source.error(cause, line=lines[-1][0])
     return names
 
 

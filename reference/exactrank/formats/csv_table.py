@@ -1,107 +1,73 @@
-"""A CSV file or a data frame as the table of a data set."""
+"""A CSV file or a data frame as the table of a data set, whose rows all have one length."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
-from typing import cast
+from itertools import islice, pairwise
+from typing import Any
 
 from exactrank.formats.decimals import is_number
-from exactrank.formats.header import HEADER_OR_NOT, ROWS_COMPARED, find_header, row_with
-from exactrank.formats.names import composed, listed, loosely
-from exactrank.formats.offers import offer
+from exactrank.formats.header import find_header
+from exactrank.formats.names import composed, loosely
+from exactrank.formats.offers import Offer
 from exactrank.formats.reading import Source
-from exactrank.formats.rows import (
-    Cells,
-    Frame,
-    Row,
-    delimiter_of,
-    frame_rows,
-    read_rows,
-    require_size,
-    trimmed,
-)
-from exactrank.formats.table import Column, Options, Table
+from exactrank.formats.rows import Cells, Row, delimiter_of, read_rows
+from exactrank.formats.table import Table
 
 
-def read_csv(source: Source, options: Options, expected: Sequence[str], *, queries: bool) -> Table:
-    """The file's columns. The row with the `expected` names is the header.
-
-    Among `queries` a row of empty cells is kept, unless it is padding at the end.
-    """
-    header, delimiter = options.header, options.delimiter
-    if delimiter is None and len(expected) == 1 and loosely(source.lines[0]) == loosely(*expected):
-        delimiter = "tab"  # there is one column, so a comma is part of a cell
-    delimiter = delimiter_of(source, delimiter)
-    rows = read_rows(source, delimiter)
-    if not (top := list(islice(rows, ROWS_COMPARED))):
-        raise source.error("it has no rows")
-    require_size(source, 0, max(len(cells) for _, cells in top))
-    sample = [trimmed(row) for row in top]
-    if expected and header is not False and row_with(expected, sample) is None:
-        cause = f"it needs a header that names the columns, {listed(expected)}"
-        raise source.error(cause, top[0][0], HEADER_OR_NOT[1:])
-    start, names, *_ = find_header(source, sample, header, expected)
-    line, headings = top[start - 1] if start else (0, ())
-    if not names:  # as many as the first row has, less those that are empty throughout
-        width = min(len(top[0][1]), max(len(cells) for _, cells in sample))
-        names = [f"column {number}" for number in range(1, width + 1)]
-    body: Iterable[Row] = chain(top[start:], rows)
+def read_csv(source: Source, expected: Sequence[str], *, queries: bool) -> Table:
+    """The file's columns. The row with the `expected` names is the header."""
+    alone = [loosely(source.lines[0])] == list(map(loosely, expected))  # so a comma is in a cell
+    source.delimiter = "\t" if alone and not source.options.delimiter else delimiter_of(source)
+    head, (line, written), body = find_header(source, read_rows(source), expected)
+    width = len(head.names)
     if queries:
-        body = _with_empty_rows(source, delimiter, line, len(names))
-    cells = Cells(source, _checked(source, body, len(names), headings[: len(names)]))
-    columns = [Column(source, cells, j, composed(x, source.path)) for j, x in enumerate(names)]
-    return Table(columns, options, delimiter)
+        body = _with_empty_rows(source, line if head.height else 0, width)
+    cells = Cells(source, _checked(source, body, width, written[: width * head.height]))
+    with source.at(line):
+        names = list(map(composed, head.names))
+    return Table(source, names, cells)
 
 
-def _with_empty_rows(source: Source, delimiter: str, header: int, width: int) -> Iterator[Row]:
-    """In a single column a blank line is an empty row, unless one follows every line."""
+def _with_empty_rows(source: Source, header: int, width: int) -> Iterator[Row]:
+    """Empty queries count, unless they are padding at the end, or blank lines between all rows."""
     spaced = not any(all(map(str.strip, pair)) for pair in pairwise(source.lines))
     empty: list[Row] = []
-    for line, cells in read_rows(source, delimiter, blank=True):
+    for line, cells in (row for row in read_rows(source, blank=True) if row[0] > header):
         # A program writes `""` for a row, but a spreadsheet does not quote its padding.
-        written = cells and ("".join(cells).strip() or '"' in source.lines[line - 1])
-        if line > header and written:
+        if cells and ("".join(cells).strip() or '"' in source.lines[line - 1]):
             yield from (*empty, (line, cells))
             empty = []
-        elif line > header and (len(cells) > 1 or (width == 1 and not spaced)):
+        elif len(cells) > 1 or (width == 1 and not spaced):
             empty.append((line, [""] * width))
     if empty and width > 1:
         source.warn("empty rows at the end are no queries; write ? in one to rank it", empty[0][0])
 
 
-def _checked(
-    source: Source, rows: Iterable[Row], width: int, header: Sequence[str]
-) -> Iterator[Row]:
-    """The rows, which must have this width, less the header that joined files repeat."""
-    words = len(header) > 1 and not any(is_number(name.strip()) for name in header)
+def _checked(source: Source, rows: Iterable[Row], width: int, head: Sequence[str]) -> Iterator[Row]:
+    """The rows, which must have this width, less the `head` that joined files repeat."""
+    words = len(head) > 1 and not any(is_number(name.strip()) for name in head)
     for done, (line, cells) in enumerate(rows):
-        if len(cells) != width:
-            if len(cells) < width or "".join(cells[width:]).strip():
-                raise source.error(
-                    f"{len(cells)} cells in a table of {width} columns; quote a cell that holds "
-                    "the delimiter, or give --delimiter, or --skip-lines for text above the header",
-                    line,
-                    [] if done else [offer("this row is the header", skip_lines=line - 1)],
-                )
-            cells = cells[:width]
-        if words and cells == header:
+        if len(cells) != width and (len(cells) < width or "".join(cells[width:]).strip()):
+            cause = f"{len(cells)} cells in a table of {width} columns; quote a cell that holds "
+            cause += "the delimiter, or give --delimiter, or --skip-lines for text above the header"
+            offers = [] if done else [Offer("this row is the header", skip_lines=line - 1)]
+            raise source.error(cause, *offers, line=line)
+        if words and cells[:width] == head:
             source.warn("the header comes again, and is skipped", line)
         else:
-            yield line, cells
+            yield line, cells[:width]
 
 
-def read_frame(frame: Frame, options: Options, *, queries: bool) -> Table:
+def read_frame(source: Source, frame: Any, *, queries: bool) -> Table:
     """The frame as its CSV file would be, but a categorical column is nominal."""
-    source, rows = Source("the data frame", [], "data frame", "row"), frame_rows(frame)
-    if not (names := next(rows, (0, ()))[1]):
+    _, names = next(read_rows(source, blank=True))
+    if not any(names):
         raise source.error("it has no named columns")
-    series = [frame[cast(str, name)] for name in frame.columns]
-    if queries:
-        filled, blank = dict(rows), [""] * len(names)
-        rows = ((n, filled.get(n, blank)) for n, _ in enumerate(series[0], start=2))
-    cells = Cells(source, rows)
-    columns = [Column(source, cells, j, composed(x), is_index=True) for j, x in enumerate(names)]
-    for column, values in zip(reversed(columns), reversed(series), strict=False):
-        dtype = str(getattr(values, "dtype", "")).lower()
-        column.kind = "nominal" if dtype.startswith(("categor", "enum")) else None
-        column.decimal, column.is_index = "point" if "float" in dtype else None, False
-    return Table(columns, options)
+    rows = islice(read_rows(source, blank=queries), 1, None)
+    table = Table(source, list(map(composed, names)), Cells(source, rows))
+    types = [str(getattr(frame[name], "dtype", "")).lower() for name in frame.columns]
+    types[:0] = ["index"] * (len(names) - len(types))
+    for column, dtype in zip(table.columns, types, strict=True):
+        kind = "nominal" if dtype.startswith(("categor", "enum")) else None
+        column.kind = dtype if dtype == "index" else kind
+        column.decimal = "point" if "float" in dtype else None
+    return table

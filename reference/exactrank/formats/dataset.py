@@ -10,34 +10,22 @@ import numpy as np
 
 from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
+from exactrank.formats import features
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
 from exactrank.formats.csv_table import read_csv, read_frame
-from exactrank.formats.decimals import NOT_AVAILABLE, DecimalMark, are_measurements, is_number
+from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
 from exactrank.formats.headings import says, words
-from exactrank.formats.names import Names, listed, loosely
-from exactrank.formats.offers import Offer, offer, one_or_several, tried
+from exactrank.formats.offers import Offer
+from exactrank.formats.options import DecimalMark, Names, RankingColumns, require_choice
 from exactrank.formats.orders import looks_like_order
-from exactrank.formats.reading import quoted, read_bytes, source_of
-from exactrank.formats.rows import Frame
-from exactrank.formats.table import (
-    DATE,
-    Column,
-    Options,
-    RankingColumns,
-    Table,
-    matching_values,
-    names_of,
-    read_attribute,
-    read_like,
-    read_numbers,
-    uses_of,
-)
+from exactrank.formats.reading import Frame, Source, listed, read_file
+from exactrank.formats.table import Column, Table, may_be_a_total, refs, titles, without
 from exactrank.formats.targets import MANY_CLASSES, YES_OR_NO, plainly_orders, read_target
 
 # Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 
-# `says` matches these against the words of a heading or a cell.
+# `says` matches these against the words of a heading.
 _TARGET = "class|label|target"
 _RIVAL = (  # the target wherever it stands, unless the last column is an outcome too
     "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
@@ -51,8 +39,6 @@ _ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
 _COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
-_TOTAL = r"(.* )?(sub)?totals?( .*)?|sums?"
-
 _ROWS_TO_JUDGE = 4
 
 
@@ -82,11 +68,8 @@ def read_dataset(
     `delimiter`, `decimal`, `skip_lines` and `encoding` describe the text. A file with two readings
     is refused, and the error's `readings` give the options for each.
     """
-    keywords = {key: value for key, value in locals().items() if key != "path"}
-    for key in ("target", "ignore", "nominal", "numeric"):  # an iterator would not last a trial
-        keywords[key] = () if keywords[key] is None else one_or_several(keywords[key])
-    data = b"" if isinstance(path, Frame) else read_bytes(path)
-    return tried(lambda **given: dataset_in(path, data, Options(**given)), keywords)
+    require_choice("ranking_columns", ranking_columns, RankingColumns)
+    return read_file(dataset_in, **locals())
 
 
 def read_queries(
@@ -107,121 +90,102 @@ def read_queries(
     warning. With `header=False` the file holds either the features alone, in order, or the same
     columns as a training file without a header. The keywords are those of `read_dataset`.
     """
-    keywords = {key: value for key, value in locals().items() if key not in ("path", "training")}
-    data = b"" if isinstance(path, Frame) else read_bytes(path)
-    return tried(lambda **given: queries_in(path, data, training, Options(**given))[0], keywords)
+    given = {key: value for key, value in locals().items() if key != "training"}
+    return read_file(lambda source: queries_in(source, training)[0], **given)
 
 
-def dataset_in(path: str | Path | Frame, data: bytes, options: Options) -> Dataset:
-    """The data set in a file's bytes. The offers of a refusal are not yet tried."""
-    table = _table(path, data, options, [])
-    source, nominal = table.source, table.named(options.nominal, "--nominal")
-    kinds = dict.fromkeys(table.named(options.numeric, "--numeric"), "numeric")
-    kinds |= dict.fromkeys(nominal, "nominal")
-    chosen = table.named(options.target, "--target")
-    kept = _kept_columns(table, chosen)
+def dataset_in(source: Source) -> Dataset:
+    """The data set in a source. The offers of a refusal are not yet tried."""
+    table = _table(source, [])
+    kinds = {x: kind for kind in ("numeric", "nominal") for x in table.named(kind)}
+    kept = _kept_columns(table, chosen := table.named("target"))
     labels = [x for x in declared_labels(table) if x in kept and x not in kinds]
-    columns = chosen or labels[:1] or _default_target(table, kept, nominal)
-    if others := [x.name for x in labels if x not in columns]:
-        offers = _uses_of_labels(labels, labels[:3])
-        cause = f"the file declares the labels {listed(names_of(labels))}, which are no features"
-        raise source.error(
-            cause, offers=[offer("they are left out", ignore=others)] if chosen else offers
-        )
-    used = [x for x in kept if x not in columns]
-    for column in [x for x in used if x not in kinds and _is_id(x)]:
-        source.warn(f"column {column} is an id, and is left out")
-        used.remove(column)
-    if not used:
+    columns = chosen or labels[:1] or _default_target(table, kept)
+    if others := [x for x in labels if x not in columns]:
+        offers = [without(*others)] if chosen else _uses_of_labels(labels, labels[:3])
+        raise source.error(f"the file declares {titles(labels)} as labels, not features", *offers)
+    if not (used := [x for x in kept if x not in columns and (x in kinds or not _is_id(x))]):
         raise source.error("it has a target but no features")
     target, layout = read_target(table, columns)
-    if isinstance(target, Classes) and (target.codes < 0).any():
-        if (target.codes < 0).all():
-            raise source.error(f"no row has a class in {columns[0]}; name the class with --target")
-        table.leave_out(target.codes < 0, f"no class in {columns[0]}")
-        target = target[target.codes >= 0]
-    if options.names != "exact" and source.format != "ARFF":
-        _refuse_totals(table, columns[0] if layout == "classes" else None)
+    classes = columns[0] if layout == "classes" else None
+    if isinstance(target, Classes) and (lacking := target.codes < 0).any():
+        if lacking.all():
+            raise source.error(f"no row has a class in {classes}; name the class with --target")
+        more = f", as are {lacking.sum() - 1:,} more" if lacking.sum() > 1 else ""
+        line = table.cells.lines[lacking.argmax()]
+        source.warn(f"this row has no class in {classes}, and is left out{more}", line)
+        table.keep(~lacking)
+        target = target[~lacking]
+    if may_have_totals := source.options.names != "exact" and source.format != "ARFF":
+        table.refuse_totals(columns)
     attributes, values = [], np.empty((len(table), len(used)))
     for j, column in enumerate(used):
-        attribute, values[:, j] = read_attribute(table, column, kinds.get(column, column.kind))
+        attribute, values[:, j] = features.read_attribute(column, kinds.get(column, column.kind))
         attributes.append(attribute)
-    skipped = names_of(sorted(set(table.columns) - {*used, *columns}, key=lambda x: x.index))
-    how = source.read_as(layout, columns=names_of(used), target=names_of(columns), skipped=skipped)
-    return Dataset(Features(tuple(attributes), values), target, table.weights, how)
+    found = Features(tuple(attributes), values)
+    if may_have_totals and classes:
+        _refuse_sums(found, classes)
+    skipped = sorted(set(table.columns) - {*used, *columns}, key=lambda x: x.index)
+    roles = {"columns": used, "target": columns, "skipped": skipped}
+    how = source.read_as(layout, **{key: tuple(x.name for x in roles[key]) for key in roles})
+    return Dataset(found, target, table.weights, how)
 
 
-def _table(path: str | Path | Frame, data: bytes, options: Options, features: list[str]) -> Table:
-    """The columns of a training file, or of queries if the training data's `features` are given."""
-    if isinstance(path, Frame):
-        return read_frame(path, options, queries=bool(features))
-    if is_arff(source := source_of(path, data, options.encoding, options.skip_lines)):
-        return read_arff(source, options)
-    return read_csv(source, options, features, queries=bool(features))
-
-
-def _ignored(table: Table) -> set[Column]:
-    """The columns that `ignore` names. Rows that it names, as `COLUMN=CELL` or `CELL`, go."""
-    columns = set()
-    for name in one_or_several(table.options.ignore):
-        try:
-            columns.update(table.named(name, "--ignore"))
-        except InvalidInputError:
-            heading, sign, cell = str(name).partition("=")
-            among, cell = (
-                (table.named(heading, "--ignore"), cell) if sign else (table.columns, heading)
-            )
-            rows = np.any([column.coded({cell: 0}) == 0 for column in among], axis=0)
-            if str(name).isdecimal() or rows.all() or not rows.any():
-                raise
-            table.leave_out(rows, quoted(cell))
-    return columns
+def _table(source: Source, wanted: list[str]) -> Table:
+    """The columns of a training file, or of queries if the training data's are `wanted`."""
+    if source.frame is not None:
+        return read_frame(source, source.frame, queries=bool(wanted))
+    return read_arff(source) if is_arff(source) else read_csv(source, wanted, queries=bool(wanted))
 
 
 def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
     """The columns to read. One without a name is padding, or the row names of R or pandas."""
-    source, ignored, kept = table.source, _ignored(table), dict[str, Column]()
-    if both := ignored.intersection(target):
-        raise source.error(f"{both.pop()} is both the target and ignored")
-    if table.options.id is not None and (j := table.header.find(table.options.id)) is not None:
-        ignored |= {table.columns[j]}.difference(target)
-    for column in (x for x in table.columns if x not in ignored):
-        number = column.index + 1
-        offers = [offer(f"column {number} is left out", ignore=[number])]
-        if column.name or column in target:
+    ignored, kept = table.ignored(), dict[str, Column]()
+    for column in ignored.intersection(target):
+        raise table.error(f"{column} is both the target and ignored")
+    row_ids = None if table.options.id is None else table.find(table.options.id)
+    for column in (x for x in table.columns if x in target or not (x in ignored or x is row_ids)):
+        if column.heading or column in target or table.options.header is False:
             if (first := kept.setdefault(column.name, column)) is not column:
-                cause = f"columns {first.index + 1} and {number} are both called {column}"
-                raise source.error(f"{cause}; rename one", offers=offers)
-        elif number == 1 and len(set(column.texts)) == len(column) and column.uses:
-            source.warn("the first column has no name, and is left out as row names")
+                cause = f"columns {first.index + 1} and {column.index + 1} are both called"
+                raise table.error(f"{cause} {titles([column])}; rename one", without(column))
+        elif column.index == 0 and column.uses and len(set(column.texts)) == len(table):
+            table.source.warn("the first column has no name, and is left out as row names")
         elif column.uses:
-            offers.append(offer("the next row is the header", skip_lines=table.cells.lines[0] - 1))
-            raise source.error(f"column {number} has no name", offers=offers)
+            below = Offer("the next row is the header", skip_lines=table.cells.lines[0] - 1)
+            raise table.error(f"{column} has no name", without(column), below)
     if len(kept) < 2:
-        raise source.error(
-            "a data set needs a feature and a target, but the columns are only "
-            f"[{listed(list(kept))}]; if the cells are not split, give --delimiter",
-            offers=[offer("spaces separate the cells", delimiter="space")],
-        )
+        cause = "a data set needs a feature and a target, but the columns are only "
+        cause += f"[{listed(list(kept))}]; if the cells are not split, give --delimiter"
+        raise table.error(cause, Offer("spaces separate the cells", delimiter="space"))
     return list(kept.values())
 
 
-def queries_in(
-    path: str | Path | Frame, data: bytes, training: Dataset, options: Options
-) -> tuple[Features, list[str] | None]:
-    """The queries in a file's bytes, and each one's text in the `id` column if there is one."""
-    attributes = training.features.attributes
-    wanted = [attribute.name for attribute in attributes]
-    table, ids = _table(path, data, options, wanted), None
-    columns = _matching_columns(table, wanted)
-    for column in table.named(options.id, "--id"):
-        if column in columns:
-            table.source.warn(f"the --id column {column} is also a feature; train with --ignore")
+def queries_in(source: Source, training: Dataset) -> tuple[Features, list[str] | None]:
+    """The queries in a source, and each one's text in the `id` column if there is one."""
+    attributes, options = training.features.attributes, source.options
+    table, ids = _table(source, wanted := [attribute.name for attribute in attributes]), None
+    headless = options.header is False and source.format != "ARFF"
+    if len(columns := table.columns) != len(wanted) or not headless:
+        if headless:
+            table.named("ignore")  # if one is missing, the columns have shifted
+        found = {table.find(name): name for name in wanted}
+        columns = [column for column in found if column]
+        if lacking := sorted(set(wanted) - {found[x] for x in columns}, key=wanted.index):
+            cause = (
+                f"it lacks the training data's {listed(lacking)}, and has {titles(table.columns)}"
+            )
+            raise source.error(
+                cause, Offer(f"training leaves out {listed(lacking)}", ignore=lacking)
+            )
+    if options.id is not None:
+        if (column := table.require("id", options.id)) in columns:
+            source.warn(f"the --id {column} is also a feature; train with --ignore")
         ids = [text or "" for text in column.texts]
     values = np.full((len(table), len(attributes)), np.nan)
-    for j, (column, attribute) in enumerate(zip(columns, attributes, strict=True)):
+    for j, column in enumerate(columns):
         try:
-            values[:, j] = read_like(table, column, attribute)
+            values[:, j] = features.read_like(column, attributes[j])
         except InvalidInputError:
             # A column that is empty in the training data has no type to hold the query to.
             if not np.isnan(training.features.values[:, j]).all():
@@ -229,133 +193,112 @@ def queries_in(
     return Features(attributes, values), ids
 
 
-def _matching_columns(table: Table, wanted: list[str]) -> list[Column]:
-    if table.options.header is False and table.source.format != "ARFF":
-        if len(table.columns) == len(wanted):
-            return table.columns
-        table.named(table.options.ignore, "--ignore")  # if one is missing, columns have shifted
-    found = {j: name for name in wanted if (j := table.header.find(name)) is not None}
-    if lacking := sorted(set(wanted).difference(found.values()), key=wanted.index):
-        raise table.source.error(
-            f"it lacks the training data's {'columns' if lacking[1:] else 'column'} "
-            f"{listed(lacking)}; its own are {listed(names_of(table.columns))}",
-            offers=[offer(f"training leaves out {listed(lacking)}", ignore=lacking)],
-        )
-    return [table.columns[j] for j in found]
-
-
 def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict[str, float]:
     """The positive cost of each of the `labels`, from a CSV file's columns `label` and `cost`.
 
     The keywords are those of `read_dataset`.
     """
-    data = read_bytes(path)
 
-    def read(**given: Any) -> dict[str, float]:
-        source = source_of(path, data, given.get("encoding"))
-        table = read_csv(source, Options(**given), ["label", "cost"], queries=False)
-        (names,), (numbers,) = (table.named(x, "the costs file's") for x in ("label", "cost"))
-        codes, costs = matching_values(table, names, tuple(labels)), dict[str, float]()
-        for row, cost in enumerate(read_numbers(table, numbers)[0].tolist()):
-            if not (name := names.texts[row]):
-                raise names.error("the label is missing", row)
+    def read(source: Source) -> dict[str, float]:
+        table, costs = read_csv(source, ["label", "cost"], queries=False), dict[str, float]()
+        if not ((named := table.find("label")) and (numbers := table.find("cost"))):
+            raise source.error("it needs the columns 'label' and 'cost'")
+        codes = features.matching_values(named, tuple(labels))
+        amounts = features.read_numbers(numbers)[0].tolist()
+        for line, name, cost in zip(table.cells.lines, named.texts, amounts, strict=True):
+            if not name:
+                raise source.error("the label is missing", line=line)
             if (label := labels[codes[name]] if name in codes else name) in costs:
-                raise names.error(f"{quoted(label)} already has a cost", row)
+                raise source.error(f"{listed([label])} already has a cost", line=line)
             if not cost > 0:
-                raise numbers.error(f"{quoted(label)} needs a cost above 0", row)
+                raise source.error(f"{listed([label])} needs a cost above 0", line=line)
             costs[label] = cost
-        others = sorted(costs.keys() - set(labels))
+        others = listed(sorted(costs.keys() - set(labels)))
         if lacking := [label for label in labels if label not in costs]:
-            instead = f"; it names {listed(others)}, which the data lacks" if others else ""
+            instead = others and f"; it names {others}, which the data lacks"
             raise source.error(f"there is no cost for {listed(lacking)}{instead}")
         if others:
-            source.warn(f"the data has no label {listed(others)}, so that cost is not used")
+            source.warn(f"the data has no label {others}, so that cost is not used")
         return {label: costs[label] for label in labels}
 
-    return tried(read, keywords)
+    return read_file(read, path, **keywords)
 
 
-def _default_target(table: Table, columns: Sequence[Column], nominal: list[Column]) -> list[Column]:
+def _default_target(table: Table, columns: Sequence[Column]) -> list[Column]:
     """L1..Lm, a column of orders, the one called `class`, or the last. A doubt is refused."""
     if declared := [x for x in columns if x.kind == "ranking"]:
         return declared[-1:]
-    last, called_so = columns[-1], [x for x in columns if says(x.name, _TARGET)]
+    last, called_so = columns[-1], [x for x in columns if x.says(_TARGET)]
     numbers = {x: int(x.name[1:]) for x in table.columns if re.fullmatch("[Ll][0-9]{1,6}", x.name)}
     if len(ranked := sorted(numbers.keys() & columns, key=numbers.__getitem__)) > 1:
         if sorted(numbers.values()) != list(range(1, len(ranked) + 1)):
-            cause = f"{listed(names_of(ranked))} are not L1..Lm in full"
-            _ask(cause, [ranked] if last in ranked else [[last], ranked])
+            _ask(
+                f"{titles(ranked)} are not L1..Lm in full", *[[last]] * (last not in ranked), ranked
+            )
         if called_so:
-            _ask("the target may be L1..Lm or a class", [ranked, called_so[:1]])
+            _ask("the target may be L1..Lm or a class", ranked, called_so[:1])
         return ranked
+    nominal = table.named("nominal")
     orders = [x for x in columns if x not in nominal and _is_all_orders(x)]
     named = list(dict.fromkeys(orders + called_so))
     target = named[0] if named and last not in named else last
     if target not in nominal + orders and last not in called_so:
         _refuse_part_of_ranking(columns[1 : columns.index(target) + 1])
         _refuse_one_of_labels(columns[: columns.index(target) + 1])
-        if target is not last or not says(last.name, f"(.* )?({_TARGET})"):
+        if target is not last or not last.says(f"(.* )?({_TARGET})"):
             _refuse_unlikely_class(target, columns)
-    arff = table.source.format == "ARFF"  # whose target is by custom the last
-    rivals = []
-    if target is not last and (named[1:] or _is_outcome(last) or (arff and called_so)):
+    arff, rivals = table.source.format == "ARFF", []  # whose target is by custom the last
+    answers = set(map(str.lower, last.uses))
+    outcome = last.says(_OUTCOME) or (len(answers) == 2 and answers <= YES_OR_NO)
+    if target is not last and (named[1:] or outcome or (arff and called_so)):
         rivals = named
-    elif not (named or arff or _is_outcome(last)):
-        coordinate = "y" if any(loosely(x.name) == "x" for x in columns) else None
-        rivals = [x for x in columns if says(x.name, _RIVAL) and loosely(x.name) != coordinate]
+    elif not (named or arff or outcome):
+        coordinates = any(x.says("x") for x in columns)
+        rivals = [x for x in columns if x.says(_RIVAL) and not (coordinates and x.says("y"))]
         if table.options.header is False:  # many such files start with the class, in letters
             worded = [x for x in columns if not any(map(is_number, x.uses))]
             rivals = worded if worded == [columns[0]] else []
         rivals = list(filter(_may_be_class, rivals))
     if rivals:
-        cause = f"the target may be {listed(names_of(rivals))} or the last column"
-        _ask(cause, [[x] for x in (*rivals, last)])
+        _ask(f"the target may be {titles(rivals)} or the last column", *zip([*rivals, last]))
     return [target]
 
 
-def _ask(cause: str, targets: Sequence[Sequence[Column]]) -> NoReturn:
-    names = ([x.name for x in columns] for columns in targets)
-    offers = [offer(f"the target is {listed(x)}", target=x) for x in names]
-    raise targets[0][0].source.error(f"{cause}; give --target", offers=offers)
+def _ask(cause: str, *targets: Sequence[Column]) -> NoReturn:
+    offers = (Offer(f"the target is {titles(x)}", target=refs(x)) for x in targets)
+    raise targets[0][0].table.error(f"{cause}; give --target", *offers)
 
 
 def _is_all_orders(column: Column) -> bool:
-    signs = any(">" in batch for batch in column.cells.batches(column.index))
-    if column.kind not in (None, "string") or not signs:
-        return False
-    orders = all(looks_like_order(x) or ("=" in x and "<" not in x) for x in column.uses)
+    signs = any(">" in batch for batch in column.table.cells.batches(column.index))
+    texts = column.uses if signs and column.kind in (None, "string") else [""]
+    orders = all(looks_like_order(x) or ("=" in x and "<" not in x) for x in texts)
     return orders and plainly_orders(column)
 
 
-def _is_outcome(column: Column) -> bool:
-    values = set(map(str.lower, column.uses))
-    return says(column.name, _OUTCOME) or (len(values) == 2 and values <= YES_OR_NO)
-
-
 def _may_be_class(column: Column) -> bool:
-    return 1 < len(column.uses) <= min(MANY_CLASSES, len(column) - 1)
+    return 1 < len(column.uses) <= min(MANY_CLASSES, len(column.table) - 1)
 
 
 def _refuse_part_of_ranking(columns: Sequence[Column]) -> None:
     """Refuse the last column if it and some before it are headed as places, or rank in each row."""
-    tops = [x.cells.top(x.index) for x in columns[-MANY_CLASSES:] if len(x) >= _ROWS_TO_JUDGE]
-    for m in range(len(tops), 1, -1):
+    for m in range(min(len(columns), MANY_CLASSES), 1, -1):
         block = columns[-m:]
-        places = all(says(x.name, _PLACE, _ORDINAL) for x in block)
-        if len(set(tops[-m])) > 1 and (places or _are_rankings(tops[-m:])):
-            _ask(f"{listed(names_of(block))} may together be the target", [block, block[-1:]])
+        varied = len(block[0].top) >= _ROWS_TO_JUDGE and len(set(block[0].top)) > 1
+        if varied and (all(x.says(_PLACE, _ORDINAL) for x in block) or _are_rankings(block)):
+            _ask(f"{titles(block)} may together be the target", block, block[-1:])
 
 
-def _are_rankings(columns: list[list[str]]) -> bool:
+def _are_rankings(columns: Sequence[Column]) -> bool:
     """Whether every row holds positions, or the same values in some order."""
     m, rows = len(columns), set()
-    if len(set().union(*columns)) > 2 * m + len(NOT_AVAILABLE):
+    if len(set().union(*(x.top for x in columns))) > 2 * m + len(NOT_AVAILABLE):
         return False
-    for row in zip(*columns, strict=True):
+    for row in zip(*(x.top for x in columns), strict=True):
         cells = (cell.removesuffix(".0") for cell in row if cell.lower() not in NOT_AVAILABLE)
         rows.add(tuple(sorted(cells, key=lambda cell: (len(cell), cell))))
     pool, places = set().union(*rows), {str(k + 1): k for k in range(m)}
-    if len(rows) == 1 and (len(pool) > 2 or len(columns[0]) > 2 * _ROWS_TO_JUDGE):
+    if len(rows) == 1 and (len(pool) > 2 or len(columns[0].top) > 2 * _ROWS_TO_JUDGE):
         return True
     positions = all(places.get(cell, m) <= k for row in rows for k, cell in enumerate(row))
     return positions and len(pool) == m and (m > 2 or all(len(set(x)) == len(x) for x in rows))
@@ -371,8 +314,8 @@ def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     last = columns[-1]
     flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
     run = list(takewhile(lambda x: flags.issuperset(map(str.lower, x.uses)), reversed(columns)))
-    settled = [says(x.name, _OUTCOME) for x in run[:2]] == [True, False]
-    if settled or len(run) < 2 or len(last) < _ROWS_TO_JUDGE:
+    settled = [x.says(_OUTCOME) for x in run[:2]] == [True, False]
+    if settled or len(run) < 2 or len(last.table) < _ROWS_TO_JUDGE:
         return
     stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
     alike = [x for x in columns if stem.intersection(words(x.name))]
@@ -382,39 +325,37 @@ def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
     by_place = len(run) > 2 and before and all(are_measurements(x.uses) for x in before[:3])
     if by_heading or (by_place and not one_hot):
         labels = alike if by_heading else run[::-1]
-        features = offer(f"the class is {last}, and the others are features", target=[last.name])
-        cause = f"{listed(names_of(labels))} may all be labels, and not features"
-        raise last.source.error(cause, offers=[*_uses_of_labels(labels, [last]), features])
+        alone = Offer(f"the class is {last}, and the others are features", target=[last.ref])
+        cause = f"{titles(labels)} may all be labels, and not features"
+        raise last.table.error(cause, *_uses_of_labels(labels, [last]), alone)
 
 
 def _uses_of_labels(labels: Sequence[Column], classes: Sequence[Column]) -> list[Offer]:
     """The offers to rank several labels of 0 and 1, or to take one of the `classes` alone."""
-    names = [x.name for x in labels]
-    offers = [offer("a label of 1 beats one of 0", target=names, ranking_columns="scores")]
+    offers = [Offer("a label of 1 beats one of 0", target=refs(labels), ranking_columns="scores")]
     for column in classes:
-        others = [name for name in names if name != column.name]
         means = f"the class is {column}, and the other labels are left out"
-        offers.append(offer(means, target=[column.name], ignore=others))
+        offers += [Offer(means, target=[column.ref], ignore=refs(x for x in labels if x != column))]
     return offers
 
 
 def _refuse_unlikely_class(column: Column, columns: Sequence[Column]) -> None:
     """Refuse a remark, a date, a constant or a measurement."""
-    name, values, rows = column.name, column.uses, len(column)
+    values, rows = column.uses, len(column.table)
     sentences = 2 * sum(x.count(" ") > 3 for x in values) > len(values) > rows / 4
-    dates = all(re.fullmatch(rf"(19|20)\d\d|{DATE}", x) for x in values)
-    remark = (dates or sentences or says(name, _REMARK)) and not says(name, _OUTCOME)
+    dates = all(re.fullmatch(rf"(19|20)\d\d|{features.DATE}", x) for x in values)
+    remark = (dates or sentences or column.says(_REMARK)) and not column.says(_OUTCOME)
     varied = 2 * len(values) > rows and len(values) >= 2 * _ROWS_TO_JUDGE
     measured = len(values) > 2 and are_measurements(values) and rows >= _ROWS_TO_JUDGE
     constant = not values or (len(values) == 1 and rows >= _ROWS_TO_JUDGE)
-    if constant or varied or (column.values is None and (remark or measured)):
+    if constant or varied or (column.declared is None and (remark or measured)):
         others = [x for x in reversed(columns[-100:]) if x is not column and _may_be_class(x)]
-        others.sort(key=lambda x: not says(x.name, _OUTCOME))
+        others.sort(key=lambda x: not x.says(_OUTCOME))
         # Beside one feature, or as `cluster_id`, it is the class unless another column could be.
-        likely = not columns[2:] or (says(name, "(.* )?id") and not varied)
-        if not likely or (others and (remark or varied) and not says(name, _OUTCOME)):
+        likely = not columns[2:] or (column.says("(.* )?id") and not varied)
+        if not likely or (others and (remark or varied) and not column.says(_OUTCOME)):
             cause = f"{column}, with {len(values):,} values in {rows:,} rows, may be no class"
-            _ask(cause, [[x] for x in (*others[:3], column)])
+            _ask(cause, *zip([*others[:3], column]))
 
 
 def _is_id(column: Column) -> bool:
@@ -422,56 +363,28 @@ def _is_id(column: Column) -> bool:
 
     Real tables repeat a few of their rows, so one cell in ten may come again.
     """
-    name = "id" if column.is_index else re.sub("#$", " no", column.name)
+    name = "id" if column.kind == "index" else re.sub("#$", " no", column.heading)
     if not says(name, _ID, _MAYBE_ID) or len(column.uses) < max(2, 0.9 * sum(column.uses.values())):
         return False
-    numbers = [int(x) for x in column.uses if x.isdecimal() and len(x) < 20]
-    counts_up = len(numbers) == len(column.uses) and (np.diff(numbers) == 1).all()
+    counts_up = column.steps == {1} and all(map(str.isdecimal, column.uses))
     if says(name, _ID) or (counts_up and says(name, f"{_COUNTER}( {_COUNTER}| number| 0)*")):
+        column.table.source.warn(f"{column} is an id, and is left out")
         return True
     if are_measurements(column.uses):  # such as a refractive index
         return False
-    cause = f"column {column} hardly repeats, and may be an id"
-    raise column.source.error(cause, offers=uses_of(column))
+    raise column.table.error(f"{column} hardly repeats, as an id does", *features.uses_of(column))
 
 
-def _refuse_totals(table: Table, classes: Column | None) -> None:
-    """Refuse a first or last row that sums up the rest, and so would become a class or a case.
-
-    A lone `Mean` shows it, and so do any two of `Total`, a class of its own, and sums. `Average` is
-    also a grade, so its numbers must show it. A lone class at the left of an empty row is a note.
-    """
-    first = [next(table.cells.each(column.index)) for column in table.columns]
-    for row in (table.cells.last[-1][1], first):
-        cells = dict(zip(table.columns, map(str.strip, row), strict=True))
-        lone = classes is None or classes.uses.get(cells[classes]) == 1
-        for column, cell in cells.items():
-            note = column.index == 0 and len(row) > 2 and not "".join(row[1:]).strip()
-            plain = says(cell, "mean|median|avg") or (lone and (note or says(cell, _TOTAL)))
-            suspect = says(cell, _TOTAL, "average") or (lone and column is classes)
-            once = column.uses.get(cell) == 1
-            if (plain and once) or (suspect and _sums_up(table, column, cells)):
-                name = column.name or column.index + 1
-                texts = [x for x in column.uses if x == cell or says(x, "(.* )?(sub)?totals?")]
-                offers = [offer("it is left out", ignore=[f"{name}={text}" for text in texts])]
-                offers.append(offer("it is a row like the others", names="exact"))
-                raise column.refusal(cell, "may mark a total or a note", offers)
-
-
-def _sums_up(table: Table, marked: Column, cells: dict[Column, str]) -> bool:
-    """Whether most other `cells` of a row, and of any marked like it, sum up their columns."""
-    rows, average = marked.coded({cells[marked]: 0}) == 0, says(cells[marked], "average")
-    shown: list[bool | np.bool_] = []
-    for column in (x for x in cells if x is not marked and cells[x] in x.uses and not rows.all()):
-        try:
-            numbers = read_numbers(table, column)[0]
-        except InvalidInputError:
-            if column.uses[cells[column]] > rows.sum():  # a category, as a case has
-                shown.append(False)
-            continue
-        own, rest = np.nansum(numbers[rows]), numbers[~rows & ~np.isnan(numbers)]
-        if average and len(rest):  # which may be rounded
-            shown.append(rows.sum() == 1 and np.isclose(own, rest.mean(), rtol=0.01))
-        else:
-            shown.append(np.count_nonzero(rest.round(6)) > 2 and np.isclose(own, rest.sum()))
-    return 2 * shown.count(True) > len(shown)
+def _refuse_sums(found: Features, classes: Column) -> None:
+    """Refuse a first or last row that has a class of its own, and sums in most numeric columns."""
+    for row in (0, -1):
+        if (name := classes.texts[row]) and classes.uses[name] == 1:
+            kinds = zip(found.values.T, found.attributes, strict=True)
+            numbers = [x for x, kind in kinds if not (kind.nominal or np.isnan(x[row]))]
+            sums = [
+                np.isclose(2 * x[row], np.nansum(x), atol=0)
+                for x in numbers
+                if (abs(x) > 1e-6).sum() > 3
+            ]
+            if 2 * sum(sums) > len(numbers):
+                raise may_be_a_total(classes, name)

@@ -5,13 +5,11 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from itertools import filterfalse
-from typing import Literal, TypeAlias
 
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.offers import offer
+from exactrank.formats.offers import Offer
+from exactrank.formats.options import DecimalMark
 from exactrank.formats.reading import Source, quoted
-
-DecimalMark: TypeAlias = Literal["point", "comma"]
 
 MAX_COUNT_DIGITS = 100
 
@@ -84,25 +82,23 @@ def shown_mark(texts: Iterable[str]) -> DecimalMark | None:
 def decimal_mark(
     source: Source,
     texts: Collection[str],
-    decimal: DecimalMark | None,
-    delimiter: str,
+    line_of: Callable[[str], int] = lambda _: 0,
     *,
     whole: bool = False,
-    line_of: Callable[[str], int] | None = None,
 ) -> DecimalMark:
-    """The decimal mark of these numbers: `decimal`, or the one that they show or do not need.
+    """The decimal mark of these numbers: the option's, or the one that they show or do not need.
 
     `1,500` shows none. It is refused, and with `;` as the delimiter so is `1.500`. Counts are
     `whole`, so theirs is a thousands separator if it is the one that goes with the delimiter.
     """
-    if mark := decimal or shown_mark(texts):
+    if mark := source.options.decimal or shown_mark(texts):
         return mark
-    marked = filterfalse(str.isdigit, texts)
+    marked, semicolons = filterfalse(str.isdigit, texts), source.delimiter == ";"
     text = next((x for x in marked if to_float(x, "point") != to_float(x, "comma")), None)
-    if text is None or not (whole or delimiter == ";" or any("," in x for x in texts)):
+    if text is None or not (whole or semicolons or any("," in x for x in texts)):
         return "point"
-    if whole and ("." in text) == (delimiter == ";"):
-        return "comma" if "." in text else "point"
-    offers = (offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
+    if whole and ("." in text) == semicolons:
+        return "comma" if semicolons else "point"
+    offers = (Offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
     cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal"
-    raise source.error(cause, line_of(text) if line_of else None, offers)
+    raise source.error(cause, *offers, line=line_of(text))

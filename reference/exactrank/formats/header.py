@@ -3,23 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.headings import KNOWN, VOTER, is_mark, is_no_choice, numbered, place_in, says
-from exactrank.formats.names import listed, loosely, repeated
-from exactrank.formats.offers import offer
+from exactrank.formats.names import loosely, repeated
+from exactrank.formats.offers import Offer
 from exactrank.formats.orders import looks_like_order
-from exactrank.formats.reading import Source, quoted
-from exactrank.formats.rows import Row
+from exactrank.formats.reading import Source, listed, quoted
+from exactrank.formats.rows import SAMPLE_ROWS, Row, require_size
 
-HEADER_OR_NOT = (
-    offer("the first row names the columns", header=True),
-    offer("the first row is data", header=False),
-)
+HEADER = Offer("the first row names the columns", header=True)
+NO_HEADER = Offer("the first row is data", header=False)
 
-ROWS_COMPARED = 200
+_ROWS_COMPARED = 200
 _TITLE_ROWS = 20
 _COLUMNS_COMPARED = 1_000
 _SIGNS = "[>≻＞=;]"
@@ -27,54 +25,55 @@ _VALUE = re.compile(r"(?is)\d.*|true|false|.*[@>;|].*")  # dates, flags, address
 
 
 class Head(NamedTuple):
-    """How many rows stand above the data; the columns' names, if any; codes; and titles."""
+    """The columns' names, if any; the codes above them; the header's rows; and the titles."""
 
-    start: int
     names: Sequence[str] = ()
     codes: Sequence[str] = ()
-    stacked: bool = False
+    height: int = 0
     caption: str = ""
 
 
 def find_header(
-    source: Source,
-    top: Sequence[Row],
-    header: bool | None,
-    expected: Sequence[str] = (),
-    *,
-    ballots: bool = False,
-) -> Head:
-    """The header among a table's `top` rows, which are trimmed. Titles above it are skipped.
+    source: Source, rows: Iterator[Row], expected: Sequence[str], *, ballots: bool = False
+) -> tuple[Head, Row, Iterator[Row]]:
+    """The header, its last row as written (or else the first row), and the rows of data.
 
-    The row with most of the `expected` names is the header. Unless `header` says so, any other
-    must be unlike the rows below it. `ballots` may be short, and need no header.
+    The row with most of the `expected` names is the header. Unless the option says so, any other
+    must be unlike the rows below it. Titles are skipped. `ballots` may be short or have none.
     """
-    if header is False:
-        return Head(0)
-    named = row_with(expected, top)
-    at = _below_titles(top, ballots=ballots) if named is None else named
+    if not (written := list(islice(rows, SAMPLE_ROWS if ballots else _ROWS_COMPARED))):
+        raise source.error("it has no rows")
+    require_size(source, len(written), max(len(cells) for _, cells in written))
+    top, names = [(line, _trimmed(cells)) for line, cells in written], set(map(loosely, expected))
+    if (header := source.options.header) is False:
+        width = min(len(written[0][1]), max(len(cells) for _, cells in top))  # less any padding
+        return Head(() if ballots else [""] * width), written[0], chain(written, rows)
+    found = [len(names.intersection(map(loosely, cells))) for _, cells in top if names]
+    if names and not (any(found) or ballots):
+        cause = f"it needs a header that names the columns, {listed(expected)}"
+        raise source.error(cause, NO_HEADER, line=top[0][0])
+    at = found.index(max(found)) if any(found) else _below_titles(top, ballots=ballots)
     (line, cells), stacked = top[at], _stacked(top[at:]) if ballots else None
-    if header is None:
-        heads = _heads_ballots if ballots else _heads_data
-        header = named is not None or stacked is not None or heads(top[at:])
-    if header is None:
+    heads = _heads_ballots if ballots else _heads_data
+    if (header := header or any(found) or bool(stacked) or heads(top[at:])) is None:
         alone = not cells[1:] or _gap_follows(top[at:])
-        offers = [*[offer("the first row is a title", skip_lines=line)] * alone, *HEADER_OR_NOT]
+        offers = [*[Offer("the first row is a title", skip_lines=line)] * alone, HEADER, NO_HEADER]
         cause = f"{listed(cells)} may be a header or data; give --header or --no-header"
-        raise source.error(cause, line, offers if ballots or alone else offers[::-1])
+        raise source.error(cause, *(offers if ballots or alone else offers[::-1]), line=line)
     for line, title in top[:at]:
         if not title[0].startswith("#") and (ballots or (title[1:] and not expected)):
             source.warn(f"{quoted(', '.join(title))} is skipped as a title", line)
-    head = stacked or (Head(1, cells) if header else Head(0))
-    caption = " ".join(cell for _, title in top[:at] for cell in title)
-    return head._replace(start=at + head.start, caption=caption)
+    head = stacked or (Head(cells, height=1) if header else Head())
+    head = head._replace(caption=" ".join(cell for _, title in top[:at] for cell in title))
+    return head, written[at + max(0, head.height - 1)], chain(written[at + head.height :], rows)
 
 
-def row_with(expected: Sequence[str], sample: Sequence[Row]) -> int | None:
-    """The first row that has the most of the expected names."""
-    names = set(map(loosely, expected))
-    found = [len(names.intersection(map(loosely, row))) for _, row in sample if names]
-    return found.index(max(found)) if any(found) else None
+def _trimmed(row: Sequence[str]) -> tuple[str, ...]:
+    """Without spaces around its cells, and without the empty cells at its end."""
+    cells = list(map(str.strip, row))
+    while not cells[-1]:
+        cells.pop()
+    return tuple(cells)
 
 
 def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
@@ -93,7 +92,7 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
         if not ballots and (filled == 1 < width or (cells[0][:1] == "#" and len(cells) != width)):
             sure += sure == at
         elif not ((short or filled == 1) and _may_be_title(top[at:]) if ballots else short):
-            heads = _heads_ballots if ballots else _heads_numbers
+            heads = _heads_ballots if ballots else _words_over_values
             return at if at == sure or heads(top[at:]) or (ballots and _stacked(top[at:])) else sure
     return min(sure, len(top) - 1)
 
@@ -120,17 +119,9 @@ def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
             yield name, [cell for cell in below if cell.lower() not in NOT_AVAILABLE]
 
 
-def _heads_numbers(rows: Sequence[Row]) -> bool:
-    """Whether a word in the first row stands over a column of numbers."""
-    return any(
-        not is_number(name) and 2 * sum(map(is_number, below)) > len(below)
-        for name, below in _first_and_rest(rows)
-    )
-
-
 def _heads_data(rows: Sequence[Row]) -> bool | None:
     """True, or None if the first row resembles the rows below it or stands apart as a title."""
-    if _heads_numbers(rows):
+    if _words_over_values(rows):
         return True
     for name, below in _first_and_rest(rows):
         an_order = looks_like_order(name) and any(map(looks_like_order, below))
@@ -182,10 +173,11 @@ def _is_heading(cell: str) -> bool:
 
 def _words_over_values(rows: Sequence[Row]) -> set[str]:
     """The words in the first row that stand over numbers or places, or else over other values."""
+    rest = (row for row in rows[:_ROWS_COMPARED] if row[1] != rows[0][1])  # as in joined files
     plain = len(rows[0][1]) > 1 and not any(map(_VALUE.fullmatch, rows[0][1]))
     return {
         name
-        for name, below in _first_and_rest(rows[:ROWS_COMPARED])
+        for name, below in _first_and_rest([rows[0], *rest])
         if below
         and not (name in below or is_mark(name) or is_no_choice(name))
         and (2 * sum(map(is_mark, below)) > len(below) or (plain and all(map(_VALUE.match, below))))
@@ -196,7 +188,7 @@ def _stacked(rows: Sequence[Row]) -> Head | None:
     """A header of several rows: codes over names, or each question over the first of its items."""
     first, second = rows[0][1], rows[1][1] if rows[1:] else ()
     if [cells[0][:2] == '{"' for _, cells in rows[1:4]] in ([False, True, False], [False, True]):
-        return Head(3, second, first, stacked=True)  # the third row has ids for machines
+        return Head(second, first, height=3)  # the third row has ids for machines
     pairs = list(zip_longest(first, second, fillvalue=""))
     coded = [name for code, name in pairs if re.fullmatch(r"\w[\w.]*_\d+|[QV]\d+", code)]
     spans = sum(map(bool, first)) > 1 and any(item and not own for own, item in pairs[1:])
@@ -209,8 +201,8 @@ def _stacked(rows: Sequence[Row]) -> Head | None:
         for own, item in pairs:
             question = own or question
             names.append(f"{question} - {item}" if question and item else own or item)
-        return Head(2, names, stacked=True)
+        return Head(names, height=2)
     asks = repeated([name.partition(" - ")[0] for name in coded if " - " in name])
     if coded[1:] and (heads or (asks and _heads_ballots(rows[1:]))):
-        return Head(2, second, first, stacked=True)
+        return Head(second, first, height=2)
     return None

@@ -47,6 +47,8 @@ COSTS = (
 )
 RATED = r"(?!.*\b(rank|order))(.* )?(rate|ratings?|scores?|points?|pts?|stars?)( .*)?"
 SUMMARY = "(.* )?(total|sum|mean|median|average|avg)( .*)?|overall( score)?"
+TOTAL = r"(\w+ )?((sub)?totals?|sum|mean|median|average|avg|gesamt|summe)( \w+)?|overall( score)?"
+POINTS = r"\d+ (points?|pts?|stars?)"
 
 NO_CHOICE = re.compile(
     r"(?i)[-–—]++|\W*+(?:blank|skip(?:ped)?|none|exhausted|(?:under|over)(?:[ _-]?voted?)?|abstain"
@@ -173,7 +175,7 @@ def questions(names: tuple[str, ...], codes: tuple[str, ...]) -> dict[str, dict[
     """
     groups: dict[str, dict[int, str]] = {}
     coded: dict[str, dict[int, str]] = {}
-    for column, (name, code) in enumerate(zip_longest(names, codes, fillvalue="")):
+    for column, (name, code) in enumerate(zip_longest(names, codes[: len(names)], fillvalue="")):
         text = re.sub(" [–—] ", " - ", name[:MAX_NAME_CHARACTERS].replace("\xa0", " "))
         if re.search("_TEXT$|_DO(_|$)", code or name):  # free text, and the order of display
             continue

@@ -3,16 +3,13 @@
 import hashlib
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, TypeAlias
 
 from exactrank.errors import require_within
-from exactrank.formats.offers import offer
-from exactrank.formats.reading import Source, quoted
-
-Names: TypeAlias = Literal["fold", "exact"]
-"""Whether names that differ only in case, width or spacing are one."""
+from exactrank.formats.offers import Offer, UnsettledError
+from exactrank.formats.options import Names
+from exactrank.formats.reading import quoted
 
 MAX_NAME_CHARACTERS = 1_000
 
@@ -20,11 +17,10 @@ _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060"))
 
 
-def composed(name: str, where: str = "") -> str:
+def composed(name: str) -> str:
     """The name in Unicode's composed form, so that the two ways to store `é` are one name."""
     if len(name) > MAX_NAME_CHARACTERS:
-        what = f"{where}{': ' if where else ''}characters in the name {quoted(name)}"
-        require_within(len(name), MAX_NAME_CHARACTERS, what)
+        require_within(len(name), MAX_NAME_CHARACTERS, f"characters in the name {quoted(name)}")
     return unicodedata.normalize("NFC", name)
 
 
@@ -52,7 +48,6 @@ def loosely(name: str) -> str:
 
 
 def usual_names(
-    source: Source,
     uses: Mapping[str, int],
     names: Names | None,
     together: Iterable[Collection[str]] = (),
@@ -77,8 +72,8 @@ def usual_names(
         for name, first in usual.items():
             if name != first and (ask or folded(name) != folded(first)):
                 pair = f"{quoted(first)} and {quoted(name)}"
-                offers = offer(f"{pair} are one", names="fold"), offer("they differ", names="exact")
-                raise source.error(f"{pair} may be one name or two", offers=offers)
+                offers = Offer(f"{pair} are one", names="fold"), Offer("they differ", names="exact")
+                raise UnsettledError(f"{pair} may be one name or two", offers)
     return {name: first for name, first in usual.items() if name != first}
 
 
@@ -96,39 +91,6 @@ def rearranged(names: Iterable[str]) -> tuple[str, str] | None:
         if other_words != words and len(other_words) == len(words):
             return other, name
     return None
-
-
-class Header:
-    """Finds columns by name: as written, or else whatever the case and spacing."""
-
-    def __init__(self, source: Source, names: Sequence[str]) -> None:
-        self._source, self._names, self._alike = source, names, defaultdict[str, list[int]](list)
-        for column, name in enumerate(names):
-            self._alike[loosely(name)].append(column)
-
-    def find(self, name: str) -> int | None:
-        """The index of the column of this name, if there is one."""
-        alike = self._alike[loosely(name)]
-        found = [column for column in alike if self._names[column] == composed(name)] or alike
-        if len(found) > 1:
-            cause = f"columns {found[0] + 1} and {found[1] + 1} are both called {quoted(name)}"
-            raise self._source.error(cause)
-        return found[0] if found else None
-
-    def require(self, column: str | int, option: str) -> int:
-        """The index of the column that an option gives by its name or its number from 1."""
-        name = str(column)
-        if isinstance(column, str) and (found := self.find(name)) is not None:
-            return found
-        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self._names):
-            return int(name) - 1
-        cause = f"{option} {quoted(name)} names no column; the columns are {listed(self._names)}"
-        raise self._source.error(cause)
-
-
-def listed(names: Sequence[str]) -> str:
-    """The first few names, for a message."""
-    return ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
 
 
 def digest(name: str) -> str:

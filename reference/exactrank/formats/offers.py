@@ -2,31 +2,35 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import count, islice, zip_longest
-from typing import Any, NamedTuple, TypeVar, get_args
+from itertools import chain, count, islice, zip_longest
+from typing import Any, TypeVar
 
 from exactrank.errors import ExactrankError, InvalidInputError, Reading
+from exactrank.formats.options import SEVERAL_WORDS, as_words, flag
 
 MAX_READINGS = 6
-
 _OFFERS_TRIED = 8
 _TRIALS_OF_AN_OFFER = 10
-
-_SEVERAL_WORDS = ("pairs", "pair_scores", "outcomes", "long")  # other lists repeat their option
 
 Result = TypeVar("Result")
 
 
-class Offer(NamedTuple):
-    """Keywords of a reader that may settle a refusal, and what they mean. Not yet tried."""
+class Offer:
+    """Keywords that may settle a refusal, and what they mean. A list adds to those given."""
 
-    means: str
-    keywords: Mapping[str, Any]
+    def __init__(self, means: str, **keywords: Any) -> None:
+        self.means, self.keywords = means, keywords
+
+    def after(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The keywords that are `given`, with these added."""
+        lists = {key: x for key, x in self.keywords.items() if isinstance(x, list)}
+        lists = {key: [*dict.fromkeys([*as_words(given.get(key)), *x])] for key, x in lists.items()}
+        return {**given, **self.keywords, **lists}
 
 
-def offer(means: str, **keywords: object) -> Offer:
-    """An `Offer`. The list of an option that can be repeated is added to what the user gave."""
-    return Offer(means, keywords)
+AS_ORDER = Offer("the cells are alternatives, best first", ranking_columns="order")
+AS_POSITIONS = Offer("the numbers are positions, and 1 is best", ranking_columns="positions")
+AS_SCORES = Offer("the greatest number is best", ranking_columns="scores")
 
 
 class UnsettledError(InvalidInputError):
@@ -37,73 +41,49 @@ class UnsettledError(InvalidInputError):
         self.offers = offers
 
 
-def tried(read: Callable[..., Result], keywords: Mapping[str, Any]) -> Result:
-    """`read(**keywords)`, whose refusal carries those of its offers that lead to an answer.
+def tried(read: Callable[..., Result], given: Mapping[str, Any]) -> Result:
+    """`read(**given)`, whose refusal carries those of its offers that lead to an answer.
 
     An offer that meets another refusal is joined with that one's offers, so that a reading is
     complete. Each offer gets one reading before any gets a second.
     """
     try:
-        return read(**keywords)
+        return read(**given)
     except UnsettledError as error:
         cause, offers = error.cause, list(islice(error.offers, _OFFERS_TRIED))
 
-    def complete(means: str, added: Mapping[str, Any], trials: Iterator[int]) -> Iterator[Offer]:
+    def complete(offer: Offer, trials: Iterator[int]) -> Iterator[Offer]:
         try:
             with warnings.catch_warnings(action="ignore"):
-                read(**_joined(keywords, added))
-        except UnsettledError as error:
-            for more, further in error.offers:
-                new = all(key not in added or _repeats(key, added) for key in further)
-                if new and next(trials) < _TRIALS_OF_AN_OFFER:
-                    yield from complete(f"{means}; {more}", _joined(added, further), trials)
-        except ExactrankError:
-            return
+                read(**offer.after(given))
+        except ExactrankError as error:
+            settled = {key for key, x in offer.keywords.items() if not isinstance(x, list)}
+            for more in getattr(error, "offers", ()):
+                if settled.isdisjoint(more.keywords) and next(trials) < _TRIALS_OF_AN_OFFER:
+                    both = Offer(f"{offer.means}; {more.means}", **more.after(offer.keywords))
+                    yield from complete(both, trials)
         else:
-            yield Offer(means, {key: x for key, x in added.items() if x != keywords.get(key)})
+            yield Offer(
+                offer.means, **{k: x for k, x in offer.keywords.items() if x != given.get(k)}
+            )
 
-    found: list[tuple[int, Offer]] = []
-    for turn in zip_longest(*(complete(*first, count()) for first in offers)):
-        for k, reading in enumerate(turn):
-            if reading and all(reading.keywords != other.keywords for _, other in found):
-                found.append((k, reading))
-        if len(found) >= MAX_READINGS:
+    found: dict[str, tuple[int, Reading]] = {}
+    turns = zip_longest(*(complete(offer, count()) for offer in offers))
+    for k, offer in chain.from_iterable(map(enumerate, turns)):
+        if offer:
+            reading = Reading(tuple(_options(offer)), offer.means)
+            found.setdefault(repr(sorted(offer.keywords.items())), (k, reading))
+        if len(found) == MAX_READINGS:
             break
-    in_order = (reading for _, reading in sorted(found[:MAX_READINGS], key=lambda pair: pair[0]))
-    raise InvalidInputError(cause, [Reading((*_options(x),), means) for means, x in in_order])
+    raise InvalidInputError(cause, [x for _, x in sorted(found.values(), key=lambda x: x[0])])
 
 
-def _repeats(key: str, keywords: Mapping[str, Any]) -> bool:
-    return isinstance(keywords[key], list | tuple) and key not in _SEVERAL_WORDS
-
-
-def _joined(given: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
-    joined = {**given, **added}
-    for key in added:
-        if _repeats(key, added) and given.get(key):
-            joined[key] = list(dict.fromkeys((*one_or_several(given[key]), *added[key])))
-    return joined
-
-
-def _options(keywords: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in keywords.items():
-        option = key.replace("_", "-")
+def _options(offer: Offer) -> Iterator[str]:
+    for key, value in offer.keywords.items():
         if isinstance(value, bool):
-            yield f"--{option}" if value else f"--no-{option}"
-        elif key in _SEVERAL_WORDS:
-            yield from (f"--{option}", *map(str, value))
+            yield flag(key if value else f"no_{key}")
+        elif key in SEVERAL_WORDS:
+            yield from (flag(key), *map(str, value))
         else:
-            for word in map(str, one_or_several(value)):
-                yield from [f"--{option}={word}"] if word[:1] == "-" else [f"--{option}", word]
-
-
-def one_or_several(names: str | int | Iterable[str | int]) -> tuple[str | int, ...]:
-    """The names that a keyword gives, which may be a single one."""
-    return (names,) if isinstance(names, str | int) else tuple(names)
-
-
-def require_choice(keyword: str, value: object, choices: object) -> None:
-    """Refuse a value that is neither None nor one of the `Literal` type `choices`."""
-    if value is not None and value not in get_args(choices):
-        allowed = " or ".join(map(repr, get_args(choices)))
-        raise InvalidInputError(f"{keyword} is {allowed}, not {value!r}")
+            for word in map(str, as_words(value)):
+                yield from [f"{flag(key)}={word}"] if word[:1] == "-" else [flag(key), word]

@@ -8,16 +8,16 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 
 from exactrank.ballots import Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.blt import Lines, is_blt
 from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
-from exactrank.formats.decimals import DecimalMark, decimal_mark, whole_number
-from exactrank.formats.names import composed, listed
-from exactrank.formats.reading import Source, quoted
+from exactrank.formats.decimals import decimal_mark, whole_number
+from exactrank.formats.names import composed
+from exactrank.formats.options import DecimalMark
+from exactrank.formats.reading import Source, listed, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
 _KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)", re.IGNORECASE)
@@ -42,11 +42,8 @@ def is_preflib(source: Source) -> bool:
     return source.suffix in _TYPES or legacy or current
 
 
-def read_preflib(
-    source: Source, *, keep_first: bool, decimal: DecimalMark | None = None
-) -> Profile:
+def read_preflib(source: Source) -> Profile:
     """The profile. A header that disagrees with the orders is refused."""
-    source = replace(source, format="PrefLib")
     lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
     sign = "," if lines and lines[0][1].isdecimal() else ":"
     lines = _with_current_header(source, lines) if sign == "," else lines
@@ -57,15 +54,15 @@ def read_preflib(
     index = {str(number): (i,) for i, number in enumerate(names)}
     counts = {line.partition(sign)[0].strip() for _, line in body}
     if "voters" in totals and any(_WITH_POINTS.fullmatch(x) and x[-4:] != ".000" for x in counts):
-        decimal = decimal or "comma"  # the header's total confirms it, or refuses the file
-    mark = decimal_mark(source, counts, decimal, ",", whole=True)
+        source.options.decimal = source.options.decimal or "comma"  # the total must confirm it
+    mark = decimal_mark(source, counts, whole=True)
     tally: Counter[Tiers] = Counter()
     for number, line in body:
         with source.at(number):
             count, found, order = line.partition(sign)
             if not found and sign == ":":
                 raise InvalidInputError(f"{quoted(line)} is not a ballot such as 3: 1,{{2,3}}")
-            tally[_tiers(order, index, keep_first=keep_first)] += whole_number(count, mark)
+            tally[_tiers(source, order, index)] += whole_number(count, mark)
     for what, actual in (
         ("alternatives", [len(declared) or len(names)]),
         ("voters", [tally.total()]),
@@ -84,8 +81,8 @@ def read_preflib(
     open_end = last.endswith((",", ":")) and not source.lines[lines[0][0] - 1].endswith(",")
     if last and orders and (open_end or len(tally) < orders):
         cause = "the file seems cut short inside this line; if it is whole, add a line end"
-        raise source.error(cause, len(source.lines))
-    return profile_of(source, tuple(names.values()), tally, source.read_as("ballots"))
+        raise source.error(cause, line=len(source.lines))
+    return profile_of(source, names.values(), tally, source.read_as("ballots"))
 
 
 def _tidy(line: str) -> str:
@@ -98,7 +95,7 @@ def _with_current_header(source: Source, lines: Lines) -> Lines:
     first, m = lines[0][0], int(lines[0][1][:9])
     last, text = lines[min(m + 1, len(lines) - 1)]
     if len(lines) < m + 2 or not (totals := _TOTALS.fullmatch(text)):
-        raise source.error(f"expected voters,sum,unique after {m:,} names", last)
+        raise source.error(f"expected voters,sum,unique after {m:,} names", line=last)
     header = [(first, f"# NUMBER ALTERNATIVES: {m}")]
     for number, line in lines[1 : m + 1]:
         alternative, _, name = line.partition(",")
@@ -150,7 +147,7 @@ def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dic
     return names
 
 
-def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tiers:
+def _tiers(source: Source, order: str, index: dict[str, tuple[int]]) -> Tiers:
     try:  # the usual order has no ties and no repeats, and this is much the faster
         tiers = tuple(map(index.__getitem__, order.strip().replace(", ", ",").split(",")))
         if len(set(tiers)) == len(tiers):
@@ -163,5 +160,4 @@ def _tiers(order: str, index: dict[str, tuple[int]], *, keep_first: bool) -> Tie
     groups = tuple(tuple((x or one).split(",")) for x, one in _TIER.findall(order) if x or one)
     if unknown := [x for group in groups for x in group if x not in index]:
         raise InvalidInputError(f"{quoted(unknown[0])} is not one of the alternatives")
-    once = once_each(groups, keep_first=keep_first)
-    return tuple(tuple(sorted(index[x][0] for x in group)) for group in once)
+    return tuple(tuple(sorted(index[x][0] for x in group)) for group in once_each(source, groups))

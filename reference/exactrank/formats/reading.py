@@ -4,28 +4,32 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.offers import Offer, UnsettledError, offer
+from exactrank.formats.offers import Offer, Result, UnsettledError, tried
+from exactrank.formats.options import Options
 
-# What each layout is, in words.
-LAYOUTS = {
+STANDARD_INPUT = "-"
+MAX_FILE_BYTES = 500_000_000
+MAX_LINES = 20_000_000
+MAX_LINE_CHARACTERS = 10_000_000
+
+_NAMES_SHOWN = 8
+_CODE_PAGES = {"cp1252": "Western European", "cp1250": "Central European", "cp1251": "Cyrillic"}
+_LAYOUTS = {
     "orders": "an order in each cell",
     "places": "an alternative in each cell, best first",
     "positions": "positions, 1 being best",
     "scores": "scores, the greatest being best",
     "long positions": "a row for each voter and alternative, with its position",
     "long scores": "a row for each voter and alternative, with its score",
-    "duels": "duels",
-    "ballots": "ballots",
-    "classes": "classes",
 }
-_NAMES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -53,67 +57,68 @@ class ReadAs:
             "voters counted by": () if self.count is None else (self.count,),
             "skipped": self.skipped,
         }
-        named = (f"{what} {_some(names)}" for what, names in parts.items() if names)
-        return "; ".join([f"{self.format}, {LAYOUTS[self.layout]}", *named])
+        named = (f"{what} {listed(names, repr)}" for what, names in parts.items() if names)
+        return "; ".join([f"{self.format}, {_LAYOUTS.get(self.layout, self.layout)}", *named])
 
 
-def _some(names: tuple[str, ...]) -> str:
+def quoted(text: str) -> str:
+    """A piece of a file for a message: in quotes, and cut if it is long."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def listed(names: Sequence[str], quote: Callable[[str], str] = quoted) -> str:
+    """The first few names, for a message."""
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    titles = (x if re.fullmatch(r"column \d+", x) else repr(x) for x in names[:_NAMES_SHOWN])
-    return ", ".join(titles) + more
+    shown = (x if re.fullmatch(r"column \d+", x) else quote(x) for x in names[:_NAMES_SHOWN])
+    return ", ".join(shown) + more
 
 
-STANDARD_INPUT = "-"
+@runtime_checkable
+class Frame(Protocol):
+    """A table with named columns, such as a `DataFrame` of pandas or Polars."""
 
-MAX_FILE_BYTES = 500_000_000
-MAX_LINES = 20_000_000
-MAX_LINE_CHARACTERS = 10_000_000
+    @property
+    def columns(self) -> Iterable[object]: ...
 
-_CODE_PAGES = {"cp1252": "Western European", "cp1250": "Central European", "cp1251": "Cyrillic"}
+    def __getitem__(self, column: str, /) -> Iterable[object]: ...
 
 
 @dataclass
-class Place:
-    """A block whose errors start with `where`. It is cheap enough to enter for every row."""
-
-    where: str
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, UnsettledError):
-            raise UnsettledError(f"{self.where}: {error}", error.offers) from None
-        if isinstance(error, InvalidInputError | LimitError):
-            raise type(error)(f"{self.where}: {error}") from None
-
-
-@dataclass(frozen=True)
 class Source:
-    """The lines of a file, and the means to say where in it something is wrong."""
+    """A file's lines or a frame, the options for reading it, and the means to say what is wrong.
+
+    The trials of a refusal share what is `parsed`.
+    """
 
     path: str
-    lines: list[str]
+    options: Options = field(default_factory=Options)
     format: str = "CSV"
     unit: str = "line"
+    lines: list[str] = field(default_factory=list)
+    frame: Frame | None = None
+    delimiter: str = ","
     warnings: list[str] = field(default_factory=list)
+    parsed: dict[str, Any] = field(default_factory=dict)
 
     @property
     def suffix(self) -> str:
-        """The file's extension, in lower case and without its dot."""
         return Path(self.path).suffix.lower()[1:]
 
-    def where(self, line: int | None = None) -> str:
-        """The file's name, and the line (from 1) if there is one."""
-        return f"{self.path}, {self.unit} {line}" if line else self.path
+    def where(self, line: int | None = None, column: object = None) -> str:
+        """The file's name, and any line (from 1) and column."""
+        return ", ".join(str(x) for x in (self.path, line and f"{self.unit} {line}", column) if x)
 
-    def at(self, line: int | None = None) -> Place:
-        """A block whose errors are about this line."""
-        return Place(self.where(line))
+    @contextmanager
+    def at(self, line: int | None = None, column: object = None) -> Iterator[None]:
+        """A block whose errors are about this place."""
+        try:
+            yield
+        except UnsettledError as error:
+            raise UnsettledError(f"{self.where(line, column)}: {error}", error.offers) from None
+        except (InvalidInputError, LimitError) as error:
+            raise type(error)(f"{self.where(line, column)}: {error}") from None
 
-    def error(
-        self, cause: object, line: int | None = None, offers: Iterable[Offer] = ()
-    ) -> InvalidInputError:
+    def error(self, cause: str, *offers: Offer, line: int | None = None) -> InvalidInputError:
         """A refusal to raise, with the options that may settle it."""
         return UnsettledError(f"{self.where(line)}: {cause}", offers)
 
@@ -122,32 +127,34 @@ class Source:
         self.warnings.append(f"{self.unit} {line}: {cause}" if line else cause)
         warnings.warn(f"{self.where(line)}: {cause}", stacklevel=2)
 
-    def read_as(self, layout: str, count: str | None = None, **names: Iterable[str]) -> ReadAs:
-        """How the file was read, with the warnings so far. `names` are fields of `ReadAs`."""
-        fields: dict[str, Any] = {name: tuple(columns) for name, columns in names.items()}
-        return ReadAs(self.format, layout, count=count, warnings=tuple(self.warnings), **fields)
+    def read_as(self, layout: str, **fields: Any) -> ReadAs:
+        """How the file was read, with the warnings so far."""
+        return ReadAs(self.format, layout, warnings=tuple(self.warnings), **fields)
 
 
-def source_of(path: str | Path, data: bytes, encoding: str | None, skip_lines: int = 0) -> Source:
-    """The lines in a file's bytes. Skipped ones become blank, so numbering is kept."""
-    source = Source(_name(path), [])
-    text = _text(source, data, encoding)
-    require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")
-    lines = text.split("\n")
-    longest = max(lines, key=len)
-    what = f"{source.where(lines.index(longest) + 1)}: characters in a line"
-    require_within(len(longest), MAX_LINE_CHARACTERS, what)
-    if skip_lines < 0:
-        raise InvalidInputError(f"cannot skip {skip_lines} lines")
-    lines[:skip_lines] = [""] * min(skip_lines, len(lines))
-    if not any(map(str.strip, lines)):
-        raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")
-    return replace(source, lines=lines)
+def read_file(read: Callable[[Source], Result], path: str | Path | Frame, **given: Any) -> Result:
+    """What `read` finds under the `given` options, or a refusal with readings that work."""
+    source, options = opened(path), vars(Options(**given))  # an iterator would not last a trial
+    return tried(lambda **keywords: read(source(**keywords)), options)
 
 
-def read_bytes(path: str | Path) -> bytes:
-    """The content of a file, or of standard input, which can be read only once."""
-    data, what = bytearray(), f"{_name(path)}: bytes in a file"
+def opened(path: str | Path | Frame) -> Callable[..., Source]:
+    """What gives the source under any keywords. A pipe can be read only once, so that is done."""
+    if isinstance(path, Frame):
+        frame = Source("the data frame", format="data frame", unit="row", frame=path)
+        return lambda **given: replace(frame, options=Options(**given), warnings=[])
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    decoded = lru_cache(1)(partial(_decoded, Source(name), _bytes(path, name)))
+
+    def source(**given: Any) -> Source:
+        options = Options(**given)
+        return replace(decoded(options.encoding, options.skip_lines), options=options, warnings=[])
+
+    return source
+
+
+def _bytes(path: str | Path, name: str) -> bytes:
+    data, what = bytearray(), f"{name}: bytes in a file"
     if path == STANDARD_INPUT and sys.stdin is None:
         raise InvalidInputError("standard input is closed")
     try:
@@ -158,38 +165,32 @@ def read_bytes(path: str | Path) -> bytes:
                 data += block
                 require_within(len(data), MAX_FILE_BYTES, what)
     except OSError as error:
-        raise InvalidInputError(f"cannot read {_name(path)}: {error.strerror}") from error
+        raise InvalidInputError(f"cannot read {name}: {error.strerror}") from error
     return bytes(data)
 
 
-def read_text(path: str | Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or UTF-32, with `\\n` for each line end."""
-    return "\n".join(source_of(path, read_bytes(path), None).lines)
-
-
-def _name(path: str | Path) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
-
-
-def _text(source: Source, data: bytes, encoding: str | None) -> str:
+def _decoded(source: Source, data: bytes, encoding: str | None, skip_lines: int) -> Source:
+    """The source with its lines. Skipped ones become blank, so numbering is kept."""
     advice = "give its --encoding, such as cp1252; save a workbook as CSV, and unpack an archive"
     try:
         text = data.decode(encoding or json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = len(error.object[: error.end].splitlines())
-        pages = {} if encoding else _CODE_PAGES
-        offers = (offer(f"it is {kind} text of Windows", encoding=x) for x, kind in pages.items())
-        raise source.error(f"the text is not {error.encoding}; {advice}", line, offers) from None
+        offers = [Offer(f"it is {x} text of Windows", encoding=y) for y, x in _CODE_PAGES.items()]
+        cause, before = f"the text is not {error.encoding}; {advice}", error.object[: error.end]
+        raise source.error(cause, *offers * (not encoding), line=len(before.splitlines())) from None
     except (LookupError, ValueError):
         raise InvalidInputError(f"{encoding!r} is not an encoding; try cp1252 or gbk") from None
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-    for control in "\0\x1a":
-        if control in text:
-            line = text.count("\n", 0, text.index(control)) + 1
-            raise source.error(f"{control!r} is not text; delete it, or {advice}", line)
-    return text
-
-
-def quoted(text: str) -> str:
-    """A piece of a file for a message: in quotes, and cut if it is long."""
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+    for control in filter(text.__contains__, "\0\x1a"):
+        line = text.count("\n", 0, text.index(control)) + 1
+        raise source.error(f"{control!r} is not text; delete it, or {advice}", line=line)
+    require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")
+    longest = max(lines := text.split("\n"), key=len)
+    with source.at(lines.index(longest) + 1):
+        require_within(len(longest), MAX_LINE_CHARACTERS, "characters in a line")
+    if skip_lines < 0:
+        raise InvalidInputError(f"cannot skip {skip_lines} lines")
+    lines[:skip_lines] = [""] * min(skip_lines, len(lines))
+    if not any(map(str.strip, lines)):
+        raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")
+    return replace(source, lines=lines, parsed={})

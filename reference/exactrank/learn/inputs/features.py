@@ -19,8 +19,8 @@ import numpy as np
 from exactrank.data import Attribute, Dataset, Features, Floats
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
+from exactrank.formats.features import unit_suits
 from exactrank.formats.names import digest, loosely
-from exactrank.formats.table import unit_suits
 from exactrank.learn.arrays import Cells, Mask
 
 MISSING_TEXT = ("?", "")

@@ -20,7 +20,7 @@ from exactrank.ballots import Unranked
 from exactrank.data import Classes, Dataset
 from exactrank.errors import InvalidInputError, needs_extra, require_within
 from exactrank.formats.dataset import read_dataset
-from exactrank.formats.rows import Frame
+from exactrank.formats.reading import Frame
 from exactrank.learn.estimator import require_one_of
 from exactrank.learn.inputs.targets import Costs, as_costs, with_unranked
 from exactrank.learn.learners.foreign import LearnerLike, as_learner

@@ -1,0 +1,208 @@
+"""The cells of a data set's column as a feature: numeric or nominal."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import repeat
+
+import numpy as np
+
+from exactrank.data import Attribute, Floats, Indices
+from exactrank.formats import decimals
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number, shown_mark
+from exactrank.formats.names import composed, digest, folded, in_natural_order, loosely, usual_names
+from exactrank.formats.offers import Offer
+from exactrank.formats.options import Names
+from exactrank.formats.reading import listed
+from exactrank.formats.table import Column, without
+
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+DATE = (
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}})(?:[ T].*)?"
+)
+_CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|Rp)"
+_AMOUNT = re.compile(  # a sign, a currency, the number, and any unit
+    rf"([-+−]?)({_CURRENCY}?)\s?([-+−]?[.,]?\d(?:[\d.,'’]|\s(?=\d))*+)\s?(\D{{0,12}})"
+)
+# What is surely no category: an amount with a currency or a usual unit, a date, a time of day.
+_QUANTITY = re.compile(
+    rf"[-+<>~(]?{_CURRENCY} ?-?\d[\d.,]*+[kKMB)]?|{DATE}|\d\d?:\d\d(?::\d\d)?"
+    rf"|[-+<>~]?\d[\d.,]*+(?: ?(?:[%°]|{_CURRENCY})\w?| \w{{1,3}}|[mck]?[gm]|lbs?|ms)"
+)
+_MAYBE_THOUSANDS = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
+_FEW_CATEGORIES = 10
+
+
+def read_attribute(column: Column, kind: str | None) -> tuple[Attribute, Floats]:
+    """One column of a training file, of the `kind` that an option or the file declares, if any."""
+    if kind is None and (numbers := _plain_numbers(column)) is not None:
+        return Attribute(column.name, unit=""), numbers
+    if (kind := kind or _kind(column)) == "nominal":
+        values, codes = read_nominal(column, column.table.options.names)
+        return Attribute(column.name, values or None), np.where(codes < 0, np.nan, codes)
+    if kind != "numeric":
+        cause = f"{column} is of type {kind}; give --ignore or --nominal"
+        raise column.table.error(cause, *uses_of(column))
+    numbers, unit = read_numbers(column, () if column.kind else _if_text(column))
+    return Attribute(column.name, unit=unit), numbers
+
+
+def uses_of(column: Column) -> list[Offer]:
+    """The offers to leave a doubtful column out, or to keep it."""
+    if all(map(is_number, column.uses)):
+        return [without(column), Offer("it holds a measurement", numeric=[column.ref])]
+    return [without(column), Offer(f"{column} holds categories", nominal=[column.ref])]
+
+
+def _kind(column: Column) -> str:
+    """Numeric if at least half the cells are. Else nominal, unless that would lose their sense."""
+    (present, unit), rows = _without_unit(column), len(column.table)
+    numbers, quantities = set(filter(is_number, present)), set(filter(_QUANTITY.fullmatch, present))
+
+    def share(texts: Iterable[str]) -> float:
+        return sum(column.uses[x] for x in texts) / sum(column.uses[x] for x in present)
+
+    many = len(present) > _FEW_CATEGORIES  # `2WD` and `4WD` are categories; `1h` to `24h` are not
+    measured = unit and (quantities or many or len(present) == rows > 2)
+    if measured or not present or share(numbers) >= 1 / 2:
+        return "numeric"
+    amounts = len(present) > 2 * _FEW_CATEGORIES and all(map(_AMOUNT.fullmatch, present))
+    if amounts or 2 * len(numbers) >= len(present) or share(numbers | quantities) > 1 / 4:
+        fault = "is no plain number; rewrite it if it is an amount or date"
+        raise column.refusal(next(x for x in present if x not in numbers), fault, *uses_of(column))
+    if len(present) == rows >= _FEW_CATEGORIES:
+        raise column.table.error(f"{column} differs in every row, as ids do", *uses_of(column))
+    return "nominal"
+
+
+def _if_text(column: Column) -> Iterator[Offer]:
+    """What text among numbers may be: a second header, or a category among codes."""
+    tops = (other.top for other in column.table.columns)
+    if not any(x in rest or is_number(x) or _QUANTITY.match(x) or ">" in x for x, *rest in tops):
+        yield Offer("this row is the header", skip_lines=column.table.cells.lines[0] - 1)
+    elif not decimals.are_measurements(list(filter(is_number, column.uses))):
+        yield from reversed(uses_of(column))
+
+
+def read_nominal(column: Column, fold: Names | None) -> tuple[tuple[str, ...], Indices]:
+    """The declared values, or else those that occur; and each row's index there, or -1.
+
+    Values that look alike need `fold` to say whether they are one, unless both are declared.
+    """
+    uses = Counter(dict.fromkeys(column.declared or (), 0))
+    with column.table.source.at(column=column):
+        for text, rows in column.uses.items():
+            uses[composed(text)] += rows
+        usual = usual_names(uses, fold or ("exact" if column.declared else None), ask=True)
+    every = in_natural_order(uses) if column.declared is None else column.declared
+    values = tuple(dict.fromkeys(usual.get(value, value) for value in every))
+    index = {value: i for i, value in enumerate(values)}
+    codes = {text: index.get(usual.get(x := composed(text), x), -1) for text in column.uses}
+    for text in (text for text in codes if codes[text] < 0):
+        raise column.refusal(text, "is not among the declared values")
+    return values, _coded(column, codes)
+
+
+def _coded(column: Column, codes: Mapping[str, int]) -> Indices:
+    return np.array([-1 if text is None else codes.get(text, -1) for text in column.texts])
+
+
+def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, str]:
+    """The column, with NaN where a cell is missing, and its unit. `offers` go with refused text.
+
+    `1,234` and `1.234` are numbers with either mark. The rest of the column decides, or else the
+    other columns, and if nothing does then the option must.
+    """
+    if (plain := _plain_numbers(column)) is not None:
+        return plain, ""
+    (bare, unit), table, source = _without_unit(column), column.table, column.table.source
+    mark = column.decimal or source.options.decimal or shown_mark(bare.values()) or table.decimal
+    if not mark and unit.startswith(("$", "£")) and source.delimiter != ";":
+        mark = "point"
+    written = {digits: text for text, digits in bare.items()}
+    mark = mark or decimals.decimal_mark(source, written, lambda x: column.line_of(written[x]))
+    numbers: dict[str | None, float] = {}
+    for text, digits in bare.items():
+        number = decimals.to_float(digits, mark)
+        if number is None and not is_number(digits):
+            raise column.refusal(text, "is not a number", *offers)
+        if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
+            raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
+        if np.isinf(number):
+            raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
+        numbers[text] = number
+    return np.fromiter(map(numbers.get, column.texts, repeat(np.nan)), np.float64), unit
+
+
+def _plain_numbers(column: Column) -> Floats | None:
+    """Quickly, a column of numbers as programs write them; None for any other column."""
+    text = "\0".join(column.table.cells.batches(column.index))
+    mark = column.decimal or column.table.options.decimal
+    comma = mark == "comma" or (mark is None and "," in text)
+    if "_" in text or ("." if comma else ",") in text:
+        return None
+    cells = text.replace(",", ".").split("\0")
+    undecided = mark is None and (comma or "." in text)
+    if undecided and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "." in cell):
+        return None
+    gaps = dict.fromkeys(("?", " ?") if column.kind else ("?", "", "NA"), "nan")
+    try:
+        numbers = np.fromiter(map(float, map(gaps.get, cells, cells)), np.float64, len(cells))
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _without_unit(column: Column) -> tuple[dict[str, str], str]:
+    """Each text that is present, less its currency or unit if all share one; and that unit."""
+    texts = [x for x in column.uses if x.lower() not in (["nan"] if column.kind else NOT_AVAILABLE)]
+    amounts = [found for found in map(_AMOUNT.fullmatch, texts) if found]
+    units = {found[2] + found[4] for found in amounts}
+    if column.kind or len(amounts) < len(texts) or len(units) != 1:
+        return {text: text for text in texts}, ""
+    return {found[0]: found[1] + found[3] for found in amounts}, units.pop()
+
+
+def read_like(column: Column, attribute: Attribute) -> Floats:
+    """One column of a query file, coded as the training file's attribute is."""
+    if attribute.values is None:
+        numbers, unit = read_numbers(column)
+        if not (unit_suits(unit, attribute.unit) or np.isnan(numbers).all()):
+            fault = f"does not have the unit of the training data, {attribute.unit or 'none'}"
+            raise column.refusal(next(iter(_without_unit(column)[0])), fault)
+        return numbers
+    codes = matching_values(column, attribute.values)
+    if new := [text for text in column.uses if text not in codes]:
+        if column.table.options.encoding and not "".join(new).isascii():
+            advice = "if the files differ in encoding, save both as UTF-8; if it is new, write ?"
+            raise column.refusal(new[0], f"is not in the training data; {advice}")
+        cause = f"{column}: the training data has no value {listed(new)}, only "
+        cause += f"{listed(attribute.values)}; a new value counts as missing"
+        column.table.source.warn(cause, column.line_of(new[0]))
+    return np.where((coded := _coded(column, codes)) < 0, np.nan, coded)
+
+
+def matching_values(column: Column, values: tuple[str, ...]) -> dict[str, int]:
+    """The index among `values` of each text that is one, as written or else ever more loosely."""
+    read_nominal(column, "exact")  # which holds an ARFF file to its own declaration
+    index = {value: i for i, value in enumerate(values)}
+    codes = {x: index[code] for x in column.uses if (code := digest(composed(x))) in index}
+    keys: list[Callable[[str], str]] = [composed, folded, loosely]
+    if column.table.options.names == "exact":  # a spreadsheet may still have saved 2 as 2.0
+        keys = [composed, lambda text: loosely(text) if is_number(text) else text]
+    for key in keys:
+        alike: dict[str, list[str]] = {}
+        for value in values:
+            alike.setdefault(key(value), []).append(value)
+        for text in column.uses:
+            if text not in codes and (found := alike.get(key(text))):
+                if found[1:]:
+                    raise column.refusal(text, f"may be {listed(found)}")
+                codes[text] = index[found[0]]
+    return codes
+
+
+def unit_suits(unit: str | None, trained: str | None) -> bool:
+    """Whether a query may have this unit. Bare numbers suit any but percent: 0.4 may be 40%."""
+    return unit == trained or (not unit and trained != "%")
