@@ -62,7 +62,7 @@ def test_preflib_with_little_or_no_header(ballots):
         (CURRENT.removesuffix("1: 2,1\n"), "4 voters"),
         (LEGACY.removesuffix("1,2,1\n"), "4 voters"),
         (CURRENT + "1: 3,2,1", "4 voters"),
-        (CURRENT.replace("ORDERS: 3", "ORDERS: 2"), "2 distinct orders"),
+        (CURRENT.replace("ORDERS: 3", "ORDERS: 2"), "2 unique orders"),
         (CURRENT.replace("TIVES: 3", "TIVES: 2"), "2 alternatives"),
         (CURRENT.replace("toi", "toc"), "toc"),
         (CURRENT + "1: 1,2,1", "line 11"),

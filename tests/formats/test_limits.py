@@ -55,6 +55,7 @@ AWKWARD = [
     ("read_ballots", r"'winner,' + each('a{}', 5_000, ',') + '\n1,' + each('{}', 5_000, ',')"),
     ("read_ballots", r"each('a{}x', 5_000, ',') + ('\n1,' + each('{}', 4_999, ',')) * 2"),
     ("read_ballots", r"each('q{0} [a],q{0} [b]', 2_500, ',') + '\n' + '1,2,' * 2_500"),
+    ("read_ballots", r"each('Rank 1,Rank 2', 1_000, ',') + '\n' + 'a,b,' * 1_000"),
     ("read_ballots", r"'1 1\n1' + ' ' * 500_000 + '= 0\n0\n' + '\x22' * 100_001"),
     ("read_dataset", r"'x,c\n' + '1' * 100_000 + 'x,a\n1,b'"),
     ("read_dataset", r"'x,c\n1,a' + ' ' * 100_000 + 'b'"),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree.ElementTree import ParseError, parse
 
 import numpy as np
@@ -35,14 +34,12 @@ _ATTRIBUTE = re.compile(
 )
 _ESCAPE = re.compile(r"\\(u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|.)")  # not NUL or a surrogate
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_FIRST_VALUE = "\r"  # stands for a column's first value, however long that is; no line holds it
+_FIRST_VALUE = "\x1a"  # stands for a column's first value, however long that is; no line holds it
 _MAX_XML_BYTES = 10_000_000
+_FAULTS = {",": "a value is empty; write ? for a missing one"}
+_FAULTS |= dict.fromkeys("'\"", "a quote is not closed, or a comma is missing after it")
 
-
-class _Attribute(NamedTuple):
-    name: str
-    kind: str
-    values: str | None  # the text between the braces
+_Attribute = tuple[str, str, str | None]  # its name, its kind, and the text between its braces
 
 
 def is_arff(source: Source) -> bool:
@@ -56,7 +53,7 @@ def read_arff(source: Source) -> Table:
     source.format, lines = "ARFF", _content(source)
     attributes, data = _attributes(source, lines), list(lines)
     require_size(source, len(data), len(attributes))  # before sparse rows are filled in
-    left_out = [{"numeric": "0", "nominal": _FIRST_VALUE}.get(x.kind, "?") for x in attributes]
+    left_out = [{"numeric": "0", "nominal": _FIRST_VALUE}.get(x[1], "?") for x in attributes]
     weights = np.ones(len(data))
 
     def rows() -> Iterator[Row]:
@@ -68,13 +65,17 @@ def read_arff(source: Source) -> Table:
                     cells, weights[row] = _row(line, left_out)
             yield number, cells
 
-    table = Table(source, [x.name for x in attributes], Cells(source, rows()))
+    table = Table(source, [name for name, _, _ in attributes], Cells(source, rows()))
     table.weights = weights
     for column, (_, kind, listing) in zip(table.columns, attributes, strict=True):
         column.kind, column.decimal, column.meaning = kind, "point", partial(_meaning, column)
         if listing is not None:  # `{y z}` is two values, unless the rows have it as one
             split, whole = _values(listing, _WORD), _values(listing, _VALUE)
-            cells = set(column.cells) - {"", "?"} if kind == "nominal" and split != whole else ()
+            cells = (
+                set(column.cells) - {_FIRST_VALUE, "?"}
+                if kind == "nominal" and split != whole
+                else ()
+            )
             fits = not repeated(split) and set(split).issuperset(_values("\t".join(cells), _VALUE))
             column.declared = split if fits else whole
     return table
@@ -83,7 +84,7 @@ def read_arff(source: Source) -> Table:
 def _meaning(column: Column, cell: str) -> str | None:
     if cell == _FIRST_VALUE:
         return column.declared[0] if column.declared else None
-    return None if cell.strip() == "?" else _unquoted(cell.strip())
+    return None if cell == "?" else _unquoted(cell)
 
 
 def declared_labels(table: Table) -> list[Column]:
@@ -125,10 +126,10 @@ def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attri
             depth -= 1
         elif keyword == "@attribute":
             with source.at(number):
-                new = _attribute(line, lines)
-            if not depth and attributes.setdefault(new.name, new) is not new:
-                raise source.error(f"attribute {quoted(new.name)} is declared twice", line=number)
-            depth += new.kind == "relational"
+                name, kind, _ = new = _attribute(line, lines)
+            if not depth and attributes.setdefault(name, new) is not new:
+                raise source.error(f"attribute {quoted(name)} is declared twice", line=number)
+            depth += kind == "relational"
         elif keyword != "@relation":
             expected = "@end" if depth else "@attribute or @data"
             raise source.error(f"expected {expected}, not {quoted(line)}", line=number)
@@ -147,10 +148,10 @@ def _attribute(line: str, later: Iterator[tuple[int, str]]) -> _Attribute:
         )
     name, values = composed(_unquoted(found["name"])), found["values"]
     if values is None:
-        return _Attribute(name, (found["other"] or "numeric").lower(), None)
+        return name, (found["other"] or "numeric").lower(), None
     if (twice := repeated(_values(values, _VALUE))) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
-    return _Attribute(name, "ranking" if found["ranking"] else "nominal", values)
+    return name, "ranking" if found["ranking"] else "nominal", values
 
 
 def _values(listing: str, value: re.Pattern[str]) -> tuple[str, ...]:
@@ -161,11 +162,7 @@ def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
     """The cells and the weight of a row. `left_out` has the cells that a sparse row omits."""
     sparse, dense, weighted, rest = _ROW.findall(line)[0]
     if rest:
-        faults = {",": "a value is empty; write ? for a missing one"}
-        faults |= dict.fromkeys("'\"", "a quote is not closed, or a comma is missing after it")
-        fault = faults.get(
-            rest[0], "a brace is out of place, or a sparse row does not end with '}'"
-        )
+        fault = _FAULTS.get(rest[0], "a brace is out of place, or a sparse row does not end with }")
         raise InvalidInputError(f"at {quoted(rest)}, {fault}")
     weight = to_float(weighted.strip(), "point") if weighted else 1.0
     if weight is None or not 0 <= weight < math.inf:
@@ -182,14 +179,12 @@ def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
 def _filled_in(words: list[str], cells: list[str]) -> list[str]:
     if len(words) % 2:
         raise InvalidInputError("a sparse row holds pairs of index and value, as {0 1.5, 3 yes}")
-    seen = set()
     for word, value in zip(words[::2], words[1::2], strict=True):
         if not (word.isdecimal() and len(word) < 10 and int(word) < len(cells)):
             raise InvalidInputError(f"{quoted(word)} is not an index from 0 to {len(cells) - 1}")
-        if (index := int(word)) in seen:
-            raise InvalidInputError(f"index {word} appears twice")
-        seen.add(index)
-        cells[index] = value
+        cells[int(word)] = value
+    if twice := repeated([word.lstrip("0") or "0" for word in words[::2]]):
+        raise InvalidInputError(f"index {twice} appears twice")
     return cells
 
 

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 from numbers import Integral
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,15 +16,7 @@ from exactrank.formats.duels import by_name, duel_order
 from exactrank.formats.header import find_header
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.offers import tried
-from exactrank.formats.options import (
-    SEVERAL_WORDS,
-    BallotColumns,
-    DecimalMark,
-    Names,
-    Options,
-    Repeats,
-    flag,
-)
+from exactrank.formats.options import BallotColumns, DecimalMark, Names, Options, Repeats, flag
 from exactrank.formats.orders import Chain, parse_ballot
 from exactrank.formats.reading import Frame, Source, quoted, read_file
 from exactrank.formats.sheet import Sheet
@@ -39,7 +30,7 @@ Name: TypeAlias = str | int
 Order: TypeAlias = str | Ranking[str] | Ranking[int] | Iterable[Name | Iterable[Name]]
 
 _COUNT_FIRST = re.compile(r'^([\s"]*+)(\d++(?:[.,]\d{3})*+)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+')
-_FOR_TABLES = "column", "lower_is_better", *SEVERAL_WORDS, "transpose", "scores", "wins"
+_FOR_TABLES = "column lower_is_better pairs pair_scores outcomes long transpose scores wins"
 
 
 def read_ballots(
@@ -77,11 +68,6 @@ def read_ballots(
     `blank` has the cells that mark no choice, `repeats="first"` keeps the best place of a name
     that comes twice, and `names` says whether `ada` is `Ada`. The rest are as for `read_dataset`.
     """
-    if not isinstance(path, str | PathLike | Frame):
-        raise InvalidInputError(
-            f"read_ballots takes a file's name or a data frame, not a {type(path).__name__}; "
-            "parse_ballots and parse_duels take lists"
-        )
     return read_file(ballots_in, **locals())
 
 
@@ -94,7 +80,7 @@ def ballots_in(source: Source) -> Profile:
         options.header = True
     elif (is_preflib := preflib.is_preflib(source)) or blt.is_blt(source):
         source.format = "PrefLib" if is_preflib else "BLT"
-        for name in filter(options.has, (*_FOR_TABLES, *["blank"] * is_preflib)):
+        if name := next(filter(options.has, _FOR_TABLES.split() + ["blank"] * is_preflib), None):
             raise source.error(f"it is {source.format}, and {flag(name)} is for CSV files")
         return preflib.read_preflib(source) if is_preflib else blt.read_blt(source)
     elif arff.is_arff(source):
@@ -103,11 +89,9 @@ def ballots_in(source: Source) -> Profile:
         source = _split(source)
     if options.header is None and not all(str(name).isdecimal() for name in options.column):
         options.header = True
-    named = map(str, options.pairs or options.pair_scores or options.long)
+    named = filterfalse(str.isdecimal, map(str, options.pairs + options.pair_scores + options.long))
     below = dropwhile(_is_comment, rows.read_rows(source))
-    head, first, body = find_header(
-        source, below, [x for x in named if not x.isdecimal()], ballots=True
-    )
+    head, first, body = find_header(source, below, list(named), ballots=True)
     if source.parsed.get("key") != (key := (source.delimiter, head, first)):
         # Joined files repeat their header, but one of numbers could be a ballot too.
         again = None if all(map(str.isdecimal, head.names)) else first[1]
@@ -122,9 +106,7 @@ def _split(source: Source) -> Source:
         return replace(source, delimiter=rows.delimiter_of(source, ragged=True))
     orders = replace(source, lines=[_COUNT_FIRST.sub(r"\1", line) for line in source.lines])
     delimiter = rows.delimiter_of(orders, ragged=True)
-    lines = [
-        _COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', line) for line in source.lines
-    ]
+    lines = [_COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', y) for y in source.lines]
     source.options.count_column, source.options.header = 1, False
     return replace(source, lines=lines, delimiter=delimiter)
 

@@ -13,16 +13,17 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import TypeAlias
 
-from exactrank.ballots import Profile, Tiers
+from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
+from exactrank.formats.counting import MAX_ALTERNATIVES, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed, repeated
 from exactrank.formats.offers import Offer
+from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
 
 _SIZES = re.compile(r"([0-9]{1,15})\s++[0-9]{1,15}(?!\S)")
-_TEXT = re.compile(r'(?:"((?:[^"]|"")*+)"|["“]([^"”]*+)["”])[\s,;]*+')
+_TEXT = re.compile(r'(?:"((?:[^"]|""){0,1001}+)"|["“]([^"”]*+)["”])[\s,;]*+')
 _WORD = re.compile(r'\([^()]*+\)|\[[^\[\]]*+\]|["“#].*|[^\s#=]++(?:\s*+=\s*+[^\s#=]++)*+|=')
 _COMMENT = re.compile(r'"[^"\n]*+"|#.*|(/\*(?s:.*?)(?:\*/|\Z))')
 _NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE\sNAME\s([0-9]{1,9}):(.*)")
@@ -50,32 +51,28 @@ def read_blt(source: Source) -> Profile:
         raise source.error(cause, Offer("this line is a title", skip_lines=top), line=top)
     require_within(m := int(sizes[1]), MAX_ALTERNATIVES, f"{source.where(top)}: alternatives")
     numbers, withdrawn, lines = _options(source, [(top, first[sizes.end() :]), *lines], m)
-    index = {x: i for i, x in enumerate(x for x in map(str, range(1, m + 1)) if x not in withdrawn)}
 
     def profile(ballots: Ballots, rest: Lines) -> Profile:
-        ballots = _with_counts(source, ballots, numbers)
-        counts = {words[0] for _, words in ballots}
+        ballots, names = _with_counts(source, ballots, numbers), _names(source, rest, m)
+        counts, tally = {words[0] for _, words in ballots}, Counter[Chain]()
         weights = all(count.endswith(".000") for count in counts)  # all to three decimals
-        mark = decimal_mark(source, () if weights else counts, whole=True)
-        tally: Counter[Tiers] = Counter()
+        mark = decimal_mark(source, () if weights else counts, None, whole=True)
         for line, (count, *places) in ballots:
             with source.at(line):
                 tiers = (_candidates(x.split("="), numbers) for x in places if x not in ("-", "0"))
-                kept = (tuple(x for x in tier if x in index) for tier in tiers)
-                order = once_each(source, tuple(filter(None, kept)))
-                coded = tuple(tuple(sorted(index[x] for x in tier)) for tier in order)
-                tally[coded] += whole_number(count, mark)
-        names = dict(zip(map(str, range(1, m + 1)), _names(source, rest, m), strict=True))
-        skipped = tuple(names[x] for x in names if x in withdrawn)
+                kept = (tuple(names[i] for i in tier if i not in withdrawn) for tier in tiers)
+                tally[once_each(source, tuple(filter(None, kept)))] += whole_number(count, mark)
+        skipped = tuple(names[i] for i in sorted(withdrawn))
         read_as = source.read_as("ballots", skipped=skipped, unranked="last")
-        return profile_of(source, (names[x] for x in index), tally, read_as)
+        labels = tuple(name for i, name in enumerate(names) if i not in withdrawn)
+        return named_profile(source, tally, read_as, labels)
 
     # The published grammar ends a ballot at any 0. Other programs end it with its line.
     found: list[tuple[Ballots, Profile]] = []
-    errors, splits = [], [_by_lines] if source.options.blank else [_by_lines, _by_zeros]
-    for split in [_by_zeros] if source.options.delimiter == "0" else splits:
+    errors, ways = [], [True] if source.options.blank else [True, False]
+    for by_line in [False] if source.options.delimiter == "0" else ways:
         try:
-            ballots, rest = split(source, lines)
+            ballots, rest = _split(source, lines, by_line=by_line)
             if not found or ballots != found[0][0]:
                 found.append((ballots, profile(ballots, rest)))
         except InvalidInputError as error:
@@ -85,9 +82,9 @@ def read_blt(source: Source) -> Profile:
     # `1 3 0 3 0` is more likely a faulty line than a ballot and then three empty ones.
     suspect = any(a == b and not words[1:] for (a, _), (b, words) in pairwise(found[0][0]))
     if found[0][1] != found[-1][1] or (errors and suspect):
-        by_line = Offer("each line is a ballot, in which 0 skips a place", blank=["0"])
-        offers = [by_line, Offer("each 0 ends a ballot", delimiter="0")]
-        raise source.error("a 0 inside a line may skip a place or end a ballot", *offers)
+        skips = Offer("each line is a ballot, in which 0 skips a place", blank=["0"])
+        ends = Offer("each 0 ends a ballot", delimiter="0")
+        raise source.error("a 0 inside a line may skip a place or end a ballot", skips, ends)
     return found[0][1]
 
 
@@ -102,7 +99,7 @@ def _words(line: str) -> list[str]:
     return [word for word in _WORD.findall(line) if word[0] != "#"]
 
 
-def _candidates(words: list[str], numbers: dict[str, str]) -> list[str]:
+def _candidates(words: list[str], numbers: dict[str, int]) -> list[int]:
     try:
         return [numbers[word.strip()] for word in words]
     except KeyError as error:
@@ -110,44 +107,36 @@ def _candidates(words: list[str], numbers: dict[str, str]) -> list[str]:
         raise InvalidInputError(cause) from None
 
 
-def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, str], set[str], Lines]:
-    """The number for each way to write a candidate, the withdrawn ones, and the other lines.
+def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, int], set[int], Lines]:
+    """The index for each way to write a candidate, the withdrawn ones, and the other lines.
 
     Droop writes `-2` as `[withdrawn 2]`, and gives short names by `[nick a b c]`.
     """
-    numbers, withdrawn = {str(i): str(i) for i in range(1, m + 1)}, set[str]()
+    numbers, withdrawn = {str(i + 1): i for i in range(m)}, set[int]()
     for at, (number, line) in enumerate(lines):
         for k, word in enumerate(words := _words(line)):
             if not re.fullmatch(r"-\d+|\[(?:withdrawn|nick|tie|undeclared|droop)\s.*\]", word):
                 return numbers, withdrawn, [(number, " ".join(words[k:])), *lines[at + 1 :]]
             option, *given = ["withdrawn", word[1:]] if word[0] == "-" else word[1:-1].split()
             if option == "nick":
-                numbers = {nick: str(i) for i, nick in enumerate(given[:m], start=1)} | numbers
+                numbers = {nick: i for i, nick in enumerate(given[:m])} | numbers
             elif option == "withdrawn":
                 with source.at(number):
                     withdrawn.update(_candidates(given, numbers))
     return numbers, withdrawn, []
 
 
-def _by_lines(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
-    """A ballot on each line, up to a lone 0, and the lines after. All end with 0, or none does."""
-    ballots: Ballots = []
+def _split(source: Source, lines: Lines, *, by_line: bool) -> tuple[Ballots, Lines]:
+    """The ballots up to a lone 0, and the lines after. Each ends at a 0, or else with its line."""
+    ballots, ballot = Ballots(), list[str]()
     closed = any(_words(line)[-1] == "0" for _, line in lines[:1])
     for at, (number, line) in enumerate(lines):
-        if (words := _words(line)) == ["0"]:
-            return ballots, lines[at + 1 :]
-        if closed != (words[-1] == "0"):
-            raise source.error("only some ballots end with 0", line=number)
-        ballots.append((number, words[:-1] if closed else words))
-    raise source.error("no lone 0 ends the ballots; the file may be cut short")
-
-
-def _by_zeros(source: Source, lines: Lines) -> tuple[Ballots, Lines]:
-    """Ballots that each end with 0, whatever the lines, up to one more 0; and the lines after."""
-    ballots: Ballots = []
-    ballot: list[str] = []
-    for at, (number, line) in enumerate(lines):
-        for k, word in enumerate(words := _words(line)):
+        if (words := _words(line)) != ["0"] and by_line:
+            if closed != (words[-1] == "0"):
+                raise source.error("only some ballots end with 0", line=number)
+            ballots.append((number, words[:-1] if closed else words))
+            continue
+        for k, word in enumerate(words):
             if word != "0":
                 ballot.append(word)
             elif ballot:
@@ -167,15 +156,11 @@ def _with_counts(source: Source, ballots: Ballots, numbers: Collection[str]) -> 
     if ids and given is None:
         firsts = {words[0] if words else "-" for _, words in plain}
         repeats = sum(len(set(words)) < len(words) for _, words in plain)
-        counted = (
-            any(re.fullmatch(r"[\d.,]+", word) and word not in numbers for word in firsts)
-            or 2 * repeats > len(plain)
-            or (repeats > 0 and firsts == {"1"})
-        )
+        too_great = any(re.fullmatch(r"[\d.,]+", word) and word not in numbers for word in firsts)
+        counted = too_great or 2 * repeats > len(plain) or (repeats > 0 and firsts == {"1"})
         if not counted and (repeats or firsts == {"1"}):
-            offers = [Offer("it is a count", count_column=1)]
-            offers.append(Offer("it is the first choice", count_column="none"))
-            cause = "the number after a ballot's id may be a count or a candidate"
+            offers = Offer("it is a count", count_column=1), Offer("it is not", count_column="none")
+            cause = "the number after a ballot's id may be a count, or the first choice"
             raise source.error(cause, *offers, line=ballots[0][0])
     return [(line, words or [""] if counted else ["1", *words]) for line, words in plain]
 

@@ -39,11 +39,11 @@ def named_profile(
             uses.update(dict.fromkeys(ballot, voters))
         with source.at():
             usual = usual_names(uses, source.options.names, ballots)
-        for twice in filter(None, (repeated([usual.get(x, x) for x in y]) for y in ballots)):
+        if twice := max(repeated([usual.get(x, x) for x in ballot]) or "" for ballot in ballots):
             raise source.error(f"alternative {quoted(twice)} appears twice")
     index = {label: i for i, label in enumerate(labels or in_natural_order(named - usual.keys()))}
-    for unknown in sorted(named - usual.keys() - index.keys()):
-        raise source.error(f"{quoted(unknown)} is not one of the labels")
+    if unknown := named - usual.keys() - index.keys():
+        raise source.error(f"{quoted(min(unknown))} is not one of the labels")
     coded = {tier: tuple(sorted(index[usual.get(x, x)] for x in tier)) for tier in tiers}
     numbered: Counter[Tiers] = Counter()
     for order, voters in tally.items():

@@ -16,7 +16,7 @@ from exactrank.formats.csv_table import read_csv, read_frame
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
 from exactrank.formats.headings import says, words
 from exactrank.formats.offers import Offer
-from exactrank.formats.options import DecimalMark, Names, RankingColumns, require_choice
+from exactrank.formats.options import DecimalMark, Names, RankingColumns
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Frame, Source, listed, read_file
 from exactrank.formats.table import Column, Table, may_be_a_total, refs, titles, without
@@ -68,7 +68,6 @@ def read_dataset(
     `delimiter`, `decimal`, `skip_lines` and `encoding` describe the text. A file with two readings
     is refused, and the error's `readings` give the options for each.
     """
-    require_choice("ranking_columns", ranking_columns, RankingColumns)
     return read_file(dataset_in, **locals())
 
 
@@ -96,6 +95,8 @@ def read_queries(
 
 def dataset_in(source: Source) -> Dataset:
     """The data set in a source. The offers of a refusal are not yet tried."""
+    if source.options.has("wins"):
+        raise InvalidInputError("ranking_columns of a data set is not 'wins'")
     table = _table(source, [])
     kinds = {x: kind for kind in ("numeric", "nominal") for x in table.named(kind)}
     kept = _kept_columns(table, chosen := table.named("target"))
@@ -141,8 +142,8 @@ def _table(source: Source, wanted: list[str]) -> Table:
 def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
     """The columns to read. One without a name is padding, or the row names of R or pandas."""
     ignored, kept = table.ignored(), dict[str, Column]()
-    for column in ignored.intersection(target):
-        raise table.error(f"{column} is both the target and ignored")
+    if both := ignored.intersection(target):
+        raise table.error(f"{min(both)} is both the target and ignored")
     row_ids = None if table.options.id is None else table.find(table.options.id)
     for column in (x for x in table.columns if x in target or not (x in ignored or x is row_ids)):
         if column.heading or column in target or table.options.header is False:
@@ -172,12 +173,9 @@ def queries_in(source: Source, training: Dataset) -> tuple[Features, list[str] |
         found = {table.find(name): name for name in wanted}
         columns = [column for column in found if column]
         if lacking := sorted(set(wanted) - {found[x] for x in columns}, key=wanted.index):
-            cause = (
-                f"it lacks the training data's {listed(lacking)}, and has {titles(table.columns)}"
-            )
-            raise source.error(
-                cause, Offer(f"training leaves out {listed(lacking)}", ignore=lacking)
-            )
+            untrained = Offer(f"training leaves out {listed(lacking)}", ignore=lacking)
+            cause = f"it lacks the training data's {listed(lacking)}"
+            raise source.error(f"{cause}, and has {titles(table.columns)}", untrained)
     if options.id is not None:
         if (column := table.require("id", options.id)) in columns:
             source.warn(f"the --id {column} is also a feature; train with --ignore")
@@ -232,9 +230,8 @@ def _default_target(table: Table, columns: Sequence[Column]) -> list[Column]:
     numbers = {x: int(x.name[1:]) for x in table.columns if re.fullmatch("[Ll][0-9]{1,6}", x.name)}
     if len(ranked := sorted(numbers.keys() & columns, key=numbers.__getitem__)) > 1:
         if sorted(numbers.values()) != list(range(1, len(ranked) + 1)):
-            _ask(
-                f"{titles(ranked)} are not L1..Lm in full", *[[last]] * (last not in ranked), ranked
-            )
+            others = [] if last in ranked else [[last]]
+            _ask(f"{titles(ranked)} are not L1..Lm in full", *others, ranked)
         if called_so:
             _ask("the target may be L1..Lm or a class", ranked, called_so[:1])
         return ranked
@@ -381,10 +378,7 @@ def _refuse_sums(found: Features, classes: Column) -> None:
         if (name := classes.texts[row]) and classes.uses[name] == 1:
             kinds = zip(found.values.T, found.attributes, strict=True)
             numbers = [x for x, kind in kinds if not (kind.nominal or np.isnan(x[row]))]
-            sums = [
-                np.isclose(2 * x[row], np.nansum(x), atol=0)
-                for x in numbers
-                if (abs(x) > 1e-6).sum() > 3
-            ]
+            several = (x for x in numbers if np.count_nonzero(x.round(6)) > 3)
+            sums = (np.isclose(2 * x[row], np.nansum(x)) for x in several)
             if 2 * sum(sums) > len(numbers):
                 raise may_be_a_total(classes, name)

@@ -80,11 +80,7 @@ def shown_mark(texts: Iterable[str]) -> DecimalMark | None:
 
 
 def decimal_mark(
-    source: Source,
-    texts: Collection[str],
-    line_of: Callable[[str], int] = lambda _: 0,
-    *,
-    whole: bool = False,
+    source: Source, texts: Collection[str], line_of: Callable[[str], int] | None, whole: bool
 ) -> DecimalMark:
     """The decimal mark of these numbers: the option's, or the one that they show or do not need.
 
@@ -101,4 +97,4 @@ def decimal_mark(
         return "comma" if semicolons else "point"
     offers = (Offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
     cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal"
-    raise source.error(cause, *offers, line=line_of(text))
+    raise source.error(cause, *offers, line=line_of(text) if line_of else None)

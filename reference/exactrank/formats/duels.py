@@ -66,9 +66,8 @@ def duel_layouts(sheet: Sheet) -> Iterator[Layout]:
     """Each pair of columns that may hold contestants, with each way in which it has outcomes."""
     twins = _twins(sheet)
     contestants = _contestants(sheet, twins)
-    winners = [x for x in sheet.open if x.says(_WINNER)] or [
-        x for x in sheet.open if x.says(_LOSER)
-    ]
+    winners = [x for x in sheet.open if x.says(_WINNER)]
+    winners = winners or [x for x in sheet.open if x.says(_LOSER)]
     if len(winners) == 1 and (pairs := _pairs_for(sheet, winners[0], contestants)):
         yield from (duel_layout(Claim.DECLARED, *pair, *winners) for pair in pairs)
         return
@@ -167,9 +166,8 @@ def _scores(sheet: Sheet, pair: Pair, twins: dict[Pair, str]) -> Iterator[Layout
     numbers = [x for x in others if x.may_count]
     numbers = numbers if numbers[1:] else [x for x in others if x.is_numeric]
     near = [(x, y) for x, y in pairwise(numbers) if y.index - x.index == 1 or x < max(pair) < y]
-    for x, rest in (
-        headed or {x if pair[0] < pair[1] else x[::-1]: "" for x in near[:3:2]}
-    ).items():
+    unheaded = {x if pair[0] < pair[1] else x[::-1]: "" for x in near[:3:2]}
+    for x, rest in (headed or unheaded).items():
         declared = says(rest, _SCORE) or (says(rest, _FLAG) and _are_flags(values(x)))
         yield duel_layout(Claim.DECLARED if declared else Claim.LIKELY, *pair, *x)
     if sheet.headed and not (headed or any(_meet(pair[0], x)[1] for x in others)):
@@ -325,7 +323,7 @@ def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
     scores = {x: n for x in values(columns) if (n := to_decimal(_as_number(x), mark)) is not None}
 
     def outcome(row: Line) -> int:
-        for cell in (cell for cell in row[2:] if cell not in scores):
+        if (cell := next((x for x in row[2:] if x not in scores), None)) is not None:
             raise UnsettledError(f"the score {quoted(cell)} is no number", [_unplayed(cell)])
         first, second = scores[row[2]], scores[row[3]]
         return TIE if first == second else int((first < second) != lower)

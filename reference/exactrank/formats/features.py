@@ -1,16 +1,15 @@
 """The cells of a data set's column as a feature: numeric or nominal."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 
 import numpy as np
 
 from exactrank.data import Attribute, Floats, Indices
-from exactrank.formats import decimals
-from exactrank.formats.decimals import NOT_AVAILABLE, is_number, shown_mark
-from exactrank.formats.names import composed, digest, folded, in_natural_order, loosely, usual_names
+from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_float
+from exactrank.formats.names import composed, digest, in_natural_order, loosely, usual_names
 from exactrank.formats.offers import Offer
 from exactrank.formats.options import Names
 from exactrank.formats.reading import listed
@@ -81,7 +80,7 @@ def _if_text(column: Column) -> Iterator[Offer]:
     tops = (other.top for other in column.table.columns)
     if not any(x in rest or is_number(x) or _QUANTITY.match(x) or ">" in x for x, *rest in tops):
         yield Offer("this row is the header", skip_lines=column.table.cells.lines[0] - 1)
-    elif not decimals.are_measurements(list(filter(is_number, column.uses))):
+    elif not any(is_number(x) and re.search("[.,]0*[1-9]", x) for x in column.uses):
         yield from reversed(uses_of(column))
 
 
@@ -94,13 +93,13 @@ def read_nominal(column: Column, fold: Names | None) -> tuple[tuple[str, ...], I
     with column.table.source.at(column=column):
         for text, rows in column.uses.items():
             uses[composed(text)] += rows
-        usual = usual_names(uses, fold or ("exact" if column.declared else None), ask=True)
+        usual = usual_names(uses, fold or ("exact" if column.declared else None), None)
     every = in_natural_order(uses) if column.declared is None else column.declared
     values = tuple(dict.fromkeys(usual.get(value, value) for value in every))
     index = {value: i for i, value in enumerate(values)}
     codes = {text: index.get(usual.get(x := composed(text), x), -1) for text in column.uses}
-    for text in (text for text in codes if codes[text] < 0):
-        raise column.refusal(text, "is not among the declared values")
+    if undeclared := [text for text in codes if codes[text] < 0]:
+        raise column.refusal(undeclared[0], "is not among the declared values")
     return values, _coded(column, codes)
 
 
@@ -121,10 +120,10 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
     if not mark and unit.startswith(("$", "£")) and source.delimiter != ";":
         mark = "point"
     written = {digits: text for text, digits in bare.items()}
-    mark = mark or decimals.decimal_mark(source, written, lambda x: column.line_of(written[x]))
+    mark = mark or decimal_mark(source, written, lambda x: column.line_of(written[x]), whole=False)
     numbers: dict[str | None, float] = {}
     for text, digits in bare.items():
-        number = decimals.to_float(digits, mark)
+        number = to_float(digits, mark)
         if number is None and not is_number(digits):
             raise column.refusal(text, "is not a number", *offers)
         if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
@@ -184,22 +183,19 @@ def read_like(column: Column, attribute: Attribute) -> Floats:
 
 
 def matching_values(column: Column, values: tuple[str, ...]) -> dict[str, int]:
-    """The index among `values` of each text that is one, as written or else ever more loosely."""
+    """The index among `values` of each text that is one, as written or else loosely."""
     read_nominal(column, "exact")  # which holds an ARFF file to its own declaration
-    index = {value: i for i, value in enumerate(values)}
-    codes = {x: index[code] for x in column.uses if (code := digest(composed(x))) in index}
-    keys: list[Callable[[str], str]] = [composed, folded, loosely]
-    if column.table.options.names == "exact":  # a spreadsheet may still have saved 2 as 2.0
-        keys = [composed, lambda text: loosely(text) if is_number(text) else text]
-    for key in keys:
-        alike: dict[str, list[str]] = {}
-        for value in values:
-            alike.setdefault(key(value), []).append(value)
-        for text in column.uses:
-            if text not in codes and (found := alike.get(key(text))):
-                if found[1:]:
-                    raise column.refusal(text, f"may be {listed(found)}")
-                codes[text] = index[found[0]]
+    index, alike, codes = {value: i for i, value in enumerate(values)}, defaultdict(list), {}
+    for value in values:
+        alike[loosely(value)].append(value)
+    for text in column.uses:
+        found = [x for x in (composed(text), digest(composed(text))) if x in index][:1]
+        if column.table.options.names != "exact" or is_number(text):  # 2 may be saved as 2.0
+            found = found or alike[loosely(text)]
+        if found[1:]:
+            raise column.refusal(text, f"may be {listed(found)}")
+        if found:
+            codes[text] = index[found[0]]
     return codes
 
 

@@ -15,7 +15,7 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings, marks
 from exactrank.formats.header import HEADER, NO_HEADER, Head
-from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, TASK, VOTER, number_in, place_of
+from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, COUNT, TASK, VOTER, number_in, says
 from exactrank.formats.names import composed, loosely, repeated, usual_names
 from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.places import names_in, read_places
@@ -48,14 +48,10 @@ def grid_layouts(sheet: Sheet) -> list[Layout]:
     board = names and names.says(ALTERNATIVE) and names.all_differ
     for stem, every in sheet.questions.items():
         marked = {x: _has_marks(x) for x in every if x in free}
-        items = [x for x in marked if marked[x] or not headings.says(every[x], _ADDED)]
+        items = [x for x in marked if marked[x] or not says(every[x], _ADDED)]
         # A stem that asks nothing may be part of some names, as in `Llama [7B]` beside `Mistral`.
-        asks = not board and (alone or headings.says(stem, _ASKS))
-        if (
-            items[1:]
-            and most(marked[x] for x in items if x.sample)
-            and (asks or holds_positions(items))
-        ):
+        asks = (not board and (alone or says(stem, _ASKS))) or holds_positions(items)
+        if items[1:] and asks and most(marked[x] for x in items if x.sample):
             boxes = all(set(x.sample) <= {"0", "1"} for x in items)
             claim, way = Claim.DEFAULT if boxes else Claim.DECLARED, sheet.only(items, stem)
             found.append(Layout("grid", items, claim, way, labels=tuple(every[x] for x in items)))
@@ -80,13 +76,8 @@ def _numeric_columns(sheet: Sheet) -> list[Column]:
     empty = (x for x in sheet.open if all(map(headings.is_no_choice, x.sample)))
     columns = sorted([*columns, *(x for x in empty if not x.says(BOOKKEEPING))])
     rest = [x for x in columns if not x.says(BOOKKEEPING)]  # but `Time` may be ranked too
-    if (
-        sheet.options.reading != "scores"
-        and not holds_positions(columns)
-        and rest[1:]
-        and holds_positions(rest)
-    ):
-        return rest
+    if sheet.options.reading != "scores" and rest[1:] and holds_positions(rest):
+        return columns if holds_positions(columns) else rest
     return [x for x in columns if not re.search("(_id|_ID|[a-z]I[dD])$", x.heading)]
 
 
@@ -94,7 +85,9 @@ def holds_positions(columns: Columns) -> bool:
     """Whether the marks in the top rows are worded as places, or follow the rule for positions."""
     rows = Counter(top(columns))
     numbers = marks.numbers_in(set().union(*rows), "point", len(columns))
-    return bool(numbers) and (all(map(place_of, numbers)) or marks.are_positions(rows, numbers))
+    return bool(numbers) and (
+        all(map(headings.place_of, numbers)) or marks.are_positions(rows, numbers)
+    )
 
 
 def read_grid(sheet: Sheet, layout: Layout) -> Profile:
@@ -105,17 +98,11 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
         labels = tuple(map(composed, layout.labels or own))
         if repeated(labels) or usual_names(Counter(labels), options.names, [labels]):
             raise InvalidInputError(f"the header names an alternative twice: {listed(labels)}")
-    ranked = columns
-    if (sheet.chosen or options.ignore) and not (
-        scores or holds_positions(columns)
-    ):  # a part of the grid
-        numeric = [
-            x for x in sheet.columns if x.is_numeric and x != sheet.count and not x.says(VOTER)
-        ]
-        wider = (
-            x for x in [*map(list, sheet.questions.values()), numeric] if set(x) > set(columns)
-        )
-        ranked = next(filter(holds_positions, wider), columns)
+    ranked, partial = columns, sheet.chosen or options.ignore  # the voters may have ranked more
+    if partial and not (scores or holds_positions(columns)):
+        numeric = [x for x in sheet.columns if x.is_numeric and not x.says(VOTER, COUNT)]
+        wider = (x for x in [*sheet.questions.values(), numeric] if set(x) > set(columns))
+        ranked = next(filter(holds_positions, map(list, wider)), columns)
     numbers = marks.marks_in(sheet, ranked, len(ranked))
     if not layout.labels:
         _check_undeclared(sheet, columns, numbers)
@@ -124,10 +111,8 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     names, given = sheet.row_names, options.lower_is_better
     names = names if names and (given or names.all_differ) else None
     lower = marks.lower_for(sheet, names, columns) if scores else lambda _: True
-    tally = sheet.tally(
-        [*columns, names] if names and given else columns,
-        lambda x: marks.ordered(zip(labels, x, strict=False), numbers, least_first=lower(x[-1])),
-    )
+    cells = [*columns, names] if names and given else columns
+    tally = sheet.tally(cells, lambda x: marks.ordered(labels, x, numbers, lower(x[-1])))
     layout = replace(layout, labels=labels, unranked_last=marks.are_choices(numbers))
     return sheet.profile("scores" if scores else "positions", layout, tally)
 
@@ -136,15 +121,13 @@ def _check_undeclared(sheet: Sheet, columns: Columns, numbers: marks.Marks) -> N
     """Where no heading declares the grid, each of its columns must be like an alternative's."""
     names, reading = [x.heading for x in columns], sheet.options.reading
     if not sheet.headed and reading == "scores" and sheet.options.header is None:
-        raise sheet.error(
-            "the first row may be a header", HEADER, NO_HEADER, line=sheet.cells.lines[0]
-        )
+        raise sheet.error("the first row may be a header", HEADER, NO_HEADER)
     rows = ([*filter(None, row)] for row in top(columns))
     ids = all(map(str.isdecimal, numbers)) and not any(map(repeated, rows))
     if ids and headings.numbered(names) and not (reading or columns[0].says(r"l \d+")):
         cause = f"the numbers under {listed(names)} may be alternatives or positions"
         raise sheet.error(cause, AS_ORDER, AS_POSITIONS, AS_SCORES)
-    plain = not (sheet.chosen or reading == "scores" or any(map(place_of, numbers)))
+    plain = not (sheet.chosen or reading == "scores" or any(map(headings.place_of, numbers)))
     if plain and (strays := list(_strays(columns, numbers, told=bool(reading)))):
         offers = [x for found in strays[:2] for x in sheet.strays(found)[: 1 if found[1:] else 2]]
         offers += [sheet.only(columns, ranking_columns="positions"), AS_SCORES]
@@ -177,14 +160,11 @@ def _refuse_odd_columns(sheet: Sheet, columns: Columns) -> None:
         return  # what the numbers are is asked first
     if scores := options.reading == "scores":
         kinds += [BOOKKEEPING, headings.MAY_COUNT, "score", *[_NO_TASK] * options.transpose]
-    rest = [
-        x for x in columns if x.sample and (x.heading or not sheet.headed) and not x.says(*kinds)
-    ]
+    named = (x for x in columns if x.sample and (x.heading or not sheet.headed))
+    rest = [x for x in named if not x.says(*kinds)]
     like = set(rest).difference(_odd_scores(sheet, rest) if scores and rest[1:] else ())
     if odd := [x for x in columns if x not in like]:
-        cause = (
-            f"there may be no {'voter' if options.transpose else 'alternative'} in {titles(odd)}"
-        )
+        cause = f"{titles(odd)} may be no {'voter' if options.transpose else 'alternative'}"
         raise sheet.error(cause, *sheet.strays(odd), sheet.only(columns))
 
 
@@ -247,7 +227,9 @@ def read_transposed(sheet: Sheet) -> Profile:
     swapped = _swapped(sheet, names, voters)
     layout = Layout("places", columns := swapped.columns[1:], Claim.DECLARED, AS_ORDER)
     if in_order:
-        places = {x: place_of(x.heading) or int(number_in(x.heading) or 0) for x in columns}
+        places = {
+            x: headings.place_of(x.heading) or int(number_in(x.heading) or 0) for x in columns
+        }
         if all(places.values()):
             columns.sort(key=places.__getitem__, reverse=bool(names and names.says(headings.RATED)))
         profile = read_places(swapped, layout)
@@ -269,7 +251,7 @@ def _swapped(sheet: Sheet, names: Column | None, voters: Columns) -> Sheet:
     options = replace(sheet.options, column=(), ignore=(), transpose=False)
     options = replace(options, ranking_columns=options.reading, lower_is_better=tuple(lower))
     heads = [x.heading for x in voters]  # under `voters` they are counts, unless they count up
-    counted = names and names.says(headings.COUNT) and all(map(str.isdecimal, heads))
+    counted = names and names.says(COUNT) and all(map(str.isdecimal, heads))
     counted = counted and heads != [str(k + 1) for k in range(len(heads))]
     rows = ((x.index + 1, [x.heading if counted else x.ref, *x.cells]) for x in voters)
     source = replace(sheet.source, options=options, unit="column")

@@ -44,7 +44,8 @@ def find_header(
     if not (written := list(islice(rows, SAMPLE_ROWS if ballots else _ROWS_COMPARED))):
         raise source.error("it has no rows")
     require_size(source, len(written), max(len(cells) for _, cells in written))
-    top, names = [(line, _trimmed(cells)) for line, cells in written], set(map(loosely, expected))
+    tidy = ((line, "\0".join(map(str.strip, cells)).rstrip("\0")) for line, cells in written)
+    top, names = [(line, x.split("\0")) for line, x in tidy], set(map(loosely, expected))
     if (header := source.options.header) is False:
         width = min(len(written[0][1]), max(len(cells) for _, cells in top))  # less any padding
         return Head(() if ballots else [""] * width), written[0], chain(written, rows)
@@ -63,17 +64,9 @@ def find_header(
     for line, title in top[:at]:
         if not title[0].startswith("#") and (ballots or (title[1:] and not expected)):
             source.warn(f"{quoted(', '.join(title))} is skipped as a title", line)
-    head = stacked or (Head(cells, height=1) if header else Head())
+    head = stacked or (Head(tuple(cells), height=1) if header else Head())
     head = head._replace(caption=" ".join(cell for _, title in top[:at] for cell in title))
     return head, written[at + max(0, head.height - 1)], chain(written[at + head.height :], rows)
-
-
-def _trimmed(row: Sequence[str]) -> tuple[str, ...]:
-    """Without spaces around its cells, and without the empty cells at its end."""
-    cells = list(map(str.strip, row))
-    while not cells[-1]:
-        cells.pop()
-    return tuple(cells)
 
 
 def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
@@ -178,9 +171,8 @@ def _words_over_values(rows: Sequence[Row]) -> set[str]:
     return {
         name
         for name, below in _first_and_rest([rows[0], *rest])
-        if below
-        and not (name in below or is_mark(name) or is_no_choice(name))
-        and (2 * sum(map(is_mark, below)) > len(below) or (plain and all(map(_VALUE.match, below))))
+        if below and not (name in below or is_mark(name) or is_no_choice(name))
+        if 2 * sum(map(is_mark, below)) > len(below) or (plain and all(map(_VALUE.match, below)))
     }
 
 
@@ -193,7 +185,7 @@ def _stacked(rows: Sequence[Row]) -> Head | None:
     coded = [name for code, name in pairs if re.fullmatch(r"\w[\w.]*_\d+|[QV]\d+", code)]
     spans = sum(map(bool, first)) > 1 and any(item and not own for own, item in pairs[1:])
     merged = spans and ("" in first[1:] or not second[0])
-    if not (merged or coded[1:]) or any(map(is_number, second)) or second in (first, ()):
+    if not (merged or coded[1:]) or any(map(is_number, second)) or second == first or not second:
         return None
     heads = len(_words_over_values(rows[1:])) > 1 and not any(map(is_mark, second))
     if merged and (heads or (says(first[0], VOTER) and not second[0])):

@@ -202,9 +202,7 @@ def _refuse_races(sheet: Sheet, layout: Layout, others: Columns) -> None:
         pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
         races = sorted({race for race, _ in pairs})
         if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):
-            rest = {x: [f"{column.ref}={y}" for y in races if y != x] for x in races[:6]}
-            offers = [
-                Offer(f"the race is {quoted(x)}", ignore=rest[x]) for x in rest if not races[6:]
-            ]
+            rest = {x: [f"{column.ref}={y}" for y in races[:7] if y != x] for x in races[:6]}
+            offers = [Offer(f"the race is {quoted(x)}", ignore=rest[x]) for x in rest]
             one = Offer("it is all one race", ignore=[column.ref])
             raise sheet.error(f"{column} has several races", *offers, one)

@@ -13,7 +13,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
 from exactrank.formats.counting import KEEP_FIRST
 from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
-from exactrank.formats.headings import COSTS, LAST, bare, number_in, place_of, says
+from exactrank.formats.headings import BOOKKEEPING, COSTS, LAST, bare, number_in, place_of, says
 from exactrank.formats.names import composed
 from exactrank.formats.offers import AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.options import DecimalMark
@@ -104,8 +104,8 @@ def require_positions(
         offers.insert(0, Offer(f"{listed(outside)} means unranked", blank=outside))
     if not sure:
         raise sheet.error("the numbers may be positions or scores", *offers)
-    for cell in outside:
-        raise holder(columns, cell).refusal(cell, "is not a position, with 1 for the best", *offers)
+    if outside:
+        raise holder(columns, outside[0]).refusal(outside[0], "is not a position from 1", *offers)
 
 
 def are_choices(marks: Marks) -> bool:
@@ -128,10 +128,10 @@ def lower_for(sheet: Sheet, voter: Column | None, scores: Columns) -> Callable[[
     return lambda name: bool(words) or "all" in named or name in named
 
 
-def ordered(marked: Iterable[tuple[str, str]], marks: Marks, *, least_first: bool) -> Chain:
-    """The order of alternatives, each of which comes with its cell. Equal marks tie."""
+def ordered(labels: Iterable[str], cells: Iterable[str], marks: Marks, least_first: bool) -> Chain:
+    """The order of the labels by the marks in their cells. Equal marks tie."""
     at, percentages = dict[Decimal, list[str]](), set()
-    for label, cell in marked:
+    for label, cell in zip(labels, cells, strict=False):
         if cell in marks:
             at.setdefault(marks[cell], []).append(label)
             percentages.add("%" in cell)
@@ -155,9 +155,7 @@ def long_layouts(sheet: Sheet) -> Iterator[Layout]:
         item = min(items, key=lambda x: x.is_numeric)  # names before ids
         yield from (long_layout(Claim.DECLARED, voters[0], item, x) for x in marked)
         return
-    free = [
-        x for x in sheet.open[:_COLUMNS_TRIED] if x.says(COSTS) or not x.says(headings.BOOKKEEPING)
-    ]
+    free = [x for x in sheet.open[:_COLUMNS_TRIED] if x.says(COSTS) or not x.says(BOOKKEEPING)]
     marked += [x for x in free if x.is_numeric and x not in marked]
     fits = {}  # columns in which no voter has an alternative twice, and how much speaks for them
     for voter, item in permutations(sheet.kept[:_COLUMNS_TRIED] if marked else (), 2):
@@ -179,10 +177,8 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
     scores = reading == "scores" or (reading is None and value.says(_SCORE))
     with sheet.source.at(column=item):
         labels = {name: composed(name) for name in item.values}
-    ballots: dict[str, dict[str, str]] = {}
-    for line, who, name, cell in zip(
-        sheet.cells.lines, voter.cells, item.cells, value.cells, strict=True
-    ):
+    ballots, columns = dict[str, dict[str, str]](), (voter.cells, item.cells, value.cells)
+    for line, who, name, cell in zip(sheet.cells.lines, *columns, strict=True):
         if not who:
             raise sheet.error(f"there is no voter in {voter}", line=line)
         cells = ballots.setdefault(who, {})
@@ -200,10 +196,9 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
     lower = lower_for(sheet, voter, [value]) if scores else lambda _: True
     if sheet.count and len(sheet.rows([voter, sheet.count])) > len(ballots):
         raise sheet.error("a voter's rows differ in their count", *sheet.strays([sheet.count]))
-    orders = {x: ballots[x].items() for x in ballots}
-    tally = sheet.tally(
-        [voter], lambda x: ordered(orders[x[0]], marks, least_first=lower(x[0])), once=True
-    )
+    with sheet.source.at(column=value):
+        orders = {who: ordered(x, x.values(), marks, lower(who)) for who, x in ballots.items()}
+    tally = sheet.tally([voter], lambda row: orders[row[0]], once=True)
     profile = sheet.profile("long scores" if scores else "long positions", layout, tally)
     refuse_no_choices(sheet, profile.labels, [item])
     return profile

@@ -48,16 +48,12 @@ def loosely(name: str) -> str:
 
 
 def usual_names(
-    uses: Mapping[str, int],
-    names: Names | None,
-    together: Iterable[Collection[str]] = (),
-    *,
-    ask: bool = False,
+    uses: Mapping[str, int], names: Names | None, together: Iterable[Collection[str]] | None
 ) -> dict[str, str]:
     """For each name that is another way to write a commoner one, that one.
 
     Unless `names` says, those that are equal when `folded` are one, but not if some ballot or
-    header in `together` has two of them. Any other look-alikes are refused, and with `ask` all.
+    header in `together` has two of them. Other look-alikes are refused; without `together`, all.
     """
     groups: dict[str, list[str]] = {}
     for name in sorted(uses, key=lambda x: (-uses[x], x.isupper(), x)) if names != "exact" else ():
@@ -65,12 +61,12 @@ def usual_names(
     usual = {name: group[0] for group in groups.values() if group[1:] for name in group}
     if names is None and usual:
         apart: set[str] = set()
-        for ballot in together:
+        for ballot in together or ():
             alike = Counter(usual[name] for name in usual.keys() & ballot)
             apart.update(name for name, times in alike.items() if times > 1)
         usual = {name: first for name, first in usual.items() if first not in apart}
         for name, first in usual.items():
-            if name != first and (ask or folded(name) != folded(first)):
+            if name != first and (together is None or folded(name) != folded(first)):
                 pair = f"{quoted(first)} and {quoted(name)}"
                 offers = Offer(f"{pair} are one", names="fold"), Offer("they differ", names="exact")
                 raise UnsettledError(f"{pair} may be one name or two", offers)

@@ -63,23 +63,21 @@ def tried(read: Callable[..., Result], given: Mapping[str, Any]) -> Result:
                     both = Offer(f"{offer.means}; {more.means}", **more.after(offer.keywords))
                     yield from complete(both, trials)
         else:
-            yield Offer(
-                offer.means, **{k: x for k, x in offer.keywords.items() if x != given.get(k)}
-            )
+            yield offer
 
     found: dict[str, tuple[int, Reading]] = {}
     turns = zip_longest(*(complete(offer, count()) for offer in offers))
     for k, offer in chain.from_iterable(map(enumerate, turns)):
         if offer:
-            reading = Reading(tuple(_options(offer)), offer.means)
-            found.setdefault(repr(sorted(offer.keywords.items())), (k, reading))
+            new = {key: x for key, x in offer.keywords.items() if x != given.get(key)}
+            found.setdefault(repr(sorted(new.items())), (k, Reading((*_words(new),), offer.means)))
         if len(found) == MAX_READINGS:
             break
     raise InvalidInputError(cause, [x for _, x in sorted(found.values(), key=lambda x: x[0])])
 
 
-def _options(offer: Offer) -> Iterator[str]:
-    for key, value in offer.keywords.items():
+def _words(keywords: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in keywords.items():
         if isinstance(value, bool):
             yield flag(key if value else f"no_{key}")
         elif key in SEVERAL_WORDS:

@@ -54,12 +54,14 @@ class Options:
         for name in LIST_KEYWORDS:
             setattr(self, name, as_words(getattr(self, name)))
         for name, choices in (*_CHOICES.items(), ("ranking_columns", BallotColumns)):
-            require_choice(name, getattr(self, name), choices)
+            if (value := getattr(self, name)) not in (None, *get_args(choices)):
+                allowed = " or ".join(map(repr, get_args(choices)))
+                raise InvalidInputError(f"{name} is {allowed}, not {value!r}")
         for name, sizes in SEVERAL_WORDS.items():
             if len(getattr(self, name)) not in (0, *sizes):
                 raise InvalidInputError(f"{flag(name)} takes {' or '.join(map(str, sizes))} words")
         for name in filter(self.has, _CLASHES):
-            for other in filter(self.has, _CLASHES[name].split()):
+            if other := next(filter(self.has, _CLASHES[name].split()), None):
                 raise InvalidInputError(f"{flag(name)} does not go with {flag(other)}")
 
     def has(self, name: str) -> bool:
@@ -84,10 +86,3 @@ def flag(name: str) -> str:
     """A keyword, or a value of `ranking_columns`, as the command line writes it."""
     reading = name in get_args(BallotColumns)
     return f"--ranking-columns {name}" if reading else f"--{name.replace('_', '-')}"
-
-
-def require_choice(keyword: str, value: object, choices: object) -> None:
-    """Refuse a value that is neither None nor one of the `Literal` type `choices`."""
-    if value is not None and value not in get_args(choices):
-        allowed = " or ".join(map(repr, get_args(choices)))
-        raise InvalidInputError(f"{keyword} is {allowed}, not {value!r}")

@@ -33,16 +33,12 @@ def parse_order(text: str) -> Ranking[str]:
     >>> parse_order("tea > coffee > water").position("coffee")
     2
     """
-    chain, *others = parse_chains(text)
+    order, *others = parse_chains(text)
     if others:
         raise InvalidInputError(f"{quoted(text)} has several chains; a ranking is one, as a>b>c")
-    for tier in chain:
-        if len(tier) > 1:
-            raise InvalidInputError(
-                f"{quoted(text)} ties {quoted(tier[0])} with {quoted(tier[1])}; "
-                "a ranking has no ties"
-            )
-    return Ranking.from_order(tier[0] for tier in chain)
+    if tied := next((" with ".join(map(quoted, tier[:2])) for tier in order if tier[1:]), None):
+        raise InvalidInputError(f"{quoted(text)} ties {tied}; a ranking has no ties")
+    return Ranking.from_order(label for (label,) in order)
 
 
 def parse_chains(text: str) -> list[Chain]:
@@ -71,34 +67,20 @@ def _chains(text: str) -> list[Chain]:
     if not text.strip():
         raise InvalidInputError("the order is empty; write one as a>b>c")
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
-        raise InvalidInputError(
-            f"{quoted(text)} has arrows; write an order as a>b>c, "
-            "with a space after a label that ends in '-'"
-        )
+        advice = "write an order as a>b>c, with a space after a label that ends in '-'"
+        raise InvalidInputError(f"{quoted(text)} has arrows; {advice}")
     chains: list[list[list[str]]] = []
     sign = ";"
-    for found in _LABEL_AND_SIGN.finditer(text.strip().removesuffix(";")):
+    for in_quotes, bare, after in _LABEL_AND_SIGN.findall(text.strip().removesuffix(";")):
+        if "<" in bare or not (label := in_quotes.replace('""', '"') or bare.strip()):
+            fault = "has '<'" if "<" in bare else "lacks a label beside a sign"
+            advice = "write the best first, as a>b>c; a label with >, <, = or ; needs double quotes"
+            raise InvalidInputError(f"{quoted(text)} {fault}; {advice}")
         if sign == ";":
             chains.append([])
         if sign != "=":
             chains[-1].append([])
-        chains[-1][-1].append(_label(found, text))
-        if not (sign := found[3]):
+        chains[-1][-1].append(composed(label))
+        if not (sign := after):
             break
     return [tuple(tuple(sorted(tier)) for tier in chain) for chain in chains]
-
-
-def _label(found: re.Match[str], text: str) -> str:
-    in_quotes, bare, _ = found.groups()
-    if bare and "<" in bare:
-        raise InvalidInputError(
-            f"{quoted(text)} has '<'; write an order best first, as a>b>c, "
-            "and put a label that holds '<' in double quotes"
-        )
-    label = bare.strip() if in_quotes is None else in_quotes.replace('""', '"')
-    if not label:
-        raise InvalidInputError(
-            f"{quoted(text)} lacks a label beside a sign; "
-            "put a label that holds >, = or ; in double quotes"
-        )
-    return composed(label)

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
 from exactrank.formats.counting import KEEP_FIRST, once_each
+from exactrank.formats.header import NO_HEADER
 from exactrank.formats.headings import ORDER, is_mark, is_no_choice, place_in, place_of, says
 from exactrank.formats.names import composed, folded, rearranged, repeated
 from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
@@ -20,6 +21,7 @@ from exactrank.formats.table import Column, titles
 
 _AS_WRITTEN = Offer("each name is an alternative, as it is written", names="exact")
 
+_RACES_TRIED = 40
 _POINTS = "points?|pts?"
 _ORDERS = (  # stems that say that the numbered headings are places
     r"(.* )?(rank\w*|order|choices?|places?|pref\w*|priorit\w+|top|favou?rites?|platz|rang|wahl"
@@ -42,9 +44,7 @@ def order_layouts(sheet: Sheet) -> Iterator[Layout]:
             alone = len(sheet.open) == 1 or not sheet.headed
             yield Layout("orders", [x], Claim.DECLARED if alone else _as_orders(x), sheet.only([x]))
         elif not x.is_numeric:
-            claims = {
-                s: _as_lists(x, s, headed=x in sheet.chosen or x.says(ORDER)) for s in ";,|\n "
-            }
+            claims = {sign: _as_lists(x, sign, chosen=x in sheet.chosen) for sign in ";,|\n "}
             sign = max(claims, key=claims.__getitem__)
             yield Layout("orders", [x], claims[sign], sheet.only([x]), separator=sign)
 
@@ -59,9 +59,9 @@ def _as_orders(column: Column) -> Claim:
     return Claim.DECLARED if recur or column.says(f"(.* )?({ORDER}|rank)( .*)?") else Claim.POSSIBLE
 
 
-def _as_lists(column: Column, sign: str, *, headed: bool) -> Claim:
+def _as_lists(column: Column, sign: str, *, chosen: bool) -> Claim:
     """Lists are orders if they put the same items in various orders. Ticked boxes do not."""
-    lists = [_items(cell, sign) for cell in column.sample]
+    lists, headed = [_items(cell, sign) for cell in column.sample], chosen or column.says(ORDER)
     if 2 * sum(len(items) > 1 for items in lists) < len(lists) + (not headed):
         return Claim.NONE
     usual = Counter(map(frozenset, lists)).most_common(1)[0][0]
@@ -93,44 +93,35 @@ def place_layouts(sheet: Sheet) -> Iterator[Layout]:
     worded = [heading for heading in found.values() if heading[2]]
     one_race = headings.counts_up([place for _, place, _ in worded])  # then the stems may differ
     groups: dict[tuple[str, bool, int], dict[int, Column]] = defaultdict(dict)
-    seen: Counter[object] = Counter()  # a heading that comes again is a new race
     for x, (stem, place, is_worded) in found.items():
-        groups[worded[0][0] if one_race and is_worded else stem, is_worded, seen[found[x]]][
-            place
-        ] = x
-        seen[found[x]] += 1
-    told = sheet.options.reading == "order"
-    for (stem, is_worded, _), group in groups.items():
+        stem = worded[0][0] if one_race and is_worded else stem
+        race = next(k for k in count() if place not in groups[stem, is_worded, k])
+        groups[stem, is_worded, race][place] = x  # a heading that comes again starts another race
+    for (stem, is_worded, _), group in [x for x in groups.items() if len(x[1]) > 1][:_RACES_TRIED]:
         columns = [group[place] for place in sorted(group, reverse=says(stem, _POINTS))]
-        if is_worded:
-            declared = min(group) <= 1 or bool(sheet.chosen or sheet.options.ignore)
-        else:
-            counted = headings.counts_up(list(group)) or says(stem, _POINTS)
-            declared = counted and (told or _are_places(stem, columns))
-        if declared and columns[1:] and any(x.sample for x in columns):
-            doubt = not told and _may_be_on_offer(sheet, stem, columns)
-            claim, way = (
-                (Claim.LIKELY, AS_ORDER) if doubt else (Claim.DECLARED, sheet.only(columns, stem))
-            )
-            yield Layout(
-                "places", columns, claim, way, unranked_last=is_worded or bool(stem and columns[2:])
-            )
+        whole = min(group) <= 1 or sheet.chosen or sheet.options.ignore
+        counted = whole if is_worded else headings.counts_up(list(group)) or says(stem, _POINTS)
+        if counted and any(x.sample for x in columns):
+            claim = _as_places(sheet, stem, columns, worded=is_worded)
+            way = sheet.only(columns, stem) if claim == Claim.DECLARED else AS_ORDER
+            last = is_worded or bool(stem and columns[2:])
+            yield Layout("places", columns, claim, way, unranked_last=last)
 
 
-def _are_places(stem: str, columns: Columns) -> bool:
-    """Whether numbered headings declare an order, as `Platz 1` does and `Topping 1` does not."""
+def _as_places(sheet: Sheet, stem: str, columns: Columns, *, worded: bool) -> Claim:
+    """`Platz 1` declares an order, and `Topping 1` does not. `Option 1` may be what was offered."""
+    if sheet.options.reading == "order":
+        return Claim.DECLARED
     pooled = len(columns) > 2 and says(stem, _CODE, _PICKS) and _lone_columns(columns) != columns
     declared = pooled or not stem or says(stem, _ORDERS, _POINTS)
-    return declared and not (any(x.is_numeric for x in columns) or _mostly_repeat(columns))
-
-
-def _may_be_on_offer(sheet: Sheet, stem: str, columns: Columns) -> bool:
-    """Whether `Option 1..3` may list what was on offer, and another column decide among them."""
-    others = [x for x in sheet.filled if x not in columns and not x.says(headings.BOOKKEEPING)]
-    if not (stem and says(stem, _PICKS)):
-        return columns[0].says(r"choice \d") and any(x.says(_CHOSEN) for x in others)
+    if not worded and (not declared or any(x.is_numeric for x in columns) or _repeat(columns)):
+        return Claim.NONE
     picks = names_in(*columns) | {folded(x.heading) for x in columns} | set("123456789abcde")
-    return any(x.says(_CHOSEN, r".* \d") or picks.issuperset(map(folded, x.sample)) for x in others)
+    others = [x for x in {*sheet.filled} - {*columns} if not x.says(headings.BOOKKEEPING)]
+    chosen = columns[0].says(r"choice \d") and any(x.says(_CHOSEN) for x in others)
+    picked = (x.says(_CHOSEN, r".* \d") or picks.issuperset(map(folded, x.sample)) for x in others)
+    offered = chosen or (stem and says(stem, _PICKS) and any(picked))
+    return Claim.LIKELY if offered else Claim.DECLARED
 
 
 def plain_places(sheet: Sheet) -> Iterator[Layout]:
@@ -140,7 +131,7 @@ def plain_places(sheet: Sheet) -> Iterator[Layout]:
     two_names = options.header and sheet.source.frame is None and len(values(columns)) == 2
     if columns and (not named or two_names or options.reading == "order"):
         yield Layout("places", columns, Claim.DEFAULT, AS_ORDER)
-    elif columns and not _mostly_repeat(columns):
+    elif columns and not _repeat(columns):
         yield Layout("places", columns, Claim.POSSIBLE, AS_ORDER)
 
 
@@ -155,7 +146,7 @@ def _lone_columns(columns: Columns) -> list[Column]:
     return [x for x in columns if x.values and all(uses[name] == 1 for name in names_in(x))]
 
 
-def _mostly_repeat(columns: Columns) -> bool:
+def _repeat(columns: Columns) -> bool:
     """Whether most rows have a cell twice, as grades such as `good` do and ballots do not."""
     repeats = [bool(repeated([x for x in row if not is_no_choice(x)])) for row in top(columns)]
     return sum(repeats) > 2 and most(repeats)
@@ -163,12 +154,12 @@ def _mostly_repeat(columns: Columns) -> bool:
 
 def _check_undeclared(sheet: Sheet, columns: Columns) -> None:
     """Where no heading declares the places, all columns must draw on one pool of names."""
-    options, cells, first = sheet.options, values(columns), sheet.cells.lines[0]
-    numbers = columns[1:] and all(is_mark(cell) or is_no_choice(cell) for cell in cells)
+    options, first = sheet.options, sheet.cells.lines[0]
+    numbers = columns[1:] and all(is_mark(x) or is_no_choice(x) for x in values(columns))
     with sheet.source.at(first):
         _tier(columns[0].top[0])  # in `[a,b,c]` the brackets are the cause
     if columns[1:] and not (sheet.chosen or (options.count_column == "none" and not sheet.headed)):
-        strays = list(_odd_end(columns) if numbers else _odd_columns(columns))
+        strays = _odd_end(columns) if numbers else _odd_columns(columns)
         if strays and (len(strays) < len(columns) or len(sheet) > 2):
             keep = sheet.only(columns) if sheet.headed else Offer("keep it", count_column="none")
             offers = sheet.strays(strays) + ([] if sheet.headed and strays[1:] else [keep])
@@ -176,17 +167,15 @@ def _check_undeclared(sheet: Sheet, columns: Columns) -> None:
     if numbers and options.reading != "order":
         raise sheet.error("no header says what the numbers are", AS_ORDER, AS_POSITIONS, AS_SCORES)
     if len(sheet) == 1 and not sheet.headed and options.header is None:
-        ballot = Offer("it is a ballot", header=False)
-        raise sheet.error("the only row may be a header", ballot, line=first)
+        raise sheet.error("the only row may be a header", NO_HEADER, line=first)
 
 
-def _odd_columns(columns: Columns) -> Iterator[Column]:
+def _odd_columns(columns: Columns) -> list[Column]:
     """The lone columns. Voters may all agree on a place, but hardly on a date among names."""
     names = not all(re.search(r"\d", cell) for cell in values(columns))
-    for x in _lone_columns(columns):
-        date = names and re.fullmatch(r"[\d\W]+|.*@.*", x.sample[0])
-        if date or len(x.values) > 1 or (x.heading and not x.says(ORDER)):
-            yield x
+    agreed = (x for x in columns if len(x.values) == 1 and (x.says(ORDER) or not x.heading))
+    places = {x for x in agreed if not (names and re.fullmatch(r"[\d\W]+|.*@.*", x.sample[0]))}
+    return [x for x in _lone_columns(columns) if x not in places]
 
 
 def _odd_end(columns: Columns) -> list[Column]:
@@ -241,7 +230,7 @@ def _offers_for_repeats(columns: Columns, order: Chain) -> Iterator[Offer]:
     rows = [[*filter(None, row)] for row in top(columns) if twice in row]
     if is_no_choice(twice) or most(row[-1] == twice != row[0] for row in rows):
         yield Offer(f"{quoted(twice)} marks no choice", blank=[twice])
-    if not (is_no_choice(twice) or _mostly_repeat(columns)):
+    if not (is_no_choice(twice) or _repeat(columns)):
         yield KEEP_FIRST
 
 
@@ -259,16 +248,11 @@ def _check_names(sheet: Sheet, layout: Layout, labels: list[str], ballots: list[
     """Any text is a valid name, so refuse those that may be marks, notes, counts or notation."""
     options, first = sheet.options, sheet.columns[0]
     if max(map(len, ballots), default=0) == 1 and not (options.delimiter or layout.unranked_last):
-        lines = sheet.source.frame is None and not sheet.columns[1:]  # perhaps of another delimiter
-        signs = [sign for sign in "|:/ " if lines and most(sign in name for name in labels)]
-        offers = [
-            Offer(f"{x!r} parts the places", delimiter=x.replace(" ", "space")) for x in signs
-        ]
+        signs = [x for x in "|:/ " if not sheet.columns[1:] and most(x in name for name in labels)]
+        offers = [Offer("it parts the places", delimiter=x.replace(" ", "space")) for x in signs]
         if not (rearranged(labels) or all(map(str.isdecimal, labels))):
             offers += [Offer("each ballot is a single choice", delimiter=sheet.source.delimiter)]
-        raise sheet.error(
-            f"no ballot ranks two of {listed(labels)}; write an order as a>b", *offers
-        )
+        raise sheet.error(f"no ballot ranks two of {listed(labels)}, as a>b does", *offers)
     refuse_no_choices(sheet, labels, layout.columns)
     if options.names == "exact" or (options.reading == "order" and layout.kind == "orders"):
         return
@@ -277,7 +261,7 @@ def _check_names(sheet: Sheet, layout: Layout, labels: list[str], ballots: list[
         raise sheet.error(f"{listed(labels)} may be positions or names", AS_POSITIONS, _AS_WRITTEN)
     quotes = layout.kind == "orders"  # there a name with `>` was put in quotes
     noted = (x for x in labels if _NOTATION.search(x) or (">" in x[1:] and not quotes))
-    for name in chain(_with_more_attached(labels, ballots), noted):
+    if name := next(chain(_with_more_attached(labels, ballots), noted), None):
         offers = [Offer("a colon sets off a count or a voter", delimiter=":")] * (":" in name)
         moves = len({ballot[0] == name for ballot in ballots if name in ballot}) > 1
         if moves or not (_NOTATION.search(name) or _BESIDE_A_COUNT.search(name)):

@@ -16,20 +16,14 @@ from exactrank.formats.blt import Lines, is_blt
 from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
-from exactrank.formats.options import DecimalMark
 from exactrank.formats.reading import Source, listed, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
 _KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)", re.IGNORECASE)
-_TOTAL_KEYS = {
-    "NUMBER ALTERNATIVES": "alternatives",
-    "NUMBER VOTERS": "voters",
-    "NUMBER UNIQUE ORDERS": "distinct orders",
-}
+_TOTAL_KEYS = "NUMBER ALTERNATIVES", "NUMBER VOTERS", "NUMBER UNIQUE ORDERS"
 _TOTALS = re.compile(r"\d++\s*+,\s*+(\d++)\s*+,\s*+(\d++)")
 _ORDER = re.compile(r"(?:(?:\{[^{}]*+\}|[^{},]++)(?:,|\Z))*+")
 _TIER = re.compile(r"\{([^{}]*+)\}|([^{},]++)")
-_WITH_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
 def is_preflib(source: Source) -> bool:
@@ -50,12 +44,11 @@ def read_preflib(source: Source) -> Profile:
     kind, totals, declared = _header(source, [line for line in lines if line[1][0] == "#"])
     if not (body := [line for line in lines if line[1][0] != "#"]):
         raise source.error("it has no ballots")
-    names = _names(source, declared, totals.get("alternatives", 0), body)
+    names = _names(source, declared, totals["NUMBER ALTERNATIVES"] or 0, body)
     index = {str(number): (i,) for i, number in enumerate(names)}
     counts = {line.partition(sign)[0].strip() for _, line in body}
-    if "voters" in totals and any(_WITH_POINTS.fullmatch(x) and x[-4:] != ".000" for x in counts):
-        source.options.decimal = source.options.decimal or "comma"  # the total must confirm it
-    mark = decimal_mark(source, counts, whole=True)
+    points = totals["NUMBER VOTERS"] and any(re.search(r"\.(?!000)\d{3}$", x) for x in counts)
+    mark = "comma" if points else decimal_mark(source, counts, None, whole=True)  # the total checks
     tally: Counter[Tiers] = Counter()
     for number, line in body:
         with source.at(number):
@@ -63,13 +56,10 @@ def read_preflib(source: Source) -> Profile:
             if not found and sign == ":":
                 raise InvalidInputError(f"{quoted(line)} is not a ballot such as 3: 1,{{2,3}}")
             tally[_tiers(source, order, index)] += whole_number(count, mark)
-    for what, actual in (
-        ("alternatives", [len(declared) or len(names)]),
-        ("voters", [tally.total()]),
-        ("distinct orders", [len(tally), len(body)]),
-    ):
-        if what in totals and totals[what] not in actual:
-            cause = f"the header says {totals[what]:,} {what}, but the file has {actual[0]:,}"
+    actual = [len(declared) or len(names)], [tally.total()], [len(tally), len(body)]
+    for (what, total), own in zip(totals.items(), actual, strict=True):
+        if total is not None and total not in own:
+            cause = f"the header says {total:,} {what[7:].lower()}, but the file has {own[0]:,}"
             raise source.error(f"{cause}; it may be cut short, or the header needs correcting")
     if kind in ("soc", "soi") and any(sum(map(len, x)) > len(x) for x in +tally):
         source.warn(f"the type {kind} says that orders are strict, but some have ties")
@@ -77,7 +67,7 @@ def read_preflib(source: Source) -> Profile:
         cause = f"the type {kind} says that orders are complete, but some are not"
         raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")
     # PrefLib ends every line. Totals do not show a cut inside the last, but these signs do.
-    last, orders = source.lines[-1].strip(), totals.get("distinct orders")
+    last, orders = source.lines[-1].strip(), totals["NUMBER UNIQUE ORDERS"]
     open_end = last.endswith((",", ":")) and not source.lines[lines[0][0] - 1].endswith(",")
     if last and orders and (open_end or len(tally) < orders):
         cause = "the file seems cut short inside this line; if it is whole, add a line end"
@@ -101,16 +91,14 @@ def _with_current_header(source: Source, lines: Lines) -> Lines:
         alternative, _, name = line.partition(",")
         name = re.sub(r'^"(.*)"$', r"\1", name.strip())
         header.append((number, f"# ALTERNATIVE NAME {alternative}: {name}"))
-    header += (
-        (last, f"# NUMBER VOTERS: {totals[1]}"),
-        (last, f"# NUMBER UNIQUE ORDERS: {totals[2]}"),
-    )
+    header += [(last, f"# {key}: {totals[k]}") for k, key in enumerate(_TOTAL_KEYS[1:], start=1)]
     return header + lines[m + 2 :]
 
 
-def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int], dict[int, str]]:
+def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int | None], dict[int, str]]:
     """The file's type, its totals, and the names by their numbers. Any of it may be absent."""
-    kind, totals, names = source.suffix, dict[str, int](), dict[int, str]()
+    totals: dict[str, int | None] = dict.fromkeys(_TOTAL_KEYS)
+    kind, names = source.suffix, dict[int, str]()
     for number, line in (x for x in lines if ":" in x[1]):
         key, _, value = line[1:].partition(":")
         key, value = " ".join(key.upper().split()), value.strip()
@@ -119,9 +107,8 @@ def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int], dict[int
                 if names.setdefault(whole_number(named[1]), composed(value)) != composed(value):
                     raise InvalidInputError(f"alternative {named[1]} has two names")
             elif key in _TOTAL_KEYS:
-                mark: DecimalMark = "comma" if _WITH_POINTS.fullmatch(value) else "point"
-                totals[_TOTAL_KEYS[key]] = whole_number(value, mark)
-                require_within(totals.get("alternatives", 0), MAX_ALTERNATIVES, "alternatives")
+                totals[key] = whole_number(value, "comma" if value[-4:-3] == "." else "point")
+                require_within(totals["NUMBER ALTERNATIVES"] or 0, MAX_ALTERNATIVES, "alternatives")
             elif key == "DATA TYPE" and value and (kind := value.lower()) not in _TYPES:
                 raise InvalidInputError(f"the type {quoted(value)} is none of {listed(_TYPES)}")
     return kind, totals, names

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -139,10 +140,13 @@ def read_file(read: Callable[[Source], Result], path: str | Path | Frame, **give
 
 
 def opened(path: str | Path | Frame) -> Callable[..., Source]:
-    """What gives the source under any keywords. A pipe can be read only once, so that is done."""
+    """What gives the source under any keywords. The file is read once, as a pipe must be."""
     if isinstance(path, Frame):
         frame = Source("the data frame", format="data frame", unit="row", frame=path)
         return lambda **given: replace(frame, options=Options(**given), warnings=[])
+    if not isinstance(path, str | PathLike):
+        cause = f"give a file's name or a data frame, not a {type(path).__name__}"
+        raise InvalidInputError(f"{cause}; parse_ballots and parse_duels take lists")
     name = "standard input" if path == STANDARD_INPUT else str(path)
     decoded = lru_cache(1)(partial(_decoded, Source(name), _bytes(path, name)))
 
@@ -181,7 +185,7 @@ def _decoded(source: Source, data: bytes, encoding: str | None, skip_lines: int)
     except (LookupError, ValueError):
         raise InvalidInputError(f"{encoding!r} is not an encoding; try cp1252 or gbk") from None
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-    for control in filter(text.__contains__, "\0\x1a"):
+    if control := next((x for x in "\0\x1a" if x in text), None):
         line = text.count("\n", 0, text.index(control)) + 1
         raise source.error(f"{control!r} is not text; delete it, or {advice}", line=line)
     require_within(text.count("\n"), MAX_LINES, f"{source.path}: lines")

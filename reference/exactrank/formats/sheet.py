@@ -93,18 +93,15 @@ class Sheet(Table):
         self.kept = [x for x in self.columns if (x.heading or x.sample) and x not in ignored]
         self.chosen = set(self.named("column"))
         self.count = self._count_column()
-        free = {x for x in self.kept if (x.heading or x.index or not self.headed)}
-        free = self.chosen or {x for x in free if not x.says(headings.VOTER)}
+        index = self.columns[0] if self.headed and not head.names[0] else None  # of R or pandas
+        free = self.chosen or {x for x in self.kept if not (x is index or x.says(headings.VOTER))}
         self.open = [x for x in self.kept if x in free and x is not self.count]
         self.filled = [x for x in self.open if x.sample]
         self.numeric = [x for x in self.filled if x.is_numeric]
         self.text = [x for x in self.filled if not x.is_numeric]
         # The rows are named by a column that is headed as alternatives are, or else holds text.
-        filled = [x for x in self.kept if x.sample]
-        text = [
-            x for x in filled if not x.is_numeric or not (x.index or x.heading or not self.headed)
-        ]
-        headed = [x for x in text or filled if x.says(headings.ALTERNATIVE)]
+        text = [x for x in self.kept if x.sample and (x is index or not x.is_numeric)]
+        headed = [x for x in text or self.filled if x.says(headings.ALTERNATIVE)]
         self.row_names = min(headed or text, key=lambda x: not x.all_differ, default=None)
 
     def _count_column(self) -> Column | None:
@@ -140,11 +137,9 @@ class Sheet(Table):
         means, wanted = f"the ballots are in {titles(columns)}", set(columns)
         if self.chosen:
             return Offer(means, ignore=refs(x for x in self.open if x not in wanted), **more)
-        plain = question[:1].isalpha() and question.isprintable() and not self.find(question)
         asked = {x for x in self.aliases.get(loosely(question), ()) if x.sample or x in wanted}
-        return Offer(
-            means, column=[question] if plain and asked == wanted else refs(columns), **more
-        )
+        plain = question[:1].isalpha() and question.isprintable() and asked == wanted
+        return Offer(means, column=[question] if plain else refs(columns), **more)
 
     def strays(self, columns: Columns) -> list[Offer]:
         """The offers to leave these columns out, and to count the voters by one of them."""
@@ -156,17 +151,15 @@ class Sheet(Table):
 
     def mark(self, columns: Columns, *, whole: bool = False) -> DecimalMark:
         """The decimal mark of the numbers in these columns."""
-        texts = sorted(map(headings.bare, values(columns)))
-        return decimal_mark(
-            self.source, texts, lambda x: holder(columns, x).line_of(x), whole=whole
-        )
+        cells = sorted(map(headings.bare, values(columns)))
+        return decimal_mark(self.source, cells, lambda x: holder(columns, x).line_of(x), whole)
 
     def counts(self, columns: Columns) -> Callable[[str], int]:
         """What reads the whole numbers in these columns."""
         return cache(partial(whole_number, mark=self.mark(columns, whole=True)))
 
     def tally(
-        self, columns: Columns, order_of: Callable[[Line], Chain | None], *, once: bool = False
+        self, columns: Columns, order_of: Callable[[Line], Chain | None], once: bool = False
     ) -> Counter[Chain]:
         """The voters of each order that `order_of` finds in a row; equal rows may count `once`."""
         counted = [self.count] if self.count else []
@@ -189,8 +182,6 @@ class Sheet(Table):
 
     def profile(self, kind: str, layout: Layout, tally: Mapping[Chain, int]) -> Profile:
         """The profile, which records how the table was read."""
-        count, unranked = self.count and self.count.name, "last" if layout.unranked_last else None
-        how = self.source.read_as(
-            kind, count=count, unranked=unranked, **self.roles(layout.columns)
-        )
+        roles = {**self.roles(layout.columns), "count": self.count and self.count.name}
+        how = self.source.read_as(kind, **roles, unranked="last" if layout.unranked_last else None)
         return named_profile(self.source, tally, how, layout.labels)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats import headings
 from exactrank.formats.decimals import shown_mark
+from exactrank.formats.headings import BOOKKEEPING, POINTS, TOTAL, is_mark, is_no_choice, says
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError
 from exactrank.formats.options import DecimalMark, flag
@@ -21,11 +21,6 @@ from exactrank.formats.rows import SAMPLE_ROWS, Cells
 
 _CELLS_SAMPLED = 200
 _WHOLE = re.compile(r"\d+([.,]0+)?|[1-9]\d{0,2}([., ]\d{3})+")
-
-
-def _meaning(cell: str) -> str | None:
-    """The cell's text without its padding, or None if it is missing."""
-    return None if (text := cell.strip()) in ("", "?") else text
 
 
 @dataclass(eq=False)
@@ -38,7 +33,7 @@ class Column:
     kind: str | None = None
     declared: tuple[str, ...] | None = None
     decimal: DecimalMark | None = None
-    meaning: Callable[[str], str | None] = _meaning
+    meaning: Callable[[str], str | None] = lambda x: None if x in ("", "?") else x
 
     def __str__(self) -> str:
         return f"column {quoted(self.heading) if self.heading else self.index + 1}"
@@ -58,7 +53,7 @@ class Column:
         return self.heading if plain and unique else str(self.index + 1)
 
     def says(self, *patterns: str) -> bool:
-        return headings.says(self.heading, *patterns)
+        return says(self.heading, *patterns)
 
     @property
     def cells(self) -> list[str]:
@@ -69,8 +64,8 @@ class Column:
 
     @cached_property
     def texts(self) -> list[str | None]:
-        """The meaning of each cell."""
-        return list(map(cache(self.meaning), self.table.cells.each(self.index)))
+        """The meaning of each cell, which is None if it is missing."""
+        return list(map(cache(self.meaning), self.cells))
 
     @cached_property
     def uses(self) -> dict[str, int]:
@@ -96,20 +91,20 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         """Whether it holds numbers or places. A few bad cells do not change that."""
-        cells = {cell for cell in self.sample if not headings.is_no_choice(cell)}
-        marks = sum(headings.is_mark(x) or headings.says(x, headings.POINTS) for x in cells)
+        cells = {cell for cell in self.sample if not is_no_choice(cell)}
+        marks = sum(is_mark(x) or says(x, POINTS) for x in cells)
         return marks > 0 and len(cells) - marks <= max(2, marks)
 
     @property
     def is_whole(self) -> bool:
-        return self.is_numeric and all(map(_WHOLE.fullmatch, filter(headings.is_mark, self.sample)))
+        return self.is_numeric and all(map(_WHOLE.fullmatch, filter(is_mark, self.sample)))
 
     @property
     def may_count(self) -> bool:
         """Whether it holds whole numbers that its heading does not call ids, years or the like."""
         if self.says("no|nr|number"):  # of the row if it rises, or else of its voters
             return self.is_whole and min(self.steps, default=1) < 1
-        return self.is_whole and not self.says(headings.BOOKKEEPING)
+        return self.is_whole and not self.says(BOOKKEEPING)
 
     @property
     def all_differ(self) -> bool:
@@ -197,10 +192,9 @@ class Table:
         """The columns that an option gives, or that these of its words do. Aliases count too."""
         found: list[Column] = []
         for name in names or getattr(self.options, option):
-            plain = str(name).isdecimal() or self.alike[loosely(str(name))]
-            found += (not plain and self.aliases.get(loosely(str(name)))) or [
-                self.require(option, name)
-            ]
+            key = loosely(str(name))
+            aliased = not (str(name).isdecimal() or self.alike[key]) and self.aliases.get(key)
+            found += aliased or [self.require(option, name)]
         return list(dict.fromkeys(found))
 
     def ignored(self) -> set[Column]:
@@ -230,24 +224,23 @@ class Table:
 
     def refuse_totals(self, target: Sequence[Column] = ()) -> None:
         """Refuse a first or last row that is called a total, or whose one cell may be a note."""
-        lines, classes_first = self.cells.lines, self.columns[0] in target and self.columns[2:]
+        lines, first = self.cells.lines, self.columns[0]
         for line, cells in reversed(self.cells.ends):
             row = {x: y.strip() for x, y in zip(self.columns, cells, strict=False) if y.strip()}
             apart = line == lines[-1] > lines[0] and line - lines[-2] > lines[1] - lines[0]
             for column, cell in ((x, row[x]) for x in (*islice(row, 1), *target) if x in row):
-                grade = target and len(row) == len(cells) and headings.says(cell, "average")
-                total = headings.says(cell, headings.TOTAL) and not grade
-                note = len(row) == 1 and (
-                    classes_first if target else apart or not headings.words(cell)
-                )
-                lone = (total or note) and sum(x.uses.get(cell, 0) for x in self.columns) == 1
-                if lone or (total and column in target and len(row) < len(cells)):
+                gaps = len(row) < len(cells)  # without any, `Average` may be a case's grade
+                total = says(cell, TOTAL) and (gaps or not target or not says(cell, "average"))
+                note = first in target and cells[2:] if target else apart or says(cell, "")
+                suspect = total or (note and len(row) == 1)
+                lone = suspect and sum(x.uses.get(cell, 0) for x in self.columns) == 1
+                if lone or (total and gaps and column in target):
                     raise may_be_a_total(column, cell)
 
 
 def may_be_a_total(column: Column, cell: str) -> InvalidInputError:
     """The refusal of the row with this cell. Its offer leaves out any subtotals too."""
-    texts = [x for x in column.uses if x == cell or headings.says(x, r"(\w+ )?(sub)?totals?")]
+    texts = [x for x in column.uses if x == cell or says(x, r"(\w+ )?(sub)?totals?")]
     left_out = Offer("it is left out", ignore=[f"{column.ref}={text}" for text in texts])
     kept = Offer("it is a row like the others", names="exact")
     return column.refusal(cell, "may mark a total or a note", left_out, kept)

@@ -38,7 +38,7 @@ def read_target(table: Table, columns: Sequence[Column]) -> tuple[Classes | Pref
         labels = column.declared if column.kind == "ranking" else None
         sign = "|" if labels and "|" not in "".join(labels) else ";"  # WEKA-LR's, between chains
         orders = [(text or "").replace(sign, ";") for text in column.texts]
-        return _from_orders(table.source, table.cells.lines, orders, labels, column), "orders"
+        return _from_orders(table.source, table.cells.lines, orders, labels), "orders"
     classes = Classes(*read_nominal(column, table.options.names))
     return classes if nominal or column.declared else _checked_classes(column, classes), "classes"
 
@@ -84,12 +84,8 @@ def plainly_orders(column: Column) -> bool:
     """
     texts = (part for text in column.uses for part in text.split(";"))
     chains = [[label.strip() for label in re.split("[>≻＞=]", text)] for text in texts]
-    graph: TopologicalSorter[str] = TopologicalSorter()
-    for better, worse in {pair for chain in chains for pair in pairwise(chain)}:
-        graph.add(worse, *{better} - {worse})
-    try:
-        graph.prepare()
-    except CycleError:
+    steps = {pair for chain in chains for pair in pairwise(chain) if pair[0] != pair[1]}
+    if rearranged(column.uses) or any(step[::-1] in steps for step in steps):
         return True
     later = {label for chain in chains for label in chain[1:]}
     paths = column.says("(.* )?(class|category|label|path|type)( .*)?")
@@ -105,7 +101,8 @@ def _from_numbers(table: Table, columns: Sequence[Column]) -> Preferences:
     cells = np.column_stack([read_numbers(x, [] if reading else [AS_ORDER])[0] for x in columns])
     if reading == "scores":
         return Preferences.from_positions(labels, -cells)
-    for row, j in np.argwhere((cells < 1) | (cells > m) | (cells % 0.5 > 0)):
+    if (wrong := (cells < 1) | (cells > m) | (cells % 0.5 > 0)).any():
+        row, j = np.argwhere(wrong)[0]
         fault = f"is not a position from 1 (best) to {m}; count from 1, "
         fault += "leave an unranked label empty, or name another --target"
         raise columns[j].refusal(columns[j].texts[row], fault, *[] if reading else [AS_SCORES])
@@ -155,11 +152,7 @@ def require_room(rows: int, labels: int, where: str) -> None:
 
 
 def _from_orders(
-    source: Source,
-    lines: Sequence[int],
-    texts: Sequence[str],
-    labels: Iterable[str] | None,
-    column: Column | None = None,
+    source: Source, lines: Sequence[int], texts: Sequence[str], labels: Iterable[str] | None
 ) -> Preferences:
     """`parse_preferences` of the texts on these lines of a source."""
     rows: dict[str, list[int]] = {}
@@ -167,7 +160,7 @@ def _from_orders(
         rows.setdefault(text, []).append(row)
 
     def labels_in(text: str) -> list[str]:  # to parse again takes far less memory than to keep it
-        with source.at(lines[rows[text][0]], column):
+        with source.at(lines[rows[text][0]]):
             return [label for chain in parse_chains(text) for tier in chain for label in tier]
 
     usual: dict[str, str] = {}
@@ -182,7 +175,7 @@ def _from_orders(
     index |= {name: index[label] for name, label in usual.items()}
     positions, closed = np.full((len(texts), len(labels)), np.nan), {}
     for text, alike in rows.items():
-        with source.at(lines[alike[0]], column):
+        with source.at(lines[alike[0]]):
             try:
                 chains = [[[index[x] for x in tier] for tier in c] for c in parse_chains(text)]
             except KeyError as error:
