@@ -5,6 +5,7 @@ import json
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -78,14 +79,16 @@ def saved_folds(
         if isinstance(settings.learner, C45):  # which had no parameter
             old_settings = replace(settings, learner=C45())
         data = _digest(experiment, weak_preferences)
-        old_data = _digest(experiment, lambda target: target.before)  # which ignored ties
-        reusable = data == old_data and _unchanged(experiment)
+        old_data = data
+        if isinstance(experiment.dataset.target, Preferences) or experiment.training_target:
+            old_data = _digest(experiment, lambda target: target.before)  # which ignored ties
+        unchanged = cache(partial(_unchanged, experiment))  # asked only if there is an old file
         for fold in experiment.folds:
             file = _file(folder, RESULTS_VERSION, data, settings, fold)
             sums = file.load()
             if not sums and (old := _file(folder, "0.1.0", old_data, old_settings, fold).load()):
-                sums = old if reusable else {}
-                outdated += not reusable
+                sums = old if data == old_data and unchanged() else {}
+                outdated += not sums
             found[fold] = file, sums
     if outdated:
         warnings.warn(
