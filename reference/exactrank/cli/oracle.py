@@ -48,7 +48,7 @@ _OF_A_FUNCTION: dict[str, dict[str, Any]] = {
     "returns": {"choices": get_args(Returns), "help": "the form of its result"},
     "lower_is_better": {"action": "store_const", "const": True, "help": "the least score is first"},
     **{
-        name: {"action": "append", "help": "its convention; repeat it for each that it is passed"}
+        name: {"action": "append", "help": "its convention; repeat it if it takes several"}
         for name in ("loss", "ties", "gain", "divisor", "unranked", "strength")
     },
     "nan": {"choices": get_args(NanPolicy), "help": "also pass NaN, and expect this"},

@@ -29,8 +29,7 @@ _COMMENT = re.compile(r'"[^"\n]*+"|#.*|(/\*(?s:.*?)(?:\*/|\Z))')
 _NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE\sNAME\s([0-9]{1,9}):(.*)")
 
 Lines: TypeAlias = list[tuple[int, str]]
-Ballots: TypeAlias = list[tuple[int, list[str]]]
-"""Each ballot's line, and its words up to the closing 0."""
+Ballots: TypeAlias = list[tuple[int, list[str]]]  # each one's line, and its words up to the 0
 
 
 def is_blt(source: Source) -> bool:
@@ -100,11 +99,9 @@ def _words(line: str) -> list[str]:
 
 
 def _candidates(words: list[str], numbers: dict[str, int]) -> list[int]:
-    try:
-        return [numbers[word.strip()] for word in words]
-    except KeyError as error:
-        cause = f"{quoted(*error.args)} is not a candidate from 1 to {len(set(numbers.values()))}"
-        raise InvalidInputError(cause) from None
+    if unknown := [word for word in words if word.strip() not in numbers]:
+        raise InvalidInputError(f"{quoted(unknown[0])} is not one of the candidates")
+    return [numbers[word.strip()] for word in words]
 
 
 def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, int], set[int], Lines]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from decimal import Decimal
 from itertools import filterfalse
 
@@ -20,7 +19,7 @@ _SPACES = " \u00a0\u202f\u2009'’"  # which may separate thousands with either 
 _TO_ASCII = str.maketrans("−－＋．，", "--+.,")
 _PATTERN = (
     r"[+-]?(?:(?:(?!0)\d{{1,3}}(?:[{thousands}]\d{{3}})++|\d++)(?:[{mark}]\d*+)?|[{mark}]\d++)"
-    r"(?:[eE][+-]?\d++)?"
+    r"(?:[eE][+-]?\d{{1,15}})?"
 )
 _NUMBER: dict[DecimalMark, re.Pattern[str]] = {
     "point": re.compile(_PATTERN.format(mark=".", thousands=f",{_SPACES}")),
@@ -44,9 +43,7 @@ def to_float(text: str, mark: DecimalMark) -> float | None:
 
 def to_decimal(text: str, mark: DecimalMark) -> Decimal | None:
     """The same without rounding."""
-    with suppress(ArithmeticError):  # an exponent of twenty digits
-        return Decimal(plain) if (plain := _for_python(text, mark)) else None
-    return None
+    return Decimal(plain) if (plain := _for_python(text, mark)) else None
 
 
 def is_number(text: str) -> bool:
@@ -73,10 +70,8 @@ def whole_number(text: str, mark: DecimalMark = "point") -> int:
 
 def shown_mark(texts: Iterable[str]) -> DecimalMark | None:
     """The decimal mark of the first number that allows only one, as `0,5` does and `1,500` not."""
-    for text in filterfalse(str.isdigit, texts):
-        if len(marks := [mark for mark in _NUMBER if _for_python(text, mark)]) == 1:
-            return marks[0]
-    return None
+    allowed = ([x for x in _NUMBER if _for_python(text, x)] for text in texts if not text.isdigit())
+    return next((marks[0] for marks in allowed if len(marks) == 1), None)
 
 
 def decimal_mark(

@@ -8,6 +8,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 from exactrank.ballots import Profile, Tiers
@@ -135,12 +136,10 @@ def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dic
 
 
 def _tiers(source: Source, order: str, index: dict[str, tuple[int]]) -> Tiers:
-    try:  # the usual order has no ties and no repeats, and this is much the faster
+    with suppress(KeyError):  # the usual order has no ties or repeats, and this is much the faster
         tiers = tuple(map(index.__getitem__, order.strip().replace(", ", ",").split(",")))
         if len(set(tiers)) == len(tiers):
             return tiers
-    except KeyError:
-        pass
     order = "".join(map(str.strip, re.split("([{},])", order)))
     if not _ORDER.fullmatch(order):
         raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")

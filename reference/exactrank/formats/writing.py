@@ -7,7 +7,7 @@ import sys
 import threading
 import uuid
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from exactrank.errors import InvalidInputError
@@ -74,9 +74,10 @@ def _replace(target: Path, data: bytes) -> None:
     ending = [x for x in signal.Signals if x.name in ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")]
     may_handle = threading.current_thread() is threading.main_thread()
     fatal = [x for x in ending if may_handle and signal.getsignal(x) == signal.SIG_DFL]
-    try:
+    with ExitStack() as at_the_end:
         for number in fatal:
-            signal.signal(number, end)
+            at_the_end.callback(signal.signal, number, signal.signal(number, end))
+        at_the_end.callback(draft.unlink, missing_ok=True)
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -84,7 +85,3 @@ def _replace(target: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
