@@ -677,7 +677,7 @@ def test_another_notation_is_not_read_as_names(read, text):
         ("x,y\na,b", "--pairs x x y", "--pairs"),
         ("x,y,z\na,b,1", "--pairs x y z --outcomes 1", "--outcomes"),
         ("x,y,z\na,b,1", "--pairs x y z --long x y z", "--pairs.*--long"),
-        ("v,a,rank\n1,x,1\n1,y,2\n1,x,3", "--long v a rank", "line 4: '1' has 'x'"),
+        ("v,a,rank\n1,x,1\n1,y,2\n1,x,3", "--long v a rank", "line 2: alternative 'x'"),
         (",a,b\na,0,1.5\nb,1,0", "--ranking-columns wins", "line 2: '1.5'"),
         (",a,b\na,2,1\nb,1,0", "--ranking-columns wins", "line 2: 'a'"),
         ('1 1\n1 1 0\n0\n"Oak"\n"Vote"', "--transpose", "BLT.*--transpose"),

@@ -1,35 +1,34 @@
 """Duels as ballots: each ranks two contestants, or ties them. Wins may also come counted."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, islice, pairwise, permutations
-from typing import NamedTuple, TypeAlias
+from itertools import combinations, islice, pairwise, permutations, product
+from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import to_decimal
+from exactrank.formats.decimals import to_decimal, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
-from exactrank.formats.marks import LOWER, lower_for
+from exactrank.formats.marks import LOWER
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.offers import AS_SCORES, Offer, UnsettledError
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, top, values
-from exactrank.formats.table import Column, refs, titles
+from exactrank.formats.table import Column, titles
 
 Pair: TypeAlias = tuple[Column, Column]
+Sides: TypeAlias = tuple[str, str]  # the words for the first side, and for the second
 
 TIE = 2
 """An outcome is 0 if the first contestant wins, 1 if the second does, or this."""
 
-_WON = ("winner", "loser"), ("winning", "losing"), ("chosen", "rejected"), ("w", "l")
+_WON = "winner winning chosen w", "loser losing rejected l"
 _SIDES = [
-    *(("a", "b"), ("1", "2"), ("first", "second"), ("left", "right"), ("white", "black")),
-    *(("home", away) for away in ("away", "visitor", "visiting", "road", "guest")),
-    *(("red", "blue"), ("team", "opponent"), ("player", "opponent"), *_WON),
+    *(("a", "b"), ("1", "2"), ("first", "second"), ("left", "right"), ("white", "black"), _WON),
+    *(("red", "blue"), ("home", "away visitor visiting road guest"), ("team player", "opponent")),
 ]
 _CONTESTANT = "team|player|model|system|item|name|club|fighter|candidate|option|side|text|title"
 _NAMED = f"(({_CONTESTANT}|tie|p|id) ?)*"
@@ -44,7 +43,7 @@ _DRAW = re.compile(
     r"|=|(1[/⁄]2|0\.5)-\1"
 )
 _SCORE_LINE = re.compile(r"(\d{1,3}) ?[-–:] ?(\d{1,3})")
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_FLAGS = {"true": 1, "yes": 1, "1.0": 1, "false": 0, "no": 0, "0.0": 0}
 # Usual codes, as `loosely` writes them: for the first side, for the second, and for a tie.
 _TIE_CODES = ["0.5", "1.5", "x", "d", "t"]
 _FIRST_CODES = ["1.0", "h", "w", "win", "won", "true", "yes"]
@@ -54,48 +53,39 @@ _COLUMNS_TRIED = 40
 _plain = lru_cache(1 << 16)(loosely)
 
 
-class _Twins(NamedTuple):
-    """Two headings that differ in a word for a side, as `home_team` and `away_team` do."""
-
-    sides: tuple[str, str] | None
-    rest: str
-    columns: Pair
-
-
 def duel_layouts(sheet: Sheet) -> Iterator[Layout]:
     """Each pair of columns that may hold contestants, with each way in which it has outcomes."""
-    twins = _twins(sheet)
-    contestants = _contestants(sheet, twins)
+    contestants = _contestants(sheet)
     winners = [x for x in sheet.open if x.says(_WINNER)]
     winners = winners or [x for x in sheet.open if x.says(_LOSER)]
     if len(winners) == 1 and (pairs := _pairs_for(sheet, winners[0], contestants)):
-        yield from (duel_layout(Claim.DECLARED, *pair, *winners) for pair in pairs)
+        yield from (Layout.named("pairs", Claim.DECLARED, *pair, *winners) for pair in pairs)
         return
+    for pair, sides in contestants.items():
+        beside = {x: rest for x, rest in _twins(sheet, sides).items() if x != pair}
+        if sides != _WON or "tie" in words(pair[0].heading):
+            yield from (*_winners(sheet, pair, headed=True), *_scores(sheet, pair, beside))
+            continue
+        yield Layout.named("pairs", Claim.DECLARED, *pair, pair[0])
+        for scores, rest in beside.items():  # equal ones show that it has draws after all
+            if says(rest, _SCORE) and any(x == y != "" for x, y in sheet.rows(scores)):
+                yield Layout.named("pair_scores", Claim.DECLARED, *pair, *scores)
     asked = {x for items in sheet.questions.values() if len(items) > 2 for x in items}
-    text = [x for x in sheet.text[:_COLUMNS_TRIED] if x not in asked]
-    pooled = (_Twins(None, "", x) for x in combinations(text, 2) if all(_meet(*x)))
-    for sides, _, pair in (contestants := contestants or list(islice(pooled, 3))):
-        same = _WON if sides in _WON else [sides]
-        beside = {x.columns: x.rest for x in twins if x.sides in same and x.columns != pair}
-        if sides in _WON and "tie" not in words(pair[0].heading):
-            yield duel_layout(Claim.DECLARED, *pair, pair[0])
-            for scores in (x for x, rest in beside.items() if says(rest, _SCORE)):
-                if any(x == y != "" for x, y in sheet.rows(scores)):  # so it has draws after all
-                    yield duel_layout(Claim.DECLARED, *pair, *scores)
-        else:
-            yield from _winners(sheet, pair, headed=sides is not None)
-            yield from _scores(sheet, pair, beside) if sides or not contestants[1:] else ()
+    text = [x for x in sheet.text[:_COLUMNS_TRIED] if not (contestants or x in asked)]
+    for pair in (pooled := [x for x in combinations(text, 2) if all(_meet(*x))][:3]):
+        yield from _winners(sheet, pair, headed=False)
+        yield from () if pooled[1:] else _scores(sheet, pair, {})
 
 
-def _twins(sheet: Sheet) -> list[_Twins]:
-    found: dict[tuple[tuple[str, str], str], dict[int, Column]] = {}
-    for column in sheet.open:
+def _twins(sheet: Sheet, sides: Sides) -> dict[Pair, str]:
+    """Headings that differ in their side, as `home_team` and `away_team` do, with the rest."""
+    found = defaultdict[str, dict[int, Column]](dict)
+    for column, side in product(sheet.open, (0, 1)):
         for k, word in enumerate(name := words(column.heading)[:8]):
-            for sides in (sides for sides in _SIDES if word in sides):
-                rest = " ".join(name[:k] + name[k + 1 :])
-                found.setdefault((sides, rest), {}).setdefault(sides.index(word), column)
-    both = [_Twins(*key, (x[0], x[1])) for key, x in found.items() if len(set(x.values())) == 2]
-    return both[:_COLUMNS_TRIED]
+            if word in sides[side].split():
+                found[" ".join(name[:k] + name[k + 1 :])].setdefault(side, column)
+    both = (((x[0], x[1]), rest) for rest, x in found.items() if len(set(x.values())) == 2)
+    return dict(islice(both, _COLUMNS_TRIED))
 
 
 def _meet(first: Column, second: Column) -> tuple[bool, bool]:
@@ -105,19 +95,18 @@ def _meet(first: Column, second: Column) -> tuple[bool, bool]:
     return differ, not set(first.sample).isdisjoint(second.sample)
 
 
-def _contestants(sheet: Sheet, twins: Iterable[_Twins]) -> list[_Twins]:
+def _contestants(sheet: Sheet) -> dict[Pair, Sides]:
     """The twins that are likeliest to name the contestants: names go before ids."""
-    # No log of ids ranks its columns in every row, but one of two contestants, 1 and 2.
-    rows, fits = [list(filter(None, row)) for row in top(sheet.open if twins else ())], {}
-    ranked = all(set(row) == {str(k + 1) for k in range(len(row))} for row in rows)
-    ranked = ranked and any(len(row) != 2 for row in rows)
-    for twin in twins:
-        (differ, pool), named = _meet(*twin.columns), says(twin.rest, _NAMED)
-        text = not any(x.is_numeric for x in twin.columns)
-        ids = named and ("id" in twin.rest or twin.sides == _WON[0]) and not ranked
-        if differ and ((named or pool) if text else ids and all(x.is_whole for x in twin.columns)):
-            fits[twin] = named, text, pool
-    return [twin for twin, fit in fits.items() if fit == max(fits.values())]
+    rows, fits = ([*filter(None, row)] for row in top(sheet.filled)), {}
+    ranked = sheet.filled[2:] and all({*x} == {str(k + 1) for k in range(len(x))} for x in rows)
+    for sides in () if ranked else _SIDES:  # no log of ids ranks its columns in every row
+        for pair, rest in _twins(sheet, sides).items():
+            (differ, pool), named = _meet(*pair), says(rest, _NAMED)
+            text = not any(x.is_numeric for x in pair)
+            ids = named and ("id" in rest or "winner" in words(pair[0].heading))
+            if differ and ((named or pool) if text else ids and all(x.is_whole for x in pair)):
+                fits[pair, sides] = named, text, pool
+    return dict(x for x in fits if fits[x] == max(fits.values()))
 
 
 def _decided(a: Column, b: Column, winner: Column) -> float:
@@ -133,15 +122,15 @@ def _decided(a: Column, b: Column, winner: Column) -> float:
     return sum(decided) / len(decided) if decided and (all(decided) or not numbers) else 0
 
 
-def _pairs_for(sheet: Sheet, winner: Column, contestants: Sequence[_Twins]) -> list[Columns]:
+def _pairs_for(sheet: Sheet, winner: Column, contestants: dict[Pair, Sides]) -> list[Columns]:
     """The two columns among which the winners are found, or else whose headings are twins."""
-    won = any(x.sides in _WON for x in contestants)
-    twins = [tuple(sorted(x.columns)) for x in contestants if x.sides not in _WON]
+    twins = [tuple(sorted(pair)) for pair, sides in contestants.items() if sides != _WON]
     others = [x for x in sheet.open[:_COLUMNS_TRIED] if not x.says(_WINNER, _LOSER)]
     others = [x for x in others if len(others) < 8 or _meet(x, winner)[1]]
     shares = {x: _decided(x[0], x[1], winner) for x in [*twins, *combinations(others, 2)]}
     fits = {x: (1, 0) if x in twins else (0, y, *_meet(*x)) for x, y in shares.items() if y > 0.5}
-    return [x for x in fits if fits[x] == max(fits.values())] or ([] if won else [*twins])
+    best: list[Columns] = [x for x in fits if fits[x] == max(fits.values())]
+    return best or ([] if _WON in contestants.values() else [*twins])
 
 
 def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
@@ -149,19 +138,18 @@ def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
     for x in sheet.filled[:_COLUMNS_TRIED]:
         if x not in pair and not x.says(BOOKKEEPING, _LOSER):
             named = sheet.options.outcomes or x.says(OUTCOME, "score")
-            coded = {*map(loosely, x.sample)} <= {*_CODES, "tie", "draw"}
-            decided = _decided(*pair, x) > 0.5
-            if decided or x.says(OUTCOME) or (coded and (named or x.says(_WINS, _FLAG))):
-                claim = Claim.DECLARED if decided and headed and named else Claim.LIKELY
-                yield duel_layout(claim, *sorted(pair), x)
-            elif coded and len(sheet.open) == 3:
-                yield duel_layout(Claim.POSSIBLE, *sorted(pair), x)
+            if _decided(*pair, x) > 0.5:
+                claim = Claim.DECLARED if headed and named else Claim.LIKELY
+                yield Layout.named("pairs", claim, *sorted(pair), x)
+            elif x.says(OUTCOME) or {*map(loosely, x.sample)} <= {*_CODES, "tie", "draw"}:
+                claim = Claim.LIKELY if named or x.says(_WINS, _FLAG) else Claim.POSSIBLE
+                yield Layout.named("pairs", claim, *sorted(pair), x)
 
 
 def _scores(sheet: Sheet, pair: Pair, twins: dict[Pair, str]) -> Iterator[Layout]:
     """Two columns of scores, under `twins` of the same sides or next to each other; or none."""
     others = [x for x in sheet.filled[:_COLUMNS_TRIED] if x not in pair]
-    marked = {x for x in sheet.filled if twins and (x.is_numeric or _are_flags(x.sample))}
+    marked = {x for x in sheet.filled if x.is_numeric or _are_flags(x.sample)}
     headed = {x: rest for x, rest in twins.items() if marked.issuperset(x)}
     numbers = [x for x in others if x.may_count]
     numbers = numbers if numbers[1:] else [x for x in others if x.is_numeric]
@@ -169,29 +157,17 @@ def _scores(sheet: Sheet, pair: Pair, twins: dict[Pair, str]) -> Iterator[Layout
     unheaded = {x if pair[0] < pair[1] else x[::-1]: "" for x in near[:3:2]}
     for x, rest in (headed or unheaded).items():
         declared = says(rest, _SCORE) or (says(rest, _FLAG) and _are_flags(values(x)))
-        yield duel_layout(Claim.DECLARED if declared else Claim.LIKELY, *pair, *x)
+        yield Layout.named("pair_scores", Claim.DECLARED if declared else Claim.LIKELY, *pair, *x)
     if sheet.headed and not (headed or any(_meet(pair[0], x)[1] for x in others)):
-        yield from (duel_layout(Claim.POSSIBLE, *pair, x) for x in pair)
-
-
-def duel_layout(claim: Claim, *columns: Column) -> Layout:
-    """The layout of two contestants and a winner, or of those and two scores."""
-    first, second, outcome = (titles(x) for x in (columns[:1], columns[1:2], columns[2:]))
-    means = f"{first} meets {second}, and {'the scores are' if columns[3:] else 'the winner is in'}"
-    option = {"pair_scores" if columns[3:] else "pairs": tuple(refs(columns))}
-    return Layout("duels", columns, claim, Offer(f"{means} {outcome}", **option))
+        yield from (Layout.named("pairs", Claim.POSSIBLE, *pair, x) for x in pair)
 
 
 def _is_draw(text: str) -> bool:
     return _DRAW.fullmatch(_plain(text)) is not None
 
 
-def _as_number(cell: str) -> str:
-    return _FLAGS.get(cell.lower(), cell)
-
-
 def _are_flags(cells: Iterable[str]) -> bool:
-    return all(loosely(_as_number(x)) in ("0.0", "1.0") or is_no_choice(x) for x in cells)
+    return all(loosely(x) in _FLAGS or is_no_choice(x) for x in cells)
 
 
 def by_name(duel: Sequence[str]) -> int | None:
@@ -216,7 +192,8 @@ def _by_side(first: str, second: str, cell: str) -> int | None:
         ways += [("w", "l", "d"), ("win", "loss"), ("won", "lost")]
     sides = {loosely(text): k for way in ways for k, text in enumerate(way) if text}
     plain = " ".join(w for w in words(cell) if w not in ("wins", "win", "is", "better"))
-    return sides.get(loosely(cell), sides.get(plain) if cell[:1].isalpha() else None)
+    side = sides.get(loosely(cell), sides.get(plain) if cell[:1].isalpha() else None)
+    return TIE if side is None and _is_draw(cell) else side
 
 
 def duel_order(first: str, second: str, outcome: int) -> Chain:
@@ -235,29 +212,26 @@ def _unplayed(cell: str) -> Offer:
 
 def read_duels(sheet: Sheet, layout: Layout) -> Profile:
     """A ballot for each duel, from two scores, a winner's column, or a winner and a loser."""
-    columns, reading = list(layout.columns), sheet.options.reading
-    if reading in (("positions",) if columns[3:] else ("positions", "scores")):
-        numbers = [sheet.only(sheet.numeric)] if sheet.numeric[1:] else []
-        raise sheet.error(f"{titles(columns)} hold duels, not {reading}", *numbers)
+    columns, reading, scored = list(layout.columns), sheet.options.reading, layout.columns[3:]
     if reading == "wins":  # of the first contestant, of the second, and perhaps draws
         columns += [x for x in sheet.open if x.says(_DRAWS)][:1]
         wins = [(columns[0].cells, columns[1].cells, k, x) for k, x in enumerate(columns[2:])]
-        return _read_counts(sheet, replace(layout, columns=columns), wins)
+        return sheet.profile("duels", columns, _counted(sheet, wins))
+    if reading == "positions" or (reading == "scores" and not scored):
+        numbers = [sheet.only(sheet.numeric)] if sheet.numeric[1:] else []
+        raise sheet.error(f"{titles(columns)} hold duels, not {reading}", *numbers)
     if columns[2] in columns[:2]:  # another column may say that some duels were drawn
-        drawn = (x for x in sheet.open if x not in columns and _marks_draws(x))
-        columns += islice(drawn, 1)
-    outcome = (_by_scores if layout.columns[3:] else _by_winner)(sheet, columns)
+        columns += islice((x for x in sheet.open if x not in columns and _marks_draws(x)), 1)
+    outcome = _by_scores(sheet, columns[2:]) if scored else _by_winner(sheet, columns)
 
     def order_of(row: Line) -> Chain | None:
         if sheet.options.blank and any(map(sheet.is_blank, row[: len(layout.columns)])):
             return None
         return duel_order(row[0], row[1], outcome(row) if row[0] != row[1] else TIE)
 
-    tally = sheet.tally(columns, order_of)
-    if alone := next((row for row in sheet.rows(columns) if row[0] == row[1] != ""), None):
-        line = sheet.line_of(columns, alone)
-        sheet.source.warn(f"{quoted(alone[0])} meets itself, which compares nothing", line)
-    return sheet.profile("duels", replace(layout, columns=columns), tally)
+    if alone := next((row[0] for row in sheet.rows(columns) if row[0] == row[1] != ""), None):
+        sheet.source.warn(f"{quoted(alone)} meets itself, which compares nothing")
+    return sheet.profile("duels", columns, sheet.tally(columns, order_of))
 
 
 def _marks_draws(column: Column) -> bool:
@@ -268,72 +242,65 @@ def _marks_draws(column: Column) -> bool:
 def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
     a, b, winner = columns[:3]
     if winner in (a, b):
-        drawn = {x for x in values(columns[3:]) if _is_draw(x) or loosely(_as_number(x)) == "1.0"}
+        drawn = {x for x in values(columns[3:]) if _is_draw(x) or _FLAGS.get(loosely(x))}
         return lambda row: TIE if row[3:] and row[3] in drawn else int(winner is b)
     codes, lost = [loosely(str(x)) for x in sheet.options.outcomes], winner.says(_LOSER)
     ways: list[Callable[[Line], int | None]]
     ways = [by_name, lambda row: _by_side(a.heading, b.heading, row[2])]
     # A contestant may be called as the other's column is. Then the way that fits all rows counts.
-    won = [row for row in top(columns) if row[2] and not _is_draw(row[2])]
-    fitting = [way for way in ways if None not in map(way, won)]
+    ways = [x for x in ways if all(x(y) is not None for y in sheet.rows(columns) if y[2])] or ways
 
     def outcome(row: Line) -> int:
         if codes and _plain(row[2]) in codes:
             return codes.index(_plain(row[2]))
         found = {x for way in ways if (x := way(row)) is not None and (x == TIE or not codes)}
-        if len(found) > 1 and len(fitting) == 1:
-            found &= {fitting[0](row)}
         if len(found) != 1:
             cause = f"the winner {quoted(row[2])} must be just one of {listed(row[:2])}, "
-            raise UnsettledError(f"{cause}a column's heading, a tie or --outcomes", offers(row[2]))
+            cause += "a column's heading, a tie or --outcomes"
+            raise UnsettledError(cause, _offers_for_winner(a, b, winner, row[2]))
         return 1 - min(found) if lost and TIE not in found else min(found)
-
-    def offers(cell: str) -> Iterator[Offer]:
-        names, known = values([a, b]), codes or _decided(a, b, winner) > 0.5
-        if is_no_choice(cell) or (known and loosely(cell) not in _CODES and cell not in names):
-            yield _unplayed(cell)
-        elif not codes and winner.values.isdisjoint(names):
-            yield from _offers_for_codes(winner.values)
 
     return outcome
 
 
-def _offers_for_codes(cells: Collection[str]) -> Iterator[Offer]:
-    """The ways in which two or three codes can stand for the outcomes, likeliest first."""
-    codes = {loosely(cell): cell for cell in cells if not (is_no_choice(cell) or _is_draw(cell))}
-    ties = ["0.0"] if {"-1.0", "0.0", "1.0"} == set(codes) else _TIE_CODES
-    known = [codes[plain] for plain in _CODES if plain in codes]
-    rest = [x for x in dict.fromkeys([*known, *sorted(codes.values())]) if loosely(x) not in ties]
-    if rest in (["0"], ["1"], ["2"]):  # one side won all
-        rest = ["1", "0" if rest == ["1"] else rest[0]]
-    tied = [codes[plain] for plain in ties if plain in codes]
-    for first, second, *tie in permutations(rest) if 1 < len(rest) < 4 - len(tied) else ():
-        means = f"{quoted(first)} is a win for the first, and {quoted(second)} for the second"
-        yield Offer(means, outcomes=(first, second, *tie, *tied))
+def _offers_for_winner(a: Column, b: Column, winner: Column, cell: str) -> Iterator[Offer]:
+    """An odd cell may mark an unplayed duel. Else two or three codes may stand for the outcomes."""
+    names, known = values([a, b]), winner.table.options.outcomes or _decided(a, b, winner) > 0.5
+    if is_no_choice(cell) or (known and loosely(cell) not in _CODES and cell not in names):
+        yield _unplayed(cell)
+    elif winner.values.isdisjoint(names):
+        codes = {loosely(x): x for x in winner.values if not (is_no_choice(x) or _is_draw(x))}
+        tied = [codes.pop(x) for x in _TIE_CODES if x in codes]
+        rest = [codes[x] for x in dict.fromkeys([*_CODES, *sorted(codes)]) if x in codes]
+        if rest in (["0"], ["1"], ["2"]):  # one side won all
+            rest = ["1", "0" if rest == ["1"] else rest[0]]
+        for first, second, *tie in permutations(rest) if 1 < len(rest) < 4 - len(tied) else ():
+            means = f"{quoted(first)} is a win for the first, and {quoted(second)} for the second"
+            yield Offer(means, outcomes=(first, second, *tie, *tied))
 
 
 def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
-    columns, told = columns[2:], sheet.options.reading
+    told, lower = sheet.options.reading, bool(set(sheet.options.lower_is_better) - {"none"})
     if not told and columns[0].says(COSTS, "(.* )?(rank|place)( .*)?"):
         raise sheet.error(f"the lesser of {titles(columns)} may win", LOWER, AS_SCORES)
     if not told and columns[0].says(_WINS) and not _are_flags(values(columns)):
         wins = Offer("they count the wins", ranking_columns="wins")
         raise sheet.error(f"{titles(columns)} may be scores or wins", wins, AS_SCORES)
-    mark, lower = sheet.mark(columns), lower_for(sheet, None, columns)("")
-    scores = {x: n for x in values(columns) if (n := to_decimal(_as_number(x), mark)) is not None}
+    mark = sheet.mark(columns)
+    scores = {x: _FLAGS.get(x.lower(), to_decimal(x, mark)) for x in values(columns)}
 
     def outcome(row: Line) -> int:
-        if (cell := next((x for x in row[2:] if x not in scores), None)) is not None:
+        if (first := scores.get(row[2])) is None or (second := scores.get(row[3])) is None:
+            cell = row[2] if first is None else row[3]
             raise UnsettledError(f"the score {quoted(cell)} is no number", [_unplayed(cell)])
-        first, second = scores[row[2]], scores[row[3]]
         return TIE if first == second else int((first < second) != lower)
 
     return outcome
 
 
-def read_wins(sheet: Sheet, layout: Layout) -> Profile:
+def read_wins(sheet: Sheet) -> Profile:
     """A duel for each win. If only rows or only columns have names, both are in that order."""
-    columns = [x for x in layout.columns if x is not sheet.row_names]
+    columns = [x for x in sheet.open if x is not sheet.row_names]
     labels = [x.heading if sheet.headed else str(k + 1) for k, x in enumerate(columns)]
     rows = sheet.row_names.cells if sheet.row_names else labels
     labels = list(map(composed, labels if sheet.headed else rows))
@@ -345,19 +312,17 @@ def read_wins(sheet: Sheet, layout: Layout) -> Profile:
         raise sheet.error("a table of wins has the same names on its rows and columns", *offers)
     outcome = int(sheet.options.transpose)
     wins = [(rows, [name] * len(rows), outcome, x) for name, x in zip(labels, columns, strict=True)]
-    return _read_counts(sheet, replace(layout, columns=columns, labels=tuple(labels)), wins)
+    return sheet.profile("duels", columns, _counted(sheet, wins), tuple(labels))
 
 
-def _read_counts(
-    sheet: Sheet, layout: Layout, wins: Sequence[tuple[list[str], list[str], int, Column]]
-) -> Profile:
+def _counted(sheet: Sheet, wins: list[tuple[list[str], list[str], int, Column]]) -> Counter[Chain]:
     """The duels of columns that count how often each row's contestants had one outcome."""
-    count, tally = sheet.counts([column for *_, column in wins]), Counter[Chain]()
+    mark, tally = sheet.mark([column for *_, column in wins], whole=True), Counter[Chain]()
     for firsts, seconds, outcome, column in wins:
         for line, a, b, cell in zip(sheet.cells.lines, firsts, seconds, column.cells, strict=True):
             if not (is_no_choice(cell) or sheet.is_blank(cell) or (a == b and cell in "xX×")):
                 with sheet.source.at(line):
-                    if count(cell) and a == b:
+                    if (count := whole_number(cell, mark)) and a == b:
                         raise InvalidInputError(f"{quoted(a)} cannot have beaten itself")
-                    tally[duel_order(a, b, outcome)] += count(cell)
-    return sheet.profile("duels", layout, tally)
+                    tally[duel_order(a, b, outcome)] += count
+    return tally

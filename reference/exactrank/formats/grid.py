@@ -112,9 +112,11 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     names = names if names and (given or names.all_differ) else None
     lower = marks.lower_for(sheet, names, columns) if scores else lambda _: True
     cells = [*columns, names] if names and given else columns
-    tally = sheet.tally(cells, lambda x: marks.ordered(labels, x, numbers, lower(x[-1])))
-    layout = replace(layout, labels=labels, unranked_last=marks.are_choices(numbers))
-    return sheet.profile("scores" if scores else "positions", layout, tally)
+    tally = sheet.tally(
+        cells, lambda x: marks.ordered(zip(labels, x, strict=False), numbers, lower(x[-1]))
+    )
+    kind = "scores" if scores else "positions"
+    return sheet.profile(kind, columns, tally, labels, marks.are_choices(numbers))
 
 
 def _check_undeclared(sheet: Sheet, columns: Columns, numbers: marks.Marks) -> None:
@@ -127,30 +129,29 @@ def _check_undeclared(sheet: Sheet, columns: Columns, numbers: marks.Marks) -> N
     if ids and headings.numbered(names) and not (reading or columns[0].says(r"l \d+")):
         cause = f"the numbers under {listed(names)} may be alternatives or positions"
         raise sheet.error(cause, AS_ORDER, AS_POSITIONS, AS_SCORES)
-    plain = not (sheet.chosen or reading == "scores" or any(map(headings.place_of, numbers)))
-    if plain and (strays := list(_strays(columns, numbers, told=bool(reading)))):
-        offers = [x for found in strays[:2] for x in sheet.strays(found)[: 1 if found[1:] else 2]]
-        offers += [sheet.only(columns, ranking_columns="positions"), AS_SCORES]
-        raise sheet.error(f"the rows are rankings without {titles(strays[0])}", *offers)
+    if not (sheet.chosen or reading == "scores" or any(map(headings.place_of, numbers))):
+        strays = _strays(columns, numbers, told=bool(reading))
+        races = (sheet.only(x, ranking_columns="positions") for x in (strays, columns) if x[1:])
+        sheet.refuse(strays, "must go for the rows to be rankings", *races, AS_SCORES)
     _refuse_odd_columns(sheet, columns)
     if notes := sorted(set(sheet.open).difference(columns, sheet.columns[:1])):
         sheet.source.warn(f"left out, as no part of the ballots: {titles(notes)}")
 
 
-def _strays(columns: Columns, numbers: marks.Marks, *, told: bool) -> Iterator[list[Column]]:
+def _strays(columns: Columns, numbers: marks.Marks, *, told: bool) -> list[Column]:
     """Columns without which the rows become permutations: one, or all but a run of neighbours."""
 
     def strict(kept: Columns) -> Iterator[bool]:
         return (marks.is_permutation(row, numbers) for row in top(kept)[:_ROWS_TRIED])
 
-    m, several, taken = len(columns), len(columns[0].top) > 2, set[Column]()
-    if m <= _COLUMNS_TRIED and not ((most if told else all)(strict(columns)) or told > several):
-        tries: list[Columns] = [[x for x in columns if x != stray] for stray in columns]
-        tries += [columns[i:j] for i, j in combinations(range(m + 1), 2) if several]
-        for kept in sorted(tries, key=len, reverse=True):
-            if 1 < len(kept) < m and taken.isdisjoint(kept) and all(strict(kept)):
-                taken.update(kept)
-                yield [x for x in columns if x not in kept]
+    m, several = len(columns), len(columns[0].top) > 2
+    if m > _COLUMNS_TRIED or (told and (most(strict(columns)) or not several)):
+        return []
+    tries = [columns, *([x for x in columns if x != stray] for stray in columns)]
+    tries += [columns[i:j] for i, j in combinations(range(m + 1), 2) if several]
+    longest = sorted((x for x in tries if x[1:]), key=len, reverse=True)
+    kept = next((x for x in longest if all(strict(x))), columns)
+    return [x for x in columns if x not in kept]
 
 
 def _refuse_odd_columns(sheet: Sheet, columns: Columns) -> None:
@@ -163,9 +164,8 @@ def _refuse_odd_columns(sheet: Sheet, columns: Columns) -> None:
     named = (x for x in columns if x.sample and (x.heading or not sheet.headed))
     rest = [x for x in named if not x.says(*kinds)]
     like = set(rest).difference(_odd_scores(sheet, rest) if scores and rest[1:] else ())
-    if odd := [x for x in columns if x not in like]:
-        cause = f"{titles(odd)} may be no {'voter' if options.transpose else 'alternative'}"
-        raise sheet.error(cause, *sheet.strays(odd), sheet.only(columns))
+    fault = f"may be no {'voter' if options.transpose else 'alternative'}"
+    sheet.refuse([x for x in columns if x not in like], fault, sheet.only(columns))
 
 
 def _odd_scores(sheet: Sheet, columns: Columns) -> Iterator[Column]:
@@ -225,17 +225,14 @@ def read_transposed(sheet: Sheet) -> Profile:
     if not (voters := [x for x in ((text or numeric) if in_order else numeric) if x != names]):
         raise sheet.error("no column is left for the voters")
     swapped = _swapped(sheet, names, voters)
-    layout = Layout("places", columns := swapped.columns[1:], Claim.DECLARED, AS_ORDER)
-    if in_order:
-        places = {
-            x: headings.place_of(x.heading) or int(number_in(x.heading) or 0) for x in columns
-        }
-        if all(places.values()):
-            columns.sort(key=places.__getitem__, reverse=bool(names and names.says(headings.RATED)))
-        profile = read_places(swapped, layout)
-    else:
+    columns, labels = swapped.columns[1:], tuple(swapped.head.names[1:])
+    if not in_order:
         _refuse_odd_columns(sheet, voters)
-        profile = read_grid(swapped, replace(layout, labels=tuple(x.heading for x in columns)))
+    elif all(places := [headings.place_of(x) or int(number_in(x) or 0) for x in labels]):
+        points = bool(names and names.says(headings.RATED))
+        columns.sort(key=lambda x: places[x.index - 1], reverse=points)
+    layout = Layout("places", columns, Claim.DECLARED, AS_ORDER, labels)
+    profile = (read_places if in_order else read_grid)(swapped, layout)
     roles: dict[str, Any] = sheet.roles([names, *voters] if names else voters)
     return replace(profile, read_as=profile.read_as and replace(profile.read_as, **roles))
 
@@ -244,12 +241,10 @@ def _swapped(sheet: Sheet, names: Column | None, voters: Columns) -> Sheet:
     """A row for each of the `voters`, under the column of `names`. Options follow their columns."""
     if "" in (labels := names.cells if names else [str(k + 1) for k in range(len(sheet))]):
         raise sheet.error("this row has no name", line=sheet.cells.lines[labels.index("")])
-    lower: list[str | int] = []
-    for word in sheet.options.lower_is_better:
-        named = [] if word in ("all", "none") else sheet.named("lower_is_better", word)
-        lower += refs(x for x in named if x in voters) if named else [word]
+    if {"all", "none"}.isdisjoint(lower := sheet.options.lower_is_better):
+        lower = tuple(refs(x for x in sheet.named("lower_is_better") if x in voters))
     options = replace(sheet.options, column=(), ignore=(), transpose=False)
-    options = replace(options, ranking_columns=options.reading, lower_is_better=tuple(lower))
+    options = replace(options, ranking_columns=options.reading, lower_is_better=lower)
     heads = [x.heading for x in voters]  # under `voters` they are counts, unless they count up
     counted = names and names.says(COUNT) and all(map(str.isdecimal, heads))
     counted = counted and heads != [str(k + 1) for k in range(len(heads))]

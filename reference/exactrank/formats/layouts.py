@@ -26,7 +26,6 @@ _READERS = {
     "grid": grid.read_grid,
     "long": marks.read_long,
     "duels": duels.read_duels,
-    "wins": duels.read_wins,
 }
 _ONE_CELL = Offer("a line is one order, and its delimiter is part of names", delimiter="tab")
 _DOWN = Offer("each column is a ballot, with the best at the top", transpose=True)
@@ -57,7 +56,9 @@ def read_sheet(sheet: Sheet) -> Profile:
         raise sheet.error(cause, line=sheet.kept[-1].line_of(sheet.kept[-1].sample[0]))
     if sheet.headed > 1 and sheet.options.names != "exact":
         sheet.refuse_totals()
-    if sheet.options.transpose and sheet.options.reading != "wins":
+    if sheet.options.reading == "wins" and not sheet.options.pair_scores:
+        return duels.read_wins(sheet)
+    if sheet.options.transpose:
         return grid.read_transposed(sheet)
     layouts = _named(sheet) or _candidates(sheet)
     claim = max((layout.claim for layout in layouts), default=Claim.POSSIBLE)
@@ -83,7 +84,7 @@ def read_sheet(sheet: Sheet) -> Profile:
 
 def _read(sheet: Sheet, layout: Layout) -> Profile:
     others = sorted(set(sheet.filled).difference(layout.columns))
-    if not (sheet.options.pairs or sheet.options.pair_scores or layout.kind in ("long", "wins")):
+    if not (sheet.options.pairs or sheet.options.pair_scores or layout.kind == "long"):
         _refuse_more_ballots(sheet, layout, others)
     if not (sheet.count or sheet.options.count_column or sheet.options.reading == "wins"):
         _refuse_counts(sheet, layout, others)
@@ -97,9 +98,8 @@ def _named(sheet: Sheet) -> list[Layout]:
         columns = [sheet.require(option, name) for name in getattr(sheet.options, option)]
         if repeated([str(x.index) for x in (columns[:2] if option == "pairs" else columns)]):
             raise sheet.error(f"{flag(option)} needs different columns, not {titles(columns)}")
-        layout = marks.long_layout if option == "long" else duels.duel_layout
-        return [layout(Claim.DECLARED, *columns)]
-    return [Layout("wins", sheet.open, Claim.DECLARED, grid.AS_WINS)] * sheet.options.has("wins")
+        return [Layout.named(option, Claim.DECLARED, *columns)]
+    return []
 
 
 def _candidates(sheet: Sheet) -> list[Layout]:
@@ -162,9 +162,8 @@ def _refuse_more_ballots(sheet: Sheet, layout: Layout, others: Columns) -> None:
     for x in (x for x in others if named and not x.is_numeric):
         if most(cell in pool and cell not in row for cell, *row in top([x, *named]) if cell):
             more.append(x)
-    if more:
-        offers = *sheet.strays(more), sheet.only(sorted([*named, *more]), ranking_columns="order")
-        raise sheet.error(f"more of the alternatives are in {titles(more)}", *offers)
+    every = sheet.only(sorted([*named, *more]), ranking_columns="order")
+    sheet.refuse(more, "may hold more of the alternatives", every)
 
 
 def _refuse_counts(sheet: Sheet, layout: Layout, others: Columns) -> None:
@@ -174,9 +173,8 @@ def _refuse_counts(sheet: Sheet, layout: Layout, others: Columns) -> None:
     ballot, or one duel of a log.
     """
     shares = [x for x in others if x.is_numeric and (x.says(_SHARE) or x.heading == "%")]
-    if shares and layout.kind in ("orders", "places", "grid"):
-        cause = f"{titles(shares)} may weigh the ballots, as only whole counts can"
-        raise sheet.error(cause, *sheet.strays(shares))
+    if layout.kind not in ("long", "duels"):
+        sheet.refuse(shares, "may weigh the ballots, as only whole counts can")
     scored = layout.kind == "long" or (layout.kind == "duels" and layout.columns[3:])
     whole = [x for x in others if x.may_count and not (scored and x.says(SUMMARY))]
     counts = [x for x in whole if not x.says(_NO_COUNT) and {*x.sample} - {"0", "1"}]
@@ -190,8 +188,7 @@ def _refuse_counts(sheet: Sheet, layout: Layout, others: Columns) -> None:
     log = layout.kind == "duels" and (counts[1:] or len(set(rows)) < len(rows))
     stamped = (most(map(_ONE_RESPONSE.search, x.sample)) for x in sheet.kept)
     counts = [] if counts and (log or sheet.head.height > 1 or any(stamped)) else counts
-    if counts := [x for x in whole if x.says(MAY_COUNT)] or counts:
-        raise sheet.error(f"{titles(counts)} may count the voters", *sheet.strays(counts))
+    sheet.refuse([x for x in whole if x.says(MAY_COUNT)] or counts, "may count the voters")
 
 
 def _refuse_races(sheet: Sheet, layout: Layout, others: Columns) -> None:

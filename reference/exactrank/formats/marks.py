@@ -1,9 +1,8 @@
 """Marks, which are positions or scores; and long tables, which have a row for each mark."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby, permutations
 from typing import TypeAlias
@@ -11,7 +10,7 @@ from typing import TypeAlias
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
-from exactrank.formats.counting import KEEP_FIRST
+from exactrank.formats.counting import KEEP_FIRST, once_each
 from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
 from exactrank.formats.headings import BOOKKEEPING, COSTS, LAST, bare, number_in, place_of, says
 from exactrank.formats.names import composed
@@ -19,9 +18,9 @@ from exactrank.formats.offers import AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.options import DecimalMark
 from exactrank.formats.orders import Chain
 from exactrank.formats.places import refuse_no_choices
-from exactrank.formats.reading import listed, quoted
+from exactrank.formats.reading import listed
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
-from exactrank.formats.table import Column, refs
+from exactrank.formats.table import Column
 
 Marks: TypeAlias = Mapping[str, Decimal]
 """The number in each cell that has one. It is not rounded, so that makes no tie."""
@@ -128,22 +127,16 @@ def lower_for(sheet: Sheet, voter: Column | None, scores: Columns) -> Callable[[
     return lambda name: bool(words) or "all" in named or name in named
 
 
-def ordered(labels: Iterable[str], cells: Iterable[str], marks: Marks, least_first: bool) -> Chain:
-    """The order of the labels by the marks in their cells. Equal marks tie."""
+def ordered(marked: Iterable[tuple[str, str]], marks: Marks, least_first: bool) -> Chain:
+    """The order of some labels by the marks in their cells. Equal marks tie."""
     at, percentages = dict[Decimal, list[str]](), set()
-    for label, cell in zip(labels, cells, strict=False):
+    for label, cell in marked:
         if cell in marks:
             at.setdefault(marks[cell], []).append(label)
             percentages.add("%" in cell)
     if len(percentages) > 1:
         raise InvalidInputError("only some scores are percentages; write them all alike")
     return tuple(tuple(sorted(at[number])) for number in sorted(at, reverse=not least_first))
-
-
-def long_layout(claim: Claim, *columns: Column) -> Layout:
-    """The layout of a voter's column, an alternative's and a mark's."""
-    means = "each {} ranks each {} by {}".format(*(quoted(x.name) for x in columns))
-    return Layout("long", columns, claim, Offer(means, long=tuple(refs(columns))))
 
 
 def long_layouts(sheet: Sheet) -> Iterator[Layout]:
@@ -153,7 +146,7 @@ def long_layouts(sheet: Sheet) -> Iterator[Layout]:
     marked = [x for x in sheet.numeric if x.says(headings.POSITION, _SCORE)]
     if voters and items and marked and len(voters[0].values) < len(sheet):
         item = min(items, key=lambda x: x.is_numeric)  # names before ids
-        yield from (long_layout(Claim.DECLARED, voters[0], item, x) for x in marked)
+        yield from (Layout.named("long", Claim.DECLARED, voters[0], item, x) for x in marked)
         return
     free = [x for x in sheet.open[:_COLUMNS_TRIED] if x.says(COSTS) or not x.says(BOOKKEEPING)]
     marked += [x for x in free if x.is_numeric and x not in marked]
@@ -167,7 +160,7 @@ def long_layouts(sheet: Sheet) -> Iterator[Layout]:
                 fits[voter, item] = 2 * headed + voter.says(_VOTES, headings.TASK) + apart
     for pair in (pair for pair in fits if fits[pair] == max(fits.values())):
         claim = Claim.LIKELY if fits[pair] else Claim.POSSIBLE
-        yield from (long_layout(claim, *pair, x) for x in marked if x not in pair)
+        yield from (Layout.named("long", claim, *pair, x) for x in marked if x not in pair)
 
 
 def read_long(sheet: Sheet, layout: Layout) -> Profile:
@@ -177,28 +170,26 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
     scores = reading == "scores" or (reading is None and value.says(_SCORE))
     with sheet.source.at(column=item):
         labels = {name: composed(name) for name in item.values}
-    ballots, columns = dict[str, dict[str, str]](), (voter.cells, item.cells, value.cells)
-    for line, who, name, cell in zip(sheet.cells.lines, *columns, strict=True):
-        if not who:
-            raise sheet.error(f"there is no voter in {voter}", line=line)
-        cells = ballots.setdefault(who, {})
-        if (label := labels.get(name)) and cell in marks:
-            if label in cells and (scores or sheet.options.repeats != "first"):
-                blank = Offer(f"{quoted(name)} marks no choice", blank=[name])
-                way = blank if headings.is_no_choice(name) else KEEP_FIRST
-                raise sheet.error(f"{quoted(who)} has {quoted(name)} twice", way, line=line)
-            cells[label] = min(cell, cells.get(label, cell), key=marks.__getitem__)
+    ballots = defaultdict[str, list[tuple[str, str]]](list)
+    for who, name, cell in zip(voter.cells, item.cells, value.cells, strict=True):
+        if name in labels and cell in marks:
+            ballots[who].append((labels[name], cell))
     if not scores:
-        rows = Counter(tuple(cells.values()) for cells in ballots.values())
+        rows = Counter(tuple(cell for _, cell in marked) for marked in ballots.values())
         require_positions(sheet, [value], marks, rows, LAST)
-        last = are_choices(marks) or voter.says("(voter|ballot|cvr).*")
-        layout = replace(layout, unranked_last=last)
     lower = lower_for(sheet, voter, [value]) if scores else lambda _: True
-    if sheet.count and len(sheet.rows([voter, sheet.count])) > len(ballots):
-        raise sheet.error("a voter's rows differ in their count", *sheet.strays([sheet.count]))
-    with sheet.source.at(column=value):
-        orders = {who: ordered(x, x.values(), marks, lower(who)) for who, x in ballots.items()}
-    tally = sheet.tally([voter], lambda row: orders[row[0]], once=True)
-    profile = sheet.profile("long scores" if scores else "long positions", layout, tally)
+    if sheet.count and len(sheet.rows([voter, sheet.count])) > len(sheet.rows([voter])):
+        sheet.refuse([sheet.count], "differs between the rows of a voter")
+
+    def order_of(row: Line) -> Chain:
+        if not row[0]:
+            raise InvalidInputError(f"there is no voter in {voter}")
+        order = ordered(ballots[row[0]], marks, lower(row[0]))
+        return once_each(sheet.source, order, [] if scores else [KEEP_FIRST])
+
+    last = not scores and (are_choices(marks) or voter.says("(voter|ballot|cvr).*"))
+    kind = "long scores" if scores else "long positions"
+    tally = sheet.tally([voter], order_of, once=True)
+    profile = sheet.profile(kind, layout.columns, tally, last=last)
     refuse_no_choices(sheet, profile.labels, [item])
     return profile

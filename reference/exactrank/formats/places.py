@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, count, pairwise
 
@@ -17,7 +17,7 @@ from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_ballot
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
-from exactrank.formats.table import Column, titles
+from exactrank.formats.table import Column
 
 _AS_WRITTEN = Offer("each name is an alternative, as it is written", names="exact")
 
@@ -112,7 +112,7 @@ def _as_places(sheet: Sheet, stem: str, columns: Columns, *, worded: bool) -> Cl
     """`Platz 1` declares an order, and `Topping 1` does not. `Option 1` may be what was offered."""
     if sheet.options.reading == "order":
         return Claim.DECLARED
-    pooled = len(columns) > 2 and says(stem, _CODE, _PICKS) and _lone_columns(columns) != columns
+    pooled = len(columns) > 2 and says(stem, _CODE, _PICKS) and _odd_columns(columns) != columns
     declared = pooled or not stem or says(stem, _ORDERS, _POINTS)
     if not worded and (not declared or any(x.is_numeric for x in columns) or _repeat(columns)):
         return Claim.NONE
@@ -136,14 +136,8 @@ def plain_places(sheet: Sheet) -> Iterator[Layout]:
 
 
 def names_in(*columns: Column) -> set[str]:
-    """The names in these columns, whatever their case."""
-    return {folded(x) for cell in values(columns) for x in re.split("[>=]", cell)} - {""}
-
-
-def _lone_columns(columns: Columns) -> list[Column]:
-    """The columns that share no name with the others."""
-    uses = Counter(chain.from_iterable(map(names_in, columns)))
-    return [x for x in columns if x.values and all(uses[name] == 1 for name in names_in(x))]
+    """The names in these columns, whatever their case and brackets."""
+    return {folded(x).strip("[]") for y in values(columns) for x in re.split("[>=]", y)} - {""}
 
 
 def _repeat(columns: Columns) -> bool:
@@ -154,28 +148,28 @@ def _repeat(columns: Columns) -> bool:
 
 def _check_undeclared(sheet: Sheet, columns: Columns) -> None:
     """Where no heading declares the places, all columns must draw on one pool of names."""
-    options, first = sheet.options, sheet.cells.lines[0]
+    options = sheet.options
     numbers = columns[1:] and all(is_mark(x) or is_no_choice(x) for x in values(columns))
-    with sheet.source.at(first):
-        _tier(columns[0].top[0])  # in `[a,b,c]` the brackets are the cause
     if columns[1:] and not (sheet.chosen or (options.count_column == "none" and not sheet.headed)):
         strays = _odd_end(columns) if numbers else _odd_columns(columns)
-        if strays and (len(strays) < len(columns) or len(sheet) > 2):
-            keep = sheet.only(columns) if sheet.headed else Offer("keep it", count_column="none")
-            offers = sheet.strays(strays) + ([] if sheet.headed and strays[1:] else [keep])
-            raise sheet.error(f"{titles(strays)} may be no part of the ballots", *offers)
+        keep = sheet.only(columns) if sheet.headed else Offer("keep it", count_column="none")
+        if len(strays) < len(columns) or len(sheet) > 2:
+            offers = [] if sheet.headed and strays[1:] else [keep]
+            sheet.refuse(strays, "may be no part of the ballots", *offers)
     if numbers and options.reading != "order":
         raise sheet.error("no header says what the numbers are", AS_ORDER, AS_POSITIONS, AS_SCORES)
     if len(sheet) == 1 and not sheet.headed and options.header is None:
-        raise sheet.error("the only row may be a header", NO_HEADER, line=first)
+        raise sheet.error("the only row may be a header", NO_HEADER, line=sheet.cells.lines[0])
 
 
 def _odd_columns(columns: Columns) -> list[Column]:
-    """The lone columns. Voters may all agree on a place, but hardly on a date among names."""
+    """Those that share no name with the rest. Voters may agree on a place, but hardly on a date."""
+    uses = Counter(chain.from_iterable(map(names_in, columns)))
     names = not all(re.search(r"\d", cell) for cell in values(columns))
     agreed = (x for x in columns if len(x.values) == 1 and (x.says(ORDER) or not x.heading))
     places = {x for x in agreed if not (names and re.fullmatch(r"[\d\W]+|.*@.*", x.sample[0]))}
-    return [x for x in _lone_columns(columns) if x not in places]
+    lone = (x for x in columns if x.values and all(uses[name] == 1 for name in names_in(x)))
+    return [x for x in lone if x not in places]
 
 
 def _odd_end(columns: Columns) -> list[Column]:
@@ -208,7 +202,8 @@ def read_places(sheet: Sheet, layout: Layout) -> Profile:
         order = tuple(filter(None, map(without_blanks, tiers)))
         return once_each(sheet.source, order, _offers_for_repeats(columns, order))
 
-    profile = sheet.profile(layout.kind, layout, sheet.tally(columns, order_of))
+    tally = sheet.tally(columns, order_of)
+    profile = sheet.profile(layout.kind, columns, tally, last=layout.unranked_last)
     ballots = [[profile.labels[i] for tier in x.tiers for i in tier] for x in profile.ballots]
     _check_names(sheet, layout, sorted(profile.labels), list(filter(None, ballots)))
     return profile
@@ -234,7 +229,7 @@ def _offers_for_repeats(columns: Columns, order: Chain) -> Iterator[Offer]:
         yield KEEP_FIRST
 
 
-def refuse_no_choices(sheet: Sheet, labels: Sequence[str], columns: Columns) -> None:
+def refuse_no_choices(sheet: Sheet, labels: Collection[str], columns: Columns) -> None:
     """Refuse a name that may mark no choice, such as `undervote`, or a lone word among ids."""
     others = {label for label in labels if not (label[0].isdecimal() and is_mark(label))}
     odd = others if len(labels) - len(others) > max(1, len(others)) else {"0"}

@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, partial
 from operator import indexOf
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import ExactrankError
@@ -25,6 +23,12 @@ from exactrank.formats.table import Column, Table, refs, titles, without
 Columns: TypeAlias = Sequence[Column]
 Line: TypeAlias = tuple[str, ...]  # the cells of one row in some columns
 
+_MEANS = {
+    "pairs": "{} meets {}, and the winner is in {}",
+    "pair_scores": "{} meets {}, and the scores are {}, {}",
+    "long": "each {} ranks each {} by {}",
+}
+
 
 class Claim(IntEnum):
     """How strongly a layout claims a table. Only the strongest claims count."""
@@ -36,17 +40,23 @@ class Claim(IntEnum):
     DECLARED = 4  # the headings or an option say so: read
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """How some `columns` hold ballots, and the `offer` that chooses this among other layouts."""
 
-    kind: Literal["orders", "places", "grid", "transposed", "long", "duels", "wins"]
+    kind: Literal["orders", "places", "grid", "transposed", "long", "duels"]
     columns: Columns
     claim: Claim
     offer: Offer
     labels: tuple[str, ...] = ()  # the alternatives, if headings name them
     separator: str | None = None  # of lists
     unranked_last: bool = False
+
+    @staticmethod
+    def named(option: str, claim: Claim, *columns: Column) -> "Layout":
+        """The layout that an option names by giving these columns."""
+        means = _MEANS[option].format(*(titles([x]) for x in columns))
+        offer = Offer(means, **{option: tuple(refs(columns))})
+        return Layout("long" if option == "long" else "duels", columns, claim, offer)
 
 
 def most(truths: Iterable[object]) -> bool:
@@ -67,16 +77,14 @@ def holder(columns: Columns, cell: str) -> Column:
     return min(columns, key=lambda column: column.line_of(cell) or float("inf"))
 
 
-def counting(columns: Columns) -> list[Offer]:
-    return [Offer(f"{column} counts the voters", count_column=column.ref) for column in columns]
-
-
 class Sheet(Table):
     """The columns that `ignore` leaves are `kept`, and those that `column` names are `chosen`.
 
     The `open` ones may hold ballots: they are the chosen, or else all but the `count` and the
     voters' names. Those of them that are `filled` are `numeric` or `text`.
     """
+
+    count: Column | None = None
 
     def __init__(self, source: Source, head: Head, cells: Cells) -> None:
         super().__init__(source, head.names, cells)
@@ -111,7 +119,7 @@ class Sheet(Table):
             return None
         if given is not None:
             return self.require("count_column", given)
-        taken = [x for option in ("pairs", "pair_scores", "long") for x in self.named(option)]
+        taken = [x for option in _MEANS for x in self.named(option)]
         numeric = [x for x in self.kept if (x.is_numeric or not x.sample) and x not in taken]
         if not (found := [x for x in numeric if x.says(headings.COUNT)]):
             return None
@@ -121,16 +129,12 @@ class Sheet(Table):
         scored = reading == "scores" and not found[0].says("n")
         doubtful = numeric[1:] and found[0].says("n|weight|frequency") and (ranked or scored)
         if found[1:] or self.chosen or doubtful:
-            none = Offer("no column counts voters", count_column="none")
-            raise self.error(f"{titles(found)} may count the voters", *counting(found), none)
+            self.refuse(found, "may count the voters", Offer("none does", count_column="none"))
         return found[0]
 
     def rows(self, columns: Columns) -> Mapping[Line, int]:
         """How often each distinct row occurs in these columns."""
         return self.cells.distinct(*(column.index for column in columns))
-
-    def line_of(self, columns: Columns, row: Line) -> int:
-        return self.cells.lines[indexOf(zip(*(x.cells for x in columns), strict=True), row)]
 
     def only(self, columns: Columns, question: str = "", **more: str) -> Offer:
         """The offer to take the ballots from just these columns, which may be a `question`."""
@@ -143,32 +147,35 @@ class Sheet(Table):
 
     def strays(self, columns: Columns) -> list[Offer]:
         """The offers to leave these columns out, and to count the voters by one of them."""
-        if self.count or self.options.count_column or self.options.transpose:
-            return [without(*columns)]
-        counts = [x for x in columns if x.may_count]
-        likely = any(x.says(headings.MAY_COUNT) for x in counts)
-        return [without(*columns), *counting(counts[:2])][:: -1 if likely else 1]
+        counted = self.count or self.options.count_column or self.options.transpose
+        counts = [x for x in columns if x.may_count and not counted]
+        offers = [Offer(f"{x} counts the voters", count_column=x.ref) for x in counts[:2]]
+        likely = any(x.says(headings.COUNT, headings.MAY_COUNT) for x in counts)
+        return [*offers, without(*columns)] if likely else [without(*columns), *offers]
+
+    def refuse(self, strays: Columns, fault: str, *offers: Offer) -> None:
+        """Refuse these columns, if there are any."""
+        if strays:
+            raise self.error(f"{titles(strays)} {fault}", *self.strays(strays), *offers)
 
     def mark(self, columns: Columns, *, whole: bool = False) -> DecimalMark:
         """The decimal mark of the numbers in these columns."""
         cells = sorted(map(headings.bare, values(columns)))
         return decimal_mark(self.source, cells, lambda x: holder(columns, x).line_of(x), whole)
 
-    def counts(self, columns: Columns) -> Callable[[str], int]:
-        """What reads the whole numbers in these columns."""
-        return cache(partial(whole_number, mark=self.mark(columns, whole=True)))
-
     def tally(
         self, columns: Columns, order_of: Callable[[Line], Chain | None], once: bool = False
     ) -> Counter[Chain]:
         """The voters of each order that `order_of` finds in a row; equal rows may count `once`."""
         counted = [self.count] if self.count else []
-        count, width, tally = self.counts(counted), len(columns), Counter[Chain]()
+        mark, tally = self.mark(counted, whole=True), Counter[Chain]()
         for row, times in self.rows([*columns, *counted]).items():
             try:
-                order, voters = order_of(row[:width]), count(row[-1]) if counted else 1
+                order = order_of(row[:-1] if counted else row)
+                voters = whole_number(row[-1], mark) if counted else 1
             except ExactrankError:
-                with self.source.at(self.line_of([*columns, *counted], row)):
+                every = zip(*(x.cells for x in (*columns, *counted)), strict=True)
+                with self.source.at(self.cells.lines[indexOf(every, row)]):
                     raise
             if order is not None:
                 tally[order] += voters if once else voters * times
@@ -180,8 +187,10 @@ class Sheet(Table):
         skipped = tuple(x.name for x in self.columns if (x.heading or x.sample) and x not in used)
         return {"columns": tuple(x.name for x in dict.fromkeys(columns)), "skipped": skipped}
 
-    def profile(self, kind: str, layout: Layout, tally: Mapping[Chain, int]) -> Profile:
-        """The profile, which records how the table was read."""
-        roles = {**self.roles(layout.columns), "count": self.count and self.count.name}
-        how = self.source.read_as(kind, **roles, unranked="last" if layout.unranked_last else None)
-        return named_profile(self.source, tally, how, layout.labels)
+    def profile(
+        self, kind: str, used: Columns, tally: Counter[Chain], labels: Line = (), last: bool = False
+    ) -> Profile:
+        """The profile, which records how the table was read and whether the unranked are `last`."""
+        roles = {**self.roles(used), "count": self.count and self.count.name}
+        how = self.source.read_as(kind, **roles, unranked="last" if last else None)
+        return named_profile(self.source, tally, how, labels)
