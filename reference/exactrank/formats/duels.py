@@ -248,7 +248,8 @@ def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
     ways: list[Callable[[Line], int | None]]
     ways = [by_name, lambda row: _by_side(a.heading, b.heading, row[2])]
     # A contestant may be called as the other's column is. Then the way that fits all rows counts.
-    ways = [x for x in ways if all(x(y) is not None for y in sheet.rows(columns) if y[2])] or ways
+    played = [row for row in sheet.rows(columns) if sheet.is_filled(row[2])]
+    ways = [way for way in ways if None not in map(way, played)] or ways
 
     def outcome(row: Line) -> int:
         if codes and _plain(row[2]) in codes:
@@ -265,10 +266,11 @@ def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
 
 def _offers_for_winner(a: Column, b: Column, winner: Column, cell: str) -> Iterator[Offer]:
     """An odd cell may mark an unplayed duel. Else two or three codes may stand for the outcomes."""
-    names, known = values([a, b]), winner.table.options.outcomes or _decided(a, b, winner) > 0.5
+    names, given = values([a, b]), winner.table.options.outcomes
+    known = given or _decided(a, b, winner) > 0.5
     if is_no_choice(cell) or (known and loosely(cell) not in _CODES and cell not in names):
         yield _unplayed(cell)
-    elif winner.values.isdisjoint(names):
+    elif not given and winner.values.isdisjoint(names):
         codes = {loosely(x): x for x in winner.values if not (is_no_choice(x) or _is_draw(x))}
         tied = [codes.pop(x) for x in _TIE_CODES if x in codes]
         rest = [codes[x] for x in dict.fromkeys([*_CODES, *sorted(codes)]) if x in codes]

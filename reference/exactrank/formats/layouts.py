@@ -11,7 +11,7 @@ from itertools import chain
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats import duels, grid, marks, places
+from exactrank.formats import duels, marks, places
 from exactrank.formats.headings import MAY_COUNT, ORDER, SUMMARY, is_no_choice
 from exactrank.formats.names import repeated
 from exactrank.formats.offers import Offer, UnsettledError
@@ -23,7 +23,7 @@ from exactrank.formats.table import Column, titles, without
 _READERS = {
     "orders": places.read_places,
     "places": places.read_places,
-    "grid": grid.read_grid,
+    "grid": marks.read_grid,
     "long": marks.read_long,
     "duels": duels.read_duels,
 }
@@ -59,7 +59,7 @@ def read_sheet(sheet: Sheet) -> Profile:
     if sheet.options.reading == "wins" and not sheet.options.pair_scores:
         return duels.read_wins(sheet)
     if sheet.options.transpose:
-        return grid.read_transposed(sheet)
+        return marks.read_transposed(sheet)
     layouts = _named(sheet) or _candidates(sheet)
     claim = max((layout.claim for layout in layouts), default=Claim.POSSIBLE)
     strongest = [layout for layout in layouts if layout.claim == claim]
@@ -67,7 +67,7 @@ def read_sheet(sheet: Sheet) -> Profile:
         _refuse_marks_by_rank(sheet)
     if claim in (Claim.POSSIBLE, Claim.LIKELY):
         grids = (x for x in layouts if x.kind == "grid" and x.claim == Claim.DEFAULT)
-        strongest += [x for x in grids if grid.holds_positions(x.columns)]
+        strongest += [x for x in grids if marks.holds_positions(x.columns)]
         cause = f"nothing says how a row of {titles(sheet.kept)} is a ballot"
         cause = cause if sheet.filled else "no column is left for the ballots"
         raise sheet.error(cause, *(layout.offer for layout in strongest))
@@ -109,8 +109,8 @@ def _candidates(sheet: Sheet) -> list[Layout]:
     if sheet.options.outcomes:
         return [layout for layout in found if not layout.columns[3:]]
     if reading != "order" and not any(layout.claim >= Claim.LIKELY for layout in found):
-        found[:0] = *marks.long_layouts(sheet), *grid.transposed_layouts(sheet)
-    grids = [] if reading == "order" else grid.grid_layouts(sheet)
+        found[:0] = *marks.long_layouts(sheet), *marks.transposed_layouts(sheet)
+    grids = [] if reading == "order" else marks.grid_layouts(sheet)
     if reading in (None, "order"):
         across = (repeated([*filter(None, row)]) for row in top(text))
         if text[2:] and not any(repeated(x.sample) for x in text) and any(across):
@@ -201,5 +201,4 @@ def _refuse_races(sheet: Sheet, layout: Layout, others: Columns) -> None:
         if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):
             rest = {x: [f"{column.ref}={y}" for y in races[:7] if y != x] for x in races[:6]}
             offers = [Offer(f"the race is {quoted(x)}", ignore=rest[x]) for x in rest]
-            one = Offer("it is all one race", ignore=[column.ref])
-            raise sheet.error(f"{column} has several races", *offers, one)
+            raise sheet.error(f"{column} has several races", *offers, without(column))
