@@ -164,10 +164,10 @@ def test_a_numeric_target_needs_an_option(dataset):
         ("1,'red'x,yes", "comma is missing"),
         ("1,red,yes,{-1}", "weight '-1'"),
         ("1,red,yes,{1e999}", "weight '1e999'"),
-        ("{3 yes}", "not an index from 0 to 2"),
-        ("{0 1, 0 2}", "index 0 appears twice"),
+        ("{3 yes}", "indices from 0 to 2"),
+        ("{0 1, 0 2}", "distinct indices"),
         ("{0 1, 2}", "pairs of index and value"),
-        ("{0 1", "does not end with"),
+        ("{0 1", "brace .* not closed"),
     ],
 )
 def test_a_bad_row_is_an_error_with_its_line(dataset, row, cause):
@@ -180,8 +180,8 @@ def test_a_bad_row_is_an_error_with_its_line(dataset, row, cause):
     [
         (HEADER, "no rows"),
         (HEADER.replace("@data\n", ""), "no @data"),
-        (HEADER.replace("@data", "@data 1,red,no"), "line 5: the rows start"),
-        (HEADER.replace("colour", "x"), "line 3: attribute 'x' is declared twice"),
+        (HEADER.replace("@data", "@data 1,red,no"), "line 5: .*@data on a line of its own"),
+        (HEADER.replace("colour", "x") + "1,red,no", "columns 1 and 2 are both called 'x'"),
         (HEADER.replace("yes, no", "no, no"), "line 4: .* declares 'no' twice"),
         (HEADER.replace("x numeric", "my x numeric"), "line 2: .* a name with spaces"),
         (HEADER.replace("no}", "no"), "line 4: .* do not end with"),

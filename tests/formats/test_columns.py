@@ -217,8 +217,8 @@ def as_arff(text, values="0,1"):
 def test_labels_that_nothing_declares_are_not_silently_features(dataset, text, labels):
     *others, last = labels
     assert offered(dataset, text) == [
-        " ".join(f"--target {x}" for x in labels) + " --ranking-columns scores",
         f"--target {last} " + " ".join(f"--ignore {x}" for x in others),
+        " ".join(f"--target {x}" for x in labels) + " --ranking-columns scores",
         f"--target {last}",
     ]
 

@@ -161,6 +161,11 @@ def test_a_column_of_orders_is_the_target_wherever_it_stands(dataset):
     assert rows(dataset(text, target="note"))[0] == ["a>b", 1, "ok"]
 
 
+def test_orders_are_found_by_any_sign_but_not_among_other_words(dataset):
+    assert dataset("r,x,port\na≻b,1,S\nb≻a,2,C").read_as.target == ("r",)
+    assert dataset("move,x,port\na>b,1,S\nb>a,2,C\nnone,3,S").read_as.target == ("port",)
+
+
 def test_semicolons_in_every_order_are_not_the_delimiter(dataset):
     assert rows(dataset("x,r\n1,a>b; c>d\n2,b>a; c>d"))[0] == [1, spelt("ab cd")]
 

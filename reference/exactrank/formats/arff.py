@@ -1,6 +1,5 @@
 """ARFF, the format of Weka: declared attributes, then dense or sparse rows."""
 
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,8 +35,6 @@ _ESCAPE = re.compile(r"\\(u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|.)")  # not NUL
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _FIRST_VALUE = "\x1a"  # stands for a column's first value, however long that is; no line holds it
 _MAX_XML_BYTES = 10_000_000
-_FAULTS = {",": "a value is empty; write ? for a missing one"}
-_FAULTS |= dict.fromkeys("'\"", "a quote is not closed, or a comma is missing after it")
 
 _Attribute = tuple[str, str, str | None]  # its name, its kind, and the text between its braces
 
@@ -51,9 +48,10 @@ def is_arff(source: Source) -> bool:
 def read_arff(source: Source) -> Table:
     """The file's columns with their declared types, and the weight of each row."""
     source.format, lines = "ARFF", _content(source)
-    attributes, data = _attributes(source, lines), list(lines)
+    attributes, data = list(_attributes(source, lines)), list(lines)
     require_size(source, len(data), len(attributes))  # before sparse rows are filled in
-    left_out = [{"numeric": "0", "nominal": _FIRST_VALUE}.get(x[1], "?") for x in attributes]
+    defaults = {"numeric": "0", "nominal": _FIRST_VALUE}
+    left_out = {str(j): defaults.get(kind, "?") for j, (_, kind, _) in enumerate(attributes)}
     weights = np.ones(len(data))
 
     def rows() -> Iterator[Row]:
@@ -71,13 +69,9 @@ def read_arff(source: Source) -> Table:
         column.kind, column.decimal, column.meaning = kind, "point", partial(_meaning, column)
         if listing is not None:  # `{y z}` is two values, unless the rows have it as one
             split, whole = _values(listing, _WORD), _values(listing, _VALUE)
-            cells = (
-                set(column.cells) - {_FIRST_VALUE, "?"}
-                if kind == "nominal" and split != whole
-                else ()
-            )
-            fits = not repeated(split) and set(split).issuperset(_values("\t".join(cells), _VALUE))
-            column.declared = split if fits else whole
+            spaced = set(whole).difference(split)
+            used = spaced and not spaced.isdisjoint(_values("\t".join(set(column.cells)), _VALUE))
+            column.declared = whole if used or repeated(split) else split
     return table
 
 
@@ -112,26 +106,23 @@ def _content(source: Source) -> Iterator[tuple[int, str]]:
             yield number, text
 
 
-def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
     """The attributes, taking the lines up to `@data`."""
-    attributes: dict[str, _Attribute] = {}
     depth = 0  # the attributes inside a relational one are no columns
     for number, line in lines:
-        keyword, *rest = line.lower().split(maxsplit=1)
-        if keyword == "@data" and attributes and not depth:
-            if rest:
-                raise source.error("the rows start on the line after @data", line=number)
-            return list(attributes.values())
+        keyword = line.split(maxsplit=1)[0].lower()
+        if line.lower() == "@data" and not depth:
+            return
         if keyword == "@end" and depth:
             depth -= 1
         elif keyword == "@attribute":
             with source.at(number):
-                name, kind, _ = new = _attribute(line, lines)
-            if not depth and attributes.setdefault(name, new) is not new:
-                raise source.error(f"attribute {quoted(name)} is declared twice", line=number)
+                name, kind, listing = _attribute(line, lines)
+            if not depth:
+                yield name, kind, listing
             depth += kind == "relational"
         elif keyword != "@relation":
-            expected = "@end" if depth else "@attribute or @data"
+            expected = "@end" if depth else "@attribute, or @data on a line of its own"
             raise source.error(f"expected {expected}, not {quoted(line)}", line=number)
     raise source.error("it has no @data line")
 
@@ -158,34 +149,27 @@ def _values(listing: str, value: re.Pattern[str]) -> tuple[str, ...]:
     return tuple(composed(_unquoted(text)) for text in value.findall(listing))
 
 
-def _row(line: str, left_out: list[str]) -> tuple[list[str], float]:
-    """The cells and the weight of a row. `left_out` has the cells that a sparse row omits."""
+def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
+    """The cells and the weight of a row. `left_out` has, by index, what a sparse row omits."""
     sparse, dense, weighted, rest = _ROW.findall(line)[0]
     if rest:
-        fault = _FAULTS.get(rest[0], "a brace is out of place, or a sparse row does not end with }")
+        fault = "a brace or a quote is not closed, a comma is missing, or an empty value needs a ?"
         raise InvalidInputError(f"at {quoted(rest)}, {fault}")
     weight = to_float(weighted.strip(), "point") if weighted else 1.0
-    if weight is None or not 0 <= weight < math.inf:
+    if weight is None or not 0 <= weight < np.inf:
         raise InvalidInputError(f"the weight {quoted(weighted)} is not a number of 0 or more")
     if line[0] == "{":
-        return _filled_in(_WORD.findall(sparse), left_out.copy()), weight
+        words = _WORD.findall(sparse)
+        given = dict(zip((x.lstrip("0") or "0" for x in words[::2]), words[1::2], strict=False))
+        if 2 * len(given) < len(words) or not given.keys() <= left_out.keys():
+            rule = "a sparse row holds pairs of index and value, as {0 1.5, 3 yes}"
+            raise InvalidInputError(f"{rule}, with distinct indices from 0 to {len(left_out) - 1}")
+        return list((left_out | given).values()), weight
     if len(cells := _VALUE.findall(dense)) < len(left_out):
         cells = _WORD.findall(dense)
     if len(cells) != len(left_out):
         raise InvalidInputError(f"{len(cells)} values, but {len(left_out)} attributes are declared")
     return cells, weight
-
-
-def _filled_in(words: list[str], cells: list[str]) -> list[str]:
-    if len(words) % 2:
-        raise InvalidInputError("a sparse row holds pairs of index and value, as {0 1.5, 3 yes}")
-    for word, value in zip(words[::2], words[1::2], strict=True):
-        if not (word.isdecimal() and len(word) < 10 and int(word) < len(cells)):
-            raise InvalidInputError(f"{quoted(word)} is not an index from 0 to {len(cells) - 1}")
-        cells[int(word)] = value
-    if twice := repeated([word.lstrip("0") or "0" for word in words[::2]]):
-        raise InvalidInputError(f"index {twice} appears twice")
-    return cells
 
 
 def _unquoted(text: str) -> str:

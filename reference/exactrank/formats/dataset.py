@@ -1,10 +1,10 @@
 """Data sets, queries and costs from ARFF, CSV and frames: what each column and row is for."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -12,34 +12,24 @@ from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
 from exactrank.errors import InvalidInputError
 from exactrank.formats import features
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
-from exactrank.formats.csv_table import read_csv, read_frame
-from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
-from exactrank.formats.headings import says, words
+from exactrank.formats.decimals import are_measurements, is_number
+from exactrank.formats.header import find_header
+from exactrank.formats.headings import says
+from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer
 from exactrank.formats.options import DecimalMark, Names, RankingColumns
-from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Frame, Source, listed, read_file
-from exactrank.formats.table import Column, Table, may_be_a_total, refs, titles, without
-from exactrank.formats.targets import MANY_CLASSES, YES_OR_NO, plainly_orders, read_target
+from exactrank.formats.rows import Cells, Row, delimiter_of, read_rows
+from exactrank.formats.table import Column, Table, may_be_a_total, titles, without
+from exactrank.formats.targets import default_target, read_target
 
 # Pickles of release 0.1.0 name the data types here.
 __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 
 # `says` matches these against the words of a heading.
-_TARGET = "class|label|target"
-_RIVAL = (  # the target wherever it stands, unless the last column is an outcome too
-    "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
-    f"|({_TARGET}) (class|label|name|id|variable)"
-)
-_RESULT = "result|response|category|ranking|status|decision|satisfaction|fraud|spam|event"
-_OUTCOME = f"(.* )?({_TARGET}|{_RIVAL}|{_RESULT})( .*)?"
-_REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
-_PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
-_ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
 _COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
-_ROWS_TO_JUDGE = 4
 
 
 def read_dataset(
@@ -97,26 +87,17 @@ def dataset_in(source: Source) -> Dataset:
     """The data set in a source. The offers of a refusal are not yet tried."""
     if source.options.has("wins"):
         raise InvalidInputError("ranking_columns of a data set is not 'wins'")
-    table = _table(source, [])
+    table = _table(source)
     kinds = {x: kind for kind in ("numeric", "nominal") for x in table.named(kind)}
     kept = _kept_columns(table, chosen := table.named("target"))
     labels = [x for x in declared_labels(table) if x in kept and x not in kinds]
-    columns = chosen or labels[:1] or _default_target(table, kept)
+    columns = chosen or (kept and default_target(table, kept, labels))
     if others := [x for x in labels if x not in columns]:
-        offers = [without(*others)] if chosen else _uses_of_labels(labels, labels[:3])
-        raise source.error(f"the file declares {titles(labels)} as labels, not features", *offers)
+        raise source.error(f"the file declares {titles(others)} as labels", without(*others))
     if not (used := [x for x in kept if x not in columns and (x in kinds or not _is_id(x))]):
-        raise source.error("it has a target but no features")
+        cause = f"no features are among [{titles(kept)}]; if they are not split, give --delimiter"
+        raise source.error(cause, Offer("spaces separate the cells", delimiter="space"))
     target, layout = read_target(table, columns)
-    classes = columns[0] if layout == "classes" else None
-    if isinstance(target, Classes) and (lacking := target.codes < 0).any():
-        if lacking.all():
-            raise source.error(f"no row has a class in {classes}; name the class with --target")
-        more = f", as are {lacking.sum() - 1:,} more" if lacking.sum() > 1 else ""
-        line = table.cells.lines[lacking.argmax()]
-        source.warn(f"this row has no class in {classes}, and is left out{more}", line)
-        table.keep(~lacking)
-        target = target[~lacking]
     if may_have_totals := source.options.names != "exact" and source.format != "ARFF":
         table.refuse_totals(columns)
     attributes, values = [], np.empty((len(table), len(used)))
@@ -124,19 +105,76 @@ def dataset_in(source: Source) -> Dataset:
         attribute, values[:, j] = features.read_attribute(column, kinds.get(column, column.kind))
         attributes.append(attribute)
     found = Features(tuple(attributes), values)
-    if may_have_totals and classes:
-        _refuse_sums(found, classes)
-    skipped = sorted(set(table.columns) - {*used, *columns}, key=lambda x: x.index)
+    if may_have_totals and layout == "classes":
+        _refuse_sums(found, columns[0])
+    skipped = sorted(set(table.columns) - {*used, *columns})
     roles = {"columns": used, "target": columns, "skipped": skipped}
     how = source.read_as(layout, **{key: tuple(x.name for x in roles[key]) for key in roles})
     return Dataset(found, target, table.weights, how)
 
 
-def _table(source: Source, wanted: list[str]) -> Table:
-    """The columns of a training file, or of queries if the training data's are `wanted`."""
+def _table(source: Source, expected: Sequence[str] = (), *, queries: bool = False) -> Table:
+    """The columns of a frame or a file. In CSV, the row with the `expected` names is the header."""
     if source.frame is not None:
-        return read_frame(source, source.frame, queries=bool(wanted))
-    return read_arff(source) if is_arff(source) else read_csv(source, wanted, queries=bool(wanted))
+        return _from_frame(source, source.frame, queries=queries)
+    if is_arff(source):
+        return read_arff(source)
+    alone = [loosely(source.lines[0])] == list(map(loosely, expected))  # so a comma is in a cell
+    source.delimiter = "\t" if alone and not source.options.delimiter else delimiter_of(source)
+    head, (line, written), body = find_header(source, read_rows(source), expected)
+    width = len(head.names)
+    if queries:
+        body = _with_empty_rows(source, line if head.height else 0, width)
+    cells = Cells(source, _checked(source, body, width, written[: width * head.height]))
+    with source.at(line):
+        names = list(map(composed, head.names))
+    return Table(source, names, cells)
+
+
+def _with_empty_rows(source: Source, header: int, width: int) -> Iterator[Row]:
+    """Empty queries count, unless they are padding at the end, or blank lines between all rows."""
+    spaced = not any(all(map(str.strip, pair)) for pair in pairwise(source.lines))
+    empty: list[Row] = []
+    for line, cells in (row for row in read_rows(source, blank=True) if row[0] > header):
+        # A program writes `""` for a row, but a spreadsheet does not quote its padding.
+        if cells and ("".join(cells).strip() or '"' in source.lines[line - 1]):
+            yield from (*empty, (line, cells))
+            empty = []
+        elif len(cells) > 1 or (width == 1 and not spaced):
+            empty.append((line, [""] * width))
+    if empty and width > 1:
+        source.warn("empty rows at the end are no queries; write ? in one to rank it", empty[0][0])
+
+
+def _checked(source: Source, rows: Iterable[Row], width: int, head: Sequence[str]) -> Iterator[Row]:
+    """The rows, which must have this width, less the `head` that joined files repeat."""
+    words = len(head) > 1 and not any(is_number(name.strip()) for name in head)
+    for done, (line, cells) in enumerate(rows):
+        if len(cells) != width and (len(cells) < width or "".join(cells[width:]).strip()):
+            cause = f"{len(cells)} cells in a table of {width} columns; quote a cell that holds "
+            cause += "the delimiter, or give --delimiter, or --skip-lines for text above the header"
+            offers = [] if done else [Offer("this row is the header", skip_lines=line - 1)]
+            raise source.error(cause, *offers, line=line)
+        if words and cells[:width] == head:
+            source.warn("the header comes again, and is skipped", line)
+        else:
+            yield line, cells[:width]
+
+
+def _from_frame(source: Source, frame: Any, *, queries: bool) -> Table:
+    """The frame as its CSV file would be, but a categorical column is nominal."""
+    _, names = next(read_rows(source, blank=True))
+    if not any(names):
+        raise source.error("it has no named columns")
+    rows = islice(read_rows(source, blank=queries), 1, None)
+    table = Table(source, list(map(composed, names)), Cells(source, rows))
+    types = [str(getattr(frame[name], "dtype", "")).lower() for name in frame.columns]
+    types[:0] = ["index"] * (len(names) - len(types))
+    for column, dtype in zip(table.columns, types, strict=True):
+        kind = "nominal" if dtype.startswith(("categor", "enum")) else None
+        column.kind = dtype if dtype == "index" else kind
+        column.decimal = "point" if "float" in dtype else None
+    return table
 
 
 def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
@@ -155,17 +193,13 @@ def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
         elif column.uses:
             below = Offer("the next row is the header", skip_lines=table.cells.lines[0] - 1)
             raise table.error(f"{column} has no name", without(column), below)
-    if len(kept) < 2:
-        cause = "a data set needs a feature and a target, but the columns are only "
-        cause += f"[{listed(list(kept))}]; if the cells are not split, give --delimiter"
-        raise table.error(cause, Offer("spaces separate the cells", delimiter="space"))
     return list(kept.values())
 
 
 def queries_in(source: Source, training: Dataset) -> tuple[Features, list[str] | None]:
     """The queries in a source, and each one's text in the `id` column if there is one."""
     attributes, options = training.features.attributes, source.options
-    table, ids = _table(source, wanted := [attribute.name for attribute in attributes]), None
+    table, ids = _table(source, wanted := [x.name for x in attributes], queries=True), None
     headless = options.header is False and source.format != "ARFF"
     if len(columns := table.columns) != len(wanted) or not headless:
         if headless:
@@ -198,161 +232,25 @@ def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict
     """
 
     def read(source: Source) -> dict[str, float]:
-        table, costs = read_csv(source, ["label", "cost"], queries=False), dict[str, float]()
+        table, costs = _table(source, ["label", "cost"]), dict[str, float]()
         if not ((named := table.find("label")) and (numbers := table.find("cost"))):
             raise source.error("it needs the columns 'label' and 'cost'")
         codes = features.matching_values(named, tuple(labels))
         amounts = features.read_numbers(numbers)[0].tolist()
         for line, name, cost in zip(table.cells.lines, named.texts, amounts, strict=True):
-            if not name:
-                raise source.error("the label is missing", line=line)
+            if not (name and cost > 0):
+                fault = f"{listed([name])} needs a cost above 0" if name else "the label is missing"
+                raise source.error(fault, line=line)
             if (label := labels[codes[name]] if name in codes else name) in costs:
                 raise source.error(f"{listed([label])} already has a cost", line=line)
-            if not cost > 0:
-                raise source.error(f"{listed([label])} needs a cost above 0", line=line)
             costs[label] = cost
-        others = listed(sorted(costs.keys() - set(labels)))
+        if others := sorted(costs.keys() - set(labels)):
+            source.warn(f"the data has no label {listed(others)}, so that cost is not used")
         if lacking := [label for label in labels if label not in costs]:
-            instead = others and f"; it names {others}, which the data lacks"
-            raise source.error(f"there is no cost for {listed(lacking)}{instead}")
-        if others:
-            source.warn(f"the data has no label {others}, so that cost is not used")
+            raise source.error(f"there is no cost for {listed(lacking)}")
         return {label: costs[label] for label in labels}
 
     return read_file(read, path, **keywords)
-
-
-def _default_target(table: Table, columns: Sequence[Column]) -> list[Column]:
-    """L1..Lm, a column of orders, the one called `class`, or the last. A doubt is refused."""
-    if declared := [x for x in columns if x.kind == "ranking"]:
-        return declared[-1:]
-    last, called_so = columns[-1], [x for x in columns if x.says(_TARGET)]
-    numbers = {x: int(x.name[1:]) for x in table.columns if re.fullmatch("[Ll][0-9]{1,6}", x.name)}
-    if len(ranked := sorted(numbers.keys() & columns, key=numbers.__getitem__)) > 1:
-        if sorted(numbers.values()) != list(range(1, len(ranked) + 1)):
-            others = [] if last in ranked else [[last]]
-            _ask(f"{titles(ranked)} are not L1..Lm in full", *others, ranked)
-        if called_so:
-            _ask("the target may be L1..Lm or a class", ranked, called_so[:1])
-        return ranked
-    nominal = table.named("nominal")
-    orders = [x for x in columns if x not in nominal and _is_all_orders(x)]
-    named = list(dict.fromkeys(orders + called_so))
-    target = named[0] if named and last not in named else last
-    if target not in nominal + orders and last not in called_so:
-        _refuse_part_of_ranking(columns[1 : columns.index(target) + 1])
-        _refuse_one_of_labels(columns[: columns.index(target) + 1])
-        if target is not last or not last.says(f"(.* )?({_TARGET})"):
-            _refuse_unlikely_class(target, columns)
-    arff, rivals = table.source.format == "ARFF", []  # whose target is by custom the last
-    answers = set(map(str.lower, last.uses))
-    outcome = last.says(_OUTCOME) or (len(answers) == 2 and answers <= YES_OR_NO)
-    if target is not last and (named[1:] or outcome or (arff and called_so)):
-        rivals = named
-    elif not (named or arff or outcome):
-        coordinates = any(x.says("x") for x in columns)
-        rivals = [x for x in columns if x.says(_RIVAL) and not (coordinates and x.says("y"))]
-        if table.options.header is False:  # many such files start with the class, in letters
-            worded = [x for x in columns if not any(map(is_number, x.uses))]
-            rivals = worded if worded == [columns[0]] else []
-        rivals = list(filter(_may_be_class, rivals))
-    if rivals:
-        _ask(f"the target may be {titles(rivals)} or the last column", *zip([*rivals, last]))
-    return [target]
-
-
-def _ask(cause: str, *targets: Sequence[Column]) -> NoReturn:
-    offers = (Offer(f"the target is {titles(x)}", target=refs(x)) for x in targets)
-    raise targets[0][0].table.error(f"{cause}; give --target", *offers)
-
-
-def _is_all_orders(column: Column) -> bool:
-    signs = any(">" in batch for batch in column.table.cells.batches(column.index))
-    texts = column.uses if signs and column.kind in (None, "string") else [""]
-    orders = all(looks_like_order(x) or ("=" in x and "<" not in x) for x in texts)
-    return orders and plainly_orders(column)
-
-
-def _may_be_class(column: Column) -> bool:
-    return 1 < len(column.uses) <= min(MANY_CLASSES, len(column.table) - 1)
-
-
-def _refuse_part_of_ranking(columns: Sequence[Column]) -> None:
-    """Refuse the last column if it and some before it are headed as places, or rank in each row."""
-    for m in range(min(len(columns), MANY_CLASSES), 1, -1):
-        block = columns[-m:]
-        varied = len(block[0].top) >= _ROWS_TO_JUDGE and len(set(block[0].top)) > 1
-        if varied and (all(x.says(_PLACE, _ORDINAL) for x in block) or _are_rankings(block)):
-            _ask(f"{titles(block)} may together be the target", block, block[-1:])
-
-
-def _are_rankings(columns: Sequence[Column]) -> bool:
-    """Whether every row holds positions, or the same values in some order."""
-    m, rows = len(columns), set()
-    if len(set().union(*(x.top for x in columns))) > 2 * m + len(NOT_AVAILABLE):
-        return False
-    for row in zip(*(x.top for x in columns), strict=True):
-        cells = (cell.removesuffix(".0") for cell in row if cell.lower() not in NOT_AVAILABLE)
-        rows.add(tuple(sorted(cells, key=lambda cell: (len(cell), cell))))
-    pool, places = set().union(*rows), {str(k + 1): k for k in range(m)}
-    if len(rows) == 1 and (len(pool) > 2 or len(columns[0].top) > 2 * _ROWS_TO_JUDGE):
-        return True
-    positions = all(places.get(cell, m) <= k for row in rows for k, cell in enumerate(row))
-    return positions and len(pool) == m and (m > 2 or all(len(set(x)) == len(x) for x in rows))
-
-
-def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
-    """Refuse the last column if it ends a run of columns of 0 and 1, which may all be labels.
-
-    Labels show by a word that their headings share, or as three or more in a table that starts
-    with measurements. A heading such as `outcome` that the one before lacks settles it, and so
-    do neighbours such as `sex_f` and `sex_m`, which code one feature.
-    """
-    last = columns[-1]
-    flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
-    run = list(takewhile(lambda x: flags.issuperset(map(str.lower, x.uses)), reversed(columns)))
-    settled = [x.says(_OUTCOME) for x in run[:2]] == [True, False]
-    if settled or len(run) < 2 or len(last.table) < _ROWS_TO_JUDGE:
-        return
-    stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
-    alike = [x for x in columns if stem.intersection(words(x.name))]
-    by_heading = 1 < len(alike) < len(columns) and alike[::-1] == run[: len(alike)]
-    before = columns[: -len(run)]
-    one_hot = any(words(a.name)[:-1] == words(b.name)[:-1] != () for a, b in pairwise(run[1:]))
-    by_place = len(run) > 2 and before and all(are_measurements(x.uses) for x in before[:3])
-    if by_heading or (by_place and not one_hot):
-        labels = alike if by_heading else run[::-1]
-        alone = Offer(f"the class is {last}, and the others are features", target=[last.ref])
-        cause = f"{titles(labels)} may all be labels, and not features"
-        raise last.table.error(cause, *_uses_of_labels(labels, [last]), alone)
-
-
-def _uses_of_labels(labels: Sequence[Column], classes: Sequence[Column]) -> list[Offer]:
-    """The offers to rank several labels of 0 and 1, or to take one of the `classes` alone."""
-    offers = [Offer("a label of 1 beats one of 0", target=refs(labels), ranking_columns="scores")]
-    for column in classes:
-        means = f"the class is {column}, and the other labels are left out"
-        offers += [Offer(means, target=[column.ref], ignore=refs(x for x in labels if x != column))]
-    return offers
-
-
-def _refuse_unlikely_class(column: Column, columns: Sequence[Column]) -> None:
-    """Refuse a remark, a date, a constant or a measurement."""
-    values, rows = column.uses, len(column.table)
-    sentences = 2 * sum(x.count(" ") > 3 for x in values) > len(values) > rows / 4
-    dates = all(re.fullmatch(rf"(19|20)\d\d|{features.DATE}", x) for x in values)
-    remark = (dates or sentences or column.says(_REMARK)) and not column.says(_OUTCOME)
-    varied = 2 * len(values) > rows and len(values) >= 2 * _ROWS_TO_JUDGE
-    measured = len(values) > 2 and are_measurements(values) and rows >= _ROWS_TO_JUDGE
-    constant = not values or (len(values) == 1 and rows >= _ROWS_TO_JUDGE)
-    if constant or varied or (column.declared is None and (remark or measured)):
-        others = [x for x in reversed(columns[-100:]) if x is not column and _may_be_class(x)]
-        others.sort(key=lambda x: not x.says(_OUTCOME))
-        # Beside one feature, or as `cluster_id`, it is the class unless another column could be.
-        likely = not columns[2:] or (column.says("(.* )?id") and not varied)
-        if not likely or (others and (remark or varied) and not column.says(_OUTCOME)):
-            cause = f"{column}, with {len(values):,} values in {rows:,} rows, may be no class"
-            _ask(cause, *zip([*others[:3], column]))
 
 
 def _is_id(column: Column) -> bool:

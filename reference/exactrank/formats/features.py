@@ -3,11 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat
 
 import numpy as np
 
-from exactrank.data import Attribute, Floats, Indices
+from exactrank.data import Attribute, Floats
 from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_float
 from exactrank.formats.names import composed, digest, in_natural_order, loosely, usual_names
 from exactrank.formats.offers import Offer
@@ -39,7 +38,7 @@ def read_attribute(column: Column, kind: str | None) -> tuple[Attribute, Floats]
         return Attribute(column.name, unit=""), numbers
     if (kind := kind or _kind(column)) == "nominal":
         values, codes = read_nominal(column, column.table.options.names)
-        return Attribute(column.name, values or None), np.where(codes < 0, np.nan, codes)
+        return Attribute(column.name, values or None), codes
     if kind != "numeric":
         cause = f"{column} is of type {kind}; give --ignore or --nominal"
         raise column.table.error(cause, *uses_of(column))
@@ -58,16 +57,14 @@ def _kind(column: Column) -> str:
     """Numeric if at least half the cells are. Else nominal, unless that would lose their sense."""
     (present, unit), rows = _without_unit(column), len(column.table)
     numbers, quantities = set(filter(is_number, present)), set(filter(_QUANTITY.fullmatch, present))
-
-    def share(texts: Iterable[str]) -> float:
-        return sum(column.uses[x] for x in texts) / sum(column.uses[x] for x in present)
-
+    filled = sum(column.uses[x] for x in present)
     many = len(present) > _FEW_CATEGORIES  # `2WD` and `4WD` are categories; `1h` to `24h` are not
     measured = unit and (quantities or many or len(present) == rows > 2)
-    if measured or not present or share(numbers) >= 1 / 2:
+    if measured or sum(column.uses[x] for x in numbers) >= filled / 2:
         return "numeric"
     amounts = len(present) > 2 * _FEW_CATEGORIES and all(map(_AMOUNT.fullmatch, present))
-    if amounts or 2 * len(numbers) >= len(present) or share(numbers | quantities) > 1 / 4:
+    often = sum(column.uses[x] for x in numbers | quantities) > filled / 4
+    if amounts or often or 2 * len(numbers) >= len(present):
         fault = "is no plain number; rewrite it if it is an amount or date"
         raise column.refusal(next(x for x in present if x not in numbers), fault, *uses_of(column))
     if len(present) == rows >= _FEW_CATEGORIES:
@@ -84,8 +81,8 @@ def _if_text(column: Column) -> Iterator[Offer]:
         yield from reversed(uses_of(column))
 
 
-def read_nominal(column: Column, fold: Names | None) -> tuple[tuple[str, ...], Indices]:
-    """The declared values, or else those that occur; and each row's index there, or -1.
+def read_nominal(column: Column, fold: Names | None) -> tuple[tuple[str, ...], Floats]:
+    """The declared values, or else those that occur; and each row's index there, or NaN.
 
     Values that look alike need `fold` to say whether they are one, unless both are declared.
     """
@@ -103,8 +100,8 @@ def read_nominal(column: Column, fold: Names | None) -> tuple[tuple[str, ...], I
     return values, _coded(column, codes)
 
 
-def _coded(column: Column, codes: Mapping[str, int]) -> Indices:
-    return np.array([-1 if text is None else codes.get(text, -1) for text in column.texts])
+def _coded(column: Column, codes: Mapping[str, float]) -> Floats:
+    return np.array([np.nan if x is None else codes.get(x, np.nan) for x in column.texts], float)
 
 
 def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, str]:
@@ -121,7 +118,7 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
         mark = "point"
     written = {digits: text for text, digits in bare.items()}
     mark = mark or decimal_mark(source, written, lambda x: column.line_of(written[x]), whole=False)
-    numbers: dict[str | None, float] = {}
+    numbers: dict[str, float] = {}
     for text, digits in bare.items():
         number = to_float(digits, mark)
         if number is None and not is_number(digits):
@@ -131,7 +128,7 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
         if np.isinf(number):
             raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
         numbers[text] = number
-    return np.fromiter(map(numbers.get, column.texts, repeat(np.nan)), np.float64), unit
+    return _coded(column, numbers), unit
 
 
 def _plain_numbers(column: Column) -> Floats | None:
@@ -179,7 +176,7 @@ def read_like(column: Column, attribute: Attribute) -> Floats:
         cause = f"{column}: the training data has no value {listed(new)}, only "
         cause += f"{listed(attribute.values)}; a new value counts as missing"
         column.table.source.warn(cause, column.line_of(new[0]))
-    return np.where((coded := _coded(column, codes)) < 0, np.nan, coded)
+    return _coded(column, codes)
 
 
 def matching_values(column: Column, values: tuple[str, ...]) -> dict[str, int]:

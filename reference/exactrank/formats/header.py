@@ -1,9 +1,9 @@
 """The top of a table: its titles and its header, for data sets and ballots alike."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from statistics import median_high
 from typing import NamedTuple
 
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
@@ -74,9 +74,7 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
 
     It could also be a faulty header or a short ballot, so a gap or a clear header must follow.
     """
-    widths = Counter(len(cells) for _, cells in top[len(top) // 2 :])
-    width = max(widths) if ballots else max(widths, key=lambda length: (widths[length], length))
-    sure = 0
+    width, sure = median_high(len(cells) for _, cells in top[len(top) // 2 :]), 0
     for at, (line, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
         filled = sum(map(bool, cells))
         short = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
@@ -121,8 +119,7 @@ def _heads_data(rows: Sequence[Row]) -> bool | None:
         if is_number(name) or name in below or an_order:
             return None
     apart = len(rows) > 2 and _gap_follows(rows) and not _gap_follows(rows[1:])
-    second = _first_and_rest(rows[1:])
-    return None if apart and not any(is_number(x) or x in below for x, below in second) else True
+    return None if apart and _heads_data(rows[1:]) else True
 
 
 def _heads_ballots(rows: Sequence[Row]) -> bool | None:

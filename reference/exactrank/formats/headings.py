@@ -1,12 +1,13 @@
 """What headings declare: counts, voters, places, and questions that span several columns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import zip_longest
 
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
-from exactrank.formats.names import MAX_NAME_CHARACTERS, loosely
+from exactrank.formats.names import MAX_NAME_CHARACTERS, folded, loosely
 
 # `says` matches these against a heading's words.
 COUNT = (
@@ -55,8 +56,7 @@ NO_CHOICE = re.compile(
     r"|(?:un|not )ranked|no[ _](?:selection|preference|opinion|choice|answer|vote|ranking))\W*+"
 )
 
-LAST = 10**6
-"""The place of `last`."""
+LAST = 10**6  # the place of `last`
 
 _WORST, _BEST = "(?:worst|least|lowest)", "(?:best|most|highest|top|favou?rite)"
 _MEANS = r"\s*+(?:[=(]|is|being|for|as|means)\s*+(?:the |your )?"
@@ -99,12 +99,7 @@ def words(name: str) -> tuple[str, ...]:
 
 def says(name: str, *patterns: str) -> bool:
     """Whether the heading's words are one of these kinds."""
-    return _any_of(patterns).fullmatch(" ".join(words(name))) is not None
-
-
-@cache
-def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+    return re.fullmatch("|".join(patterns), " ".join(words(name))) is not None
 
 
 def worst_first(name: str) -> bool:
@@ -122,10 +117,8 @@ def place_of(text: str) -> int | None:
 @lru_cache(_HEADINGS_KEPT)
 def place_in(name: str) -> tuple[str, int, bool] | None:
     """A heading's stem and number, and whether it is a place, as in `Mayor 2nd choice`."""
-    text = " ".join(name[:MAX_NAME_CHARACTERS].casefold().split())
-    if place := place_of(text):
-        return "", place, True
-    found = _PLACE_WITHIN.search(text) or _LAST_NUMBER.search(text)
+    text = folded(name).removesuffix(".")
+    found = _PLACE.fullmatch(text) or _PLACE_WITHIN.search(text) or _LAST_NUMBER.search(text)
     if not found:
         return None
     stem = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
@@ -173,25 +166,21 @@ def questions(names: tuple[str, ...], codes: tuple[str, ...]) -> dict[str, dict[
 
     Codes such as `Q1_2` above the names, or in their stead, also tell what belongs together.
     """
-    groups: dict[str, dict[int, str]] = {}
-    coded: dict[str, dict[int, str]] = {}
+    groups: dict[str, dict[int, str]] = defaultdict(dict)
     for column, (name, code) in enumerate(zip_longest(names, codes[: len(names)], fillvalue="")):
         text = re.sub(" [–—] ", " - ", name[:MAX_NAME_CHARACTERS].replace("\xa0", " "))
         if re.search("_TEXT$|_DO(_|$)", code or name):  # free text, and the order of display
             continue
         if found := _CODE.fullmatch(code[:100] or (text if re.match(r"Q\d", text) else "")):
-            coded.setdefault(found[1] + (found[2] or ""), {})[column] = text
+            groups[found[1] + (found[2] or "")][column] = text
         elif found := next(filter(None, (x.fullmatch(text) for x in _QUESTION_AND_ITEM)), None):
-            groups.setdefault(found["stem"].strip(), {})[column] = found["item"].strip()
-    groups = {stem: _shortened(items, " - ") for stem, items in groups.items()}
-    for stem, items in coded.items():
-        sign = " - " if all(" - " in item for item in items.values()) else "-"
-        groups[stem] = _shortened(items, sign)
-    return {stem: items for stem, items in groups.items() if len(items) > 1}
+            groups[found["stem"].strip()][column] = found["item"].strip()
+    return {stem: _shortened(x, coded=bool(codes)) for stem, x in groups.items() if len(x) > 1}
 
 
-def _shortened(items: dict[int, str], sign: str) -> dict[int, str]:
+def _shortened(items: dict[int, str], *, coded: bool) -> dict[int, str]:
     """Without the question that each item starts with, up to a dash."""
+    sign = "-" if coded and not all(" - " in item for item in items.values()) else " - "
     while len(starts := {x.partition(sign)[:2] for x in items.values()}) == 1:
         start = min(starts)[0]
         if len(set(items.values())) == 1 or (sign == "-" and " " not in start):  # as in gpt-4

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from itertools import compress, islice, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import shown_mark
@@ -30,6 +29,7 @@ class Column:
     table: "Table"
     index: int
     heading: str
+    name: str  # the heading, or else such as `column 3`
     kind: str | None = None
     declared: tuple[str, ...] | None = None
     decimal: DecimalMark | None = None
@@ -40,10 +40,6 @@ class Column:
 
     def __lt__(self, other: "Column") -> bool:
         return self.index < other.index
-
-    @property
-    def name(self) -> str:
-        return self.heading or f"column {self.index + 1}"
 
     @property
     def ref(self) -> str:
@@ -147,7 +143,7 @@ class Table:
         if not cells.lines:
             raise source.error("it has a header but no rows")
         names = [*names, *[""] * (cells.width - len(names))]
-        self.columns = [Column(self, j, name) for j, name in enumerate(names)]
+        self.columns = [Column(self, j, x, x or f"column {j + 1}") for j, x in enumerate(names)]
         self._blank = {loosely(str(text)) for text in self.options.blank}
         self.alike, self.aliases = defaultdict[str, list[Column]](list), dict[str, list[Column]]()
         for column in self.columns:
@@ -210,10 +206,10 @@ class Table:
                 found = [(x, cell) for x, cell in found if 0 < x.uses.get(cell, 0) < len(self)]
                 if len(found) != 1:
                     raise
-                self.keep(np.array([text != found[0][1] for text in found[0][0].texts]))
+                self.keep([text != found[0][1] for text in found[0][0].texts])
         return columns
 
-    def keep(self, rows: NDArray[np.bool_]) -> None:
+    def keep(self, rows: list[bool]) -> None:
         """Drop the other rows, and all that the columns have worked out from them."""
         cells = zip(*map(self.cells.each, range(self.cells.width)), strict=True)
         self.cells = Cells(self.source, compress(zip(self.cells.lines, cells, strict=True), rows))

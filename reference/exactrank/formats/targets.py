@@ -1,10 +1,11 @@
-"""The target of a data set: a class, a column for each label or place, or orders as text."""
+"""The target of a data set: which columns hold it, and the classes or preferences in them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,78 +13,213 @@ from numpy.typing import NDArray
 from exactrank.data import Classes, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
-from exactrank.formats.features import read_nominal, read_numbers
+from exactrank.formats.features import DATE, read_nominal, read_numbers
+from exactrank.formats.headings import words
 from exactrank.formats.names import composed, in_natural_order, rearranged, usual_names
 from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.options import Options
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.reading import Source, listed, quoted
-from exactrank.formats.table import Column, Table
+from exactrank.formats.table import Column, Table, refs, titles
 from exactrank.ranking import distinct_labels
 
 MAX_PREFERENCE_CELLS = 500_000_000
-MANY_CLASSES = 20
-YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
+
+# `says` matches these against the words of a heading.
+_TARGET = "class|label|target"
+_RIVAL = (  # the target wherever it stands, unless the last column is an outcome too
+    "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
+    f"|({_TARGET}) (class|label|name|id|variable)"
+)
+_RESULT = "result|response|category|ranking|status|decision|satisfaction|fraud|spam|event"
+_OUTCOME = f"(.* )?({_TARGET}|{_RIVAL}|{_RESULT})( .*)?"
+_REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
+_PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
+_ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
+_SIGN = re.compile("[>≻＞=]")
+_YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
+_MANY_CLASSES = 20
+_ROWS_TO_JUDGE = 4
 
 
-def read_target(table: Table, columns: Sequence[Column]) -> tuple[Classes | Preferences, str]:
-    """The target in these columns, and its layout. A class that is missing has the code -1."""
-    reading, (column, *others) = table.options.ranking_columns, columns
-    if others and reading == "order":
-        return _from_places(table, columns), "places"
-    if others:
-        return _from_numbers(table, columns), reading or "positions"
-    nominal = column in table.named("nominal")
-    if column.kind == "ranking" or (not nominal and _holds_orders(column, reading)):
-        labels = column.declared if column.kind == "ranking" else None
-        sign = "|" if labels and "|" not in "".join(labels) else ";"  # WEKA-LR's, between chains
-        orders = [(text or "").replace(sign, ";") for text in column.texts]
-        return _from_orders(table.source, table.cells.lines, orders, labels), "orders"
-    classes = Classes(*read_nominal(column, table.options.names))
-    return classes if nominal or column.declared else _checked_classes(column, classes), "classes"
+def default_target(table: Table, columns: list[Column], labels: list[Column]) -> list[Column]:
+    """What is declared, L1..Lm, a column of orders or called `class`, or the last; or a refusal."""
+    if labels[1:]:
+        _ask(f"the file declares {titles(labels)} as labels", labels, *labels[:3])
+    if declared := labels or [x for x in columns if x.kind == "ranking"]:
+        return declared[-1:]
+    last, called_so = columns[-1], [x for x in columns if x.says(_TARGET)]
+    numbers = {x: int(x.name[1:]) for x in table.columns if re.fullmatch("[Ll][0-9]{1,6}", x.name)}
+    if len(ranked := sorted(numbers.keys() & columns, key=numbers.__getitem__)) > 1:
+        if called_so or sorted(numbers.values()) != list(range(1, len(ranked) + 1)):
+            others = [x for x in called_so or [last] if x not in ranked]
+            _ask(f"{titles(ranked)} are not L1..Lm in full, or stand by a class", ranked, *others)
+        return ranked
+    nominal = table.named("nominal")
+    untyped = (x for x in columns if x.kind in (None, "string") and x not in nominal)
+    orders = [x for x in untyped if _are_orders(x) and all(map(_SIGN.search, x.uses))]
+    if last in (named := list(dict.fromkeys(orders + called_so))):
+        return [last]
+    if (target := named[0] if named else last) not in nominal + orders:
+        _refuse_part_of_ranking(columns[1 : columns.index(target) + 1])
+        _refuse_one_of_labels(columns[: columns.index(target) + 1])
+        if named or not last.says(f"(.* )?({_TARGET})"):
+            _refuse_unlikely_class(target, columns)
+    arff, rivals = table.source.format == "ARFF", []  # whose target is by custom the last
+    answers = set(map(str.lower, last.uses))
+    outcome = last.says(_OUTCOME) or (len(answers) == 2 and answers <= _YES_OR_NO)
+    if named[1:] or outcome or (arff and called_so):
+        rivals = named
+    elif not (named or arff):
+        coordinates = any(x.says("x") for x in columns)
+        rivals = [x for x in columns if x.says(_RIVAL) and not (coordinates and x.says("y"))]
+        if table.options.header is False:  # many such files start with the class, in letters
+            worded = [x for x in columns if not any(map(is_number, x.uses))]
+            rivals = worded if worded == [columns[0]] != [last] else []
+        rivals = list(filter(_may_be_class, rivals))
+    if rivals:
+        _ask(f"the target may be {titles(rivals)} or the last column", *rivals, last)
+    return [target]
 
 
-def _as_classes(column: Column) -> Offer:
-    return Offer(f"each value of {column} is a class", nominal=[column.ref])
+def _ask(cause: str, *targets: Column | Sequence[Column], first: Sequence[Offer] = ()) -> NoReturn:
+    """Refuse the file, with the offer of each of these targets."""
+    lists = [[x] if isinstance(x, Column) else x for x in targets]
+    offers = (Offer(f"the target is {titles(x)}", target=refs(x)) for x in lists)
+    raise lists[0][0].table.error(f"{cause}; give --target", *first, *offers)
 
 
-def _checked_classes(column: Column, classes: Classes) -> Classes:
-    """Classes that nothing declares, unless they may be numbers or orders."""
-    labels, codes = classes.labels, classes.codes
-    measured = len(labels) > MANY_CLASSES and are_measurements(labels)
-    if measured or column.kind not in (None, "nominal", "string"):
-        cause = f"{column} is {column.kind or 'numeric'}; give another --target, or --nominal"
-        raise column.table.error(cause, _as_classes(column))
-    if pair := rearranged(labels):
-        cause = f"{listed(pair)} may be orders; if so, write them best first as a>b>c"
-        raise column.table.error(cause, _as_classes(column))
-    # Among numbers, or yes and no, `NA` is missing. Elsewhere it may be North America.
-    kept = [i for i, label in enumerate(labels) if label.lower() not in NOT_AVAILABLE]
-    if len(kept) > 1 and all(is_number(labels[i]) or labels[i].lower() in YES_OR_NO for i in kept):
-        codes = np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1)
-        labels = tuple(labels[i] for i in kept)
-    return Classes(labels, codes)
+def _may_be_class(column: Column) -> bool:
+    return 1 < len(column.uses) <= min(_MANY_CLASSES, len(column.table) - 1)
 
 
-def _holds_orders(column: Column, reading: str | None) -> bool:
-    """Whether the cells are orders. If they may also be classes, they are refused."""
-    orders = {text: rows for text, rows in column.uses.items() if looks_like_order(text)}
-    if orders and reading != "order":
-        untied = (x for x in column.uses if not re.search(r"[^<\s]\s*+=", x))
-        others = sum(column.uses[x] for x in untied if x not in orders)
-        if others >= sum(orders.values()) or not plainly_orders(column):
-            offers = _as_classes(column), Offer("they are orders", ranking_columns="order")
-            raise column.refusal(next(iter(orders)), "may be a class or an order", *offers)
-    return bool(orders)
+def _refuse_part_of_ranking(columns: Sequence[Column]) -> None:
+    """Refuse the last column if it and some before it are headed as places, or rank in each row."""
+    for m in range(min(len(columns), _MANY_CLASSES), 1, -1):
+        block = columns[-m:]
+        varied = len(block[0].top) >= _ROWS_TO_JUDGE and len(set(block[0].top)) > 1
+        if varied and (all(x.says(_PLACE, _ORDINAL) for x in block) or _are_rankings(block)):
+            _ask(f"{titles(block)} may together be the target", block, block[-1])
 
 
-def plainly_orders(column: Column) -> bool:
-    """Whether the heading or the cells rule out classes such as `Home > Garden` and `pH>7`.
+def _are_rankings(columns: Sequence[Column]) -> bool:
+    """Whether every row holds positions, or the same values in some order."""
+    m, rows = len(columns), set()
+    if len(set().union(*(x.top for x in columns))) > 2 * m + len(NOT_AVAILABLE):
+        return False
+    for row in zip(*(x.top for x in columns), strict=True):
+        cells = (cell.removesuffix(".0") for cell in row if cell.lower() not in NOT_AVAILABLE)
+        rows.add(tuple(sorted(cells, key=lambda cell: (len(cell), cell))))
+    pool, places = set().union(*rows), {str(k + 1): k for k in range(m)}
+    if len(rows) == 1 and (len(pool) > 2 or len(columns[0].top) > 2 * _ROWS_TO_JUDGE):
+        return True
+    positions = all(places.get(cell, m) <= k for row in rows for k, cell in enumerate(row))
+    return positions and len(pool) == m and (m > 2 or all(len(set(x)) == len(x) for x in rows))
 
-    Orders disagree with each other, or one starts with a label that another has further down.
+
+def _refuse_one_of_labels(columns: Sequence[Column]) -> None:
+    """Refuse the last column if it ends a run of columns of 0 and 1, which may all be labels.
+
+    Labels show by a word that their headings share, or as three or more in a table that starts
+    with measurements. A heading such as `outcome` that the one before lacks settles it, and so
+    do neighbours such as `sex_f` and `sex_m`, which code one feature.
     """
+    last = columns[-1]
+    flags = {"0", "1", "-1", "0.0", "1.0"} if any(map(is_number, last.uses)) else {"true", "false"}
+    run = list(takewhile(lambda x: flags.issuperset(map(str.lower, x.uses)), reversed(columns)))
+    settled = [x.says(_OUTCOME) for x in run[:2]] == [True, False]
+    if settled or len(run) < 2 or len(last.table) < _ROWS_TO_JUDGE:
+        return
+    stem = {word for word in words(last.name) if word in words(run[1].name) and word.isalpha()}
+    alike = [x for x in columns if stem.intersection(words(x.name))]
+    by_heading = 1 < len(alike) < len(columns) and alike[::-1] == run[: len(alike)]
+    before = columns[: -len(run)]
+    one_hot = any(words(a.name)[:-1] == words(b.name)[:-1] != () for a, b in pairwise(run[1:]))
+    by_place = len(run) > 2 and before and all(are_measurements(x.uses) for x in before[:3])
+    if by_heading or (by_place and not one_hot):
+        labels = alike if by_heading else run[::-1]
+        alone = Offer(f"only {last} is used", target=[last.ref], ignore=refs(labels[:-1]))
+        _ask(f"{titles(labels)} may all be labels, and not features", labels, last, first=[alone])
+
+
+def _refuse_unlikely_class(column: Column, columns: Sequence[Column]) -> None:
+    """Refuse a remark, a date, a constant or a measurement."""
+    values, rows = column.uses, len(column.table)
+    sentences = 2 * sum(x.count(" ") > 3 for x in values) > len(values) > rows / 4
+    dates = all(re.fullmatch(rf"(19|20)\d\d|{DATE}", x) for x in values)
+    remark = (dates or sentences or column.says(_REMARK)) and not column.says(_OUTCOME)
+    varied = 2 * len(values) > rows and len(values) >= 2 * _ROWS_TO_JUDGE
+    measured = len(values) > 2 and are_measurements(values) and rows >= _ROWS_TO_JUDGE
+    constant = not values or (len(values) == 1 and rows >= _ROWS_TO_JUDGE)
+    if constant or varied or (column.declared is None and (remark or measured)):
+        others = [x for x in reversed(columns[-100:]) if x is not column and _may_be_class(x)]
+        others.sort(key=lambda x: not x.says(_OUTCOME))
+        # Beside one feature, or as `cluster_id`, it is the class unless another column could be.
+        likely = not columns[2:] or (column.says("(.* )?id") and not varied)
+        if not likely or (others and (remark or varied) and not column.says(_OUTCOME)):
+            cause = f"{column}, with {len(values):,} values in {rows:,} rows, may be no class"
+            _ask(cause, *others[:3], column)
+
+
+def read_target(table: Table, columns: list[Column]) -> tuple[Classes | Preferences, str]:
+    """The target in these columns, and its layout. Rows without a class leave the table."""
+    reading, (column, *others) = table.options.ranking_columns, columns
+    numbered = tuple(f"L{k + 1}" for k in range(len(columns)))
+    if others and reading == "order":
+        return _from_places(table, columns, numbered), "places"
+    if others:
+        return _from_numbers(table, columns, numbered), reading or "positions"
+    labels = column.declared if column.kind == "ranking" else None
+    told = reading == "order" and any(map(looks_like_order, column.uses))
+    if labels is None and (column in table.named("nominal") or not (told or _are_orders(column))):
+        return _from_classes(table, column), "classes"
+    sign = "|" if labels and "|" not in "".join(labels) else ";"  # WEKA-LR's, between chains
+    orders = [(text or "").replace(sign, ";") for text in column.texts]
+    return _from_orders(table.source, table.cells.lines, orders, labels), "orders"
+
+
+def _from_classes(table: Table, column: Column) -> Classes:
+    """The classes. Unless they are declared as that, they must not look like orders or numbers."""
+    classes, nominal = set(column.uses), column in table.named("nominal")
+    as_classes = Offer(f"each value of {column} is a class", nominal=[column.ref])
+    if not nominal and (cell := next(filter(looks_like_order, column.uses), None)):
+        as_orders = Offer("they are orders", ranking_columns="order")
+        raise column.refusal(cell, "may be a class or an order", as_classes, as_orders)
+    if not (nominal or column.declared):
+        measured = len(classes) > _MANY_CLASSES and are_measurements(classes)
+        if measured or column.kind not in (None, "nominal", "string"):
+            cause = f"{column} is {column.kind or 'numeric'}; give another --target, or --nominal"
+            raise table.error(cause, as_classes)
+        if pair := rearranged(column.uses):
+            cause = f"{listed(pair)} may be orders; if so, write them best first as a>b>c"
+            raise table.error(cause, as_classes)
+        # Among numbers, or yes and no, `NA` is missing. Elsewhere it may be North America.
+        given = {x for x in classes if x.lower() not in NOT_AVAILABLE}
+        if len(given) > 1 and all(is_number(x) or x.lower() in _YES_OR_NO for x in given):
+            classes = given
+    if not classes:
+        raise table.error(f"no row has a class in {column}; name the class with --target")
+    if not all(kept := [text in classes for text in column.texts]):
+        cause = f"this row has no class in {column}, and is left out ({kept.count(False):,} in all)"
+        table.source.warn(cause, table.cells.lines[kept.index(False)])
+        table.keep(kept)
+    labels, codes = read_nominal(column, table.options.names)
+    return Classes(labels, codes.astype(np.intp))
+
+
+def _are_orders(column: Column) -> bool:
+    """Whether the cells are mostly orders, and no classes such as `Home > Garden` and `pH>7`.
+
+    The heading says so; or they disagree; or one starts with a label that another has further down.
+    """
+    if not any(sign in x for x in column.table.cells.batches(column.index) for sign in ">≻＞"):
+        return False
+    orders = sum(rows for text, rows in column.uses.items() if looks_like_order(text))
+    others = (x for x in column.uses if not (looks_like_order(x) or re.search(r"[^<\s]\s*+=", x)))
+    if orders <= sum(column.uses[x] for x in others):
+        return False
     texts = (part for text in column.uses for part in text.split(";"))
-    chains = [[label.strip() for label in re.split("[>≻＞=]", text)] for text in texts]
+    chains = [[label.strip() for label in _SIGN.split(text)] for text in texts]
     steps = {pair for chain in chains for pair in pairwise(chain) if pair[0] != pair[1]}
     if rearranged(column.uses) or any(step[::-1] in steps for step in steps):
         return True
@@ -93,10 +229,10 @@ def plainly_orders(column: Column) -> bool:
     return moves or column.says("(.* )?(rank|ranking|order|ordering|pref|preference)s?( .*)?")
 
 
-def _from_numbers(table: Table, columns: Sequence[Column]) -> Preferences:
+def _from_numbers(table: Table, columns: list[Column], numbered: tuple[str, ...]) -> Preferences:
     """Each column holds a label's position, 1 being best, or its score. Equal numbers tie."""
     m, reading, lines = len(columns), table.options.ranking_columns, table.cells.lines
-    labels = tuple(x.name for x in columns) if table.options.target else _numbered_labels(m)
+    labels = tuple(x.name for x in columns) if table.options.target else numbered
     require_room(len(table), m, table.source.path)
     cells = np.column_stack([read_numbers(x, [] if reading else [AS_ORDER])[0] for x in columns])
     if reading == "scores":
@@ -109,27 +245,23 @@ def _from_numbers(table: Table, columns: Sequence[Column]) -> Preferences:
     # Positions start at 1 and leave no gap wider than a tie. Ratings on a small scale need not.
     unlike = (np.sort(cells) > np.arange(1, m + 1)).any(axis=1)
     unlike &= (np.diff(np.sort(cells)) == 0).any(axis=1) & (cells % 1 == 0).all(axis=1)
-    if not reading and labels != _numbered_labels(m) and unlike.any():
+    if not reading and labels != numbered and unlike.any():
         cause = "the numbers may be positions or scores"
         raise table.error(cause, AS_SCORES, AS_POSITIONS, line=lines[unlike.argmax()])
     return Preferences.from_positions(labels, cells)
 
 
-def _from_places(table: Table, columns: Sequence[Column]) -> Preferences:
+def _from_places(table: Table, columns: list[Column], numbered: tuple[str, ...]) -> Preferences:
     """Column k holds the label in place k: its number from 1, or its name."""
     texts = {text for column in columns for text in column.uses}
     numbers = {x: f"L{n[1]}" for x in texts if (n := re.fullmatch(r"[Ll]?0*(\d+)([.,]0*)?", x))}
-    labels = _numbered_labels(len(columns)) if 2 * len(numbers) >= len(texts) else None
+    labels = numbered if 2 * len(numbers) >= len(texts) else None
     names = {text: '"' + text.replace('"', '""') + '"' for text in texts}
     if labels:
         names = {x: numbers.get(x, names[x]) for x in texts if x.lower() not in NOT_AVAILABLE}
     rows = zip(*(column.texts for column in columns), strict=True)
     orders = [">".join(names[text] for text in row if text in names) for row in rows]
     return _from_orders(table.source, table.cells.lines, orders, labels)
-
-
-def _numbered_labels(m: int) -> tuple[str, ...]:
-    return tuple(f"L{number}" for number in range(1, m + 1))
 
 
 def parse_preferences(orders: Iterable[str], *, labels: Iterable[str] | None = None) -> Preferences:
