@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import ParseError, parse
 
-import numpy as np
-
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_float
 from exactrank.formats.names import composed, repeated
@@ -52,15 +50,15 @@ def read_arff(source: Source) -> Table:
     require_size(source, len(data), len(attributes))  # before sparse rows are filled in
     defaults = {"numeric": "0", "nominal": _FIRST_VALUE}
     left_out = {str(j): defaults.get(kind, "?") for j, (_, kind, _) in enumerate(attributes)}
-    weights = np.ones(len(data))
+    weights: dict[int, float] = {}
 
     def rows() -> Iterator[Row]:
-        for row, (number, line) in enumerate(data):
+        for number, line in data:
             plain = not _NEEDS_CARE.search(line) or _SIMPLY_QUOTED.fullmatch(line)
             cells = line.split(",")  # which is much the faster
             if not plain or len(cells) != len(attributes) or not cells[-1]:
                 with source.at(number):
-                    cells, weights[row] = _row(line, left_out)
+                    cells, weights[number] = _row(line, left_out)
             yield number, cells
 
     table = Table(source, [name for name, _, _ in attributes], Cells(source, rows()))
@@ -156,7 +154,7 @@ def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
         fault = "a brace or a quote is not closed, a comma is missing, or an empty value needs a ?"
         raise InvalidInputError(f"at {quoted(rest)}, {fault}")
     weight = to_float(weighted.strip(), "point") if weighted else 1.0
-    if weight is None or not 0 <= weight < np.inf:
+    if weight is None or not 0 <= weight < float("inf"):
         raise InvalidInputError(f"the weight {quoted(weighted)} is not a number of 0 or more")
     if line[0] == "{":
         words = _WORD.findall(sparse)

@@ -95,7 +95,7 @@ def dataset_in(source: Source) -> Dataset:
     if others := [x for x in labels if x not in columns]:
         raise source.error(f"the file declares {titles(others)} as labels", without(*others))
     if not (used := [x for x in kept if x not in columns and (x in kinds or not _is_id(x))]):
-        cause = f"no features are among [{titles(kept)}]; if they are not split, give --delimiter"
+        cause = f"it has no features, only [{titles(kept)}]; to split the cells, give --delimiter"
         raise source.error(cause, Offer("spaces separate the cells", delimiter="space"))
     target, layout = read_target(table, columns)
     if may_have_totals := source.options.names != "exact" and source.format != "ARFF":
@@ -110,7 +110,8 @@ def dataset_in(source: Source) -> Dataset:
     skipped = sorted(set(table.columns) - {*used, *columns})
     roles = {"columns": used, "target": columns, "skipped": skipped}
     how = source.read_as(layout, **{key: tuple(x.name for x in roles[key]) for key in roles})
-    return Dataset(found, target, table.weights, how)
+    weights = np.array([table.weights.get(line, 1.0) for line in table.cells.lines])
+    return Dataset(found, target, weights, how)
 
 
 def _table(source: Source, expected: Sequence[str] = (), *, queries: bool = False) -> Table:

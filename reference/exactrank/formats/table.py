@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import compress, islice, pairwise
 
-import numpy as np
-
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import shown_mark
 from exactrank.formats.headings import BOOKKEEPING, POINTS, TOTAL, is_mark, is_no_choice, says
@@ -135,11 +133,11 @@ def without(*columns: Column) -> Offer:
 
 
 class Table:
-    """Columns, of which the header names the first `headed`; and the weight of each row."""
+    """Columns, of which the header names the first `headed`; and any rows' weights, by line."""
 
     def __init__(self, source: Source, names: Sequence[str], cells: Cells) -> None:
         self.source, self.options, self.error = source, source.options, source.error
-        self.cells, self.headed, self.weights = cells, len(names), np.ones(len(cells.lines))
+        self.cells, self.headed, self.weights = cells, len(names), dict[int, float]()
         if not cells.lines:
             raise source.error("it has a header but no rows")
         names = [*names, *[""] * (cells.width - len(names))]
@@ -213,7 +211,6 @@ class Table:
         """Drop the other rows, and all that the columns have worked out from them."""
         cells = zip(*map(self.cells.each, range(self.cells.width)), strict=True)
         self.cells = Cells(self.source, compress(zip(self.cells.lines, cells, strict=True), rows))
-        self.weights = self.weights[rows]
         for column in self.columns:
             for cached in ("texts", "uses", "values", "sample", "top", "is_numeric"):
                 vars(column).pop(cached, None)

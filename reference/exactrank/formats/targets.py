@@ -53,7 +53,7 @@ def default_target(table: Table, columns: list[Column], labels: list[Column]) ->
     if len(ranked := sorted(numbers.keys() & columns, key=numbers.__getitem__)) > 1:
         if called_so or sorted(numbers.values()) != list(range(1, len(ranked) + 1)):
             others = [x for x in called_so or [last] if x not in ranked]
-            _ask(f"{titles(ranked)} are not L1..Lm in full, or stand by a class", ranked, *others)
+            _ask(f"{titles(ranked)} are not L1..Lm in full, or have a rival", ranked, *others)
         return ranked
     nominal = table.named("nominal")
     untyped = (x for x in columns if x.kind in (None, "string") and x not in nominal)
