@@ -74,7 +74,8 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
 
     It could also be a faulty header or a short ballot, so a gap or a clear header must follow.
     """
-    width, sure = median_high(len(cells) for _, cells in top[len(top) // 2 :]), 0
+    widths = [len(cells) for _, cells in top[len(top) // 2 :]]
+    width, sure = max(widths) if ballots else median_high(widths), 0
     for at, (line, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
         filled = sum(map(bool, cells))
         short = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
