@@ -401,6 +401,18 @@ ASKED = {
         {"a>b": 3, "b>a": 1},
     ),
     "a count in each of a voter's rows": ("ballot,item,rank,lkm\nu,a,1,3\nu,b,2,3", {"a>b": 3}),
+    "a repeat in a long table": (
+        "voter,candidate,rank\nu,a,3\nu,b,2\nu,a,1\nv,b,1\nv,a,2",
+        TWO,
+    ),
+    "the shorter of two races in a plain grid, first": (
+        "a,b,x,y,z\n1,2,1,2,3\n2,1,3,2,1\n1,2,2,3,1",
+        {"a>b": 2, "b>a": 1},
+    ),
+    "an L for left beside a winner": (
+        "L,R,winner\na,b,left\nb,a,left\nb,a,right",
+        {"a>b": 2, "b>a": 1},
+    ),
     "a count that may be 1,500": ("count,order\n1.500,a>b\n2,b>a", {"a>b": 1500, "b>a": 2}),
 }
 
@@ -449,6 +461,7 @@ GIVEN = [
     ("p,q,r\n" + LONG.format("u", "v", "w", 1, 2, 3), "--long p q r", VENUES),
     ("p,q,r\n" + LONG.format("u", "v", "w", 1, 5, 7), "--long p q r --lower-is-better r", VENUES),
     ("n,p,q,r\n3,u,a,1\n3,u,b,2", "--long p q r --count-column n", {"a>b": 3}),
+    ("judge,entry,score\nu,a,1\nu,b,2\nu,a,3", "--repeats first", {"a>b": 1}),
     ("a,b\n0,3\n1,0", "--ranking-columns wins", {"a>b": 3, "b>a": 1}),
     ("task,a,b\nerror,1,2\nrecall,1,2", "--lower-is-better error", TWO),
     ("name,x,y,z\na,1,5,9\nb,2,3,1", "--transpose --ignore 4 --lower-is-better 2", {"a>b": 2}),
@@ -601,6 +614,12 @@ def test_weights_and_a_choice_among_the_options_are_not_passed_over(read, text):
     assert ONE_EACH in offered(read, text)
 
 
+def test_a_contestant_that_meets_itself_is_named(read):
+    profile = read("a,b,winner\nx,x,a\nx,y,b")
+    assert votes(profile) == {"x": 1, "y>x": 1}
+    assert profile.read_as.warnings == ("'x' meets itself, which compares nothing",)
+
+
 def test_lists_in_brackets_are_refused_for_that(read):
     with pytest.raises(InvalidInputError, match=r"line 1: .* stray bracket"):
         read("[a,b,c]\n[b,a,c]\n[a,c,b]")
@@ -669,6 +688,7 @@ def test_another_notation_is_not_read_as_names(read, text):
             "--ranking-columns scores",
             "(?s)hold duels.*--column s --column t",
         ),
+        ("a,b,a_score,b_score,ms\nx,y,1,2,3", "--lower-is-better ms", "--lower-is-better"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a'"),
         ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: "),
         ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells"),

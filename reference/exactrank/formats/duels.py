@@ -11,7 +11,7 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_decimal, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
-from exactrank.formats.marks import LOWER
+from exactrank.formats.marks import LOWER, lower_for
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.offers import AS_SCORES, Offer, UnsettledError
 from exactrank.formats.orders import Chain
@@ -25,9 +25,9 @@ Sides: TypeAlias = tuple[str, str]  # the words for the first side, and for the 
 TIE = 2
 """An outcome is 0 if the first contestant wins, 1 if the second does, or this."""
 
-_WON = "winner winning chosen w", "loser losing rejected l"
+_WON = ("winner", "loser"), ("winning", "losing"), ("chosen", "rejected"), ("w", "l")
 _SIDES = [
-    *(("a", "b"), ("1", "2"), ("first", "second"), ("left", "right"), ("white", "black"), _WON),
+    *(("a", "b"), ("1", "2"), ("first", "second"), ("left", "right"), ("white", "black"), *_WON),
     *(("red", "blue"), ("home", "away visitor visiting road guest"), ("team player", "opponent")),
 ]
 _CONTESTANT = "team|player|model|system|item|name|club|fighter|candidate|option|side|text|title"
@@ -62,17 +62,19 @@ def duel_layouts(sheet: Sheet) -> Iterator[Layout]:
         yield from (Layout.named("pairs", Claim.DECLARED, *pair, *winners) for pair in pairs)
         return
     for pair, sides in contestants.items():
-        beside = {x: rest for x, rest in _twins(sheet, sides).items() if x != pair}
-        if sides != _WON or "tie" in words(pair[0].heading):
+        alike = _WON if sides in _WON else [sides]  # as `PtsW` goes with `Winner`
+        beside = {x: rest for y in alike for x, rest in _twins(sheet, y).items() if x != pair}
+        if sides not in _WON or "tie" in words(pair[0].heading):
             yield from (*_winners(sheet, pair, headed=True), *_scores(sheet, pair, beside))
             continue
         yield Layout.named("pairs", Claim.DECLARED, *pair, pair[0])
         for scores, rest in beside.items():  # equal ones show that it has draws after all
             if says(rest, _SCORE) and any(x == y != "" for x, y in sheet.rows(scores)):
                 yield Layout.named("pair_scores", Claim.DECLARED, *pair, *scores)
+    # Without twins, any two columns of text may draw on one pool of contestants.
     asked = {x for items in sheet.questions.values() if len(items) > 2 for x in items}
     text = [x for x in sheet.text[:_COLUMNS_TRIED] if not (contestants or x in asked)]
-    for pair in (pooled := [x for x in combinations(text, 2) if all(_meet(*x))][:3]):
+    for pair in (pooled := list(islice((x for x in combinations(text, 2) if all(_meet(*x))), 3))):
         yield from _winners(sheet, pair, headed=False)
         yield from () if pooled[1:] else _scores(sheet, pair, {})
 
@@ -103,7 +105,7 @@ def _contestants(sheet: Sheet) -> dict[Pair, Sides]:
         for pair, rest in _twins(sheet, sides).items():
             (differ, pool), named = _meet(*pair), says(rest, _NAMED)
             text = not any(x.is_numeric for x in pair)
-            ids = named and ("id" in rest or "winner" in words(pair[0].heading))
+            ids = named and ("id" in rest or sides == _WON[0])
             if differ and ((named or pool) if text else ids and all(x.is_whole for x in pair)):
                 fits[pair, sides] = named, text, pool
     return dict(x for x in fits if fits[x] == max(fits.values()))
@@ -124,13 +126,13 @@ def _decided(a: Column, b: Column, winner: Column) -> float:
 
 def _pairs_for(sheet: Sheet, winner: Column, contestants: dict[Pair, Sides]) -> list[Columns]:
     """The two columns among which the winners are found, or else whose headings are twins."""
-    twins = [tuple(sorted(pair)) for pair, sides in contestants.items() if sides != _WON]
+    twins = [tuple(sorted(pair)) for pair, sides in contestants.items() if sides not in _WON]
     others = [x for x in sheet.open[:_COLUMNS_TRIED] if not x.says(_WINNER, _LOSER)]
     others = [x for x in others if len(others) < 8 or _meet(x, winner)[1]]
     shares = {x: _decided(x[0], x[1], winner) for x in [*twins, *combinations(others, 2)]}
     fits = {x: (1, 0) if x in twins else (0, y, *_meet(*x)) for x, y in shares.items() if y > 0.5}
     best: list[Columns] = [x for x in fits if fits[x] == max(fits.values())]
-    return best or ([] if _WON in contestants.values() else [*twins])
+    return best or ([*twins] if len(twins) == len(contestants) else [])
 
 
 def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
@@ -282,7 +284,7 @@ def _offers_for_winner(a: Column, b: Column, winner: Column, cell: str) -> Itera
 
 
 def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
-    told, lower = sheet.options.reading, bool(set(sheet.options.lower_is_better) - {"none"})
+    told, lower = sheet.options.reading, lower_for(sheet, None, columns)("")
     if not told and columns[0].says(COSTS, "(.* )?(rank|place)( .*)?"):
         raise sheet.error(f"the lesser of {titles(columns)} may win", LOWER, AS_SCORES)
     if not told and columns[0].says(_WINS) and not _are_flags(values(columns)):

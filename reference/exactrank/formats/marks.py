@@ -134,7 +134,7 @@ def _are_choices(marks: Marks) -> bool:
     return any(place_of(cell) and re.search("(?i)choice|pref", cell) for cell in marks)
 
 
-def _lower_for(sheet: Sheet, voter: Column | None, scores: Columns) -> Callable[[str], bool]:
+def lower_for(sheet: Sheet, voter: Column | None, scores: Columns) -> Callable[[str], bool]:
     """Whether lower scores are better for the voter of a given name, in the column `voter`."""
     named, voters = set(map(str, sheet.options.lower_is_better)), voter.values if voter else set()
     if voter and not named and len(voters) < 100:
@@ -229,7 +229,7 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
         _require_positions(sheet, ranked, marks, sheet.rows(ranked), len(ranked))
     names, given = sheet.row_names, options.lower_is_better
     names = names if names and (given or names.all_differ) else None
-    lower = _lower_for(sheet, names, columns) if scores else lambda _: True
+    lower = lower_for(sheet, names, columns) if scores else lambda _: True
     cells = [*columns, names] if names and given else columns
     tally = sheet.tally(cells, lambda row: _ordered(labels, row, marks, lower(row[-1])))
     kind = "scores" if scores else "positions"
@@ -409,7 +409,7 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
             cells[who].append(cell)
     if not scores:
         _require_positions(sheet, [value], marks, Counter(map(tuple, cells.values())), LAST)
-    lower = _lower_for(sheet, voter, [value]) if scores else lambda _: True
+    lower = lower_for(sheet, voter, [value]) if scores else lambda _: True
     if sheet.count and len(sheet.rows([voter, sheet.count])) > len(sheet.rows([voter])):
         sheet.refuse([sheet.count], "differs between the rows of a voter")
 
