@@ -688,7 +688,7 @@ def test_another_notation_is_not_read_as_names(read, text):
             "--ranking-columns scores",
             "(?s)hold duels.*--column s --column t",
         ),
-        ("a,b,a_score,b_score,ms\nx,y,1,2,3", "--lower-is-better ms", "--lower-is-better"),
+        ("a,b,a_score,b_score,ms\nx,y,1,2,3.5", "--lower-is-better ms", "--lower-is-better"),
         ("a,b,winner\nb,a,a", "", "line 2: the winner 'a'"),
         ("a,b,winner\nx,y,x\nx,y,y\n,y,y", "", "line 4: "),
         ("a,b,winner\nx,y,x\nx,y,y,z", "", "line 3: 4 cells"),
