@@ -1,9 +1,12 @@
 """Which column of a data set is the target, and which are no features."""
 
+import io
+
+import pandas as pd
 import pytest
 
 from exactrank.formats import Classes, read_dataset
-from tests.formats.files import names, offered, pairs, quietly, rows, saved
+from tests.formats.files import names, offered, pairs, quietly, refusal, rows, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -265,6 +268,11 @@ SALES = "shop,mass,price,kind\nN,1,5,a\nN,2,6,b\nS,3,7,a\nS,4,8,b\n"
         (SALES + "Total,10,26,a", ["shop=Total"]),
         (SALES + "Median,2.5,6.5,a", ["shop=Median"]),
         (SALES + ",2.5,6.5,Average", ["kind=Average"]),
+        (SALES + "S,2.5,6.5,Average", ["kind=Average"]),
+        (SALES + "Average,2.5,6.51,a", ["shop=Average"]),
+        (SALES + "Totaal,10,26,a", ["shop=Totaal"]),
+        (SALES + "S,Total,26,a", ["mass=Total"]),
+        (SALES.replace("S,3", "Total,3,11,a\nS,3") + "Total,7,15,a", ["shop=Total"]),
     ],
 )
 def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
@@ -276,10 +284,50 @@ def test_a_row_of_totals_is_no_class_and_no_case(dataset, text, ignored):
 def test_a_note_under_the_classes_is_no_class(dataset):
     text = "class,x,z\na,1,2\nb,3,4\nSource: us,,"
     assert offered(dataset, text)[0] == "--ignore class=Source: us"
-    assert dataset(text, ignore="Source: us").labels == ("a", "b")
+    assert dataset(text, ignore=["Source: us"] * 2).labels == ("a", "b")
 
 
-@pytest.mark.parametrize("row", ["S,10,9,c", "W,10,9,c", "S,5,9,Average", "average,5,9,a"])
+@pytest.mark.parametrize("word", ["Total", "Mean"])
+def test_a_total_may_be_named_in_any_column(dataset, word):
+    text = "year,shop,mass,kind\n1,N,1,a\n1,N,2,b\n2,S,3,a\n2,S,4,b\n"
+    assert offered(dataset, f"{text}6,{word},10,a")[0] == f"--ignore shop={word}"
+
+
+@pytest.mark.parametrize("title", ["Mushrooms,UCI\n", "Mushrooms,UCI\n\n"])
+def test_a_title_as_wide_as_the_table_is_no_header(dataset, title):
+    text, lines = "colour,edible\nred,1\nblue,0\nred,1", title.count("\n")
+    assert offered(dataset, title + text)[0] == f"--skip-lines {lines}"
+    assert offered(dataset, "Mushrooms,UCI\ncolour,class\nred,e\nblue,p")[0] == "--skip-lines 1"
+
+
+def test_lists_of_codes_show_no_decimal_mark(dataset):
+    text = "mass;codes;kind\n1.200;1,2;a\n2.300;1,3;b\n1.100;2,3,4;a"
+    assert offered(dataset, text, nominal="codes") == ["--decimal point", "--decimal comma"]
+
+
+def test_an_index_that_repeats_is_a_column_like_the_others(dataset):
+    frame = pd.read_csv(io.StringIO(SALES))
+    assert rows(read_dataset(frame.set_index("shop"))) == rows(dataset(SALES))
+    assert rows(read_dataset(frame.set_index("kind"), target="kind")) == rows(dataset(SALES))
+
+
+def test_a_frame_has_no_lines_to_skip():
+    frame = pd.DataFrame({"x": list("uvw"), "": list("kll"), "class": list("cab")})
+    assert offered(read_dataset, frame) == ["--ignore 2"]
+    assert "no lines" in str(refusal(read_dataset, frame, skip_lines=1))
+
+
+def test_a_number_that_names_a_column_of_a_frame_is_not_taken_for_a_place():
+    frame = pd.DataFrame([[1.5, "u", "a"], [2.5, "v", "b"]])
+    assert "target=2" in str(refusal(read_dataset, frame, target=2))
+    assert "ignore=1" in str(refusal(read_dataset, frame, ignore=1))
+    assert read_dataset(frame, target="2").labels == read_dataset(frame, target=3).labels
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["S,10,9,c", "W,10,9,c", "S,5,9,Average", "Total,5,9,a", "Mean Girls,5,9,c", "S,5,9,Overall"],
+)
 def test_a_rare_value_or_a_sum_by_chance_makes_no_total(dataset, row):
     assert len(rows(dataset(SALES + row))) == 5
     assert len(rows(dataset(SALES.replace("\n", f"\n{row}\n", 1)))) == 5

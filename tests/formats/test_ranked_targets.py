@@ -187,10 +187,10 @@ def test_a_column_with_few_orders_needs_an_option(dataset):
         ("x,L1,L3\n1,1,2", "positions", "not L1..Lm in full"),
         ("L1,L2\n1,2", "positions", "no features"),
         ("x,L1,L2\n1,2,2", "order", "line 2: label 'L2' appears twice"),
-        ("x,L1,L2\n1,0,1", "order", "line 2: 'L0' is not one of the labels"),
-        ("x,L1,L2\n1,1,2\n1,2,oops", "order", "line 3: 'oops' is not one of the labels"),
-        ("x,r\n1,b>a\n2,a>b>a", "positions", "line 3: label 'a' appears twice"),
-        ("x,r\n1,a>b\n2,a>b; b>a", "positions", "line 3: the chains contradict"),
+        ("x,L1,L2\n1,0,1", "order", "line 2, column 'L1': '0' is not a label from 1 to 2"),
+        ("x,L1,L2\n1,1,2\n1,2,oops", "order", "line 3, column 'L2': 'oops' is not a label"),
+        ("x,r\n1,b>a\n2,a>b>a", "positions", "line 3, column 'r': label 'a' appears twice"),
+        ("x,r\n1,a>b\n2,a>b; b>a", "positions", "line 3, column 'r': the chains contradict"),
     ],
 )
 def test_a_bad_ranked_target(dataset, text, reading, cause):

@@ -158,10 +158,13 @@ def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
         raise InvalidInputError(f"the weight {quoted(weighted)} is not a number of 0 or more")
     if line[0] == "{":
         words = _WORD.findall(sparse)
-        given = dict(zip((x.lstrip("0") or "0" for x in words[::2]), words[1::2], strict=False))
-        if 2 * len(given) < len(words) or not given.keys() <= left_out.keys():
-            rule = "a sparse row holds pairs of index and value, as {0 1.5, 3 yes}"
-            raise InvalidInputError(f"{rule}, with distinct indices from 0 to {len(left_out) - 1}")
+        indices = [x.lstrip("0") or "0" for x in words[::2]]
+        if wrong := next((x for x in indices if x not in left_out), repeated(indices)):
+            rule = f"the indices of a sparse row are distinct, from 0 to {len(left_out) - 1}"
+            raise InvalidInputError(f"at {quoted(wrong)}, {rule}")
+        if len(words) % 2:
+            raise InvalidInputError("a sparse row holds pairs of index and value: {0 1.5, 3 yes}")
+        given = dict(zip(indices, words[1::2], strict=True))
         return list((left_out | given).values()), weight
     if len(cells := _VALUE.findall(dense)) < len(left_out):
         cells = _WORD.findall(dense)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from exactrank.formats import features
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
 from exactrank.formats.decimals import are_measurements, is_number
 from exactrank.formats.header import find_header
-from exactrank.formats.headings import says
+from exactrank.formats.headings import TOTAL, says
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer
 from exactrank.formats.options import DecimalMark, Names, RankingColumns
@@ -30,6 +31,7 @@ __all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
 _COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
+_SUM = "(.* )?(sub)?totals?( .*)?|sums?|gesamt|summe"
 
 
 def read_dataset(
@@ -98,15 +100,13 @@ def dataset_in(source: Source) -> Dataset:
         cause = f"it has no features, only [{titles(kept)}]; to split the cells, give --delimiter"
         raise source.error(cause, Offer("spaces separate the cells", delimiter="space"))
     target, layout = read_target(table, columns)
-    if may_have_totals := source.options.names != "exact" and source.format != "ARFF":
-        table.refuse_totals(columns)
     attributes, values = [], np.empty((len(table), len(used)))
     for j, column in enumerate(used):
         attribute, values[:, j] = features.read_attribute(column, kinds.get(column, column.kind))
         attributes.append(attribute)
     found = Features(tuple(attributes), values)
-    if may_have_totals and layout == "classes":
-        _refuse_sums(found, columns[0])
+    if source.options.names != "exact" and source.format != "ARFF":
+        _refuse_totals(table, columns, found)
     skipped = sorted(set(table.columns) - {*used, *columns})
     roles = {"columns": used, "target": columns, "skipped": skipped}
     how = source.read_as(layout, **{key: tuple(x.name for x in roles[key]) for key in roles})
@@ -169,11 +169,10 @@ def _from_frame(source: Source, frame: Any, *, queries: bool) -> Table:
         raise source.error("it has no named columns")
     rows = islice(read_rows(source, blank=queries), 1, None)
     table = Table(source, list(map(composed, names)), Cells(source, rows))
-    types = [str(getattr(frame[name], "dtype", "")).lower() for name in frame.columns]
-    types[:0] = ["index"] * (len(names) - len(types))
-    for column, dtype in zip(table.columns, types, strict=True):
-        kind = "nominal" if dtype.startswith(("categor", "enum")) else None
-        column.kind = dtype if dtype == "index" else kind
+    for column, name in zip_longest(reversed(table.columns), reversed([*frame.columns])):
+        column.is_index = name is None
+        dtype = "" if name is None else str(getattr(frame[name], "dtype", "")).lower()
+        column.kind = "nominal" if dtype.startswith(("categor", "enum")) else None
         column.decimal = "point" if "float" in dtype else None
     return table
 
@@ -192,8 +191,7 @@ def _kept_columns(table: Table, target: list[Column]) -> list[Column]:
         elif column.index == 0 and column.uses and len(set(column.texts)) == len(table):
             table.source.warn("the first column has no name, and is left out as row names")
         elif column.uses:
-            below = Offer("the next row is the header", skip_lines=table.cells.lines[0] - 1)
-            raise table.error(f"{column} has no name", without(column), below)
+            raise table.error(f"{column} has no name", without(column), *features.as_header(table))
     return list(kept.values())
 
 
@@ -259,7 +257,7 @@ def _is_id(column: Column) -> bool:
 
     Real tables repeat a few of their rows, so one cell in ten may come again.
     """
-    name = "id" if column.kind == "index" else re.sub("#$", " no", column.heading)
+    name = "id" if column.is_index else re.sub("#$", " no", column.heading)
     if not says(name, _ID, _MAYBE_ID) or len(column.uses) < max(2, 0.9 * sum(column.uses.values())):
         return False
     counts_up = column.steps == {1} and all(map(str.isdecimal, column.uses))
@@ -271,13 +269,37 @@ def _is_id(column: Column) -> bool:
     raise column.table.error(f"{column} hardly repeats, as an id does", *features.uses_of(column))
 
 
-def _refuse_sums(found: Features, classes: Column) -> None:
-    """Refuse a first or last row that has a class of its own, and sums in most numeric columns."""
-    for row in (0, -1):
-        if (name := classes.texts[row]) and classes.uses[name] == 1:
-            kinds = zip(found.values.T, found.attributes, strict=True)
-            numbers = [x for x, kind in kinds if not (kind.nominal or np.isnan(x[row]))]
-            several = (x for x in numbers if np.count_nonzero(x.round(6)) > 3)
-            sums = (np.isclose(2 * x[row], np.nansum(x)) for x in several)
-            if 2 * sum(sums) > len(numbers):
-                raise may_be_a_total(classes, name)
+def _refuse_totals(table: Table, target: list[Column], found: Features) -> None:
+    """Refuse a first or last row that sums up the rest, or is a note under the classes.
+
+    A lone `Mean` shows it. `Total` is also a brand, so it needs a class of its own, or gaps beside
+    it if it is the class. Any other name that no other row has needs the numbers to show it.
+    """
+    for row in (-1, 0):
+        written = zip(table.columns, map(str.strip, table.cells.ends[row][1]), strict=True)
+        cells = {column: cell for column, cell in written if cell}
+        own = all(x.uses.get(cells.get(x, ""), 0) < 2 for x in target)
+        gaps = len(table.columns) - len(cells)
+        note = list(cells) == target == table.columns[:1] and gaps > 1
+        named = [x for x in cells if says(cells[x], TOTAL, _SUM)]
+        others = (x for x in (*target, *cells) if x in target or not is_number(cells[x]))
+        for column in named or islice((x for x in others if x.uses.get(cells.get(x, "")) == 1), 1):
+            cell = cells[column]
+            total, lone = says(cell, _SUM), column.uses[cell] == 1
+            plain = lone and (note or (total and own) or says(cell, "mean|median|avg"))
+            if plain or (total and gaps and column in target) or _sums_up(found, column, cell):
+                raise may_be_a_total(column, cell)
+
+
+def _sums_up(found: Features, column: Column, cell: str) -> bool:
+    """Whether the rows with this cell sum up most numeric columns, or one `Average` has means."""
+    rows = np.array([text == cell for text in column.texts])
+    average = rows.sum() == 1 and says(cell, TOTAL) and not says(cell, _SUM)
+    shown: list[bool] = []
+    for values, attribute in zip(found.values.T, found.attributes, strict=True):
+        rest, own = values[~rows & ~np.isnan(values)], values[rows].sum()
+        if not (attribute.nominal or np.isnan(own)):  # means and sums may be rounded
+            mean = average and len(rest) > 1 and isclose(own, rest.mean(), rel_tol=0.01)
+            several = bool(own) and int(np.count_nonzero(rest.round(6))) > 2
+            shown.append(mean or (several and isclose(own, rest.sum(), rel_tol=0.001)))
+    return 2 * sum(shown) > len(shown)

@@ -8,11 +8,12 @@ import numpy as np
 
 from exactrank.data import Attribute, Floats
 from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_float
+from exactrank.formats.headings import TOTAL, says
 from exactrank.formats.names import composed, digest, in_natural_order, loosely, usual_names
 from exactrank.formats.offers import Offer
 from exactrank.formats.options import Names
 from exactrank.formats.reading import listed
-from exactrank.formats.table import Column, without
+from exactrank.formats.table import Column, Table, without
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 DATE = (
@@ -72,12 +73,19 @@ def _kind(column: Column) -> str:
     return "nominal"
 
 
+def as_header(table: Table) -> list[Offer]:
+    """The offer to take the first row of data as the header, if it is words that do not recur."""
+    tops, line = (column.top for column in table.columns), table.cells.lines[0]
+    data = any(x in rest or is_number(x) or _QUANTITY.match(x) or ">" in x for x, *rest in tops)
+    return [] if data else [Offer(f"line {line} is the header", skip_lines=line - 1)]
+
+
 def _if_text(column: Column) -> Iterator[Offer]:
-    """What text among numbers may be: a second header, or a category among codes."""
-    tops = (other.top for other in column.table.columns)
-    if not any(x in rest or is_number(x) or _QUANTITY.match(x) or ">" in x for x, *rest in tops):
-        yield Offer("this row is the header", skip_lines=column.table.cells.lines[0] - 1)
-    elif not any(is_number(x) and re.search("[.,]0*[1-9]", x) for x in column.uses):
+    """What text among numbers may be: a total, a second header, or a category among codes."""
+    if totals := [f"{column.ref}={x}" for x in column.uses if says(x, TOTAL)]:
+        yield Offer("the rows of totals are left out", ignore=totals)
+    yield from (header := as_header(column.table))
+    if not (header or any(is_number(x) and re.search("[.,]0*[1-9]", x) for x in column.uses)):
         yield from reversed(uses_of(column))
 
 

@@ -63,6 +63,8 @@ def delimiter_of(source: Source, *, ragged: bool = False) -> str:
 
 def read_rows(source: Source, *, blank: bool = False) -> Iterator[Row]:
     """The rows, with the `blank` ones or without. Their cells may still have spaces around them."""
+    if source.frame is not None and source.options.skip_lines:
+        raise source.error("it has no lines to skip")
     rows = _text_rows(source) if source.frame is None else _frame_rows(source.frame)
     return (row for row in rows if blank or "".join(row[1]).strip())
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import compress, islice, pairwise
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import shown_mark
+from exactrank.formats.decimals import NOT_AVAILABLE, is_number, shown_mark
 from exactrank.formats.headings import BOOKKEEPING, POINTS, TOTAL, is_mark, is_no_choice, says
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.offers import Offer, UnsettledError
@@ -31,6 +31,7 @@ class Column:
     kind: str | None = None
     declared: tuple[str, ...] | None = None
     decimal: DecimalMark | None = None
+    is_index: bool = False  # of a frame
     meaning: Callable[[str], str | None] = lambda x: None if x in ("", "?") else x
 
     def __str__(self) -> str:
@@ -160,7 +161,8 @@ class Table:
     @cached_property
     def decimal(self) -> DecimalMark | None:
         """The decimal mark that the columns of numbers show, if they agree."""
-        typed = (x for x in self.columns if not x.decimal and x.is_numeric)
+        cells = {x: set(map(str.lower, x.sample)) - NOT_AVAILABLE for x in self.columns}
+        typed = (x for x in cells if not x.decimal and all(map(is_number, cells[x])))
         marks = {shown_mark(column.filled()) for column in typed} - {None}
         return marks.pop() if len(marks) == 1 else None
 
@@ -177,6 +179,8 @@ class Table:
         """The column that an option gives by its name, or by its number from 1."""
         if isinstance(name, str) and (found := self.find(name)):
             return found
+        if self.source.frame is not None and self.find(str(name)):
+            raise self.error(f"{option}={name} may be a name or a place; give the name as text")
         if re.fullmatch("[0-9]{1,9}", name := str(name)) and 1 <= int(name) <= len(self.columns):
             return self.columns[int(name) - 1]
         cause = f"names no column; the columns are {titles(self.columns)}"
@@ -194,11 +198,11 @@ class Table:
     def ignored(self) -> set[Column]:
         """The columns that `ignore` names. Rows go if it names a cell that one column has."""
         columns = set()
-        for name in map(str, self.options.ignore):
+        for word in dict.fromkeys(self.options.ignore):
             try:
-                columns.update(self.named("ignore", name))
+                columns.update(self.named("ignore", word))
             except InvalidInputError:
-                heading, _, cell = name.partition("=")
+                heading, _, cell = (name := str(word)).partition("=")
                 found = [(x, cell) for x in self.columns if heading in (x.name, str(x.index + 1))]
                 found = found or [(x, name) for x in self.columns if not name.isdecimal()]
                 found = [(x, cell) for x, cell in found if 0 < x.uses.get(cell, 0) < len(self)]
@@ -215,19 +219,15 @@ class Table:
             for cached in ("texts", "uses", "values", "sample", "top", "is_numeric"):
                 vars(column).pop(cached, None)
 
-    def refuse_totals(self, target: Sequence[Column] = ()) -> None:
-        """Refuse a first or last row that is called a total, or whose one cell may be a note."""
-        lines, first = self.cells.lines, self.columns[0]
+    def refuse_totals(self) -> None:
+        """Refuse a first or last ballot that is called a total, or whose one cell may be a note."""
+        lines = self.cells.lines
         for line, cells in reversed(self.cells.ends):
-            row = {x: y.strip() for x, y in zip(self.columns, cells, strict=False) if y.strip()}
+            row = [(x, y.strip()) for x, y in zip(self.columns, cells, strict=False) if y.strip()]
             apart = line == lines[-1] > lines[0] and line - lines[-2] > lines[1] - lines[0]
-            for column, cell in ((x, row[x]) for x in (*islice(row, 1), *target) if x in row):
-                gaps = len(row) < len(cells)  # without any, `Average` may be a case's grade
-                total = says(cell, TOTAL) and (gaps or not target or not says(cell, "average"))
-                note = first in target and cells[2:] if target else apart or says(cell, "")
-                suspect = total or (note and len(row) == 1)
-                lone = suspect and sum(x.uses.get(cell, 0) for x in self.columns) == 1
-                if lone or (total and gaps and column in target):
+            for column, cell in row[:1]:
+                suspect = says(cell, TOTAL) or (len(row) == 1 and (apart or says(cell, "")))
+                if suspect and sum(x.uses.get(cell, 0) for x in self.columns) == 1:
                     raise may_be_a_total(column, cell)
 
 

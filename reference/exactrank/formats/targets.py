@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from exactrank.data import Classes, Preferences
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
-from exactrank.formats.features import DATE, read_nominal, read_numbers
-from exactrank.formats.headings import words
+from exactrank.formats.features import DATE, as_header, read_nominal, read_numbers
+from exactrank.formats.headings import says, words
 from exactrank.formats.names import composed, in_natural_order, rearranged, usual_names
 from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
 from exactrank.formats.options import Options
@@ -175,7 +175,7 @@ def read_target(table: Table, columns: list[Column]) -> tuple[Classes | Preferen
         return _from_classes(table, column), "classes"
     sign = "|" if labels and "|" not in "".join(labels) else ";"  # WEKA-LR's, between chains
     orders = [(text or "").replace(sign, ";") for text in column.texts]
-    return _from_orders(table.source, table.cells.lines, orders, labels), "orders"
+    return _from_orders(table.source, table.cells.lines, orders, labels, column), "orders"
 
 
 def _from_classes(table: Table, column: Column) -> Classes:
@@ -197,6 +197,10 @@ def _from_classes(table: Table, column: Column) -> Classes:
         given = {x for x in classes if x.lower() not in NOT_AVAILABLE}
         if len(given) > 1 and all(is_number(x) or x.lower() in _YES_OR_NO for x in given):
             classes = given
+        first, *later = column.uses or [""]
+        heading = not is_number(first) and later[1:] and all(map(is_number, later))
+        if (heading or says(first, _TARGET)) and (header := as_header(table)):
+            raise column.refusal(first, "may be a class or a heading", *header, as_classes)
     if not classes:
         raise table.error(f"no row has a class in {column}; name the class with --target")
     if not all(kept := [text in classes for text in column.texts]):
@@ -258,7 +262,10 @@ def _from_places(table: Table, columns: list[Column], numbered: tuple[str, ...])
     labels = numbered if 2 * len(numbers) >= len(texts) else None
     names = {text: '"' + text.replace('"', '""') + '"' for text in texts}
     if labels:
-        names = {x: numbers.get(x, names[x]) for x in texts if x.lower() not in NOT_AVAILABLE}
+        names = {x: numbers.get(x, "") for x in texts if x.lower() not in NOT_AVAILABLE}
+        for column, text in ((x, text) for x in columns for text in x.uses if text in names):
+            if names[text] not in labels:
+                raise column.refusal(text, f"is not a label from 1 to {len(labels)}")
     rows = zip(*(column.texts for column in columns), strict=True)
     orders = [">".join(names[text] for text in row if text in names) for row in rows]
     return _from_orders(table.source, table.cells.lines, orders, labels)
@@ -284,7 +291,11 @@ def require_room(rows: int, labels: int, where: str) -> None:
 
 
 def _from_orders(
-    source: Source, lines: Sequence[int], texts: Sequence[str], labels: Iterable[str] | None
+    source: Source,
+    lines: Sequence[int],
+    texts: Sequence[str],
+    labels: Iterable[str] | None,
+    column: Column | None = None,
 ) -> Preferences:
     """`parse_preferences` of the texts on these lines of a source."""
     rows: dict[str, list[int]] = {}
@@ -292,13 +303,13 @@ def _from_orders(
         rows.setdefault(text, []).append(row)
 
     def labels_in(text: str) -> list[str]:  # to parse again takes far less memory than to keep it
-        with source.at(lines[rows[text][0]]):
+        with source.at(lines[rows[text][0]], column):
             return [label for chain in parse_chains(text) for tier in chain for label in tier]
 
     usual: dict[str, str] = {}
     if labels is None:
         uses = Counter(label for text in rows for label in labels_in(text) * len(rows[text]))
-        with source.at():
+        with source.at(column=column):
             usual = usual_names(uses, source.options.names, map(labels_in, rows))
         labels = in_natural_order(uses.keys() - usual)
     labels = distinct_labels(labels)
@@ -307,7 +318,7 @@ def _from_orders(
     index |= {name: index[label] for name, label in usual.items()}
     positions, closed = np.full((len(texts), len(labels)), np.nan), {}
     for text, alike in rows.items():
-        with source.at(lines[alike[0]]):
+        with source.at(lines[alike[0]], column):
             try:
                 chains = [[[index[x] for x in tier] for tier in c] for c in parse_chains(text)]
             except KeyError as error:
