@@ -84,7 +84,7 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
         if not ballots and (filled == 1 < width or (cells[0][:1] == "#" and len(cells) != width)):
             sure += sure == at
         elif not ((short or filled == 1) and _may_be_title(top[at:]) if ballots else short):
-            heads = _heads_ballots if ballots else _words_over_values
+            heads = _heads_ballots if ballots else lambda rows: any(_words_over_values(rows))
             return at if at == sure or heads(top[at:]) or (ballots and _stacked(top[at:])) else sure
     return min(sure, len(top) - 1)
 
@@ -113,7 +113,7 @@ def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
 
 def _heads_data(rows: Sequence[Row]) -> bool | None:
     """True, or None if the first row resembles the rows below it or stands apart as a title."""
-    if _words_over_values(rows):
+    if any(_words_over_values(rows)):
         return True
     for name, below in _first_and_rest(rows):
         an_order = looks_like_order(name) and any(map(looks_like_order, below))
@@ -162,16 +162,15 @@ def _is_heading(cell: str) -> bool:
     return says(cell, KNOWN) or bool(place and place[2])
 
 
-def _words_over_values(rows: Sequence[Row]) -> set[str]:
+def _words_over_values(rows: Sequence[Row]) -> Iterator[str]:
     """The words in the first row that stand over numbers or places, or else over other values."""
     rest = (row for row in rows[:_ROWS_COMPARED] if row[1] != rows[0][1])  # as in joined files
     plain = len(rows[0][1]) > 1 and not any(map(_VALUE.fullmatch, rows[0][1]))
-    return {
-        name
-        for name, below in _first_and_rest([rows[0], *rest])
-        if below and not (name in below or is_mark(name) or is_no_choice(name))
-        if 2 * sum(map(is_mark, below)) > len(below) or (plain and all(map(_VALUE.match, below)))
-    }
+    for name, below in _first_and_rest([rows[0], *rest]):
+        word = below and not (name in below or is_mark(name) or is_no_choice(name))
+        values = plain and all(map(_VALUE.match, below))
+        if word and (values or 2 * sum(map(is_mark, below)) > len(below)):
+            yield name
 
 
 def _stacked(rows: Sequence[Row]) -> Head | None:
@@ -185,7 +184,7 @@ def _stacked(rows: Sequence[Row]) -> Head | None:
     merged = spans and ("" in first[1:] or not second[0])
     if not (merged or coded[1:]) or any(map(is_number, second)) or second == first or not second:
         return None
-    heads = len(_words_over_values(rows[1:])) > 1 and not any(map(is_mark, second))
+    heads = len(set(_words_over_values(rows[1:]))) > 1 and not any(map(is_mark, second))
     if merged and (heads or (says(first[0], VOTER) and not second[0])):
         names, question = [], ""
         for own, item in pairs:
