@@ -413,6 +413,7 @@ ASKED = {
         "L,R,winner\na,b,left\nb,a,left\nb,a,right",
         {"a>b": 2, "b>a": 1},
     ),
+    "numbered ballots": ("1: a>b\n2: b>a\n3: a>b", {"a>b": 2, "b>a": 1}),
     "a count that may be 1,500": ("count,order\n1.500,a>b\n2,b>a", {"a>b": 1500, "b>a": 2}),
 }
 
@@ -453,6 +454,15 @@ ASKED_FURTHER = [
 GIVEN = [
     ("a,b,c\n5 (best),3,1 (worst)", "--ranking-columns scores --header", {"a>b>c": 1}),
     ("Voters,1,2\n1st,a,b\n2nd,b,a", "--transpose", TWO),
+    ("Rank,3 voters,1 voter\n1st,a,b\n2nd,b,a", "--transpose", {"a>b": 3, "b>a": 1}),
+    ("Rank,x,y\nvoters,3,1\n2nd,b,a\n1st,a,b\n3rd,c,c", "--transpose", {"a>b>c": 3, "b>a>c": 1}),
+    (
+        "Item,x,y\nvoters,3,1\na,9,5\nb,5,9",
+        "--transpose --ranking-columns scores",
+        {"a>b": 3, "b>a": 1},
+    ),
+    ("3: a>b\n1: b>a", "--count-column 1", {"a>b": 3, "b>a": 1}),
+    ("1: a>b\n2: b>a\n3: a>b", "--count-column 1", {"a>b": 4, "b>a": 2}),
     ("Points,Ann,Bo\n12,a,a\n10,b,c\n8,c,b", "--transpose", {"a>b>c": 1, "a>c>b": 1}),
     ("p,q,r,s\n" + GOALS, "--pair-scores p q r s", DUELS),
     ("p,q,r,s\nb,a,70,68\nb,a,69,71", "--pair-scores 1 2 3 4 --lower-is-better all", TWO),

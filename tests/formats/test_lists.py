@@ -20,6 +20,12 @@ def test_orders_as_lists_texts_and_rankings():
     assert (numbered.labels, votes(numbered)) == (("10", "2", "7"), {"2>10": 1, "10>2": 1})
 
 
+def test_names_that_look_like_counts_or_lists_can_be_taken_as_written():
+    assert votes(parse_ballots(["Doe, J", "Roe, K"], names="exact")) == {"Doe, J": 1, "Roe, K": 1}
+    assert votes(parse_ballots([[0, [1, 2]]], labels=range(3))) == {"0>1=2": 1}
+    assert votes(parse_ballots([[0, {1, 2}]])) == {"0>1=2": 1}
+
+
 def test_duels_as_pairs_and_triples():
     profile = parse_duels([("b", "a"), ["a", "b", "b"], ("a", "c", "tie"), ("tie", "a", "tie")])
     assert votes(profile) == {"b>a": 2, "a=c": 1, "tie>a": 1}
@@ -36,6 +42,10 @@ def test_duels_as_pairs_and_triples():
         (lambda: parse_ballots([{"a": 2, "b": 1}]), "a dict has no order"),
         (lambda: parse_ballots([["a", None]]), "a name or an int, not 'None'"),
         (lambda: parse_ballots("a>b"), "a list, not a str"),
+        (lambda: parse_ballots(["2: a>b", "1: b>a"]), "counts as `voters`"),
+        (lambda: parse_ballots(["a,b", "b,a"]), "write each as a>b"),
+        (lambda: parse_ballots({("a", "b"): 2, ("b", "a"): 1}.items()), "counts as `voters`"),
+        (lambda: parse_ballots([(2, "a>b"), (1, "b>a")]), "counts as `voters`"),
         (lambda: parse_ballots([]), "no ballots"),
         (lambda: parse_ballots(["a>b"], voters=[1, 2]), "1 orders, but 2 counts"),
         (lambda: parse_ballots(["a>b"], voters=[0.5]), "must be an int"),

@@ -15,7 +15,7 @@ from exactrank.formats import arff, blt, counting, layouts, preflib, rows
 from exactrank.formats.duels import by_name, duel_order
 from exactrank.formats.header import find_header
 from exactrank.formats.names import composed, loosely, repeated
-from exactrank.formats.offers import tried
+from exactrank.formats.offers import Offer, tried
 from exactrank.formats.options import BallotColumns, DecimalMark, Names, Options, Repeats, flag
 from exactrank.formats.orders import Chain, parse_ballot
 from exactrank.formats.reading import Frame, Source, quoted, read_file
@@ -102,12 +102,18 @@ def ballots_in(source: Source) -> Profile:
 def _split(source: Source) -> Source:
     """The source with its delimiter. If all ballots start as `3: a>b` does, that is two cells."""
     top = [x for x in source.lines[: rows.SAMPLE_ROWS] if x.strip(" ,;\t") and x[0] != "#"]
-    if source.options.count_column is not None or not (top and all(map(_COUNT_FIRST.match, top))):
+    options, counts = source.options, [x and x[2] for x in map(_COUNT_FIRST.match, top)]
+    if options.count_column not in (None, 1, "1") or not (top and all(counts)):
         return replace(source, delimiter=rows.delimiter_of(source, ragged=True))
+    counted = "1" not in map(str, options.ignore)
+    numbered = top[2:] and counts == [str(k + 1) for k in range(len(top))]
+    if counted and numbered and not options.count_column:
+        offers = Offer("it numbers them", ignore=["1"]), Offer("it counts", count_column=1)
+        raise source.error("1, 2, 3 may number the ballots, or count their voters", *offers)
     orders = replace(source, lines=[_COUNT_FIRST.sub(r"\1", line) for line in source.lines])
     delimiter = rows.delimiter_of(orders, ragged=True)
     lines = [_COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', y) for y in source.lines]
-    source.options.count_column, source.options.header = 1, False
+    options.count_column, options.header = 1 if counted else "none", False
     return replace(source, lines=lines, delimiter=delimiter)
 
 
@@ -137,6 +143,9 @@ def parse_ballots(
     counts = [1] * len(orders) if voters is None else list(voters)
     if len(counts) != len(orders):
         raise source.error(f"there are {len(orders):,} orders, but {len(counts):,} counts")
+    if orders and labels is None and names != "exact" and all(map(_is_more_than_names, orders)):
+        cause = "write each as a>b or as a list of names, and give any counts as `voters`"
+        raise source.error(f"{cause}; names='exact' takes them as they are")
     tally: Counter[Chain] = Counter()
     for number, (order, count) in enumerate(zip(orders, counts, strict=True), start=1):
         with source.at(number):
@@ -191,6 +200,15 @@ def _in_order(items: object) -> Iterable[object]:
     if isinstance(items, Set | Mapping | bytes) or not isinstance(items, Iterable):
         raise InvalidInputError(f"a {type(items).__name__} has no order of names; give a list")
     return items
+
+
+def _is_more_than_names(order: object) -> bool:
+    """Whether it is such as `3: a>b`, `a,b`, or the pair of an order and its count."""
+    if isinstance(order, str):
+        return bool(_COUNT_FIRST.match(order) or re.fullmatch("[^>=,]*+,[^>=]*+", order))
+    pair = order if isinstance(order, list | tuple) and len(order) == 2 else ()
+    orders = (isinstance(x, list | tuple) or (isinstance(x, str) and ">" in x) for x in pair)
+    return any(orders) and any(isinstance(x, Integral) for x in pair)
 
 
 def _chain(order: object) -> Chain:

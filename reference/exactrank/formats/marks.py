@@ -343,12 +343,13 @@ def read_transposed(sheet: Sheet) -> Profile:
     if not (voters := [x for x in ((text or numeric) if in_order else numeric) if x != names]):
         raise sheet.error("no column is left for the voters")
     swapped = _swapped(sheet, names, voters)
-    columns, labels = swapped.columns[1:], tuple(swapped.head.names[1:])
+    columns = [x for x in swapped.columns[1:] if x is not swapped.count]
+    labels = tuple(x.heading for x in columns)
     if not in_order:
         _refuse_odd_columns(sheet, voters)
     elif all(places := [place_of(x) or int(headings.number_in(x) or 0) for x in labels]):
         points = bool(names and names.says(headings.RATED))
-        columns.sort(key=lambda x: places[x.index - 1], reverse=points)
+        columns = [x for _, x in sorted(zip(places, columns, strict=True), reverse=points)]
     layout = Layout("places", columns, Claim.DECLARED, AS_ORDER, labels)
     profile = (read_places if in_order else read_grid)(swapped, layout)
     roles: dict[str, Any] = sheet.roles([names, *voters] if names else voters)
@@ -363,10 +364,12 @@ def _swapped(sheet: Sheet, names: Column | None, voters: Columns) -> Sheet:
         lower = tuple(refs(x for x in sheet.named("lower_is_better") if x in voters))
     options = replace(sheet.options, column=(), ignore=(), transpose=False)
     options = replace(options, ranking_columns=options.reading, lower_is_better=lower)
-    heads = [x.heading for x in voters]  # under `voters` they are counts, unless they count up
-    counted = names and names.says(COUNT) and all(map(str.isdecimal, heads))
-    counted = counted and heads != [str(k + 1) for k in range(len(heads))]
-    rows = ((x.index + 1, [x.heading if counted else x.ref, *x.cells]) for x in voters)
+    # Headings such as `3 voters` are counts. So are numbers under `voters`, unless they count up.
+    heads = [re.sub(r"(?i) (vote|voter|ballot)s?$", "", x.heading) for x in voters]
+    under = names and names.says(COUNT) and heads != [str(k + 1) for k in range(len(heads))]
+    counted = all(map(str.isdecimal, heads)) and (under or heads[0] != voters[0].heading)
+    firsts = zip(voters, heads if counted else refs(voters), strict=True)
+    rows = ((x.index + 1, [first, *x.cells]) for x, first in firsts)
     source = replace(sheet.source, options=options, unit="column")
     return Sheet(source, Head(["voters" if counted else "", *labels]), Cells(source, rows))
 
