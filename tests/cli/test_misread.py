@@ -693,6 +693,7 @@ def test_another_notation_is_not_read_as_names(read, text):
         ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2, column 'y': '2 s'"),
         ("t,x,y\nu,900,2k", "--ranking-columns scores", "line 2, column 'y': '2k'"),
         ("t,x,y\nu,1,3", "--lower-is-better x", "--lower-is-better"),
+        ("1st,2nd,3rd\na,b,x\nb,a,", "--ignore x", "column '3rd' ranks 'x'; --blank"),
         (
             "a,b,winner,s,t\nx,y,x,3,9",
             "--ranking-columns scores",

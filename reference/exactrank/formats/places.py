@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, count, pairwise
+from itertools import chain, count, pairwise, product
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
@@ -185,6 +185,10 @@ def _odd_end(columns: Columns) -> list[Column]:
 def read_places(sheet: Sheet, layout: Layout) -> Profile:
     """The ballots of the layouts `orders` and `places`."""
     columns, by_signs = layout.columns, layout.kind == "orders" and not layout.separator
+    for x, word in product(columns[1:], map(str, sheet.options.ignore)):
+        if word in sheet.unfiltered.column(x.index)[1] - x.values and not sheet.is_blank(word):
+            advice = f"--blank drops an alternative, and --ignore {x.ref}={word} those ballots"
+            raise sheet.error(f"{x} ranks {quoted(word)}; {advice}")
     if layout.claim == Claim.DEFAULT:
         _check_undeclared(sheet, columns)
     if headings.worst_first(columns[0].heading) and not (sheet.options.reading or by_signs):

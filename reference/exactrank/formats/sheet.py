@@ -89,6 +89,7 @@ class Sheet(Table):
     def __init__(self, source: Source, head: Head, cells: Cells) -> None:
         super().__init__(source, head.names, cells)
         self.head, self.questions = head, dict[str, dict[Column, str]]()
+        self.unfiltered = cells  # with the rows that `ignore` drops
         aliases = list(zip(self.columns[: self.headed], head.codes, strict=False))
         aliases += [(x, place[0]) for x in self.columns if (place := headings.place_in(x.heading))]
         for question, items in headings.questions(tuple(head.names), tuple(head.codes)).items():
