@@ -414,3 +414,9 @@ def test_a_frame_is_read_as_its_file_is(dataset, library):
     assert rows(read_dataset(frame)) == [[1.234, "10", "a"], [None, "20", "b"]]
     classes = frames.DataFrame({"x": [1, 2], "y": ["Yes", "yes"]})
     assert offered(read_dataset, classes) == ["--names fold", "--names exact"]
+
+
+def test_an_offer_does_not_number_a_column_as_another_is_called(dataset):
+    text = "x,,2,class\n1.5,7,3.5,a\n2.5,8,4.5,b"
+    assert offered(dataset, text, header=True)[0] == "--ignore column 2"
+    assert names(dataset(text, header=True, ignore="column 2")) == ["x", "2"]

@@ -129,3 +129,24 @@ def test_a_number_too_long_to_print_is_abridged():
     assert "voters=100000000000...(5,001 digits))" in repr(
         parse_ballots(["a>b"], voters=[10**5000])
     )
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [
+        [[("a", 2), ("b", 1)], [("a", 1), ("b", 2)]],
+        [row for _, row in pd.DataFrame({"a": [2, 1], "b": [1, 2]}).iterrows()],
+    ],
+)
+def test_positions_are_not_taken_for_names(orders):
+    with pytest.raises(InvalidInputError, match="list of names, best first"):
+        parse_ballots(orders)
+
+
+def test_numbered_alternatives_may_tie():
+    assert votes(parse_ballots([[1, [2, 3]], [(1, 2), 3]])) == {"1>2=3": 1, "1=2>3": 1}
+
+
+def test_a_polars_column_of_lists():
+    frame = pytest.importorskip("polars").DataFrame({"ranking": [["a", "b"], ["b", "a"]]})
+    assert votes(read_ballots(frame)) == {"a>b": 1, "b>a": 1}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import dropwhile, filterfalse
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -144,7 +144,9 @@ def parse_ballots(
     if len(counts) != len(orders):
         raise source.error(f"there are {len(orders):,} orders, but {len(counts):,} counts")
     if orders and labels is None and names != "exact" and all(map(_is_more_than_names, orders)):
-        cause = "write each as a>b or as a list of names, and give any counts as `voters`"
+        cause = (
+            "write each as a>b or as a list of names, best first, and give any counts as `voters`"
+        )
         raise source.error(f"{cause}; names='exact' takes them as they are")
     tally: Counter[Chain] = Counter()
     for number, (order, count) in enumerate(zip(orders, counts, strict=True), start=1):
@@ -203,12 +205,16 @@ def _in_order(items: object) -> Iterable[object]:
 
 
 def _is_more_than_names(order: object) -> bool:
-    """Whether it is such as `3: a>b`, `a,b`, or the pair of an order and its count."""
+    """Whether it is such as `3: a>b` or `a,b`, or has numbers that may be counts or positions."""
     if isinstance(order, str):
         return bool(_COUNT_FIRST.match(order) or re.fullmatch("[^>=,]*+,[^>=]*+", order))
-    pair = order if isinstance(order, list | tuple) and len(order) == 2 else ()
-    orders = (isinstance(x, list | tuple) or (isinstance(x, str) and ">" in x) for x in pair)
-    return any(orders) and any(isinstance(x, Integral) for x in pair)
+    if hasattr(order, "to_dict"):  # a row of a data frame
+        return all(isinstance(x, str) and isinstance(y, Real) for x, y in order.to_dict().items())
+    items = order if isinstance(order, list | tuple) else ()
+    tiers = [x for x in items if isinstance(x, list | tuple) and x and isinstance(x[0], str)]
+    ordered = bool(tiers) or any(isinstance(x, str) and ">" in x for x in items)
+    counted = len(items) == 2 and ordered and any(isinstance(x, Integral) for x in items)
+    return counted or 0 < len(items) == sum(len(x) == 2 and isinstance(x[1], Real) for x in tiers)
 
 
 def _chain(order: object) -> Chain:

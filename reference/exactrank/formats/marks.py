@@ -362,6 +362,8 @@ def _swapped(sheet: Sheet, names: Column | None, voters: Columns) -> Sheet:
         raise sheet.error("this row has no name", line=sheet.cells.lines[labels.index("")])
     if {"all", "none"}.isdisjoint(lower := sheet.options.lower_is_better):
         lower = tuple(refs(x for x in sheet.named("lower_is_better") if x in voters))
+        if sheet.options.lower_is_better and not lower:
+            raise sheet.error(f"--lower-is-better names none of the voters, {titles(voters)}")
     options = replace(sheet.options, column=(), ignore=(), transpose=False)
     options = replace(options, ranking_columns=options.reading, lower_is_better=lower)
     # Headings such as `3 voters` are counts. So are numbers under `voters`, unless they count up.

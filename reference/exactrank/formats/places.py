@@ -185,7 +185,7 @@ def _odd_end(columns: Columns) -> list[Column]:
 def read_places(sheet: Sheet, layout: Layout) -> Profile:
     """The ballots of the layouts `orders` and `places`."""
     columns, by_signs = layout.columns, layout.kind == "orders" and not layout.separator
-    for x, word in product(columns[1:], map(str, sheet.options.ignore)):
+    for x, word in product(columns, map(str, sheet.options.ignore)):
         if word in sheet.unfiltered.column(x.index)[1] - x.values and not sheet.is_blank(word):
             advice = f"--blank drops an alternative, and --ignore {x.ref}={word} those ballots"
             raise sheet.error(f"{x} ranks {quoted(word)}; {advice}")
@@ -273,7 +273,7 @@ def _check_names(sheet: Sheet, layout: Layout, labels: list[str], ballots: list[
         cell, names = first.cells[end], ballots[end]
         alone = all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1
         if alone and folded(names[0]) in folded(cell):
-            note = Offer("it is a note", ignore=[cell])
+            note = Offer("it is a note", ignore=[f"{first.ref}={cell}"])
             raise first.refusal(cell, "is unlike the other ballots", note, _AS_WRITTEN)
 
 

@@ -118,7 +118,7 @@ def _cell(value: Any) -> str:
         if "\0" in value:
             raise InvalidInputError(f"the data frame has a NUL character in {quoted(value)}")
         return value
-    if isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0)):
+    if isinstance(value, list | tuple) or bool(getattr(value, "shape", ())):
         return json.dumps(list(map(_cell, value)), ensure_ascii=False)
     text = str(value)  # a column of ints with gaps is one of floats
     return "" if text in _MISSING else text.removesuffix(".0")

@@ -45,7 +45,8 @@ class Column:
         """What an option calls it: its heading if that is plain, or else its number."""
         plain = 0 < len(self.heading) < 60 and self.heading.isprintable() and self.heading[0] != "-"
         unique = len(self.table.alike[loosely(self.name)]) == 1
-        return self.heading if plain and unique else str(self.index + 1)
+        taken = self.table.alike[loosely(number := str(self.index + 1))] not in ([], [self])
+        return self.name if (plain and unique) or taken else number
 
     def says(self, *patterns: str) -> bool:
         return says(self.heading, *patterns)
