@@ -1,5 +1,11 @@
 """Each limit refuses at once, and inputs that invite quadratic work do not get it."""
 
+import gc
+
+import pytest
+
+from exactrank.formats import read_ballots, read_dataset
+from exactrank.formats.reading import Source
 from tests.formats.files import saved
 
 # Each text is a Python expression, so that only the capped child builds it.
@@ -98,3 +104,21 @@ def test_a_huge_file_is_refused_unread(capped, tmp_path):
     finished = capped(["aggregate", path, "--method", "copeland"])
     assert finished.status == 2
     assert "bytes in a file: 2,000,000,000 is past the limit of 500,000,000" in finished.err
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (read_ballots, "1st,2nd\na,b\nb,a"),
+        (read_dataset, "x,class\n1,a\n2,b"),
+        (read_dataset, "@attribute x real\n@attribute c {a,b}\n@data\n1,a"),
+    ],
+)
+def test_the_text_is_freed_as_soon_as_it_is_read(read, text, tmp_path):
+    gc.collect()
+    gc.disable()
+    try:
+        read(path := saved(tmp_path, text))
+        assert not [x for x in gc.get_objects() if type(x) is Source and x.path == str(path)]
+    finally:
+        gc.enable()

@@ -206,8 +206,8 @@ def read_places(sheet: Sheet, layout: Layout) -> Profile:
         order = tuple(filter(None, map(without_blanks, tiers)))
         return once_each(sheet.source, order, _offers_for_repeats(columns, order))
 
-    tally = sheet.tally(columns, order_of)
-    profile = sheet.profile(layout.kind, columns, tally, last=layout.unranked_last)
+    last = layout.unranked_last
+    profile = sheet.profile(layout.kind, columns, sheet.tally(columns, order_of), last=last)
     ballots = [[profile.labels[i] for tier in x.tiers for i in tier] for x in profile.ballots]
     _check_names(sheet, layout, sorted(profile.labels), list(filter(None, ballots)))
     return profile

@@ -141,7 +141,8 @@ class Cells:
     def __init__(self, source: Source, rows: Iterator[Row]) -> None:
         self.lines, self.width, self.ends = array("q"), 0, list[Row]()
         self._batches: list[tuple[int, list[str]]] = []
-        self.column, self.distinct = cache(self._column), cache(self._distinct)
+        self._columns: dict[int, tuple[list[str], frozenset[str]]] = {}
+        self._distinct: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
         while batch := list(islice(rows, _ROWS_IN_A_BATCH)):
             lines, cells = zip(*batch, strict=True)
             self.ends += batch
@@ -159,11 +160,16 @@ class Cells:
     def each(self, column: int) -> Iterator[str]:
         return chain.from_iterable(batch.split("\0") for batch in self.batches(column))
 
-    def _column(self, column: int) -> tuple[list[str], frozenset[str]]:
+    def column(self, column: int) -> tuple[list[str], frozenset[str]]:
         """The column's cell in each row, without spaces around it; and the distinct ones."""
-        cells = list(map(cache(str.strip), self.each(column)))  # equal cells become one string
-        return cells, frozenset(cells)
+        if column not in self._columns:
+            cells = list(map(cache(str.strip), self.each(column)))  # equal cells become one string
+            self._columns[column] = cells, frozenset(cells)
+        return self._columns[column]
 
-    def _distinct(self, *columns: int) -> Counter[tuple[str, ...]]:
+    def distinct(self, *columns: int) -> Counter[tuple[str, ...]]:
         """How often each row occurs in these columns."""
-        return Counter(zip(*(self.column(j)[0] for j in columns), strict=True))
+        if columns not in self._distinct:
+            rows = zip(*(self.column(j)[0] for j in columns), strict=True)
+            self._distinct[columns] = Counter(rows)
+        return self._distinct[columns]

@@ -1,6 +1,7 @@
 """A table's columns, and how options name them: what data sets and ballots have in common."""
 
 import re
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -143,7 +144,8 @@ class Table:
         if not cells.lines:
             raise source.error("it has a header but no rows")
         names = [*names, *[""] * (cells.width - len(names))]
-        self.columns = [Column(self, j, x, x or f"column {j + 1}") for j, x in enumerate(names)]
+        table = weakref.proxy(self)  # a cycle would keep the file's text in memory after reading
+        self.columns = [Column(table, j, x, x or f"column {j + 1}") for j, x in enumerate(names)]
         self._blank = {loosely(str(text)) for text in self.options.blank}
         self.alike, self.aliases = defaultdict[str, list[Column]](list), dict[str, list[Column]]()
         for column in self.columns:
