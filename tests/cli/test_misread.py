@@ -139,6 +139,10 @@ READ_AS_THEY_ARE = {
         "left,right,left_wins,right_wins\nx,y,True,False\nx,y,False,False",
         {"x>y": 1, "x=y": 1},
     ),
+    "flags with exponents": (
+        "a,b,a_wins,b_wins\nx,y,1.00E+00,0.00E+00\nx,z,0.00E+00,1.00E+00",
+        {"x>y": 1, "z>x": 1},
+    ),
     "sides by their headings": (
         "left,right,choice\n" + LOG.format(b="right", c="Right", tie="tie"),
         DUELS,
@@ -472,6 +476,7 @@ GIVEN = [
     ("p,q,r\n" + LONG.format("u", "v", "w", 1, 5, 7), "--long p q r --lower-is-better r", VENUES),
     ("n,p,q,r\n3,u,a,1\n3,u,b,2", "--long p q r --count-column n", {"a>b": 3}),
     ("judge,entry,score\nu,a,1\nu,b,2\nu,a,3", "--repeats first", {"a>b": 1}),
+    ("b,a,\n3,0,a\n0,1,b", "--ranking-columns wins", {"a>b": 3, "b>a": 1}),
     ("a,b\n0,3\n1,0", "--ranking-columns wins", {"a>b": 3, "b>a": 1}),
     ("task,a,b\nerror,1,2\nrecall,1,2", "--lower-is-better error", TWO),
     ("name,x,y,z\na,1,5,9\nb,2,3,1", "--transpose --ignore 4 --lower-is-better 2", {"a>b": 2}),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations, islice, pairwise, permutations, product
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice
 from exactrank.formats.marks import LOWER, lower_for
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.offers import AS_SCORES, Offer, UnsettledError
+from exactrank.formats.options import DecimalMark
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, top, values
@@ -43,7 +45,7 @@ _DRAW = re.compile(
     r"|=|(1[/⁄]2|0\.5)-\1"
 )
 _SCORE_LINE = re.compile(r"(\d{1,3}) ?[-–:] ?(\d{1,3})")
-_FLAGS = {"true": 1, "yes": 1, "1.0": 1, "false": 0, "no": 0, "0.0": 0}
+_FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 # Usual codes, as `loosely` writes them: for the first side, for the second, and for a tie.
 _TIE_CODES = ["0.5", "1.5", "x", "d", "t"]
 _FIRST_CODES = ["1.0", "h", "w", "win", "won", "true", "yes"]
@@ -168,8 +170,13 @@ def _is_draw(text: str) -> bool:
     return _DRAW.fullmatch(_plain(text)) is not None
 
 
+def _flag(cell: str, mark: DecimalMark = "point") -> Decimal | int | None:
+    """The number in a cell, where true and false are 1 and 0."""
+    return _FLAGS.get(cell.lower(), to_decimal(cell, mark))
+
+
 def _are_flags(cells: Iterable[str]) -> bool:
-    return all(loosely(x) in _FLAGS or is_no_choice(x) for x in cells)
+    return all(_flag(x) in (0, 1) or is_no_choice(x) for x in cells)
 
 
 def by_name(duel: Sequence[str]) -> int | None:
@@ -244,7 +251,7 @@ def _marks_draws(column: Column) -> bool:
 def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
     a, b, winner = columns[:3]
     if winner in (a, b):
-        drawn = {x for x in values(columns[3:]) if _is_draw(x) or _FLAGS.get(loosely(x))}
+        drawn = {x for x in values(columns[3:]) if _is_draw(x) or _flag(x) == 1}
         return lambda row: TIE if row[3:] and row[3] in drawn else int(winner is b)
     codes, lost = [loosely(str(x)) for x in sheet.options.outcomes], winner.says(_LOSER)
     ways: list[Callable[[Line], int | None]]
@@ -291,7 +298,7 @@ def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
         wins = Offer("they count the wins", ranking_columns="wins")
         raise sheet.error(f"{titles(columns)} may be scores or wins", wins, AS_SCORES)
     mark = sheet.mark(columns)
-    scores = {x: _FLAGS.get(x.lower(), to_decimal(x, mark)) for x in values(columns)}
+    scores = {x: _flag(x, mark) for x in values(columns)}
 
     def outcome(row: Line) -> int:
         if (first := scores.get(row[2])) is None or (second := scores.get(row[3])) is None:

@@ -49,15 +49,15 @@ _ONE_RESPONSE = re.compile(r"\d:\d\d|\w@\w")  # a time of day, or an e-mail addr
 
 def read_sheet(sheet: Sheet) -> Profile:
     """The ballots in the layout that the options name, or that alone claims the table."""
+    if sheet.headed > 1 and sheet.options.names != "exact":
+        sheet.refuse_totals()
+    if sheet.options.reading == "wins" and not sheet.options.pair_scores:
+        return duels.read_wins(sheet)
     last = sheet.kept[-1].index + 1 if sheet.kept else 0
     if last > sheet.headed > 0 and not sheet.columns[sheet.headed - 1].says(ORDER):  # of `2,a,b`
         cause = f"{last} cells under a header of {sheet.headed}; quote a cell that holds the "
         cause += "delimiter, or give --skip-lines if the header is further down"
         raise sheet.error(cause, line=sheet.kept[-1].line_of(sheet.kept[-1].sample[0]))
-    if sheet.headed > 1 and sheet.options.names != "exact":
-        sheet.refuse_totals()
-    if sheet.options.reading == "wins" and not sheet.options.pair_scores:
-        return duels.read_wins(sheet)
     if sheet.options.transpose:
         return marks.read_transposed(sheet)
     layouts = _named(sheet) or _candidates(sheet)
