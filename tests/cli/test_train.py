@@ -143,11 +143,11 @@ def test_a_costs_file_as_people_save_it(text):
         ("label,cost\n", "", "'label', 'cost'"),
         ("label,cost", "labels,costs", "'label', 'cost'"),
         ("seal,30", "sael,30", "'sael'"),
-        ("seal,30", "seal,0", "line 4: 'seal'"),
+        ("seal,30", "seal,0", "line 4, column 'cost': 'seal'"),
         ("seal,30", "seal,", "'seal' needs a cost above 0"),
         ("seal,30", "seal,$30", "line 4, column 'cost': '$30'"),
         ("seal,30", "seal,1e200", "'seal'"),
-        ("seal,30", "seal,30\nseal,31", "line 5: 'seal'"),
+        ("seal,30", "seal,30\nseal,31", "line 5, column 'label': 'seal'"),
     ],
 )
 def test_a_bad_costs_file_is_refused(cli, model, old, new, message):

@@ -237,11 +237,14 @@ def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict
         codes = features.matching_values(named, tuple(labels))
         amounts = features.read_numbers(numbers)[0].tolist()
         for line, name, cost in zip(table.cells.lines, named.texts, amounts, strict=True):
-            if not (name and cost > 0):
-                fault = f"{listed([name])} needs a cost above 0" if name else "the label is missing"
-                raise source.error(fault, line=line)
-            if (label := labels[codes[name]] if name in codes else name) in costs:
-                raise source.error(f"{listed([label])} already has a cost", line=line)
+            with source.at(line, named):
+                if not name:
+                    raise InvalidInputError("the label is missing")
+                if (label := labels[codes[name]] if name in codes else name) in costs:
+                    raise InvalidInputError(f"{listed([label])} already has a cost")
+            if not cost > 0:
+                with source.at(line, numbers):
+                    raise InvalidInputError(f"{listed([label])} needs a cost above 0")
             costs[label] = cost
         if others := sorted(costs.keys() - set(labels)):
             source.warn(f"the data has no label {listed(others)}, so that cost is not used")
