@@ -41,7 +41,7 @@ def test_duels_as_pairs_and_triples():
         (lambda: parse_ballots([{"a", "b"}]), "ballot 1: a set has no order"),
         (lambda: parse_ballots([{"a": 2, "b": 1}]), "a dict has no order"),
         (lambda: parse_ballots([["a", None]]), "a name or an int, not 'None'"),
-        (lambda: parse_ballots("a>b"), "a list, not a str"),
+        (lambda: parse_ballots("a>b"), "a str has no order of items; give a list"),
         (lambda: parse_ballots(["2: a>b", "1: b>a"]), "counts as `voters`"),
         (lambda: parse_ballots(["a,b", "b,a"]), "write each as a>b"),
         (lambda: parse_ballots({("a", "b"): 2, ("b", "a"): 1}.items()), "counts as `voters`"),

@@ -12,8 +12,14 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import Dataset, Features, Profile, read_ballots, read_dataset
 from exactrank.formats.ballots import ballots_in
 from exactrank.formats.dataset import dataset_in, queries_in
-from exactrank.formats.offers import Offer, UnsettledError, tried
-from exactrank.formats.options import BallotColumns, Names, RankingColumns
+from exactrank.formats.options import (
+    BallotColumns,
+    Names,
+    Offer,
+    RankingColumns,
+    UnsettledError,
+    tried,
+)
 from exactrank.formats.reading import opened
 
 Check: TypeAlias = Callable[[Dataset, argparse.Namespace], object]

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError, parse
 
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import to_float
+from exactrank.formats.decimals import to_number
 from exactrank.formats.names import composed, repeated
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.rows import Cells, Row, require_size
@@ -153,8 +153,8 @@ def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
     if rest:
         fault = "a brace or a quote is not closed, a comma is missing, or an empty value needs a ?"
         raise InvalidInputError(f"at {quoted(rest)}, {fault}")
-    weight = to_float(weighted.strip(), "point") if weighted else 1.0
-    if weight is None or not 0 <= weight < float("inf"):
+    weight = to_number(weighted.strip(), "point") if weighted else 1
+    if weight is None or not 0 <= float(weight) < float("inf"):
         raise InvalidInputError(f"the weight {quoted(weighted)} is not a number of 0 or more")
     if line[0] == "{":
         words = _WORD.findall(sparse)
@@ -165,12 +165,12 @@ def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
         if len(words) % 2:
             raise InvalidInputError("a sparse row holds pairs of index and value: {0 1.5, 3 yes}")
         given = dict(zip(indices, words[1::2], strict=True))
-        return list((left_out | given).values()), weight
+        return list((left_out | given).values()), float(weight)
     if len(cells := _VALUE.findall(dense)) < len(left_out):
         cells = _WORD.findall(dense)
     if len(cells) != len(left_out):
         raise InvalidInputError(f"{len(cells)} values, but {len(left_out)} attributes are declared")
-    return cells, weight
+    return cells, float(weight)
 
 
 def _unquoted(text: str) -> str:

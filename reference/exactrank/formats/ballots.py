@@ -15,8 +15,15 @@ from exactrank.formats import arff, blt, counting, layouts, preflib, rows
 from exactrank.formats.duels import by_name, duel_order
 from exactrank.formats.header import find_header
 from exactrank.formats.names import composed, loosely, repeated
-from exactrank.formats.offers import Offer, tried
-from exactrank.formats.options import BallotColumns, DecimalMark, Names, Options, Repeats, flag
+from exactrank.formats.options import (
+    BallotColumns,
+    DecimalMark,
+    Names,
+    Offer,
+    Options,
+    Repeats,
+    flag,
+)
 from exactrank.formats.orders import Chain, parse_ballot
 from exactrank.formats.reading import Frame, Source, quoted, read_file
 from exactrank.formats.sheet import Sheet
@@ -110,7 +117,7 @@ def _split(source: Source) -> Source:
     if counted and numbered and not options.count_column:
         offers = Offer("it numbers them", ignore=["1"]), Offer("it counts", count_column=1)
         raise source.error("1, 2, 3 may number the ballots, or count their voters", *offers)
-    orders = replace(source, lines=[_COUNT_FIRST.sub(r"\1", line) for line in source.lines])
+    orders = replace(source, lines=[_COUNT_FIRST.sub(r"\1", line) for line in top])
     delimiter = rows.delimiter_of(orders, ragged=True)
     lines = [_COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', y) for y in source.lines]
     options.count_column, options.header = 1 if counted else "none", False
@@ -138,25 +145,22 @@ def parse_ballots(
     >>> parse_ballots([["b", {"a", "c"}], "a>b"], voters=[3, 1]).ballots[0]
     Ballot(tiers=((1,), (0, 2)), voters=3)
     """
-    source = Source("the ballots", format="list", unit="ballot")
-    orders = _rows(orders, source)
+    source = Source("the ballots", Options(names=names), format="list", unit="ballot")
+    orders = _listed(orders)
     counts = [1] * len(orders) if voters is None else list(voters)
     if len(counts) != len(orders):
         raise source.error(f"there are {len(orders):,} orders, but {len(counts):,} counts")
     if orders and labels is None and names != "exact" and all(map(_is_more_than_names, orders)):
-        cause = (
-            "write each as a>b or as a list of names, best first, and give any counts as `voters`"
-        )
-        raise source.error(f"{cause}; names='exact' takes them as they are")
+        cause = "write each as a>b or as a list of names, best first, and give any counts as "
+        raise source.error(f"{cause}`voters`; names='exact' takes them as they are")
     tally: Counter[Chain] = Counter()
     for number, (order, count) in enumerate(zip(orders, counts, strict=True), start=1):
         with source.at(number):
             if whole(count, "a count of voters") < 0:
                 raise InvalidInputError("a count of voters cannot be negative")
             tally[counting.once_each(source, _chain(order), offers=())] += int(count)
-    if twice := repeated(given := tuple(map(_name, () if labels is None else labels))):
-        raise source.error(f"the labels hold {quoted(twice)} twice")
-    return _profile(source, tally, "ballots", names, given)
+    given = tuple(map(_name, () if labels is None else labels))
+    return counting.named_profile(source, tally, source.read_as("ballots"), given)
 
 
 def parse_duels(duels: Iterable[Sequence[Name]], *, names: Names | None = None) -> Profile:
@@ -167,41 +171,26 @@ def parse_duels(duels: Iterable[Sequence[Name]], *, names: Names | None = None) 
     >>> [ballot.tiers for ballot in parse_duels([("b", "a"), ("a", "c", "tie")]).ballots]
     [((1,), (0,)), ((0, 2),)]
     """
-    source = Source("the duels", format="list", unit="duel")
+    source = Source("the duels", Options(names=names), format="list", unit="duel")
     tally: Counter[Chain] = Counter()
-    for number, duel in enumerate(_rows(duels, source), start=1):
+    for number, duel in enumerate(_listed(duels), start=1):
         with source.at(number):
-            row = [] if isinstance(duel, str) else list(map(_name, _in_order(duel)))
+            row = [] if isinstance(duel, str) else list(map(_name, _listed(duel, Set)))
             if len(row) not in (2, 3):
                 raise InvalidInputError("a duel is (winner, loser) or (a, b, winner)")
             if (outcome := by_name(row) if row[2:] else 0) is None:
                 raise InvalidInputError(f"the winner {quoted(row[2])} is not a contestant or 'tie'")
             tally[duel_order(row[0], row[1], outcome)] += 1
-    return _profile(source, tally, "duels", names, ())
+    return counting.named_profile(source, tally, source.read_as("duels"))
 
 
-def _profile(
-    source: Source, tally: Counter[Chain], layout: str, names: Names | None, labels: tuple[str, ...]
-) -> Profile:
-    def read(**given: Any) -> Profile:
-        source.options = Options(**given)
-        return counting.named_profile(source, tally, source.read_as(layout), labels)
-
-    return tried(read, {"names": names})
-
-
-def _rows(given: object, source: Source) -> list[Any]:
+def _listed(given: object, *unordered: type) -> list[Any]:
+    """The items of a list or the like. A text or a dict is none, and nor is an `unordered` type."""
     if hasattr(given, "columns"):
-        raise source.error("a data frame goes to read_ballots, which reads its header")
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
-        raise source.error(f"they must be a list, not a {type(given).__name__}")
+        raise InvalidInputError("a data frame goes to read_ballots, which reads its header")
+    if isinstance(given, (str, bytes, Mapping, *unordered)) or not isinstance(given, Iterable):
+        raise InvalidInputError(f"a {type(given).__name__} has no order of items; give a list")
     return list(given)
-
-
-def _in_order(items: object) -> Iterable[object]:
-    if isinstance(items, Set | Mapping | bytes) or not isinstance(items, Iterable):
-        raise InvalidInputError(f"a {type(items).__name__} has no order of names; give a list")
-    return items
 
 
 def _is_more_than_names(order: object) -> bool:
@@ -220,7 +209,7 @@ def _is_more_than_names(order: object) -> bool:
 def _chain(order: object) -> Chain:
     if isinstance(order, str):
         return parse_ballot(order)
-    places = order.order if isinstance(order, Ranking) else _in_order(order)
+    places = order.order if isinstance(order, Ranking) else _listed(order, Set)
     tiers = (
         x if isinstance(x, Iterable) and not isinstance(x, str | bytes) else [x] for x in places
     )

@@ -17,8 +17,8 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.counting import MAX_ALTERNATIVES, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
-from exactrank.formats.names import composed, repeated
-from exactrank.formats.offers import Offer
+from exactrank.formats.names import composed
+from exactrank.formats.options import Offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, quoted
 
@@ -182,8 +182,6 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
         names = [composed(text.strip()) for text in texts[:m]]
     if (named := sum(map(bool, names))) < m:
         raise source.error(f"it has {m:,} candidates, but only {named:,} names")
-    if twice := repeated(names):
-        raise source.error(f"two candidates are called {quoted(twice)}")
     stems = {re.sub(r"(?:\d+|\b\w)\Z", "", name) for name in names}  # as of Option A and Option B
     if len(texts) == m > 0 and (m == 1 or len(stems) > 1):
         cause = f"{quoted(names[-1])} may be the title, with a name too few; if not, add a title"

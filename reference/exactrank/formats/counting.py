@@ -7,7 +7,7 @@ from itertools import chain
 from exactrank.ballots import Ballot, Profile, Tiers
 from exactrank.errors import require_within
 from exactrank.formats.names import in_natural_order, loosely, repeated, usual_names
-from exactrank.formats.offers import Offer, UnsettledError
+from exactrank.formats.options import Offer, UnsettledError
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import ReadAs, Source, quoted
 
@@ -16,23 +16,15 @@ MAX_ALTERNATIVES = 100_000
 KEEP_FIRST = Offer("an alternative that is ranked twice keeps its best place", repeats="first")
 
 
-def profile_of(
-    source: Source, labels: Iterable[str], tally: Mapping[Tiers, int], read_as: ReadAs
-) -> Profile:
-    """The profile of the ballots that somebody cast."""
-    ballots = tuple(Ballot(tiers, voters) for tiers, voters in tally.items() if voters)
-    if not (ballots and (labels := tuple(labels))):
-        raise source.error("it has no ballots")
-    return Profile(labels, ballots, read_as)
-
-
 def named_profile(
     source: Source, tally: Mapping[Chain, int], read_as: ReadAs, labels: tuple[str, ...] = ()
 ) -> Profile:
-    """The same from orders of names. Without `labels` they are sorted, and `ada` may be `Ada`."""
+    """The profile of these orders. Without `labels`, names are sorted and `ada` may be `Ada`."""
     tiers, uses, usual = set(chain.from_iterable(tally)), Counter[str](), {}
     named = set(chain.from_iterable(tiers))
-    require_within(len(named), MAX_ALTERNATIVES, f"{source.path}: alternatives")
+    require_within(len(labels or named), MAX_ALTERNATIVES, f"{source.path}: alternatives")
+    if twice := repeated(labels):
+        raise source.error(f"two alternatives are called {quoted(twice)}")
     if not labels and len(set(map(loosely, named))) < len(named):
         ballots = [list(chain.from_iterable(order)) for order in tally]
         for ballot, voters in zip(ballots, tally.values(), strict=True):
@@ -48,7 +40,9 @@ def named_profile(
     numbered: Counter[Tiers] = Counter()
     for order, voters in tally.items():
         numbered[tuple(map(coded.__getitem__, order))] += voters
-    return profile_of(source, index, numbered, read_as)
+    if not (index and +numbered):
+        raise source.error("it has no ballots")
+    return Profile(tuple(index), tuple(Ballot(*x) for x in (+numbered).items()), read_as)
 
 
 def once_each(source: Source, order: Chain, offers: Iterable[Offer] = (KEEP_FIRST,)) -> Chain:

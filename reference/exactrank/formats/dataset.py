@@ -17,11 +17,10 @@ from exactrank.formats.decimals import are_measurements, is_number
 from exactrank.formats.header import find_header
 from exactrank.formats.headings import TOTAL, says
 from exactrank.formats.names import composed, loosely
-from exactrank.formats.offers import Offer
-from exactrank.formats.options import DecimalMark, Names, RankingColumns
+from exactrank.formats.options import DecimalMark, Names, Offer, RankingColumns
 from exactrank.formats.reading import Frame, Source, listed, read_file
 from exactrank.formats.rows import Cells, Row, delimiter_of, read_rows
-from exactrank.formats.table import Column, Table, may_be_a_total, titles, without
+from exactrank.formats.table import Column, Table, titles, without
 from exactrank.formats.targets import default_target, read_target
 
 # Pickles of release 0.1.0 name the data types here.
@@ -291,7 +290,7 @@ def _refuse_totals(table: Table, target: list[Column], found: Features) -> None:
             total, lone = says(cell, _SUM), column.uses[cell] == 1
             plain = lone and (note or (total and own) or says(cell, "mean|median|avg"))
             if plain or (total and gaps and column in target) or _sums_up(found, column, cell):
-                raise may_be_a_total(column, cell)
+                raise column.may_be_a_total(cell)
 
 
 def _sums_up(found: Features, column: Column, cell: str) -> bool:

@@ -6,8 +6,7 @@ from decimal import Decimal
 from itertools import filterfalse
 
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.offers import Offer
-from exactrank.formats.options import DecimalMark
+from exactrank.formats.options import DecimalMark, Offer
 from exactrank.formats.reading import Source, quoted
 
 MAX_COUNT_DIGITS = 100
@@ -31,24 +30,15 @@ _TO_PYTHON = {
 }
 
 
-def _for_python(text: str, mark: DecimalMark) -> str | None:
+def to_number(text: str, mark: DecimalMark) -> Decimal | None:
+    """The number in the text, with this decimal mark and without rounding; or None."""
     text = text if text.isascii() else text.translate(_TO_ASCII)
-    return text.translate(_TO_PYTHON[mark]) if _NUMBER[mark].fullmatch(text) else None
-
-
-def to_float(text: str, mark: DecimalMark) -> float | None:
-    """The number in the text, with this decimal mark, or None."""
-    return float(plain) if (plain := _for_python(text, mark)) else None
-
-
-def to_decimal(text: str, mark: DecimalMark) -> Decimal | None:
-    """The same without rounding."""
-    return Decimal(plain) if (plain := _for_python(text, mark)) else None
+    return Decimal(text.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(text) else None
 
 
 def is_number(text: str) -> bool:
     """Whether the text is a number with either decimal mark."""
-    return bool(_for_python(text, "point") or _for_python(text, "comma"))
+    return to_number(text, "point") is not None or to_number(text, "comma") is not None
 
 
 def are_measurements(texts: Collection[str]) -> bool:
@@ -62,7 +52,7 @@ def whole_number(text: str, mark: DecimalMark = "point") -> int:
     require_within(len(text), MAX_COUNT_DIGITS, "digits in a count")
     if text.isdecimal():
         return int(text)
-    number = to_decimal(text, mark)
+    number = to_number(text, mark)
     if number is None or number.adjusted() > MAX_COUNT_DIGITS or number != abs(int(number)):
         raise InvalidInputError(f"{quoted(text)} is not a whole number such as 1200")
     return int(number)
@@ -70,7 +60,8 @@ def whole_number(text: str, mark: DecimalMark = "point") -> int:
 
 def shown_mark(texts: Iterable[str]) -> DecimalMark | None:
     """The decimal mark of the first number that allows only one, as `0,5` does and `1,500` not."""
-    allowed = ([x for x in _NUMBER if _for_python(text, x)] for text in texts if not text.isdigit())
+    marked = filterfalse(str.isdigit, texts)
+    allowed = ([x for x in _NUMBER if to_number(text, x) is not None] for text in marked)
     return next((marks[0] for marks in allowed if len(marks) == 1), None)
 
 
@@ -85,11 +76,11 @@ def decimal_mark(
     if mark := source.options.decimal or shown_mark(texts):
         return mark
     marked, semicolons = filterfalse(str.isdigit, texts), source.delimiter == ";"
-    text = next((x for x in marked if to_float(x, "point") != to_float(x, "comma")), None)
+    text = next((x for x in marked if to_number(x, "point") != to_number(x, "comma")), None)
     if text is None or not (whole or semicolons or any("," in x for x in texts)):
         return "point"
     if whole and ("." in text) == semicolons:
         return "comma" if semicolons else "point"
-    offers = (Offer(f"{text} is {to_float(text, x):g}", decimal=x) for x in _NUMBER)
+    offers = (Offer(f"{text} is {to_number(text, x)}", decimal=x) for x in _NUMBER)
     cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal"
     raise source.error(cause, *offers, line=line_of(text) if line_of else None)

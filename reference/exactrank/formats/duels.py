@@ -10,12 +10,11 @@ from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats.decimals import to_decimal, whole_number
+from exactrank.formats.decimals import to_number, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
 from exactrank.formats.marks import LOWER, lower_for
 from exactrank.formats.names import composed, loosely, repeated
-from exactrank.formats.offers import AS_SCORES, Offer, UnsettledError
-from exactrank.formats.options import DecimalMark
+from exactrank.formats.options import AS_SCORES, DecimalMark, Offer, UnsettledError
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, top, values
@@ -172,7 +171,7 @@ def _is_draw(text: str) -> bool:
 
 def _flag(cell: str, mark: DecimalMark = "point") -> Decimal | int | None:
     """The number in a cell, where true and false are 1 and 0."""
-    return _FLAGS.get(cell.lower(), to_decimal(cell, mark))
+    return _FLAGS.get(cell.lower(), to_number(cell, mark))
 
 
 def _are_flags(cells: Iterable[str]) -> bool:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from exactrank.data import Attribute, Floats
-from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_float
+from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_number
 from exactrank.formats.headings import TOTAL, says
 from exactrank.formats.names import composed, digest, in_natural_order, loosely, usual_names
-from exactrank.formats.offers import Offer
-from exactrank.formats.options import Names
+from exactrank.formats.options import Names, Offer
 from exactrank.formats.reading import listed
 from exactrank.formats.table import Column, Table, without
 
@@ -128,14 +127,14 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
     mark = mark or decimal_mark(source, written, lambda x: column.line_of(written[x]), whole=False)
     numbers: dict[str, float] = {}
     for text, digits in bare.items():
-        number = to_float(digits, mark)
+        number = to_number(digits, mark)
         if number is None and not is_number(digits):
             raise column.refusal(text, "is not a number", *offers)
         if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
             raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
-        if np.isinf(number):
+        if np.isinf(float(number)):
             raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
-        numbers[text] = number
+        numbers[text] = float(number)
     return _coded(column, numbers), unit
 
 

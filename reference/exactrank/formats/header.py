@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.headings import KNOWN, VOTER, is_mark, is_no_choice, numbered, place_in, says
 from exactrank.formats.names import loosely, repeated
-from exactrank.formats.offers import Offer
+from exactrank.formats.options import Offer
 from exactrank.formats.orders import looks_like_order
 from exactrank.formats.reading import Source, listed, quoted
 from exactrank.formats.rows import SAMPLE_ROWS, Row, require_size

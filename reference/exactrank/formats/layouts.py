@@ -14,8 +14,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats import duels, marks, places
 from exactrank.formats.headings import MAY_COUNT, ORDER, SUMMARY, is_no_choice
 from exactrank.formats.names import repeated
-from exactrank.formats.offers import Offer, UnsettledError
-from exactrank.formats.options import flag
+from exactrank.formats.options import Offer, UnsettledError, flag
 from exactrank.formats.reading import quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Sheet, most, top
 from exactrank.formats.table import Column, titles, without

@@ -19,12 +19,11 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
 from exactrank.formats.counting import KEEP_FIRST, once_each
-from exactrank.formats.decimals import NOT_AVAILABLE, to_decimal
+from exactrank.formats.decimals import NOT_AVAILABLE, to_number
 from exactrank.formats.header import HEADER, NO_HEADER, Head
 from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, COSTS, COUNT, LAST, place_of, says
 from exactrank.formats.names import composed, loosely, repeated, usual_names
-from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
-from exactrank.formats.options import DecimalMark
+from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, DecimalMark, Offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.places import names_in, read_places, refuse_no_choices
 from exactrank.formats.reading import listed
@@ -56,7 +55,7 @@ _SCALES_APART = 4
 
 def _numbers_in(cells: Collection[str], mark: DecimalMark, last: int | None) -> Marks:
     """The marks: numbers, words such as `3 stars`, and places if there is a `last` one."""
-    numbers = {x: n for x in cells if (n := to_decimal(headings.bare(x), mark)) is not None}
+    numbers = {x: n for x in cells if (n := to_number(headings.bare(x), mark)) is not None}
     places = {x: k for x in cells if x not in numbers and (k := place_of(x))}
     worded = {x: w for x in {*cells} - {*numbers, *places} if (w := headings.number_in(x))}
     steps = len(set(worded.values())) == len(worded) and all(int(n) <= 10 for n in worded.values())

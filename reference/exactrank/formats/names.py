@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from exactrank.errors import require_within
-from exactrank.formats.offers import Offer, UnsettledError
-from exactrank.formats.options import Names
+from exactrank.formats.options import Names, Offer, UnsettledError
 from exactrank.formats.reading import quoted
 
 MAX_NAME_CHARACTERS = 1_000
@@ -69,7 +68,7 @@ def usual_names(
             if name != first and (together is None or folded(name) != folded(first)):
                 pair = f"{quoted(first)} and {quoted(name)}"
                 offers = Offer(f"{pair} are one", names="fold"), Offer("they differ", names="exact")
-                raise UnsettledError(f"{pair} may be one name or two", offers)
+                raise UnsettledError(f"{pair} may be one name or two; give --names", offers)
     return {name: first for name, first in usual.items() if name != first}
 
 

@@ -1,9 +1,12 @@
-"""The keywords of the readers, and which of them go together."""
+"""The keywords of the readers: those that are given, and those that a refusal tries and offers."""
 
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeAlias, get_args
+from itertools import chain, count, islice, zip_longest
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
-from exactrank.errors import InvalidInputError
+from exactrank.errors import ExactrankError, InvalidInputError, Reading
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
 BallotColumns: TypeAlias = Literal["positions", "order", "scores", "wins"]
@@ -11,8 +14,12 @@ Repeats: TypeAlias = Literal["refuse", "first"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 Names: TypeAlias = Literal["fold", "exact"]
 Words: TypeAlias = tuple[str | int, ...]
+Result = TypeVar("Result")
 
-SEVERAL_WORDS = {"pairs": [3], "pair_scores": [4], "outcomes": [2, 3], "long": [3]}
+MAX_READINGS = 6
+_OFFERS_TRIED = 8
+_TRIALS_OF_AN_OFFER = 10
+_SEVERAL_WORDS = {"pairs": [3], "pair_scores": [4], "outcomes": [2, 3], "long": [3]}
 _CHOICES = {"repeats": Repeats, "names": Names, "decimal": DecimalMark}
 _CLASHES = {
     "pairs": "pair_scores long transpose ranking_columns lower_is_better",
@@ -52,12 +59,12 @@ class Options:
 
     def __post_init__(self) -> None:
         for name in LIST_KEYWORDS:
-            setattr(self, name, as_words(getattr(self, name)))
+            setattr(self, name, _as_words(getattr(self, name)))
         for name, choices in (*_CHOICES.items(), ("ranking_columns", BallotColumns)):
             if (value := getattr(self, name)) not in (None, *get_args(choices)):
                 allowed = " or ".join(map(repr, get_args(choices)))
                 raise InvalidInputError(f"{name} is {allowed}, not {value!r}")
-        for name, sizes in SEVERAL_WORDS.items():
+        for name, sizes in _SEVERAL_WORDS.items():
             if len(getattr(self, name)) not in (0, *sizes):
                 raise InvalidInputError(f"{flag(name)} takes {' or '.join(map(str, sizes))} words")
         for name in filter(self.has, _CLASHES):
@@ -77,7 +84,7 @@ class Options:
 LIST_KEYWORDS = tuple(field.name for field in fields(Options) if field.default == ())
 
 
-def as_words(given: Any) -> Words:
+def _as_words(given: Any) -> Words:
     """The value of a keyword that takes none, one or several."""
     return () if given is None else (given,) if isinstance(given, str | int) else tuple(given)
 
@@ -86,3 +93,78 @@ def flag(name: str) -> str:
     """A keyword, or a value of `ranking_columns`, as the command line writes it."""
     reading = name in get_args(BallotColumns)
     return f"--ranking-columns {name}" if reading else f"--{name.replace('_', '-')}"
+
+
+class Offer:
+    """Keywords that may settle a refusal, and what they mean. A list adds to those given."""
+
+    def __init__(self, means: str, **keywords: Any) -> None:
+        self.means, self.keywords = means, keywords
+
+    def after(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The keywords that are `given`, with these added."""
+        lists = {key: x for key, x in self.keywords.items() if isinstance(x, list)}
+        lists = {
+            key: [*dict.fromkeys([*_as_words(given.get(key)), *x])] for key, x in lists.items()
+        }
+        return {**given, **self.keywords, **lists}
+
+
+AS_ORDER = Offer("the cells are alternatives, best first", ranking_columns="order")
+AS_POSITIONS = Offer("the numbers are positions, and 1 is best", ranking_columns="positions")
+AS_WRITTEN = Offer("each name is meant as it is written", names="exact")
+AS_SCORES = Offer("the greatest number is best", ranking_columns="scores")
+
+
+class UnsettledError(InvalidInputError):
+    """A refusal on its way from a reader to `tried`. Its `offers` may be made lazily."""
+
+    def __init__(self, cause: str = "", offers: Iterable[Offer] = ()) -> None:
+        super().__init__(cause)
+        self.offers = offers
+
+
+def tried(read: Callable[..., Result], given: Mapping[str, Any]) -> Result:
+    """`read(**given)`, whose refusal carries those of its offers that lead to an answer.
+
+    An offer that meets another refusal is joined with that one's offers, so that a reading is
+    complete. Each offer gets one reading before any gets a second.
+    """
+    try:
+        return read(**given)
+    except UnsettledError as error:
+        cause, offers = error.cause, list(islice(error.offers, _OFFERS_TRIED))
+
+    def complete(offer: Offer, trials: Iterator[int]) -> Iterator[Offer]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                read(**offer.after(given))
+        except ExactrankError as error:
+            settled = {key for key, x in offer.keywords.items() if not isinstance(x, list)}
+            for more in getattr(error, "offers", ()):
+                if settled.isdisjoint(more.keywords) and next(trials) < _TRIALS_OF_AN_OFFER:
+                    both = Offer(f"{offer.means}; {more.means}", **more.after(offer.keywords))
+                    yield from complete(both, trials)
+        else:
+            yield offer
+
+    found: dict[str, tuple[int, Reading]] = {}
+    turns = zip_longest(*(complete(offer, count()) for offer in offers))
+    for k, offer in chain.from_iterable(map(enumerate, turns)):
+        if offer:
+            new = {key: x for key, x in offer.keywords.items() if x != given.get(key)}
+            found.setdefault(repr(sorted(new.items())), (k, Reading((*_words(new),), offer.means)))
+        if len(found) == MAX_READINGS:
+            break
+    raise InvalidInputError(cause, [x for _, x in sorted(found.values(), key=lambda x: x[0])])
+
+
+def _words(keywords: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in keywords.items():
+        if isinstance(value, bool):
+            yield flag(key if value else f"no_{key}")
+        elif key in _SEVERAL_WORDS:
+            yield from (flag(key), *map(str, value))
+        else:
+            for word in map(str, _as_words(value)):
+                yield from [f"{flag(key)}={word}"] if word[:1] == "-" else [flag(key), word]

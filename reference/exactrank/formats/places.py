@@ -13,13 +13,11 @@ from exactrank.formats.counting import KEEP_FIRST, once_each
 from exactrank.formats.header import NO_HEADER
 from exactrank.formats.headings import ORDER, is_mark, is_no_choice, place_in, place_of, says
 from exactrank.formats.names import composed, folded, rearranged, repeated
-from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
+from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, AS_WRITTEN, Offer
 from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_ballot
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
 from exactrank.formats.table import Column
-
-_AS_WRITTEN = Offer("each name is an alternative, as it is written", names="exact")
 
 _RACES_TRIED = 40
 _POINTS = "points?|pts?"
@@ -239,7 +237,7 @@ def refuse_no_choices(sheet: Sheet, labels: Collection[str], columns: Columns) -
     odd = others if len(labels) - len(others) > max(1, len(others)) else {"0"}
     found = sorted(label for label in labels if is_no_choice(label) or label in odd)
     if found and sheet.options.names != "exact":
-        offers = Offer(f"no choice is marked by {listed(found)}", blank=found), _AS_WRITTEN
+        offers = Offer(f"no choice is marked by {listed(found)}", blank=found), AS_WRITTEN
         raise holder(columns, found[0]).refusal(found[0], "may be a name, or no choice", *offers)
 
 
@@ -257,14 +255,14 @@ def _check_names(sheet: Sheet, layout: Layout, labels: list[str], ballots: list[
         return
     ranks = (place_of(x) and (not layout.unranked_last or x[-1].isalpha()) for x in labels)
     if options.reading != "order" and most(ranks):
-        raise sheet.error(f"{listed(labels)} may be positions or names", AS_POSITIONS, _AS_WRITTEN)
+        raise sheet.error(f"{listed(labels)} may be positions or names", AS_POSITIONS, AS_WRITTEN)
     quotes = layout.kind == "orders"  # there a name with `>` was put in quotes
     noted = (x for x in labels if _NOTATION.search(x) or (">" in x[1:] and not quotes))
     if name := next(chain(_with_more_attached(labels, ballots), noted), None):
         offers = [Offer("a colon sets off a count or a voter", delimiter=":")] * (":" in name)
         moves = len({ballot[0] == name for ballot in ballots if name in ballot}) > 1
         if moves or not (_NOTATION.search(name) or _BESIDE_A_COUNT.search(name)):
-            offers.append(_AS_WRITTEN)
+            offers.append(AS_WRITTEN)
         cause = f"{quoted(name)} may be more than a name; write a tie as a=b, an order as a>b, or "
         cause += "3: a>b with its count, and no remark; --names exact takes names as they are"
         raise sheet.error(cause, *offers)
@@ -274,7 +272,7 @@ def _check_names(sheet: Sheet, layout: Layout, labels: list[str], ballots: list[
         alone = all(uses[x] == 1 for x in names) and len(uses) > len(names) + 1
         if alone and folded(names[0]) in folded(cell):
             note = Offer("it is a note", ignore=[f"{first.ref}={cell}"])
-            raise first.refusal(cell, "is unlike the other ballots", note, _AS_WRITTEN)
+            raise first.refusal(cell, "is unlike the other ballots", note, AS_WRITTEN)
 
 
 def _with_more_attached(labels: Sequence[str], ballots: Sequence[list[str]]) -> Iterator[str]:

@@ -11,12 +11,13 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 
-from exactrank.ballots import Profile, Tiers
+from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.blt import Lines, is_blt
-from exactrank.formats.counting import MAX_ALTERNATIVES, once_each, profile_of
+from exactrank.formats.counting import MAX_ALTERNATIVES, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
+from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source, listed, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")
@@ -46,11 +47,11 @@ def read_preflib(source: Source) -> Profile:
     if not (body := [line for line in lines if line[1][0] != "#"]):
         raise source.error("it has no ballots")
     names = _names(source, declared, totals["NUMBER ALTERNATIVES"] or 0, body)
-    index = {str(number): (i,) for i, number in enumerate(names)}
+    index = {str(number): (name,) for number, name in names.items()}
     counts = {line.partition(sign)[0].strip() for _, line in body}
     points = totals["NUMBER VOTERS"] and any(re.search(r"\.(?!000)\d{3}$", x) for x in counts)
     mark = "comma" if points else decimal_mark(source, counts, None, whole=True)  # the total checks
-    tally: Counter[Tiers] = Counter()
+    tally: Counter[Chain] = Counter()
     for number, line in body:
         with source.at(number):
             count, found, order = line.partition(sign)
@@ -73,7 +74,7 @@ def read_preflib(source: Source) -> Profile:
     if last and orders and (open_end or len(tally) < orders):
         cause = "the file seems cut short inside this line; if it is whole, add a line end"
         raise source.error(cause, line=len(source.lines))
-    return profile_of(source, names.values(), tally, source.read_as("ballots"))
+    return named_profile(source, tally, source.read_as("ballots"), tuple(names.values()))
 
 
 def _tidy(line: str) -> str:
@@ -124,18 +125,15 @@ def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dic
         source.warn("the header declares no alternatives, so they are those on the ballots")
         orders = (line.partition(":")[2] for _, line in body)
         numbers = {int(x) for order in orders for x in re.findall("[0-9]{1,9}", order)}
-    require_within(len(numbers), MAX_ALTERNATIVES, f"{source.path}: alternatives")
     names = {number: declared.get(number) or str(number) for number in sorted(numbers)}
     uses = Counter(names.values())
     if shared := [name for name, times in uses.items() if times > 1]:
         source.warn(f"several alternatives are called {quoted(shared[0])}; each gets its number")
         names = {n: f"{name} ({n})" if uses[name] > 1 else name for n, name in names.items()}
-    if len(set(names.values())) < len(names):
-        raise source.error("the names of the alternatives cannot be told apart")
     return names
 
 
-def _tiers(source: Source, order: str, index: dict[str, tuple[int]]) -> Tiers:
+def _tiers(source: Source, order: str, index: dict[str, tuple[str]]) -> Chain:
     with suppress(KeyError):  # the usual order has no ties or repeats, and this is much the faster
         tiers = tuple(map(index.__getitem__, order.strip().replace(", ", ",").split(",")))
         if len(set(tiers)) == len(tiers):

@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
-from exactrank.formats.offers import Offer, Result, UnsettledError, tried
-from exactrank.formats.options import Options
+from exactrank.formats.options import Offer, Options, Result, UnsettledError, tried
 
 STANDARD_INPUT = "-"
 MAX_FILE_BYTES = 500_000_000

@@ -13,8 +13,7 @@ from exactrank.formats.counting import named_profile
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.header import Head
 from exactrank.formats.names import loosely
-from exactrank.formats.offers import Offer
-from exactrank.formats.options import DecimalMark
+from exactrank.formats.options import DecimalMark, Offer
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import Source
 from exactrank.formats.rows import Cells

@@ -12,8 +12,7 @@ from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number, shown_mark
 from exactrank.formats.headings import BOOKKEEPING, POINTS, TOTAL, is_mark, is_no_choice, says
 from exactrank.formats.names import composed, loosely
-from exactrank.formats.offers import Offer, UnsettledError
-from exactrank.formats.options import DecimalMark, flag
+from exactrank.formats.options import AS_WRITTEN, DecimalMark, Offer, UnsettledError, flag
 from exactrank.formats.reading import Source, listed, quoted
 from exactrank.formats.rows import SAMPLE_ROWS, Cells
 
@@ -121,6 +120,12 @@ class Column:
         """A refusal to raise about the first cell that has this text."""
         where = self.table.source.where(self.line_of(text), self)
         return UnsettledError(f"{where}: {quoted(text)} {fault}", offers)
+
+    def may_be_a_total(self, cell: str) -> InvalidInputError:
+        """The refusal of the row with this cell. Its offer leaves out any subtotals too."""
+        texts = [x for x in self.uses if x == cell or says(x, r"(\w+ )?(sub)?totals?")]
+        left_out = Offer("it is left out", ignore=[f"{self.ref}={text}" for text in texts])
+        return self.refusal(cell, "may mark a total or a note", left_out, AS_WRITTEN)
 
 
 def titles(columns: Iterable[Column]) -> str:
@@ -231,12 +236,4 @@ class Table:
             for column, cell in row[:1]:
                 suspect = says(cell, TOTAL) or (len(row) == 1 and (apart or says(cell, "")))
                 if suspect and sum(x.uses.get(cell, 0) for x in self.columns) == 1:
-                    raise may_be_a_total(column, cell)
-
-
-def may_be_a_total(column: Column, cell: str) -> InvalidInputError:
-    """The refusal of the row with this cell. Its offer leaves out any subtotals too."""
-    texts = [x for x in column.uses if x == cell or says(x, r"(\w+ )?(sub)?totals?")]
-    left_out = Offer("it is left out", ignore=[f"{column.ref}={text}" for text in texts])
-    kept = Offer("it is a row like the others", names="exact")
-    return column.refusal(cell, "may mark a total or a note", left_out, kept)
+                    raise column.may_be_a_total(cell)

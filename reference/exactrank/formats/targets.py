@@ -16,8 +16,7 @@ from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_numbe
 from exactrank.formats.features import DATE, as_header, read_nominal, read_numbers
 from exactrank.formats.headings import says, words
 from exactrank.formats.names import composed, in_natural_order, rearranged, usual_names
-from exactrank.formats.offers import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer
-from exactrank.formats.options import Options
+from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer, Options
 from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.reading import Source, listed, quoted
 from exactrank.formats.table import Column, Table, refs, titles
