@@ -1,13 +1,20 @@
 """Data sets, as readers return them and learners take them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from exactrank.errors import InvalidInputError, require_within
+
 if TYPE_CHECKING:
     from exactrank.formats.reading import ReadAs
+
+MAX_PREFERENCE_CELLS = 500_000_000
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -110,6 +117,41 @@ class Preferences:
         before = positions[:, :, None] < positions[:, None, :]
         tiers = np.where(np.isnan(positions), -1, before.sum(axis=1)).astype(np.int32)
         return Preferences(labels, before, tiers)
+
+
+def require_room(rows: int, labels: int, where: str) -> None:
+    """Refuse a ranked target whose table of pairs would not fit in memory."""
+    what = f"{where}: rows x labels x labels of a ranked target ({rows:,} x {labels:,}²)"
+    require_within(rows * labels * labels, MAX_PREFERENCE_CELLS, what)
+
+
+def closure(
+    chains: list[list[list[int]]], names: Sequence[str]
+) -> tuple[NDArray[np.bool_], list[int]]:
+    """One row's `before` and `tiers`. Tied labels share their preferences: `a=b; b>c` gives a>c."""
+    m, places = len(names), {x: k for chain in chains for k, tier in enumerate(chain) for x in tier}
+    if len(chains) == 1 and len(places) == sum(map(len, chains[0])):  # as is usual, and much faster
+        row = np.array([places.get(label, np.nan) for label in range(m)])
+        return row[:, None] < row, [places.get(label, -1) for label in range(m)]
+    leader = [-1] * m  # for each label that occurs, one that stands for all those tied with it
+    for tier in (tier for chain in chains for tier in chain):
+        for label in tier:
+            leader[label] = label if leader[label] < 0 else leader[label]
+        if tier[1:] and len(tied := {leader[label] for label in tier}) > 1:
+            leader = [leader[tier[0]] if x in tied else x for x in leader]
+    next_worse: dict[int, set[int]] = {x: set() for x in leader}
+    for better, worse in (pair for chain in chains for pair in pairwise(chain)):
+        next_worse[leader[better[0]]].add(leader[worse[0]])
+    before = np.zeros((m + 1, m + 1), np.bool_)  # the last row and column are those of -1
+    try:
+        for label in TopologicalSorter(next_worse).static_order():
+            for other in next_worse[label]:
+                before[label] |= before[other]
+                before[label, other] = True
+    except CycleError as error:
+        name = repr(names[error.args[1][0]])
+        raise InvalidInputError(f"the chains contradict each other about {name}") from None
+    return before.take(leader, axis=0).take(leader, axis=1), leader
 
 
 @dataclass(frozen=True, eq=False)

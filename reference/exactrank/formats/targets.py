@@ -3,15 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, takewhile
 from typing import NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exactrank.data import Classes, Preferences
-from exactrank.errors import InvalidInputError, require_within
+from exactrank.data import Classes, Preferences, closure, require_room
+from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, are_measurements, is_number
 from exactrank.formats.features import DATE, as_header, read_nominal, read_numbers
 from exactrank.formats.headings import says, words
@@ -21,8 +19,6 @@ from exactrank.formats.orders import looks_like_order, parse_chains
 from exactrank.formats.reading import Source, listed, quoted
 from exactrank.formats.table import Column, Table, refs, titles
 from exactrank.ranking import distinct_labels
-
-MAX_PREFERENCE_CELLS = 500_000_000
 
 # `says` matches these against the words of a heading.
 _TARGET = "class|label|target"
@@ -283,12 +279,6 @@ def parse_preferences(orders: Iterable[str], *, labels: Iterable[str] | None = N
     return _from_orders(source, range(1, len(texts) + 1), texts, labels)
 
 
-def require_room(rows: int, labels: int, where: str) -> None:
-    """Refuse a ranked target whose table of pairs would not fit in memory."""
-    what = f"{where}: rows x labels x labels of a ranked target ({rows:,} x {labels:,}²)"
-    require_within(rows * labels * labels, MAX_PREFERENCE_CELLS, what)
-
-
 def _from_orders(
     source: Source,
     lines: Sequence[int],
@@ -315,45 +305,13 @@ def _from_orders(
     require_room(len(texts), len(labels), source.path)
     index = {composed(label): i for i, label in enumerate(labels)}
     index |= {name: index[label] for name, label in usual.items()}
-    positions, closed = np.full((len(texts), len(labels)), np.nan), {}
+    before = np.zeros((len(texts), len(labels), len(labels)), np.bool_)
+    tiers = np.full(before.shape[:2], -1, np.int32)
     for text, alike in rows.items():
         with source.at(lines[alike[0]], column):
             try:
                 chains = [[[index[x] for x in tier] for tier in c] for c in parse_chains(text)]
             except KeyError as error:
                 raise InvalidInputError(f"{quoted(*error.args)} is not one of the labels") from None
-            places = {label: place for place, tier in enumerate(chains[0]) for label in tier}
-            if chains[1:] or len(places) < sum(map(len, chains[0])):
-                closed[text] = closure(chains, labels)
-            else:  # one chain needs no closure, and is much the faster
-                positions[alike] = [places.get(i, np.nan) for i in range(len(labels))]
-    preferences = Preferences.from_positions(labels, positions)
-    for text in closed:
-        preferences.before[rows[text]], np.asarray(preferences.tiers)[rows[text]] = closed[text]
-    return preferences
-
-
-def closure(
-    chains: list[list[list[int]]], names: Sequence[str]
-) -> tuple[NDArray[np.bool_], list[int]]:
-    """One row's `before` and `tiers`. Tied labels share their preferences: `a=b; b>c` gives a>c."""
-    m = len(names)
-    leader = [-1] * m  # for each label that occurs, one that stands for all those tied with it
-    for tier in (tier for chain in chains for tier in chain):
-        for label in tier:
-            leader[label] = label if leader[label] < 0 else leader[label]
-        if tier[1:] and len(tied := {leader[label] for label in tier}) > 1:
-            leader = [leader[tier[0]] if x in tied else x for x in leader]
-    next_worse: dict[int, set[int]] = {x: set() for x in leader}
-    for better, worse in (pair for chain in chains for pair in pairwise(chain)):
-        next_worse[leader[better[0]]].add(leader[worse[0]])
-    before = np.zeros((m + 1, m + 1), np.bool_)  # the last row and column are those of -1
-    try:
-        for label in TopologicalSorter(next_worse).static_order():
-            for other in next_worse[label]:
-                before[label] |= before[other]
-                before[label, other] = True
-    except CycleError as error:
-        name = quoted(names[error.args[1][0]])
-        raise InvalidInputError(f"the chains contradict each other about {name}") from None
-    return before.take(leader, axis=0).take(leader, axis=1), leader
+            before[alike], tiers[alike] = closure(chains, labels)
+    return Preferences(labels, before, tiers)

@@ -15,11 +15,10 @@ from typing import Any, SupportsFloat, TypeAlias, TypeVar, cast
 import numpy as np
 
 from exactrank.ballots import Unranked
-from exactrank.data import Classes, Floats, Indices, Preferences
+from exactrank.data import Classes, Floats, Indices, Preferences, closure, require_room
 from exactrank.errors import InvalidInputError, LimitError, shown
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.orders import looks_like_order, parse_chains
-from exactrank.formats.targets import closure, require_room
 from exactrank.learn.arrays import Cells, Mask
 from exactrank.learn.inputs.features import (
     MISSING_TEXT,
