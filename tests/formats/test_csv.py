@@ -268,7 +268,7 @@ def test_a_damaged_file_is_an_error_that_names_the_place(dataset, content, messa
         ({"ignore": ["9"]}, "--ignore '9' names no column"),
         ({"target": "class", "ignore": "class"}, "both the target and ignored"),
         ({"delimiter": "ab"}, "one character"),
-        ({"decimal": ","}, "'point' or 'comma'"),
+        ({"decimal": ","}, "one of 'point', 'comma'"),
         ({"ranking_columns": "ranks"}, "ranking_columns.*'ranks'"),
         ({"encoding": "klingon"}, "not an encoding"),
         ({"skip_lines": 9}, "no line is left"),

@@ -19,13 +19,6 @@ from exactrank.formats.reading import quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Sheet, most, top
 from exactrank.formats.table import Column, titles, without
 
-_READERS = {
-    "orders": places.read_places,
-    "places": places.read_places,
-    "grid": marks.read_grid,
-    "long": marks.read_long,
-    "duels": duels.read_duels,
-}
 _ONE_CELL = Offer("a line is one order, and its delimiter is part of names", delimiter="tab")
 _DOWN = Offer("each column is a ballot, with the best at the top", transpose=True)
 _RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
@@ -88,7 +81,8 @@ def _read(sheet: Sheet, layout: Layout) -> Profile:
     if not (sheet.count or sheet.options.count_column or sheet.options.reading == "wins"):
         _refuse_counts(sheet, layout, others)
     _refuse_races(sheet, layout, others)
-    return _READERS[layout.kind](sheet, layout)
+    readers = {"grid": marks.read_grid, "long": marks.read_long, "duels": duels.read_duels}
+    return readers.get(layout.kind, places.read_places)(sheet, layout)
 
 
 def _named(sheet: Sheet) -> list[Layout]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from itertools import chain, count, islice, zip_longest
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
+from exactrank.checks import require_option
 from exactrank.errors import ExactrankError, InvalidInputError, Reading
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
@@ -61,24 +62,19 @@ class Options:
         for name in LIST_KEYWORDS:
             setattr(self, name, _as_words(getattr(self, name)))
         for name, choices in (*_CHOICES.items(), ("ranking_columns", BallotColumns)):
-            if (value := getattr(self, name)) not in (None, *get_args(choices)):
-                allowed = " or ".join(map(repr, get_args(choices)))
-                raise InvalidInputError(f"{name} is {allowed}, not {value!r}")
+            if (value := getattr(self, name)) is not None:
+                require_option(value, choices, name)
         for name, sizes in _SEVERAL_WORDS.items():
             if len(getattr(self, name)) not in (0, *sizes):
                 raise InvalidInputError(f"{flag(name)} takes {' or '.join(map(str, sizes))} words")
         for name in filter(self.has, _CLASHES):
             if other := next(filter(self.has, _CLASHES[name].split()), None):
                 raise InvalidInputError(f"{flag(name)} does not go with {flag(other)}")
+        self.reading = self.ranking_columns or ("scores" if self.lower_is_better else None)
 
     def has(self, name: str) -> bool:
         """Whether this keyword is given, or this value of `ranking_columns`."""
         return bool(getattr(self, name, name == self.ranking_columns))
-
-    @property
-    def reading(self) -> BallotColumns | None:
-        """`ranking_columns`, which `lower_is_better` implies to be scores."""
-        return self.ranking_columns or ("scores" if self.lower_is_better else None)
 
 
 LIST_KEYWORDS = tuple(field.name for field in fields(Options) if field.default == ())

@@ -33,9 +33,8 @@ def parse_order(text: str) -> Ranking[str]:
     >>> parse_order("tea > coffee > water").position("coffee")
     2
     """
-    order, *others = parse_chains(text)
-    if others:
-        raise InvalidInputError(f"{quoted(text)} has several chains; a ranking is one, as a>b>c")
+    if not (order := parse_ballot(text)):
+        raise InvalidInputError("the order is empty; write one as a>b>c")
     if tied := next((" with ".join(map(quoted, tier[:2])) for tier in order if tier[1:]), None):
         raise InvalidInputError(f"{quoted(text)} ties {tied}; a ranking has no ties")
     return Ranking.from_order(label for (label,) in order)
@@ -53,7 +52,7 @@ def parse_ballot(text: str) -> Chain:
     """The one chain of a ballot, which may be empty. Its reader decides on labels that repeat."""
     order, *others = _chains(text) if text.strip() else [()]
     if others:
-        raise InvalidInputError(f"{quoted(text)} has several chains, but a ballot is one order")
+        raise InvalidInputError(f"{quoted(text)} has several chains; write one, as a>b>c")
     return order
 
 
@@ -64,8 +63,6 @@ def _chains(text: str) -> list[Chain]:
             labels = list(map(composed, labels))
         if all(labels):
             return [tuple(zip(labels))]
-    if not text.strip():
-        raise InvalidInputError("the order is empty; write one as a>b>c")
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
         advice = "write an order as a>b>c, with a space after a label that ends in '-'"
         raise InvalidInputError(f"{quoted(text)} has arrows; {advice}")

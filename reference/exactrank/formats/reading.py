@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
@@ -134,7 +134,7 @@ class Source:
 
 def read_file(read: Callable[[Source], Result], path: str | Path | Frame, **given: Any) -> Result:
     """What `read` finds under the `given` options, or a refusal with readings that work."""
-    source, options = opened(path), vars(Options(**given))  # an iterator would not last a trial
+    source, options = opened(path), asdict(Options(**given))  # an iterator would not last a trial
     return tried(lambda **keywords: read(source(**keywords)), options)
 
 
