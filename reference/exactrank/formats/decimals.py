@@ -20,14 +20,9 @@ _PATTERN = (
     r"[+-]?(?:(?:(?!0)\d{{1,3}}(?:[{thousands}]\d{{3}})++|\d++)(?:[{mark}]\d*+)?|[{mark}]\d++)"
     r"(?:[eE][+-]?\d{{1,15}})?"
 )
-_NUMBER: dict[DecimalMark, re.Pattern[str]] = {
-    "point": re.compile(_PATTERN.format(mark=".", thousands=f",{_SPACES}")),
-    "comma": re.compile(_PATTERN.format(mark=",", thousands=f".{_SPACES}")),
-}
-_TO_PYTHON = {
-    "point": str.maketrans("", "", f",{_SPACES}"),
-    "comma": str.maketrans(",", ".", f".{_SPACES}"),
-}
+_SIGNS: dict[DecimalMark, str] = {"point": f".,{_SPACES}", "comma": f",.{_SPACES}"}  # mark first
+_NUMBER = {x: re.compile(_PATTERN.format(mark=y[0], thousands=y[1:])) for x, y in _SIGNS.items()}
+_TO_PYTHON = {x: str.maketrans(y[0], ".", y[1:]) for x, y in _SIGNS.items()}
 
 
 def to_number(text: str, mark: DecimalMark) -> Decimal | None:

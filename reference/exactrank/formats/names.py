@@ -54,15 +54,12 @@ def usual_names(
     Unless `names` says, those that are equal when `folded` are one, but not if some ballot or
     header in `together` has two of them. Other look-alikes are refused; without `together`, all.
     """
-    groups: dict[str, list[str]] = {}
-    for name in sorted(uses, key=lambda x: (-uses[x], x.isupper(), x)) if names != "exact" else ():
-        groups.setdefault(loosely(name), []).append(name)
-    usual = {name: group[0] for group in groups.values() if group[1:] for name in group}
-    if names is None and usual:
-        apart: set[str] = set()
-        for ballot in together or ():
-            alike = Counter(usual[name] for name in usual.keys() & ballot)
-            apart.update(name for name, times in alike.items() if times > 1)
+    commonest: dict[str, str] = {}
+    by_use = sorted(uses, key=lambda x: (-uses[x], x.isupper(), x)) if names != "exact" else ()
+    usual = {name: commonest.setdefault(loosely(name), name) for name in by_use}
+    if names is None and len(commonest) < len(usual):
+        alike = (Counter(usual.get(name) for name in set(ballot)) for ballot in together or ())
+        apart = {first for times in alike for first in times if times[first] > 1}
         usual = {name: first for name, first in usual.items() if first not in apart}
         for name, first in usual.items():
             if name != first and (together is None or folded(name) != folded(first)):

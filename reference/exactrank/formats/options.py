@@ -99,11 +99,10 @@ class Offer:
 
     def after(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The keywords that are `given`, with these added."""
-        lists = {key: x for key, x in self.keywords.items() if isinstance(x, list)}
-        lists = {
-            key: [*dict.fromkeys([*_as_words(given.get(key)), *x])] for key, x in lists.items()
-        }
-        return {**given, **self.keywords, **lists}
+        joined = {**given, **self.keywords}
+        for key in (key for key, more in self.keywords.items() if isinstance(more, list)):
+            joined[key] = [*dict.fromkeys([*_as_words(given.get(key)), *joined[key]])]
+        return joined
 
 
 AS_ORDER = Offer("the cells are alternatives, best first", ranking_columns="order")
