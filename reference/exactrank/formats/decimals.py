@@ -17,7 +17,7 @@ NOT_AVAILABLE = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 _SPACES = " \u00a0\u202f\u2009'’"  # which may separate thousands with either mark
 _TO_ASCII = str.maketrans("−－＋．，", "--+.,")
 _PATTERN = (
-    r"[+-]?(?:(?:(?!0)\d{{1,3}}(?:[{thousands}]\d{{3}})++|\d++)(?:[{mark}]\d*+)?|[{mark}]\d++)"
+    r"[+-]?(?:(?:(?!0)\d{{1,3}}(?:[{thousands}]\d{{3}})++(?![eE])|\d++)(?:[{mark}]\d*+)?|[{mark}]\d++)"
     r"(?:[eE][+-]?\d{{1,15}})?"
 )
 _SIGNS: dict[DecimalMark, str] = {"point": f".,{_SPACES}", "comma": f",.{_SPACES}"}  # mark first

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -28,7 +28,6 @@ _QUANTITY = re.compile(
     rf"[-+<>~(]?{_CURRENCY} ?-?\d[\d.,]*+[kKMB)]?|{DATE}|\d\d?:\d\d(?::\d\d)?"
     rf"|[-+<>~]?\d[\d.,]*+(?: ?(?:[%°]|{_CURRENCY})\w?| \w{{1,3}}|[mck]?[gm]|lbs?|ms)"
 )
-_MAYBE_THOUSANDS = re.compile(r" *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *")
 _FEW_CATEGORIES = 10
 
 
@@ -40,8 +39,7 @@ def read_attribute(column: Column, kind: str | None) -> tuple[Attribute, Floats]
         values, codes = read_nominal(column, column.table.options.names)
         return Attribute(column.name, values or None), codes
     if kind != "numeric":
-        cause = f"{column} is of type {kind}; give --ignore or --nominal"
-        raise column.table.error(cause, *uses_of(column))
+        raise column.table.error(f"{column} is of type {kind}; give --ignore", *uses_of(column))
     numbers, unit = read_numbers(column, () if column.kind else _if_text(column))
     return Attribute(column.name, unit=unit), numbers
 
@@ -128,10 +126,8 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
     numbers: dict[str, float] = {}
     for text, digits in bare.items():
         number = to_number(digits, mark)
-        if number is None and not is_number(digits):
-            raise column.refusal(text, "is not a number", *offers)
         if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
-            raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
+            raise column.refusal(text, f"is not a number (the decimal mark is a {mark})", *offers)
         if np.isinf(float(number)):
             raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
         numbers[text] = float(number)
@@ -141,20 +137,16 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
 def _plain_numbers(column: Column) -> Floats | None:
     """Quickly, a column of numbers as programs write them; None for any other column."""
     text = "\0".join(column.table.cells.batches(column.index))
-    mark = column.decimal or column.table.options.decimal
-    comma = mark == "comma" or (mark is None and "," in text)
-    if "_" in text or ("." if comma else ",") in text:
-        return None
     cells = text.replace(",", ".").split("\0")
-    undecided = mark is None and (comma or "." in text)
-    if undecided and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "." in cell):
-        return None
     gaps = dict.fromkeys(("?", " ?") if column.kind else ("?", "", "NA"), "nan")
     try:
         numbers = np.fromiter(map(float, map(gaps.get, cells, cells)), np.float64, len(cells))
     except ValueError:
         return None
-    return None if np.isinf(numbers).any() else numbers
+    declared = column.decimal or column.table.options.decimal
+    marks = {mark for mark, sign in (("point", "."), ("comma", ",")) if sign in text}
+    sure = not marks or marks == {declared or shown_mark(column.filled())}
+    return numbers if sure and "_" not in text and not np.isinf(numbers).any() else None
 
 
 def _without_unit(column: Column) -> tuple[dict[str, str], str]:
@@ -186,7 +178,7 @@ def read_like(column: Column, attribute: Attribute) -> Floats:
     return _coded(column, codes)
 
 
-def matching_values(column: Column, values: tuple[str, ...]) -> dict[str, int]:
+def matching_values(column: Column, values: Sequence[str]) -> dict[str, int]:
     """The index among `values` of each text that is one, as written or else loosely."""
     read_nominal(column, "exact")  # which holds an ARFF file to its own declaration
     index, alike, codes = {value: i for i, value in enumerate(values)}, defaultdict(list), {}
