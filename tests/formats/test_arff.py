@@ -166,7 +166,7 @@ def test_a_numeric_target_needs_an_option(dataset):
         ("1,red,yes,{1e999}", "weight '1e999'"),
         ("{3 yes}", "'3', .* from 0 to 2"),
         ("{0 1, 0 2}", "'0', .* distinct"),
-        ("{0 1, 2}", "pairs of index and value"),
+        ("{0 1, 2}", "'2', .* a value for each index"),
         ("{0 1", "brace .* not closed"),
     ],
 )

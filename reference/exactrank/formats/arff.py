@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from xml.etree.ElementTree import ParseError, parse
 
@@ -27,7 +28,7 @@ _DECLARES = rf"""(?i:@attribute)\s++(?P<name>{_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+""
 _BEFORE_COMMENT = re.compile(rf"""(\s*+(?:{_DECLARES})?+(?:{_WORD.pattern}|[^%'"])*+)%""")
 _ATTRIBUTE = re.compile(
     rf"(?i){_DECLARES}(?:(?:numeric|real|integer)\s*+(?:[\[(][^\])]*+[\])])?"
-    rf"|(?P<other>string|date|relational)\b.*|(?P<ranking>ranking\s*+)?\{{(?P<values>{_LIST})\}})"
+    rf"|(?P<other>string|date|relational)\b.*|(?P<ranking>ranking)?\s*+\{{(?P<values>{_LIST})\}})"
 )
 _ESCAPE = re.compile(r"\\(u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|.)")  # not NUL or a surrogate
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -131,16 +132,13 @@ def _attribute(line: str, later: Iterator[tuple[int, str]]) -> _Attribute:
         if more[0] == "@":
             raise InvalidInputError("the values do not end with '}'")
     if not (found := _ATTRIBUTE.fullmatch(line)):
-        raise InvalidInputError(
-            f"{quoted(line)} is not @attribute NAME TYPE, with a type such as numeric or {{a,b}}; "
-            "a name with spaces needs quotes, and so does a value that is empty or holds a sign"
-        )
-    name, values = composed(_unquoted(found["name"])), found["values"]
-    if values is None:
-        return name, (found["other"] or "numeric").lower(), None
-    if (twice := repeated(_values(values, _VALUE))) is not None:
+        advice = "a name with spaces needs quotes, as does a value that is empty or holds a sign"
+        raise InvalidInputError(f"{quoted(line)} is not @attribute NAME numeric|{{a,b}}; {advice}")
+    name, listing = composed(_unquoted(found["name"])), found["values"]
+    if (twice := repeated(_values(listing or "", _VALUE))) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
-    return name, "ranking" if found["ranking"] else "nominal", values
+    kind = found["other"] or found["ranking"] or ("numeric" if listing is None else "nominal")
+    return name, kind.lower(), listing
 
 
 def _values(listing: str, value: re.Pattern[str]) -> tuple[str, ...]:
@@ -157,14 +155,12 @@ def _row(line: str, left_out: dict[str, str]) -> tuple[list[str], float]:
     if weight is None or not 0 <= float(weight) < float("inf"):
         raise InvalidInputError(f"the weight {quoted(weighted)} is not a number of 0 or more")
     if line[0] == "{":
-        words = _WORD.findall(sparse)
-        indices = [x.lstrip("0") or "0" for x in words[::2]]
-        if wrong := next((x for x in indices if x not in left_out), repeated(indices)):
-            rule = f"the indices of a sparse row are distinct, from 0 to {len(left_out) - 1}"
-            raise InvalidInputError(f"at {quoted(wrong)}, {rule}")
-        if len(words) % 2:
-            raise InvalidInputError("a sparse row holds pairs of index and value: {0 1.5, 3 yes}")
-        given = dict(zip(indices, words[1::2], strict=True))
+        words, given = _WORD.findall(sparse), dict[str, str]()
+        for index, value in zip_longest(words[::2], words[1::2]):
+            if (j := index.lstrip("0") or "0") in given or j not in left_out or value is None:
+                rule = f"a value for each index, and distinct indices from 0 to {len(left_out) - 1}"
+                raise InvalidInputError(f"at {quoted(index)}, a sparse row needs {rule}")
+            given[j] = value
         return list((left_out | given).values()), float(weight)
     if len(cells := _VALUE.findall(dense)) < len(left_out):
         cells = _WORD.findall(dense)
