@@ -164,9 +164,7 @@ def _checked(source: Source, rows: Iterable[Row], width: int, head: Sequence[str
 def _from_frame(source: Source, frame: Any, *, queries: bool) -> Table:
     """The frame as its CSV file would be, but a categorical column is nominal."""
     _, names = next(read_rows(source, blank=True))
-    if not any(names):
-        raise source.error("it has no named columns")
-    rows = islice(read_rows(source, blank=queries), 1, None)
+    rows = (row for row in read_rows(source, blank=queries) if row[0] > 1)
     table = Table(source, list(map(composed, names)), Cells(source, rows))
     for column, name in zip_longest(reversed(table.columns), reversed([*frame.columns])):
         column.is_index = name is None
@@ -202,12 +200,11 @@ def queries_in(source: Source, training: Dataset) -> tuple[Features, list[str] |
     if len(columns := table.columns) != len(wanted) or not headless:
         if headless:
             table.named("ignore")  # if one is missing, the columns have shifted
-        found = {table.find(name): name for name in wanted}
-        columns = [column for column in found if column]
-        if lacking := sorted(set(wanted) - {found[x] for x in columns}, key=wanted.index):
-            untrained = Offer(f"training leaves out {listed(lacking)}", ignore=lacking)
-            cause = f"it lacks the training data's {listed(lacking)}"
-            raise source.error(f"{cause}, and has {titles(table.columns)}", untrained)
+        found = {column: name for name in wanted if (column := table.find(name))}
+        if lacking := sorted(set(wanted) - set(found.values()), key=wanted.index):
+            cause = f"it lacks the training data's {listed(lacking)}, and has {titles(columns)}"
+            raise source.error(cause, Offer(f"train without {listed(lacking)}", ignore=lacking))
+        columns = list(found)
     if options.id is not None:
         if (column := table.require("id", options.id)) in columns:
             source.warn(f"the --id {column} is also a feature; train with --ignore")
@@ -233,17 +230,12 @@ def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict
         table, costs = _table(source, ["label", "cost"]), dict[str, float]()
         if not ((named := table.find("label")) and (numbers := table.find("cost"))):
             raise source.error("it needs the columns 'label' and 'cost'")
-        codes = features.matching_values(named, tuple(labels))
-        amounts = features.read_numbers(numbers)[0].tolist()
-        for line, name, cost in zip(table.cells.lines, named.texts, amounts, strict=True):
-            with source.at(line, named):
-                if not name:
-                    raise InvalidInputError("the label is missing")
-                if (label := labels[codes[name]] if name in codes else name) in costs:
-                    raise InvalidInputError(f"{listed([label])} already has a cost")
+        codes, amounts = features.matching_values(named, labels), features.read_numbers(numbers)[0]
+        for line, name, cost in zip(table.cells.lines, named.cells, amounts.tolist(), strict=True):
+            if (label := labels[codes[name]] if name in codes else name) in costs:
+                raise named.refusal(label, "already has a cost", line=line)
             if not cost > 0:
-                with source.at(line, numbers):
-                    raise InvalidInputError(f"{listed([label])} needs a cost above 0")
+                raise numbers.refusal(label, "needs a cost above 0", line=line)
             costs[label] = cost
         if others := sorted(costs.keys() - set(labels)):
             source.warn(f"the data has no label {listed(others)}, so that cost is not used")
@@ -277,9 +269,8 @@ def _refuse_totals(table: Table, target: list[Column], found: Features) -> None:
     A lone `Mean` shows it. `Total` is also a brand, so it needs a class of its own, or gaps beside
     it if it is the class. Any other name that no other row has needs the numbers to show it.
     """
-    for row in (-1, 0):
-        written = zip(table.columns, map(str.strip, table.cells.ends[row][1]), strict=True)
-        cells = {column: cell for column, cell in written if cell}
+    for _, row in (table.cells.ends[-1], table.cells.ends[0]):
+        cells = {x: y.strip() for x, y in zip(table.columns, row, strict=True) if y.strip()}
         own = all(x.uses.get(cells.get(x, ""), 0) < 2 for x in target)
         gaps = len(table.columns) - len(cells)
         note = list(cells) == target == table.columns[:1] and gaps > 1

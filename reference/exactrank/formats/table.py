@@ -116,9 +116,9 @@ class Column:
         """The first line that has this text in the column, or 0."""
         return self.table.cells.lines[self.texts.index(text)] if text in self.uses else 0
 
-    def refusal(self, text: str, fault: str, *offers: Offer) -> InvalidInputError:
-        """A refusal to raise about the first cell that has this text."""
-        where = self.table.source.where(self.line_of(text), self)
+    def refusal(self, text: str, fault: str, *offers: Offer, line: int = 0) -> InvalidInputError:
+        """A refusal to raise about this text, on this line or where the column first has it."""
+        where = self.table.source.where(line or self.line_of(text), self)
         return UnsettledError(f"{where}: {quoted(text)} {fault}", offers)
 
     def may_be_a_total(self, cell: str) -> InvalidInputError:

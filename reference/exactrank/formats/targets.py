@@ -100,8 +100,6 @@ def _refuse_part_of_ranking(columns: Sequence[Column]) -> None:
 def _are_rankings(columns: Sequence[Column]) -> bool:
     """Whether every row holds positions, or the same values in some order."""
     m, rows = len(columns), set()
-    if len(set().union(*(x.top for x in columns))) > 2 * m + len(NOT_AVAILABLE):
-        return False
     for row in zip(*(x.top for x in columns), strict=True):
         cells = (cell.removesuffix(".0") for cell in row if cell.lower() not in NOT_AVAILABLE)
         rows.add(tuple(sorted(cells, key=lambda cell: (len(cell), cell))))
