@@ -233,7 +233,7 @@ def read_duels(sheet: Sheet, layout: Layout) -> Profile:
     outcome = _by_scores(sheet, columns[2:]) if scored else _by_winner(sheet, columns)
 
     def order_of(row: Line) -> Chain | None:
-        if sheet.options.blank and any(map(sheet.is_blank, row[: len(layout.columns)])):
+        if sheet.blank and sheet.blank.intersection(map(loosely, row[: len(layout.columns)])):
             return None
         return duel_order(row[0], row[1], outcome(row) if row[0] != row[1] else TIE)
 
@@ -330,7 +330,7 @@ def _counted(sheet: Sheet, wins: list[tuple[list[str], list[str], int, Column]])
     mark, tally = sheet.mark([column for *_, column in wins], whole=True), Counter[Chain]()
     for firsts, seconds, outcome, column in wins:
         for line, a, b, cell in zip(sheet.cells.lines, firsts, seconds, column.cells, strict=True):
-            if not (is_no_choice(cell) or sheet.is_blank(cell) or (a == b and cell in "xX×")):
+            if sheet.is_filled(cell) and not (is_no_choice(cell) or (a == b and cell in "xX×")):
                 with sheet.source.at(line):
                     if (count := whole_number(cell, mark)) and a == b:
                         raise InvalidInputError(f"{quoted(a)} cannot have beaten itself")

@@ -189,7 +189,7 @@ def _refuse_races(sheet: Sheet, layout: Layout, others: Columns) -> None:
     named = {"places": layout.columns, "long": layout.columns[1:2]}.get(layout.kind, ())
     for column in (x for x in others if named and x.says(_RACE)):
         pairs = {(race, name) for race, *names in sheet.rows([column, *named]) for name in names}
-        pairs = {(race, x) for race, x in pairs if not (is_no_choice(x) or sheet.is_blank(x))}
+        pairs = {(race, x) for race, x in pairs if sheet.is_filled(x) and not is_no_choice(x)}
         races = sorted({race for race, _ in pairs})
         if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):
             rest = {x: [f"{column.ref}={y}" for y in races[:7] if y != x] for x in races[:6]}

@@ -184,7 +184,7 @@ def read_places(sheet: Sheet, layout: Layout) -> Profile:
     """The ballots of the layouts `orders` and `places`."""
     columns, by_signs = layout.columns, layout.kind == "orders" and not layout.separator
     for x, word in product(columns, map(str, sheet.options.ignore)):
-        if word in sheet.unfiltered.column(x.index)[1] - x.values and not sheet.is_blank(word):
+        if word in sheet.unfiltered.column(x.index)[1] - x.values and sheet.is_filled(word):
             advice = f"--blank drops an alternative, and --ignore {x.ref}={word} those ballots"
             raise sheet.error(f"{x} ranks {quoted(word)}; {advice}")
     if layout.claim == Claim.DEFAULT:

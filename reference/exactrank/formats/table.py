@@ -4,7 +4,7 @@ import re
 import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from itertools import compress, islice, pairwise
 
@@ -151,7 +151,7 @@ class Table:
         names = [*names, *[""] * (cells.width - len(names))]
         table = weakref.proxy(self)  # a cycle would keep the file's text in memory after reading
         self.columns = [Column(table, j, x, x or f"column {j + 1}") for j, x in enumerate(names)]
-        self._blank = {loosely(str(text)) for text in self.options.blank}
+        self.blank = {loosely(str(text)) for text in self.options.blank}
         self.alike, self.aliases = defaultdict[str, list[Column]](list), dict[str, list[Column]]()
         for column in self.columns:
             self.alike[loosely(column.name)].append(column)
@@ -159,12 +159,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.cells.lines)
 
-    def is_blank(self, cell: str) -> bool:
-        """Whether the option `blank` names this cell."""
-        return bool(self._blank) and loosely(cell) in self._blank
-
     def is_filled(self, cell: str) -> bool:
-        return bool(cell) and not self.is_blank(cell)
+        """Whether the cell is not empty, and not one that the option `blank` names."""
+        return bool(cell) and not (self.blank and loosely(cell) in self.blank)
 
     @cached_property
     def decimal(self) -> DecimalMark | None:
@@ -224,8 +221,7 @@ class Table:
         cells = zip(*map(self.cells.each, range(self.cells.width)), strict=True)
         self.cells = Cells(self.source, compress(zip(self.cells.lines, cells, strict=True), rows))
         for column in self.columns:
-            for cached in ("texts", "uses", "values", "sample", "top", "is_numeric"):
-                vars(column).pop(cached, None)
+            column.__dict__ = {x.name: getattr(column, x.name) for x in fields(column)}
 
     def refuse_totals(self) -> None:
         """Refuse a first or last ballot that is called a total, or whose one cell may be a note."""
