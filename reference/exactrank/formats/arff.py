@@ -22,8 +22,7 @@ _WORD = re.compile(f"{_QUOTED}|{_BARE}")
 _VALUE = re.compile(rf"{_QUOTED}|{_BARE}(?:[^\S\t]++{_BARE})*+")
 _LIST = rf"\s*+(?:(?:{_WORD.pattern})(?![^\s,{{}}])\s*+,?\s*+)*+"
 _ROW = re.compile(rf"(?:\{{({_LIST})\}}[\s,]*+|({_LIST}))(?:\{{([^,}}]*+)\}})?(.*)")
-_NEEDS_CARE = re.compile(r"""['"{}\t]""")
-_SIMPLY_QUOTED = re.compile(r"""(?: *+(?:'[^'\\,]*+'|[^'"{}\t,]*+) *+(?:,|\Z))*+""")
+_PLAIN_ROW = re.compile(r"""[^'"{}\t]*+|(?: *+(?:'[^'\\,]*+'|[^'"{}\t,]*+) *+(?:,|\Z))*+""")
 _DECLARES = rf"""(?i:@attribute)\s++(?P<name>{_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+"""  # such as `fat%`
 _BEFORE_COMMENT = re.compile(rf"""(\s*+(?:{_DECLARES})?+(?:{_WORD.pattern}|[^%'"])*+)%""")
 _ATTRIBUTE = re.compile(
@@ -55,9 +54,8 @@ def read_arff(source: Source) -> Table:
 
     def rows() -> Iterator[Row]:
         for number, line in data:
-            plain = not _NEEDS_CARE.search(line) or _SIMPLY_QUOTED.fullmatch(line)
             cells = line.split(",")  # which is much the faster
-            if not plain or len(cells) != len(attributes) or not cells[-1]:
+            if len(cells) != len(attributes) or not cells[-1] or not _PLAIN_ROW.fullmatch(line):
                 with source.at(number):
                     cells, weights[number] = _row(line, left_out)
             yield number, cells

@@ -46,9 +46,8 @@ def read_attribute(column: Column, kind: str | None) -> tuple[Attribute, Floats]
 
 def uses_of(column: Column) -> list[Offer]:
     """The offers to leave a doubtful column out, or to keep it."""
-    if all(map(is_number, column.uses)):
-        return [without(column), Offer("it holds a measurement", numeric=[column.ref])]
-    return [without(column), Offer(f"{column} holds categories", nominal=[column.ref])]
+    kind = "numeric" if all(map(is_number, column.uses)) else "nominal"
+    return [without(column), Offer(f"{column} is a {kind} feature", **{kind: [column.ref]})]
 
 
 def _kind(column: Column) -> str:
