@@ -127,6 +127,7 @@ def test_a_row_without_a_class_is_left_out_with_its_weight(dataset):
         ("string", "'some text'"),
         ("date 'yyyy-MM-dd HH:mm'", "'2020-01-02 03:04'"),
         ("relational\n@attribute x real\n@end odd", r"'1\n2'"),
+        ("relational\n@attribute in relational\n@attribute x real\n@end in\n@END 'odd'", "'1'"),
     ],
 )
 def test_other_types_are_refused_by_name_until_an_option_settles_them(dataset, kind, value):
@@ -185,6 +186,7 @@ def test_a_bad_row_is_an_error_with_its_line(dataset, row, cause):
         (HEADER.replace("yes, no", "no, no"), "line 4: .* declares 'no' twice"),
         (HEADER.replace("x numeric", "my x numeric"), "line 2: .* a name with spaces"),
         (HEADER.replace("no}", "no"), "line 4: .* do not end with"),
+        (HEADER.replace("numeric", "relational"), "line 2: .*'x' has no @end"),
         ("x,class\n1,a\n", "line 1: expected @attribute"),
     ],
 )

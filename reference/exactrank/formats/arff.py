@@ -105,37 +105,32 @@ def _content(source: Source) -> Iterator[tuple[int, str]]:
 
 def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
     """The attributes, taking the lines up to `@data`."""
-    depth = 0  # the attributes inside a relational one are no columns
     for number, line in lines:
-        keyword = line.split(maxsplit=1)[0].lower()
-        if line.lower() == "@data" and not depth:
+        if line.lower() == "@data":
             return
-        if keyword == "@end" and depth:
-            depth -= 1
-        elif keyword == "@attribute":
+        if line.split(maxsplit=1)[0].lower() != "@relation":
             with source.at(number):
-                name, kind, listing = _attribute(line, lines)
-            if not depth:
-                yield name, kind, listing
-            depth += kind == "relational"
-        elif keyword != "@relation":
-            expected = "@end" if depth else "@attribute, or @data on a line of its own"
-            raise source.error(f"expected {expected}, not {quoted(line)}", line=number)
+                yield _attribute(line, lines)
     raise source.error("it has no @data line")
 
 
 def _attribute(line: str, later: Iterator[tuple[int, str]]) -> _Attribute:
-    while "{" in _WORD.sub("", line[:1000]) and not line.endswith("}"):  # a list over several lines
+    """Also takes the `later` lines of a long list, or the attributes inside a relational one."""
+    while "{" in _WORD.sub("", line[:1000]) and not line.endswith("}"):
         line += "\t" + (more := next(later, (0, "@"))[1])
         if more[0] == "@":
             raise InvalidInputError("the values do not end with '}'")
     if not (found := _ATTRIBUTE.fullmatch(line)):
+        forms = "@attribute NAME numeric, @attribute NAME {a,b}, or @data on a line of its own"
         advice = "a name with spaces needs quotes, as does a value that is empty or holds a sign"
-        raise InvalidInputError(f"{quoted(line)} is not @attribute NAME numeric|{{a,b}}; {advice}")
+        raise InvalidInputError(f"expected {forms}, not {quoted(line)}; {advice}")
     name, listing = composed(_unquoted(found["name"])), found["values"]
     if (twice := repeated(_values(listing or "", _VALUE))) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
     kind = found["other"] or found["ranking"] or ("numeric" if listing is None else "nominal")
+    ends = (_unquoted(x[4:].strip()).lower() for _, x in later if x[:4].lower() == "@end")
+    if kind.lower() == "relational" and not any(x in ("", name.lower()) for x in ends):
+        raise InvalidInputError(f"attribute {quoted(name)} has no @end with its name")
     return name, kind.lower(), listing
 
 
