@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.counting import MAX_ALTERNATIVES, named_profile, once_each
+from exactrank.formats.counting import MAX_ALTERNATIVES, by_number, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
 from exactrank.formats.options import Offer
@@ -58,7 +58,7 @@ def read_blt(source: Source) -> Profile:
         mark = decimal_mark(source, () if weights else counts, None, whole=True)
         for line, (count, *places) in ballots:
             with source.at(line):
-                tiers = (_candidates(x.split("="), numbers) for x in places if x not in ("-", "0"))
+                tiers = (by_number(x.split("="), numbers) for x in places if x not in ("-", "0"))
                 kept = (tuple(names[i] for i in tier if i not in withdrawn) for tier in tiers)
                 tally[once_each(source, tuple(filter(None, kept)))] += whole_number(count, mark)
         skipped = tuple(names[i] for i in sorted(withdrawn))
@@ -98,12 +98,6 @@ def _words(line: str) -> list[str]:
     return [word for word in _WORD.findall(line) if word[0] != "#"]
 
 
-def _candidates(words: list[str], numbers: dict[str, int]) -> list[int]:
-    if unknown := [word for word in words if word.strip() not in numbers]:
-        raise InvalidInputError(f"{quoted(unknown[0])} is not one of the candidates")
-    return [numbers[word.strip()] for word in words]
-
-
 def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, int], set[int], Lines]:
     """The index for each way to write a candidate, the withdrawn ones, and the other lines.
 
@@ -119,7 +113,7 @@ def _options(source: Source, lines: Lines, m: int) -> tuple[dict[str, int], set[
                 numbers = {nick: i for i, nick in enumerate(given[:m])} | numbers
             elif option == "withdrawn":
                 with source.at(number):
-                    withdrawn.update(_candidates(given, numbers))
+                    withdrawn.update(by_number(given, numbers))
     return numbers, withdrawn, []
 
 

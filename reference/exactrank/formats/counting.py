@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from exactrank.ballots import Ballot, Profile, Tiers
-from exactrank.errors import require_within
+from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.names import in_natural_order, loosely, repeated, usual_names
-from exactrank.formats.options import Offer, UnsettledError
+from exactrank.formats.options import Offer, Result, UnsettledError
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import ReadAs, Source, quoted
 
@@ -40,9 +40,16 @@ def named_profile(
     numbered: Counter[Tiers] = Counter()
     for order, voters in tally.items():
         numbered[tuple(map(coded.__getitem__, order))] += voters
-    if not (index and +numbered):
+    if not (index and numbered.total()):
         raise source.error("it has no ballots")
-    return Profile(tuple(index), tuple(Ballot(*x) for x in (+numbered).items()), read_as)
+    return Profile(tuple(index), tuple(Ballot(*x) for x in numbered.items() if x[1]), read_as)
+
+
+def by_number(numbers: list[str], known: Mapping[str, Result]) -> list[Result]:
+    """The alternatives that a ballot gives by their numbers."""
+    if unknown := [number for number in map(str.strip, numbers) if number not in known]:
+        raise InvalidInputError(f"{quoted(unknown[0])} is not one of the alternatives")
+    return [known[number.strip()] for number in numbers]
 
 
 def once_each(source: Source, order: Chain, offers: Iterable[Offer] = (KEEP_FIRST,)) -> Chain:

@@ -8,13 +8,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.blt import Lines, is_blt
-from exactrank.formats.counting import MAX_ALTERNATIVES, named_profile, once_each
+from exactrank.formats.counting import MAX_ALTERNATIVES, by_number, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
 from exactrank.formats.orders import Chain
@@ -24,41 +25,36 @@ _TYPES = ("soc", "soi", "toc", "toi")
 _KNOWN_KEY = re.compile(r"#\s*+(ALTERNATIVE NAME|NUMBER ALTERNATIVES|DATA TYPE)", re.IGNORECASE)
 _TOTAL_KEYS = "NUMBER ALTERNATIVES", "NUMBER VOTERS", "NUMBER UNIQUE ORDERS"
 _TOTALS = re.compile(r"\d++\s*+,\s*+(\d++)\s*+,\s*+(\d++)")
-_ORDER = re.compile(r"(?:(?:\{[^{}]*+\}|[^{},]++)(?:,|\Z))*+")
-_TIER = re.compile(r"\{([^{}]*+)\}|([^{},]++)")
+_LEGACY_NAME = re.compile(r'^([^,]*+),?\s*+("?)(.*)\2$')
+_PLACE = re.compile(r"\s*+(?:\{\s*+([^{}]*+)\}\s*+|(.[^,]*+))(?:,|$)")
 
 
 def is_preflib(source: Source) -> bool:
     """Whether the file has one of PrefLib's extensions or headers."""
-    top = list(islice(filter(None, map(_tidy, source.lines)), MAX_ALTERNATIVES + 2))
-    m = int(top[0]) if top and re.fullmatch("[0-9]{1,6}", top[0]) else 0
-    numbered = all(line.startswith(f"{i},") for i, line in enumerate(top[1 : m + 1], start=1))
-    legacy = 1 < m < len(top) - 1 and numbered and bool(_TOTALS.fullmatch(top[m + 1]))
-    current = any(map(_KNOWN_KEY.match, top[:50])) and not is_blt(source)  # which may use them too
-    return source.suffix in _TYPES or legacy or current
+    keyed = any(_KNOWN_KEY.match(line) for _, line in islice(_content(source), 50))
+    return source.suffix in _TYPES or (keyed and not is_blt(source))  # BLT may have keys too
 
 
 def read_preflib(source: Source) -> Profile:
     """The profile. A header that disagrees with the orders is refused."""
-    lines = [(n, text) for n, line in enumerate(source.lines, start=1) if (text := _tidy(line))]
-    sign = "," if lines and lines[0][1].isdecimal() else ":"
-    lines = _with_current_header(source, lines) if sign == "," else lines
+    lines = list(_content(source))
     kind, totals, declared = _header(source, [line for line in lines if line[1][0] == "#"])
     if not (body := [line for line in lines if line[1][0] != "#"]):
         raise source.error("it has no ballots")
     names = _names(source, declared, totals["NUMBER ALTERNATIVES"] or 0, body)
-    index = {str(number): (name,) for number, name in names.items()}
-    counts = {line.partition(sign)[0].strip() for _, line in body}
+    index = {number: (name,) for number, name in names.items()}
+    counts = {line.partition(":")[0].strip() for _, line in body}
     points = totals["NUMBER VOTERS"] and any(re.search(r"\.(?!000)\d{3}$", x) for x in counts)
     mark = "comma" if points else decimal_mark(source, counts, None, whole=True)  # the total checks
     tally: Counter[Chain] = Counter()
     for number, line in body:
         with source.at(number):
-            count, found, order = line.partition(sign)
-            if not found and sign == ":":
-                raise InvalidInputError(f"{quoted(line)} is not a ballot such as 3: 1,{{2,3}}")
+            count, colon, order = line.partition(":")
+            if not colon:
+                cause = "is no ballot such as 3: 1,{2,3}, and no part of a whole header"
+                raise InvalidInputError(f"{quoted(line)} {cause}")
             tally[_tiers(source, order, index)] += whole_number(count, mark)
-    actual = [len(declared) or len(names)], [tally.total()], [len(tally), len(body)]
+    actual = [len(names)], [tally.total()], [len(tally), len(body)]
     for (what, total), own in zip(totals.items(), actual, strict=True):
         if total is not None and total not in own:
             cause = f"the header says {total:,} {what[7:].lower()}, but the file has {own[0]:,}"
@@ -77,24 +73,21 @@ def read_preflib(source: Source) -> Profile:
     return named_profile(source, tally, source.read_as("ballots"), tuple(names.values()))
 
 
-def _tidy(line: str) -> str:
-    """Without padding, which includes the commas that a spreadsheet adds."""
-    return line.strip().rstrip(", \t")
-
-
-def _with_current_header(source: Source, lines: Lines) -> Lines:
-    """The lines of a legacy file, with its header written as it would be today."""
-    first, m = lines[0][0], int(lines[0][1][:9])
-    last, text = lines[min(m + 1, len(lines) - 1)]
-    if len(lines) < m + 2 or not (totals := _TOTALS.fullmatch(text)):
-        raise source.error(f"expected voters,sum,unique after {m:,} names", line=last)
-    header = [(first, f"# NUMBER ALTERNATIVES: {m}")]
-    for number, line in lines[1 : m + 1]:
-        alternative, _, name = line.partition(",")
-        name = re.sub(r'^"(.*)"$', r"\1", name.strip())
-        header.append((number, f"# ALTERNATIVE NAME {alternative}: {name}"))
-    header += [(last, f"# {key}: {totals[k]}") for k, key in enumerate(_TOTAL_KEYS[1:], start=1)]
-    return header + lines[m + 2 :]
+def _content(source: Source) -> Iterator[tuple[int, str]]:
+    """The numbered lines in the current layout, without the commas that a spreadsheet adds."""
+    tidy = (line.strip().rstrip(", \t") for line in source.lines)
+    lines = ((number, line) for number, line in enumerate(tidy, start=1) if line)
+    top = list(islice(lines, 1))
+    m = int(top[0][1]) if top and re.fullmatch("[0-9]{1,6}", top[0][1]) else 0
+    top += islice(lines, m + 1)
+    totals = _TOTALS.fullmatch(top[-1][1]) if len(top) == m + 2 > 2 else None
+    numbered = all(line.startswith(f"{i},") for i, (_, line) in enumerate(top[1:-1], start=1))
+    if not (totals and ((numbered and m > 1) or source.suffix in _TYPES)):
+        return chain(top, lines)
+    sizes = zip(_TOTAL_KEYS, (m, *totals.groups()), strict=True)
+    header = [(top[0][0], f"# {key}: {size}") for key, size in sizes]
+    header += [(n, _LEGACY_NAME.sub(r"# ALTERNATIVE NAME \1: \3", line)) for n, line in top[1:-1]]
+    return chain(header, ((n, re.sub(",|$", ":", line, count=1)) for n, line in lines))
 
 
 def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int | None], dict[int, str]]:
@@ -116,16 +109,13 @@ def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int | None], d
     return kind, totals, names
 
 
-def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dict[int, str]:
+def _names(source: Source, declared: dict[int, str], m: int, body: Lines) -> dict[str, str]:
     """A distinct name for each alternative, by its number. An unnamed one is called by that."""
-    numbers = set(declared)
-    if len(numbers) < m:
-        numbers.update(range(m) if 0 in numbers else range(1, m + 1))
-    if not numbers:
+    if not (numbers := set(declared or range(1, m + 1))):
         source.warn("the header declares no alternatives, so they are those on the ballots")
         orders = (line.partition(":")[2] for _, line in body)
         numbers = {int(x) for order in orders for x in re.findall("[0-9]{1,9}", order)}
-    names = {number: declared.get(number) or str(number) for number in sorted(numbers)}
+    names = {str(number): declared.get(number) or str(number) for number in sorted(numbers)}
     uses = Counter(names.values())
     if shared := [name for name, times in uses.items() if times > 1]:
         source.warn(f"several alternatives are called {quoted(shared[0])}; each gets its number")
@@ -138,10 +128,5 @@ def _tiers(source: Source, order: str, index: dict[str, tuple[str]]) -> Chain:
         tiers = tuple(map(index.__getitem__, order.strip().replace(", ", ",").split(",")))
         if len(set(tiers)) == len(tiers):
             return tiers
-    order = "".join(map(str.strip, re.split("([{},])", order)))
-    if not _ORDER.fullmatch(order):
-        raise InvalidInputError(f"{quoted(order)} is not an order such as 1,{{2,3}},4")
-    groups = tuple(tuple((x or one).split(",")) for x, one in _TIER.findall(order) if x or one)
-    if unknown := [x for group in groups for x in group if x not in index]:
-        raise InvalidInputError(f"{quoted(unknown[0])} is not one of the alternatives")
-    return tuple(tuple(sorted(index[x][0] for x in group)) for group in once_each(source, groups))
+    places = ((tie or one).split(",") for tie, one in _PLACE.findall(order) if tie or one)
+    return once_each(source, tuple(tuple(sorted(chain(*by_number(x, index)))) for x in places))
