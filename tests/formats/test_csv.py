@@ -122,6 +122,10 @@ def test_the_rest_of_the_file_settles_a_decimal_mark(dataset, text, first_row):
     assert rows(dataset(text))[0] == first_row
 
 
+def test_a_column_is_not_given_up_for_a_wrong_decimal_mark(dataset):
+    assert offered(dataset, "x;z;c\n1.000.000;1;a\n2;1;b", decimal="point") == []
+
+
 def test_a_numeric_column_stays_numeric_with_missing_cells(dataset):
     read = dataset("x,c\n?,a\nNA,a\n,a\nn/a,a\nNaN,a\n2.5,a")
     assert [row[0] for row in rows(read)] == [None] * 5 + [2.5]
@@ -243,7 +247,7 @@ def test_text_that_may_be_garbled_names_the_option_that_mends_it(dataset, name, 
         (CLEAN + "#DIV/0!,2,red,no\n", "line 5, column 'size': '#DIV/0!' is not a number"),
         (CLEAN + "inf,2,red,no\n", "line 5, column 'size': 'inf' is not a number"),
         (CLEAN + "1e999999999,2,red,no\n", "line 5, column 'size'.* past the limit"),
-        (CLEAN + '"1,5",2,red,no\n', "line 5.*'1,5' is not a number.*decimal mark is a point"),
+        (CLEAN + '"1,5",2,red,no\n', "line 5.*'1,5' is not a number with a decimal point"),
         (CLEAN.replace("class\n", "class\ncm,kg,-,-\n"), "line 2, column 'size': 'cm'"),
         (CLEAN.replace("café", '"café'), "line 2: a quote is not closed"),
         (CLEAN.replace(",no", ',"no'), "line 3: a quote is not closed"),

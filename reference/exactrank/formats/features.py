@@ -125,8 +125,10 @@ def read_numbers(column: Column, offers: Iterable[Offer] = ()) -> tuple[Floats, 
     numbers: dict[str, float] = {}
     for text, digits in bare.items():
         number = to_number(digits, mark)
+        if number is None and not is_number(digits):
+            raise column.refusal(text, "is not a number", *offers)
         if number is None or (column.kind and re.search("[, ]", text)):  # as ARFF has no thousands
-            raise column.refusal(text, f"is not a number (the decimal mark is a {mark})", *offers)
+            raise column.refusal(text, f"is not a number with a decimal {mark}, as others are")
         if np.isinf(float(number)):
             raise column.refusal(text, "is past the limit of floating point, about 1.8e308")
         numbers[text] = float(number)
