@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError, parse
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_number
-from exactrank.formats.names import composed, repeated
+from exactrank.formats.names import composed, folded, repeated
 from exactrank.formats.reading import Source, quoted
 from exactrank.formats.rows import Cells, Row, require_size
 from exactrank.formats.table import Column, Table
@@ -128,8 +128,8 @@ def _attribute(line: str, later: Iterator[tuple[int, str]]) -> _Attribute:
     if (twice := repeated(_values(listing or "", _VALUE))) is not None:
         raise InvalidInputError(f"attribute {quoted(name)} declares {quoted(twice)} twice")
     kind = found["other"] or found["ranking"] or ("numeric" if listing is None else "nominal")
-    ends = (_unquoted(x[4:].strip()).lower() for _, x in later if x[:4].lower() == "@end")
-    if kind.lower() == "relational" and not any(x in ("", name.lower()) for x in ends):
+    ends = (folded(_unquoted(x[4:].strip())) for _, x in later if x[:4].lower() == "@end")
+    if kind.lower() == "relational" and not any(x in ("", folded(name)) for x in ends):
         raise InvalidInputError(f"attribute {quoted(name)} has no @end with its name")
     return name, kind.lower(), listing
 

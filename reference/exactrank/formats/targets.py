@@ -251,14 +251,13 @@ def _from_numbers(table: Table, columns: list[Column], numbered: tuple[str, ...]
 def _from_places(table: Table, columns: list[Column], numbered: tuple[str, ...]) -> Preferences:
     """Column k holds the label in place k: its number from 1, or its name."""
     texts = {text for column in columns for text in column.uses}
-    numbers = {x: f"L{n[1]}" for x in texts if (n := re.fullmatch(r"[Ll]?0*(\d+)([.,]0*)?", x))}
-    labels = numbered if 2 * len(numbers) >= len(texts) else None
-    names = {text: '"' + text.replace('"', '""') + '"' for text in texts}
-    if labels:
-        names = {x: numbers.get(x, "") for x in texts if x.lower() not in NOT_AVAILABLE}
-        for column, text in ((x, text) for x in columns for text in x.uses if text in names):
-            if names[text] not in labels:
+    names = {x: f"L{n[1]}" for x in texts if (n := re.fullmatch(r"[Ll]?0*(\d+)([.,]0*)?", x))}
+    if labels := numbered if 2 * len(names) >= len(texts) else None:
+        for column, text in ((x, text) for x in columns for text in x.uses):
+            if names.get(text) not in labels and text.lower() not in NOT_AVAILABLE:
                 raise column.refusal(text, f"is not a label from 1 to {len(labels)}")
+    else:
+        names = {text: '"' + text.replace('"', '""') + '"' for text in texts}
     rows = zip(*(column.texts for column in columns), strict=True)
     orders = [">".join(names[text] for text in row if text in names) for row in rows]
     return _from_orders(table.source, table.cells.lines, orders, labels)
