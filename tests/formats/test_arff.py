@@ -180,7 +180,8 @@ def test_a_bad_row_is_an_error_with_its_line(dataset, row, cause):
     ("text", "cause"),
     [
         (HEADER, "no rows"),
-        (HEADER.replace("@data\n", ""), "no @data"),
+        (HEADER.replace("@data\n", ""), "no rows"),
+        (HEADER.replace("@data\n", "1,red,no"), "line 5: .*@data on a line of its own"),
         (HEADER.replace("@data", "@data 1,red,no"), "line 5: .*@data on a line of its own"),
         (HEADER.replace("colour", "x") + "1,red,no", "columns 1 and 2 are both called 'x'"),
         (HEADER.replace("yes, no", "no, no"), "line 4: .* declares 'no' twice"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 from xml.etree.ElementTree import ParseError, parse
 
@@ -34,8 +34,6 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _FIRST_VALUE = "\x1a"  # stands for a column's first value, however long that is; no line holds it
 _MAX_XML_BYTES = 10_000_000
 
-_Attribute = tuple[str, str, str | None]  # its name, its kind, and the text between its braces
-
 
 def is_arff(source: Source) -> bool:
     """Whether the file starts as ARFF does, or its name says so."""
@@ -45,8 +43,12 @@ def is_arff(source: Source) -> bool:
 
 def read_arff(source: Source) -> Table:
     """The file's columns with their declared types, and the weight of each row."""
-    source.format, lines = "ARFF", _content(source)
-    attributes, data = list(_attributes(source, lines)), list(lines)
+    source.format, lines, attributes = "ARFF", _content(source), []
+    for number, line in takewhile(lambda numbered: numbered[1].lower() != "@data", lines):
+        if line.split(maxsplit=1)[0].lower() != "@relation":
+            with source.at(number):
+                attributes.append(_attribute(line, lines))
+    data = list(lines)
     require_size(source, len(data), len(attributes))  # before sparse rows are filled in
     defaults = {"numeric": "0", "nominal": _FIRST_VALUE}
     left_out = {str(j): defaults.get(kind, "?") for j, (_, kind, _) in enumerate(attributes)}
@@ -103,19 +105,8 @@ def _content(source: Source) -> Iterator[tuple[int, str]]:
             yield number, text
 
 
-def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
-    """The attributes, taking the lines up to `@data`."""
-    for number, line in lines:
-        if line.lower() == "@data":
-            return
-        if line.split(maxsplit=1)[0].lower() != "@relation":
-            with source.at(number):
-                yield _attribute(line, lines)
-    raise source.error("it has no @data line")
-
-
-def _attribute(line: str, later: Iterator[tuple[int, str]]) -> _Attribute:
-    """Also takes the `later` lines of a long list, or the attributes inside a relational one."""
+def _attribute(line: str, later: Iterator[tuple[int, str]]) -> tuple[str, str, str | None]:
+    """Its name, kind and text in braces. A long list or a relational one takes `later` lines."""
     while "{" in _WORD.sub("", line[:1000]) and not line.endswith("}"):
         line += "\t" + (more := next(later, (0, "@"))[1])
         if more[0] == "@":
