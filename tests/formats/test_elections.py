@@ -52,8 +52,7 @@ def test_preflib_with_little_or_no_header(ballots):
     assert votes(ballots("# NUMBER ALTERNATIVES: 2\n3: 2,1\n2:")) == {"2>1": 3, "": 2}
     with pytest.warns(UserWarning, match="no alternatives"):
         assert votes(ballots("3: 2,10\n1: 10", "b.SOI")) == {"2>10": 3, "10": 1}
-    with pytest.warns(UserWarning, match="ties"):
-        assert votes(ballots(CURRENT.replace("toi", "soi")))["c>a=b"] == 1
+    assert votes(ballots(CURRENT.replace("toi", "soi")))["c>a=b"] == 1
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,10 @@ def test_preflib_with_little_or_no_header(ballots):
         (CURRENT + "1,2,3", "line 11"),
         (CURRENT.replace("toi", "cat"), "line 1: "),
         (CURRENT.replace("NAME 3", "NAME 2"), "line 7"),
-        (CURRENT.partition("2: 1")[0], "no ballots"),
+        (CURRENT.partition("2: 1")[0], "4 voters"),
+        ("# NUMBER ALTERNATIVES: 2", "no ballots"),
+        (CURRENT + "1: 1,,2", "line 11"),
+        (CURRENT + "1: {1,2}3", "line 11"),
         (LEGACY + "1,2,2", "line 9"),
         (CURRENT.removesuffix("1\n"), "line 10"),
         (CURRENT.removesuffix(" 2,1\n"), "line 10"),

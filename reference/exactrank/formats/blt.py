@@ -9,7 +9,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -139,7 +138,7 @@ def _split(source: Source, lines: Lines, *, by_line: bool) -> tuple[Ballots, Lin
     raise source.error("no lone 0 ends the ballots; the file may be cut short")
 
 
-def _with_counts(source: Source, ballots: Ballots, numbers: Collection[str]) -> Ballots:
+def _with_counts(source: Source, ballots: Ballots, numbers: dict[str, int]) -> Ballots:
     """The ballots without ids, each with a count first. It follows an id in OpenSTV, not Droop."""
     plain = [(line, words[1:] if words[0][0] == "(" else words) for line, words in ballots]
     ids, given = all(words[0][0] == "(" for _, words in ballots), source.options.count_column

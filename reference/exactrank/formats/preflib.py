@@ -39,8 +39,7 @@ def read_preflib(source: Source) -> Profile:
     """The profile. A header that disagrees with the orders is refused."""
     lines = list(_content(source))
     kind, totals, declared = _header(source, [line for line in lines if line[1][0] == "#"])
-    if not (body := [line for line in lines if line[1][0] != "#"]):
-        raise source.error("it has no ballots")
+    body = [line for line in lines if line[1][0] != "#"]
     names = _names(source, declared, totals["NUMBER ALTERNATIVES"] or 0, body)
     index = {number: (name,) for number, name in names.items()}
     counts = {line.partition(":")[0].strip() for _, line in body}
@@ -59,8 +58,6 @@ def read_preflib(source: Source) -> Profile:
         if total is not None and total not in own:
             cause = f"the header says {total:,} {what[7:].lower()}, but the file has {own[0]:,}"
             raise source.error(f"{cause}; it may be cut short, or the header needs correcting")
-    if kind in ("soc", "soi") and any(sum(map(len, x)) > len(x) for x in +tally):
-        source.warn(f"the type {kind} says that orders are strict, but some have ties")
     if kind in ("soc", "toc") and any(sum(map(len, x)) < len(names) for x in +tally):
         cause = f"the type {kind} says that orders are complete, but some are not"
         raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")
