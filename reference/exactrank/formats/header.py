@@ -74,18 +74,17 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
 
     It could also be a faulty header or a short ballot, so a gap or a clear header must follow.
     """
-    widths = [len(cells) for _, cells in top[len(top) // 2 :]]
-    width, sure = max(widths) if ballots else median_high(widths), 0
-    for at, (line, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
-        filled = sum(map(bool, cells))
+    width, sure = median_high(len(cells) for _, cells in top[len(top) // 2 :]), 0
+    for at, (_, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
+        filled, rows = sum(map(bool, cells)), top[at:]
         short = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
-        if at and line > top[at - 1][0] + 1 and not (ballots and _gap_follows(top[at:])):
+        if at and _gap_follows(top[at - 1 :]) and not (ballots and _gap_follows(rows)):
             sure = at
         if not ballots and (filled == 1 < width or (cells[0][:1] == "#" and len(cells) != width)):
             sure += sure == at
-        elif not ((short or filled == 1) and _may_be_title(top[at:]) if ballots else short):
-            heads = _heads_ballots if ballots else lambda rows: any(_words_over_values(rows))
-            return at if at == sure or heads(top[at:]) or (ballots and _stacked(top[at:])) else sure
+        elif not ((short or filled == 1) and _may_be_title(rows) if ballots else short):
+            clear = _heads_ballots(rows) if ballots else any(_words_over_values(rows))
+            return at if clear else sure
     return min(sure, len(top) - 1)
 
 
@@ -94,30 +93,21 @@ def _gap_follows(rows: Sequence[Row]) -> bool:
 
 
 def _may_be_title(rows: Sequence[Row]) -> bool:
-    cells = rows[0][1]
-    if len(rows) < 2 or any(map(looks_like_order, cells)) or _stacked(rows):
-        return False
+    """Whether the first row is neither a header nor a ballot, whose names would come again."""
+    cells, below = rows[0][1], _names(cell for _, row in rows[1:] for cell in row)
     names = {name for name in _names(cells) if not name.isdecimal()}
-    headed = all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])
-    below = _names(cell for _, row in rows[1:] for cell in row)
-    return bool(names) and not headed and names.isdisjoint(below)
-
-
-def _first_and_rest(rows: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
-    """Each cell of the first row and the cells below it, leaving out the missing ones."""
-    for column, name in enumerate(rows[0][1]):
-        if name.lower() not in NOT_AVAILABLE:
-            below = (cells[column] for _, cells in rows[1:] if column < len(cells))
-            yield name, [cell for cell in below if cell.lower() not in NOT_AVAILABLE]
+    if not (names and below and names.isdisjoint(below)) or any(map(looks_like_order, cells)):
+        return False
+    return not (_stacked(rows) or (all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])))
 
 
 def _heads_data(rows: Sequence[Row]) -> bool | None:
     """True, or None if the first row resembles the rows below it or stands apart as a title."""
     if any(_words_over_values(rows)):
         return True
-    for name, below in _first_and_rest(rows):
+    for name, *below in zip_longest(*(cells for _, cells in rows), fillvalue=""):
         an_order = looks_like_order(name) and any(map(looks_like_order, below))
-        if is_number(name) or name in below or an_order:
+        if is_number(name) or an_order or (name in below and name.lower() not in NOT_AVAILABLE):
             return None
     apart = len(rows) > 2 and _gap_follows(rows) and not _gap_follows(rows[1:])
     return None if apart and _heads_data(rows[1:]) else True
@@ -164,9 +154,11 @@ def _is_heading(cell: str) -> bool:
 
 def _words_over_values(rows: Sequence[Row]) -> Iterator[str]:
     """The words in the first row that stand over numbers or places, or else over other values."""
-    rest = (row for row in rows[:_ROWS_COMPARED] if row[1] != rows[0][1])  # as in joined files
-    plain = len(rows[0][1]) > 1 and not any(map(_VALUE.fullmatch, rows[0][1]))
-    for name, below in _first_and_rest([rows[0], *rest]):
+    first, *rest = (cells for _, cells in rows[:_ROWS_COMPARED])
+    plain = len(first) > 1 and not any(map(_VALUE.fullmatch, first))
+    columns = zip_longest(*(x for x in rest if x != first), fillvalue="")  # joined files repeat it
+    for name, column in zip(first, columns, strict=False):
+        below = [cell for cell in column if cell.lower() not in NOT_AVAILABLE]
         word = below and not (name in below or is_mark(name) or is_no_choice(name))
         values = plain and all(map(_VALUE.match, below))
         if word and (values or 2 * sum(map(is_mark, below)) > len(below)):
@@ -192,6 +184,5 @@ def _stacked(rows: Sequence[Row]) -> Head | None:
             names.append(f"{question} - {item}" if question and item else own or item)
         return Head(names, height=2)
     asks = repeated([name.partition(" - ")[0] for name in coded if " - " in name])
-    if coded[1:] and (heads or (asks and _heads_ballots(rows[1:]))):
-        return Head(second, first, height=2)
-    return None
+    heads = heads or bool(asks and _heads_ballots(rows[1:]))
+    return Head(second, first, height=2) if coded[1:] and heads else None

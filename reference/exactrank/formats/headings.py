@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
+from os.path import commonprefix
 
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import MAX_NAME_CHARACTERS, folded, loosely
@@ -22,8 +23,8 @@ MAY_COUNT = (
     "|(number|num|no|n) (of )?(students|games|duels|matches)"
 )
 VOTER = (
-    "((voter|ballot|respondent|judge|user|cvr|row) ?)?id|timestamp|voter|respondent|judge"
-    "|cast vote record|(voter|ballot|respondent|judge|user|cvr|row) ?(no|number|name)|unnamed 0"
+    "(voter|ballot|respondent|judge|user|cvr|row) ?(id|no|number|name)"
+    "|id|timestamp|voter|respondent|judge|cast vote record|unnamed 0"
 )
 BOOKKEEPING = (
     "(.* )?(id|uuid|index|date|time|t(ime)?stamp|year|e ?mail|name|comments?|remarks?|notes?)"
@@ -78,16 +79,13 @@ _LAST_NUMBER = re.compile(r"(?<!\d)\d{1,6}(?=\D*+$)")
 _ONE_NUMBER = re.compile(r"[^\d+−-]*+(\d{1,6})\D*+")
 _CODE = re.compile(r"(.+?)(?:_\d++)++(_[A-Z]++)?")
 _ASKS = r"(?:rank|ranking|rate|rating|score|position)s?"
-_QUESTION_AND_ITEM = [
-    re.compile(pattern, re.IGNORECASE | re.DOTALL)
-    for pattern in (
-        r"(?P<stem>.*?)(?<! - )\[(?P<item>(?:[^][]|\[[^][]*+\])++)\]",
-        r"(?P<stem>.+?)(?: - |!!|::|\|\|)(?P<item>.+)",
-        rf"(?P<stem>(?>(?:.*?[\W_])??{_ASKS}(?![^\W_]))[^-:/_?]*+)[-:/_?]++(?P<item>.+)",
-        rf"(?P<stem>{_ASKS})[ .](?P<item>.+)",
-        rf"(?P<item>.+?)[ _.-](?P<stem>{_ASKS})",
-    )
-]
+_QUESTION_AND_ITEM = (
+    r"(?P<stem>.*?)(?<! - )\[(?P<item>(?:[^][]|\[[^][]*+\])++)\]",
+    r"(?P<stem>.+?)(?: - |!!|::|\|\|)(?P<item>.+)",
+    rf"(?P<stem>(?>(?:.*?[\W_])??{_ASKS}(?![^\W_]))[^-:/_?]*+)[-:/_?]++(?P<item>.+)",
+    rf"(?P<stem>{_ASKS})[ .](?P<item>.+)",
+    rf"(?P<item>.+?)[ _.-](?P<stem>{_ASKS})",
+)
 
 
 @lru_cache(_HEADINGS_KEPT)
@@ -171,19 +169,17 @@ def questions(names: tuple[str, ...], codes: tuple[str, ...]) -> dict[str, dict[
         text = re.sub(" [–—] ", " - ", name[:MAX_NAME_CHARACTERS].replace("\xa0", " "))
         if re.search("_TEXT$|_DO(_|$)", code or name):  # free text, and the order of display
             continue
+        ways = (re.fullmatch(f"(?is){pattern}", text) for pattern in _QUESTION_AND_ITEM)
         if found := _CODE.fullmatch(code[:100] or (text if re.match(r"Q\d", text) else "")):
             groups[found[1] + (found[2] or "")][column] = text
-        elif found := next(filter(None, (x.fullmatch(text) for x in _QUESTION_AND_ITEM)), None):
+        elif found := next(filter(None, ways), None):
             groups[found["stem"].strip()][column] = found["item"].strip()
     return {stem: _shortened(x, coded=bool(codes)) for stem, x in groups.items() if len(x) > 1}
 
 
 def _shortened(items: dict[int, str], *, coded: bool) -> dict[int, str]:
     """Without the question that each item starts with, up to a dash."""
-    sign = "-" if coded and not all(" - " in item for item in items.values()) else " - "
-    while len(starts := {x.partition(sign)[:2] for x in items.values()}) == 1:
-        start = min(starts)[0]
-        if len(set(items.values())) == 1 or (sign == "-" and " " not in start):  # as in gpt-4
-            break
-        items = {column: item.partition(sign)[2].strip() for column, item in items.items()}
-    return items
+    shared = commonprefix(list(items.values()))  # noqa: RUF071
+    parts = "(?:[^- ]*+ [^-]*+-)*" if coded else ""  # of several words each, unlike `gpt-`
+    question = re.findall(f"(?s)^.* - |^{parts}", shared)[0]
+    return {column: item.removeprefix(question).strip() for column, item in items.items()}
