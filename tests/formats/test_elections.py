@@ -88,6 +88,13 @@ def test_damaged_preflib_is_refused(ballots, text, named):
     assert named in refusal(ballots, text).cause
 
 
+@pytest.mark.parametrize(
+    ("text", "named"), [(LEGACY.replace("3,c \n", ""), "line 1: '3'"), (",,\n", "no ballots")]
+)
+def test_a_file_that_is_preflib_only_by_its_name_is_refused(ballots, text, named):
+    assert named in refusal(ballots, text, "b.toi").cause
+
+
 TREES = '"Oak"\n"Elm"\n"Ash"\n"Ward 1"\n'
 BALLOTS = "3 1\n3 1 3 0\n4 2 3 1 0\n2 3 0\n0\n"
 COMMENTS = "".join(f"# ALTERNATIVE NAME {i}: {x}\n" for i, x in enumerate(["Oak", "Elm", "Ash"], 1))

@@ -63,8 +63,8 @@ def read_preflib(source: Source) -> Profile:
         raise source.error(f"{cause}; the file may be cut short, or its type is {kind[:2]}i")
     # PrefLib ends every line. Totals do not show a cut inside the last, but these signs do.
     last, orders = source.lines[-1].strip(), totals["NUMBER UNIQUE ORDERS"]
-    open_end = last.endswith((",", ":")) and not source.lines[lines[0][0] - 1].endswith(",")
-    if last and orders and (open_end or len(tally) < orders):
+    padded = any(source.lines[number - 1].endswith(",") for number, _ in lines[:1])
+    if last and orders and (len(tally) < orders or (last.endswith((",", ":")) and not padded)):
         cause = "the file seems cut short inside this line; if it is whole, add a line end"
         raise source.error(cause, line=len(source.lines))
     return named_profile(source, tally, source.read_as("ballots"), tuple(names.values()))
