@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import replace
 from itertools import dropwhile, filterfalse
 from numbers import Integral, Real
 from pathlib import Path
@@ -15,15 +14,7 @@ from exactrank.formats import arff, blt, counting, layouts, preflib, rows
 from exactrank.formats.duels import by_name, duel_order
 from exactrank.formats.header import find_header
 from exactrank.formats.names import composed, loosely, repeated
-from exactrank.formats.options import (
-    BallotColumns,
-    DecimalMark,
-    Names,
-    Offer,
-    Options,
-    Repeats,
-    flag,
-)
+from exactrank.formats.options import BallotColumns, DecimalMark, Names, Options, Repeats, flag
 from exactrank.formats.orders import Chain, parse_ballot
 from exactrank.formats.reading import Frame, Source, quoted, read_file
 from exactrank.formats.sheet import Sheet
@@ -36,7 +27,6 @@ __all__ = ["Ballot", "Profile", "parse_ballots", "parse_duels", "read_ballots"]
 Name: TypeAlias = str | int
 Order: TypeAlias = str | Ranking[str] | Ranking[int] | Iterable[Name | Iterable[Name]]
 
-_COUNT_FIRST = re.compile(r'^([\s"]*+)(\d++(?:[.,]\d{3})*+)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+')
 _FOR_TABLES = "column lower_is_better pairs pair_scores outcomes long transpose scores wins"
 
 
@@ -93,7 +83,7 @@ def ballots_in(source: Source) -> Profile:
     elif arff.is_arff(source):
         raise source.error("it is an ARFF data set; ballots are PrefLib, BLT or CSV")
     else:
-        source = _split(source)
+        source = rows.split_ballots(source)
     if options.header is None and not all(str(name).isdecimal() for name in options.column):
         options.header = True
     named = filterfalse(str.isdecimal, map(str, options.pairs + options.pair_scores + options.long))
@@ -104,24 +94,6 @@ def ballots_in(source: Source) -> Profile:
         again = None if all(map(str.isdecimal, head.names)) else first[1]
         source.parsed.update(key=key, cells=rows.Cells(source, (x for x in body if x[1] != again)))
     return layouts.read_sheet(Sheet(source, head, source.parsed["cells"]))
-
-
-def _split(source: Source) -> Source:
-    """The source with its delimiter. If all ballots start as `3: a>b` does, that is two cells."""
-    top = [x for x in source.lines[: rows.SAMPLE_ROWS] if x.strip(" ,;\t") and x[0] != "#"]
-    options, counts = source.options, [x and x[2] for x in map(_COUNT_FIRST.match, top)]
-    if options.count_column not in (None, 1, "1") or not (top and all(counts)):
-        return replace(source, delimiter=rows.delimiter_of(source, ragged=True))
-    counted = "1" not in map(str, options.ignore)
-    numbered = top[2:] and counts == [str(k + 1) for k in range(len(top))]
-    if counted and numbered and not options.count_column:
-        offers = Offer("it numbers them", ignore=["1"]), Offer("it counts", count_column=1)
-        raise source.error("1, 2, 3 may number the ballots, or count their voters", *offers)
-    orders = replace(source, lines=[_COUNT_FIRST.sub(r"\1", line) for line in top])
-    delimiter = rows.delimiter_of(orders, ragged=True)
-    lines = [_COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', y) for y in source.lines]
-    options.count_column, options.header = 1 if counted else "none", False
-    return replace(source, lines=lines, delimiter=delimiter)
 
 
 def _is_comment(row: rows.Row) -> bool:
@@ -196,7 +168,7 @@ def _listed(given: object, *unordered: type) -> list[Any]:
 def _is_more_than_names(order: object) -> bool:
     """Whether it is such as `3: a>b` or `a,b`, or has numbers that may be counts or positions."""
     if isinstance(order, str):
-        return bool(_COUNT_FIRST.match(order) or re.fullmatch("[^>=,]*+,[^>=]*+", order))
+        return bool(rows.COUNT_FIRST.match(order) or re.fullmatch("[^>=,]*+,[^>=]*+", order))
     if hasattr(order, "to_dict"):  # a row of a data frame
         return all(isinstance(x, str) and isinstance(y, Real) for x, y in order.to_dict().items())
     items = order if isinstance(order, list | tuple) else ()

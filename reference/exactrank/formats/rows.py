@@ -6,6 +6,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice, repeat, takewhile, zip_longest
 from operator import add
@@ -13,6 +14,7 @@ from typing import Any, TypeAlias, cast
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
 from exactrank.formats.names import repeated
+from exactrank.formats.options import Offer
 from exactrank.formats.reading import Frame, Source, quoted
 
 Row: TypeAlias = tuple[int, Sequence[str]]
@@ -23,6 +25,8 @@ MAX_CELLS = 100_000_000
 
 SAMPLE_ROWS = 1_000
 """How many rows at the top of a file decide its delimiter, its header and its layout."""
+
+COUNT_FIRST = re.compile(r'^([\s"]*+)(\d++(?:[.,]\d{3})*+)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+')
 
 _DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 _ROWS_IN_A_BATCH = 250
@@ -59,6 +63,24 @@ def delimiter_of(source: Source, *, ragged: bool = False) -> str:
     best = max(alike, key=alike.__getitem__, default=",")
     between_words = len(re.findall(r"(?<!\d),|,(?!\d)", lines[0]))
     return best if alike[best] > alike[","] or between_words <= lines[0].count(best) else ","
+
+
+def split_ballots(source: Source) -> Source:
+    """The source with its delimiter. If all ballots start as `3: a>b` does, that is two cells."""
+    top = [x for x in source.lines[:SAMPLE_ROWS] if x.strip(" ,;\t") and x[0] != "#"]
+    options, counts = source.options, [x and x[2] for x in map(COUNT_FIRST.match, top)]
+    if options.count_column not in (None, 1, "1") or not (top and all(counts)):
+        return replace(source, delimiter=delimiter_of(source, ragged=True))
+    counted = "1" not in map(str, options.ignore)
+    numbered = top[2:] and counts == [str(k + 1) for k in range(len(top))]
+    if counted and numbered and not options.count_column:
+        offers = Offer("it numbers them", ignore=["1"]), Offer("it counts", count_column=1)
+        raise source.error("1, 2, 3 may number the ballots, or count their voters", *offers)
+    orders = replace(source, lines=[COUNT_FIRST.sub(r"\1", line) for line in top])
+    delimiter = delimiter_of(orders, ragged=True)
+    lines = [COUNT_FIRST.sub(lambda x: f'"{x[2]}"{delimiter}{x[1]}', y) for y in source.lines]
+    options.count_column, options.header = 1 if counted else "none", False
+    return replace(source, lines=lines, delimiter=delimiter)
 
 
 def read_rows(source: Source, *, blank: bool = False) -> Iterator[Row]:
