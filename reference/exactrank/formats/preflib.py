@@ -84,7 +84,7 @@ def _content(source: Source) -> Iterator[tuple[int, str]]:
     sizes = zip(_TOTAL_KEYS, (m, *totals.groups()), strict=True)
     header = [(top[0][0], f"# {key}: {size}") for key, size in sizes]
     header += [(n, _LEGACY_NAME.sub(r"# ALTERNATIVE NAME \1: \3", line)) for n, line in top[1:-1]]
-    return chain(header, ((n, re.sub(",|$", ":", line, count=1)) for n, line in lines))
+    return chain(header, ((n, x.replace(",", ":", 1) if "," in x else f"{x}:") for n, x in lines))
 
 
 def _header(source: Source, lines: Lines) -> tuple[str, dict[str, int | None], dict[int, str]]:
