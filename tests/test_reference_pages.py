@@ -59,7 +59,7 @@ LIMITS = """
     oracle.adapters.sampler.MAX_SAMPLED_LABELS
     formats.reading.MAX_FILE_BYTES formats.reading.MAX_LINES - formats.names.MAX_NAME_CHARACTERS
     formats.rows.MAX_COLUMNS formats.rows.MAX_CELLS data.MAX_PREFERENCE_CELLS
-    formats.counting.MAX_ALTERNATIVES formats.options.MAX_READINGS
+    formats.orders.MAX_ALTERNATIVES formats.options.MAX_READINGS
     learn.rankers.pair_models.MAX_PAIRWISE_LABELS
     learn.validation.experiment.MAX_ROWS_TIMES_LABELS
     learn.validation.experiment.MAX_RETRAINED_ROWS learn.rankers.orders.TIE_BUDGET

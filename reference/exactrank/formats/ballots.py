@@ -8,25 +8,23 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from exactrank.ballots import Ballot, Profile
+from exactrank.ballots import Ballot, Profile  # noqa: F401 (pickles of 0.1.0 name both here)
 from exactrank.errors import InvalidInputError, shown
-from exactrank.formats import arff, blt, counting, layouts, preflib, rows
+from exactrank.formats import arff, blt, layouts, preflib, rows
 from exactrank.formats.duels import by_name, duel_order
 from exactrank.formats.header import find_header
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.options import BallotColumns, DecimalMark, Names, Options, Repeats, flag
-from exactrank.formats.orders import Chain, parse_ballot
+from exactrank.formats.orders import Chain, named_profile, once_each, parse_ballot
 from exactrank.formats.reading import Frame, Source, quoted, read_file
 from exactrank.formats.sheet import Sheet
 from exactrank.ranking import Ranking
 from exactrank.scalar import whole
 
-# Pickles of release 0.1.0 name the two types here.
-__all__ = ["Ballot", "Profile", "parse_ballots", "parse_duels", "read_ballots"]
-
 Name: TypeAlias = str | int
 Order: TypeAlias = str | Ranking[str] | Ranking[int] | Iterable[Name | Iterable[Name]]
 
+_COMMENT = re.compile(r"#/|#(\s[^\0]*+)?[\s\0]*+$")  # in a row whose cells are joined by NUL
 _FOR_TABLES = "column lower_is_better pairs pair_scores outcomes long transpose scores wins"
 
 
@@ -87,18 +85,13 @@ def ballots_in(source: Source) -> Profile:
     if options.header is None and not all(str(name).isdecimal() for name in options.column):
         options.header = True
     named = filterfalse(str.isdecimal, map(str, options.pairs + options.pair_scores + options.long))
-    below = dropwhile(_is_comment, rows.read_rows(source))
+    below = dropwhile(lambda row: _COMMENT.match("\0".join(row[1])), rows.read_rows(source))
     head, first, body = find_header(source, below, list(named), ballots=True)
     if source.parsed.get("key") != (key := (source.delimiter, head, first)):
         # Joined files repeat their header, but one of numbers could be a ballot too.
         again = None if all(map(str.isdecimal, head.names)) else first[1]
         source.parsed.update(key=key, cells=rows.Cells(source, (x for x in body if x[1] != again)))
     return layouts.read_sheet(Sheet(source, head, source.parsed["cells"]))
-
-
-def _is_comment(row: rows.Row) -> bool:
-    first, *others = row[1]
-    return first[:2] == "#/" or (first[:2].strip() == "#" and not "".join(others).strip())
 
 
 def parse_ballots(
@@ -130,9 +123,9 @@ def parse_ballots(
         with source.at(number):
             if whole(count, "a count of voters") < 0:
                 raise InvalidInputError("a count of voters cannot be negative")
-            tally[counting.once_each(source, _chain(order), offers=())] += int(count)
+            tally[once_each(source, _chain(order), offers=())] += int(count)
     given = tuple(map(_name, () if labels is None else labels))
-    return counting.named_profile(source, tally, source.read_as("ballots"), given)
+    return named_profile(source, tally, source.read_as("ballots"), given)
 
 
 def parse_duels(duels: Iterable[Sequence[Name]], *, names: Names | None = None) -> Profile:
@@ -153,7 +146,7 @@ def parse_duels(duels: Iterable[Sequence[Name]], *, names: Names | None = None) 
             if (outcome := by_name(row) if row[2:] else 0) is None:
                 raise InvalidInputError(f"the winner {quoted(row[2])} is not a contestant or 'tie'")
             tally[duel_order(row[0], row[1], outcome)] += 1
-    return counting.named_profile(source, tally, source.read_as("duels"))
+    return named_profile(source, tally, source.read_as("duels"))
 
 
 def _listed(given: object, *unordered: type) -> list[Any]:

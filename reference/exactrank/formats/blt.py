@@ -14,11 +14,10 @@ from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats.counting import MAX_ALTERNATIVES, by_number, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
 from exactrank.formats.options import Offer
-from exactrank.formats.orders import Chain
+from exactrank.formats.orders import MAX_ALTERNATIVES, Chain, by_number, named_profile, once_each
 from exactrank.formats.reading import Source, quoted
 
 _SIZES = re.compile(r"([0-9]{1,15})\s++[0-9]{1,15}(?!\S)")

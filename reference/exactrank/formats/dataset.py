@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from exactrank.data import Attribute, Classes, Dataset, Features, Preferences
+# Pickles of release 0.1.0 name the data types here.
+from exactrank.data import Attribute, Classes, Dataset, Features, Preferences  # noqa: F401
 from exactrank.errors import InvalidInputError
 from exactrank.formats import features
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
@@ -22,9 +23,6 @@ from exactrank.formats.reading import Frame, Source, listed, read_file
 from exactrank.formats.rows import Cells, Row, delimiter_of, read_rows
 from exactrank.formats.table import Column, Table, titles, without
 from exactrank.formats.targets import default_target, read_target
-
-# Pickles of release 0.1.0 name the data types here.
-__all__ = ["Attribute", "Classes", "Dataset", "Features", "Preferences"]
 
 # `says` matches these against the words of a heading.
 _ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"

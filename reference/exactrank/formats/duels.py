@@ -12,7 +12,7 @@ from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_number, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
-from exactrank.formats.marks import LOWER, lower_for
+from exactrank.formats.marks import LOWER, holds_positions, lower_for
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.options import AS_SCORES, DecimalMark, Offer, UnsettledError
 from exactrank.formats.orders import Chain
@@ -100,8 +100,7 @@ def _meet(first: Column, second: Column) -> tuple[bool, bool]:
 
 def _contestants(sheet: Sheet) -> dict[Pair, Sides]:
     """The twins that are likeliest to name the contestants: names go before ids."""
-    rows, fits = ([*filter(None, row)] for row in top(sheet.filled)), {}
-    ranked = sheet.filled[2:] and all({*x} == {str(k + 1) for k in range(len(x))} for x in rows)
+    ranked, fits = sheet.numeric[2:] and not sheet.text and holds_positions(sheet.numeric), {}
     for sides in () if ranked else _SIDES:  # no log of ids ranks its columns in every row
         for pair, rest in _twins(sheet, sides).items():
             (differ, pool), named = _meet(*pair), says(rest, _NAMED)

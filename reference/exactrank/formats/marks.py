@@ -5,11 +5,12 @@ each mark.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations, groupby, permutations
+from itertools import combinations, permutations
 from statistics import median_low
 from typing import Any, TypeAlias
 
@@ -18,13 +19,12 @@ import numpy as np
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
-from exactrank.formats.counting import KEEP_FIRST, once_each
 from exactrank.formats.decimals import NOT_AVAILABLE, to_number
 from exactrank.formats.header import HEADER, NO_HEADER, Head
 from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, COSTS, COUNT, LAST, place_of, says
 from exactrank.formats.names import composed, loosely, repeated, usual_names
 from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, DecimalMark, Offer
-from exactrank.formats.orders import Chain
+from exactrank.formats.orders import KEEP_FIRST, Chain, once_each
 from exactrank.formats.places import names_in, read_places, refuse_no_choices
 from exactrank.formats.reading import listed
 from exactrank.formats.rows import Cells
@@ -46,6 +46,7 @@ _NO_TASK = (
     r"|samples|epochs|v?ram|version|preis|prix|precio)( .*)?"
 )
 _MEASURE = r"(.* )?(elo|score|rating|accuracy|acc|bleu)( .*)?"
+_CHOICE = re.compile("(?i)choice|pref")  # a mark so worded beats all that a ballot leaves off
 _YEAR = re.compile(r"(199\d|20[0-4]\d)([.,]\d+)?")
 _COLUMNS_TRIED = 60
 _LONG_COLUMNS_TRIED = 12
@@ -94,10 +95,9 @@ def _are_positions(rows: Mapping[Line, int], marks: Marks) -> bool:
     """
     tied = [row for row in rows if not _is_permutation(row, marks)]
     for row in tied:
-        ties = groupby(enumerate(sorted(marks[x] for x in row if x in marks), 1), lambda x: x[1])
-        spans = {number: [k for k, _ in tie] for number, tie in ties}
-        dense = list(spans) == list(range(1, len(spans) + 1))
-        if not (dense or all(span[0] <= x <= span[-1] for x, span in spans.items())):
+        own = sorted(marks[x] for x in row if x in marks)
+        dense = set(own) == set(range(1, len(set(own)) + 1))
+        if not (dense or all(bisect_left(own, x) + 1 <= x <= bisect_right(own, x) for x in own)):
             return False
     return 2 * sum(rows[row] for row in tied) <= sum(rows.values())
 
@@ -126,11 +126,6 @@ def _require_positions(
         raise sheet.error("the numbers may be positions or scores", *offers)
     if outside:
         raise holder(columns, outside[0]).refusal(outside[0], "is not a position from 1", *offers)
-
-
-def _are_choices(marks: Marks) -> bool:
-    """Whether the marks are worded as choices, which beat all that a ballot leaves off."""
-    return any(place_of(cell) and re.search("(?i)choice|pref", cell) for cell in marks)
 
 
 def lower_for(sheet: Sheet, voter: Column | None, scores: Columns) -> Callable[[str], bool]:
@@ -232,7 +227,7 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     cells = [*columns, names] if names and given else columns
     tally = sheet.tally(cells, lambda row: _ordered(labels, row, marks, lower(row[-1])))
     kind = "scores" if scores else "positions"
-    return sheet.profile(kind, columns, tally, labels, _are_choices(marks))
+    return sheet.profile(kind, columns, tally, labels, any(map(_CHOICE.search, marks)))
 
 
 def _check_undeclared(sheet: Sheet, columns: Columns, marks: Marks) -> None:
@@ -250,8 +245,6 @@ def _check_undeclared(sheet: Sheet, columns: Columns, marks: Marks) -> None:
         races = (sheet.only(x, ranking_columns="positions") for x in (strays, columns) if x[1:])
         sheet.refuse(strays, "must go for the rows to be rankings", *races, AS_SCORES)
     _refuse_odd_columns(sheet, columns)
-    if notes := sorted(set(sheet.open).difference(columns, sheet.columns[:1])):
-        sheet.source.warn(f"left out, as no part of the ballots: {titles(notes)}")
 
 
 def _strays(columns: Columns, marks: Marks, *, told: bool) -> list[Column]:
@@ -423,7 +416,7 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
         order = _ordered(ranked[who], cells[who], marks, lower(who))
         return once_each(sheet.source, order, [] if scores else [KEEP_FIRST])
 
-    last = not scores and (_are_choices(marks) or voter.says("(voter|ballot|cvr).*"))
+    last = not scores and (any(map(_CHOICE.search, marks)) or voter.says("(voter|ballot|cvr).*"))
     kind = "long scores" if scores else "long positions"
     tally = sheet.tally([voter], order_of, once=True)
     profile = sheet.profile(kind, layout.columns, tally, last=last)

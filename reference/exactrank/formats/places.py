@@ -4,17 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, count, pairwise, product
+from itertools import chain, count, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import headings
-from exactrank.formats.counting import KEEP_FIRST, once_each
 from exactrank.formats.header import NO_HEADER
 from exactrank.formats.headings import ORDER, is_mark, is_no_choice, place_in, place_of, says
 from exactrank.formats.names import composed, folded, rearranged, repeated
 from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, AS_WRITTEN, Offer
-from exactrank.formats.orders import Chain, Tier, looks_like_order, parse_ballot
+from exactrank.formats.orders import (
+    KEEP_FIRST,
+    Chain,
+    Tier,
+    looks_like_order,
+    once_each,
+    parse_ballot,
+)
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
 from exactrank.formats.table import Column
@@ -183,10 +189,6 @@ def _odd_end(columns: Columns) -> list[Column]:
 def read_places(sheet: Sheet, layout: Layout) -> Profile:
     """The ballots of the layouts `orders` and `places`."""
     columns, by_signs = layout.columns, layout.kind == "orders" and not layout.separator
-    for x, word in product(columns, map(str, sheet.options.ignore)):
-        if word in sheet.unfiltered.column(x.index)[1] - x.values and sheet.is_filled(word):
-            advice = f"--blank drops an alternative, and --ignore {x.ref}={word} those ballots"
-            raise sheet.error(f"{x} ranks {quoted(word)}; {advice}")
     if layout.claim == Claim.DEFAULT:
         _check_undeclared(sheet, columns)
     if headings.worst_first(columns[0].heading) and not (sheet.options.reading or by_signs):

@@ -15,10 +15,9 @@ from itertools import chain, islice
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
 from exactrank.formats.blt import Lines, is_blt
-from exactrank.formats.counting import MAX_ALTERNATIVES, by_number, named_profile, once_each
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
-from exactrank.formats.orders import Chain
+from exactrank.formats.orders import MAX_ALTERNATIVES, Chain, by_number, named_profile, once_each
 from exactrank.formats.reading import Source, listed, quoted
 
 _TYPES = ("soc", "soi", "toc", "toi")

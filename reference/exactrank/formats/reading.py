@@ -94,15 +94,12 @@ class Source:
     options: Options = field(default_factory=Options)
     format: str = "CSV"
     unit: str = "line"
+    suffix: str = ""
     lines: list[str] = field(default_factory=list)
     frame: Frame | None = None
     delimiter: str = ","
     warnings: list[str] = field(default_factory=list)
     parsed: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.path).suffix.lower()[1:]
 
     def where(self, line: int | None = None, column: object = None) -> str:
         """The file's name, and any line (from 1) and column."""
@@ -196,4 +193,4 @@ def _decoded(source: Source, data: bytes, encoding: str | None, skip_lines: int)
     lines[:skip_lines] = [""] * min(skip_lines, len(lines))
     if not any(map(str.strip, lines)):
         raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")
-    return replace(source, lines=lines, parsed={})
+    return replace(source, lines=lines, suffix=Path(source.path).suffix.lower()[1:], parsed={})

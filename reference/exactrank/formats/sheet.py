@@ -9,12 +9,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from exactrank.ballots import Profile
 from exactrank.errors import ExactrankError
 from exactrank.formats import headings
-from exactrank.formats.counting import named_profile
 from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.header import Head
 from exactrank.formats.names import loosely
 from exactrank.formats.options import DecimalMark, Offer
-from exactrank.formats.orders import Chain
+from exactrank.formats.orders import Chain, named_profile
 from exactrank.formats.reading import Source
 from exactrank.formats.rows import Cells
 from exactrank.formats.table import Column, Table, refs, titles, without
@@ -88,7 +87,6 @@ class Sheet(Table):
     def __init__(self, source: Source, head: Head, cells: Cells) -> None:
         super().__init__(source, head.names, cells)
         self.head, self.questions = head, dict[str, dict[Column, str]]()
-        self.unfiltered = cells  # with the rows that `ignore` drops
         aliases = list(zip(self.columns[: self.headed], head.codes, strict=False))
         aliases += [(x, place[0]) for x in self.columns if (place := headings.place_in(x.heading))]
         for question, items in headings.questions(tuple(head.names), tuple(head.codes)).items():
@@ -97,7 +95,7 @@ class Sheet(Table):
                 aliases += [(x, question), (x, item), (x, x.name.removesuffix(item).rstrip(" -"))]
         for column, alias in aliases:
             self.aliases.setdefault(loosely(alias), []).append(column)
-        ignored = self.ignored()
+        ignored = self.ignored(by_name=self.options.transpose or self.options.reading == "wins")
         self.kept = [x for x in self.columns if (x.heading or x.sample) and x not in ignored]
         self.chosen = set(self.named("column"))
         self.count = self._count_column()

@@ -200,8 +200,8 @@ class Table:
             found += aliased or [self.require(option, name)]
         return list(dict.fromkeys(found))
 
-    def ignored(self) -> set[Column]:
-        """The columns that `ignore` names. Rows go if it names a cell that one column has."""
+    def ignored(self, *, by_name: bool = True) -> set[Column]:
+        """The columns that `ignore` names. `COLUMN=CELL` drops rows, as does a cell `by_name`."""
         columns = set()
         for word in dict.fromkeys(self.options.ignore):
             try:
@@ -209,7 +209,9 @@ class Table:
             except InvalidInputError:
                 heading, _, cell = (name := str(word)).partition("=")
                 found = [(x, cell) for x in self.columns if heading in (x.name, str(x.index + 1))]
-                found = found or [(x, name) for x in self.columns if not name.isdecimal()]
+                found = found or [
+                    (x, name) for x in self.columns if by_name and not name.isdecimal()
+                ]
                 found = [(x, cell) for x, cell in found if 0 < x.uses.get(cell, 0) < len(self)]
                 if len(found) != 1:
                     raise
