@@ -1,10 +1,8 @@
 """Writing files so that a reader sees the old content or the new, and no input is lost."""
 
 import os
-import shutil
 import signal
 import sys
-import threading
 import uuid
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -72,15 +70,14 @@ def _replace(target: Path, data: bytes) -> None:
         signal.raise_signal(number)
 
     ending = [x for x in signal.Signals if x.name in ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")]
-    may_handle = threading.current_thread() is threading.main_thread()
-    fatal = [x for x in ending if may_handle and signal.getsignal(x) == signal.SIG_DFL]
     with ExitStack() as at_the_end:
-        for number in fatal:
-            at_the_end.callback(signal.signal, number, signal.signal(number, end))
+        for number in (x for x in ending if signal.getsignal(x) == signal.SIG_DFL):
+            with suppress(ValueError):  # only the main thread can handle a signal
+                at_the_end.callback(signal.signal, number, signal.signal(number, end))
         at_the_end.callback(draft.unlink, missing_ok=True)
         with draft.open("xb") as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                draft.chmod(target.stat().st_mode)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
