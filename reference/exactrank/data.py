@@ -1,5 +1,6 @@
 """Data sets, as readers return them and learners take them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -37,6 +38,11 @@ class Attribute:
     def nominal(self) -> bool:
         """Whether the attribute takes one of its declared values."""
         return self.values is not None
+
+
+def digest(name: str) -> str:
+    """Stands for a category without training rows, which pandas may have kept from other rows."""
+    return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)

@@ -697,10 +697,10 @@ def test_another_notation_is_not_read_as_names(read, text):
         ("t,x,y\nu,70%,3", "--ranking-columns scores", "line 2: .*percentages"),
         ("t,x,y\nu,90 ms,2 s", "--lower-is-better all", "line 2, column 'y': '2 s'"),
         ("t,x,y\nu,900,2k", "--ranking-columns scores", "line 2, column 'y': '2k'"),
-        ("1st,2nd\nx,a\na,b\nb,a", "--ignore x", "ranks 'x'; --blank"),
+        ("1st,2nd\nx,a\na,b\nb,a", "--ignore x", "'x' names no column.*--blank"),
         ("model,x,y\na,5,7\nb,6,1", "--transpose --lower-is-better model", "none of the voters"),
         ("t,x,y\nu,1,3", "--lower-is-better x", "--lower-is-better"),
-        ("1st,2nd,3rd\na,b,x\nb,a,", "--ignore x", "column '3rd' ranks 'x'; --blank"),
+        ("1st,2nd,3rd\na,b,x\nb,a,", "--ignore x", "'x' names no column.*--blank"),
         (
             "a,b,winner,s,t\nx,y,x,3,9",
             "--ranking-columns scores",

@@ -9,7 +9,8 @@ import pytest
 
 from exactrank import InvalidInputError
 from exactrank.formats import read_dataset
-from exactrank.formats.dataset import read_costs
+from exactrank.formats.dataset import costs_in
+from exactrank.formats.reading import opened
 from exactrank.learn import PR, NaiveBayes, save_model
 from exactrank.learn.rankers import STRATEGIES
 
@@ -128,7 +129,7 @@ def test_evaluate_reports_the_search_cost_and_each_fold(cli, strategy):
 )
 def test_a_costs_file_as_people_save_it(text):
     Path("c.csv").write_bytes(text.encode())
-    assert read_costs("c.csv", ["sensor", "filter", "seal", "impeller", "bearing"]) == {
+    assert costs_in(opened("c.csv")(), ["sensor", "filter", "seal", "impeller", "bearing"]) == {
         "bearing": 90,
         "impeller": 120,
         "seal": 30,

@@ -10,7 +10,8 @@ import pytest
 import exactrank as er
 from exactrank import InvalidInputError, Ranking
 from exactrank.formats import read_dataset
-from exactrank.formats.dataset import read_costs
+from exactrank.formats.dataset import costs_in
+from exactrank.formats.reading import opened
 from exactrank.learn import (
     PR,
     RIC,
@@ -68,7 +69,7 @@ def test_with_true_probabilities_the_order_has_the_least_search_cost(ranker):
 
 def test_ric_p_with_costs_is_iterated_choice_on_the_exact_relation():
     data = read_dataset(EXAMPLES / "faults.csv")
-    costs = {x: int(c) for x, c in read_costs(EXAMPLES / "costs.csv", data.labels).items()}
+    costs = {x: int(c) for x, c in costs_in(opened(EXAMPLES / "costs.csv")(), data.labels).items()}
     fitted, queries = (
         RICP(NaiveBayes(), costs=costs).fit(data.features, data.target),
         data.features[:20],
@@ -168,7 +169,8 @@ def test_evaluate_and_the_scorer_give_the_cost_of_the_predicted_rankings(ranker,
 @pytest.mark.parametrize("ranker", [PR, RIC, RICP])
 def test_on_the_example_heeding_the_costs_lowers_the_search_cost(ranker):
     data = read_dataset(EXAMPLES / "faults.csv")
-    costs, train, test = read_costs(EXAMPLES / "costs.csv", data.labels), data[:100], data[100:]
+    costs = costs_in(opened(EXAMPLES / "costs.csv")(), data.labels)
+    train, test = data[:100], data[100:]
     fitted, score = (
         ranker(NaiveBayes()).fit(train.features, train.target),
         scorer("search_cost", costs=costs),

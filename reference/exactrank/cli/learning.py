@@ -11,7 +11,8 @@ from exactrank.cli.options import at_least, load_object
 from exactrank.cli.output import progress
 from exactrank.data import Dataset
 from exactrank.errors import InvalidInputError
-from exactrank.formats.dataset import read_costs
+from exactrank.formats.dataset import costs_in
+from exactrank.formats.reading import read_file
 from exactrank.learn.learners import LEARNERS
 from exactrank.learn.learners.base import Learner
 from exactrank.learn.learners.foreign import as_learner
@@ -81,7 +82,7 @@ def load_costs(arguments: argparse.Namespace, labels: Sequence[str]) -> dict[str
     if arguments.costs is None:
         return None
     options = {name: getattr(arguments, name) for name in ("decimal", "encoding", "names")}
-    return read_costs(arguments.costs, labels, **options)
+    return read_file(lambda source: costs_in(source, labels), arguments.costs, **options)
 
 
 def add_format(parser: argparse.ArgumentParser, forms: tuple[str, ...], about: str) -> None:

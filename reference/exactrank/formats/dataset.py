@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, zip_longest
-from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -104,9 +103,7 @@ def dataset_in(source: Source) -> Dataset:
     found = Features(tuple(attributes), values)
     if source.options.names != "exact" and source.format != "ARFF":
         _refuse_totals(table, columns, found)
-    skipped = sorted(set(table.columns) - {*used, *columns})
-    roles = {"columns": used, "target": columns, "skipped": skipped}
-    how = source.read_as(layout, **{key: tuple(x.name for x in roles[key]) for key in roles})
+    how = source.read_as(layout, **table.roles(columns=used, target=columns))
     weights = np.array([table.weights.get(line, 1.0) for line in table.cells.lines])
     return Dataset(found, target, weights, how)
 
@@ -218,30 +215,23 @@ def queries_in(source: Source, training: Dataset) -> tuple[Features, list[str] |
     return Features(attributes, values), ids
 
 
-def read_costs(path: str | Path, labels: Sequence[str], **keywords: Any) -> dict[str, float]:
-    """The positive cost of each of the `labels`, from a CSV file's columns `label` and `cost`.
-
-    The keywords are those of `read_dataset`.
-    """
-
-    def read(source: Source) -> dict[str, float]:
-        table, costs = _table(source, ["label", "cost"]), dict[str, float]()
-        if not ((named := table.find("label")) and (numbers := table.find("cost"))):
-            raise source.error("it needs the columns 'label' and 'cost'")
-        codes, amounts = features.matching_values(named, labels), features.read_numbers(numbers)[0]
-        for line, name, cost in zip(table.cells.lines, named.cells, amounts.tolist(), strict=True):
-            if (label := labels[codes[name]] if name in codes else name) in costs:
-                raise named.refusal(label, "already has a cost", line=line)
-            if not cost > 0:
-                raise numbers.refusal(label, "needs a cost above 0", line=line)
-            costs[label] = cost
-        if others := sorted(costs.keys() - set(labels)):
-            source.warn(f"the data has no label {listed(others)}, so that cost is not used")
-        if lacking := [label for label in labels if label not in costs]:
-            raise source.error(f"there is no cost for {listed(lacking)}")
-        return {label: costs[label] for label in labels}
-
-    return read_file(read, path, **keywords)
+def costs_in(source: Source, labels: Sequence[str]) -> dict[str, float]:
+    """The positive cost of each of the `labels`, from the columns `label` and `cost`."""
+    table, costs = _table(source, ["label", "cost"]), dict[str, float]()
+    if not ((named := table.find("label")) and (numbers := table.find("cost"))):
+        raise source.error("it needs the columns 'label' and 'cost'")
+    codes, amounts = features.matching_values(named, labels), features.read_numbers(numbers)[0]
+    for line, name, cost in zip(table.cells.lines, named.cells, amounts.tolist(), strict=True):
+        if (label := labels[codes[name]] if name in codes else name) in costs:
+            raise named.refusal(label, "already has a cost", line=line)
+        if not cost > 0:
+            raise numbers.refusal(label, "needs a cost above 0", line=line)
+        costs[label] = cost
+    if others := sorted(costs.keys() - set(labels)):
+        source.warn(f"the data has no label {listed(others)}, so that cost is not used")
+    if lacking := [label for label in labels if label not in costs]:
+        raise source.error(f"there is no cost for {listed(lacking)}")
+    return {label: costs[label] for label in labels}
 
 
 def _is_id(column: Column) -> bool:
@@ -290,7 +280,7 @@ def _sums_up(found: Features, column: Column, cell: str) -> bool:
     for values, attribute in zip(found.values.T, found.attributes, strict=True):
         rest, own = values[~rows & ~np.isnan(values)], values[rows].sum()
         if not (attribute.nominal or np.isnan(own)):  # means and sums may be rounded
-            mean = average and len(rest) > 1 and isclose(own, rest.mean(), rel_tol=0.01)
+            mean = average and len(rest) > 1 and np.allclose(own, rest.mean(), 0.01, atol=0)
             several = bool(own) and int(np.count_nonzero(rest.round(6))) > 2
-            shown.append(mean or (several and isclose(own, rest.sum(), rel_tol=0.001)))
+            shown.append(mean or (several and np.allclose(own, rest.sum(), 0.001, atol=0)))
     return 2 * sum(shown) > len(shown)

@@ -9,7 +9,6 @@ from itertools import combinations, islice, pairwise, permutations, product
 from typing import TypeAlias
 
 from exactrank.ballots import Profile
-from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import to_number, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
 from exactrank.formats.marks import LOWER, holds_positions, lower_for
@@ -17,14 +16,14 @@ from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.options import AS_SCORES, DecimalMark, Offer, UnsettledError
 from exactrank.formats.orders import Chain
 from exactrank.formats.reading import listed, quoted
+from exactrank.formats.rows import FEW_COLUMNS, FEW_ROWS
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, top, values
 from exactrank.formats.table import Column, titles
 
 Pair: TypeAlias = tuple[Column, Column]
 Sides: TypeAlias = tuple[str, str]  # the words for the first side, and for the second
 
-TIE = 2
-"""An outcome is 0 if the first contestant wins, 1 if the second does, or this."""
+TIE = 2  # an outcome is 0 if the first contestant wins, 1 if the second does, or this
 
 _WON = ("winner", "loser"), ("winning", "losing"), ("chosen", "rejected"), ("w", "l")
 _SIDES = [
@@ -39,17 +38,14 @@ _SCORE = "((team|player|model|final|full time|ft) )*(scores?|goals|points|pts|ru
 _FLAG = "((team|player|model|is) )*(winner|wins?|won|preferred)( (team|player|model))?"
 _WINS = "(.* )?(wins?|won)( .*)?|y"
 _DRAWS = "((is|n|num) )?(tie[sd]?|draw[sn]?)"
-_DRAW = re.compile(
-    r"(?:tied?|drawn?|(?:both|equally)[ _]?(?:bad|good)|both|equal|same)(?: ?\(.*\))?"
-    r"|=|(1[/⁄]2|0\.5)-\1"
-)
+_NO_WINNER = "tied?|drawn?|(?:both|equally)[ _]?(?:bad|good)|both|equal|same"
+_DRAW = re.compile(rf"(?:{_NO_WINNER})(?: ?\(.*\))?|=|(1[/⁄]2|0\.5)-\1")
 _SCORE_LINE = re.compile(r"(\d{1,3}) ?[-–:] ?(\d{1,3})")
 _FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 # Usual codes, as `loosely` writes them: for the first side, for the second, and for a tie.
 _TIE_CODES = ["0.5", "1.5", "x", "d", "t"]
 _FIRST_CODES = ["1.0", "h", "w", "win", "won", "true", "yes"]
 _CODES = [*_FIRST_CODES, "a", "l", "loss", "no", "false", "2.0", "-1.0", "0.0", *_TIE_CODES]
-_COLUMNS_TRIED = 40
 
 _plain = lru_cache(1 << 16)(loosely)
 
@@ -74,7 +70,7 @@ def duel_layouts(sheet: Sheet) -> Iterator[Layout]:
                 yield Layout.named("pair_scores", Claim.DECLARED, *pair, *scores)
     # Without twins, any two columns of text may draw on one pool of contestants.
     asked = {x for items in sheet.questions.values() if len(items) > 2 for x in items}
-    text = [x for x in sheet.text[:_COLUMNS_TRIED] if not (contestants or x in asked)]
+    text = [x for x in sheet.text[:FEW_COLUMNS] if not (contestants or x in asked)]
     for pair in (pooled := list(islice((x for x in combinations(text, 2) if all(_meet(*x))), 3))):
         yield from _winners(sheet, pair, headed=False)
         yield from () if pooled[1:] else _scores(sheet, pair, {})
@@ -88,12 +84,12 @@ def _twins(sheet: Sheet, sides: Sides) -> dict[Pair, str]:
             if word in sides[side].split():
                 found[" ".join(name[:k] + name[k + 1 :])].setdefault(side, column)
     both = (((x[0], x[1]), rest) for rest, x in found.items() if len(set(x.values())) == 2)
-    return dict(islice(both, _COLUMNS_TRIED))
+    return dict(islice(both, FEW_COLUMNS))
 
 
 def _meet(first: Column, second: Column) -> tuple[bool, bool]:
     """Whether two columns differ in nearly every row, and whether they have one pool of names."""
-    same = [x == y for x, y in top([first, second])[:200] if x and y]
+    same = [x == y for x, y in top([first, second])[:FEW_ROWS] if x and y]
     differ = not all(same) and sum(same) <= max(1, len(same) // 10)
     return differ, not set(first.sample).isdisjoint(second.sample)
 
@@ -120,14 +116,14 @@ def _decided(a: Column, b: Column, winner: Column) -> float:
         side = None if numbers else _by_side(a.heading, b.heading, row[2])
         return row[0] != row[1] and ({side, by_name(row)} != {None} or _plain(row[2]) in codes)
 
-    decided = [decides(row) for row in top([a, b, winner])[:200] if row[2]]
+    decided = [decides(row) for row in top([a, b, winner])[:FEW_ROWS] if row[2]]
     return sum(decided) / len(decided) if decided and (all(decided) or not numbers) else 0
 
 
 def _pairs_for(sheet: Sheet, winner: Column, contestants: dict[Pair, Sides]) -> list[Columns]:
     """The two columns among which the winners are found, or else whose headings are twins."""
     twins = [tuple(sorted(pair)) for pair, sides in contestants.items() if sides not in _WON]
-    others = [x for x in sheet.open[:_COLUMNS_TRIED] if not x.says(_WINNER, _LOSER)]
+    others = [x for x in sheet.open[:FEW_COLUMNS] if not x.says(_WINNER, _LOSER)]
     others = [x for x in others if len(others) < 8 or _meet(x, winner)[1]]
     shares = {x: _decided(x[0], x[1], winner) for x in [*twins, *combinations(others, 2)]}
     fits = {x: (1, 0) if x in twins else (0, y, *_meet(*x)) for x, y in shares.items() if y > 0.5}
@@ -137,7 +133,7 @@ def _pairs_for(sheet: Sheet, winner: Column, contestants: dict[Pair, Sides]) -> 
 
 def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
     """Each column of winners, or of codes for them. `2-1` is in the order of the columns."""
-    for x in sheet.filled[:_COLUMNS_TRIED]:
+    for x in sheet.filled[:FEW_COLUMNS]:
         if x not in pair and not x.says(BOOKKEEPING, _LOSER):
             named = sheet.options.outcomes or x.says(OUTCOME, "score")
             if _decided(*pair, x) > 0.5:
@@ -150,7 +146,7 @@ def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
 
 def _scores(sheet: Sheet, pair: Pair, twins: dict[Pair, str]) -> Iterator[Layout]:
     """Two columns of scores, under `twins` of the same sides or next to each other; or none."""
-    others = [x for x in sheet.filled[:_COLUMNS_TRIED] if x not in pair]
+    others = [x for x in sheet.filled[:FEW_COLUMNS] if x not in pair]
     marked = {x for x in sheet.filled if x.is_numeric or _are_flags(x.sample)}
     headed = {x: rest for x, rest in twins.items() if marked.issuperset(x)}
     numbers = [x for x in others if x.may_count]
@@ -273,12 +269,12 @@ def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
 
 def _offers_for_winner(a: Column, b: Column, winner: Column, cell: str) -> Iterator[Offer]:
     """An odd cell may mark an unplayed duel. Else two or three codes may stand for the outcomes."""
-    names, given = values([a, b]), winner.table.options.outcomes
+    names, given, cells = values([a, b]), winner.table.options.outcomes, sorted(winner.values)
     known = given or _decided(a, b, winner) > 0.5
     if is_no_choice(cell) or (known and loosely(cell) not in _CODES and cell not in names):
         yield _unplayed(cell)
     elif not given and winner.values.isdisjoint(names):
-        codes = {loosely(x): x for x in winner.values if not (is_no_choice(x) or _is_draw(x))}
+        codes = {loosely(x): x for x in cells if not (is_no_choice(x) or _is_draw(x))}
         tied = [codes.pop(x) for x in _TIE_CODES if x in codes]
         rest = [codes[x] for x in dict.fromkeys([*_CODES, *sorted(codes)]) if x in codes]
         if rest in (["0"], ["1"], ["2"]):  # one side won all
@@ -332,6 +328,6 @@ def _counted(sheet: Sheet, wins: list[tuple[list[str], list[str], int, Column]])
             if sheet.is_filled(cell) and not (is_no_choice(cell) or (a == b and cell in "xX×")):
                 with sheet.source.at(line):
                     if (count := whole_number(cell, mark)) and a == b:
-                        raise InvalidInputError(f"{quoted(a)} cannot have beaten itself")
+                        raise UnsettledError(f"{quoted(a)} cannot have beaten itself")
                     tally[duel_order(a, b, outcome)] += count
     return tally

@@ -6,19 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from exactrank.data import Attribute, Floats
+from exactrank.data import Attribute, Floats, digest
 from exactrank.formats.decimals import NOT_AVAILABLE, decimal_mark, is_number, shown_mark, to_number
 from exactrank.formats.headings import TOTAL, says
-from exactrank.formats.names import composed, digest, in_natural_order, loosely, usual_names
+from exactrank.formats.names import composed, in_natural_order, loosely, usual_names
 from exactrank.formats.options import Names, Offer
 from exactrank.formats.reading import listed
 from exactrank.formats.table import Column, Table, without
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
-DATE = (
-    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
-    rf"|(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}})(?:[ T].*)?"
-)
+_DATE_IN_WORDS = rf"(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}}"
+DATE = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_DATE_IN_WORDS})(?:[ T].*)?"
 _CURRENCY = r"(?:[A-Z]{0,3}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|Rp)"
 _AMOUNT = re.compile(  # a sign, a currency, the number, and any unit
     rf"([-+−]?)({_CURRENCY}?)\s?([-+−]?[.,]?\d(?:[\d.,'’]|\s(?=\d))*+)\s?(\D{{0,12}})"

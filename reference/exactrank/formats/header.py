@@ -1,7 +1,7 @@
 """The top of a table: its titles and its header, for data sets and ballots alike."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from statistics import median_high
 from typing import NamedTuple
@@ -10,17 +10,15 @@ from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.headings import KNOWN, VOTER, is_mark, is_no_choice, numbered, place_in, says
 from exactrank.formats.names import loosely, repeated
 from exactrank.formats.options import Offer
-from exactrank.formats.orders import looks_like_order
+from exactrank.formats.orders import SIGNS, looks_like_order, names_in
 from exactrank.formats.reading import Source, listed, quoted
-from exactrank.formats.rows import SAMPLE_ROWS, Row, require_size
+from exactrank.formats.rows import FEW_ROWS, SAMPLE_ROWS, Row, require_size
 
 HEADER = Offer("the first row names the columns", header=True)
 NO_HEADER = Offer("the first row is data", header=False)
 
-_ROWS_COMPARED = 200
 _TITLE_ROWS = 20
 _COLUMNS_COMPARED = 1_000
-_SIGNS = "[>≻＞=;]"
 _VALUE = re.compile(r"(?is)\d.*|true|false|.*[@>;|].*")  # dates, flags, addresses and lists
 
 
@@ -41,7 +39,7 @@ def find_header(
     The row with most of the `expected` names is the header. Unless the option says so, any other
     must be unlike the rows below it. Titles are skipped. `ballots` may be short or have none.
     """
-    if not (written := list(islice(rows, SAMPLE_ROWS if ballots else _ROWS_COMPARED))):
+    if not (written := list(islice(rows, SAMPLE_ROWS if ballots else FEW_ROWS))):
         raise source.error("it has no rows")
     require_size(source, len(written), max(len(cells) for _, cells in written))
     tidy = ((line, "\0".join(map(str.strip, cells)).rstrip("\0")) for line, cells in written)
@@ -94,8 +92,8 @@ def _gap_follows(rows: Sequence[Row]) -> bool:
 
 def _may_be_title(rows: Sequence[Row]) -> bool:
     """Whether the first row is neither a header nor a ballot, whose names would come again."""
-    cells, below = rows[0][1], _names(cell for _, row in rows[1:] for cell in row)
-    names = {name for name in _names(cells) if not name.isdecimal()}
+    cells, below = rows[0][1], names_in(cell for _, row in rows[1:] for cell in row)
+    names = {name for name in names_in(cells) if not name.isdecimal()}
     if not (names and below and names.isdisjoint(below)) or any(map(looks_like_order, cells)):
         return False
     return not (_stacked(rows) or (all(map(_is_heading, cells)) and not _heads_ballots(rows[1:])))
@@ -125,11 +123,11 @@ def _heads_ballots(rows: Sequence[Row]) -> bool | None:
         scores = len(rest) > 2 and all(is_number(x) and not x.isdecimal() for x in below)
         places = numbered([*filter(None, cells)]) and not any(map(is_number, below))
         return bool(below) and (years or scores or places)
-    signs = _SIGNS if any(row[1:] or ">" in row[0] for _, row in rows) else r"\W"
-    columns = [_names(x, signs) for x in zip_longest(*(row for _, row in rest), fillvalue="")]
+    signs = SIGNS if any(row[1:] or ">" in row[0] for _, row in rows) else r"\W"
+    columns = [names_in(x, signs) for x in zip_longest(*(row for _, row in rest), fillvalue="")]
     pool = {name for names in columns for name in names if not name.isdecimal()}
-    own = {cell for cell in cells if cell and pool.isdisjoint(_names([cell], signs))}
-    shared = _names(set(cells) - own, signs)
+    own = {cell for cell in cells if cell and pool.isdisjoint(names_in([cell], signs))}
+    shared = names_in(set(cells) - own, signs)
     headings = {*filter(_is_heading, own), *_words_over_values([(0, cells), *rest])}
     # Headings may recur in one column, as `model_a` does among the winners.
     outcomes = len(cells) > 2 and sum(not shared.isdisjoint(names) for names in columns) == 1
@@ -142,11 +140,6 @@ def _heads_ballots(rows: Sequence[Row]) -> bool | None:
     return True if numbered(cells) else None if unlike else False
 
 
-def _names(cells: Iterable[str], signs: str = _SIGNS) -> set[str]:
-    """The names in the cells, if they were ballots."""
-    return {x.strip().casefold() for cell in set(cells) for x in re.split(signs, cell)} - {""}
-
-
 def _is_heading(cell: str) -> bool:
     place = place_in(cell)
     return says(cell, KNOWN) or bool(place and place[2])
@@ -154,7 +147,7 @@ def _is_heading(cell: str) -> bool:
 
 def _words_over_values(rows: Sequence[Row]) -> Iterator[str]:
     """The words in the first row that stand over numbers or places, or else over other values."""
-    first, *rest = (cells for _, cells in rows[:_ROWS_COMPARED])
+    first, *rest = (cells for _, cells in rows[:FEW_ROWS])
     plain = len(first) > 1 and not any(map(_VALUE.fullmatch, first))
     columns = zip_longest(*(x for x in rest if x != first), fillvalue="")  # joined files repeat it
     for name, column in zip(first, columns, strict=False):

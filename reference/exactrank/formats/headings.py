@@ -11,10 +11,8 @@ from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.names import MAX_NAME_CHARACTERS, folded, loosely
 
 # `says` matches these against a heading's words.
-COUNT = (
-    "counts?|n|freq|frequency|weight|multiplicity|(number of|num) ballots"
-    "|((number|no|num|n) )?(of )?(voters|votes)"
-)
+VOTES = "((number|no|num|n) )?(of )?(voters|votes)"
+COUNT = f"counts?|n|freq|frequency|weight|multiplicity|(number of|num) ballots|{VOTES}"
 MAY_COUNT = (
     "((vote|ballot|voter|response|game|duel|total|row) )?(counts?|weights?|total|tally|times|qty"
     "|quantity|copies|cnt|wt|papers|w|shares|anzahl|stimmen|nombre|votos|voti|aantal"
@@ -22,24 +20,20 @@ MAY_COUNT = (
     "|(.* )?(voters|votes|ballots|people|respondents|responses)( .*)?"
     "|(number|num|no|n) (of )?(students|games|duels|matches)"
 )
-VOTER = (
-    "(voter|ballot|respondent|judge|user|cvr|row) ?(id|no|number|name)"
-    "|id|timestamp|voter|respondent|judge|cast vote record|unnamed 0"
-)
-BOOKKEEPING = (
-    "(.* )?(id|uuid|index|date|time|t(ime)?stamp|year|e ?mail|name|comments?|remarks?|notes?)"
-    "|no|nr|number|row|age|seed|fold|run|round|week|season|precinct|ward|district"
-)
+PERSON = "voter|respondent|judge"
+_RECORD = "id|timestamp|cast vote record|unnamed 0"
+VOTER = f"{PERSON}|{_RECORD}|({PERSON}|ballot|user|cvr|row) ?(id|no|number|name)"
+GROUP = "age|seed|round|week|season|precinct|ward|district"
+_ABOUT = "id|uuid|index|date|time|t(ime)?stamp|year|e ?mail|name|comments?|remarks?|notes?"
+BOOKKEEPING = f"(.* )?({_ABOUT})|{GROUP}|no|nr|number|row|fold|run"
 TASK = "(.* )?(task|benchmark|data ?set|problem|instance|sample|question|query|metric|race)s?( .*)?"
 ALTERNATIVE = (
     "(alternative|candidate|item|method|model|option|system|team|player|algorithm|classifier"
     "|solver|product|movie|film|project|entry|contestant|driver)s?( ?(name|id))?"
 )
 ORDER = "(order|ordering|ranking|ballot|preference)s?|vote"
-OUTCOME = (
-    "((match|game|final|human) )?(result|outcome|winner|won|choice|chosen|selected|preferred"
-    "|preference|verdict|judge?ment|label|vote|better)"
-)
+_PICKED = "choice|chosen|selected|preferred|preference|verdict|judge?ment|label|vote|better"
+OUTCOME = f"((match|game|final|human) )?(result|outcome|winner|won|{_PICKED})"
 _SIDE = "(winner|loser|home|away)( .*)?"
 KNOWN = f"{COUNT}|{VOTER}|{BOOKKEEPING}|{TASK}|{ALTERNATIVE}|{ORDER}|{OUTCOME}|{_SIDE}"
 POSITION = "rank|ranking|position|place|preference"

@@ -12,28 +12,26 @@ from itertools import chain
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
 from exactrank.formats import duels, marks, places
-from exactrank.formats.headings import MAY_COUNT, ORDER, SUMMARY, is_no_choice
+from exactrank.formats.headings import GROUP, MAY_COUNT, ORDER, PERSON, SUMMARY, VOTES, is_no_choice
 from exactrank.formats.names import repeated
 from exactrank.formats.options import Offer, UnsettledError, flag
+from exactrank.formats.orders import names_in
 from exactrank.formats.reading import quoted
-from exactrank.formats.sheet import Claim, Columns, Layout, Sheet, most, top
+from exactrank.formats.sheet import Claim, Columns, Layout, Sheet, most, top, values
 from exactrank.formats.table import Column, titles, without
 
 _ONE_CELL = Offer("a line is one order, and its delimiter is part of names", delimiter="tab")
 _DOWN = Offer("each column is a ballot, with the best at the top", transpose=True)
 _RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
 _NO_COUNT = (
-    "(.* )?(id|year|age|class|grade|round|week|season|precinct|ward|district|zip|postcode|phone"
-    "|seed|duration|minutes|progress|page|batch|style|attendance|turns?|moves|elo|rating|rank"
-    "|score|goals|points|pts|years|wk|day|matchday|month|seat|table|room|floor|board|section"
-    "|semester|level|version|code|participant|subject|student|member|employee)"
-    "( (of|in) .*)?|(?!total).* (number|no|nr)"
+    f"(.* )?({GROUP}|id|years?|class|grade|zip|postcode|phone|duration|minutes|progress|page|batch"
+    "|style|attendance|turns?|moves|elo|rating|rank|score|goals|points|pts|wk|day|matchday|month"
+    "|seat|table|room|floor|board|section|semester|level|version|code|participant|subject|student"
+    "|member|employee)( (of|in) .*)?|(?!total).* (number|no|nr)"
 )
-_SHARE = (
-    "((vote|voter|survey|sample|sampling|final) )?(share|weight(s|ing)?|percent(age)?|pct"
-    "|proportion|anteil|fraction|prob(ability)?)( of .*)?|(of )?(voters|votes)"
-)
-_PERSON = "((first|last|full|your) )?name|(voter|respondent|judge|student|participant)( name)?"
+_PART = "share|weight(s|ing)?|percent(age)?|pct|proportion|anteil|fraction|prob(ability)?"
+_SHARE = f"((vote|voter|survey|sample|sampling|final) )?({_PART})( of .*)?|{VOTES}"
+_NAME = f"((first|last|full|your) )?name|({PERSON}|student|participant)( name)?"
 # One person may vote for many, as under `Delegates` or `Shares held`.
 _AMOUNT = r"(.* )?\w\w+s( .*)?|size|multiplier|(number|num|no|n) .*"
 _ONE_RESPONSE = re.compile(r"\d:\d\d|\w@\w")  # a time of day, or an e-mail address
@@ -147,7 +145,7 @@ def _refuse_marks_by_rank(sheet: Sheet) -> None:
 def _refuse_more_ballots(sheet: Sheet, layout: Layout, others: Columns) -> None:
     """Refuse other columns that have no heading, or that mostly name more of the alternatives."""
     if more := [x for x in others if x.index >= sheet.headed]:
-        cut = places.names_in(*layout.columns) & places.names_in(*more)
+        cut = names_in(values(layout.columns)) & names_in(values(more))
         cause = "stands beside the ballots; an order goes in quotes if it holds the delimiter"
         raise more[0].refusal(more[0].sample[0], cause, *[_ONE_CELL] if cut else sheet.strays(more))
     named = {"places": layout.columns, "duels": layout.columns[:2]}.get(layout.kind, ())
@@ -175,7 +173,7 @@ def _refuse_counts(sheet: Sheet, layout: Layout, others: Columns) -> None:
     if layout.kind == "long":  # a count is the same in all of a voter's rows
         voter = layout.columns[0]
         counts = [x for x in counts if len(sheet.rows([voter, x])) == len(voter.values)]
-    if any(x.says(_PERSON) and x.all_differ and not x.is_numeric for x in sheet.kept):
+    if any(x.says(_NAME) and x.all_differ and not x.is_numeric for x in sheet.kept):
         counts = [x for x in counts if x.says(_AMOUNT)]
     rows = top(layout.columns)
     log = layout.kind == "duels" and (counts[1:] or len(set(rows)) < len(rows))

@@ -12,7 +12,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, permutations
 from statistics import median_low
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,19 +24,18 @@ from exactrank.formats.header import HEADER, NO_HEADER, Head
 from exactrank.formats.headings import ALTERNATIVE, BOOKKEEPING, COSTS, COUNT, LAST, place_of, says
 from exactrank.formats.names import composed, loosely, repeated, usual_names
 from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, DecimalMark, Offer
-from exactrank.formats.orders import KEEP_FIRST, Chain, once_each
-from exactrank.formats.places import names_in, read_places, refuse_no_choices
+from exactrank.formats.orders import KEEP_FIRST, Chain, names_in, once_each
+from exactrank.formats.places import read_places, refuse_no_choices
 from exactrank.formats.reading import listed
-from exactrank.formats.rows import Cells
+from exactrank.formats.rows import FEW_COLUMNS, FEW_ROWS, Cells
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
 from exactrank.formats.table import Column, refs, titles
 
-Marks: TypeAlias = Mapping[str, Decimal]
-"""The number in each cell that has one. It is not rounded, so that makes no tie."""
+Marks: TypeAlias = Mapping[str, Decimal]  # each cell's number, not rounded: that could make a tie
 
 LOWER = Offer("the least number is best", lower_is_better=["all"])
 
-_VOTES = "(voter|ballot|respondent|judge|user|rater|annotator|participant|cvr)( ?(id|name|number))?"
+_VOTES = f"({headings.PERSON}|ballot|user|rater|annotator|participant|cvr)( ?(id|name|number))?"
 _SCORE = "score|rating|points|stars|accuracy|acc|f 1|auc"
 _ASKS = r"(.* )?(rank\w*|rate|ratings?|scores?|order|prefer\w*|positions?|q \d+)( .*)?"
 _ADDED = r"(.* )?(other|write in|text|specify|comments?)( .*)?"
@@ -46,11 +45,9 @@ _NO_TASK = (
     r"|samples|epochs|v?ram|version|preis|prix|precio)( .*)?"
 )
 _MEASURE = r"(.* )?(elo|score|rating|accuracy|acc|bleu)( .*)?"
-_CHOICE = re.compile("(?i)choice|pref")  # a mark so worded beats all that a ballot leaves off
+_CHOICE = re.compile(r"(?i)(choice|pref|preference)[\W\d_]*$")  # it beats all that are left off
 _YEAR = re.compile(r"(199\d|20[0-4]\d)([.,]\d+)?")
-_COLUMNS_TRIED = 60
 _LONG_COLUMNS_TRIED = 12
-_ROWS_TRIED = 200
 _SCALES_APART = 4
 
 
@@ -102,16 +99,14 @@ def _are_positions(rows: Mapping[Line, int], marks: Marks) -> bool:
     return 2 * sum(rows[row] for row in tied) <= sum(rows.values())
 
 
-def _require_positions(
-    sheet: Sheet, columns: Columns, marks: Marks, rows: Mapping[Line, int], last: int
-) -> None:
+def _require_positions(sheet: Sheet, columns: Columns, marks: Marks, rows: Counter[Line]) -> None:
     """Refuse marks unless an option, their words or the rule says that they are positions."""
     names, worded = [x.heading for x in columns], [x for x in marks if not headings.is_mark(x)]
     places = any(map(place_of, marks)) and not worded
     rated = not places and all(says(x, headings.RATED) for x in worded or names)
     rated |= headings.worst_first(sheet.head.caption) or all(map(headings.worst_first, names))
     ranked = all(says(name, r"(.* )?rank\w*( .*)?", headings.POSITION) for name in names)
-    # A long table may hold only a part of each ranking.
+    last = len(columns) if columns[1:] else LAST  # a long table may hold a part of each ranking
     untied = (len(set(x)) == len(x) if last == LAST else _is_permutation(x, marks) for x in rows)
     fits = not rated and (places or (ranked and most(untied)) or _are_positions(rows, marks))
     sure = sheet.options.reading == "positions" or (fits and not worded)
@@ -220,14 +215,14 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     if not layout.labels:
         _check_undeclared(sheet, columns, marks)
     if not scores:
-        _require_positions(sheet, ranked, marks, sheet.rows(ranked), len(ranked))
+        _require_positions(sheet, ranked, marks, sheet.rows(ranked))
     names, given = sheet.row_names, options.lower_is_better
     names = names if names and (given or names.all_differ) else None
     lower = lower_for(sheet, names, columns) if scores else lambda _: True
     cells = [*columns, names] if names and given else columns
     tally = sheet.tally(cells, lambda row: _ordered(labels, row, marks, lower(row[-1])))
-    kind = "scores" if scores else "positions"
-    return sheet.profile(kind, columns, tally, labels, any(map(_CHOICE.search, marks)))
+    last = not scores and any(map(_CHOICE.search, marks))
+    return sheet.profile("scores" if scores else "positions", columns, tally, labels, last)
 
 
 def _check_undeclared(sheet: Sheet, columns: Columns, marks: Marks) -> None:
@@ -245,16 +240,18 @@ def _check_undeclared(sheet: Sheet, columns: Columns, marks: Marks) -> None:
         races = (sheet.only(x, ranking_columns="positions") for x in (strays, columns) if x[1:])
         sheet.refuse(strays, "must go for the rows to be rankings", *races, AS_SCORES)
     _refuse_odd_columns(sheet, columns)
+    if notes := sorted(set(sheet.open).difference(columns, sheet.columns[:1])):
+        sheet.source.warn(f"left out, as no part of the ballots: {titles(notes)}")
 
 
 def _strays(columns: Columns, marks: Marks, *, told: bool) -> list[Column]:
     """Columns without which the rows become permutations: one, or all but a run of neighbours."""
 
     def strict(kept: Columns) -> Iterator[bool]:
-        return (_is_permutation(row, marks) for row in top(kept)[:_ROWS_TRIED])
+        return (_is_permutation(row, marks) for row in top(kept)[:FEW_ROWS])
 
     m, several = len(columns), len(columns[0].top) > 2
-    if m > _COLUMNS_TRIED or (told and (most(strict(columns)) or not several)):
+    if m > FEW_COLUMNS or (told and (most(strict(columns)) or not several)):
         return []
     tries = [columns, *([x for x in columns if x != stray] for stray in columns)]
     tries += [columns[i:j] for i, j in combinations(range(m + 1), 2) if several]
@@ -280,7 +277,7 @@ def _refuse_odd_columns(sheet: Sheet, columns: Columns) -> None:
 def _odd_scores(sheet: Sheet, columns: Columns) -> Iterator[Column]:
     """A column that numbers the rows, sums up the others, or is on another scale than most."""
     numbers = _numbers_in(values(columns), sheet.mark(columns), None)
-    exact = [[numbers.get(cell, Decimal()) for cell in x.top[:_ROWS_TRIED]] for x in columns]
+    exact = [[numbers.get(cell, Decimal()) for cell in x.top[:FEW_ROWS]] for x in columns]
     cells, several = np.array(exact, float), len(set(top(columns))) > 2
     if several and columns[0].is_whole and len(steps := columns[0].steps) == 1 and min(steps) > 0:
         yield columns[0]
@@ -329,7 +326,7 @@ def read_transposed(sheet: Sheet) -> Profile:
     """Each column as a voter, with a mark for each row or with the alternatives from the top."""
     numeric = [x for x in sheet.kept if x.is_numeric and x in (sheet.chosen or [x])]
     text, reading = sheet.text, sheet.options.reading
-    pooled = repeated([name for x in text for name in names_in(x)])
+    pooled = repeated([name for x in text for name in names_in(x.values)])
     in_order = reading == "order" or (not reading and pooled and not numeric[1:])
     names = sheet.row_names if not in_order else numeric[0] if numeric and text else None
     if not (voters := [x for x in ((text or numeric) if in_order else numeric) if x != names]):
@@ -344,7 +341,7 @@ def read_transposed(sheet: Sheet) -> Profile:
         columns = [x for _, x in sorted(zip(places, columns, strict=True), reverse=points)]
     layout = Layout("places", columns, Claim.DECLARED, AS_ORDER, labels)
     profile = (read_places if in_order else read_grid)(swapped, layout)
-    roles: dict[str, Any] = sheet.roles([names, *voters] if names else voters)
+    roles = sheet.roles(columns=[names, *voters] if names else voters)
     return replace(profile, read_as=profile.read_as and replace(profile.read_as, **roles))
 
 
@@ -405,7 +402,7 @@ def read_long(sheet: Sheet, layout: Layout) -> Profile:
             ranked[who].append(labels[name])
             cells[who].append(cell)
     if not scores:
-        _require_positions(sheet, [value], marks, Counter(map(tuple, cells.values())), LAST)
+        _require_positions(sheet, [value], marks, Counter(map(tuple, cells.values())))
     lower = lower_for(sheet, voter, [value]) if scores else lambda _: True
     if sheet.count and len(sheet.rows([voter, sheet.count])) > len(sheet.rows([voter])):
         sheet.refuse([sheet.count], "differs between the rows of a voter")

@@ -1,6 +1,5 @@
 """Names of labels, values and columns: tidying, ordering and matching them."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -83,8 +82,3 @@ def rearranged(names: Iterable[str]) -> tuple[str, str] | None:
         if other_words != words and len(other_words) == len(words):
             return other, name
     return None
-
-
-def digest(name: str) -> str:
-    """Stands for a category without training rows, which pandas may have kept from other rows."""
-    return "#" + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from itertools import chain, count, islice, zip_longest
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
-from exactrank.checks import require_option
+from exactrank.checks import not_negative, require_option
 from exactrank.errors import ExactrankError, InvalidInputError, Reading
 
 RankingColumns: TypeAlias = Literal["positions", "order", "scores"]
@@ -59,6 +59,7 @@ class Options:
     transpose: bool = False
 
     def __post_init__(self) -> None:
+        not_negative(self.skip_lines, "--skip-lines")
         for name in LIST_KEYWORDS:
             setattr(self, name, _as_words(getattr(self, name)))
         for name, choices in (*_CHOICES.items(), ("ranking_columns", BallotColumns)):

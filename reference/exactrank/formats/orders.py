@@ -17,15 +17,13 @@ from exactrank.formats.options import Offer, Result, UnsettledError
 from exactrank.formats.reading import ReadAs, Source, quoted
 from exactrank.ranking import Ranking, distinct_labels
 
-Tier: TypeAlias = tuple[str, ...]
-"""Labels that tie, sorted."""
-Chain: TypeAlias = tuple[Tier, ...]
-"""Tiers, best first."""
+Chain: TypeAlias = tuple[tuple[str, ...], ...]  # tiers, best first; the labels of each are sorted
 
 MAX_ALTERNATIVES = 100_000
 KEEP_FIRST = Offer("an alternative that is ranked twice keeps its best place", repeats="first")
 _BEFORE = ">≻＞"
-_LABEL_AND_SIGN = re.compile(rf'\s*+(?:"((?:[^"]|"")*+)"\s*+|([^{_BEFORE}=;]*+))([{_BEFORE}=;]|\Z)')
+SIGNS = f"[{_BEFORE}=;]"
+_LABEL_AND_SIGN = re.compile(rf'\s*+(?:"((?:[^"]|"")*+)"\s*+|([^{_BEFORE}=;]*+))({SIGNS}|\Z)')
 _BETWEEN_LABELS = re.compile(rf"[^\s{_BEFORE}=<-]\s*+[{_BEFORE}]\s*+[^\s{_BEFORE}=]")
 _MORE_THAN_BEFORE = re.compile(rf'[{_BEFORE[1:]}=;"<]|->')
 
@@ -33,6 +31,11 @@ _MORE_THAN_BEFORE = re.compile(rf'[{_BEFORE[1:]}=;"<]|->')
 def looks_like_order(text: str) -> bool:
     """Whether `>` stands between two labels, as it does not in the class names `>50` or `a->b`."""
     return _BETWEEN_LABELS.search(text) is not None
+
+
+def names_in(cells: Iterable[str], signs: str = SIGNS) -> set[str]:
+    """The names in the cells if they were ballots, whatever their case and brackets."""
+    return {x.strip().strip("[]").casefold() for y in {*cells} for x in re.split(signs, y)} - {""}
 
 
 def parse_order(text: str) -> Ranking[str]:
@@ -74,20 +77,19 @@ def _chains(text: str) -> list[Chain]:
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
         advice = "write an order as a>b>c, with a space after a label that ends in '-'"
         raise InvalidInputError(f"{quoted(text)} has arrows; {advice}")
-    chains: list[list[list[str]]] = []
-    sign = ";"
-    for in_quotes, bare, after in _LABEL_AND_SIGN.findall(text.strip().removesuffix(";")):
+    chains: list[list[list[str]]] = [[[]]]
+    for in_quotes, bare, sign in _LABEL_AND_SIGN.findall(text.strip().removesuffix(";")):
         if "<" in bare or not (label := in_quotes.replace('""', '"') or bare.strip()):
             fault = "has '<'" if "<" in bare else "lacks a label beside a sign"
             advice = "write the best first, as a>b>c; a label with >, <, = or ; needs double quotes"
             raise InvalidInputError(f"{quoted(text)} {fault}; {advice}")
+        chains[-1][-1].append(composed(label))
+        if not sign:
+            break
         if sign == ";":
             chains.append([])
         if sign != "=":
             chains[-1].append([])
-        chains[-1][-1].append(composed(label))
-        if not (sign := after):
-            break
     return [tuple(tuple(sorted(tier)) for tier in order) for order in chains]
 
 

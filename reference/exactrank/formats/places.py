@@ -8,19 +8,12 @@ from itertools import chain, count, pairwise
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError
-from exactrank.formats import headings
+from exactrank.formats import headings, orders
 from exactrank.formats.header import NO_HEADER
 from exactrank.formats.headings import ORDER, is_mark, is_no_choice, place_in, place_of, says
 from exactrank.formats.names import composed, folded, rearranged, repeated
 from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, AS_WRITTEN, Offer
-from exactrank.formats.orders import (
-    KEEP_FIRST,
-    Chain,
-    Tier,
-    looks_like_order,
-    once_each,
-    parse_ballot,
-)
+from exactrank.formats.orders import Chain, looks_like_order, names_in, once_each, parse_ballot
 from exactrank.formats.reading import listed, quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
 from exactrank.formats.table import Column
@@ -120,10 +113,10 @@ def _as_places(sheet: Sheet, stem: str, columns: Columns, *, worded: bool) -> Cl
     declared = pooled or not stem or says(stem, _ORDERS, _POINTS)
     if not worded and (not declared or any(x.is_numeric for x in columns) or _repeat(columns)):
         return Claim.NONE
-    picks = names_in(*columns) | {folded(x.heading) for x in columns} | set("123456789abcde")
+    picks = names_in([*values(columns), *(x.heading for x in columns), *"123456789abcde"])
     others = [x for x in {*sheet.filled} - {*columns} if not x.says(headings.BOOKKEEPING)]
     chosen = columns[0].says(r"choice \d") and any(x.says(_CHOSEN) for x in others)
-    picked = (x.says(_CHOSEN, r".* \d") or picks.issuperset(map(folded, x.sample)) for x in others)
+    picked = (x.says(_CHOSEN, r".* \d") or picks >= names_in(x.sample) for x in others)
     offered = chosen or (stem and says(stem, _PICKS) and any(picked))
     return Claim.LIKELY if offered else Claim.DECLARED
 
@@ -137,11 +130,6 @@ def plain_places(sheet: Sheet) -> Iterator[Layout]:
         yield Layout("places", columns, Claim.DEFAULT, AS_ORDER)
     elif columns and not _repeat(columns):
         yield Layout("places", columns, Claim.POSSIBLE, AS_ORDER)
-
-
-def names_in(*columns: Column) -> set[str]:
-    """The names in these columns, whatever their case and brackets."""
-    return {folded(x).strip("[]") for y in values(columns) for x in re.split("[>=]", y)} - {""}
 
 
 def _repeat(columns: Columns) -> bool:
@@ -168,11 +156,11 @@ def _check_undeclared(sheet: Sheet, columns: Columns) -> None:
 
 def _odd_columns(columns: Columns) -> list[Column]:
     """Those that share no name with the rest. Voters may agree on a place, but hardly on a date."""
-    uses = Counter(chain.from_iterable(map(names_in, columns)))
+    uses = Counter(name for x in columns for name in names_in(x.values))
     names = not all(re.search(r"\d", cell) for cell in values(columns))
     agreed = (x for x in columns if len(x.values) == 1 and (x.says(ORDER) or not x.heading))
     places = {x for x in agreed if not (names and re.fullmatch(r"[\d\W]+|.*@.*", x.sample[0]))}
-    lone = (x for x in columns if x.values and all(uses[name] == 1 for name in names_in(x)))
+    lone = (x for x in columns if x.values and all(uses[name] == 1 for name in names_in(x.values)))
     return [x for x in lone if x not in places]
 
 
@@ -198,7 +186,7 @@ def read_places(sheet: Sheet, layout: Layout) -> Profile:
     tier = cache(lambda cell: _tier(cell) if sheet.is_filled(cell) else ())
 
     def order_of(row: Line) -> Chain:
-        tiers: Iterable[Tier]
+        tiers: Iterable[Line]
         if by_signs:
             tiers = parse_ballot(row[0]) if row[0] != "?" and sheet.is_filled(row[0]) else ()
         else:
@@ -213,7 +201,7 @@ def read_places(sheet: Sheet, layout: Layout) -> Profile:
     return profile
 
 
-def _tier(cell: str) -> Tier:
+def _tier(cell: str) -> Line:
     """The alternatives in one place: `a`, or the tie `a=b`. But `=1+1` and `<=5` are names."""
     if _HALF_BRACKET.fullmatch(cell):
         advice = "write an order as a,b,c and a tie as a=b"
@@ -230,7 +218,7 @@ def _offers_for_repeats(columns: Columns, order: Chain) -> Iterator[Offer]:
     if is_no_choice(twice) or most(row[-1] == twice != row[0] for row in rows):
         yield Offer(f"{quoted(twice)} marks no choice", blank=[twice])
     if not (is_no_choice(twice) or _repeat(columns)):
-        yield KEEP_FIRST
+        yield orders.KEEP_FIRST
 
 
 def refuse_no_choices(sheet: Sheet, labels: Collection[str], columns: Columns) -> None:

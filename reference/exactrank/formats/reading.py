@@ -188,8 +188,6 @@ def _decoded(source: Source, data: bytes, encoding: str | None, skip_lines: int)
     longest = max(lines := text.split("\n"), key=len)
     with source.at(lines.index(longest) + 1):
         require_within(len(longest), MAX_LINE_CHARACTERS, "characters in a line")
-    if skip_lines < 0:
-        raise InvalidInputError(f"cannot skip {skip_lines} lines")
     lines[:skip_lines] = [""] * min(skip_lines, len(lines))
     if not any(map(str.strip, lines)):
         raise source.error("no line is left after --skip-lines" if skip_lines else "it is empty")

@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain, islice, repeat, takewhile, zip_longest
-from operator import add
+from itertools import chain, islice, takewhile, zip_longest
 from typing import Any, TypeAlias, cast
 
 from exactrank.errors import InvalidInputError, LimitError, require_within
@@ -17,14 +16,13 @@ from exactrank.formats.names import repeated
 from exactrank.formats.options import Offer
 from exactrank.formats.reading import Frame, Source, quoted
 
-Row: TypeAlias = tuple[int, Sequence[str]]
-"""The number of the line on which a row starts, and its cells."""
+Row: TypeAlias = tuple[int, Sequence[str]]  # the line on which it starts, and its cells
 
 MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
 
-SAMPLE_ROWS = 1_000
-"""How many rows at the top of a file decide its delimiter, its header and its layout."""
+SAMPLE_ROWS = 1_000  # at the top of a file, which decide its delimiter, its header and its layout
+FEW_ROWS, FEW_COLUMNS = 200, 60  # for the checks that are made for many columns, or pairs of them
 
 COUNT_FIRST = re.compile(r'^([\s"]*+)(\d++(?:[.,]\d{3})*+)\s*+(?::(?!\d\d\b)|[×*]|x\s)\s*+')
 
@@ -93,27 +91,22 @@ def read_rows(source: Source, *, blank: bool = False) -> Iterator[Row]:
 
 def _text_rows(source: Source) -> Iterator[Row]:
     # One more line end lets a quote that is open on the last line show as a row of two lines.
-    lines = map(add, chain(source.lines, [""]), repeat("\n"))
+    lines = (f"{line}\n" for line in chain(source.lines, [""]))
     reader = csv.reader(lines, delimiter=source.delimiter, skipinitialspace=True)
     start, after = 1, 1 if _SEP_LINE.fullmatch(source.lines[0]) else 0
     try:
         for cells in reader:
-            if (end := reader.line_num) > start:
-                _check_quotes(source, start, end)
+            if (end := reader.line_num) > start:  # a cell spans lines, or a quote swallowed rows
+                own = (re.sub('" +(?=[\t,;|]|$)', '"', x) for x in source.lines[start - 1 : end])
+                next(csv.reader(own, reader.dialect, strict=True))
             if start > after:
                 yield start, cells
             start = end + 1
-    except csv.Error:
+    except csv.Error as error:
+        if "limit" not in str(error):
+            raise source.error("a quote is not closed", line=start) from None
         limit = f"a cell is past the limit of {csv.field_size_limit():,} characters"
         raise LimitError(f"{source.where(start)}: {limit}, or a quote is not closed") from None
-
-
-def _check_quotes(source: Source, first: int, last: int) -> None:
-    """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
-    d = re.escape(source.delimiter)
-    cell = rf' *+(?:"(?:[^"]|"")*+" *+|(?!")[^{d}\n]*+)'
-    if not re.fullmatch(rf"{cell}(?:{d}{cell})*+", "\n".join(source.lines[first - 1 : last])):
-        raise source.error("a quote is not closed", line=first)
 
 
 def _frame_rows(frame: Frame) -> Iterator[Row]:
@@ -163,8 +156,8 @@ class Cells:
     def __init__(self, source: Source, rows: Iterator[Row]) -> None:
         self.lines, self.width, self.ends = array("q"), 0, list[Row]()
         self._batches: list[tuple[int, list[str]]] = []
-        self._columns: dict[int, tuple[list[str], frozenset[str]]] = {}
-        self._distinct: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}
+        self._columns: dict[int, list[str]] = {}
+        self.counted: dict[tuple[int, ...], Counter[tuple[str, ...]]] = {}  # kept for each trial
         while batch := list(islice(rows, _ROWS_IN_A_BATCH)):
             lines, cells = zip(*batch, strict=True)
             self.ends += batch
@@ -182,16 +175,8 @@ class Cells:
     def each(self, column: int) -> Iterator[str]:
         return chain.from_iterable(batch.split("\0") for batch in self.batches(column))
 
-    def column(self, column: int) -> tuple[list[str], frozenset[str]]:
-        """The column's cell in each row, without spaces around it; and the distinct ones."""
+    def column(self, column: int) -> list[str]:
+        """The column's cells, without spaces around them. Equal ones become one string."""
         if column not in self._columns:
-            cells = list(map(cache(str.strip), self.each(column)))  # equal cells become one string
-            self._columns[column] = cells, frozenset(cells)
+            self._columns[column] = list(map(cache(str.strip), self.each(column)))
         return self._columns[column]
-
-    def distinct(self, *columns: int) -> Counter[tuple[str, ...]]:
-        """How often each row occurs in these columns."""
-        if columns not in self._distinct:
-            rows = zip(*(self.column(j)[0] for j in columns), strict=True)
-            self._distinct[columns] = Counter(rows)
-        return self._distinct[columns]

@@ -1,7 +1,7 @@
 """A table of ballots, and a layout of its columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from operator import indexOf
 from typing import Literal, NamedTuple, TypeAlias
@@ -95,7 +95,7 @@ class Sheet(Table):
                 aliases += [(x, question), (x, item), (x, x.name.removesuffix(item).rstrip(" -"))]
         for column, alias in aliases:
             self.aliases.setdefault(loosely(alias), []).append(column)
-        ignored = self.ignored(by_name=self.options.transpose or self.options.reading == "wins")
+        ignored = self.ignored(bare=self.options.transpose or self.options.reading == "wins")
         self.kept = [x for x in self.columns if (x.heading or x.sample) and x not in ignored]
         self.chosen = set(self.named("column"))
         self.count = self._count_column()
@@ -130,9 +130,11 @@ class Sheet(Table):
             self.refuse(found, "may count the voters", Offer("none does", count_column="none"))
         return found[0]
 
-    def rows(self, columns: Columns) -> Mapping[Line, int]:
+    def rows(self, columns: Columns) -> Counter[Line]:
         """How often each distinct row occurs in these columns."""
-        return self.cells.distinct(*(column.index for column in columns))
+        if (key := tuple(x.index for x in columns)) not in self.cells.counted:
+            self.cells.counted[key] = Counter(zip(*(x.cells for x in columns), strict=True))
+        return self.cells.counted[key]
 
     def only(self, columns: Columns, question: str = "", **more: str) -> Offer:
         """The offer to take the ballots from just these columns, which may be a `question`."""
@@ -179,16 +181,10 @@ class Sheet(Table):
                 tally[order] += voters if once else voters * times
         return tally
 
-    def roles(self, columns: Columns) -> dict[str, Line]:
-        """The names of these columns, and of the others that do not count the voters."""
-        used = {*columns, self.count}
-        skipped = tuple(x.name for x in self.columns if (x.heading or x.sample) and x not in used)
-        return {"columns": tuple(x.name for x in dict.fromkeys(columns)), "skipped": skipped}
-
     def profile(
         self, kind: str, used: Columns, tally: Counter[Chain], labels: Line = (), last: bool = False
     ) -> Profile:
         """The profile, which records how the table was read and whether the unranked are `last`."""
-        roles = {**self.roles(used), "count": self.count and self.count.name}
+        roles = self.roles(self.count, columns=used) | {"count": self.count and self.count.name}
         how = self.source.read_as(kind, **roles, unranked="last" if last else None)
         return named_profile(self.source, tally, how, labels)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from itertools import compress, islice, pairwise
+from typing import Any
 
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number, shown_mark
@@ -14,9 +15,8 @@ from exactrank.formats.headings import BOOKKEEPING, POINTS, TOTAL, is_mark, is_n
 from exactrank.formats.names import composed, loosely
 from exactrank.formats.options import AS_WRITTEN, DecimalMark, Offer, UnsettledError, flag
 from exactrank.formats.reading import Source, listed, quoted
-from exactrank.formats.rows import SAMPLE_ROWS, Cells
+from exactrank.formats.rows import FEW_ROWS, SAMPLE_ROWS, Cells
 
-_CELLS_SAMPLED = 200
 _WHOLE = re.compile(r"\d+([.,]0+)?|[1-9]\d{0,2}([., ]\d{3})+")
 
 
@@ -53,7 +53,7 @@ class Column:
 
     @property
     def cells(self) -> list[str]:
-        return self.table.cells.column(self.index)[0]
+        return self.table.cells.column(self.index)
 
     def filled(self) -> Iterator[str]:
         return filter(None, map(str.strip, self.table.cells.each(self.index)))
@@ -71,12 +71,12 @@ class Column:
     @cached_property
     def values(self) -> set[str]:
         """The distinct cells that are not blank."""
-        return set(filter(self.table.is_filled, self.table.cells.column(self.index)[1]))
+        return set(filter(self.table.is_filled, set(self.cells)))
 
     @cached_property
     def sample(self) -> list[str]:
         """The first cells that are not blank."""
-        return list(filter(self.table.is_filled, islice(self.filled(), _CELLS_SAMPLED)))
+        return list(filter(self.table.is_filled, islice(self.filled(), FEW_ROWS)))
 
     @cached_property
     def top(self) -> list[str]:
@@ -200,23 +200,28 @@ class Table:
             found += aliased or [self.require(option, name)]
         return list(dict.fromkeys(found))
 
-    def ignored(self, *, by_name: bool = True) -> set[Column]:
-        """The columns that `ignore` names. `COLUMN=CELL` drops rows, as does a cell `by_name`."""
+    def ignored(self, *, bare: bool = True) -> set[Column]:
+        """The columns that `ignore` names. `COLUMN=CELL` drops rows, as may a `bare` cell."""
         columns = set()
         for word in dict.fromkeys(self.options.ignore):
             try:
                 columns.update(self.named("ignore", word))
-            except InvalidInputError:
+            except InvalidInputError as error:
                 heading, _, cell = (name := str(word)).partition("=")
                 found = [(x, cell) for x in self.columns if heading in (x.name, str(x.index + 1))]
-                found = found or [
-                    (x, name) for x in self.columns if by_name and not name.isdecimal()
-                ]
+                found = found or [(x, name) for x in self.columns if bare and not name.isdecimal()]
                 found = [(x, cell) for x, cell in found if 0 < x.uses.get(cell, 0) < len(self)]
                 if len(found) != 1:
-                    raise
+                    advice = "" if bare else "; --blank drops an alternative, and COLUMN=CELL rows"
+                    raise InvalidInputError(f"{error}{advice}") from None
                 self.keep([text != found[0][1] for text in found[0][0].texts])
         return columns
+
+    def roles(self, count: Column | None = None, **used: Sequence[Column]) -> dict[str, Any]:
+        """For `ReadAs`, the names of the columns in each role. The rest but `count` are skipped."""
+        taken = {count}.union(*used.values())
+        used["skipped"] = [x for x in self.columns if x not in taken and (x.heading or x.sample)]
+        return {role: tuple(x.name for x in dict.fromkeys(used[role])) for role in used}
 
     def keep(self, rows: list[bool]) -> None:
         """Drop the other rows, and all that the columns have worked out from them."""

@@ -15,7 +15,7 @@ from exactrank.formats.features import DATE, as_header, read_nominal, read_numbe
 from exactrank.formats.headings import says, words
 from exactrank.formats.names import composed, in_natural_order, rearranged, usual_names
 from exactrank.formats.options import AS_ORDER, AS_POSITIONS, AS_SCORES, Offer, Options
-from exactrank.formats.orders import looks_like_order, parse_chains
+from exactrank.formats.orders import SIGNS, looks_like_order, parse_chains
 from exactrank.formats.reading import Source, listed, quoted
 from exactrank.formats.table import Column, Table, refs, titles
 from exactrank.ranking import distinct_labels
@@ -31,7 +31,6 @@ _OUTCOME = f"(.* )?({_TARGET}|{_RIVAL}|{_RESULT})( .*)?"
 _REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
 _PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
 _ORDINAL = r"first|second|third|fourth|fifth|last|\d+ (st|nd|rd|th)"
-_SIGN = re.compile("[>≻＞=]")
 _YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false"}
 _MANY_CLASSES = 20
 _ROWS_TO_JUDGE = 4
@@ -52,7 +51,7 @@ def default_target(table: Table, columns: list[Column], labels: list[Column]) ->
         return ranked
     nominal = table.named("nominal")
     untyped = (x for x in columns if x.kind in (None, "string") and x not in nominal)
-    orders = [x for x in untyped if _are_orders(x) and all(map(_SIGN.search, x.uses))]
+    orders = [x for x in untyped if _are_orders(x) and all(re.search(SIGNS, y) for y in x.uses)]
     if last in (named := list(dict.fromkeys(orders + called_so))):
         return [last]
     if (target := named[0] if named else last) not in nominal + orders:
@@ -156,7 +155,7 @@ def _refuse_unlikely_class(column: Column, columns: Sequence[Column]) -> None:
 
 def read_target(table: Table, columns: list[Column]) -> tuple[Classes | Preferences, str]:
     """The target in these columns, and its layout. Rows without a class leave the table."""
-    reading, (column, *others) = table.options.ranking_columns, columns
+    reading, lines, (column, *others) = table.options.ranking_columns, table.cells.lines, columns
     numbered = tuple(f"L{k + 1}" for k in range(len(columns)))
     if others and reading == "order":
         return _from_places(table, columns, numbered), "places"
@@ -167,8 +166,8 @@ def read_target(table: Table, columns: list[Column]) -> tuple[Classes | Preferen
     if labels is None and (column in table.named("nominal") or not (told or _are_orders(column))):
         return _from_classes(table, column), "classes"
     sign = "|" if labels and "|" not in "".join(labels) else ";"  # WEKA-LR's, between chains
-    orders = [(text or "").replace(sign, ";") for text in column.texts]
-    return _from_orders(table.source, table.cells.lines, orders, labels, column), "orders"
+    orders = {lines[k]: (x or "").replace(sign, ";") for k, x in enumerate(column.texts)}
+    return _from_orders(table.source, orders, labels, column), "orders"
 
 
 def _from_classes(table: Table, column: Column) -> Classes:
@@ -216,7 +215,7 @@ def _are_orders(column: Column) -> bool:
     if orders <= sum(column.uses[x] for x in others):
         return False
     texts = (part for text in column.uses for part in text.split(";"))
-    chains = [[label.strip() for label in _SIGN.split(text)] for text in texts]
+    chains = [[label.strip() for label in re.split(SIGNS, text)] for text in texts]
     steps = {pair for chain in chains for pair in pairwise(chain) if pair[0] != pair[1]}
     if rearranged(column.uses) or any(step[::-1] in steps for step in steps):
         return True
@@ -258,9 +257,9 @@ def _from_places(table: Table, columns: list[Column], numbered: tuple[str, ...])
                 raise column.refusal(text, f"is not a label from 1 to {len(labels)}")
     else:
         names = {text: '"' + text.replace('"', '""') + '"' for text in texts}
-    rows = zip(*(column.texts for column in columns), strict=True)
-    orders = [">".join(names[text] for text in row if text in names) for row in rows]
-    return _from_orders(table.source, table.cells.lines, orders, labels)
+    rows = zip(table.cells.lines, *(column.texts for column in columns), strict=True)
+    orders = {line: ">".join(names[x] for x in row if x in names) for line, *row in rows}
+    return _from_orders(table.source, orders, labels)
 
 
 def parse_preferences(orders: Iterable[str], *, labels: Iterable[str] | None = None) -> Preferences:
@@ -271,21 +270,16 @@ def parse_preferences(orders: Iterable[str], *, labels: Iterable[str] | None = N
     >>> parse_preferences(["b>c; a>b"]).before[0].astype(int).tolist()
     [[0, 1, 1], [0, 0, 1], [0, 0, 0]]
     """
-    texts = [orders] if isinstance(orders, str) else list(orders)
-    source = Source("the orders", Options(names="exact"), unit="row")
-    return _from_orders(source, range(1, len(texts) + 1), texts, labels)
+    texts = dict(enumerate([orders] if isinstance(orders, str) else orders, start=1))
+    return _from_orders(Source("the orders", Options(names="exact"), unit="row"), texts, labels)
 
 
 def _from_orders(
-    source: Source,
-    lines: Sequence[int],
-    texts: Sequence[str],
-    labels: Iterable[str] | None,
-    column: Column | None = None,
+    source: Source, texts: dict[int, str], labels: Iterable[str] | None, column: object = None
 ) -> Preferences:
-    """`parse_preferences` of the texts on these lines of a source."""
-    rows: dict[str, list[int]] = {}
-    for row, text in (pair for pair in enumerate(texts) if pair[1].strip()):
+    """`parse_preferences` of a source's texts, by their lines."""
+    lines, rows = list(texts), dict[str, list[int]]()
+    for row, text in (pair for pair in enumerate(texts.values()) if pair[1].strip()):
         rows.setdefault(text, []).append(row)
 
     def labels_in(text: str) -> list[str]:  # to parse again takes far less memory than to keep it

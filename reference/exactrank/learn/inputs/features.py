@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from exactrank.data import Attribute, Dataset, Features, Floats
+from exactrank.data import Attribute, Dataset, Features, Floats, digest
 from exactrank.errors import InvalidInputError
 from exactrank.formats.decimals import NOT_AVAILABLE, is_number
 from exactrank.formats.features import unit_suits
-from exactrank.formats.names import digest, loosely
+from exactrank.formats.names import loosely
 from exactrank.learn.arrays import Cells, Mask
 
 MISSING_TEXT = ("?", "")
