@@ -40,6 +40,33 @@ LONG = "{0},Loft,{3}\n{0},Barn,{4}\n{0},Pier,{5}\n{1},Loft,{3}\n{1},Pier,{4}\n{1
 LONG += "{2},Pier,{5}\n{2},Loft,{4}\n{2},Barn,{3}\n"
 
 READ_AS_THEY_ARE = {
+    "a log of small ids": (
+        "winner,loser,round\n1,2,1\n2,3,1\n1,3,2\n3,1,2",
+        {"1>2": 1, "2>3": 1, "1>3": 1, "3>1": 1},
+    ),
+    "a draw in words": (
+        "model_a,model_b,winner\n" + LOG.format(b="B", c="B is better", tie="Both are bad"),
+        DUELS,
+    ),
+    "a result beside a score that puts the winner first": (
+        "Team,Opponent,W/L,Score\na,b,L,7-2\nb,c,W,9-3",
+        {"b>a": 1, "b>c": 1},
+    ),
+    "a title above short ballots": (
+        "Club vote,May\n\na,b,c,d\nb,a,d,c\nc,a,b\nb,a\na,c\nd,a",
+        {"a>b>c>d": 1, "b>a>d>c": 1, "c>a>b": 1, "b>a": 1, "a>c": 1, "d>a": 1},
+    ),
+    "a title above three header rows": (
+        "Club vote\nId,Q1_1,Q1_2\nId,Rank - a,Rank - b\n"
+        + ",".join(f'"{{""ImportId"":""{x}""}}"' for x in ("id", "Q1_1", "Q1_2"))
+        + "\nr0,1,2\nr1,2,1",
+        TWO,
+    ),
+    "ids from 0": ("1st,2nd\n0,1\n1,2\n2,0", {"0>1": 1, "1>2": 1, "2>0": 1}),
+    "a question's number": (
+        GRID.replace("Rank them", "Question 2: Best venue") + POSITIONS.format(1, 2, 3),
+        VENUES,
+    ),
     "1 is best": (
         GRID.replace("them", "the 3 best from most to least (1 = best, 3 = worst)").replace(
             ", ", " "
@@ -216,6 +243,41 @@ READ_AS_THEY_ARE = {
 
 # Each has several readings, of which one must give these ballots.
 ASKED = {
+    **{
+        heading: (GRID.replace("them", heading) + POSITIONS.format(3, 2, 1), VENUES)
+        for heading in (
+            "1: worst",
+            "(3 - most liked)",
+            "3 to your best",
+            "higher is better",
+        )
+    },
+    **{
+        mark: (f"1st,2nd,3rd\n1,2,{mark}\n2,1,3", {"1>2": 1, "2>1>3": 1})
+        for mark in ("0", "99", "999")
+    },
+    **{
+        mark: (f"1st,2nd\na,{mark}\nb,a", {"a": 1, "b>a": 1})
+        for mark in ("No second choice", "Don't know", "-- Select --", "I do not mind", "Undecided")
+    },
+    "a winner beside a score that puts the winner first": (
+        "Player A,Player B,Gewinner,Score\nx,y,y,11-2\ny,z,y,11-9",
+        {"y>x": 1, "y>z": 1},
+    ),
+    "a judge's verdicts": (
+        "model_a,model_b,verdict\n" + LOG.format(b="B>A", c="B>>A", tie="A=B"),
+        DUELS,
+    ),
+    "goals and totals": (
+        "Home,Away,Home.Goals,Home.Total,Away.Goals,Away.Total\na,b,9,60,8,61\nb,c,7,50,3,20",
+        {"b>a": 1, "b>c": 1},
+    ),
+    "orders of two races": ("contest,ranking\nx,a>b\nx,b>a\ny,c>d\ny,d>c", TWO),
+    "a list beside a grid": (
+        'Rank [a],Rank [b],Two dishes in order\n1,2,"x, y"\n2,1,"y, x, z"',
+        {"x>y": 1, "y>x>z": 1},
+    ),
+    "wins without names of rows": ("a,b,c\n0,2,0\n1,0,0\n0,4,0", {"a>b": 2, "b>a": 1, "c>b": 4}),
     "3 is best, in a title": (
         "Rank them (3 = best)\n\nid,Barn,Loft,Pier\n" + POSITIONS.format(3, 2, 1),
         VENUES,
@@ -540,6 +602,7 @@ def test_options_name_a_layout(read, text, options, expected):
         "arena-flags",
         "older-survey",
         "list-with-spaces",
+        "league",
     ],
 )
 def test_files_whose_headings_say_it_are_read_with_no_warning(read, name):
@@ -551,7 +614,7 @@ def test_files_whose_headings_say_it_are_read_with_no_warning(read, name):
     "name",
     [
         *("stars", "two-races", "no-preference", "scores-and-empty-column", "leaderboard"),
-        *("long-scores", "win-matrix", "scores-and-text", "league", "vote-record-ids"),
+        *("long-scores", "win-matrix", "scores-and-text", "vote-record-ids"),
     ],
 )
 def test_for_files_with_two_readings_the_right_one_comes_first(read, name):
@@ -627,6 +690,11 @@ def test_a_column_that_may_count_voters_is_offered_as_that(read, text):
 )
 def test_weights_and_a_choice_among_the_options_are_not_passed_over(read, text):
     assert ONE_EACH in offered(read, text)
+
+
+def test_read_as_does_not_say_that_the_greatest_is_best_where_it_is_not(read):
+    assert "greatest" in str(read("a,b\n5,7", "--ranking-columns=scores").read_as)
+    assert "greatest" not in str(read("a,b\n5,7", "--lower-is-better=all").read_as)
 
 
 def test_a_contestant_that_meets_itself_is_named(read):

@@ -15,7 +15,9 @@ def table(header, row, n=12):
     return "\n".join([header, *(row(i, "ab"[i % 2]) for i in range(n))])
 
 
-@pytest.mark.parametrize("heading", ["row_id", "PassengerId", "ID", "No.", "index", "Unnamed: 0"])
+@pytest.mark.parametrize(
+    "heading", ["row_id", "PassengerId", "ID", "No.", "index", "Unnamed: 0", "identifier", "obs"]
+)
 def test_an_id_is_left_out(dataset, heading):
     text = table(f"{heading},noise,y", lambda i, y: f"{i},0.{i % 3},{y}")
     with pytest.warns(UserWarning, match=heading):
@@ -113,7 +115,9 @@ def test_the_column_called_class_is_the_target(dataset, heading):
     assert rows(dataset(text))[:2] == [[0, "red", "a"], [1, "red", "b"]]
 
 
-@pytest.mark.parametrize(("last", "cells"), [("survived", "01"), ("satisfaction", "pq")])
+@pytest.mark.parametrize(
+    ("last", "cells"), [("survived", "01"), ("satisfaction", "pq"), ("grade", "pf")]
+)
 def test_a_class_beside_an_outcome_is_asked_about(dataset, last, cells):
     text = table(f"class,age,{last}", lambda i, y: f"{y},{i},{cells[i > 4]}")
     assert offered(dataset, text) == ["--target class", f"--target {last}"]
@@ -372,6 +376,11 @@ def test_classes_that_look_like_orders_are_asked_about(dataset, classes):
     text = table("x,y", lambda i, _: f"{i},{classes[i % 2]}")
     assert offered(dataset, text)[0] == "--nominal y"
     assert set(dataset(text, nominal="y").labels) == set(classes)
+
+
+def test_classes_of_changes_that_go_both_ways_are_asked_about(dataset):
+    text = "x,class\n1,C>T\n2,T>C\n3,G>A\n4,C>T"
+    assert offered(dataset, text) == ["--nominal class", "--ranking-columns order"]
 
 
 def test_a_feature_that_looks_like_orders_is_no_target(dataset):

@@ -166,7 +166,7 @@ def test_the_names_of_candidates(ballots, names, labels):
         (BALLOTS + '"Oak" "Hill"\n"Elm" "Dale"\n"Ward 1"', "'Ward 1'"),
         (BALLOTS + '"Oak" "Hill"\n"Elm"\n"Ash"\n"Ward 1"', "line 6"),
         (BALLOTS + '"Oak"', "3 candidates"),
-        (BALLOTS + TREES.replace("Ash", "Oak"), "'Oak'"),
+        (BALLOTS + TREES.replace("Ash", "Oak"), "2 names: 'Elm', 'Oak'"),
         (BALLOTS.replace("2 3 0", "2 4 0") + TREES, "line 4: '4'"),
         (BALLOTS.replace("2 3 0", "2 3") + TREES, "line 4"),
         (BALLOTS.replace("2 3 0", "2 3 0 3 0") + TREES, "0"),

@@ -143,10 +143,14 @@ def table(layout, random):
     labels, ballots = draw(random)
     race = "Chair" * (layout in RACES and random.random() < 0.25)
     header, rows, ballots = layout(random, labels, ballots, race)
-    blocks = [[header, *rows]]
-    if race:
-        labels = ["Imke", "Joao", "Kavya"]
-        others = [weak_order(random, labels, ties=False, least=3) for _ in rows]
+    blocks, labels = [[header, *rows]], ["Imke", "Joao", "Kavya"]
+    others = [weak_order(random, labels, ties=False, least=3) for _ in rows]
+    if race and layout in (orders, lists, places) and random.random() < 0.5:  # below the first
+        others = layout(random, labels, others, race)[1]
+        contest = [["contest"], *[["A"]] * len(rows), *[["B"]] * len(others)]
+        rows += [(row + [""] * 2)[: len(header)] for row in others]
+        blocks = [[header, *rows], contest]
+    elif race:
         header, others, _ = random.choice(RACES)(random, labels, others, "Clerk")
         blocks.append([header, *others])
     extras = {
@@ -154,7 +158,7 @@ def table(layout, random):
         random.choice(["Timestamp", "date", "Sent"]): lambda i: f"2026-03-{i // 2 + 1:02}",
         random.choice(["Comments", "Why?"]): lambda i: random.choice(REMARKS),
     }
-    for name, cell in extras.items() if layout is not wins else ():
+    for name, cell in extras.items():
         if random.random() < 0.5:
             blocks.append([[name], *([cell(i)] for i in range(len(rows)))])
     random.shuffle(blocks)

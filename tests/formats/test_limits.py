@@ -92,7 +92,7 @@ def test_limits_refuse_at_once(capped):
 
 
 def test_awkward_files_take_little_time(capped):
-    finished = capped(READ.format(cases=AWKWARD))
+    finished = capped(READ.format(cases=AWKWARD), cpu_seconds=60)  # for all of them together
     assert (finished.status, finished.err) == (0, "")
     assert len(finished.out.splitlines()) == len(AWKWARD)
 

@@ -10,7 +10,6 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.errors import InvalidInputError, require_within
@@ -18,7 +17,7 @@ from exactrank.formats.decimals import decimal_mark, whole_number
 from exactrank.formats.names import composed
 from exactrank.formats.options import Offer
 from exactrank.formats.orders import MAX_ALTERNATIVES, Chain, by_number, named_profile, once_each
-from exactrank.formats.reading import Source, quoted
+from exactrank.formats.reading import Source, listed, quoted
 
 _SIZES = re.compile(r"([0-9]{1,15})\s++[0-9]{1,15}(?!\S)")
 _TEXT = re.compile(r'(?:"((?:[^"]|""){0,1001}+)"|["“]([^"”]*+)["”])[\s,;]*+')
@@ -26,8 +25,8 @@ _WORD = re.compile(r'\([^()]*+\)|\[[^\[\]]*+\]|["“#].*|[^\s#=]++(?:\s*+=\s*+[^
 _COMMENT = re.compile(r'"[^"\n]*+"|#.*|(/\*(?s:.*?)(?:\*/|\Z))')
 _NAME_COMMENT = re.compile(r"\s*+#\s*+ALTERNATIVE\sNAME\s([0-9]{1,9}):(.*)")
 
-Lines: TypeAlias = list[tuple[int, str]]
-Ballots: TypeAlias = list[tuple[int, list[str]]]  # each one's line, and its words up to the 0
+Lines = list[tuple[int, str]]
+Ballots = list[tuple[int, list[str]]]  # each one's line, and its words up to the 0
 
 
 def is_blt(source: Source) -> bool:
@@ -172,8 +171,8 @@ def _names(source: Source, lines: Lines, m: int) -> list[str]:
         texts += [""] * bool(rows[m:] or rows[m - 1][1:])
     with source.at():
         names = [composed(text.strip()) for text in texts[:m]]
-    if (named := sum(map(bool, names))) < m:
-        raise source.error(f"it has {m:,} candidates, but only {named:,} names")
+    if len(named := sorted(set(names) - {""})) < m:
+        raise source.error(f"it has {m:,} candidates, but {len(named):,} names: {listed(named)}")
     stems = {re.sub(r"(?:\d+|\b\w)\Z", "", name) for name in names}  # as of Option A and Option B
     if len(texts) == m > 0 and (m == 1 or len(stems) > 1):
         cause = f"{quoted(names[-1])} may be the title, with a name too few; if not, add a title"

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-# Pickles of release 0.1.0 name the data types here.
-from exactrank.data import Attribute, Classes, Dataset, Features, Preferences  # noqa: F401
+from exactrank.data import Attribute, Classes, Dataset, Features, Preferences  # noqa: F401 (pickles)
 from exactrank.errors import InvalidInputError
 from exactrank.formats import features
 from exactrank.formats.arff import declared_labels, is_arff, read_arff
@@ -24,8 +23,8 @@ from exactrank.formats.table import Column, Table, titles, without
 from exactrank.formats.targets import default_target, read_target
 
 # `says` matches these against the words of a heading.
-_ID = "(.* )?(id|uuid|guid|rowid|userid)( .*)?"
-_COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed)"
+_ID = "(.* )?(id|identifier|uuid|guid|rowid|userid)( .*)?"
+_COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed|record|obs)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
 _SUM = "(.* )?(sub)?totals?( .*)?|sums?|gesamt|summe"
 

@@ -76,6 +76,6 @@ def decimal_mark(
         return "point"
     if whole and ("." in text) == semicolons:
         return "comma" if semicolons else "point"
-    offers = (Offer(f"{text} is {to_number(text, x)}", decimal=x) for x in _NUMBER)
+    offers = (Offer(f"it is {float(to_number(text, x) or 0):g}", decimal=x) for x in _NUMBER)
     cause = f"{quoted(text)} may have a decimal mark or a thousands separator; give --decimal"
     raise source.error(cause, *offers, line=line_of(text) if line_of else None)

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations, islice, pairwise, permutations, product
-from typing import TypeAlias
 
 from exactrank.ballots import Profile
 from exactrank.formats.decimals import to_number, whole_number
 from exactrank.formats.headings import BOOKKEEPING, COSTS, OUTCOME, is_no_choice, says, words
-from exactrank.formats.marks import LOWER, holds_positions, lower_for
+from exactrank.formats.marks import LOWER, lower_for
 from exactrank.formats.names import composed, loosely, repeated
 from exactrank.formats.options import AS_SCORES, DecimalMark, Offer, UnsettledError
 from exactrank.formats.orders import Chain
@@ -20,8 +19,8 @@ from exactrank.formats.rows import FEW_COLUMNS, FEW_ROWS
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, top, values
 from exactrank.formats.table import Column, titles
 
-Pair: TypeAlias = tuple[Column, Column]
-Sides: TypeAlias = tuple[str, str]  # the words for the first side, and for the second
+Pair = tuple[Column, Column]
+Sides = tuple[str, str]  # the words for the first side, and for the second
 
 TIE = 2  # an outcome is 0 if the first contestant wins, 1 if the second does, or this
 
@@ -34,20 +33,18 @@ _CONTESTANT = "team|player|model|system|item|name|club|fighter|candidate|option|
 _NAMED = f"(({_CONTESTANT}|tie|p|id) ?)*"
 _WINNER = "((match|game) )?winner( (name|team|model))?|winning (team|player|model|side)"
 _LOSER = "((match|game) )?loser( (name|team|model))?|losing (team|player|model|side)"
-_SCORE = "((team|player|model|final|full time|ft) )*(scores?|goals|points|pts|runs|sets)"
+_SCORE = "((team|player|model|final|full time|ft) )*(scores?|goals|points|pts|runs|sets|total)"
 _FLAG = "((team|player|model|is) )*(winner|wins?|won|preferred)( (team|player|model))?"
 _WINS = "(.* )?(wins?|won)( .*)?|y"
 _DRAWS = "((is|n|num) )?(tie[sd]?|draw[sn]?)"
-_NO_WINNER = "tied?|drawn?|(?:both|equally)[ _]?(?:bad|good)|both|equal|same"
-_DRAW = re.compile(rf"(?:{_NO_WINNER})(?: ?\(.*\))?|=|(1[/⁄]2|0\.5)-\1")
+_ALIKE = "(?:both|equally)[ _]?(?:are )?(?:bad|good)|both|equal|same|neither|no preference"
+_DRAW = re.compile(rf"(?:tied?|drawn?|{_ALIKE})(?: ?\(.*\))?|=|a=b|(1[/⁄]2|0\.5)-\1")
 _SCORE_LINE = re.compile(r"(\d{1,3}) ?[-–:] ?(\d{1,3})")
 _FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 # Usual codes, as `loosely` writes them: for the first side, for the second, and for a tie.
 _TIE_CODES = ["0.5", "1.5", "x", "d", "t"]
 _FIRST_CODES = ["1.0", "h", "w", "win", "won", "true", "yes"]
 _CODES = [*_FIRST_CODES, "a", "l", "loss", "no", "false", "2.0", "-1.0", "0.0", *_TIE_CODES]
-
-_plain = lru_cache(1 << 16)(loosely)
 
 
 def duel_layouts(sheet: Sheet) -> Iterator[Layout]:
@@ -96,7 +93,8 @@ def _meet(first: Column, second: Column) -> tuple[bool, bool]:
 
 def _contestants(sheet: Sheet) -> dict[Pair, Sides]:
     """The twins that are likeliest to name the contestants: names go before ids."""
-    ranked, fits = sheet.numeric[2:] and not sheet.text and holds_positions(sheet.numeric), {}
+    rows, fits = ([*filter(None, row)] for row in top(sheet.filled)), {}
+    ranked = sheet.filled[2:] and all({*x} == {str(k + 1) for k in range(len(x))} for x in rows)
     for sides in () if ranked else _SIDES:  # no log of ids ranks its columns in every row
         for pair, rest in _twins(sheet, sides).items():
             (differ, pool), named = _meet(*pair), says(rest, _NAMED)
@@ -114,7 +112,7 @@ def _decided(a: Column, b: Column, winner: Column) -> float:
 
     def decides(row: Line) -> bool:
         side = None if numbers else _by_side(a.heading, b.heading, row[2])
-        return row[0] != row[1] and ({side, by_name(row)} != {None} or _plain(row[2]) in codes)
+        return row[0] != row[1] and ({side, by_name(row)} != {None} or loosely(row[2]) in codes)
 
     decided = [decides(row) for row in top([a, b, winner])[:FEW_ROWS] if row[2]]
     return sum(decided) / len(decided) if decided and (all(decided) or not numbers) else 0
@@ -135,7 +133,9 @@ def _winners(sheet: Sheet, pair: Pair, *, headed: bool) -> Iterator[Layout]:
     """Each column of winners, or of codes for them. `2-1` is in the order of the columns."""
     for x in sheet.filled[:FEW_COLUMNS]:
         if x not in pair and not x.says(BOOKKEEPING, _LOSER):
-            named = sheet.options.outcomes or x.says(OUTCOME, "score")
+            # Scores that stand apart, and in which the first never loses, may put the winner first.
+            sure = min(pair) < x < max(pair) or {_by_side("", "", y) for y in x.sample} - {0, TIE}
+            named = sheet.options.outcomes or (sure and x.says(OUTCOME, "score"))
             if _decided(*pair, x) > 0.5:
                 claim = Claim.DECLARED if headed and named else Claim.LIKELY
                 yield Layout.named("pairs", claim, *sorted(pair), x)
@@ -161,7 +161,7 @@ def _scores(sheet: Sheet, pair: Pair, twins: dict[Pair, str]) -> Iterator[Layout
 
 
 def _is_draw(text: str) -> bool:
-    return _DRAW.fullmatch(_plain(text)) is not None
+    return _DRAW.fullmatch(loosely(text)) is not None
 
 
 def _flag(cell: str, mark: DecimalMark = "point") -> Decimal | int | None:
@@ -175,7 +175,7 @@ def _are_flags(cells: Iterable[str]) -> bool:
 
 def by_name(duel: Sequence[str]) -> int | None:
     """The outcome of (first, second, winner), where the winner is a name in any case, or a draw."""
-    for names in (duel, [*map(_plain, duel)]):
+    for names in (duel, [*map(loosely, duel)]):
         if names[2] in names[:2]:
             return names.index(names[2])
     return TIE if _is_draw(duel[2]) else None
@@ -194,7 +194,7 @@ def _by_side(first: str, second: str, cell: str) -> int | None:
     elif own[1] in ("opponent", "opp"):
         ways += [("w", "l", "d"), ("win", "loss"), ("won", "lost")]
     sides = {loosely(text): k for way in ways for k, text in enumerate(way) if text}
-    plain = " ".join(w for w in words(cell) if w not in ("wins", "win", "is", "better"))
+    plain = re.sub(r" (wins?|is|better)\b", "", " ".join(words(cell.partition(">")[0])))
     side = sides.get(loosely(cell), sides.get(plain) if cell[:1].isalpha() else None)
     return TIE if side is None and _is_draw(cell) else side
 
@@ -255,8 +255,8 @@ def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
     ways = [way for way in ways if None not in map(way, played)] or ways
 
     def outcome(row: Line) -> int:
-        if codes and _plain(row[2]) in codes:
-            return codes.index(_plain(row[2]))
+        if codes and loosely(row[2]) in codes:
+            return codes.index(loosely(row[2]))
         found = {x for way in ways if (x := way(row)) is not None and (x == TIE or not codes)}
         if len(found) != 1:
             cause = f"the winner {quoted(row[2])} must be just one of {listed(row[:2])}, "
@@ -305,12 +305,13 @@ def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
 
 def read_wins(sheet: Sheet) -> Profile:
     """A duel for each win. If only rows or only columns have names, both are in that order."""
-    columns = [x for x in sheet.open if x is not sheet.row_names]
+    rows = names.cells if (names := sheet.row_names) else []
+    named, counts = set(map(loosely, rows)), {x for x in sheet.numeric if not x.says(BOOKKEEPING)}
+    columns = [x for x in sheet.open if x != names and (x in counts or loosely(x.name) in named)]
     labels = [x.heading if sheet.headed else str(k + 1) for k, x in enumerate(columns)]
-    rows = sheet.row_names.cells if sheet.row_names else labels
-    labels = list(map(composed, labels if sheet.headed else rows))
+    labels = list(map(composed, labels if sheet.headed else rows or labels))
     index = {loosely(label): label for label in labels} | {label: label for label in labels}
-    rows = [index.get(name) or index.get(loosely(name), name) for name in rows]
+    rows = [index.get(name) or index.get(loosely(name), name) for name in rows or labels]
     if len(sheet) != len(columns) or repeated(rows) or sorted(rows) != sorted(labels):
         strays = sorted(set(rows).symmetric_difference(labels))
         offers = [Offer(f"leave out {listed(strays)}", ignore=strays)] * (0 < len(strays) < 4)

@@ -144,7 +144,7 @@ def _plain_numbers(column: Column) -> Floats | None:
         return None
     declared = column.decimal or column.table.options.decimal
     marks = {mark for mark, sign in (("point", "."), ("comma", ",")) if sign in text}
-    sure = not marks or marks == {declared or shown_mark(column.filled())}
+    sure = not marks or marks == {declared or shown_mark(column.sample)}
     return numbers if sure and "_" not in text and not np.isinf(numbers).any() else None
 
 

@@ -72,7 +72,7 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
 
     It could also be a faulty header or a short ballot, so a gap or a clear header must follow.
     """
-    width, sure = median_high(len(cells) for _, cells in top[len(top) // 2 :]), 0
+    width, sure = (max if ballots else median_high)([len(x) for _, x in top[len(top) // 2 :]]), 0
     for at, (_, cells) in enumerate(top[:_TITLE_ROWS] if ballots else top):
         filled, rows = sum(map(bool, cells)), top[at:]
         short = filled <= max(2, (width + 1) // 2) and filled + (not cells[0]) < width
@@ -82,7 +82,7 @@ def _below_titles(top: Sequence[Row], *, ballots: bool) -> int:
             sure += sure == at
         elif not ((short or filled == 1) and _may_be_title(rows) if ballots else short):
             clear = _heads_ballots(rows) if ballots else any(_words_over_values(rows))
-            return at if clear else sure
+            return at if clear or (ballots and _stacked(rows)) else sure
     return min(sure, len(top) - 1)
 
 

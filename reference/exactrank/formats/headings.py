@@ -32,8 +32,8 @@ ALTERNATIVE = (
     "|solver|product|movie|film|project|entry|contestant|driver)s?( ?(name|id))?"
 )
 ORDER = "(order|ordering|ranking|ballot|preference)s?|vote"
-_PICKED = "choice|chosen|selected|preferred|preference|verdict|judge?ment|label|vote|better"
-OUTCOME = f"((match|game|final|human) )?(result|outcome|winner|won|{_PICKED})"
+_PICKED = "choice|chosen|selected|preferred|preference|verdict|judge?ment|label|vote|better|ftr"
+OUTCOME = f"((match|game|final|human) )?(result|outcome|winner|won( by)?|victor|w l|{_PICKED})"
 _SIDE = "(winner|loser|home|away)( .*)?"
 KNOWN = f"{COUNT}|{VOTER}|{BOOKKEEPING}|{TASK}|{ALTERNATIVE}|{ORDER}|{OUTCOME}|{_SIDE}"
 POSITION = "rank|ranking|position|place|preference"
@@ -47,18 +47,20 @@ TOTAL = r"(\w+ )?((sub)?totals?|sum|mean|median|average|avg|gesamt|summe)( \w+)?
 POINTS = r"\d+ (points?|pts?|stars?)"
 
 NO_CHOICE = re.compile(
-    r"(?i)[-–—]++|\W*+(?:blank|skip(?:ped)?|none|exhausted|(?:under|over)(?:[ _-]?voted?)?|abstain"
-    r"|(?:un|not )ranked|no[ _](?:selection|preference|opinion|choice|answer|vote|ranking))\W*+"
+    r"(?i)[-–—]++|\W*+((left )?blank|skip(ped)?|none( of .*)?|exhausted|(under|over)([ _-]?voted?)?"
+    r"|abst(ain|ention)|(un|not )(ranked|sure|decided|applicable)|don.t know|i do(n.t| not) .*"
+    r"|no[ _](\w+ )?(selection|preference|opinion|choice|answer|vote|ranking|one)s?|nobody"
+    r"|(please )?(select|choose)( one)?|keine \w+)\W*+"
 )
 
 LAST = 10**6  # the place of `last`
 
 _WORST, _BEST = "(?:worst|least|lowest)", "(?:best|most|highest|top|favou?rite)"
-_MEANS = r"\s*+(?:[=(]|is|being|for|as|means)\s*+(?:the |your )?"
+_MEANS = r"\s*+(?:[=(]|is|being|for|as|means|to(?= your))\s*+(?:the |your )?"
 _WORST_FIRST = re.compile(
     rf"(?i)\b(?:1{_MEANS}{_WORST}|(?:[2-9]|[1-9]\d){_MEANS}{_BEST}|{_BEST} ?= ?(?!1\b)\d+"
     rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst)"
-    r"|\d stars)\b"
+    rf"|\d stars|1 ?[-–:] ?{_WORST}|(?<=\()[2-9] ?[-–:] ?{_BEST}|higher (?:\w+ ){{,3}}better)\b"
 )
 _HEADINGS_KEPT = 1 << 15
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"

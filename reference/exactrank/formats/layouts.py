@@ -15,14 +15,14 @@ from exactrank.formats import duels, marks, places
 from exactrank.formats.headings import GROUP, MAY_COUNT, ORDER, PERSON, SUMMARY, VOTES, is_no_choice
 from exactrank.formats.names import repeated
 from exactrank.formats.options import Offer, UnsettledError, flag
-from exactrank.formats.orders import names_in
+from exactrank.formats.orders import SIGNS, names_in
 from exactrank.formats.reading import quoted
 from exactrank.formats.sheet import Claim, Columns, Layout, Sheet, most, top, values
 from exactrank.formats.table import Column, titles, without
 
 _ONE_CELL = Offer("a line is one order, and its delimiter is part of names", delimiter="tab")
 _DOWN = Offer("each column is a ballot, with the best at the top", transpose=True)
-_RACE = "(contest|race|office|election|poll|question|category)( (id|name))?"
+_RACE = "(contest|race|office|election|poll|question|category|position|award)( (id|name))?"
 _NO_COUNT = (
     f"(.* )?({GROUP}|id|years?|class|grade|zip|postcode|phone|duration|minutes|progress|page|batch"
     "|style|attendance|turns?|moves|elo|rating|rank|score|goals|points|pts|wk|day|matchday|month"
@@ -78,7 +78,7 @@ def _read(sheet: Sheet, layout: Layout) -> Profile:
         _refuse_more_ballots(sheet, layout, others)
     if not (sheet.count or sheet.options.count_column or sheet.options.reading == "wins"):
         _refuse_counts(sheet, layout, others)
-    _refuse_races(sheet, layout, others)
+    _refuse_races(sheet, layout)
     readers = {"grid": marks.read_grid, "long": marks.read_long, "duels": duels.read_duels}
     return readers.get(layout.kind, places.read_places)(sheet, layout)
 
@@ -182,11 +182,12 @@ def _refuse_counts(sheet: Sheet, layout: Layout, others: Columns) -> None:
     sheet.refuse([x for x in whole if x.says(MAY_COUNT)] or counts, "may count the voters")
 
 
-def _refuse_races(sheet: Sheet, layout: Layout, others: Columns) -> None:
+def _refuse_races(sheet: Sheet, layout: Layout) -> None:
     """Refuse a column such as `contest` that parts the rows into races with names of their own."""
-    named = {"places": layout.columns, "long": layout.columns[1:2]}.get(layout.kind, ())
-    for column in (x for x in others if named and x.says(_RACE)):
-        pairs = {(race, name) for race, *names in sheet.rows([column, *named]) for name in names}
+    named = {"long": layout.columns[1:2], "grid": (), "duels": ()}.get(layout.kind, layout.columns)
+    for column in (x for x in sheet.kept if named and x.says(_RACE) and x not in layout.columns):
+        rows, signs = sheet.rows([column, *named]), re.escape(layout.separator or "") or SIGNS
+        pairs = {(race, name) for race, *row in rows for name in names_in(row, signs)}
         pairs = {(race, x) for race, x in pairs if sheet.is_filled(x) and not is_no_choice(x)}
         races = sorted({race for race, _ in pairs})
         if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):

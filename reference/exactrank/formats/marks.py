@@ -12,7 +12,6 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, permutations
 from statistics import median_low
-from typing import TypeAlias
 
 import numpy as np
 
@@ -31,9 +30,10 @@ from exactrank.formats.rows import FEW_COLUMNS, FEW_ROWS, Cells
 from exactrank.formats.sheet import Claim, Columns, Layout, Line, Sheet, holder, most, top, values
 from exactrank.formats.table import Column, refs, titles
 
-Marks: TypeAlias = Mapping[str, Decimal]  # each cell's number, not rounded: that could make a tie
+Marks = Mapping[str, Decimal]  # each cell's number, not rounded: that could make a tie
 
 LOWER = Offer("the least number is best", lower_is_better=["all"])
+_WINS = Offer("a cell is how often its row beat its column", ranking_columns="wins")
 
 _VOTES = f"({headings.PERSON}|ballot|user|rater|annotator|participant|cvr)( ?(id|name|number))?"
 _SCORE = "score|rating|points|stars|accuracy|acc|f 1|auc"
@@ -62,9 +62,7 @@ def _numbers_in(cells: Collection[str], mark: DecimalMark, last: int | None) -> 
     else:  # as `3 stars` and `1 star`, but not `90 ms` and `2 s`
         alike = steps or len({re.sub(r"\d+|s\b", "", cell) for cell in worded}) == 1
     numbers |= {cell: Decimal(n) for cell, n in worded.items() if alike}
-    if last is not None:
-        numbers |= {x: Decimal(last if k == LAST else k) for x, k in places.items()}
-    return numbers
+    return numbers | {x: Decimal(last if k == LAST else k) for x, k in places.items() if last}
 
 
 def _marks_in(sheet: Sheet, columns: Columns, last: int) -> Marks:
@@ -118,7 +116,8 @@ def _require_positions(sheet: Sheet, columns: Columns, marks: Marks, rows: Count
     if len({marks[cell] for cell in outside}) == 1 and (sure or most(strict)):
         offers.insert(0, Offer(f"{listed(outside)} means unranked", blank=outside))
     if not sure:
-        raise sheet.error("the numbers may be positions or scores", *offers)
+        square = [_WINS] if len(sheet) == len(columns) > 2 and not sheet.row_names else []
+        raise sheet.error("the numbers may be positions or scores", *offers, *square)
     if outside:
         raise holder(columns, outside[0]).refusal(outside[0], "is not a position from 1", *offers)
 
@@ -222,7 +221,8 @@ def read_grid(sheet: Sheet, layout: Layout) -> Profile:
     cells = [*columns, names] if names and given else columns
     tally = sheet.tally(cells, lambda row: _ordered(labels, row, marks, lower(row[-1])))
     last = not scores and any(map(_CHOICE.search, marks))
-    return sheet.profile("scores" if scores else "positions", columns, tally, labels, last)
+    kind = "scores or costs" if set(given) - {"none"} else "scores" if scores else "positions"
+    return sheet.profile(kind, columns, tally, labels, last)
 
 
 def _check_undeclared(sheet: Sheet, columns: Columns, marks: Marks) -> None:
@@ -310,10 +310,9 @@ def transposed_layouts(sheet: Sheet) -> Iterator[Layout]:
     voters = Offer(f"each row of {names} is a voter", ignore=[names.ref])
     board = Offer(f"the rows are alternatives; {titles(numeric)} vote", transpose=True)
     claim, offers = Claim.LIKELY, [board, voters]
-    if len(diagonal) >= max(2, len(rows) - 1, len(sheet.open) - 3):
-        wins = Offer("a cell is how often its row beat its column", ranking_columns="wins")
+    if len(diagonal) >= max(2, len(rows) - 1, len(numeric) - 2):
         lost = Offer("its column beat its row", ranking_columns="wins", transpose=True)
-        offers = [wins, lost] if "0" in diagonal else [wins, lost, voters]
+        offers = [_WINS, lost] if "0" in diagonal else [_WINS, lost, voters]
     elif any(x.says(headings.TASK) for x in sheet.kept) and names.says(ALTERNATIVE):
         offers = [board]  # it is a long table, whose rows are no voters
     elif not (names.says(ALTERNATIVE) or (ranks and not holds_positions(numeric))):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from exactrank.errors import require_within
 from exactrank.formats.options import Names, Offer, UnsettledError
@@ -39,6 +40,7 @@ def folded(name: str) -> str:
     return " ".join(plain.casefold().split())
 
 
+@lru_cache(1 << 15)
 def loosely(name: str) -> str:
     """`folded`, and also without a final full stop or the way in which a number is written."""
     plain = folded(name).removesuffix(".")
@@ -64,7 +66,7 @@ def usual_names(
             if name != first and (together is None or folded(name) != folded(first)):
                 pair = f"{quoted(first)} and {quoted(name)}"
                 offers = Offer(f"{pair} are one", names="fold"), Offer("they differ", names="exact")
-                raise UnsettledError(f"{pair} may be one name or two; give --names", offers)
+                raise UnsettledError(f"{pair} may be one; give --names fold or exact", offers)
     return {name: first for name, first in usual.items() if name != first}
 
 

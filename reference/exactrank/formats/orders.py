@@ -7,17 +7,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import TypeAlias
 
 from exactrank.ballots import Ballot, Profile, Tiers
 from exactrank.errors import InvalidInputError, require_within
-from exactrank.formats import names
 from exactrank.formats.names import composed, in_natural_order, loosely, repeated, usual_names
 from exactrank.formats.options import Offer, Result, UnsettledError
 from exactrank.formats.reading import ReadAs, Source, quoted
 from exactrank.ranking import Ranking, distinct_labels
 
-Chain: TypeAlias = tuple[tuple[str, ...], ...]  # tiers, best first; the labels of each are sorted
+Chain = tuple[tuple[str, ...], ...]  # tiers, best first; the labels of each are sorted
 
 MAX_ALTERNATIVES = 100_000
 KEEP_FIRST = Offer("an alternative that is ranked twice keeps its best place", repeats="first")
@@ -68,12 +66,8 @@ def parse_ballot(text: str) -> Chain:
 
 
 def _chains(text: str) -> list[Chain]:
-    if not _MORE_THAN_BEFORE.search(text):  # the usual case, and much the faster
-        labels = list(map(str.strip, text.split(">")))
-        if len(text) > names.MAX_NAME_CHARACTERS or not text.isascii():
-            labels = list(map(composed, labels))
-        if all(labels):
-            return [tuple(zip(labels))]
+    if not _MORE_THAN_BEFORE.search(text) and all(labels := [*map(str.strip, text.split(">"))]):
+        return [tuple(zip(map(composed, labels)))]  # the usual case, and much the faster
     if text.count("->") == text.count(">") > 0 and '"' not in text:  # but A>A->B ranks grades
         advice = "write an order as a>b>c, with a space after a label that ends in '-'"
         raise InvalidInputError(f"{quoted(text)} has arrows; {advice}")

@@ -26,6 +26,7 @@ _ORDERS = (  # stems that say that the numbered headings are places
 )
 _CODE = r"(?!q$)([a-z]|\d+)( ([a-z]|\d+))*"  # a stem that names nothing, as of `V1` or `Q1[1]`
 _PICKS = "|(.* )?(option|candidate|pick|vote|selection|nominee|alternative)"  # empty in `#1`
+_RANKED = f"(.* )?({ORDER}|rank)( .*)?"
 _CHOSEN = "chosen|selected|picked|(correct )?answer|correct|best|worst"
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_BRACKETS = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+'|\d++)\s*+,?)*+\]""")
@@ -53,7 +54,7 @@ def _as_orders(column: Column) -> Claim:
     if not most(names.issuperset(parts[cell]) for cell in column.sample):
         return Claim.NONE
     recur = repeated([name for items in parts.values() for name in items if name in names])
-    return Claim.DECLARED if recur or column.says(f"(.* )?({ORDER}|rank)( .*)?") else Claim.POSSIBLE
+    return Claim.DECLARED if recur or column.says(_RANKED) else Claim.POSSIBLE
 
 
 def _as_lists(column: Column, sign: str, *, chosen: bool) -> Claim:
@@ -72,7 +73,8 @@ def _as_lists(column: Column, sign: str, *, chosen: bool) -> Claim:
     steps = {step for items in lists for step in pairwise(items)}
     disagree = any(step[::-1] in steps for step in steps)  # as `Doe, J` and `Roe, K` do not
     unanimous = alike == lists and column.sample[0].endswith(";")  # as forms end lists
-    if varied or unanimous or (headed and (disagree or sign != ",")):
+    ordered = (headed or column.says(_RANKED)) if disagree else (headed and sign != ",")
+    if varied or unanimous or ordered:
         return Claim.DECLARED
     return Claim.POSSIBLE if sign == ";" or disagree else Claim.NONE
 
@@ -225,6 +227,7 @@ def refuse_no_choices(sheet: Sheet, labels: Collection[str], columns: Columns) -
     """Refuse a name that may mark no choice, such as `undervote`, or a lone word among ids."""
     others = {label for label in labels if not (label[0].isdecimal() and is_mark(label))}
     odd = others if len(labels) - len(others) > max(1, len(others)) else {"0"}
+    odd |= {"0", "99", "999"} - columns[0].values if columns[1:] else set()  # never a first choice
     found = sorted(label for label in labels if is_no_choice(label) or label in odd)
     if found and sheet.options.names != "exact":
         offers = Offer(f"no choice is marked by {listed(found)}", blank=found), AS_WRITTEN

@@ -97,7 +97,7 @@ def _text_rows(source: Source) -> Iterator[Row]:
     try:
         for cells in reader:
             if (end := reader.line_num) > start:  # a cell spans lines, or a quote swallowed rows
-                own = (re.sub('" +(?=[\t,;|]|$)', '"', x) for x in source.lines[start - 1 : end])
+                own = (re.sub(r'" +(?![\w"])', '"', x) for x in source.lines[start - 1 : end])
                 next(csv.reader(own, reader.dialect, strict=True))
             if start > after:
                 yield start, cells

@@ -105,9 +105,10 @@ class Sheet(Table):
         self.filled = [x for x in self.open if x.sample]
         self.numeric = [x for x in self.filled if x.is_numeric]
         self.text = [x for x in self.filled if not x.is_numeric]
-        # The rows are named by a column that is headed as alternatives are, or else holds text.
+        # The rows are named by the headings, or under a word for alternatives, or else by any text.
         text = [x for x in self.kept if x.sample and (x is index or not x.is_numeric)]
         headed = [x for x in text or self.filled if x.says(headings.ALTERNATIVE)]
+        headed = [x for x in text if self.alike[loosely(x.top[0])] and x.all_differ] or headed
         self.row_names = min(headed or text, key=lambda x: not x.all_differ, default=None)
 
     def _count_column(self) -> Column | None:
