@@ -48,10 +48,18 @@ READ_AS_THEY_ARE = {
         "model_a,model_b,winner\n" + LOG.format(b="B", c="B is better", tie="Both are bad"),
         DUELS,
     ),
-    "a result beside a score that puts the winner first": (
-        "Team,Opponent,W/L,Score\na,b,L,7-2\nb,c,W,9-3",
-        {"b>a": 1, "b>c": 1},
+    "neither in a column that is no outcome": (
+        "winner,loser,host\na,b,a\nb,c,Neither",
+        {"a>b": 1, "b>c": 1},
     ),
+    "a remark that declines nothing": ("id,a,b,More?\n1,1,2,\n2,2,1,I don't like a", TWO),
+    "a side column of preferences": (
+        'Time,a,b,Food preferences\n9:00,1,2,"vegan, halal"\n9:05,2,1,"halal, vegan, no nuts"',
+        TWO,
+    ),
+    "a side that wins": ("a,b,result\nx,y,win_a\ny,z,win_b", {"x>y": 1, "z>y": 1}),
+    "higher up is better": ("id,Rank them (higher up is better)\n1,a;b;\n2,b;a;", TWO),
+    "a column of favourites": ("judge,a,b,favourite\nu,1,2,a\nv,2,1,b", TWO),
     "a title above short ballots": (
         "Club vote,May\n\na,b,c,d\nb,a,d,c\nc,a,b\nb,a\na,c\nd,a",
         {"a>b>c>d": 1, "b>a>d>c": 1, "c>a>b": 1, "b>a": 1, "a>c": 1, "d>a": 1},
@@ -62,6 +70,7 @@ READ_AS_THEY_ARE = {
         + "\nr0,1,2\nr1,2,1",
         TWO,
     ),
+    "a name that is also a prompt": ("1st,2nd\nSelect,Prime", {"Select>Prime": 1}),
     "ids from 0": ("1st,2nd\n0,1\n1,2\n2,0", {"0>1": 1, "1>2": 1, "2>0": 1}),
     "a question's number": (
         GRID.replace("Rank them", "Question 2: Best venue") + POSITIONS.format(1, 2, 3),
@@ -272,10 +281,18 @@ ASKED = {
         "Home,Away,Home.Goals,Home.Total,Away.Goals,Away.Total\na,b,9,60,8,61\nb,c,7,50,3,20",
         {"b>a": 1, "b>c": 1},
     ),
+    "many questions with few names in common": (
+        "question,ranking\n" + "".join(f"q{k},n{k}>n{k + 1}\n" for k in range(7)),
+        {f"n{k}>n{k + 1}": 1 for k in range(7)},
+    ),
     "orders of two races": ("contest,ranking\nx,a>b\nx,b>a\ny,c>d\ny,d>c", TWO),
-    "a list beside a grid": (
-        'Rank [a],Rank [b],Two dishes in order\n1,2,"x, y"\n2,1,"y, x, z"',
-        {"x>y": 1, "y>x>z": 1},
+    "a result beside a score that puts the winner first": (
+        "Team,Opponent,W/L,Score\na,b,L,7-2\nb,c,W,9-3",
+        {"b>a": 1, "b>c": 1},
+    ),
+    "a season's record": (
+        "Team,Opponent,R,RA,W-L\na,b,2,5,0-1\na,c,4,1,1-1\na,d,1,2,1-2",
+        {"b>a": 1, "a>c": 1, "d>a": 1},
     ),
     "wins without names of rows": ("a,b,c\n0,2,0\n1,0,0\n0,4,0", {"a>b": 2, "b>a": 1, "c>b": 4}),
     "3 is best, in a title": (
@@ -518,6 +535,7 @@ ASKED_FURTHER = [
 ]
 
 GIVEN = [
+    ("a,b,Time\n0,2,\n1,0,\n0,4,", "--ranking-columns wins", {"a>b": 2, "b>a": 1, "Time>b": 4}),
     ("a,b,c\n5 (best),3,1 (worst)", "--ranking-columns scores --header", {"a>b>c": 1}),
     ("Voters,1,2\n1st,a,b\n2nd,b,a", "--transpose", TWO),
     ("Rank,3 voters,1 voter\n1st,a,b\n2nd,b,a", "--transpose", {"a>b": 3, "b>a": 1}),

@@ -381,6 +381,11 @@ def test_classes_that_look_like_orders_are_asked_about(dataset, classes):
 def test_classes_of_changes_that_go_both_ways_are_asked_about(dataset):
     text = "x,class\n1,C>T\n2,T>C\n3,G>A\n4,C>T"
     assert offered(dataset, text) == ["--nominal class", "--ranking-columns order"]
+    assert dataset(text.replace("class", "label")).labels == ("A", "C", "G", "T")
+
+
+def test_a_number_of_observations_is_no_id(dataset):
+    assert names(dataset(table("n_obs,x,class", lambda i, y: f"{7 * i},1,{y}"))) == ["n_obs", "x"]
 
 
 def test_a_feature_that_looks_like_orders_is_no_target(dataset):

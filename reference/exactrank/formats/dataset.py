@@ -24,7 +24,7 @@ from exactrank.formats.targets import default_target, read_target
 
 # `says` matches these against the words of a heading.
 _ID = "(.* )?(id|identifier|uuid|guid|rowid|userid)( .*)?"
-_COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed|record|obs)"
+_COUNTER = "(no|nr|num|index|idx|key|row|rownames|serial|unnamed|^(record|obs)$)"
 _MAYBE_ID = rf"(?!(no|nr|num) )(.* )?({_COUNTER}( .*)?|number|sno|\w{{3,}}id)"  # not `no of rooms`
 _SUM = "(.* )?(sub)?totals?( .*)?|sums?|gesamt|summe"
 

@@ -194,7 +194,7 @@ def _by_side(first: str, second: str, cell: str) -> int | None:
     elif own[1] in ("opponent", "opp"):
         ways += [("w", "l", "d"), ("win", "loss"), ("won", "lost")]
     sides = {loosely(text): k for way in ways for k, text in enumerate(way) if text}
-    plain = re.sub(r" (wins?|is|better)\b", "", " ".join(words(cell.partition(">")[0])))
+    plain = re.sub(r"^win | (wins?|is|better)\b", "", " ".join(words(re.sub(">[^>]*$", "", cell))))
     side = sides.get(loosely(cell), sides.get(plain) if cell[:1].isalpha() else None)
     return TIE if side is None and _is_draw(cell) else side
 
@@ -237,9 +237,9 @@ def read_duels(sheet: Sheet, layout: Layout) -> Profile:
     return sheet.profile("duels", columns, sheet.tally(columns, order_of))
 
 
-def _marks_draws(column: Column) -> bool:
-    flags = column.says(_DRAWS) and _are_flags(column.values)
-    return flags or any(map(_is_draw, column.values if column.says(OUTCOME) else column.sample))
+def _marks_draws(x: Column) -> bool:
+    cells = x.values if x.says(OUTCOME) else [y for y in x.sample if not says(y, "neither|no .*")]
+    return (x.says(_DRAWS) and _are_flags(x.values)) or any(map(_is_draw, cells))
 
 
 def _by_winner(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
@@ -306,7 +306,8 @@ def _by_scores(sheet: Sheet, columns: Columns) -> Callable[[Line], int]:
 def read_wins(sheet: Sheet) -> Profile:
     """A duel for each win. If only rows or only columns have names, both are in that order."""
     rows = names.cells if (names := sheet.row_names) else []
-    named, counts = set(map(loosely, rows)), {x for x in sheet.numeric if not x.says(BOOKKEEPING)}
+    named = set(map(loosely, rows if rows and sheet.headed else (x.name for x in sheet.open)))
+    counts = {x for x in sheet.numeric if not x.says(BOOKKEEPING)}
     columns = [x for x in sheet.open if x != names and (x in counts or loosely(x.name) in named)]
     labels = [x.heading if sheet.headed else str(k + 1) for k, x in enumerate(columns)]
     labels = list(map(composed, labels if sheet.headed else rows or labels))

@@ -33,7 +33,7 @@ ALTERNATIVE = (
 )
 ORDER = "(order|ordering|ranking|ballot|preference)s?|vote"
 _PICKED = "choice|chosen|selected|preferred|preference|verdict|judge?ment|label|vote|better|ftr"
-OUTCOME = f"((match|game|final|human) )?(result|outcome|winner|won( by)?|victor|w l|{_PICKED})"
+OUTCOME = f"((match|game|final|human) )?(result|outcome|winner|won( by)?|{_PICKED})"
 _SIDE = "(winner|loser|home|away)( .*)?"
 KNOWN = f"{COUNT}|{VOTER}|{BOOKKEEPING}|{TASK}|{ALTERNATIVE}|{ORDER}|{OUTCOME}|{_SIDE}"
 POSITION = "rank|ranking|position|place|preference"
@@ -48,9 +48,9 @@ POINTS = r"\d+ (points?|pts?|stars?)"
 
 NO_CHOICE = re.compile(
     r"(?i)[-–—]++|\W*+((left )?blank|skip(ped)?|none( of .*)?|exhausted|(under|over)([ _-]?voted?)?"
-    r"|abst(ain|ention)|(un|not )(ranked|sure|decided|applicable)|don.t know|i do(n.t| not) .*"
+    r"|abst(ain|ention)|(un|not )(ranked|sure|decided|applicable)|keine (angabe|meinung|wahl)"
     r"|no[ _](\w+ )?(selection|preference|opinion|choice|answer|vote|ranking|one)s?|nobody"
-    r"|(please )?(select|choose)( one)?|keine \w+)\W*+"
+    r"|((?<=\W)|please )(select|choose)|(i )?do(n.t| not) (know|mind|care|have a preference))\W*+"
 )
 
 LAST = 10**6  # the place of `last`
@@ -59,8 +59,8 @@ _WORST, _BEST = "(?:worst|least|lowest)", "(?:best|most|highest|top|favou?rite)"
 _MEANS = r"\s*+(?:[=(]|is|being|for|as|means|to(?= your))\s*+(?:the |your )?"
 _WORST_FIRST = re.compile(
     rf"(?i)\b(?:1{_MEANS}{_WORST}|(?:[2-9]|[1-9]\d){_MEANS}{_BEST}|{_BEST} ?= ?(?!1\b)\d+"
-    rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst)"
-    rf"|\d stars|1 ?[-–:] ?{_WORST}|(?<=\()[2-9] ?[-–:] ?{_BEST}|higher (?:\w+ ){{,3}}better)\b"
+    rf"|{_WORST}(?: \w++){{0,2}}? (?:first|to (?:the |your )?{_BEST})|^(?:least|worst)|\d stars"
+    rf"|1 ?[-–:] ?{_WORST}|(?<=\()[2-9] ?[-–:] ?{_BEST}|higher (?!up)(?:\w+ ){{,3}}better)\b"
 )
 _HEADINGS_KEPT = 1 << 15
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
@@ -149,6 +149,7 @@ def is_mark(cell: str) -> bool:
     return cell.isdecimal() or is_number(bare(cell)) or bool(place_of(cell))
 
 
+@lru_cache(1 << 10)
 def is_no_choice(cell: str) -> bool:
     """Whether the cell is a usual way to say that nothing was chosen."""
     return cell.lower() in NOT_AVAILABLE or NO_CHOICE.fullmatch(cell) is not None

@@ -191,6 +191,6 @@ def _refuse_races(sheet: Sheet, layout: Layout) -> None:
         pairs = {(race, x) for race, x in pairs if sheet.is_filled(x) and not is_no_choice(x)}
         races = sorted({race for race, _ in pairs})
         if races[1:] and len(pairs) - len({name for _, name in pairs}) < len(races):
-            rest = {x: [f"{column.ref}={y}" for y in races[:7] if y != x] for x in races[:6]}
+            rest = {x: [f"{column.ref}={y}" for y in races[:7] if y != x] for x in races[:5]}
             offers = [Offer(f"the race is {quoted(x)}", ignore=rest[x]) for x in rest]
             raise sheet.error(f"{column} has several races", *offers, without(column))

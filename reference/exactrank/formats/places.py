@@ -26,7 +26,6 @@ _ORDERS = (  # stems that say that the numbered headings are places
 )
 _CODE = r"(?!q$)([a-z]|\d+)( ([a-z]|\d+))*"  # a stem that names nothing, as of `V1` or `Q1[1]`
 _PICKS = "|(.* )?(option|candidate|pick|vote|selection|nominee|alternative)"  # empty in `#1`
-_RANKED = f"(.* )?({ORDER}|rank)( .*)?"
 _CHOSEN = "chosen|selected|picked|(correct )?answer|correct|best|worst"
 _HALF_BRACKET = re.compile(r"\{.*|.*\}|\[[^\]]*|[^\[]*\]|\([^)]*", re.DOTALL)
 _IN_BRACKETS = re.compile(r"""\[(?:\s*+(?:"[^"]*+"|'[^']*+'|\d++)\s*+,?)*+\]""")
@@ -54,7 +53,7 @@ def _as_orders(column: Column) -> Claim:
     if not most(names.issuperset(parts[cell]) for cell in column.sample):
         return Claim.NONE
     recur = repeated([name for items in parts.values() for name in items if name in names])
-    return Claim.DECLARED if recur or column.says(_RANKED) else Claim.POSSIBLE
+    return Claim.DECLARED if recur or column.says(f"(.* )?({ORDER}|rank)( .*)?") else Claim.POSSIBLE
 
 
 def _as_lists(column: Column, sign: str, *, chosen: bool) -> Claim:
@@ -73,8 +72,7 @@ def _as_lists(column: Column, sign: str, *, chosen: bool) -> Claim:
     steps = {step for items in lists for step in pairwise(items)}
     disagree = any(step[::-1] in steps for step in steps)  # as `Doe, J` and `Roe, K` do not
     unanimous = alike == lists and column.sample[0].endswith(";")  # as forms end lists
-    ordered = (headed or column.says(_RANKED)) if disagree else (headed and sign != ",")
-    if varied or unanimous or ordered:
+    if varied or unanimous or (headed and (disagree or sign != ",")):
         return Claim.DECLARED
     return Claim.POSSIBLE if sign == ";" or disagree else Claim.NONE
 

@@ -105,10 +105,11 @@ class Sheet(Table):
         self.filled = [x for x in self.open if x.sample]
         self.numeric = [x for x in self.filled if x.is_numeric]
         self.text = [x for x in self.filled if not x.is_numeric]
-        # The rows are named by the headings, or under a word for alternatives, or else by any text.
+        # The rows are named as in a table of wins, or under a word for alternatives, or by text.
         text = [x for x in self.kept if x.sample and (x is index or not x.is_numeric)]
         headed = [x for x in text or self.filled if x.says(headings.ALTERNATIVE)]
-        headed = [x for x in text if self.alike[loosely(x.top[0])] and x.all_differ] or headed
+        diagonal = ((x, y.top[0]) for x in text for y in self.alike[loosely(x.top[0])])
+        headed = [x for x, own in diagonal if x.all_differ and not own.strip("0.-–—xX")] or headed
         self.row_names = min(headed or text, key=lambda x: not x.all_differ, default=None)
 
     def _count_column(self) -> Column | None:

@@ -24,7 +24,7 @@ from exactrank.ranking import distinct_labels
 _TARGET = "class|label|target"
 _CLASS = "y|outcome|diagnosis|species|survived|churn|attrition|classes|labels"
 _RIVAL = f"{_CLASS}|({_TARGET}) (class|label|name|id|variable)"  # of the last column, as the target
-_RESULT = "result|response|category|ranking|status|decision|satisfaction|fraud|spam|event|grade"
+_RESULT = "result|response|category|ranking|status|decision|satisfaction|fraud|spam|event|grade$"
 _OUTCOME = f"(.* )?({_TARGET}|{_RIVAL}|{_RESULT})( .*)?"
 _REMARK = "(.* )?(year|date|timestamp|id|split|k?fold|(note|comment|remark|description)s?)"
 _PLACE = r"(.* )?(rank|place|choice|pref(erence)?|(pos(ition)?|ranking) \d+)( .*)?"
@@ -215,10 +215,10 @@ def _are_orders(column: Column) -> bool:
     texts = (part for text in column.uses for part in text.split(";"))
     chains = [[label.strip() for label in re.split(SIGNS, text)] for text in texts]
     steps = {pair for chain in chains for pair in pairwise(chain) if pair[0] != pair[1]}
-    paths = column.says("(.* )?(class|category|label|path|type)( .*)?")
     if rearranged(column.uses) or any(step[::-1] in steps for step in steps):
-        return not (paths and max(map(len, chains)) == 2 < len(steps))  # changes, as `C>T`, `T>C`
+        return not (column.says("class") and max(map(len, chains)) == 2 < len(steps))  # as `C>T`
     later = {label for chain in chains for label in chain[1:]}
+    paths = column.says("(.* )?(class|category|label|path|type)( .*)?")
     moves = not paths and any(chain[0] in later and chain[0] not in chain[1:] for chain in chains)
     return moves or column.says("(.* )?(rank|ranking|order|ordering|pref|preference)s?( .*)?")
 
