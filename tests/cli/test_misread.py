@@ -71,6 +71,7 @@ READ_AS_THEY_ARE = {
         TWO,
     ),
     "a name that is also a prompt": ("1st,2nd\nSelect,Prime", {"Select>Prime": 1}),
+    "a judge's own entry": ("judge,a,b,c,own\nu,,2,1,a\nv,2,,1,b", {"c>b": 1, "c>a": 1}),
     "ids from 0": ("1st,2nd\n0,1\n1,2\n2,0", {"0>1": 1, "1>2": 1, "2>0": 1}),
     "a question's number": (
         GRID.replace("Rank them", "Question 2: Best venue") + POSITIONS.format(1, 2, 3),

@@ -48,9 +48,9 @@ POINTS = r"\d+ (points?|pts?|stars?)"
 
 NO_CHOICE = re.compile(
     r"(?i)[-–—]++|\W*+((left )?blank|skip(ped)?|none( of .*)?|exhausted|(under|over)([ _-]?voted?)?"
-    r"|abst(ain|ention)|(un|not )(ranked|sure|decided|applicable)|keine (angabe|meinung|wahl)"
+    r"|abst(ain|ention)|(un|not )(ranked|sure|decided|applicable)|keine (angabe|antwort|wahl)"
     r"|no[ _](\w+ )?(selection|preference|opinion|choice|answer|vote|ranking|one)s?|nobody"
-    r"|((?<=\W)|please )(select|choose)|(i )?do(n.t| not) (know|mind|care|have a preference))\W*+"
+    r"|((?<=\W)|please )(select|choose)( one)?|(i )?do(n.t| not) (know|mind|have a preference))\W*+"
 )
 
 LAST = 10**6  # the place of `last`

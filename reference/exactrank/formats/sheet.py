@@ -108,7 +108,7 @@ class Sheet(Table):
         # The rows are named as in a table of wins, or under a word for alternatives, or by text.
         text = [x for x in self.kept if x.sample and (x is index or not x.is_numeric)]
         headed = [x for x in text or self.filled if x.says(headings.ALTERNATIVE)]
-        diagonal = ((x, y.top[0]) for x in text for y in self.alike[loosely(x.top[0])])
+        diagonal = ((x, y.top[0]) for x in text for y in self.alike[loosely(x.top[0])] if x < y)
         headed = [x for x, own in diagonal if x.all_differ and not own.strip("0.-–—xX")] or headed
         self.row_names = min(headed or text, key=lambda x: not x.all_differ, default=None)
 
